@@ -1,0 +1,1 @@
+//! The multiplayer checksum backend of anno-reflect.

@@ -1,0 +1,1 @@
+//! The trait, shapes, reading rules and references of anno-reflect.

@@ -1,0 +1,1 @@
+//! The Reflect derive macro of anno-reflect.

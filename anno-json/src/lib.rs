@@ -1,0 +1,1 @@
+//! The JSON backend of anno-reflect.

@@ -1,0 +1,1 @@
+//! Reflection for game data.
