@@ -1,0 +1,377 @@
+//! Changing part of a value by the reading rules.
+
+use alloc::{boxed::Box, vec::Vec};
+
+use super::Dynamic;
+use super::place::{absent, find_field, no_parts, position, unknown_field};
+use super::undo::Undo;
+use super::view::{Collection, CompoundRef, PartMut, View, ViewMut};
+use crate::read::{Context, Mode, Peek, Reader, Slot, Source, State, Target, Token, newtype_mode};
+use crate::reflect::Compound;
+use crate::report::Draft;
+use crate::shape::{Kind, Layout, Shape, Tagging};
+use crate::{Options, ProblemKind, Report, Segment};
+
+/// What [`edit`] does at its path.
+#[non_exhaustive]
+pub enum Change<'a> {
+    /// Replaces the value, or adds it as a map's new entry or after a list's last item.
+    Set(&'a mut dyn Source),
+    /// Changes only what the input names. Structs and maps merge at every depth; a list, or an enum
+    /// of another variant, is replaced.
+    Patch(&'a mut dyn Source),
+    /// Removes a map's entry or a list's last item, or sets an `Option` to `None`.
+    Clear,
+}
+
+/// Makes one change at `path`, in which lists count from `first_index`, and gives any warnings.
+///
+/// Each validator from the changed value up to `root` runs. After an error, `root` is as it was.
+/// A new [`Ref`](crate::Ref) is unlinked: it finds its prototype by name until the next
+/// [`link`](crate::link()).
+#[inline]
+pub fn edit(
+    root: &mut dyn Dynamic,
+    path: &[Segment<'_>],
+    first_index: i64,
+    change: Change<'_>,
+    options: &Options,
+) -> Result<Report, Report> {
+    let mut null = Token::Null;
+    let (source, action): (&mut dyn Source, _) = match change {
+        Change::Set(source) => (source, Action::Set),
+        Change::Patch(source) => (source, Action::Patch),
+        Change::Clear => (&mut null, Action::Clear),
+    };
+    // A text can still turn out to have more after its value.
+    let editor = Editor { action, first_index, keep: source.offset().is_some() };
+    let mut state = State::new(options);
+    let undo = editor.apply(&mut Reader::new(source, &mut state), root, path, Mode::PLAIN);
+    let report = state.finish(source);
+    if report.error_count() == 0 {
+        return Ok(report);
+    }
+    undo.unwrap_or_default().revert(root);
+    Err(report)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Action {
+    Set,
+    Patch,
+    Clear,
+}
+
+/// Each method gives `None` after logging a problem and reverting whatever it had changed.
+#[derive(Clone, Copy)]
+struct Editor {
+    action: Action,
+    first_index: i64,
+    /// Whether something further out may yet fail, so that the old parts must be kept.
+    keep: bool,
+}
+
+impl Editor {
+    #[inline]
+    fn keeping(self, keep: bool) -> Self {
+        Self { keep: self.keep || keep, ..self }
+    }
+
+    #[inline]
+    fn apply(
+        self,
+        reader: &mut Reader<'_>,
+        value: &mut dyn Dynamic,
+        path: &[Segment<'_>],
+        mode: Mode,
+    ) -> Option<Undo> {
+        if path.is_empty() && !(self.action == Action::Patch && merges(reader, value)?) {
+            return Some(value.__assign(reader, mode, self.keep)?.map_or(Undo::Nothing, Undo::Whole));
+        }
+        self.descend(reader, value, path, mode)
+    }
+
+    fn descend(
+        self,
+        reader: &mut Reader<'_>,
+        value: &mut dyn Dynamic,
+        path: &[Segment<'_>],
+        mode: Mode,
+    ) -> Option<Undo> {
+        let shape = value.shape();
+        let draft = match value.__erased_mut() {
+            ViewMut::Inner(inner) => {
+                return Some(self.descend(reader, inner, path, mode)?.within(Undo::Inner));
+            }
+            ViewMut::Compound(compound) if !matches!(shape.kind(), Kind::Text(_)) => {
+                return self.compound(reader, shape, compound, path, mode);
+            }
+            ViewMut::Collection(_) if path.is_empty() => {
+                return self.merge_entries(reader, value, mode.for_items());
+            }
+            ViewMut::Collection(_) => {
+                return under(reader, path[0], |reader| self.entry(reader, value, path, mode.for_items()));
+            }
+            ViewMut::Shared => {
+                Draft::new(ProblemKind::Invalid, "this value is shared, so it can only be replaced whole")
+            }
+            _ => path.iter().take(1).fold(no_parts(value), |draft, &key| draft.under(key)),
+        };
+        if path.is_empty() {
+            reader.reject_entry(draft)
+        } else {
+            reader.state.log.push(draft)
+        }
+        None
+    }
+
+    #[inline]
+    fn compound(
+        self,
+        reader: &mut Reader<'_>,
+        shape: &'static Shape,
+        compound: &mut dyn Compound,
+        path: &[Segment<'_>],
+        mode: Mode,
+    ) -> Option<Undo> {
+        let seen = CompoundRef::new(shape, compound);
+        let fields = seen.fields();
+        let editor = self.keeping(shape.is_validated() || fields.validated_parents);
+        let undo = match (seen.wrapping_name(), path) {
+            (None, _) => editor.payload(reader, shape, compound, path, mode)?,
+            (Some(name), [key, rest @ ..]) if *key == Segment::Name(name) => {
+                under(reader, *key, |reader| editor.payload(reader, shape, compound, rest, Mode::PLAIN))?
+            }
+            (Some(_), _) => {
+                reader.state.log.push(absent(compound, path[0]).under(path[0]));
+                return None;
+            }
+        };
+        if reader.validate(shape, fields, compound) {
+            return Some(undo);
+        }
+        undo.revert_fields(compound);
+        None
+    }
+
+    #[inline]
+    fn payload(
+        self,
+        reader: &mut Reader<'_>,
+        shape: &'static Shape,
+        compound: &mut dyn Compound,
+        path: &[Segment<'_>],
+        mode: Mode,
+    ) -> Option<Undo> {
+        let seen = CompoundRef::new(shape, compound);
+        let fields = seen.fields();
+        if let (Layout::Newtype, [field]) = (fields.layout(), fields.declared()) {
+            let target = Target { field, mode: newtype_mode(fields, field, mode), fields, slot: 0 };
+            return self.field(reader, compound, &target, path);
+        }
+        let Some((&key, rest)) = path.split_first() else {
+            return self.merge_fields(reader, shape, compound, mode);
+        };
+        let Some(found) = find_field(fields, key, self.first_index) else {
+            let draft = match key {
+                Segment::Name(name) if seen.tag() == Some(name) => {
+                    Draft::new(ProblemKind::Invalid, "the tag cannot change alone; assign the whole table")
+                }
+                _ => unknown_field(seen, key),
+            };
+            reader.state.log.push(draft.under(key));
+            return None;
+        };
+        let lenient = found.lenient || (fields.inherits_lenient && mode.has(Mode::LENIENT));
+        let target = Target {
+            field: found.field,
+            mode: found.field.mode.lenient_if(lenient),
+            fields,
+            slot: found.slot,
+        };
+        under(reader, key, |reader| self.field(reader, compound, &target, rest))
+    }
+
+    #[inline]
+    fn field(
+        self,
+        reader: &mut Reader<'_>,
+        compound: &mut dyn Compound,
+        target: &Target,
+        path: &[Segment<'_>],
+    ) -> Option<Undo> {
+        let (index, parent) = target.fields.route(target.slot);
+        let check = target.field.check.filter(|_| parent.is_none());
+        let undo = match (compound.__field_mut(index)?, parent) {
+            (PartMut::Plain(part), Some((fields, slot))) => self
+                .parent(reader, part, &Target { fields, slot, ..*target }, path)?
+                .within(|undo| Undo::Field(index, undo)),
+            (PartMut::Plain(part), None) => self
+                .keeping(check.is_some())
+                .apply(reader, part, path, target.mode)?
+                .within(|undo| Undo::Field(index, undo)),
+            (stand_in, _) => {
+                let old = stand_in.change(&mut |part| self.apply(reader, part, path, target.mode).is_some());
+                Undo::RealField(index, reader.accept(old)??)
+            }
+        };
+        if check.is_none() || compound.__field(index).is_some_and(|part| reader.check(check, part.real())) {
+            return Some(undo);
+        }
+        undo.revert_fields(compound);
+        None
+    }
+
+    fn parent(
+        self,
+        reader: &mut Reader<'_>,
+        parent: &mut dyn Dynamic,
+        target: &Target,
+        path: &[Segment<'_>],
+    ) -> Option<Undo> {
+        match parent.__erased_mut() {
+            ViewMut::Compound(compound) => self.field(reader, compound, target, path),
+            ViewMut::Inner(inner) => Some(self.parent(reader, inner, target, path)?.within(Undo::Inner)),
+            _ => unreachable!("a flattened parent is a struct or a box of one"),
+        }
+    }
+
+    fn merge_fields(
+        self,
+        reader: &mut Reader<'_>,
+        shape: &'static Shape,
+        compound: &mut dyn Compound,
+        mode: Mode,
+    ) -> Option<Undo> {
+        let fields = shape.variant_fields(compound.__variant());
+        let tagged = if let Kind::Enum(choices) = shape.kind() { Some(choices) } else { None };
+        let mut slot = InPlace { compound, editor: self.keeping(true), undos: Vec::new() };
+        let ok = reader.fields(fields, Context { mode, tagged, patch: true }, &mut [&mut slot]);
+        let undo = Undo::Many(slot.undos);
+        if ok {
+            return Some(undo);
+        }
+        undo.revert_fields(compound);
+        None
+    }
+
+    fn merge_entries(self, reader: &mut Reader<'_>, map: &mut dyn Dynamic, mode: Mode) -> Option<Undo> {
+        let (mut undos, mut keys) = (Vec::new(), alloc::collections::BTreeSet::new());
+        let ok = reader.entries(map.shape(), &mut |reader, open| {
+            let key = reader.step(open);
+            undos.push(self.keeping(true).entry(reader, map, &[key.segment()], mode)?);
+            Some(keys.insert(key))
+        });
+        if ok {
+            return Some(Undo::Many(undos));
+        }
+        Undo::Many(undos).revert(map);
+        None
+    }
+
+    /// Changes the entry `path[0]` of a list or map.
+    fn entry(
+        self,
+        reader: &mut Reader<'_>,
+        container: &mut dyn Dynamic,
+        path: &[Segment<'_>],
+        mode: Mode,
+    ) -> Option<Undo> {
+        let (typed, rest) = (path[0], &path[1..]);
+        let key = match (container.__erased(), position(typed, self.first_index)) {
+            (View::List(_), Some(position)) => Segment::position(position),
+            (View::List(_), None) => {
+                reader.state.log.push(absent(container, typed));
+                return None;
+            }
+            _ => typed,
+        };
+        let ViewMut::Collection(collection) = container.__erased_mut() else { return None };
+        let removes = self.action == Action::Clear && rest.is_empty();
+        if let Some(item) = collection.get_mut(key).filter(|_| !removes) {
+            return Some(self.apply(reader, item, rest, mode)?.within(|undo| Undo::Item(key.into(), undo)));
+        }
+        if !rest.is_empty() {
+            reader.state.log.push(absent(container, typed));
+            return None;
+        }
+        let item = if removes { None } else { Some(collection.read_item(reader, mode)?) };
+        put(reader, collection, key, item)
+    }
+}
+
+fn put(
+    reader: &mut Reader<'_>,
+    collection: &mut dyn Collection,
+    key: Segment<'_>,
+    item: Option<Box<dyn core::any::Any>>,
+) -> Option<Undo> {
+    match collection.put(key, item) {
+        Ok(old) => Some(Undo::Entry(key.into(), old)),
+        Err(report) => {
+            report.problems().iter().for_each(|problem| reader.state.log.push(problem.clone().into()));
+            None
+        }
+    }
+}
+
+#[inline]
+fn under<R>(reader: &mut Reader<'_>, key: Segment<'_>, change: impl FnOnce(&mut Reader<'_>) -> R) -> R {
+    let before = reader.state.log.len();
+    let result = change(reader);
+    if reader.state.log.len() != before {
+        reader.state.log.nest(before, key, None);
+    }
+    result
+}
+
+/// Whether a patch goes into `value` key by key. `None` means that the input is broken.
+fn merges(reader: &mut Reader<'_>, value: &dyn Dynamic) -> Option<bool> {
+    match value.__erased() {
+        View::Some(inner) | View::Pointer(inner) => merges(reader, inner),
+        View::Map(_) => Some(match reader.peek()? {
+            Peek::Scalar => false,
+            Peek::Items => !matches!(value.shape().kind(), Kind::Value),
+            Peek::Empty | Peek::Named => true,
+        }),
+        View::Compound(compound) => match (compound.shape.kind(), compound.fields().layout()) {
+            (Kind::Struct(_), Layout::Named) => Some(true),
+            (Kind::Struct(_), Layout::Newtype) => merges(reader, &*compound.part(0)?),
+            (Kind::Enum(choices), _) if matches!(choices.tagging(), Tagging::Tag(_)) => Some(
+                reader
+                    .find_tag(compound.shape, choices)?
+                    .is_none_or(|variant| variant == compound.variant_index()),
+            ),
+            _ => Some(false),
+        },
+        _ => Some(false),
+    }
+}
+
+/// A whole struct as one slot, whose fields are changed where they are.
+pub(crate) struct InPlace<'a> {
+    compound: &'a mut dyn Compound,
+    editor: Editor,
+    undos: Vec<Undo>,
+}
+
+impl<'a> InPlace<'a> {
+    /// For a new value, which is dropped if anything fails.
+    pub(crate) fn overwriting(compound: &'a mut dyn Compound) -> Self {
+        Self {
+            compound,
+            editor: Editor { action: Action::Set, first_index: 0, keep: false },
+            undos: Vec::new(),
+        }
+    }
+}
+
+impl Slot for InPlace<'_> {
+    fn fill(&mut self, reader: &mut Reader<'_>, target: &Target) -> bool {
+        let Some(undo) = self.editor.field(reader, self.compound, target, &[]) else { return false };
+        if self.editor.keep {
+            self.undos.push(undo);
+        }
+        true
+    }
+}

@@ -1,0 +1,300 @@
+//! Looking into a value as a text format would write it.
+
+use alloc::{borrow::Cow, format, string::ToString, vec::Vec};
+
+use super::Dynamic;
+use super::view::{CompoundRef, View};
+use crate::report::{Choices, Draft, words};
+use crate::shape::{Fields, Found, Kind, Layout};
+use crate::value::{Key, to_value};
+use crate::visit::{Int, Visit};
+use crate::write::{KeyText, key_of};
+use crate::{AnyRef, Path, ProblemKind, Report, Segment, Value};
+
+/// What stands at a [`Place`].
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Form<'a> {
+    /// `None`, or a null.
+    None,
+    /// A boolean.
+    Bool(bool),
+    /// An integer.
+    Int(Int),
+    /// A float.
+    Float(f64),
+    /// A string, a text form, or a variant's name.
+    Text(Cow<'a, str>),
+    /// A reference to a prototype.
+    Ref(&'a AnyRef),
+    /// A list, a set or a tuple, of this length.
+    List(usize),
+    /// A struct, a map, or an enum with data.
+    Table,
+    /// Something with no parts of its own, such as flags. Take it with [`Place::to_value`].
+    Opaque,
+}
+
+/// Which part of an enum's written form a place means.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Focus {
+    Whole,
+    /// What follows `Name =`.
+    Payload,
+    Tag,
+}
+
+/// One value inside another, with options, pointers and transparent wrappers looked through.
+#[derive(Clone, Copy)]
+pub struct Place<'a> {
+    value: &'a dyn Dynamic,
+    view: View<'a>,
+    focus: Focus,
+    first_index: i64,
+}
+
+type See<'s> = &'s mut dyn FnMut(&Place<'_>);
+
+/// Shows `see` the place at `path`, in which lists count from `first_index`.
+///
+/// It takes a function because a [`StandIn`](crate::StandIn) on the way exists only for the call.
+///
+/// ```
+/// use anno::Segment;
+/// use anno::dynamic::{Form, inspect};
+///
+/// let grid = vec![vec![1, 2, 3]];
+/// assert!(inspect(&grid, &[Segment::Index(0)], 0, |row| matches!(row.form(), Form::List(3)))?);
+/// # Ok::<(), anno::Report>(())
+/// ```
+#[inline]
+pub fn inspect<R>(
+    root: &dyn Dynamic,
+    path: &[Segment<'_>],
+    first_index: i64,
+    see: impl FnOnce(&Place<'_>) -> R,
+) -> Result<R, Report> {
+    let (mut see, mut result, mut outcome) = (Some(see), None, Ok(()));
+    arrive(root, Focus::Whole, first_index, &mut |place| {
+        outcome = place.follow(path, &mut |place| result = see.take().map(|see| see(place)));
+    });
+    outcome.map(|()| result.expect("a path that is followed to its end is seen"))
+}
+
+#[inline]
+fn arrive(value: &dyn Dynamic, focus: Focus, first_index: i64, see: See<'_>) {
+    let view = value.__erased();
+    match view {
+        View::Some(inner) | View::Pointer(inner) => arrive(inner, focus, first_index, see),
+        View::Compound(compound)
+            if compound.fields().layout() == Layout::Newtype
+                && (focus == Focus::Payload || compound.wrapping_name().is_none()) =>
+        {
+            compound.part(0).inspect(|part| arrive(&**part, Focus::Whole, first_index, see));
+        }
+        _ => see(&Place { value, view, focus, first_index }),
+    }
+}
+
+impl<'a> Place<'a> {
+    /// What stands here.
+    #[inline]
+    pub fn form(&self) -> Form<'a> {
+        match self.view {
+            View::None => Form::None,
+            View::Bool(value) => Form::Bool(value),
+            View::Int(value) => Form::Int(value),
+            View::F32(value) => Form::Float(value.into()),
+            View::F64(value) => Form::Float(value),
+            View::Char(value) => Form::Text(value.to_string().into()),
+            View::Str(text) => Form::Text(text.into()),
+            View::Text(text, _) => Form::Text(text.to_string().into()),
+            View::Ref(reference) => Form::Ref(reference),
+            View::List(list) => Form::List(list.count()),
+            View::Map(_) => Form::Table,
+            View::Compound(compound) => match (compound.variant(), compound.fields().layout()) {
+                (Some(variant), _) if self.focus == Focus::Tag => Form::Text(variant.name().into()),
+                (Some(variant), Layout::Unit) if compound.tag().is_none() => {
+                    Form::Text(variant.name().into())
+                }
+                (_, Layout::Tuple) if self.wrapping_name(compound).is_none() => {
+                    Form::List(compound.fields().declared().len())
+                }
+                _ => Form::Table,
+            },
+            View::Flags(_) | View::Some(_) | View::Pointer(_) => Form::Opaque,
+        }
+    }
+
+    /// The Rust value here. For an enum's tag or the table under its name, that is the whole enum.
+    pub fn value(&self) -> &'a dyn Dynamic {
+        self.value
+    }
+
+    /// A copy of what stands here.
+    pub fn to_value(&self) -> Result<Value, Report> {
+        let whole = to_value(self.value)?;
+        let key = match (self.focus, self.view) {
+            (Focus::Tag, View::Compound(compound)) => compound.tag(),
+            (Focus::Payload, View::Compound(compound)) => compound.wrapping_name(),
+            _ => None,
+        };
+        Ok(key.and_then(|key| whole.get(key).cloned()).unwrap_or(whole))
+    }
+
+    /// The keys that are written here, in the order written. A field that is `None` has none.
+    pub fn keys(&self) -> Vec<Key> {
+        let positions = |len| (self.first_index..).take(len).map(Key::from).collect();
+        match (self.form(), self.view) {
+            (Form::List(len), _) => positions(len),
+            (_, View::Map(map)) => (map.entries().into_iter())
+                .filter_map(|(key, _)| key_of(key))
+                .map(|key| key.segment().into())
+                .collect(),
+            (Form::Table, View::Compound(compound)) => match self.wrapping_name(compound) {
+                Some(name) => alloc::vec![name.into()],
+                None => {
+                    let fields = (compound.fields().flat().into_iter())
+                        .filter(|field| {
+                            compound.slot(field.found.slot).is_some_and(|part| !part.__omissible())
+                        })
+                        .map(|field| field.key());
+                    compound.tag().into_iter().chain(fields).map(Key::from).collect()
+                }
+            },
+            _ => Vec::new(),
+        }
+    }
+
+    /// Shows `see` the place under `key`.
+    ///
+    /// The result is `None` for a key that the type allows but this value lacks, such as an index
+    /// past a list's end or another variant's field. A key that it could never have is an error.
+    #[inline]
+    pub fn child<R>(&self, key: Segment<'_>, see: impl FnOnce(&Place<'_>) -> R) -> Result<Option<R>, Report> {
+        let (mut see, mut result) = (Some(see), None);
+        self.step(key, &mut |place| result = see.take().map(|see| see(place)))?;
+        Ok(result)
+    }
+
+    fn wrapping_name(&self, compound: CompoundRef<'_>) -> Option<&'static str> {
+        compound.wrapping_name().filter(|_| self.focus == Focus::Whole)
+    }
+
+    #[inline]
+    fn follow(&self, path: &[Segment<'_>], see: See<'_>) -> Result<(), Report> {
+        let Some((&key, rest)) = path.split_first() else {
+            see(self);
+            return Ok(());
+        };
+        match self.child(key, |place| place.follow(rest, see))? {
+            Some(outcome) => outcome.map_err(|report| report.under(&Path::from_iter([key]))),
+            None => Err(absent(self.value, key).under(key).into()),
+        }
+    }
+
+    #[inline]
+    fn step(&self, key: Segment<'_>, see: See<'_>) -> Result<(), Report> {
+        let first_index = self.first_index;
+        let child = match (self.view, key) {
+            (View::List(list), Segment::Index(_)) => {
+                position(key, first_index).and_then(|index| list.item(index))
+            }
+            (View::Map(map), _) => map.lookup(key),
+            (View::Compound(compound), _) if self.focus != Focus::Tag => {
+                return self.step_in(compound, key, see);
+            }
+            _ => return Err(no_parts(self.value).under(key).into()),
+        };
+        child.inspect(|&child| arrive(child, Focus::Whole, first_index, see));
+        Ok(())
+    }
+
+    #[inline]
+    fn step_in(&self, compound: CompoundRef<'_>, key: Segment<'_>, see: See<'_>) -> Result<(), Report> {
+        let wrapping_name = self.wrapping_name(compound);
+        if wrapping_name.is_none()
+            && let Some(found) = find_field(compound.fields(), key, self.first_index)
+        {
+            compound.slot(found.slot).inspect(|part| arrive(&**part, Focus::Whole, self.first_index, see));
+            return Ok(());
+        }
+        let focus = match key {
+            Segment::Name(name) if wrapping_name == Some(name) => Focus::Payload,
+            Segment::Name(name) if compound.tag() == Some(name) => Focus::Tag,
+            Segment::Index(_) if compound.fields().layout() == Layout::Tuple => return Ok(()),
+            Segment::Name(name) if is_in_another_variant(compound, name) => return Ok(()),
+            _ => return Err(unknown_field(compound, key).under(key).into()),
+        };
+        arrive(self.value, focus, self.first_index, see);
+        Ok(())
+    }
+}
+
+/// The position from 0 that an index stands for.
+#[inline]
+pub(super) fn position(key: Segment<'_>, first_index: i64) -> Option<usize> {
+    let Segment::Index(index) = key else { return None };
+    index.checked_sub(first_index)?.try_into().ok()
+}
+
+#[inline]
+pub(super) fn find_field(fields: &'static Fields, key: Segment<'_>, first_index: i64) -> Option<Found> {
+    match key {
+        Segment::Name(name) => fields.find(name.as_bytes()),
+        Segment::Index(_) if fields.layout() == Layout::Tuple || fields.is_positional() => {
+            fields.at(position(key, first_index)?)
+        }
+        Segment::Index(_) => None,
+    }
+}
+
+fn is_in_another_variant(compound: CompoundRef<'_>, name: &str) -> bool {
+    let Kind::Enum(choices) = compound.shape.kind() else { return false };
+    choices.find(name.as_bytes()).is_some()
+        || choices.variants().iter().any(|variant| variant.fields().find(name.as_bytes()).is_some())
+}
+
+#[cold]
+pub(super) fn unknown_field(compound: CompoundRef<'_>, key: Segment<'_>) -> Draft {
+    let owner = compound.variant().map_or(compound.shape.name(), |variant| variant.name());
+    let draft = Draft::new(ProblemKind::UnknownKey, format!("`{owner}` has no such field"));
+    match key {
+        Segment::Name(name) => draft.misspelt(name, Choices::Keys(compound.fields(), compound.tag())),
+        Segment::Index(_) => draft,
+    }
+}
+
+#[cold]
+pub(super) fn no_parts(value: &dyn Dynamic) -> Draft {
+    let message = match value.__erased() {
+        View::None => "there is no value to look inside".into(),
+        View::List(_) => "a list has no named keys".into(),
+        _ => format!("a `{}` has no parts", value.shape().name()),
+    };
+    Draft::new(ProblemKind::UnknownKey, message)
+}
+
+#[cold]
+pub(super) fn absent(container: &dyn Dynamic, key: Segment<'_>) -> Draft {
+    let message = match container.__erased() {
+        View::List(list) => {
+            format!("there is no such item in this list of {}", words::count(list.count(), "item"))
+        }
+        View::Compound(compound) if let Some(variant) = compound.variant() => {
+            format!("this is a {}, which has no such key", words::quoted(variant.name()))
+        }
+        _ => "there is no such entry".into(),
+    };
+    let draft = Draft::new(ProblemKind::Missing, message);
+    match (container.__erased(), key) {
+        (View::Map(map), Segment::Name(name)) => {
+            let names = map.entries().into_iter().filter_map(|(key, _)| match key_of(key)? {
+                KeyText::Text(name) => Some(name.into()),
+                KeyText::Int(_) => None,
+            });
+            draft.misspelt(name, Choices::Prototypes(names.collect()))
+        }
+        _ => draft,
+    }
+}

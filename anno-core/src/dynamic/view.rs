@@ -1,0 +1,263 @@
+//! What each type shows of itself once its type is erased.
+
+use alloc::{boxed::Box, string::String, vec::Vec};
+use core::{any::Any, fmt::Display, ops::Deref};
+
+use super::Dynamic;
+use crate::link::Names;
+use crate::read::{Mode, Reader};
+use crate::reflect::Compound;
+use crate::shape::{Field, Fields, Kind, Layout, Shape, Tagging, Variant};
+use crate::visit::Int;
+use crate::{AnyRef, Problem, ProblemKind, Reflect, Report, Segment};
+
+/// A value, one level deep.
+#[derive(Clone, Copy)]
+#[allow(missing_docs)]
+pub enum View<'a> {
+    None,
+    Bool(bool),
+    Int(Int),
+    F32(f32),
+    F64(f64),
+    Char(char),
+    Str(&'a str),
+    Flags(u64),
+    Ref(&'a AnyRef),
+    Some(&'a dyn Dynamic),
+    Pointer(&'a dyn Dynamic),
+    Text(&'a dyn Display, CompoundRef<'a>),
+    Compound(CompoundRef<'a>),
+    List(&'a dyn List),
+    Map(&'a dyn Map),
+}
+
+/// What can be changed inside a value, short of replacing it.
+#[allow(missing_docs)]
+pub enum ViewMut<'a> {
+    Leaf,
+    Ref(&'a mut AnyRef),
+    /// The content of `Some` or of a pointer.
+    Inner(&'a mut dyn Dynamic),
+    /// An `Rc` or `Arc` with other owners.
+    Shared,
+    Compound(&'a mut dyn Compound),
+    Collection(&'a mut dyn Collection),
+}
+
+/// A list, an array or a set.
+pub trait List {
+    /// How many items there are.
+    fn count(&self) -> usize;
+
+    /// One item. A set counts in key order.
+    fn item(&self, index: usize) -> Option<&dyn Dynamic>;
+
+    /// All items.
+    fn items(&self) -> Vec<&dyn Dynamic> {
+        (0..self.count()).filter_map(|index| self.item(index)).collect()
+    }
+}
+
+/// A map or a table of prototypes.
+pub trait Map {
+    /// The value of one key.
+    fn lookup(&self, key: Segment<'_>) -> Option<&dyn Dynamic>;
+
+    /// All entries, in key order.
+    fn entries(&self) -> Vec<(&dyn Dynamic, &dyn Dynamic)>;
+
+    /// For prototypes, their names and the prototypes in the same order.
+    fn as_prototypes(&self) -> Option<(&Names, &dyn List)> {
+        None
+    }
+}
+
+/// Sees an entry: its key if it has one, its position, and its value.
+pub(crate) type EachMut<'a> = &'a mut dyn FnMut(Option<&dyn Dynamic>, usize, &mut dyn Dynamic);
+
+/// A list, set or map to change. Positions count from 0.
+pub trait Collection {
+    /// Visits each item or value. A set is rebuilt afterwards.
+    fn each_mut(&mut self, visit: EachMut<'_>);
+
+    /// Visits each key of a map, and rebuilds it.
+    fn each_key_mut(&mut self, _visit: &mut dyn FnMut(&mut dyn Dynamic)) {}
+
+    /// One item or value, unless changing it would break the collection.
+    fn get_mut(&mut self, _key: Segment<'_>) -> Option<&mut dyn Dynamic> {
+        None
+    }
+
+    /// Reads something to [`put`](Self::put) here.
+    fn read_item(&self, reader: &mut Reader<'_>, mode: Mode) -> Option<Box<dyn Any>>;
+
+    /// Adds a new entry, or with `None` removes one and gives it back.
+    fn put(
+        &mut self,
+        _key: Segment<'_>,
+        _item: Option<Box<dyn Any>>,
+    ) -> Result<Option<Box<dyn Any>>, Report> {
+        let message = "single items cannot be added, removed or changed here; assign the whole list";
+        Err(Problem::new(ProblemKind::Invalid, message).into())
+    }
+}
+
+/// A field's value.
+pub enum Part<'a> {
+    /// The field itself.
+    Plain(&'a dyn Dynamic),
+    /// A stand-in made for the moment, and the field itself.
+    StandIn(Box<dyn Dynamic>, &'a dyn Any),
+}
+
+impl<'a> Part<'a> {
+    pub(crate) fn into_plain(self) -> Option<&'a dyn Dynamic> {
+        if let Self::Plain(value) = self { Some(value) } else { None }
+    }
+
+    pub(crate) fn real(&self) -> &'a dyn Any {
+        match *self {
+            Self::Plain(value) => value,
+            Self::StandIn(_, real) => real,
+        }
+    }
+}
+
+impl Deref for Part<'_> {
+    type Target = dyn Dynamic;
+
+    #[inline]
+    fn deref(&self) -> &dyn Dynamic {
+        match self {
+            Self::Plain(value) => *value,
+            Self::StandIn(stand_in, _) => &**stand_in,
+        }
+    }
+}
+
+/// A field's value, to change.
+pub enum PartMut<'a> {
+    /// The field itself.
+    Plain(&'a mut dyn Dynamic),
+    /// A field that is changed through its stand-in.
+    StandIn(Box<dyn Proxy + 'a>),
+}
+
+/// A field that is changed through its stand-in.
+pub trait Proxy {
+    /// Lends out a stand-in. If `change` returns `true`, it becomes the field, and the old value comes back.
+    fn change(
+        &mut self,
+        change: &mut dyn FnMut(&mut dyn Dynamic) -> bool,
+    ) -> Result<Option<Box<dyn Any>>, String>;
+
+    /// Puts an old value back.
+    fn restore(&mut self, old: Box<dyn Any>);
+}
+
+impl PartMut<'_> {
+    /// As [`Proxy::change`]. A plain field is changed directly, so nothing comes back.
+    #[inline]
+    pub(crate) fn change(
+        self,
+        change: &mut dyn FnMut(&mut dyn Dynamic) -> bool,
+    ) -> Result<Option<Box<dyn Any>>, String> {
+        match self {
+            Self::Plain(value) => {
+                change(value);
+                Ok(None)
+            }
+            Self::StandIn(mut proxy) => proxy.change(change),
+        }
+    }
+}
+
+/// A struct, tuple or enum, with its shape.
+#[derive(Clone, Copy)]
+pub struct CompoundRef<'a> {
+    pub(crate) shape: &'static Shape,
+    value: &'a dyn Compound,
+    variant: usize,
+}
+
+impl<'a> CompoundRef<'a> {
+    /// Erases `value`.
+    #[inline]
+    pub fn of<T: Reflect + Compound>(value: &'a T) -> Self {
+        Self { shape: T::SHAPE, value, variant: value.__variant() }
+    }
+
+    #[inline]
+    pub(crate) fn new(shape: &'static Shape, value: &'a dyn Compound) -> Self {
+        Self { shape, value, variant: value.__variant() }
+    }
+
+    #[inline]
+    pub(crate) fn variant_index(self) -> usize {
+        self.variant
+    }
+
+    #[inline]
+    pub(crate) fn variant(self) -> Option<&'static Variant> {
+        self.shape.variant(self.variant)
+    }
+
+    #[inline]
+    pub(crate) fn fields(self) -> &'static Fields {
+        self.shape.variant_fields(self.variant)
+    }
+
+    #[inline]
+    pub(crate) fn part(self, index: usize) -> Option<Part<'a>> {
+        self.value.__field(index)
+    }
+
+    /// The declared fields, with flattened parents as they are.
+    pub(crate) fn parts(self) -> impl Iterator<Item = (&'static Field, Part<'a>)> {
+        (self.fields().declared().iter().enumerate())
+            .filter_map(move |(index, field)| Some((field, self.part(index)?)))
+    }
+
+    /// The field with this number in the `flatten` tree.
+    #[inline]
+    pub(crate) fn slot(self, slot: usize) -> Option<Part<'a>> {
+        match self.fields().route(slot) {
+            (index, None) => self.part(index),
+            (index, Some((_, slot))) => self.part(index)?.into_plain()?.compound()?.slot(slot),
+        }
+    }
+
+    #[inline]
+    fn tagging(self) -> Option<Tagging> {
+        if let Kind::Enum(choices) = self.shape.kind() { Some(choices.tagging()) } else { None }
+    }
+
+    /// The key of the enum's tag.
+    pub(crate) fn tag(self) -> Option<&'static str> {
+        if let Some(Tagging::Tag(tag)) = self.tagging() { Some(tag) } else { None }
+    }
+
+    /// The `Name`, if this is written `{Name = ..}`.
+    #[inline]
+    pub(crate) fn wrapping_name(self) -> Option<&'static str> {
+        let wraps = self.tagging() == Some(Tagging::ByName) && self.fields().layout() != Layout::Unit;
+        self.variant().filter(|_| wraps).map(Variant::name)
+    }
+
+    /// The steps from this value to its declared field `index`.
+    pub(crate) fn steps(
+        self,
+        index: usize,
+        first_index: i64,
+    ) -> impl DoubleEndedIterator<Item = Segment<'static>> + use<> {
+        let field = &self.fields().declared()[index];
+        let own = match self.fields().layout() {
+            _ if matches!(self.shape.kind(), Kind::Text(_)) => None,
+            Layout::Tuple => Some(Segment::Index(first_index + index as i64)),
+            Layout::Named if field.flattened().is_none() => Some(Segment::Name(field.key())),
+            _ => None,
+        };
+        self.wrapping_name().map(Segment::Name).into_iter().chain(own)
+    }
+}

@@ -1,0 +1,159 @@
+use alloc::{boxed::Box, collections::VecDeque, format, vec::Vec};
+use core::any::Any;
+
+use super::{erased_put, read_boxed};
+use crate::__private::{self, Lenient};
+use crate::dynamic::Dynamic;
+use crate::dynamic::view::{Collection, EachMut, List, View, ViewMut};
+use crate::read::{ListBuilder, Mode, Reader};
+use crate::report::words;
+use crate::shape::{Kind, ListShape, Shape, ShapeRef};
+use crate::visit::Visitor;
+use crate::{Problem, ProblemKind, Reflect, Report, Segment};
+
+pub(super) const fn list_shape<L: 'static, T: Reflect>(
+    name: &'static str,
+    len: Option<usize>,
+    is_set: bool,
+) -> Shape {
+    Shape::new::<L>(name, Kind::List(ListShape { item: ShapeRef::of::<T>(), len, is_set }))
+}
+
+fn position(key: Segment<'_>) -> Option<usize> {
+    if let Segment::Index(index) = key { index.try_into().ok() } else { None }
+}
+
+/// A list changes its length only at the end, since anything else would leave a hole.
+fn check_end(key: Segment<'_>, len: usize, adds: bool) -> Result<bool, Report> {
+    match position(key) {
+        Some(position) if !adds && position >= len => Ok(false),
+        Some(position) if position + usize::from(!adds) == len => Ok(true),
+        _ => {
+            let message = format!("this would leave a hole in a list of {}", words::count(len, "item"));
+            Err(Problem::new(ProblemKind::Invalid, message).into())
+        }
+    }
+}
+
+/// The parts that every list with items in order shares.
+macro_rules! sequence {
+    ([$($generics:tt)*] $ty:ty, $name:literal, $len:expr, |$reader:ident, $mode:ident| $read:expr, { $($put:tt)* }) => {
+        impl<T: Reflect, $($generics)*> Reflect for $ty {
+            const SHAPE: &'static Shape = &list_shape::<Self, T>($name, $len, false);
+
+            fn __read($reader: &mut Reader<'_>, $mode: Mode) -> Option<Self> {
+                $read
+            }
+
+            #[inline]
+            fn __visit<V: Visitor>(&self, visitor: &mut V) {
+                visitor.list(Self::SHAPE, self.iter());
+            }
+
+            fn __view(&self) -> View<'_> {
+                View::List(self)
+            }
+
+            fn __view_mut(&mut self) -> ViewMut<'_> {
+                ViewMut::Collection(self)
+            }
+        }
+
+        impl<T: Reflect, $($generics)*> List for $ty {
+            fn count(&self) -> usize {
+                self.len()
+            }
+
+            fn item(&self, index: usize) -> Option<&dyn Dynamic> {
+                (index < self.len()).then(|| &self[index] as _)
+            }
+        }
+
+        impl<T: Reflect, $($generics)*> Collection for $ty {
+            fn each_mut(&mut self, visit: EachMut<'_>) {
+                for (position, item) in self.iter_mut().enumerate() {
+                    visit(None, position, item);
+                }
+            }
+
+            fn get_mut(&mut self, key: Segment<'_>) -> Option<&mut dyn Dynamic> {
+                position(key).filter(|&index| index < self.len()).map(|index| &mut self[index] as _)
+            }
+
+            fn read_item(&self, reader: &mut Reader<'_>, mode: Mode) -> Option<Box<dyn Any>> {
+                read_boxed::<T>(reader, mode)
+            }
+
+            $($put)*
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<T: Lenient, $($generics)*> Lenient for $ty {}
+    };
+}
+
+macro_rules! growable {
+    ([$($generics:tt)*] $ty:ty, $name:literal, $push:ident, $pop:ident) => {
+        sequence!([$($generics)*] $ty, $name, None, |reader, mode| {
+            let mut list = Self::new();
+            reader.list(Self::SHAPE, mode, &mut list).then_some(list)
+        }, {
+            fn put(&mut self, key: Segment<'_>, item: Option<Box<dyn Any>>) -> Result<Option<Box<dyn Any>>, Report> {
+                let changes = check_end(key, self.len(), item.is_some())?;
+                Ok(erased_put::<T>(item, |item| match item {
+                    Some(item) => {
+                        self.$push(item);
+                        None
+                    }
+                    None if changes => self.$pop(),
+                    None => None,
+                }))
+            }
+        });
+
+        impl<T: Reflect, $($generics)*> ListBuilder for $ty {
+            fn restart(&mut self, len: usize) {
+                self.clear();
+                self.reserve_exact(len);
+            }
+
+            fn read_item(&mut self, reader: &mut Reader<'_>, mode: Mode) -> bool {
+                T::__read(reader, mode).map(|item| self.$push(item)).is_some() && reader.state.spend_memory(size_of::<T>())
+            }
+        }
+
+        impl<T, $($generics)*> __private::List for $ty {}
+    };
+}
+
+growable!([] Vec<T>, "Vec", push, pop);
+growable!([] VecDeque<T>, "VecDeque", push_back, pop_back);
+#[cfg(feature = "smallvec")]
+growable!([const N: usize] smallvec::SmallVec<[T; N]>, "SmallVec", push, pop);
+
+sequence!([] Box<[T]>, "slice", None, |reader, mode| Vec::__read(reader, mode).map(Vec::into_boxed_slice), {});
+
+impl<T> __private::List for Box<[T]> {}
+
+sequence!([const N: usize] [T; N], "array", Some(N), |reader, mode| {
+    let mut array = ArrayBuilder { items: [const { None }; N], len: 0 };
+    reader.list(Self::SHAPE, mode, &mut array).then(|| array.items.map(|item| item.expect("the driver checks the length")))
+}, {});
+
+struct ArrayBuilder<T, const N: usize> {
+    items: [Option<T>; N],
+    len: usize,
+}
+
+impl<T: Reflect, const N: usize> ListBuilder for ArrayBuilder<T, N> {
+    fn restart(&mut self, _: usize) {
+        self.len = 0;
+    }
+
+    fn read_item(&mut self, reader: &mut Reader<'_>, mode: Mode) -> bool {
+        let slot = &mut self.items[self.len];
+        self.len += 1;
+        *slot = T::__read(reader, mode);
+        slot.is_some()
+    }
+}

@@ -1,0 +1,92 @@
+use alloc::{boxed::Box, collections::BTreeMap, vec::Vec};
+use core::any::Any;
+
+use super::{erased_put, read_boxed};
+use crate::__private::Lenient;
+use crate::dynamic::Dynamic;
+use crate::dynamic::view::{Collection, EachMut, Map, View, ViewMut};
+use crate::order::{has_native_order, sorted};
+use crate::read::{Mode, Reader, key_from_segment};
+use crate::shape::{Kind, MapShape, Shape, ShapeRef};
+use crate::visit::Visitor;
+use crate::{Reflect, Report, Segment};
+
+macro_rules! map {
+    ($ty:ty, $name:literal, [$($bounds:tt)*] $(, $hasher:ident)?; is_sorted: $is_sorted:literal, $remove:ident) => {
+        impl<K: Reflect + $($bounds)*, T: Reflect, $($hasher: core::hash::BuildHasher + Default + 'static)?> Reflect for $ty {
+            const SHAPE: &'static Shape =
+                &Shape::new::<Self>($name, Kind::Map(MapShape { key: ShapeRef::of::<K>(), value: ShapeRef::of::<T>() }));
+
+            fn __read(reader: &mut Reader<'_>, mode: Mode) -> Option<Self> {
+                let mut map = Self::default();
+                reader.map(Self::SHAPE, mode, |key, value| map.insert(key, value).is_none()).then_some(map)
+            }
+
+            fn __visit<V: Visitor>(&self, visitor: &mut V) {
+                if $is_sorted && has_native_order::<K>() {
+                    visitor.map(Self::SHAPE, self.iter());
+                } else {
+                    visitor.map(Self::SHAPE, sorted(self.iter(), |entry| entry.0).into_iter());
+                }
+            }
+
+            fn __view(&self) -> View<'_> {
+                View::Map(self)
+            }
+
+            fn __view_mut(&mut self) -> ViewMut<'_> {
+                ViewMut::Collection(self)
+            }
+        }
+
+        impl<K: Reflect + $($bounds)*, T: Reflect, $($hasher: core::hash::BuildHasher)?> Map for $ty {
+            fn lookup(&self, key: Segment<'_>) -> Option<&dyn Dynamic> {
+                self.get(&key_from_segment::<K>(key).ok()?).map(|value| value as _)
+            }
+
+            fn entries(&self) -> Vec<(&dyn Dynamic, &dyn Dynamic)> {
+                sorted(self.iter().map(|(key, value)| (key as &dyn Dynamic, value as &dyn Dynamic)), |entry| entry.0)
+            }
+        }
+
+        impl<K: Reflect + $($bounds)*, T: Reflect, $($hasher: core::hash::BuildHasher + Default)?> Collection for $ty {
+            fn each_mut(&mut self, visit: EachMut<'_>) {
+                for (key, value) in self.iter_mut() {
+                    visit(Some(key), 0, value);
+                }
+            }
+
+            fn each_key_mut(&mut self, visit: &mut dyn FnMut(&mut dyn Dynamic)) {
+                for (mut key, value) in core::mem::take(self) {
+                    visit(&mut key);
+                    self.insert(key, value);
+                }
+            }
+
+            fn get_mut(&mut self, key: Segment<'_>) -> Option<&mut dyn Dynamic> {
+                <$ty>::get_mut(self, &key_from_segment::<K>(key).ok()?).map(|value| value as _)
+            }
+
+            fn read_item(&self, reader: &mut Reader<'_>, mode: Mode) -> Option<Box<dyn Any>> {
+                read_boxed::<T>(reader, mode)
+            }
+
+            fn put(&mut self, key: Segment<'_>, item: Option<Box<dyn Any>>) -> Result<Option<Box<dyn Any>>, Report> {
+                let key: K = key_from_segment(key)?;
+                Ok(erased_put(item, |item| match item {
+                    Some(value) => self.insert(key, value),
+                    None => self.$remove(&key),
+                }))
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<K, T: Lenient, $($hasher)?> Lenient for $ty {}
+    };
+}
+
+map!(BTreeMap<K, T>, "BTreeMap", [Ord]; is_sorted: true, remove);
+#[cfg(feature = "std")]
+map!(std::collections::HashMap<K, T, S>, "HashMap", [Eq + core::hash::Hash], S; is_sorted: false, remove);
+#[cfg(feature = "indexmap")]
+map!(indexmap::IndexMap<K, T, S>, "IndexMap", [Eq + core::hash::Hash], S; is_sorted: false, shift_remove);

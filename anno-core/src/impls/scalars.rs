@@ -1,0 +1,94 @@
+use alloc::{borrow::Cow, boxed::Box, format, rc::Rc, string::String, sync::Arc};
+
+use crate::__private::{Lenient, Name, Number};
+use crate::dynamic::view::View;
+use crate::read::{Mode, Reader};
+use crate::report::{Draft, words};
+use crate::shape::{IntType, Kind, Shape};
+use crate::visit::{Int, Visitor};
+use crate::{ProblemKind, Reflect};
+
+macro_rules! scalar {
+    ($ty:ty, $name:expr, $kind:expr, |$reader:ident, $mode:pat_param| $read:expr, |$this:ident| $method:ident / $view:ident($value:expr)) => {
+        impl Reflect for $ty {
+            const SHAPE: &'static Shape = &Shape::new::<Self>($name, $kind);
+
+            #[inline]
+            fn __read($reader: &mut Reader<'_>, $mode: Mode) -> Option<Self> {
+                $read
+            }
+
+            #[inline]
+            fn __visit<V: Visitor>(&self, visitor: &mut V) {
+                let $this = self;
+                visitor.$method($value);
+            }
+
+            #[inline]
+            fn __view(&self) -> View<'_> {
+                let $this = self;
+                View::$view($value)
+            }
+        }
+    };
+}
+
+macro_rules! numbers {
+    ($($ty:ty),*) => {$(
+        impl Lenient for $ty {}
+
+        impl Number for $ty {
+            type Bound = Self;
+
+            fn __number(&self) -> Option<&Self> {
+                Some(self)
+            }
+        }
+    )*};
+}
+
+macro_rules! integers {
+    ($($ty:ident: $bytes:literal),*) => {$(
+        scalar!(
+            $ty,
+            stringify!($ty),
+            Kind::Int(IntType::new($bytes, $ty::MIN != 0)),
+            |reader, mode| reader.integer($ty::MIN as i128, $ty::MAX as u128, mode).map(|bits| bits as $ty),
+            |this| int / Int(Int::new(*this as u128, IntType::new($bytes, $ty::MIN != 0)))
+        );
+        numbers!($ty);
+    )*};
+}
+
+macro_rules! strings {
+    ($($ty:ty),*) => {$(
+        scalar!($ty, "String", Kind::String, |reader, _| reader.text(Self::SHAPE, |text| Ok(text.into())), |this| str / Str(this));
+        impl Name for $ty {}
+    )*};
+}
+
+integers!(i8: 1, i16: 2, i32: 4, i64: 8, i128: 16, isize: 8, u8: 1, u16: 2, u32: 4, u64: 8, u128: 16, usize: 8);
+numbers!(f32, f64);
+strings!(String, Box<str>, Rc<str>, Arc<str>);
+scalar!(
+    Cow<'static, str>,
+    "String",
+    Kind::String,
+    |reader, mode| String::__read(reader, mode).map(Cow::Owned),
+    |this| str / Str(this)
+);
+scalar!(f32, "f32", Kind::F32, |reader, mode| reader.float(mode), |this| f32 / F32(*this));
+scalar!(f64, "f64", Kind::F64, |reader, mode| reader.float(mode), |this| f64 / F64(*this));
+scalar!(bool, "bool", Kind::Bool, |reader, mode| reader.boolean(mode), |this| bool / Bool(*this));
+scalar!(char, "char", Kind::Char, |reader, _| reader.text(Self::SHAPE, one_character), |this| char
+    / Char(*this));
+
+impl Lenient for bool {}
+impl Name for Cow<'static, str> {}
+impl<T> Name for crate::Ref<T> {}
+
+fn one_character(text: &str) -> Result<char, Draft> {
+    text.parse().map_err(|_| {
+        Draft::new(ProblemKind::Invalid, format!("expected one character, found {}", words::quoted(text)))
+    })
+}

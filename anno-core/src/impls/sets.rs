@@ -1,0 +1,102 @@
+use alloc::{boxed::Box, collections::BTreeSet, vec::Vec};
+use core::any::Any;
+
+use super::lists::list_shape;
+use super::read_boxed;
+use crate::__private::{self, Lenient};
+use crate::dynamic::Dynamic;
+use crate::dynamic::view::{Collection, EachMut, List, View, ViewMut};
+use crate::order::{SortKey, has_native_order, sorted};
+use crate::read::{ListBuilder, Mode, Reader};
+use crate::report::Draft;
+use crate::shape::Shape;
+use crate::visit::Visitor;
+use crate::{ProblemKind, Reflect};
+
+macro_rules! set {
+    ($ty:ty, $name:literal, [$($bounds:tt)*] $(, $hasher:ident)?; is_sorted: $is_sorted:literal) => {
+        impl<T: Reflect + $($bounds)*, $($hasher: core::hash::BuildHasher + Default + 'static)?> Reflect for $ty {
+            const SHAPE: &'static Shape = &list_shape::<Self, T>($name, None, true);
+
+            fn __read(reader: &mut Reader<'_>, mode: Mode) -> Option<Self> {
+                let mut set = Self::default();
+                reader.list(Self::SHAPE, mode, &mut set).then_some(set)
+            }
+
+            fn __visit<V: Visitor>(&self, visitor: &mut V) {
+                if $is_sorted && has_native_order::<T>() {
+                    visitor.list(Self::SHAPE, self.iter());
+                } else {
+                    visitor.list(Self::SHAPE, sorted(self.iter(), |item| *item).into_iter());
+                }
+            }
+
+            fn __view(&self) -> View<'_> {
+                View::List(self)
+            }
+
+            fn __view_mut(&mut self) -> ViewMut<'_> {
+                ViewMut::Collection(self)
+            }
+        }
+
+        impl<T: Reflect + $($bounds)*, $($hasher: core::hash::BuildHasher)?> ListBuilder for $ty {
+            fn restart(&mut self, _: usize) {
+                self.clear();
+            }
+
+            fn read_item(&mut self, reader: &mut Reader<'_>, mode: Mode) -> bool {
+                let Some(item) = T::__read(reader, mode) else { return false };
+                if !self.insert(item) {
+                    reader.state.log.push(Draft::new(ProblemKind::Repeated, "this item is already in the set"));
+                    return false;
+                }
+                reader.state.spend_memory(size_of::<T>())
+            }
+        }
+
+        impl<T: Reflect, $($hasher)?> List for $ty {
+            fn count(&self) -> usize {
+                self.len()
+            }
+
+            fn item(&self, index: usize) -> Option<&dyn Dynamic> {
+                self.items().get(index).copied()
+            }
+
+            fn items(&self) -> Vec<&dyn Dynamic> {
+                sorted(self.iter().map(|item| item as &dyn Dynamic), |item| *item)
+            }
+        }
+
+        impl<T: Reflect + $($bounds)*, $($hasher: core::hash::BuildHasher + Default)?> Collection for $ty {
+            fn each_mut(&mut self, visit: EachMut<'_>) {
+                let mut items: Vec<T> = core::mem::take(self).into_iter().collect();
+                visit_in_order(items.iter_mut().map(|item| item as _).collect(), visit);
+                self.extend(items);
+            }
+
+            fn read_item(&self, reader: &mut Reader<'_>, mode: Mode) -> Option<Box<dyn Any>> {
+                read_boxed::<T>(reader, mode)
+            }
+        }
+
+        impl<T, $($hasher)?> __private::List for $ty {}
+        #[diagnostic::do_not_recommend]
+        impl<T: Lenient, $($hasher)?> Lenient for $ty {}
+    };
+}
+
+/// Positions in paths must not come from a hash table's order.
+fn visit_in_order(mut items: Vec<&mut dyn Dynamic>, visit: EachMut<'_>) {
+    items.sort_by(|a, b| SortKey::of(*a).cmp(&SortKey::of(*b)));
+    for (position, item) in items.into_iter().enumerate() {
+        visit(None, position, item);
+    }
+}
+
+set!(BTreeSet<T>, "BTreeSet", [Ord]; is_sorted: true);
+#[cfg(feature = "std")]
+set!(std::collections::HashSet<T, S>, "HashSet", [Eq + core::hash::Hash], S; is_sorted: false);
+#[cfg(feature = "indexmap")]
+set!(indexmap::IndexSet<T, S>, "IndexSet", [Eq + core::hash::Hash], S; is_sorted: false);

@@ -1,0 +1,118 @@
+use alloc::{boxed::Box, rc::Rc, sync::Arc};
+
+use crate::__private::{Compound, Driver, Lenient, List, Name, Number, Part, PartMut, Record};
+use crate::Reflect;
+use crate::dynamic::view::{View, ViewMut};
+use crate::read::{Mode, Reader};
+use crate::shape::{Kind, Shape, ShapeRef};
+use crate::visit::{FieldVisitor, Visitor};
+
+impl<T: Reflect> Reflect for Option<T> {
+    const SHAPE: &'static Shape = &Shape::new::<Self>("Option", Kind::Option(ShapeRef::of::<T>()));
+
+    #[inline]
+    fn __read(reader: &mut Reader<'_>, mode: Mode) -> Option<Self> {
+        if reader.take_null() { Some(None) } else { T::__read(reader, mode).map(Some) }
+    }
+
+    #[inline]
+    fn __visit<V: Visitor>(&self, visitor: &mut V) {
+        match self {
+            Some(value) => visitor.some(value),
+            None => visitor.none(),
+        }
+    }
+
+    fn __view(&self) -> View<'_> {
+        self.as_ref().map_or(View::None, |value| View::Some(value))
+    }
+
+    fn __view_mut(&mut self) -> ViewMut<'_> {
+        self.as_mut().map_or(ViewMut::Leaf, |value| ViewMut::Inner(value))
+    }
+
+    #[inline]
+    fn __is_none(&self) -> bool {
+        self.is_none()
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: List> List for Option<T> {}
+#[diagnostic::do_not_recommend]
+impl<T: Lenient> Lenient for Option<T> {}
+#[diagnostic::do_not_recommend]
+impl<T: Name> Name for Option<T> {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Number> Number for Option<T> {
+    type Bound = T::Bound;
+
+    fn __number(&self) -> Option<&T::Bound> {
+        self.as_ref()?.__number()
+    }
+}
+
+macro_rules! pointer {
+    ($pointer:ident, $get_mut:expr) => {
+        impl<T: Reflect> Reflect for $pointer<T> {
+            const SHAPE: &'static Shape = T::SHAPE;
+
+            fn __read(reader: &mut Reader<'_>, mode: Mode) -> Option<Self> {
+                let value = T::__read(reader, mode)?;
+                reader.state.spend_memory(size_of::<T>()).then(|| Self::new(value))
+            }
+
+            #[inline]
+            fn __visit<V: Visitor>(&self, visitor: &mut V) {
+                T::__visit(self, visitor);
+            }
+
+            fn __view(&self) -> View<'_> {
+                View::Pointer(&**self)
+            }
+
+            fn __view_mut(&mut self) -> ViewMut<'_> {
+                let get_mut: fn(&mut Self) -> Option<&mut T> = $get_mut;
+                get_mut(self).map_or(ViewMut::Shared, |value| ViewMut::Inner(value))
+            }
+
+            #[inline]
+            fn __is_none(&self) -> bool {
+                T::__is_none(self)
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<T: List> List for $pointer<T> {}
+        #[diagnostic::do_not_recommend]
+        impl<T: Lenient> Lenient for $pointer<T> {}
+    };
+}
+
+pointer!(Box, |boxed| Some(boxed));
+pointer!(Rc, Rc::get_mut);
+pointer!(Arc, Arc::get_mut);
+
+// A large variant of a tagged enum is usually boxed.
+#[diagnostic::do_not_recommend]
+impl<T: Record> Record for Box<T> {}
+
+impl<T: Record> Compound for Box<T> {
+    fn __build(variant: usize, driver: Driver<'_>) -> Option<Self> {
+        T::__build(variant, driver).map(Box::new)
+    }
+
+    #[inline]
+    fn __visit_fields<V: FieldVisitor>(&self, visitor: &mut V) {
+        T::__visit_fields(self, visitor);
+    }
+
+    fn __field(&self, index: usize) -> Option<Part<'_>> {
+        T::__field(self, index)
+    }
+
+    fn __field_mut(&mut self, index: usize) -> Option<PartMut<'_>> {
+        T::__field_mut(self, index)
+    }
+}

@@ -1,0 +1,166 @@
+//! Which names each family has, and what to say when a reference matches none.
+
+use alloc::{boxed::Box, collections::BTreeMap, format, string::String, sync::Arc, vec::Vec};
+use core::{any::TypeId, hash::BuildHasher};
+
+use hashbrown::{DefaultHashBuilder, HashMap, HashTable, hash_table::Entry};
+
+use super::names::{canonical, compare_names};
+use super::{AnyRef, Names};
+use crate::report::{Choices, Draft, words};
+use crate::shape::{Kind, Shape};
+use crate::{ProblemKind, Segment};
+
+/// The names of one kind.
+pub(crate) struct NameTable {
+    kind: String,
+    shape: &'static Shape,
+    names: Names,
+    /// `false` where the input was too wrong to tell the names.
+    complete: bool,
+}
+
+impl NameTable {
+    pub(crate) fn new(kind: &str, shape: &'static Shape, names: Option<Names>) -> Self {
+        Self { kind: kind.into(), shape, complete: names.is_some(), names: names.unwrap_or_default() }
+    }
+}
+
+/// A table's position in the directory, and a name's position in the table.
+type Place = (u32, u32);
+
+struct FamilyIndex {
+    shape: &'static Shape,
+    tables: Vec<usize>,
+    /// Built when it is first needed.
+    places: Option<HashTable<Place>>,
+    all_names: Option<Arc<[Arc<str>]>>,
+}
+
+pub(crate) struct Directory {
+    tables: Vec<NameTable>,
+    families: HashMap<TypeId, FamilyIndex>,
+    hasher: DefaultHashBuilder,
+    /// Each name that an earlier table of its family has too, with that table.
+    clashes: BTreeMap<Place, usize>,
+}
+
+impl Directory {
+    pub(super) fn new(tables: Vec<NameTable>) -> Self {
+        let (mut families, mut order) = (HashMap::new(), Vec::new());
+        for (position, table) in tables.iter().enumerate() {
+            for shape in table.shape.families() {
+                let family = families.entry(shape.id()).or_insert_with(|| {
+                    order.push(shape.id());
+                    FamilyIndex { shape, tables: Vec::new(), places: None, all_names: None }
+                });
+                family.tables.push(position);
+            }
+        }
+        let mut directory =
+            Self { tables, families, hasher: DefaultHashBuilder::default(), clashes: BTreeMap::new() };
+        for id in order {
+            if directory.families[&id].tables.len() > 1 {
+                directory.index(id);
+            }
+        }
+        directory
+    }
+
+    /// From the tables that an input has, in any order, and empty ones for the kinds that it leaves out.
+    pub(crate) fn of_input(root: &'static Shape, mut given: Vec<NameTable>) -> Self {
+        let mut tables = Vec::new();
+        for field in root.reachable().into_iter().flat_map(Shape::all_fields) {
+            if let Kind::Prototypes(of) = field.shape().kind() {
+                let before = tables.len();
+                tables.extend(
+                    given.extract_if(.., |table| {
+                        table.kind == field.key() && table.shape.id() == of.get().id()
+                    }),
+                );
+                if tables.len() == before {
+                    tables.push(NameTable::new(field.key(), of.get(), Some(Names::default())));
+                }
+            }
+        }
+        given.sort_by(|a, b| a.kind.cmp(&b.kind));
+        tables.append(&mut given);
+        Self::new(tables)
+    }
+
+    fn index(&mut self, id: TypeId) {
+        let Self { tables, families, hasher, clashes } = self;
+        let Some(family) = families.get_mut(&id).filter(|family| family.places.is_none()) else { return };
+        let any_case = family.shape.ignores_name_case();
+        let name_at = |&(table, index): &Place| &*tables[table as usize].names[index as usize];
+        let hash = |place: &Place| hasher.hash_one(&*canonical(name_at(place), any_case));
+        let mut places =
+            HashTable::with_capacity(family.tables.iter().map(|&table| tables[table].names.len()).sum());
+        for &table in &family.tables {
+            for place in (0..).take(tables[table].names.len()).map(|index| (table as u32, index)) {
+                let same = |other: &Place| compare_names(name_at(other), name_at(&place), any_case).is_eq();
+                match places.entry(hash(&place), same, hash) {
+                    Entry::Vacant(entry) => drop(entry.insert(place)),
+                    Entry::Occupied(entry) if entry.get().0 != place.0 => {
+                        clashes.entry(place).or_insert(entry.get().0 as usize);
+                    }
+                    Entry::Occupied(_) => {}
+                }
+            }
+        }
+        family.places = Some(places);
+    }
+
+    /// The prototype's own name and its index. The error is `None` where it cannot be known.
+    pub(crate) fn resolve(&mut self, reference: &AnyRef) -> Result<(&Arc<str>, usize), Option<Draft>> {
+        let target = reference.target();
+        self.index(target.id());
+        let Some(family) = self.families.get_mut(&target.id()) else {
+            let (name, ty) = (words::quoted(reference.name()), target.name());
+            let message = format!("{name} cannot be looked up, because the data has no `Prototypes<{ty}>`");
+            return Err(Some(Draft::new(ProblemKind::Dangling, message)));
+        };
+        let name_at = |&(table, index): &Place| &self.tables[table as usize].names[index as usize];
+        let same = |place: &Place| {
+            compare_names(name_at(place), reference.name(), target.ignores_name_case()).is_eq()
+        };
+        let hash = self.hasher.hash_one(&*reference.canonical_name());
+        if let Some(place) = family.places.as_ref().and_then(|places| places.find(hash, same)) {
+            return Ok((name_at(place), place.1 as usize));
+        }
+        let tables = family.tables.iter().map(|&table| &self.tables[table]);
+        if tables.clone().any(|table| !table.complete) {
+            return Err(None);
+        }
+        let names = family
+            .all_names
+            .get_or_insert_with(|| tables.clone().flat_map(|table| table.names.iter().cloned()).collect());
+        Err(Some(dangling(reference.name(), tables.map(|table| table.kind.clone()).collect(), names.clone())))
+    }
+
+    /// The problems of the names in one table that another kind of the family has too.
+    pub(super) fn clashes_at(&self, position: usize) -> impl Iterator<Item = Draft> {
+        let table = position as u32;
+        self.clashes.range((table, 0)..=(table, u32::MAX)).map(move |(&(_, index), &first)| {
+            let name = &self.tables[position].names[index as usize];
+            let (quoted, other) = (words::quoted(name), &self.tables[first].kind);
+            let message = format!("the name {quoted} is taken in {other}, and a reference could mean either");
+            Draft::new(ProblemKind::Repeated, message).under(Segment::Name(name))
+        })
+    }
+
+    pub(crate) fn clashes_in(&self, kind: &str, of: &Shape) -> impl Iterator<Item = Draft> {
+        let position =
+            self.tables.iter().rposition(|table| table.kind == kind && table.shape.id() == of.id());
+        position.into_iter().flat_map(|position| self.clashes_at(position))
+    }
+}
+
+pub(super) fn dangling(name: &str, mut kinds: Vec<String>, names: Arc<[Arc<str>]>) -> Draft {
+    kinds.dedup();
+    let searched = if kinds.is_empty() { "prototype".into() } else { words::one_of(kinds.iter().cloned()) };
+    let message = format!("no {searched} is named {}", words::quoted(name));
+    let mut draft = Draft::new(ProblemKind::Dangling, message).misspelt(name, Choices::Prototypes(names));
+    draft.problem.dangling = Some(Box::new((name.into(), kinds)));
+    draft
+}

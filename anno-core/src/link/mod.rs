@@ -1,0 +1,19 @@
+//! Prototypes, references between them, and the second phase of loading that connects the two.
+
+mod directory;
+mod family;
+mod kinds;
+mod linker;
+mod names;
+mod prototypes;
+mod reference;
+mod search;
+
+pub(crate) use directory::{Directory, NameTable};
+pub use family::Family;
+pub use kinds::{PrototypeKind, kinds};
+pub use linker::link;
+pub(crate) use linker::link_counting_from;
+pub(crate) use names::{Names, compare_names, declared_name, name_keys};
+pub use prototypes::Prototypes;
+pub use reference::{AnyRef, Ref};

@@ -1,0 +1,57 @@
+//! Finding prototypes and references in a value that cannot be changed.
+
+use crate::dynamic::Dynamic;
+use crate::dynamic::view::View;
+use crate::report::Step;
+use crate::shape::Reach;
+use crate::write::KeyText;
+use crate::{Path, Segment};
+
+pub(super) struct Search<'a, 's> {
+    pub(super) reach: &'s Reach,
+    pub(super) first_index: i64,
+    pub(super) path: Path,
+    /// Sees each value whose type is in `reach`.
+    pub(super) see: &'s mut dyn FnMut(&'a dyn Dynamic, &Path),
+}
+
+impl<'a> Search<'a, '_> {
+    pub(super) fn walk(&mut self, value: &'a dyn Dynamic) {
+        if !self.reach.includes(value.shape()) {
+            return;
+        }
+        (self.see)(value, &self.path);
+        match value.__erased() {
+            View::Some(inner) | View::Pointer(inner) => self.walk(inner),
+            View::Compound(compound) | View::Text(_, compound) => {
+                for (index, (_, part)) in compound.parts().enumerate() {
+                    // A stand-in lives only for the moment, so nothing can lead into it.
+                    if let Some(part) = part.into_plain() {
+                        self.under(|first| compound.steps(index, first).map(Step::from), part);
+                    }
+                }
+            }
+            View::List(list) => {
+                for (item, position) in list.items().into_iter().zip(0..) {
+                    self.under(|first| [Segment::Index(first + position).into()], item);
+                }
+            }
+            View::Map(map) if self.reach.includes_parts_of(value.shape()) => {
+                for (position, (key, entry)) in map.entries().into_iter().enumerate() {
+                    self.under(|_| [KeyText::step(key, position)], key);
+                    self.under(|_| [KeyText::step(key, position)], entry);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn under<S: IntoIterator<Item = Step>>(&mut self, steps: impl FnOnce(i64) -> S, value: &'a dyn Dynamic) {
+        if self.reach.includes(value.shape()) {
+            let len = self.path.steps.len();
+            self.path.steps.extend(steps(self.first_index));
+            self.walk(value);
+            self.path.steps.truncate(len);
+        }
+    }
+}

@@ -1,0 +1,122 @@
+/// What a reader does with a key that its struct does not declare.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum UnknownKeys {
+    /// The read fails.
+    #[default]
+    Deny,
+    /// The read succeeds, and [`Loaded::warnings`](crate::Loaded::warnings) lists the keys.
+    Warn,
+}
+
+/// The limits and choices of one read or write. Every backend takes the same ones.
+///
+/// ```
+/// use anno::{Options, Reflect, UnknownKeys};
+///
+/// #[derive(Reflect)]
+/// struct Droid {
+///     health: u32,
+/// }
+///
+/// let options = Options::new().unknown_keys(UnknownKeys::Warn).max_depth(20);
+/// let loaded = anno::json::from_str_with::<Droid>(r#"{"helth": 9}"#, &options)?;
+/// assert_eq!(loaded.warnings.problems()[0].suggestion(), Some("health"));
+/// # Ok::<(), anno::Report>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Options {
+    pub(crate) max_depth: usize,
+    pub(crate) max_stack: usize,
+    pub(crate) max_values: usize,
+    pub(crate) max_memory: usize,
+    pub(crate) max_problems: usize,
+    pub(crate) unknown_keys: UnknownKeys,
+    pub(crate) link: bool,
+}
+
+impl Options {
+    /// The default limits, with unknown keys as errors and no linking.
+    pub const fn new() -> Self {
+        Self {
+            max_depth: 100,
+            max_stack: 1 << 20,
+            max_values: 16_000_000,
+            max_memory: 1 << 30,
+            max_problems: 100,
+            unknown_keys: UnknownKeys::Deny,
+            link: false,
+        }
+    }
+
+    /// How deep tables may nest, reading or writing. The default is 100.
+    pub const fn max_depth(mut self, levels: usize) -> Self {
+        self.max_depth = levels;
+        self
+    }
+
+    /// How much of the thread's stack one read or write may use. The default is 1 MiB.
+    pub const fn max_stack(mut self, bytes: usize) -> Self {
+        self.max_stack = bytes;
+        self
+    }
+
+    /// How many table entries one read may visit. The default is 16 million.
+    ///
+    /// An entry counts each time it is looked at, as in a table that is used in two places.
+    pub const fn max_values(mut self, count: usize) -> Self {
+        self.max_values = count;
+        self
+    }
+
+    /// How much memory one read may build: text, list items, map entries and boxes. The default is
+    /// 1 GiB.
+    pub const fn max_memory(mut self, bytes: usize) -> Self {
+        self.max_memory = bytes;
+        self
+    }
+
+    /// How many errors, and how many warnings, a report keeps before it only counts them. The
+    /// default is 100, and the least is 1.
+    pub const fn max_problems(mut self, count: usize) -> Self {
+        self.max_problems = if count == 0 { 1 } else { count };
+        self
+    }
+
+    /// Whether an unknown key is an error, which is the default, or a warning.
+    pub const fn unknown_keys(mut self, policy: UnknownKeys) -> Self {
+        self.unknown_keys = policy;
+        self
+    }
+
+    /// Whether to [`link`](crate::link()) the value too. One report then holds the read errors and
+    /// the dangling references together, each at its path as it was typed.
+    pub const fn link(mut self, link: bool) -> Self {
+        self.link = link;
+        self
+    }
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// Measures the stack that a recursive walk has used since it began.
+#[derive(Clone, Copy)]
+pub(crate) struct StackGauge(usize);
+
+impl StackGauge {
+    #[inline]
+    pub(crate) fn here() -> Self {
+        let marker = 0_u8;
+        Self((&raw const marker).addr())
+    }
+
+    #[inline]
+    pub(crate) fn used(self) -> usize {
+        self.0.abs_diff(Self::here().0)
+    }
+}

@@ -1,0 +1,219 @@
+//! Reading structs and enums: choosing the variant, then building and validating the value.
+
+use alloc::{format, string::String};
+
+use super::expect::{Class, Unexpected, expected, may_accept, unknown_name};
+use super::fields::is_comment;
+use super::table::TableKind;
+use super::{Context, Driver, Mode, Order, Reader};
+use crate::dynamic::Dynamic;
+use crate::reflect::Compound;
+use crate::report::{Choices, Draft, words};
+use crate::shape::{Enum, Fields, Kind, Layout, Shape, Tagging};
+use crate::{ProblemKind, Reflect, Segment};
+
+/// Reads a derived type.
+#[inline]
+pub fn read_compound<T: Reflect + Compound>(reader: &mut Reader<'_>, mode: Mode) -> Option<T> {
+    let mut value = None;
+    if reader.compound(T::SHAPE, mode, &mut value) { value } else { None }
+}
+
+/// The only part of reading a compound that is compiled for each type.
+trait Build {
+    fn build(&mut self, variant: usize, driver: Driver<'_>) -> Option<&dyn Dynamic>;
+}
+
+impl<T: Compound> Build for Option<T> {
+    fn build(&mut self, variant: usize, driver: Driver<'_>) -> Option<&dyn Dynamic> {
+        *self = T::__build(variant, driver);
+        self.as_ref().map(|value| value as _)
+    }
+}
+
+impl Reader<'_> {
+    fn compound(&mut self, shape: &'static Shape, mode: Mode, out: &mut dyn Build) -> bool {
+        if !self.state.has_stack() {
+            return false;
+        }
+        let Kind::Enum(choices) = shape.kind() else { return self.build(shape, 0, mode, None, out) };
+        match choices.tagging() {
+            Tagging::ByName => self.by_name(shape, choices, out),
+            Tagging::Untagged => self.untagged(shape, choices, out),
+            Tagging::Tag(tag) => match self.find_tag(shape, choices) {
+                Some(Some(variant)) => self.build(shape, variant, Mode::PLAIN, Some(choices), out),
+                Some(None) => {
+                    let message =
+                        format!("this key is missing; expected {}", Choices::Variants(choices).listed());
+                    self.reject_entry(Draft::new(ProblemKind::Missing, message).under(Segment::Name(tag)));
+                    false
+                }
+                None => false,
+            },
+        }
+    }
+
+    #[inline]
+    fn build(
+        &mut self,
+        shape: &'static Shape,
+        variant: usize,
+        mode: Mode,
+        tagged: Option<&'static Enum>,
+        out: &mut dyn Build,
+    ) -> bool {
+        let (fields, context) = (shape.variant_fields(variant), Context { mode, tagged, patch: false });
+        let value = out.build(variant, &mut |slots| self.fields(fields, context, slots));
+        value.is_some_and(|value| self.validate(shape, fields, value))
+    }
+
+    fn build_unit(&mut self, shape: &'static Shape, variant: usize, out: &mut dyn Build) -> bool {
+        out.build(variant, &mut |_| true).is_some_and(|value| self.check(shape.check, value))
+    }
+
+    /// Runs the validators of the flattened parents, and then the type's own.
+    #[inline]
+    pub(crate) fn validate(&mut self, shape: &Shape, fields: &Fields, value: &dyn Dynamic) -> bool {
+        (!fields.validated_parents || self.validate_parents(value)) && self.check(shape.check, value)
+    }
+
+    fn validate_parents(&mut self, value: &dyn Dynamic) -> bool {
+        let mut ok = true;
+        for (field, part) in value.compound().into_iter().flat_map(|compound| compound.parts()) {
+            if let Some(fields) = field.flattened() {
+                ok &= self.validate(field.shape(), fields, part.unboxed());
+            }
+        }
+        ok
+    }
+
+    fn variant_name(&mut self, shape: &Shape, choices: &'static Enum, suggest: Choices) -> Option<usize> {
+        self.text(shape, |name| choices.find(name.as_bytes()).ok_or_else(|| unknown_name(name, suggest)))
+    }
+
+    fn by_name(&mut self, shape: &'static Shape, choices: &'static Enum, out: &mut dyn Build) -> bool {
+        let token = self.source.value();
+        let Some(name) = token.as_text() else {
+            return match TableKind::of(token) {
+                Ok(kind) => self.one_entry(shape, choices, kind, out),
+                Err(found) => self.wrong_type::<()>(found, shape, Mode::PLAIN).is_some(),
+            };
+        };
+        let draft = match choices.find(name.as_bytes()) {
+            Some(index) if choices.variants()[index].fields().layout() == Layout::Unit => {
+                return self.build_unit(shape, index, out);
+            }
+            Some(_) => {
+                let message =
+                    format!("{} needs a value; write a table with it as the one key", words::quoted(name));
+                Draft::new(ProblemKind::Invalid, message)
+            }
+            None if self.state.spend_memory(name.len()) => unknown_name(name, Choices::Variants(choices)),
+            None => return false,
+        };
+        self.refuse::<()>(draft).is_some()
+    }
+
+    /// Reads `{Name = ..}`.
+    fn one_entry(
+        &mut self,
+        shape: &'static Shape,
+        choices: &'static Enum,
+        kind: TableKind,
+        out: &mut dyn Build,
+    ) -> bool {
+        let before = self.state.log.mark();
+        let Some(mut open) = self.enter(kind, Order::Sorted) else { return false };
+        let (mut named, mut items, mut ok) = (0, 0, false);
+        while let Some(key) = self.next_key(&mut open) {
+            let name = key.as_text();
+            let variant = name.and_then(|name| choices.find(name.as_bytes()));
+            match (variant, name) {
+                (Some(variant), _) if named == 0 => ok = self.build(shape, variant, Mode::PLAIN, None, out),
+                (None, Some(name)) if is_comment(name.as_bytes(), kind) => {
+                    self.skip();
+                    continue;
+                }
+                (None, Some(name)) if named == 0 => {
+                    let draft = unknown_name(name, Choices::Variants(choices));
+                    self.reject_entry(draft);
+                }
+                _ => {
+                    items += usize::from(name.is_none());
+                    self.skip();
+                }
+            }
+            named += 1;
+        }
+        if self.state.log.is_stopped() || (named == 1 && items == 0) {
+            return ok && !self.state.log.is_stopped();
+        }
+        self.state.log.rewind(before);
+        let found =
+            if items > 0 { "a list".into() } else { format!("a table with {}", words::count(named, "key")) };
+        let message = format!("expected {}, found {found}", expected(shape, Mode::PLAIN));
+        self.state.log.push(Draft::new(ProblemKind::WrongType, message));
+        self.report_repeats(&open, &[], &|key| {
+            matches!(key, Segment::Name(name) if !is_comment(name.as_bytes(), kind)).then(|| key.into())
+        });
+        false
+    }
+
+    /// Looks ahead for the tag, and stands at the table again. The inner `None` is an absent tag.
+    pub(crate) fn find_tag(&mut self, shape: &Shape, choices: &'static Enum) -> Option<Option<usize>> {
+        let kind = match TableKind::of(self.source.value()) {
+            Ok(TableKind::List) => return self.wrong_type(Unexpected::Table("a list"), shape, Mode::PLAIN),
+            Ok(kind) => kind,
+            Err(found) => return self.wrong_type(found, shape, Mode::PLAIN),
+        };
+        // With one spelling there is one tag to find, so the order cannot matter.
+        let mut open = self.enter(kind, if choices.ignores_case() { Order::Sorted } else { Order::Any })?;
+        let mut bad_tag = false;
+        while let Some(key) = self.next_key(&mut open) {
+            if bad_tag || !key.as_bytes().is_some_and(|key| choices.is_tag(key)) {
+                self.skip();
+            } else if let Some(variant) =
+                self.variant_name(String::SHAPE, choices, Choices::Variants(choices))
+            {
+                self.abandon(open);
+                return (!self.state.log.is_stopped()).then_some(Some(variant));
+            } else {
+                bad_tag = true;
+            }
+        }
+        if bad_tag || self.state.log.is_stopped() {
+            return None;
+        }
+        self.source.rewind(open.cursor.start);
+        Some(None)
+    }
+
+    fn untagged(&mut self, shape: &'static Shape, choices: &'static Enum, out: &mut dyn Build) -> bool {
+        let mark = self.source.mark();
+        let token = self.source.value();
+        let class = Class::of(token);
+        let named = token.as_bytes().and_then(|name| choices.find(name));
+        self.source.rewind(mark);
+
+        let is_unit = |index: usize| choices.variants()[index].fields().layout() == Layout::Unit;
+        let indices = 0..choices.variants().len();
+        // A wrong name is still tried as one unit variant, to get a suggestion.
+        let unit =
+            named.filter(|&index| is_unit(index)).or_else(|| indices.clone().rfind(|&index| is_unit(index)));
+        let is_key = self.state.role != super::reader::Role::Value;
+        let mut candidates = indices.filter(|&index| match is_unit(index) {
+            true => class == Class::Text && unit == Some(index),
+            false => is_key || may_accept(choices.variants()[index].fields(), class),
+        });
+        self.choose(shape, Mode::PLAIN, class, &mut candidates, &mut |reader, index| {
+            if !is_unit(index) {
+                return reader.build(shape, index, Mode::PLAIN, None, out);
+            }
+            let chosen = reader.text(shape, |name| match named {
+                Some(named) if named == index => Ok(()),
+                _ => Err(unknown_name(name, Choices::UnitVariants(choices))),
+            });
+            chosen.is_some() && reader.build_unit(shape, index, out)
+        })
+    }
+}

@@ -1,0 +1,234 @@
+//! What a type accepts and what the input has, both in a modder's words.
+
+use alloc::{
+    format,
+    string::{String, ToString},
+    vec,
+    vec::Vec,
+};
+
+use super::{Mode, Token};
+use crate::report::{Choices, Draft, words};
+use crate::shape::{Field, Fields, Kind, Layout, Shape, Tagging};
+use crate::{Problem, ProblemKind};
+
+/// A token that was not wanted, kept apart from its source.
+pub(super) enum Unexpected {
+    Scalar(String),
+    Table(&'static str),
+    NotText,
+    Broken(Problem),
+}
+
+impl Unexpected {
+    #[cold]
+    pub(super) fn new(token: Token<'_>) -> Self {
+        Self::Scalar(match token {
+            Token::Null => "no value".into(),
+            Token::Bool(value) => value.to_string(),
+            Token::Int(value) => value.to_string(),
+            Token::Float(value) => format!("{value:?}"),
+            Token::Digits(digits) => words::clip(digits, 60),
+            Token::Str(_) | Token::Bytes(_) => match token.as_text() {
+                Some(text) => format!("the string {}", words::quoted(text)),
+                None => return Self::NotText,
+            },
+            Token::Other(what) => what.into(),
+            Token::List => return Self::Table("a list"),
+            Token::Map | Token::Table => return Self::Table("a table"),
+            Token::Broken(problem) => return Self::Broken(problem.clone()),
+        })
+    }
+
+    pub(super) fn is_table(&self) -> bool {
+        matches!(self, Self::Table(_))
+    }
+
+    pub(super) fn into_draft(self, expected: &str) -> Draft {
+        let found = match &self {
+            Self::Scalar(found) => found,
+            Self::Table(found) => *found,
+            Self::NotText => {
+                let message = "this string is not valid UTF-8; save the file as UTF-8";
+                return Draft::new(ProblemKind::Invalid, message);
+            }
+            Self::Broken(problem) => return problem.clone().into(),
+        };
+        Draft::new(ProblemKind::WrongType, format!("expected {expected}, found {found}"))
+    }
+}
+
+/// The coarse sort of a value, which is enough to pass over most variants of a union.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Class {
+    Null,
+    Bool,
+    Number,
+    Text,
+    Table,
+    Other,
+}
+
+impl Class {
+    pub(super) fn of(token: Token<'_>) -> Self {
+        match token {
+            Token::Null => Self::Null,
+            Token::Bool(_) => Self::Bool,
+            Token::Int(_) | Token::Float(_) | Token::Digits(_) => Self::Number,
+            Token::Str(_) | Token::Bytes(_) => Self::Text,
+            Token::List | Token::Map | Token::Table => Self::Table,
+            Token::Other(_) | Token::Broken(_) => Self::Other,
+        }
+    }
+}
+
+/// One way in which a type can be written.
+#[derive(Clone, Copy)]
+enum Form<'a> {
+    Null,
+    Fields(&'a Fields),
+    UnitName(&'a str),
+    Plain(&'a Shape),
+}
+
+/// Wrappers can hold themselves, so only this many are looked through.
+const WRAPPERS: u8 = 8;
+
+/// Whether `test` holds for any form of `shape`, looking through options, newtypes and unions.
+fn any_form<'a>(
+    shape: &'a Shape,
+    mode: Mode,
+    fuel: u8,
+    test: &mut dyn FnMut(Form<'a>, Mode) -> bool,
+) -> bool {
+    let Some(fuel) = fuel.checked_sub(1) else { return test(Form::Plain(shape), mode) };
+    match shape.kind() {
+        Kind::Option(inner) => any_form(inner.get(), mode, fuel, test) || test(Form::Null, mode),
+        Kind::List(list) if mode.has(Mode::SINGLE_OR_LIST) => {
+            any_form(list.item(), mode.for_items(), fuel, test) || test(Form::Plain(shape), mode)
+        }
+        Kind::Struct(fields) => any_form_of_fields(fields, mode, fuel, test),
+        Kind::Enum(choices) if choices.tagging() == Tagging::Untagged => {
+            choices.variants().iter().any(|variant| match variant.fields().layout() {
+                Layout::Unit => test(Form::UnitName(variant.name()), mode),
+                _ => any_form_of_fields(variant.fields(), Mode::PLAIN, fuel, test),
+            })
+        }
+        _ => test(Form::Plain(shape), mode),
+    }
+}
+
+fn any_form_of_fields<'a>(
+    fields: &'a Fields,
+    mode: Mode,
+    fuel: u8,
+    test: &mut dyn FnMut(Form<'a>, Mode) -> bool,
+) -> bool {
+    match (fields.layout(), fields.declared()) {
+        (Layout::Newtype, [only]) => any_form(only.shape(), newtype_mode(fields, only, mode), fuel, test),
+        _ => test(Form::Fields(fields), mode),
+    }
+}
+
+pub(crate) fn newtype_mode(fields: &Fields, only: &Field, outer: Mode) -> Mode {
+    only.mode.with(outer.for_items()).lenient_if(fields.lenient)
+}
+
+/// `false` only if the fields certainly cannot be read from such a value.
+pub(super) fn may_accept(fields: &Fields, class: Class) -> bool {
+    any_form_of_fields(fields, Mode::PLAIN, WRAPPERS, &mut |form, mode| match form {
+        Form::Null => class == Class::Null,
+        Form::Fields(_) => class == Class::Table,
+        Form::UnitName(_) => class == Class::Text,
+        Form::Plain(shape) => match shape.kind() {
+            Kind::Bool => class == Class::Bool || (class == Class::Number && mode.has(Mode::LENIENT)),
+            Kind::Int(_) => class == Class::Number || (class == Class::Text && mode.has(Mode::LENIENT)),
+            Kind::F32 | Kind::F64 => matches!(class, Class::Number | Class::Text),
+            Kind::Char | Kind::String | Kind::Text(_) | Kind::Ref(_) => class == Class::Text,
+            Kind::List(_) if mode.has(Mode::SINGLE_OR_LIST) => true,
+            Kind::List(_) | Kind::Map(_) | Kind::Prototypes(_) => class == Class::Table,
+            _ => true,
+        },
+    })
+}
+
+/// Whether a value of `shape` may itself be written as a list.
+pub(super) fn may_be_list(shape: &Shape) -> bool {
+    any_form(shape, Mode::PLAIN, WRAPPERS, &mut |form, _| match form {
+        Form::Null | Form::UnitName(_) => false,
+        Form::Fields(fields) => fields.is_positional() || fields.layout() == Layout::Tuple,
+        Form::Plain(shape) => match shape.kind() {
+            Kind::List(_) | Kind::Flags(_) | Kind::Prototypes(_) | Kind::Value => true,
+            Kind::Map(map) => !matches!(map.key().kind(), Kind::String | Kind::Ref(_)),
+            _ => false,
+        },
+    })
+}
+
+pub(super) fn may_be_null(shape: &Shape) -> bool {
+    any_form(shape, Mode::PLAIN, WRAPPERS, &mut |form, _| {
+        matches!(form, Form::Null)
+            || matches!(form, Form::Plain(shape) if matches!(shape.kind(), Kind::Value))
+    })
+}
+
+/// Completes "expected ..".
+pub(super) fn expected(shape: &Shape, mode: Mode) -> String {
+    let mut phrases: Vec<String> = vec![];
+    any_form(shape, mode, WRAPPERS, &mut |form, mode| {
+        let phrase = match form {
+            Form::Null => return false,
+            Form::Fields(fields) => expected_fields(fields),
+            Form::UnitName(name) => words::quoted(name),
+            Form::Plain(shape) => expected_plain(shape, mode),
+        };
+        if !phrases.contains(&phrase) {
+            phrases.push(phrase);
+        }
+        false
+    });
+    words::one_of(phrases)
+}
+
+pub(super) fn expected_fields(fields: &Fields) -> String {
+    match (fields.layout(), fields.declared().len()) {
+        (Layout::Unit, _) => "an empty table".into(),
+        (Layout::Tuple, len) => format!("a list of {}", words::count(len, "item")),
+        _ if fields.is_positional() => "a table of named or listed fields".into(),
+        _ => "a table with named fields".into(),
+    }
+}
+
+fn expected_plain(shape: &Shape, mode: Mode) -> String {
+    match shape.kind() {
+        Kind::Bool if mode.has(Mode::LENIENT) => "true, false, 0 or 1".into(),
+        Kind::Bool => "true or false".into(),
+        Kind::Int(_) => "an integer".into(),
+        Kind::F32 | Kind::F64 => "a number".into(),
+        Kind::Char => "a string of one character".into(),
+        Kind::String => "a string".into(),
+        Kind::Text(text) => format!("a string such as {}", words::quoted(text.example())),
+        Kind::Flags(_) => "a list of flag names or an integer".into(),
+        Kind::Ref(_) => "a prototype's name".into(),
+        Kind::List(list) => match list.fixed_len() {
+            Some(len) => format!("a list of {}", words::count(len, "item")),
+            None => "a list".into(),
+        },
+        Kind::Map(_) => "a table".into(),
+        Kind::Prototypes(_) => "a table of prototypes by name".into(),
+        Kind::Enum(choices) => match choices.tagging() {
+            Tagging::Tag(tag) => format!("a table with the key {}", words::quoted(tag)),
+            _ => words::one_of(choices.variants().iter().map(|variant| match variant.fields().layout() {
+                Layout::Unit => words::quoted(variant.name()),
+                _ => format!("a table with the one key {}", words::quoted(variant.name())),
+            })),
+        },
+        Kind::Value | Kind::Option(_) | Kind::Struct(_) => "a boolean, a number, a string or a table".into(),
+    }
+}
+
+/// The problem of a name that is none of `choices`.
+pub(super) fn unknown_name(name: &str, choices: Choices) -> Draft {
+    Draft::new(ProblemKind::UnknownName, format!("unknown name {}", words::quoted(name)))
+        .misspelt(name, choices)
+}

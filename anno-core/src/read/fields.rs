@@ -1,0 +1,231 @@
+//! Matching a table's keys to a struct's fields.
+
+use alloc::{format, string::String, vec::Vec};
+
+use super::expect::{expected_fields, newtype_mode};
+use super::slots::fill;
+use super::table::{Open, TableKind};
+use super::{Mode, Order, Reader, Slot, Target, Token};
+use crate::report::{Choices, Draft, Step, words};
+use crate::shape::{Enum, Fields, Found, Layout, Tagging};
+use crate::{ProblemKind, Segment, UnknownKeys};
+
+/// What surrounds a group of fields.
+#[derive(Clone, Copy)]
+pub(crate) struct Context {
+    pub(crate) mode: Mode,
+    /// The enum whose tag stands among the fields.
+    pub(crate) tagged: Option<&'static Enum>,
+    /// Whether this changes a value that exists, so that nothing is missing.
+    pub(crate) patch: bool,
+}
+
+/// What a key that names no field turns out to be.
+enum Stray {
+    Tag,
+    Comment,
+    Item,
+    Unknown,
+}
+
+/// The slots that have been given a value. It needs no heap for any but enormous structs.
+#[derive(Default)]
+struct Seen {
+    first: [u64; 12],
+    rest: Vec<u64>,
+}
+
+impl Seen {
+    /// Returns whether `slot` is new.
+    #[inline]
+    fn insert(&mut self, slot: usize) -> bool {
+        let word = match self.first.get_mut(slot / 64) {
+            Some(word) => word,
+            None => {
+                self.rest.resize(self.rest.len().max(slot / 64 + 1), 0);
+                &mut self.rest[slot / 64]
+            }
+        };
+        let before = *word;
+        *word |= 1 << (slot % 64);
+        *word != before
+    }
+}
+
+/// What the entries that are not fields came to.
+#[derive(Default)]
+struct Strays {
+    tags: usize,
+    /// Entries of the sort that the fields do not take at all: items for names, or names for items.
+    misfits: usize,
+    failed: bool,
+}
+
+impl Reader<'_> {
+    pub(crate) fn fields(
+        &mut self,
+        fields: &'static Fields,
+        context: Context,
+        slots: &mut [&mut dyn Slot],
+    ) -> bool {
+        let in_place = context.patch || fields.default.is_some();
+        if let (Layout::Newtype, [field]) = (fields.layout(), fields.declared()) {
+            let mode = newtype_mode(fields, field, context.mode);
+            return fill(slots, in_place, self, &Target { field, mode, fields, slot: 0 });
+        }
+        let kind = match TableKind::of(self.source.value()) {
+            Ok(kind) => kind,
+            Err(found) => return self.unexpected::<()>(found, &expected_fields(fields)).is_some(),
+        };
+        let before = self.state.log.mark();
+        let Some(mut open) = self.enter(kind, Order::Any) else { return false };
+        let lenient = fields.inherits_lenient && context.mode.has(Mode::LENIENT);
+        let (mut seen, mut strays) = (Seen::default(), Strays::default());
+        let (mut required, mut repeated, mut ok) = (0, false, true);
+
+        while let Some(key) = self.next_key(&mut open) {
+            let Some(found) = find(fields, key, kind) else {
+                let stray = classify(key, kind, context);
+                self.stray(stray, fields, context, &open, &mut strays);
+                continue;
+            };
+            let field = found.field;
+            if seen.insert(found.slot) {
+                required += usize::from(field.is_required());
+            } else {
+                repeated = true;
+            }
+            self.state.field = field.key();
+            let mode = field.mode.lenient_if(found.lenient || lenient);
+            ok &= fill(slots, in_place, self, &Target { field, mode, fields, slot: found.slot });
+        }
+
+        if self.state.log.is_stopped() {
+            return false;
+        }
+        if strays.misfits > 0 && strays.misfits == open.cursor.seen {
+            self.state.log.rewind(before);
+            let found = if fields.layout() == Layout::Tuple { "a table with named keys" } else { "a list" };
+            let message = format!("expected {}, found {found}", expected_fields(fields));
+            self.state.log.push(Draft::new(ProblemKind::WrongType, message));
+            return false;
+        }
+        if repeated || strays.tags > 1 {
+            self.report_repeated_fields(fields, context, &open);
+            ok = false;
+        }
+        if required < fields.required && !context.patch {
+            self.report_missing(fields, seen, kind);
+            ok = false;
+        }
+        ok && !strays.failed
+    }
+
+    fn stray(
+        &mut self,
+        stray: Stray,
+        fields: &'static Fields,
+        context: Context,
+        open: &Open,
+        strays: &mut Strays,
+    ) {
+        let is_tuple = fields.layout() == Layout::Tuple;
+        let by_position = is_tuple || fields.is_positional();
+        let draft = match stray {
+            Stray::Tag => {
+                strays.tags += 1;
+                None
+            }
+            Stray::Comment => None,
+            Stray::Item if by_position => {
+                let most = words::count(fields.flat().len(), "item");
+                Some(Draft::new(
+                    ProblemKind::UnknownKey,
+                    format!("there is no such place in a list of at most {most}"),
+                ))
+            }
+            Stray::Unknown if is_tuple => {
+                strays.misfits += 1;
+                Some(Draft::new(ProblemKind::UnknownKey, "a list has no named keys"))
+            }
+            Stray::Item | Stray::Unknown => {
+                strays.misfits += usize::from(matches!(stray, Stray::Item));
+                (!fields.allows_unknown()).then(|| self.unknown_key(fields, context, open))
+            }
+        };
+        if let Some(draft) = draft {
+            strays.failed |= !draft.problem.warning;
+            self.state.log.push(draft);
+        }
+        self.skip();
+    }
+
+    #[cold]
+    fn unknown_key(&mut self, fields: &'static Fields, context: Context, open: &Open) -> Draft {
+        let tag = context.tagged.and_then(|choices| match choices.tagging() {
+            Tagging::Tag(tag) => Some(tag),
+            _ => None,
+        });
+        let mut draft = match self.step(open) {
+            Step::Name(key) => {
+                Draft::new(ProblemKind::UnknownKey, "unknown key").misspelt(&key, Choices::Keys(fields, tag))
+            }
+            Step::Index(_) => {
+                Draft::new(ProblemKind::UnknownKey, "this value has no key, and every field here needs one")
+            }
+        };
+        draft.problem.warning = self.state.options.unknown_keys == UnknownKeys::Warn;
+        draft
+    }
+
+    #[cold]
+    fn report_repeated_fields(&mut self, fields: &'static Fields, context: Context, open: &Open) {
+        self.report_repeats(open, &[], &|segment| {
+            let key = Token::from(segment);
+            match find(fields, key, open.kind) {
+                Some(found) => Some(Segment::position(found.slot).into()),
+                None => {
+                    matches!(classify(key, open.kind, context), Stray::Tag).then(|| Step::Name(String::new()))
+                }
+            }
+        });
+    }
+
+    #[cold]
+    fn report_missing(&mut self, fields: &'static Fields, mut seen: Seen, kind: TableKind) {
+        for (flat, position) in fields.flat().iter().zip(kind.first_index()..) {
+            if flat.is_required() && seen.insert(flat.found.slot) {
+                let (what, segment) = match fields.layout() {
+                    Layout::Tuple => ("item", Segment::Index(position)),
+                    _ => ("field", Segment::Name(flat.key())),
+                };
+                let draft = Draft::new(ProblemKind::Missing, format!("this required {what} is missing"));
+                self.state.log.push(draft.under(segment));
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn find(fields: &'static Fields, key: Token<'_>, kind: TableKind) -> Option<Found> {
+    match key {
+        Token::Int(index) if fields.is_positional() || fields.layout() == Layout::Tuple => {
+            fields.at(index.checked_sub(kind.first_index())?.try_into().ok()?)
+        }
+        _ => fields.find(key.as_bytes()?),
+    }
+}
+
+fn classify(key: Token<'_>, kind: TableKind, context: Context) -> Stray {
+    match key.as_bytes() {
+        Some(key) if context.tagged.is_some_and(|choices| choices.is_tag(key)) => Stray::Tag,
+        Some(key) if is_comment(key, kind) => Stray::Comment,
+        None if matches!(key, Token::Int(_)) => Stray::Item,
+        _ => Stray::Unknown,
+    }
+}
+
+/// The keys that people and editors add to JSON, which has no comments of its own.
+pub(super) fn is_comment(key: &[u8], kind: TableKind) -> bool {
+    kind == TableKind::Map && (key.starts_with(b"//") || key == b"$schema")
+}

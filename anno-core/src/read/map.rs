@@ -1,0 +1,84 @@
+//! Reading maps, whose keys are read by the same rules as values.
+
+use alloc::{format, vec::Vec};
+
+use super::expect::{Unexpected, expected};
+use super::reader::Role;
+use super::table::{Open, TableKind};
+use super::{Mode, Order, Reader, State, Token};
+use crate::report::Draft;
+use crate::shape::Shape;
+use crate::{Options, ProblemKind, Reflect, Report, Segment};
+
+impl Reader<'_> {
+    /// Reads each entry and hands it to `insert`, which returns `false` for a key that it has.
+    pub(crate) fn map<K: Reflect, V: Reflect>(
+        &mut self,
+        shape: &Shape,
+        mode: Mode,
+        mut insert: impl FnMut(K, V) -> bool,
+    ) -> bool {
+        self.entries(shape, &mut |reader, open| {
+            let key = reader.key(open, mode.for_items());
+            let value = V::__read(reader, mode.for_items());
+            reader.state.spend_memory(size_of::<(K, V)>());
+            Some(insert(key?, value?))
+        })
+    }
+
+    /// `entry` gives `None` where it failed, and `Some(false)` for a repeat.
+    pub(crate) fn entries(
+        &mut self,
+        shape: &Shape,
+        entry: &mut dyn FnMut(&mut Reader<'_>, &Open) -> Option<bool>,
+    ) -> bool {
+        let kind = match TableKind::of(self.source.value()) {
+            Ok(kind) => kind,
+            Err(found) => return self.wrong_type::<()>(found, shape, Mode::PLAIN).is_some(),
+        };
+        let Some(mut open) = self.enter(kind, Order::Sorted) else { return false };
+        let (mut repeats, mut ok) = (Vec::new(), true);
+        while self.next_key(&mut open).is_some() {
+            if kind == TableKind::List {
+                self.abandon(open);
+                return self
+                    .unexpected::<()>(Unexpected::Table("a list"), &expected(shape, Mode::PLAIN))
+                    .is_some();
+            }
+            let outcome = entry(self, &open);
+            repeats.extend((outcome == Some(false)).then_some(open.cursor.seen));
+            ok &= outcome == Some(true);
+        }
+        // An entry that failed was not inserted, so it may hide a repeat.
+        if !repeats.is_empty() || (!ok && kind == TableKind::Map) {
+            self.report_repeats(&open, &repeats, &|key| Some(key.into()));
+        }
+        ok && !self.state.log.is_stopped()
+    }
+
+    pub(super) fn key<K: Reflect>(&mut self, open: &Open, mode: Mode) -> Option<K> {
+        let role = if open.kind == TableKind::Map { Role::TextKey } else { Role::TypedKey };
+        read_key(self.source.key(&open.cursor), role, mode, self.state)
+    }
+}
+
+fn read_key<K: Reflect>(mut token: Token<'_>, role: Role, mode: Mode, state: &mut State) -> Option<K> {
+    if let Token::List | Token::Map | Token::Table = token {
+        state.log.push(Draft::new(
+            ProblemKind::WrongType,
+            format!("a table cannot be a key; expected {}", expected(K::SHAPE, mode)),
+        ));
+        return None;
+    }
+    let outer = core::mem::replace(&mut state.role, role);
+    let key = K::__read(&mut Reader::new(&mut token, state), mode);
+    state.role = outer;
+    key
+}
+
+/// The key that a step of a path stands for.
+pub(crate) fn key_from_segment<K: Reflect>(segment: Segment<'_>) -> Result<K, Report> {
+    let mut state = State::new(&Options::new());
+    read_key(segment.into(), Role::TextKey, Mode::PLAIN, &mut state)
+        .ok_or_else(|| state.log.finish(&mut |_| None))
+}

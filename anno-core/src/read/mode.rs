@@ -1,0 +1,31 @@
+/// The attributes of a field that change how its type reads.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Mode(u8);
+
+impl Mode {
+    pub(crate) const PLAIN: Self = Self(0);
+    pub(crate) const SINGLE_OR_LIST: Self = Self(1);
+    pub(crate) const SPARSE: Self = Self(2);
+    pub(crate) const LENIENT: Self = Self(4);
+
+    #[inline]
+    pub(crate) const fn has(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    #[inline]
+    pub(crate) const fn with(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    #[inline]
+    pub(crate) const fn lenient_if(self, lenient: bool) -> Self {
+        if lenient { self.with(Self::LENIENT) } else { self }
+    }
+
+    /// What a container passes on to its items.
+    #[inline]
+    pub(crate) const fn for_items(self) -> Self {
+        Self(self.0 & Self::LENIENT.0)
+    }
+}

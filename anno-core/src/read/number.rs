@@ -1,0 +1,140 @@
+//! Turning a token into a number without losing anything.
+
+use alloc::format;
+use core::str::FromStr;
+
+use super::Token;
+
+/// From here on a float may already have been rounded to another integer.
+const FIRST_INEXACT: u128 = 1 << 53;
+
+/// Why a token is not the wanted number.
+pub(super) enum Refusal {
+    NotANumber,
+    Nan,
+    OutOfRange,
+    /// A float too large to be trusted as an integer.
+    MaybeRounded,
+    /// An integer that the float type would round.
+    Inexact,
+}
+
+/// Text that reads as a number where that is allowed. Rust's parsers also take words such as `inf`.
+pub(super) fn as_digits(text: &str) -> Option<Token<'_>> {
+    let plain = text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'-' | b'+' | b'.' | b'e' | b'E'));
+    (plain && text.parse::<f64>().is_ok()).then_some(Token::Digits(text))
+}
+
+pub(super) fn is_integer_literal(digits: &str) -> bool {
+    !digits.bytes().any(|byte| matches!(byte, b'.' | b'e' | b'E'))
+}
+
+/// The value in two's complement, if it is a whole number from `min` to `max`.
+pub(super) fn integer(token: Token<'_>, min: i128, max: u128) -> Result<u128, Refusal> {
+    let (value, was_float): (i128, bool) = match token {
+        Token::Int(value) => (value.into(), false),
+        Token::Float(value) => (whole(value)?, true),
+        Token::Digits(digits) if is_integer_literal(digits) => match digits.parse() {
+            Ok(value) => (value, false),
+            Err(_) => return digits.parse().ok().filter(|&huge| huge <= max).ok_or(Refusal::OutOfRange),
+        },
+        Token::Digits(digits) if has_fraction(digits) => return Err(Refusal::OutOfRange),
+        Token::Digits(digits) => (whole(digits.parse().map_err(|_| Refusal::NotANumber)?)?, true),
+        _ => return Err(Refusal::NotANumber),
+    };
+    if value < min || (value > 0 && value.cast_unsigned() > max) {
+        Err(Refusal::OutOfRange)
+    } else if was_float && value.unsigned_abs() >= FIRST_INEXACT {
+        Err(Refusal::MaybeRounded)
+    } else {
+        Ok(value.cast_unsigned())
+    }
+}
+
+fn whole(value: f64) -> Result<i128, Refusal> {
+    if value.is_nan() {
+        return Err(Refusal::Nan);
+    }
+    crate::value::whole_number(value).ok_or(Refusal::OutOfRange)
+}
+
+/// Decided on the text, since parsing turns `1.0000000000000000001` and `1e-400` into integers.
+fn has_fraction(digits: &str) -> bool {
+    let (mantissa, exponent) = digits.split_once(['e', 'E']).unwrap_or((digits, "0"));
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let exponent = exponent.parse::<i64>().unwrap_or(i64::MIN);
+    let below_the_point = (fraction.len() as i64).saturating_sub(exponent).max(0);
+    (whole.bytes().chain(fraction.bytes()).rev())
+        .take(below_the_point.try_into().unwrap_or(usize::MAX))
+        .any(|digit| matches!(digit, b'1'..=b'9'))
+}
+
+pub(crate) trait Float: Copy + FromStr + Into<f64> {
+    const LARGEST: f64;
+    fn nearest(value: f64) -> Self;
+}
+
+impl Float for f32 {
+    const LARGEST: f64 = f32::MAX as f64;
+
+    #[inline]
+    fn nearest(value: f64) -> Self {
+        value as f32
+    }
+}
+
+impl Float for f64 {
+    const LARGEST: f64 = f64::MAX;
+
+    #[inline]
+    fn nearest(value: f64) -> Self {
+        value
+    }
+}
+
+/// The nearest `F` to a float, or exactly an integer.
+#[inline]
+pub(super) fn float<F: Float>(token: Token<'_>) -> Result<F, Refusal> {
+    match token {
+        Token::Int(value) => {
+            let result = F::nearest(value as f64);
+            let exact = value.unsigned_abs() <= 1 << 24 || result.into() as i128 == value.into();
+            if exact { Ok(result) } else { Err(Refusal::Inexact) }
+        }
+        Token::Float(value) if value.is_nan() => Err(Refusal::Nan),
+        Token::Float(value) => {
+            let result = F::nearest(value);
+            let wide: f64 = result.into();
+            let kept = wide.is_finite() == value.is_finite() && (wide == 0.0) == (value == 0.0);
+            if kept { Ok(result) } else { Err(Refusal::OutOfRange) }
+        }
+        Token::Digits(digits) => {
+            let result: F = digits.parse().map_err(|_| Refusal::NotANumber)?;
+            check_parsed(digits, result.into()).map(|()| result)
+        }
+        _ => match token.as_bytes() {
+            Some(b"Infinity") => Ok(F::nearest(f64::INFINITY)),
+            Some(b"-Infinity") => Ok(F::nearest(f64::NEG_INFINITY)),
+            _ => Err(Refusal::NotANumber),
+        },
+    }
+}
+
+#[inline]
+fn check_parsed(digits: &str, value: f64) -> Result<(), Refusal> {
+    let size = value.abs();
+    if size == 0.0 {
+        let mut mantissa = digits.bytes().take_while(|byte| !matches!(byte, b'e' | b'E'));
+        if mantissa.any(|digit| matches!(digit, b'1'..=b'9')) {
+            return Err(Refusal::OutOfRange);
+        }
+    } else if size.is_infinite() {
+        return Err(Refusal::OutOfRange);
+    } else if size >= f64::from(1 << 24)
+        && is_integer_literal(digits)
+        && format!("{size:.0}") != digits.trim_start_matches(['-', '+', '0'])
+    {
+        return Err(Refusal::Inexact);
+    }
+    Ok(())
+}

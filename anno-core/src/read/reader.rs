@@ -1,0 +1,157 @@
+//! The state of one read, and how it records what is wrong.
+
+use alloc::{collections::BTreeMap, format, string::String};
+use core::any::{Any, TypeId};
+
+use super::expect::{Unexpected, expected};
+use super::{Mode, References, Source};
+use crate::options::StackGauge;
+use crate::report::{Draft, Log, words};
+use crate::shape::{Check, Shape};
+use crate::{Options, ProblemKind, Report};
+
+/// Whether a map's key is being read, and from which sort of table.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Value,
+    TypedKey,
+    /// The format has only strings for keys, so digits stand for an integer.
+    TextKey,
+}
+
+pub(crate) struct State {
+    pub(super) options: Options,
+    pub(crate) log: Log,
+    pub(super) depth: usize,
+    values: usize,
+    memory: usize,
+    stack: StackGauge,
+    pub(super) role: Role,
+    /// The key of the field being read, which is the kind's name if it holds prototypes.
+    pub(super) field: &'static str,
+    pub(super) references: References,
+    /// How many unions around this value are trying their variants.
+    pub(super) trials: usize,
+    /// The variant that won for a table inside a trial, which would otherwise be searched again.
+    pub(super) winners: BTreeMap<(usize, TypeId, Mode), usize>,
+}
+
+impl State {
+    #[inline]
+    pub(crate) fn new(options: &Options) -> Self {
+        Self {
+            options: options.clone(),
+            log: Log::new(options.max_problems),
+            depth: 0,
+            values: 0,
+            memory: 0,
+            stack: StackGauge::here(),
+            role: Role::Value,
+            field: "",
+            references: References::Unchecked,
+            trials: 0,
+            winners: BTreeMap::new(),
+        }
+    }
+
+    /// Checks that the input has ended, and gives the report.
+    #[inline]
+    pub(crate) fn finish(mut self, source: &mut dyn Source) -> Report {
+        if !self.log.is_stopped()
+            && let Err(problem) = source.end()
+        {
+            let draft = Draft::from(problem.clone());
+            self.log.push(draft.at(source.offset()));
+        }
+        self.log.finish(&mut |offset| source.locate(offset.unwrap_or(0)))
+    }
+
+    #[inline]
+    pub(super) fn spend_values(&mut self, count: usize) -> bool {
+        self.values = self.values.saturating_add(count);
+        self.values <= self.options.max_values
+            || self.stop(|options| {
+                format!("the input has more than the limit of {} values (max_values)", options.max_values)
+            })
+    }
+
+    #[inline]
+    pub(crate) fn spend_memory(&mut self, bytes: usize) -> bool {
+        self.memory = self.memory.saturating_add(bytes);
+        self.memory <= self.options.max_memory
+            || self.stop(|options| {
+                let limit = words::size(options.max_memory);
+                format!("the input needs more than the memory limit of {limit} (max_memory)")
+            })
+    }
+
+    #[inline]
+    pub(super) fn has_stack(&mut self) -> bool {
+        self.stack.used() <= self.options.max_stack
+            || self.stop(|options| words::too_much_stack(options.max_stack))
+    }
+
+    #[cold]
+    pub(super) fn stop(&mut self, message: fn(&Options) -> String) -> bool {
+        self.log.push(Draft::new(ProblemKind::Limit, message(&self.options)));
+        false
+    }
+}
+
+/// A source with the rules applied to it. A method that fails has logged why, and has moved past
+/// the value.
+pub struct Reader<'a> {
+    pub(super) source: &'a mut dyn Source,
+    pub(crate) state: &'a mut State,
+}
+
+impl<'a> Reader<'a> {
+    #[inline]
+    pub(crate) fn new(source: &'a mut dyn Source, state: &'a mut State) -> Self {
+        Self { source, state }
+    }
+
+    #[inline]
+    pub(crate) fn take_null(&mut self) -> bool {
+        self.source.take_null()
+    }
+
+    /// Logs a problem with the scalar that was just taken.
+    #[cold]
+    pub(crate) fn refuse<T>(&mut self, draft: Draft) -> Option<T> {
+        self.state.log.push(draft.at(self.source.offset()));
+        None
+    }
+
+    /// Logs that the value just taken or announced is not what `shape` reads.
+    #[cold]
+    pub(super) fn wrong_type<T>(&mut self, found: Unexpected, shape: &Shape, mode: Mode) -> Option<T> {
+        self.unexpected(found, &expected(shape, mode))
+    }
+
+    #[cold]
+    pub(super) fn unexpected<T>(&mut self, found: Unexpected, expected: &str) -> Option<T> {
+        let is_table = found.is_table();
+        let role = if self.state.role == Role::Value { "" } else { " as the key" };
+        self.refuse::<T>(found.into_draft(&format!("{expected}{role}")));
+        if is_table {
+            self.skip();
+        }
+        None
+    }
+
+    /// Takes the result of a user's conversion.
+    pub(crate) fn accept<T>(&mut self, result: Result<T, String>) -> Option<T> {
+        result.map_err(|message| self.state.log.push(Draft::new(ProblemKind::Invalid, message))).ok()
+    }
+
+    /// Runs a `range` or `validate` attribute.
+    #[inline]
+    pub(crate) fn check(&mut self, check: Option<Check>, value: &dyn Any) -> bool {
+        check.is_none_or(|check| self.run_check(check, value))
+    }
+
+    fn run_check(&mut self, check: Check, value: &dyn Any) -> bool {
+        self.accept(check(value)).is_some()
+    }
+}

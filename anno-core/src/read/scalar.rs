@@ -1,0 +1,162 @@
+//! Reading booleans, numbers and strings.
+
+use alloc::{format, string::String};
+
+use super::expect::Unexpected;
+use super::number::{self, Float, Refusal};
+use super::reader::Role;
+use super::{Mode, Reader, Token};
+use crate::report::{Draft, words};
+use crate::shape::{Kind, Shape};
+use crate::{ProblemKind, Reflect};
+
+impl Reader<'_> {
+    pub(crate) fn boolean(&mut self, mode: Mode) -> Option<bool> {
+        let token = self.source.value();
+        if let Token::Bool(value) = token {
+            return Some(value);
+        }
+        if mode.has(Mode::LENIENT)
+            && let Ok(bit) = number::integer(token, 0, 1)
+        {
+            return Some(bit == 1);
+        }
+        if self.state.role != Role::Value
+            && let Some(Ok(value)) = token.as_text().map(str::parse)
+        {
+            return Some(value);
+        }
+        let found = Unexpected::new(token);
+        self.wrong_type(found, bool::SHAPE, mode)
+    }
+
+    /// An integer from `min` to `max`, in two's complement.
+    #[inline]
+    pub(crate) fn integer(&mut self, min: i128, max: u128, mode: Mode) -> Option<u128> {
+        let token = self.source.value();
+        if let Token::Int(value) = token
+            && i128::from(value) >= min
+            && (value < 0 || u128::from(value.cast_unsigned()) <= max)
+        {
+            return Some(i128::from(value).cast_unsigned());
+        }
+        let result = other_integer(token, min, max, mode, self.state);
+        self.number(result, "an integer")
+    }
+
+    #[inline]
+    pub(crate) fn float<F: Float>(&mut self, mode: Mode) -> Option<F> {
+        let token = self.source.value();
+        if let Ok(value) = number::float(token) {
+            return Some(value);
+        }
+        let result = other_float(token, mode, self.state);
+        self.number(result, "a number")
+    }
+
+    fn number<T>(&mut self, result: Result<T, Failure>, expected: &str) -> Option<T> {
+        match result {
+            Ok(value) => Some(value),
+            Err(Failure::Type(found)) => self.unexpected(found, expected),
+            Err(Failure::Value(message)) => self.refuse(Draft::new(ProblemKind::Invalid, message)),
+        }
+    }
+
+    /// Takes a string and makes a `T` of it, where `shape` is the type to blame for anything else.
+    #[inline]
+    pub(crate) fn text<T>(
+        &mut self,
+        shape: &Shape,
+        make: impl FnOnce(&str) -> Result<T, Draft>,
+    ) -> Option<T> {
+        let token = self.source.value();
+        if !self.state.spend_memory(token.as_bytes().map_or(0, <[u8]>::len)) {
+            return None;
+        }
+        match token.as_text().map(make) {
+            Some(Ok(value)) => Some(value),
+            Some(Err(draft)) => self.refuse(draft),
+            None => {
+                let found = Unexpected::new(token);
+                self.wrong_type(found, shape, Mode::PLAIN)
+            }
+        }
+    }
+}
+
+enum Failure {
+    Type(Unexpected),
+    Value(String),
+}
+
+/// The number that a string stands for, where one may.
+fn unquoted<'a>(token: Token<'a>, mode: Mode, state: &mut super::State) -> Token<'a> {
+    let Some(text) = token.as_text().filter(|text| state.spend_memory(text.len())) else { return token };
+    let is_key = match state.role {
+        Role::Value => false,
+        Role::TextKey => is_canonical_integer(text),
+        // No format has wider integers for keys, so those are written as text.
+        Role::TypedKey => is_canonical_integer(text) && text.parse::<i64>().is_err(),
+    };
+    (is_key || mode.has(Mode::LENIENT)).then(|| number::as_digits(text)).flatten().unwrap_or(token)
+}
+
+fn is_canonical_integer(text: &str) -> bool {
+    let digits = text.strip_prefix('-').unwrap_or(text);
+    text == "0" || (!digits.starts_with('0') && digits.bytes().all(|byte| byte.is_ascii_digit()))
+}
+
+#[cold]
+fn other_integer(
+    token: Token<'_>,
+    min: i128,
+    max: u128,
+    mode: Mode,
+    state: &mut super::State,
+) -> Result<u128, Failure> {
+    let token = unquoted(token, mode, state);
+    number::integer(token, min, max)
+        .map_err(|refusal| explain(refusal, token, format!("an integer from {min} to {max}")))
+}
+
+#[cold]
+fn other_float<F: Float>(token: Token<'_>, mode: Mode, state: &mut super::State) -> Result<F, Failure> {
+    let token = unquoted(token, mode, state);
+    number::float(token).map_err(|refusal| {
+        let bits = 8 * size_of::<F>();
+        let allowed = format!("a number that a {bits}-bit float can hold (up to about {:.1e})", F::LARGEST);
+        explain(refusal, token, allowed)
+    })
+}
+
+fn explain(refusal: Refusal, token: Token<'_>, allowed: String) -> Failure {
+    let found = match Unexpected::new(token) {
+        Unexpected::Scalar(found) if !matches!(refusal, Refusal::NotANumber) => found,
+        other => return Failure::Type(other),
+    };
+    Failure::Value(match refusal {
+        Refusal::Nan => "expected a number, found NaN, which 0/0 gives".into(),
+        Refusal::MaybeRounded => {
+            format!("{found} is a float so large that it may have been rounded; write it as an integer")
+        }
+        Refusal::Inexact => {
+            format!("this float cannot hold the integer {found} exactly; write {found}.0 to have it rounded")
+        }
+        Refusal::OutOfRange | Refusal::NotANumber => format!("expected {allowed}, found {found}"),
+    })
+}
+
+/// Reads a struct that has a text form.
+pub fn read_text<T: Reflect>(reader: &mut Reader<'_>, parse: fn(&str) -> Result<T, String>) -> Option<T> {
+    let shape = T::SHAPE;
+    let value = reader.text(shape, |text| parse(text).map_err(|reason| misspelt(shape, text, &reason)))?;
+    reader.check(shape.check, &value).then_some(value)
+}
+
+#[cold]
+fn misspelt(shape: &Shape, text: &str, reason: &str) -> Draft {
+    let example = if let Kind::Text(form) = shape.kind() { form.example() } else { "" };
+    let (example, text) = (words::quoted(example), words::quoted(text));
+    let message = format!("expected a string such as {example}, found {text}: {}", words::clip(reason, 400));
+    Draft::new(ProblemKind::Invalid, message)
+}

@@ -1,0 +1,67 @@
+//! Where the driver puts a struct's fields.
+//!
+//! The derive keeps one `Option` for each field on the stack and lends them out, so reading needs
+//! neither `Default` nor `unsafe`. A flattened parent lends its own, which become one slot here.
+
+use super::{Mode, Reader};
+use crate::Reflect;
+use crate::dynamic::edit::InPlace;
+use crate::reflect::Compound;
+use crate::shape::{Field, Fields};
+
+/// Fills the slots that it is lent, and says whether all went well.
+pub type Driver<'a> = &'a mut dyn FnMut(&mut [&mut dyn Slot]) -> bool;
+
+/// The field that the current value is for.
+#[derive(Clone, Copy)]
+pub struct Target {
+    pub(crate) field: &'static Field,
+    pub(crate) mode: Mode,
+    /// The struct that `slot` counts in, which holds `field` itself or through parents.
+    pub(crate) fields: &'static Fields,
+    pub(crate) slot: usize,
+}
+
+/// Room for one field, or for all those of a parent.
+pub trait Slot {
+    /// Reads the current value into the target.
+    fn fill(&mut self, reader: &mut Reader<'_>, target: &Target) -> bool;
+}
+
+impl<T: Reflect> Slot for Option<T> {
+    fn fill(&mut self, reader: &mut Reader<'_>, target: &Target) -> bool {
+        *self = T::__read(reader, target.mode);
+        self.as_ref().is_some_and(|value| reader.check(target.field.check, value))
+    }
+}
+
+/// The slots of a flattened parent.
+pub struct Frame<'a, 'b>(pub &'a mut [&'b mut dyn Slot]);
+
+impl Slot for Frame<'_, '_> {
+    fn fill(&mut self, reader: &mut Reader<'_>, target: &Target) -> bool {
+        fill(self.0, target.fields.default.is_some(), reader, target)
+    }
+}
+
+/// With `in_place`, there is just one slot: the whole value.
+#[inline(always)]
+pub(super) fn fill(
+    slots: &mut [&mut dyn Slot],
+    in_place: bool,
+    reader: &mut Reader<'_>,
+    target: &Target,
+) -> bool {
+    if in_place {
+        return slots[0].fill(reader, target);
+    }
+    match target.fields.route(target.slot) {
+        (index, None) => slots[index].fill(reader, target),
+        (index, Some((fields, slot))) => slots[index].fill(reader, &Target { fields, slot, ..*target }),
+    }
+}
+
+/// Reads a struct that has `#[anno(default)]`, by overwriting the fields of its default.
+pub fn fill_in_place<T: Compound>(mut value: T, driver: Driver<'_>) -> Option<T> {
+    driver(&mut [&mut InPlace::overwriting(&mut value)]).then_some(value)
+}

@@ -1,0 +1,200 @@
+//! Walking a table's entries, which is where limits are counted and paths are built.
+
+use alloc::{collections::BTreeMap, format, string::String};
+
+use super::expect::Unexpected;
+use super::{Cursor, Order, Reader, Token};
+use crate::report::{Draft, Step, words};
+use crate::{Path, ProblemKind, Segment};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum TableKind {
+    List,
+    Map,
+    Table,
+}
+
+impl TableKind {
+    #[inline]
+    pub(super) fn of(token: Token<'_>) -> Result<Self, Unexpected> {
+        match token {
+            Token::List => Ok(Self::List),
+            Token::Map => Ok(Self::Map),
+            Token::Table => Ok(Self::Table),
+            other => Err(Unexpected::new(other)),
+        }
+    }
+
+    #[inline]
+    pub(super) fn first_index(self) -> i64 {
+        i64::from(self == Self::Table)
+    }
+}
+
+/// A table that is being read.
+pub(crate) struct Open {
+    pub(super) cursor: Cursor,
+    pub(super) kind: TableKind,
+    /// Where this table's problems begin in the log.
+    pub(super) first_problem: usize,
+    /// Where the current entry's problems begin.
+    placed: usize,
+}
+
+impl Reader<'_> {
+    #[inline]
+    pub(super) fn enter(&mut self, kind: TableKind, order: Order) -> Option<Open> {
+        if self.state.depth >= self.state.options.max_depth {
+            self.state.stop(|options| words::too_deep(options.max_depth));
+            return None;
+        }
+        if !self.state.has_stack() {
+            return None;
+        }
+        match self.source.open(order) {
+            Ok(cursor) => {
+                self.state.depth += 1;
+                let placed = self.state.log.len();
+                Some(Open { cursor, kind, first_problem: placed, placed })
+            }
+            Err(problem) => {
+                let draft = problem.clone().into();
+                self.refuse(draft)
+            }
+        }
+    }
+
+    /// Moves to the next entry. Whatever was logged since the last call goes under the last key.
+    #[inline(always)]
+    pub(crate) fn next_key(&mut self, open: &mut Open) -> Option<Token<'_>> {
+        if self.state.log.len() != open.placed && !self.place_problems(open) {
+            return None;
+        }
+        let Some(key) = self.source.entry(&mut open.cursor) else {
+            self.state.depth -= 1;
+            return None;
+        };
+        open.cursor.seen += 1;
+        if let Token::Broken(problem) = key {
+            // The source is still borrowed, so it tells the offset through the cursor.
+            self.state.log.push(Draft::from(problem.clone()).at(Some(open.cursor.entry)));
+            self.state.log.stop();
+            return None;
+        }
+        self.state.spend_values(1).then_some(key)
+    }
+
+    #[cold]
+    fn place_problems(&mut self, open: &mut Open) -> bool {
+        let (step, offset) = (self.step(open), self.entry_offset(open));
+        let log = &mut self.state.log;
+        log.nest(open.placed, step.segment(), offset);
+        log.trim(open.first_problem);
+        open.placed = log.len();
+        !log.is_stopped()
+    }
+
+    /// The current entry's key, as a step of a path.
+    pub(crate) fn step(&mut self, open: &Open) -> Step {
+        let step = match self.source.key(&open.cursor) {
+            Token::Int(index) => return Step::Index(index),
+            Token::Str(name) => name.into(),
+            Token::Bytes(name) => String::from_utf8_lossy(name).into_owned(),
+            other => match Unexpected::new(other) {
+                Unexpected::Scalar(text) => format!("({text})"),
+                _ => "(a table)".into(),
+            },
+        };
+        self.state.spend_memory(step.len());
+        Step::Name(step)
+    }
+
+    pub(super) fn entry_offset(&self, open: &Open) -> Option<usize> {
+        self.source.offset().map(|_| open.cursor.entry)
+    }
+
+    /// Leaves a table early, and stands at it again.
+    pub(super) fn abandon(&mut self, open: Open) {
+        if !self.state.log.is_stopped() {
+            // The source may have gathered and sorted the rest, which is work too.
+            self.state.spend_values(open.cursor.len.unwrap_or(0).saturating_sub(open.cursor.seen));
+            self.state.depth -= 1;
+            self.source.rewind(open.cursor.start);
+        }
+    }
+
+    /// Moves past the current value, whatever it is.
+    pub(super) fn skip(&mut self) {
+        if self.source.is_tree() || self.state.log.is_stopped() {
+            return;
+        }
+        let kind = match self.source.value() {
+            Token::Broken(problem) => {
+                let draft = problem.clone().into();
+                self.refuse::<()>(draft);
+                return;
+            }
+            Token::List => TableKind::List,
+            Token::Map | Token::Table => TableKind::Map,
+            _ => return,
+        };
+        if let Some(mut open) = self.enter(kind, Order::Any) {
+            while self.next_key(&mut open).is_some() {
+                self.skip();
+            }
+        }
+    }
+
+    /// Logs a problem with the current entry as a whole, and moves past its value.
+    #[cold]
+    pub(crate) fn reject_entry(&mut self, draft: Draft) {
+        self.state.log.push(draft);
+        self.skip();
+    }
+
+    /// Goes over a finished table again to report each repeat with the place that it repeats.
+    ///
+    /// Keys repeat if `identify` gives them one identity. `known` holds, ascending, the
+    /// [`Cursor::seen`] of entries that repeat another in some other spelling.
+    #[cold]
+    pub(super) fn report_repeats(
+        &mut self,
+        finished: &Open,
+        known: &[usize],
+        identify: &dyn Fn(Segment<'_>) -> Option<Step>,
+    ) {
+        if self.state.log.is_stopped() {
+            return;
+        }
+        self.source.rewind(finished.cursor.start);
+        let Some(mut open) = self.enter(finished.kind, Order::Sorted) else { return };
+        let mut firsts: BTreeMap<Step, (Step, Option<usize>)> = BTreeMap::new();
+        while self.next_key(&mut open).is_some() {
+            let (step, offset) = (self.step(&open), self.entry_offset(&open));
+            let identity = identify(step.segment());
+            if let Some((first, first_offset)) = identity.as_ref().and_then(|id| firsts.get(id)) {
+                let mut draft = Draft::new(ProblemKind::Repeated, repeat_message(first, &step));
+                draft.first_offset = *first_offset;
+                self.state.log.push(draft);
+            } else if known.binary_search(&open.cursor.seen).is_ok() {
+                let message = "this key means the same as an earlier one";
+                self.state.log.push(Draft::new(ProblemKind::Repeated, message));
+            } else {
+                firsts.extend(identity.map(|identity| (identity, (step, offset))));
+            }
+            self.skip();
+        }
+    }
+}
+
+pub(super) fn repeat_message(first: &Step, second: &Step) -> String {
+    let spell = |step: &Step| match step {
+        Step::Name(name) => words::quoted(name),
+        Step::Index(_) => format!("item {}", Path::from_iter([step.segment()])),
+    };
+    if first == second {
+        format!("{} is given twice", spell(first))
+    } else {
+        format!("this is given twice, as {} and as {}", spell(first), spell(second))
+    }
+}

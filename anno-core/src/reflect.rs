@@ -1,0 +1,145 @@
+use crate::dynamic::Dynamic;
+use crate::dynamic::view::{Part, PartMut, View, ViewMut};
+use crate::read::{Driver, Mode, Reader, Slot};
+use crate::shape::{Field, FieldType, Shape};
+use crate::visit::{FieldVisitor, Visitor};
+
+/// A type that every backend can read and write. Derive it.
+///
+/// The hidden methods belong to the derive and may change, so a hand-written `impl` is not
+/// supported. For a type from another crate, see [`StandIn`](crate::StandIn).
+///
+/// ```
+/// use anno::Reflect;
+///
+/// #[derive(Reflect, Debug, PartialEq)]
+/// struct Sprite {
+///     #[anno(required)]
+///     file: String,
+///     width: u16,
+/// }
+///
+/// let sprite: Sprite = anno::json::from_str(r#"{"file": "gear.png"}"#)?;
+/// assert_eq!(sprite, Sprite { file: "gear.png".into(), width: 0 });
+/// assert_eq!(Sprite::SHAPE.name(), "Sprite");
+/// # Ok::<(), anno::Report>(())
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not implement `Reflect`",
+    label = "no backend can read or write this type",
+    note = "add `#[derive(Reflect)]` to it, or mark the field `#[anno(with = StandIn)]` or `#[anno(skip)]`"
+)]
+pub trait Reflect: Sized + 'static {
+    /// The static description of this type.
+    const SHAPE: &'static Shape;
+
+    /// Returns `None` once the reason is in the reader's log.
+    #[doc(hidden)]
+    fn __read(reader: &mut Reader<'_>, mode: Mode) -> Option<Self>;
+
+    #[doc(hidden)]
+    fn __visit<V: Visitor>(&self, visitor: &mut V);
+
+    #[doc(hidden)]
+    fn __view(&self) -> View<'_>;
+
+    #[doc(hidden)]
+    fn __view_mut(&mut self) -> ViewMut<'_> {
+        ViewMut::Leaf
+    }
+
+    /// Whether a field that holds this value could be left out.
+    #[doc(hidden)]
+    #[inline]
+    fn __is_none(&self) -> bool {
+        false
+    }
+
+    // The derive touches a field only through the items below, as `<Type as Reflect>::item`. A type
+    // that is not `Reflect` then gives the same error at every use, which rustc prints once.
+
+    #[doc(hidden)]
+    const __TYPE: &'static FieldType = &FieldType::of::<Self>();
+
+    #[doc(hidden)]
+    #[inline]
+    fn __slot(slot: &mut Option<Self>) -> &mut dyn Slot {
+        slot
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    fn __visit_field<V: FieldVisitor>(&self, all: &'static [Field], index: usize, visitor: &mut V) {
+        visitor.field(&all[index], self);
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    fn __part(&self) -> Part<'_> {
+        Part::Plain(self)
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    fn __part_mut(&mut self) -> PartMut<'_> {
+        PartMut::Plain(self)
+    }
+}
+
+/// A struct, tuple or enum. A struct counts as an enum with one variant.
+pub trait Compound: Dynamic {
+    /// Lends one slot for each field to `driver`, then builds the value from them.
+    fn __build(variant: usize, driver: Driver<'_>) -> Option<Self>
+    where
+        Self: Sized;
+
+    /// Visits the fields of the current variant.
+    fn __visit_fields<V: FieldVisitor>(&self, visitor: &mut V)
+    where
+        Self: Sized;
+
+    /// The index of the current variant.
+    #[inline]
+    fn __variant(&self) -> usize {
+        0
+    }
+
+    /// A declared field of the current variant.
+    fn __field(&self, index: usize) -> Option<Part<'_>>;
+
+    /// A declared field of the current variant, to change.
+    fn __field_mut(&mut self, index: usize) -> Option<PartMut<'_>>;
+}
+
+/// A struct with named fields, which can be flattened. Its items mirror those of [`Reflect`].
+#[diagnostic::on_unimplemented(
+    message = "the fields of `{Self}` cannot be merged into another table",
+    label = "this is not a reflected struct with named fields",
+    note = "`flatten`, and a one-value variant of an enum with a `tag`, need a struct that has `#[derive(Reflect)]`; for any other type, use a named field without `flatten`"
+)]
+pub trait Record: Reflect + Compound {
+    /// The shape, which a parent gives directly so that collisions show at compile time.
+    const __PARENT: (&'static FieldType, &'static Shape) = (Self::__TYPE, Self::SHAPE);
+
+    /// Builds the parent into `out`, passing its slots down the chain of frames.
+    fn __lend(out: &mut Option<Self>, driver: Driver<'_>) -> bool {
+        *out = Self::__build(0, driver);
+        out.is_some()
+    }
+
+    /// Visits this struct as a flattened parent.
+    #[inline]
+    fn __visit_field<V: FieldVisitor>(&self, all: &'static [Field], index: usize, visitor: &mut V) {
+        visitor.flattened(&all[index], self);
+    }
+
+    /// This struct as a field.
+    fn __part(&self) -> Part<'_> {
+        Part::Plain(self)
+    }
+
+    /// This struct as a field, to change.
+    fn __part_mut(&mut self) -> PartMut<'_> {
+        PartMut::Plain(self)
+    }
+}

@@ -1,0 +1,215 @@
+//! Collects problems during a walk. Paths are built on the way out, so success builds none.
+
+use alloc::{boxed::Box, format, string::String, sync::Arc, vec::Vec};
+use core::cmp::Ordering;
+
+use super::suggest::{EFFORT, suggest_within};
+use super::{Position, Problem, ProblemKind, Report, Segment, Step, words};
+use crate::shape::{Enum, Fields, FlagsShape, Layout};
+
+/// The spellings that would have been right.
+#[derive(Clone)]
+pub(crate) enum Choices {
+    /// The keys of a struct, and its enum's tag.
+    Keys(&'static Fields, Option<&'static str>),
+    Variants(&'static Enum),
+    UnitVariants(&'static Enum),
+    Flags(&'static FlagsShape),
+    Prototypes(Arc<[Arc<str>]>),
+}
+
+impl Choices {
+    pub(crate) fn names(&self) -> Box<dyn Iterator<Item = &str> + '_> {
+        match self {
+            Self::Keys(fields, tag) => {
+                Box::new(fields.flat().into_iter().map(|field| field.key()).chain(*tag))
+            }
+            Self::Variants(choices) => Box::new(choices.variants().iter().map(|variant| variant.name())),
+            Self::UnitVariants(choices) => Box::new(
+                (choices.variants().iter())
+                    .filter(|variant| variant.fields().layout() == Layout::Unit)
+                    .map(|variant| variant.name()),
+            ),
+            Self::Flags(flags) => {
+                Box::new(flags.flags().map(|(name, _)| name).filter(|name| !name.is_empty()))
+            }
+            Self::Prototypes(names) => Box::new(names.iter().map(|name| &**name)),
+        }
+    }
+
+    pub(crate) fn listed(&self) -> String {
+        words::one_of(self.names().map(words::quoted))
+    }
+}
+
+/// A problem on its way out, with its path still backwards.
+pub(crate) struct Draft {
+    pub(crate) problem: Problem,
+    pub(crate) offset: Option<usize>,
+    pub(crate) first_offset: Option<usize>,
+    /// Searching is slow, so it waits until the problem is known to be kept.
+    misspelt: Option<(String, Choices)>,
+}
+
+impl Draft {
+    pub(crate) fn new(kind: ProblemKind, message: impl Into<String>) -> Self {
+        Problem::new(kind, message).into()
+    }
+
+    pub(crate) fn at(mut self, offset: Option<usize>) -> Self {
+        self.offset = offset;
+        self
+    }
+
+    pub(crate) fn under(mut self, step: impl Into<Step>) -> Self {
+        self.problem.path.steps.push(step.into());
+        self
+    }
+
+    pub(crate) fn misspelt(mut self, word: &str, choices: Choices) -> Self {
+        self.misspelt = Some((words::clip(word, LONGEST_NAME), choices));
+        self
+    }
+
+    fn order(&self, other: &Self) -> Ordering {
+        let (a, b) = (&self.problem, &other.problem);
+        ((a.warning, self.offset).cmp(&(b.warning, other.offset)))
+            .then_with(|| a.path.steps.iter().rev().cmp(b.path.steps.iter().rev()))
+            .then_with(|| a.message.cmp(&b.message))
+    }
+}
+
+impl From<Problem> for Draft {
+    fn from(problem: Problem) -> Self {
+        Self { problem, offset: None, first_offset: None, misspelt: None }
+    }
+}
+
+/// A longer name is cut short in a path, so that a report cannot outgrow its input.
+const LONGEST_NAME: usize = 512;
+
+/// A state of the log to come back to.
+#[derive(Clone, Copy)]
+pub(crate) struct LogMark {
+    pub(crate) len: usize,
+    pub(crate) errors: usize,
+    pub(crate) warnings: usize,
+}
+
+pub(crate) struct Log {
+    drafts: Vec<Draft>,
+    errors: usize,
+    warnings: usize,
+    kept: usize,
+    stopped: bool,
+}
+
+impl Log {
+    pub(crate) const fn new(kept: usize) -> Self {
+        Self { drafts: Vec::new(), errors: 0, warnings: 0, kept, stopped: false }
+    }
+
+    #[inline]
+    pub(crate) fn len(&self) -> usize {
+        self.drafts.len()
+    }
+
+    /// Whether a syntax error or a limit has ended the walk. That problem is the last one.
+    #[inline]
+    pub(crate) fn is_stopped(&self) -> bool {
+        self.stopped
+    }
+
+    #[cold]
+    pub(crate) fn push(&mut self, draft: Draft) {
+        if self.stopped {
+            return;
+        }
+        self.stopped = matches!(draft.problem.kind, ProblemKind::Syntax | ProblemKind::Limit);
+        *if draft.problem.warning { &mut self.warnings } else { &mut self.errors } += 1;
+        self.drafts.push(draft);
+    }
+
+    /// Ends the walk at the last problem, whatever its kind.
+    pub(crate) fn stop(&mut self) {
+        self.stopped = true;
+    }
+
+    /// Places the problems from index `from` on inside the entry `segment`.
+    #[cold]
+    pub(crate) fn nest(&mut self, from: usize, segment: Segment<'_>, offset: Option<usize>) {
+        for draft in &mut self.drafts[from..] {
+            draft.offset = draft.offset.or(offset);
+            draft.problem.path.steps.push(match segment {
+                Segment::Name(name) => Step::Name(words::clip(name, LONGEST_NAME)),
+                Segment::Index(index) => Step::Index(index),
+            });
+        }
+    }
+
+    /// Bounds the problems of one container, which begin at `from`.
+    pub(crate) fn trim(&mut self, from: usize) {
+        if self.len() - from > self.kept.saturating_mul(4) {
+            self.settle(from);
+        }
+    }
+
+    /// Sorts the problems from `from` on and keeps the first, so that arrival order cannot matter.
+    pub(crate) fn settle(&mut self, from: usize) -> &[Draft] {
+        if !self.stopped {
+            let mut tail = self.drafts.split_off(from);
+            tail.sort_by(Draft::order);
+            let warnings = tail.split_off(tail.partition_point(|draft| !draft.problem.warning));
+            self.drafts.extend(tail.into_iter().take(self.kept));
+            self.drafts.extend(warnings.into_iter().take(self.kept));
+        }
+        &self.drafts[from..]
+    }
+
+    pub(crate) fn mark(&self) -> LogMark {
+        LogMark { len: self.len(), errors: self.errors, warnings: self.warnings }
+    }
+
+    pub(crate) fn rewind(&mut self, mark: LogMark) {
+        self.drafts.truncate(mark.len);
+        (self.errors, self.warnings) = (mark.errors, mark.warnings);
+    }
+
+    #[inline]
+    pub(crate) fn finish(self, locate: &mut dyn FnMut(Option<usize>) -> Option<Position>) -> Report {
+        if self.drafts.is_empty() { Report::default() } else { self.into_report(locate) }
+    }
+
+    #[cold]
+    fn into_report(mut self, locate: &mut dyn FnMut(Option<usize>) -> Option<Position>) -> Report {
+        if self.stopped {
+            // What came before may belong to a variant that was only being tried.
+            self.drafts.drain(..self.len() - 1);
+            (self.errors, self.warnings) = (1, 0);
+        }
+        self.settle(0);
+        let mut effort = EFFORT;
+        let problems = self.drafts.into_iter().map(|draft| {
+            let mut problem = draft.problem;
+            problem.path.steps.reverse();
+            problem.position = locate(draft.offset);
+            problem.first_position = draft.first_offset.and_then(|offset| locate(Some(offset)));
+            if let Some((word, choices)) = &draft.misspelt {
+                problem.suggestion = suggest_within(word, choices.names(), &mut effort).map(String::from);
+                if problem.suggestion.is_none() && problem.kind == ProblemKind::UnknownName {
+                    problem.message += &format!("; expected {}", choices.listed());
+                }
+            }
+            problem
+        });
+        Report { problems: problems.collect(), errors: self.errors, warnings: self.warnings }
+    }
+}
+
+impl From<Draft> for Report {
+    fn from(draft: Draft) -> Self {
+        let mut log = Log::new(1);
+        log.push(draft);
+        log.finish(&mut |_| None)
+    }
+}

@@ -1,0 +1,108 @@
+//! What went wrong, and where.
+
+mod log;
+mod path;
+mod problem;
+mod suggest;
+pub(crate) mod words;
+
+use alloc::{vec, vec::Vec};
+use core::fmt;
+
+pub(crate) use log::{Choices, Draft, Log, LogMark};
+pub(crate) use path::Step;
+pub use path::{Path, Segment};
+pub use problem::{Position, Problem, ProblemKind};
+pub use suggest::suggest;
+use words::count;
+
+/// Every problem that one read, write or link found, in an order that depends on the input alone.
+///
+/// ```
+/// #[derive(anno::Reflect, Debug)]
+/// struct Item {
+///     #[anno(required)]
+///     name: String,
+///     stack_size: u8,
+/// }
+///
+/// let report = anno::json::from_str::<Item>(r#"{"stack_size": 300}"#).unwrap_err();
+/// assert_eq!(report.to_string(), "\
+/// found 2 errors:
+///   error: name: this required field is missing (line 1, column 1)
+///   error: stack_size: expected an integer from 0 to 255, found 300 (line 1, column 16)");
+/// ```
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Report {
+    problems: Vec<Problem>,
+    errors: usize,
+    warnings: usize,
+}
+
+impl Report {
+    /// The problems that were kept: errors first, then warnings.
+    pub fn problems(&self) -> &[Problem] {
+        &self.problems
+    }
+
+    /// How many errors were found, including any past [`max_problems`](crate::Options::max_problems).
+    pub fn error_count(&self) -> usize {
+        self.errors
+    }
+
+    /// How many warnings were found, including any that were not kept.
+    pub fn warning_count(&self) -> usize {
+        self.warnings
+    }
+
+    /// Whether there is nothing to report.
+    pub fn is_empty(&self) -> bool {
+        self.problems.is_empty()
+    }
+
+    /// Puts `prefix` in front of every path, for a value that is part of a larger one.
+    #[must_use]
+    pub fn under(mut self, prefix: &Path) -> Self {
+        for problem in &mut self.problems {
+            problem.path.steps.splice(..0, prefix.steps.iter().cloned());
+        }
+        self
+    }
+}
+
+impl From<Problem> for Report {
+    fn from(problem: Problem) -> Self {
+        let warnings = usize::from(problem.is_warning());
+        Self { problems: vec![problem], errors: 1 - warnings, warnings }
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.problems[..], self.errors, self.warnings) {
+            ([], ..) => return f.write_str("no problems"),
+            ([only], 1, 0) => return only.fmt(f),
+            (_, errors, 0) => write!(f, "found {}:", count(errors, "error"))?,
+            (_, 0, warnings) => write!(f, "found {}:", count(warnings, "warning"))?,
+            (_, errors, warnings) => {
+                write!(f, "found {} and {}:", count(errors, "error"), count(warnings, "warning"))?;
+            }
+        }
+        for problem in &self.problems {
+            write!(f, "\n  {}: {problem}", if problem.is_warning() { "warning" } else { "error" })?;
+        }
+        match self.errors + self.warnings - self.problems.len() {
+            0 => Ok(()),
+            more => write!(f, "\n  and {more} more"),
+        }
+    }
+}
+
+/// The same as `Display`, because `unwrap` and `main` print this.
+impl fmt::Debug for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl core::error::Error for Report {}

@@ -1,0 +1,66 @@
+//! The phrases that messages share.
+
+use alloc::{format, string::String, vec::Vec};
+
+/// "1 error", "2 errors".
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// The start of a text that may be huge.
+pub(crate) fn clip(text: &str, bytes: usize) -> String {
+    match text.split_at(text.floor_char_boundary(bytes)) {
+        (all, "") => all.into(),
+        (start, _) => format!("{start}…"),
+    }
+}
+
+/// A user's text in quotes, shortened and escaped.
+pub(crate) fn quoted(text: &str) -> String {
+    format!("{:?}", clip(text, 80))
+}
+
+/// "a, b or c", cut short when there are many.
+pub(crate) fn one_of(choices: impl IntoIterator<Item = String>) -> String {
+    const SHOWN: usize = 16;
+    let mut choices: Vec<String> = choices.into_iter().collect();
+    if choices.len() > SHOWN + 1 {
+        let more = choices.drain(SHOWN..).count();
+        choices.push(format!("one of {more} more"));
+    }
+    match choices.split_last() {
+        None => "nothing".into(),
+        Some((only, [])) => only.clone(),
+        Some((last, rest)) => format!("{} or {last}", rest.join(", ")),
+    }
+}
+
+/// "1 GiB", "64 KiB" or "1000 bytes".
+pub(crate) fn size(bytes: usize) -> String {
+    let units = [(30, "GiB"), (20, "MiB"), (10, "KiB")];
+    match units.iter().find(|(shift, _)| bytes != 0 && bytes.trailing_zeros() >= *shift) {
+        Some((shift, unit)) => format!("{} {unit}", bytes >> shift),
+        None => count(bytes, "byte"),
+    }
+}
+
+pub(crate) fn too_deep(levels: usize) -> String {
+    format!("this is nested deeper than the limit of {} (max_depth)", count(levels, "level"))
+}
+
+pub(crate) fn too_much_stack(bytes: usize) -> String {
+    format!("this is nested so deeply that it passes the stack limit of {} (max_stack)", size(bytes))
+}
+
+/// Escapes what a terminal would act on, such as escape codes and changes of direction.
+pub(crate) fn printable(text: String) -> String {
+    let acts = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    if !text.contains(acts) {
+        return text;
+    }
+    let mut safe = String::new();
+    for c in text.chars() {
+        if acts(c) { safe.extend(c.escape_default()) } else { safe.push(c) }
+    }
+    safe
+}

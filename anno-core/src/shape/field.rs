@@ -1,0 +1,222 @@
+use alloc::boxed::Box;
+use core::any::Any;
+use core::fmt;
+
+use super::index::Names;
+use super::{Check, Fields, Range, Shape, ShapeRef};
+use crate::annotation::{self, Annotations};
+use crate::dynamic::view::Part;
+use crate::read::Mode;
+use crate::{Reflect, StandIn};
+
+/// What a field needs from its type.
+pub struct FieldType {
+    pub(super) shape: ShapeRef,
+    pub(super) part: fn(&dyn Any) -> Option<Part<'_>>,
+}
+
+impl FieldType {
+    pub(crate) const fn of<T: Reflect>() -> Self {
+        Self { shape: ShapeRef::of::<T>(), part: |value| value.downcast_ref().map(T::__part) }
+    }
+
+    pub(crate) const fn standing_in<S: StandIn<T>, T: 'static>() -> Self {
+        Self { shape: ShapeRef::of::<S>(), part: |value| value.downcast_ref().map(<S as StandIn<T>>::__part) }
+    }
+}
+
+/// One declared field of a struct, a tuple or a variant.
+pub struct Field {
+    pub(super) names: Names,
+    pub(super) ty: &'static FieldType,
+    docs: &'static str,
+    annotations: Annotations,
+    pub(super) default: Option<fn() -> Box<dyn Any>>,
+    range: Option<fn() -> Range>,
+    pub(crate) check: Option<Check>,
+    pub(super) parent: Option<&'static Shape>,
+    /// The index of the next `flatten` field, if this is one.
+    pub(super) next_parent: Option<u16>,
+    pub(crate) mode: Mode,
+    required: bool,
+    pub(super) custom_default: bool,
+    validated: bool,
+    is_name: bool,
+    plain_key: bool,
+}
+
+impl Field {
+    /// The key that is written, after `rename` and `rename_all`. In a tuple it is the position.
+    #[inline]
+    pub const fn key(&self) -> &'static str {
+        self.names.written
+    }
+
+    /// Whether the key is only ASCII letters, digits, `_` and `-`, which no format has to escape.
+    #[inline]
+    pub const fn has_plain_key(&self) -> bool {
+        self.plain_key
+    }
+
+    /// The other keys that are read.
+    pub const fn aliases(&self) -> &'static [&'static str] {
+        self.names.aliases
+    }
+
+    /// The field's type, or that of its stand-in.
+    #[inline]
+    pub fn shape(&self) -> &'static Shape {
+        self.ty.shape.get()
+    }
+
+    /// The field's doc comment.
+    pub const fn docs(&self) -> &'static str {
+        self.docs
+    }
+
+    /// The annotation of type `A` on the field.
+    #[inline]
+    pub fn get<A: Any>(&self) -> Option<&'static A> {
+        annotation::find(self.annotations)
+    }
+
+    /// Whether absence is an error.
+    #[inline]
+    pub const fn is_required(&self) -> bool {
+        self.required
+    }
+
+    /// Whether the field is `single_or_list`.
+    pub const fn is_single_or_list(&self) -> bool {
+        self.mode.has(Mode::SINGLE_OR_LIST)
+    }
+
+    /// Whether the field is `sparse`.
+    pub const fn is_sparse(&self) -> bool {
+        self.mode.has(Mode::SPARSE)
+    }
+
+    /// Whether the field has a `validate` function.
+    pub const fn is_validated(&self) -> bool {
+        self.validated
+    }
+
+    /// Whether the field names its prototype.
+    pub const fn is_name(&self) -> bool {
+        self.is_name
+    }
+
+    /// The field's `range`.
+    pub fn range(&self) -> Option<Range> {
+        self.range.map(|range| range())
+    }
+
+    /// The fields that this one stands for, if it is flattened.
+    #[inline]
+    pub const fn flattened(&self) -> Option<&'static Fields> {
+        match self.parent {
+            Some(shape) => shape.fields(),
+            None => None,
+        }
+    }
+}
+
+#[doc(hidden)]
+impl Field {
+    pub const fn new(key: &'static str, ty: &'static FieldType) -> Self {
+        let mut rest = key.as_bytes();
+        while let [b'a'..=b'z' | b'_' | b'0'..=b'9' | b'A'..=b'Z' | b'-', tail @ ..] = rest {
+            rest = tail;
+        }
+        Self {
+            names: Names { written: key, aliases: &[] },
+            ty,
+            docs: "",
+            annotations: &[],
+            default: None,
+            range: None,
+            check: None,
+            parent: None,
+            next_parent: None,
+            mode: Mode::PLAIN,
+            required: false,
+            custom_default: false,
+            validated: false,
+            is_name: false,
+            plain_key: rest.is_empty(),
+        }
+    }
+
+    pub const fn flatten(key: &'static str, parent: (&'static FieldType, &'static Shape)) -> Self {
+        let mut field = Self::new(key, parent.0);
+        field.parent = Some(parent.1);
+        field
+    }
+
+    pub const fn with_aliases(mut self, aliases: &'static [&'static str]) -> Self {
+        self.names.aliases = aliases;
+        self
+    }
+
+    pub const fn with_docs(mut self, docs: &'static str) -> Self {
+        self.docs = docs;
+        self
+    }
+
+    pub const fn with_annotations(mut self, annotations: Annotations) -> Self {
+        self.annotations = annotations;
+        self
+    }
+
+    pub const fn optional(mut self, type_default: fn() -> Box<dyn Any>) -> Self {
+        self.default = Some(type_default);
+        self
+    }
+
+    pub const fn with_default(mut self, default: fn() -> Box<dyn Any>) -> Self {
+        self.custom_default = true;
+        self.optional(default)
+    }
+
+    pub const fn with_range(mut self, range: fn() -> Range) -> Self {
+        self.range = Some(range);
+        self
+    }
+
+    pub const fn with_check(mut self, check: Check, validated: bool) -> Self {
+        self.check = Some(check);
+        self.validated = validated;
+        self
+    }
+
+    pub const fn required(mut self) -> Self {
+        self.required = true;
+        self
+    }
+
+    pub const fn name(mut self) -> Self {
+        self.is_name = true;
+        self
+    }
+
+    pub const fn single_or_list(mut self) -> Self {
+        self.mode = self.mode.with(Mode::SINGLE_OR_LIST);
+        self
+    }
+
+    pub const fn sparse(mut self) -> Self {
+        self.mode = self.mode.with(Mode::SPARSE);
+        self
+    }
+
+    pub const fn lenient(mut self) -> Self {
+        self.mode = self.mode.with(Mode::LENIENT);
+        self
+    }
+}
+
+impl fmt::Debug for Field {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {:?}", self.key(), self.ty.shape)
+    }
+}

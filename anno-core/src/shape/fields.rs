@@ -1,0 +1,277 @@
+use alloc::boxed::Box;
+use core::fmt;
+
+use super::Field;
+use super::index::{Indexed, Key, refuse_key};
+use crate::dynamic::Dynamic;
+
+/// How a group of fields is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Layout {
+    /// As a table with a key for each field.
+    Named,
+    /// As a list.
+    Tuple,
+    /// As the one field itself: a `transparent` struct, or a variant that holds one value.
+    Newtype,
+    /// There are no fields. A struct is an empty table, and a variant is its name.
+    Unit,
+}
+
+/// The fields of a struct, a tuple or a variant.
+//
+// Reading numbers the fields of a whole `flatten` tree: first the declared ones, then a block of
+// `slots` numbers for each parent.
+pub struct Fields {
+    declared: &'static [Field],
+    buckets: &'static [u16],
+    first_parent: Option<u16>,
+    pub(crate) default: Option<fn() -> Box<dyn Dynamic>>,
+    layout: Layout,
+    positional: bool,
+    pub(super) any_case: bool,
+    pub(crate) lenient: bool,
+    /// Whether `lenient` reaches these fields from the field that holds them.
+    pub(crate) inherits_lenient: bool,
+
+    // These take in the flattened parents.
+    pub(crate) slots: usize,
+    pub(crate) required: usize,
+    allow_unknown: bool,
+    pub(crate) custom_defaults: bool,
+    pub(crate) validated_parents: bool,
+    pub(crate) any_case_names: bool,
+}
+
+/// A field somewhere in a `flatten` tree.
+#[derive(Clone, Copy)]
+pub(crate) struct Found {
+    pub(crate) field: &'static Field,
+    pub(crate) slot: usize,
+    /// Whether a struct on the way to it is `lenient`.
+    pub(crate) lenient: bool,
+}
+
+impl Fields {
+    /// The fields as declared, without skipped ones. See [`flat`](Self::flat) for the keys of the table.
+    #[inline]
+    pub const fn declared(&self) -> &'static [Field] {
+        self.declared
+    }
+
+    /// How the fields are written.
+    #[inline]
+    pub const fn layout(&self) -> Layout {
+        self.layout
+    }
+
+    /// Whether named fields are also read by position.
+    #[inline]
+    pub const fn is_positional(&self) -> bool {
+        self.positional
+    }
+
+    /// Whether unknown keys pass, by `allow_unknown` here or on a flattened parent.
+    pub const fn allows_unknown(&self) -> bool {
+        self.allow_unknown
+    }
+
+    #[inline]
+    pub(crate) const fn find(&self, key: &[u8]) -> Option<Found> {
+        self.find_key(&Key::new(key), false)
+    }
+
+    #[inline]
+    const fn find_key(&self, key: &Key<'_>, any_case: bool) -> Option<Found> {
+        let any_case = any_case || self.any_case;
+        let mut attempt = 0;
+        while let Some(slot) = key.candidate(self.buckets, attempt) {
+            let field = &self.declared[slot];
+            if field.names.matches(key, any_case) {
+                return Some(Found { field, slot, lenient: self.lenient });
+            }
+            attempt += 1;
+        }
+        self.find_in_parents(key, any_case)
+    }
+
+    #[inline(never)]
+    const fn find_in_parents(&self, key: &Key<'_>, any_case: bool) -> Option<Found> {
+        let (mut next, mut base) = (self.first_parent, self.declared.len());
+        while let Some((field, parent)) = self.parent(next) {
+            if let Some(found) = parent.find_key(key, any_case) {
+                let lenient = found.lenient || self.lenient;
+                return Some(Found { field: found.field, slot: base + found.slot, lenient });
+            }
+            base += parent.slots;
+            next = field.next_parent;
+        }
+        None
+    }
+
+    const fn parent(&self, index: Option<u16>) -> Option<(&'static Field, &'static Fields)> {
+        let Some(index) = index else { return None };
+        let field = &self.declared[index as usize];
+        Some((field, field.flattened().expect("only structs are chained as parents")))
+    }
+
+    /// The field at a position, counting those of flattened parents where they stand.
+    pub(crate) fn at(&'static self, position: usize) -> Option<Found> {
+        if self.first_parent.is_some() {
+            return self.flat().get(position).map(|flat| flat.found);
+        }
+        let field = self.declared.get(position)?;
+        Some(Found { field, slot: position, lenient: self.lenient })
+    }
+
+    /// The declared field that leads to `slot`, and for a parent its fields and the slot in them.
+    #[inline]
+    pub(crate) fn route(&self, slot: usize) -> (usize, Option<(&'static Fields, usize)>) {
+        let Some(mut rest) = slot.checked_sub(self.declared.len()) else { return (slot, None) };
+        let mut next = self.first_parent;
+        while let (Some(index), Some((field, parent))) = (next, self.parent(next)) {
+            if rest < parent.slots {
+                return (index.into(), Some((parent, rest)));
+            }
+            rest -= parent.slots;
+            next = field.next_parent;
+        }
+        unreachable!("slots come from these fields")
+    }
+
+    /// Whether `key` could be taken for one of these fields.
+    pub(super) const fn has_key(&self, key: &str, any_case: bool) -> bool {
+        self.find_key(&Key::new(key.as_bytes()), any_case).is_some()
+    }
+
+    /// The derive checks the declared keys; only those of parents are unknown to it.
+    pub(super) const fn assert_distinct_keys(&self) {
+        if self.first_parent.is_some() {
+            self.assert_keys_lead_home(self, 0, false);
+        }
+    }
+
+    /// Each key, looked up from `root`, must find its own slot and no other.
+    const fn assert_keys_lead_home(&self, root: &Self, base: usize, any_case: bool) {
+        let any_case = any_case || self.any_case;
+        let (mut index, mut parent_base) = (0, base + self.declared.len());
+        while index < self.declared.len() {
+            let field = &self.declared[index];
+            if let Some(parent) = field.flattened() {
+                parent.assert_keys_lead_home(root, parent_base, any_case);
+                parent_base += parent.slots;
+            } else {
+                let mut n = 0;
+                while let Some(key) = field.names.nth(n) {
+                    let found = root.find_key(&Key::new(key.as_bytes()), any_case);
+                    if !matches!(found, Some(found) if found.slot == base + index) {
+                        refuse_key(
+                            "two fields have the key `",
+                            key,
+                            "` through `flatten`; rename one of them",
+                        );
+                    }
+                    n += 1;
+                }
+            }
+            index += 1;
+        }
+    }
+
+    const fn new(layout: Layout, declared: &'static [Field]) -> Self {
+        let mut fields = Self {
+            declared,
+            buckets: &[0],
+            first_parent: None,
+            default: None,
+            layout,
+            positional: false,
+            any_case: false,
+            lenient: false,
+            inherits_lenient: false,
+            slots: declared.len(),
+            required: 0,
+            allow_unknown: false,
+            custom_defaults: false,
+            validated_parents: false,
+            any_case_names: false,
+        };
+        let mut rest = declared;
+        while let [field, tail @ ..] = rest {
+            fields.required += field.is_required() as usize;
+            fields.custom_defaults |= field.custom_default;
+            if let (Some(shape), Some(parent)) = (field.parent, field.flattened()) {
+                fields.slots += parent.slots;
+                fields.required += parent.required;
+                fields.allow_unknown |= parent.allow_unknown;
+                fields.custom_defaults |= parent.custom_defaults;
+                fields.validated_parents |= parent.validated_parents || shape.is_validated();
+                fields.any_case_names |= shape.ignores_name_case();
+            }
+            rest = tail;
+        }
+        fields
+    }
+
+    pub(crate) const fn inherit_lenient(mut self) -> Self {
+        self.inherits_lenient = true;
+        self
+    }
+}
+
+#[doc(hidden)]
+impl Fields {
+    pub const fn named<const N: usize, const BUCKETS: usize>(
+        indexed: &'static Indexed<Field, N, BUCKETS>,
+    ) -> Self {
+        let mut fields = Self::new(Layout::Named, &indexed.items);
+        fields.buckets = &indexed.buckets;
+        fields.first_parent = indexed.first_parent;
+        fields
+    }
+
+    pub const fn tuple(declared: &'static [Field]) -> Self {
+        Self::new(Layout::Tuple, declared)
+    }
+
+    pub const fn newtype(declared: &'static [Field; 1]) -> Self {
+        Self::new(Layout::Newtype, declared).inherit_lenient()
+    }
+
+    pub const fn unit() -> Self {
+        Self::new(Layout::Unit, &[])
+    }
+
+    pub const fn with_default(mut self, default: fn() -> Box<dyn Dynamic>) -> Self {
+        self.default = Some(default);
+        self.custom_defaults = true;
+        self
+    }
+
+    pub const fn positional(mut self) -> Self {
+        self.positional = true;
+        self
+    }
+
+    pub const fn ignore_case(mut self) -> Self {
+        self.any_case = true;
+        self
+    }
+
+    pub const fn allow_unknown(mut self) -> Self {
+        self.allow_unknown = true;
+        self
+    }
+
+    pub const fn lenient(mut self) -> Self {
+        self.lenient = true;
+        self
+    }
+}
+
+impl fmt::Debug for Fields {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.declared).finish()
+    }
+}

@@ -1,0 +1,106 @@
+use alloc::vec::Vec;
+use core::{any::Any, fmt, ops::Deref};
+
+use super::{Field, Fields, Found};
+use crate::Value;
+use crate::dynamic::Dynamic;
+use crate::read::Mode;
+
+/// One key of a struct's table, with what it inherits through `flatten`. It derefs to its [`Field`].
+#[derive(Clone)]
+pub struct FlatField {
+    pub(crate) found: Found,
+    /// Each struct from the outermost in, with the index of the field that leads here.
+    route: Vec<(&'static Fields, usize)>,
+}
+
+impl Fields {
+    /// The fields in declaration order, with each flattened parent replaced by its own.
+    pub fn flat(&'static self) -> Vec<FlatField> {
+        let mut flat = Vec::new();
+        self.flatten_into(&mut flat, &mut Vec::new(), 0);
+        flat
+    }
+
+    fn flatten_into(
+        &'static self,
+        flat: &mut Vec<FlatField>,
+        route: &mut Vec<(&'static Fields, usize)>,
+        base: usize,
+    ) {
+        let mut parent_base = base + self.declared().len();
+        for (index, field) in self.declared().iter().enumerate() {
+            route.push((self, index));
+            if let Some(parent) = field.flattened() {
+                parent.flatten_into(flat, route, parent_base);
+                parent_base += parent.slots;
+            } else {
+                let lenient = route.iter().any(|(fields, _)| fields.lenient);
+                let found = Found { field, slot: base + index, lenient };
+                flat.push(FlatField { found, route: route.clone() });
+            }
+            route.pop();
+        }
+    }
+}
+
+impl FlatField {
+    /// The field as declared.
+    pub fn field(&self) -> &'static Field {
+        self.found.field
+    }
+
+    /// The annotation of type `A` on the field, or else on the nearest `flatten` field above it.
+    pub fn get<A: Any>(&self) -> Option<&'static A> {
+        self.route.iter().rev().find_map(|&(fields, index)| fields.declared()[index].get())
+    }
+
+    /// Whether the field or a struct around it is `lenient`.
+    ///
+    /// That reaches through options, lists, maps, plain tuples and `transparent` structs.
+    pub fn is_lenient(&self) -> bool {
+        self.found.lenient || self.mode.has(Mode::LENIENT)
+    }
+
+    /// Whether the key matches in any ASCII case.
+    pub fn ignores_case(&self) -> bool {
+        self.route.iter().any(|(fields, _)| fields.any_case)
+    }
+
+    /// The value when the key is absent, unless the field is required or that value cannot be written.
+    pub fn default_value(&self) -> Option<Value> {
+        self.with_default(|default| crate::value::to_value(default).ok())?
+    }
+
+    pub(crate) fn with_default<R>(&self, see: impl FnOnce(&dyn Dynamic) -> R) -> Option<R> {
+        if self.is_required() {
+            return None;
+        }
+        let outermost =
+            self.route.iter().enumerate().find_map(|(level, (fields, _))| Some((level, fields.default?)));
+        let Some((level, default)) = outermost else {
+            return (self.ty.part)(&*self.default?()).map(|part| see(&*part));
+        };
+        let whole = default();
+        let mut compound = whole.compound()?;
+        let (&(_, last), parents) = self.route[level..].split_last()?;
+        for &(_, index) in parents {
+            compound = compound.part(index)?.into_plain()?.compound()?;
+        }
+        compound.part(last).map(|part| see(&*part))
+    }
+}
+
+impl Deref for FlatField {
+    type Target = Field;
+
+    fn deref(&self) -> &Field {
+        self.found.field
+    }
+}
+
+impl fmt::Debug for FlatField {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.found.field.fmt(f)
+    }
+}

@@ -1,0 +1,87 @@
+//! Questions about a shape and the shapes that it leads to.
+
+use alloc::{vec, vec::Vec};
+use core::any::TypeId;
+
+use hashbrown::{HashMap, HashSet};
+
+use super::{Field, Fields, Kind, Shape, Variant};
+
+impl Shape {
+    /// This shape and every other that a value of it can hold, each once, in a fixed order.
+    pub fn reachable(&'static self) -> Vec<&'static Shape> {
+        let (mut found, mut seen, mut next) = (vec![self], HashSet::<TypeId>::from_iter([self.id()]), 0);
+        while let Some(shape) = found.get(next) {
+            found.extend(shape.held().into_iter().filter(|held| seen.insert(held.id())));
+            next += 1;
+        }
+        found
+    }
+
+    /// The types whose references may land in prototypes of this type: itself, and each flattened
+    /// parent that is marked `family`.
+    pub fn families(&'static self) -> Vec<&'static Shape> {
+        let mut families = vec![self];
+        let mut pending = vec![self];
+        while let Some(shape) = pending.pop() {
+            let declared = shape.fields().map_or(&[][..], |fields| fields.declared());
+            for parent in declared.iter().filter_map(|field| field.parent) {
+                families.extend(parent.family.then_some(parent));
+                pending.push(parent);
+            }
+        }
+        families
+    }
+
+    /// The fields of a struct, or those of each variant.
+    pub(crate) fn field_groups(&self) -> Vec<&'static Fields> {
+        match self.kind() {
+            Kind::Struct(_) | Kind::Text(_) => vec![self.variant_fields(0)],
+            Kind::Enum(choices) => choices.variants().iter().map(Variant::fields).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    pub(crate) fn all_fields(&self) -> impl Iterator<Item = &'static Field> + use<> {
+        self.field_groups().into_iter().flat_map(Fields::declared)
+    }
+
+    fn held(&self) -> Vec<&'static Shape> {
+        match self.kind() {
+            Kind::Option(inner) | Kind::Prototypes(inner) => vec![inner.get()],
+            Kind::List(list) => vec![list.item()],
+            Kind::Map(map) => vec![map.key(), map.value()],
+            _ => self.all_fields().map(Field::shape).collect(),
+        }
+    }
+}
+
+/// The types that can hold a wanted kind of value, so that a search can pass over the rest.
+pub(crate) struct Reach(HashSet<TypeId>);
+
+impl Reach {
+    pub(crate) fn new(root: &'static Shape, wanted: fn(&Kind) -> bool) -> Self {
+        let mut holders: HashMap<TypeId, Vec<TypeId>> = HashMap::new();
+        let mut pending = Vec::new();
+        for shape in root.reachable() {
+            pending.extend(wanted(shape.kind()).then_some(shape.id()));
+            for held in shape.held() {
+                holders.entry(held.id()).or_default().push(shape.id());
+            }
+        }
+        let mut reach = HashSet::new();
+        while let Some(id) = pending.pop() {
+            reach.insert(id);
+            pending.extend(holders.remove(&id).unwrap_or_default());
+        }
+        Self(reach)
+    }
+
+    pub(crate) fn includes(&self, shape: &Shape) -> bool {
+        self.0.contains(&shape.id())
+    }
+
+    pub(crate) fn includes_parts_of(&self, shape: &Shape) -> bool {
+        shape.held().into_iter().any(|held| self.includes(held))
+    }
+}

@@ -1,0 +1,159 @@
+//! Hash tables over keys and variant names, built at compile time.
+
+use super::{Field, Variant};
+
+/// The names that one field or variant answers to.
+#[derive(Clone, Copy)]
+pub(super) struct Names {
+    pub(super) written: &'static str,
+    pub(super) aliases: &'static [&'static str],
+}
+
+impl Names {
+    /// The written name, and then each alias.
+    pub(super) const fn nth(&self, n: usize) -> Option<&'static str> {
+        match n {
+            0 => Some(self.written),
+            _ if n <= self.aliases.len() => Some(self.aliases[n - 1]),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub(super) const fn matches(&self, key: &Key<'_>, any_case: bool) -> bool {
+        key.is(self.written)
+            || ((any_case || !self.aliases.is_empty()) && self.matches_loosely(key, any_case))
+    }
+
+    const fn matches_loosely(&self, key: &Key<'_>, any_case: bool) -> bool {
+        let mut n = 0;
+        while let Some(name) = self.nth(n) {
+            if key.is(name) || (any_case && key.bytes.eq_ignore_ascii_case(name.as_bytes())) {
+                return true;
+            }
+            n += 1;
+        }
+        false
+    }
+
+    const fn insert(&self, buckets: &mut [u16], index: usize) {
+        let mut n = 0;
+        while let Some(name) = self.nth(n) {
+            let mut probe = Key::new(name.as_bytes()).hash;
+            while buckets[probe % buckets.len()] != 0 {
+                probe += 1;
+            }
+            buckets[probe % buckets.len()] = index as u16 + 1;
+            n += 1;
+        }
+    }
+}
+
+/// A key to look up, with its two ends loaded as words. They decide most comparisons.
+pub(super) struct Key<'a> {
+    bytes: &'a [u8],
+    ends: (u64, u64),
+    /// The same in any ASCII case.
+    hash: usize,
+}
+
+impl<'a> Key<'a> {
+    #[inline]
+    pub(super) const fn new(bytes: &'a [u8]) -> Self {
+        const ANY_CASE: u64 = u64::from_le_bytes([0x20; 8]);
+        const MIX: u64 = 0x9E37_79B9_7F4A_7C15;
+        let ends = ends(bytes);
+        let head = (ends.0 | ANY_CASE).wrapping_add(bytes.len() as u64).wrapping_mul(MIX);
+        let both = (head ^ (head >> 32) ^ (ends.1 | ANY_CASE)).swap_bytes();
+        let mixed = (both ^ (both >> 32)).wrapping_mul(MIX);
+        Self { bytes, ends, hash: (mixed >> 40) as usize }
+    }
+
+    #[inline]
+    const fn is(&self, name: &str) -> bool {
+        let name = name.as_bytes();
+        if name.len() != self.bytes.len() {
+            return false;
+        }
+        let (head, tail) = ends(name);
+        let mut same = head == self.ends.0 && tail == self.ends.1;
+        let mut middle = 8;
+        while same && middle + 8 < name.len() {
+            same = name[middle] == self.bytes[middle];
+            middle += 1;
+        }
+        same
+    }
+
+    /// The `attempt`th item that may have this key. `buckets.len()` is a power of two.
+    #[inline]
+    pub(super) const fn candidate(&self, buckets: &[u16], attempt: usize) -> Option<usize> {
+        (buckets[(self.hash + attempt) & (buckets.len() - 1)] as usize).checked_sub(1)
+    }
+}
+
+/// The first and last bytes, which cover the whole of a key of up to 16.
+#[inline]
+const fn ends(bytes: &[u8]) -> (u64, u64) {
+    if let (Some(head), Some(tail)) = (bytes.first_chunk(), bytes.last_chunk()) {
+        (u64::from_le_bytes(*head), u64::from_le_bytes(*tail))
+    } else if let (Some(head), Some(tail)) = (bytes.first_chunk(), bytes.last_chunk()) {
+        (u32::from_le_bytes(*head) as u64, u32::from_le_bytes(*tail) as u64)
+    } else if let [first, ..] = bytes {
+        (*first as u64, bytes[bytes.len() / 2] as u64 | (bytes[bytes.len() - 1] as u64) << 8)
+    } else {
+        (0, 0)
+    }
+}
+
+/// Fields or variants, with a table of `BUCKETS` slots over their names.
+pub struct Indexed<T, const N: usize, const BUCKETS: usize> {
+    pub(super) items: [T; N],
+    pub(super) buckets: [u16; BUCKETS],
+    pub(super) first_parent: Option<u16>,
+}
+
+impl<const N: usize, const BUCKETS: usize> Indexed<Field, N, BUCKETS> {
+    /// Indexes fields, and chains the flattened ones.
+    pub const fn fields(mut items: [Field; N]) -> Self {
+        let (mut buckets, mut first_parent, mut index) = ([0; BUCKETS], None, N);
+        while index > 0 {
+            index -= 1;
+            if items[index].parent.is_some() {
+                items[index].next_parent = first_parent;
+                first_parent = Some(index as u16);
+            } else {
+                items[index].names.insert(&mut buckets, index);
+            }
+        }
+        Self { items, buckets, first_parent }
+    }
+}
+
+impl<const N: usize, const BUCKETS: usize> Indexed<Variant, N, BUCKETS> {
+    /// Indexes variants.
+    pub const fn variants(items: [Variant; N]) -> Self {
+        let (mut buckets, mut index) = ([0; BUCKETS], 0);
+        while index < N {
+            items[index].names.insert(&mut buckets, index);
+            index += 1;
+        }
+        Self { items, buckets, first_parent: None }
+    }
+}
+
+/// A compile error whose message is `before`, a key, and `after`.
+pub(super) const fn refuse_key(before: &str, key: &str, after: &str) -> ! {
+    let (mut message, mut len, mut part) = ([0; 512], 0, 0);
+    let parts = [before, if key.len() < 200 { key } else { ".." }, after];
+    while part < parts.len() {
+        let text = parts[part].as_bytes();
+        message.split_at_mut(len).1.split_at_mut(text.len()).0.copy_from_slice(text);
+        len += text.len();
+        part += 1;
+    }
+    match core::str::from_utf8(message.split_at(len).0) {
+        Ok(message) => panic!("{}", message),
+        Err(_) => unreachable!(),
+    }
+}

@@ -1,0 +1,46 @@
+use core::fmt;
+use core::ops::{Bound, RangeBounds};
+
+use crate::value::to_value;
+use crate::{Reflect, Value};
+
+/// The numbers that a field's `range` allows. It displays as words: "a number from 0 to 100".
+#[derive(Clone, Debug)]
+pub struct Range {
+    start: Bound<Value>,
+    end: Bound<Value>,
+}
+
+impl Range {
+    pub(crate) fn new<N: Reflect>(range: &impl RangeBounds<N>) -> Self {
+        let erase = |number: &N| to_value(number).unwrap_or_default();
+        Self { start: range.start_bound().map(erase), end: range.end_bound().map(erase) }
+    }
+
+    /// The lower end.
+    pub fn start(&self) -> Bound<&Value> {
+        self.start.as_ref()
+    }
+
+    /// The upper end.
+    pub fn end(&self) -> Bound<&Value> {
+        self.end.as_ref()
+    }
+}
+
+impl fmt::Display for Range {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        use Bound::{Excluded, Included, Unbounded};
+        match (&self.start, &self.end) {
+            (Unbounded, Unbounded) => f.write_str("any number"),
+            (Unbounded, Included(end)) => write!(f, "a number of at most {end}"),
+            (Unbounded, Excluded(end)) => write!(f, "a number below {end}"),
+            (Included(start), Unbounded) => write!(f, "a number of at least {start}"),
+            (Included(start), Included(end)) => write!(f, "a number from {start} to {end}"),
+            (Included(start), Excluded(end)) => write!(f, "a number of at least {start} and below {end}"),
+            (Excluded(start), Unbounded) => write!(f, "a number above {start}"),
+            (Excluded(start), Included(end)) => write!(f, "a number above {start} and at most {end}"),
+            (Excluded(start), Excluded(end)) => write!(f, "a number above {start} and below {end}"),
+        }
+    }
+}

@@ -1,0 +1,127 @@
+use alloc::{boxed::Box, string::String, vec::Vec};
+use core::{any::Any, marker::PhantomData, mem};
+
+use crate::Reflect;
+use crate::dynamic::Dynamic;
+use crate::dynamic::view::{Part, PartMut, Proxy};
+use crate::read::{Reader, Slot, Target};
+use crate::shape::{Field, FieldType};
+use crate::visit::FieldVisitor;
+
+/// A reflected type that every backend sees in place of a type `T` from another crate.
+///
+/// Name it on the field with `#[anno(with = ..)]`. `Option<S>` and `Vec<S>` stand in for
+/// `Option<T>` and `Vec<T>`.
+///
+/// ```
+/// use anno::{Reflect, StandIn};
+/// use std::time::Duration;
+///
+/// #[derive(Reflect)]
+/// #[anno(transparent)]
+/// struct Seconds(f64);
+///
+/// impl StandIn<Duration> for Seconds {
+///     fn from_real(real: &Duration) -> Self {
+///         Seconds(real.as_secs_f64())
+///     }
+///     fn into_real(self) -> Result<Duration, String> {
+///         Duration::try_from_secs_f64(self.0).map_err(|error| error.to_string())
+///     }
+/// }
+///
+/// #[derive(Reflect)]
+/// struct Spell {
+///     #[anno(with = Seconds)]
+///     cooldown: Duration,
+/// }
+///
+/// let spell: Spell = anno::json::from_str(r#"{"cooldown": 1.5}"#)?;
+/// assert_eq!(spell.cooldown, Duration::from_millis(1500));
+/// # Ok::<(), anno::Report>(())
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a stand-in for `{T}`",
+    label = "`with` names a reflected type that converts to and from the field's type",
+    note = "write `impl anno::StandIn<{T}> for {Self}`"
+)]
+pub trait StandIn<T: 'static>: Reflect {
+    /// Converts the field's value, to be written or hashed.
+    fn from_real(real: &T) -> Self;
+
+    /// Converts what was read. An error becomes a problem at the field's path.
+    fn into_real(self) -> Result<T, String>;
+
+    #[doc(hidden)]
+    const __TYPE: &'static FieldType = &FieldType::standing_in::<Self, T>();
+
+    #[doc(hidden)]
+    fn __slot(slot: &mut Option<T>) -> Converter<'_, Self, Option<T>> {
+        Converter(slot, PhantomData)
+    }
+
+    #[doc(hidden)]
+    fn __visit_field<V: FieldVisitor>(real: &T, all: &'static [Field], index: usize, visitor: &mut V) {
+        visitor.field(&all[index], &Self::from_real(real));
+    }
+
+    #[doc(hidden)]
+    fn __part(real: &T) -> Part<'_> {
+        Part::StandIn(Box::new(Self::from_real(real)), real)
+    }
+
+    #[doc(hidden)]
+    fn __part_mut(real: &mut T) -> PartMut<'_> {
+        PartMut::StandIn(Box::new(Converter::<Self, T>(real, PhantomData)))
+    }
+}
+
+/// A slot or a field of the real type, seen through the stand-in `S`.
+pub struct Converter<'a, S, T>(&'a mut T, PhantomData<S>);
+
+impl<S: StandIn<T>, T: 'static> Slot for Converter<'_, S, Option<T>> {
+    fn fill(&mut self, reader: &mut Reader<'_>, target: &Target) -> bool {
+        let Some(stand_in) = S::__read(reader, target.mode) else { return false };
+        *self.0 = reader.accept(stand_in.into_real());
+        self.0.as_ref().is_some_and(|real| reader.check(target.field.check, real))
+    }
+}
+
+impl<S: StandIn<T>, T: 'static> Proxy for Converter<'_, S, T> {
+    fn change(
+        &mut self,
+        change: &mut dyn FnMut(&mut dyn Dynamic) -> bool,
+    ) -> Result<Option<Box<dyn Any>>, String> {
+        let mut stand_in = S::from_real(self.0);
+        if !change(&mut stand_in) {
+            return Ok(None);
+        }
+        Ok(Some(Box::new(mem::replace(self.0, stand_in.into_real()?))))
+    }
+
+    fn restore(&mut self, old: Box<dyn Any>) {
+        if let Ok(old) = old.downcast() {
+            *self.0 = *old;
+        }
+    }
+}
+
+impl<S: StandIn<T>, T: 'static> StandIn<Option<T>> for Option<S> {
+    fn from_real(real: &Option<T>) -> Self {
+        real.as_ref().map(S::from_real)
+    }
+
+    fn into_real(self) -> Result<Option<T>, String> {
+        self.map(S::into_real).transpose()
+    }
+}
+
+impl<S: StandIn<T>, T: 'static> StandIn<Vec<T>> for Vec<S> {
+    fn from_real(real: &Vec<T>) -> Self {
+        real.iter().map(S::from_real).collect()
+    }
+
+    fn into_real(self) -> Result<Vec<T>, String> {
+        self.into_iter().map(S::into_real).collect()
+    }
+}

@@ -1,0 +1,105 @@
+//! Physical quantities that are written with their unit, such as `"125kW"`.
+//!
+//! ```
+//! use anno::units::Watts;
+//!
+//! assert_eq!("0.125 MW".parse(), Ok(Watts(125_000.0)));
+//! assert_eq!(Watts(1100.0).to_string(), "1.1kW");
+//! ```
+
+use alloc::{format, string::ToString};
+use core::{fmt, str::FromStr};
+
+use crate::__private::{Field, Fields, Reflect, Shape, TextForm, text_methods};
+
+/// Each is a thousand times the one before.
+const PREFIXES: [&str; 11] = ["", "k", "M", "G", "T", "P", "E", "Z", "Y", "R", "Q"];
+
+/// The error for text that is not a number followed by the right unit.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ParseUnitError {
+    symbol: char,
+}
+
+impl fmt::Display for ParseUnitError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let unit = self.symbol;
+        write!(f, "write a number like 1.5, then {unit}, k{unit}, M{unit}, G{unit} or T{unit}")
+    }
+}
+
+impl core::error::Error for ParseUnitError {}
+
+/// Applies the prefix to the decimal text, since `1.1 * 1000.0` is not 1100.
+fn parse(text: &str, symbol: char) -> Option<f64> {
+    let rest = text.trim().strip_suffix(symbol)?;
+    let (number, thousands) = (PREFIXES.iter().zip(0_u32..).skip(1))
+        .find_map(|(prefix, thousands)| Some((rest.strip_suffix(prefix)?, thousands)))
+        .unwrap_or((rest, 0));
+    let number = number.trim_end();
+    let whole = number.parse::<u32>().ok().zip(1000_u64.checked_pow(thousands));
+    if let Some(exact) = whole.and_then(|(number, scale)| scale.checked_mul(number.into())) {
+        return Some(exact as f64);
+    }
+    let (digits, exponent) = match number.split_once(['e', 'E']) {
+        Some((digits, exponent)) => (digits, exponent.parse::<i32>().ok()?),
+        None => (number, 0),
+    };
+    let exponent = i64::from(exponent) + 3 * i64::from(thousands);
+    let value: f64 = format!("{digits}e{exponent}").parse().ok()?;
+    let vanished = value == 0.0 && digits.contains(|digit| matches!(digit, '1'..='9'));
+    (value.is_finite() && !vanished).then_some(value)
+}
+
+/// Moves the decimal point of the shortest exact digits, so the text reads back to the same bits.
+fn print(value: f64, symbol: char, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    let digits = value.abs().to_string();
+    let (whole, fraction) = digits.split_once('.').unwrap_or((&digits, ""));
+    let thousands = ((whole.len() - 1) / 3).min(PREFIXES.len() - 1);
+    let (whole, moved) = whole.split_at(whole.len() - 3 * thousands);
+    let moved = if fraction.is_empty() { moved.trim_end_matches('0') } else { moved };
+    let sign = if value < 0.0 { "-" } else { "" };
+    let point = if moved.is_empty() && fraction.is_empty() { "" } else { "." };
+    f.pad(
+        &[sign, whole, point, moved, fraction, PREFIXES[thousands], symbol.encode_utf8(&mut [0; 4])].concat(),
+    )
+}
+
+macro_rules! unit {
+    ($name:ident, $symbol:literal, $example:literal, $docs:literal) => {
+        #[doc = $docs]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
+        pub struct $name(pub f64);
+
+        impl FromStr for $name {
+            type Err = ParseUnitError;
+
+            fn from_str(text: &str) -> Result<Self, ParseUnitError> {
+                parse(text, $symbol).map(Self).ok_or(ParseUnitError { symbol: $symbol })
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                print(self.0, $symbol, f)
+            }
+        }
+
+        impl Reflect for $name {
+            const SHAPE: &'static Shape = &Shape::text::<Self>(
+                stringify!($name),
+                $example,
+                <Self as TextForm>::__check,
+                &Fields::tuple(&[Field::new("0", <f64 as Reflect>::__TYPE).required()]),
+            )
+            .with_docs($docs);
+
+            text_methods!(Self::__parse, Self::__display);
+        }
+
+        crate::impls::compound!([] $name, |amount| Self(amount), 0 => 0: f64);
+    };
+}
+
+unit!(Watts, 'W', "125kW", "Power, written as a number and then W, kW, MW, GW or TW.");
+unit!(Joules, 'J', "4MJ", "Energy, written as a number and then J, kJ, MJ, GJ or TJ.");

@@ -1,0 +1,69 @@
+use alloc::string::String;
+
+use crate::Segment;
+use crate::shape::Field;
+use crate::visit::Int;
+
+/// Output, received one value at a time. After an error nothing more is sent, and tables stay open.
+pub trait Sink {
+    /// Whether the format has infinite numbers. If not, they arrive as the strings `"Infinity"` and
+    /// `"-Infinity"`. NaN never arrives.
+    const HAS_INFINITY: bool = true;
+
+    /// The number of a list's first item in paths.
+    const FIRST_INDEX: i64 = 0;
+
+    /// Writes a null.
+    fn null(&mut self);
+
+    /// Writes a boolean.
+    fn bool(&mut self, value: bool);
+
+    /// Writes an integer exactly, or says why the format cannot.
+    fn int(&mut self, value: Int) -> Result<(), String>;
+
+    /// Writes an `f64`.
+    fn f64(&mut self, value: f64);
+
+    /// Writes an `f32`, by default widened.
+    #[inline]
+    fn f32(&mut self, value: f32) {
+        self.f64(value.into());
+    }
+
+    /// Writes a string.
+    fn str(&mut self, value: &str);
+
+    /// Starts a list.
+    fn begin_list(&mut self);
+
+    /// Comes before each item of a list.
+    #[inline]
+    fn item(&mut self) {}
+
+    /// Ends a list.
+    fn end_list(&mut self);
+
+    /// Starts a table with keys.
+    fn begin_map(&mut self);
+
+    /// Writes the key of the next value, or says why the format cannot.
+    fn key(&mut self, key: Segment<'_>) -> Result<(), String>;
+
+    /// Writes a field's key, by default like any other.
+    #[inline]
+    fn field(&mut self, field: &'static Field) -> Result<(), String> {
+        self.key(Segment::Name(field.key()))
+    }
+
+    /// Ends a table with keys.
+    fn end_map(&mut self);
+
+    /// Whether to write a named field, which is how a format honours an annotation of its own.
+    /// The fields of a tuple hold their places, so they are always written.
+    #[inline]
+    fn includes(&self, field: &'static Field) -> bool {
+        let _ = field;
+        true
+    }
+}
