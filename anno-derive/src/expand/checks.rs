@@ -1,0 +1,57 @@
+//! Checks that only the type checker can make, which lets them see through aliases.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+
+use super::relocated;
+use crate::ast::{Field, Item};
+use crate::attr::{Annotation, Attrs};
+
+/// The attributes that need something of a field's type, and the trait that says so.
+const NEEDS: [(&str, &str); 4] =
+    [("single_or_list", "List"), ("sparse", "List"), ("lenient", "Lenient"), ("name", "Name")];
+
+/// Each trait that the type of `field` must have, and the attribute that asks for it.
+pub(super) fn needs(field: &Field<'_>) -> impl Iterator<Item = (Span, syn::Ident)> {
+    NEEDS
+        .iter()
+        .filter_map(|(name, needed)| Some((field.attrs.get(name)?.span, quote::format_ident!("{needed}"))))
+}
+
+/// The user's annotations, and those that attributes stand for.
+pub(super) fn annotations(attrs: &Attrs) -> impl Iterator<Item = Annotation> {
+    let omit =
+        attrs.get("checksum").map(|attr| Annotation { span: attr.span, value: quote!(__anno::ChecksumOmit) });
+    omit.into_iter()
+        .chain(attrs.annotations.iter().map(|own| Annotation { span: own.span, value: own.value.clone() }))
+}
+
+/// A closure that is type-checked and never called.
+pub(super) fn statements(item: &Item<'_>) -> Option<TokenStream> {
+    let mut checks = annotation_checks(&item.attrs, &quote!(Self));
+    for variant in item.groups.iter().filter_map(|group| group.variant.as_ref()) {
+        checks.extend(annotation_checks(&variant.attrs, &quote!(Self)));
+    }
+    for field in item.fields() {
+        for (span, needed) in needs(field) {
+            let ty = relocated(&field.seen_type(), span);
+            checks.extend(quote!(<#ty as __anno::#needed>::__check();));
+        }
+        checks.extend(annotation_checks(&field.attrs, field.ty));
+    }
+    (!checks.is_empty()).then(|| quote!(let _ = || { use __anno::Unchecked as _; #checks };))
+}
+
+fn annotation_checks(attrs: &Attrs, ty: &impl ToTokens) -> TokenStream {
+    let (mut checks, all) = (TokenStream::new(), annotations(attrs).collect::<Vec<_>>());
+    for (position, Annotation { span, value }) in
+        all.iter().enumerate().skip(all.len() - attrs.annotations.len())
+    {
+        let (ty, span) = (relocated(ty, *span), Span::call_site().located_at(*span));
+        checks.extend(quote_spanned!(span=> __anno::probe(&(#value), &(#value)).applies_to::<#ty>();));
+        for Annotation { value: earlier, .. } in &all[..position] {
+            checks.extend(quote_spanned!(span=> __anno::probe(&(#earlier), &(#value)).distinct::<()>();));
+        }
+    }
+    checks
+}

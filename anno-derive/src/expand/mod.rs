@@ -1,0 +1,142 @@
+//! Writes the impls. They sit in a `const _` that names the core's hidden module `__anno`.
+
+mod access;
+mod bounds;
+mod build;
+mod checks;
+mod shape;
+
+use proc_macro2::{Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
+
+use crate::ast::{Field, Group, Item, Presence};
+
+pub(crate) fn item(item: &Item<'_>) -> TokenStream {
+    let ident = item.ident;
+    let generics = bounds::generics(item);
+    let (impl_generics, arguments, where_clause) = generics.split_for_impl();
+    let shape = shape::shape(item);
+    let methods = match text_form(item) {
+        Some(form) => quote!(__anno::text_methods!(#form::__parse, #form::__display);),
+        None => quote!(__anno::compound_methods!();),
+    };
+    let (build, access) = (build::method(item), access::methods(item));
+    let record = item
+        .is_record()
+        .then(|| quote!(impl #impl_generics __anno::Record for #ident #arguments #where_clause {}));
+    // Evaluating the shape finds collisions through `flatten`, and this makes `cargo check` do it.
+    let has_parents = item.fields().any(|field| field.presence == Presence::Flattened);
+    let evaluate = (has_parents && generics.params.is_empty())
+        .then(|| quote!(const _: &__anno::Shape = <#ident as __anno::Reflect>::SHAPE;));
+    in_scope(
+        item,
+        &quote! {
+            #[automatically_derived]
+            impl #impl_generics __anno::Reflect for #ident #arguments #where_clause {
+                const SHAPE: &'static __anno::Shape = &#shape;
+                #methods
+            }
+
+            #[automatically_derived]
+            impl #impl_generics __anno::Compound for #ident #arguments #where_clause {
+                #build
+                #access
+            }
+
+            #record
+            #evaluate
+        },
+    )
+}
+
+/// The errors, and impls that do nothing, so that each use of the type is not one more error.
+pub(crate) fn fallback(item: &Item<'_>, error: &syn::Error) -> TokenStream {
+    let (ident, error) = (item.ident, error.to_compile_error());
+    let (impl_generics, arguments, where_clause) = item.generics.split_for_impl();
+    let predicates = where_clause.into_iter().flat_map(|clause| &clause.predicates);
+    let target = quote!(for #ident #arguments where Self: 'static, #(#predicates,)*);
+    let stubs = in_scope(
+        item,
+        &quote! {
+            impl #impl_generics __anno::Reflect #target {
+                const SHAPE: &'static __anno::Shape = &__anno::Shape::placeholder::<Self>();
+                __anno::compound_methods!();
+            }
+
+            impl #impl_generics __anno::Compound #target {
+                fn __build(_: __anno::usize, _: __anno::Driver<'_>) -> __anno::Option<Self> { __anno::None }
+                fn __visit_fields<__V: __anno::FieldVisitor>(&self, _: &mut __V) {}
+                fn __field(&self, _: __anno::usize) -> __anno::Option<__anno::Part<'_>> { __anno::None }
+                fn __field_mut(&mut self, _: __anno::usize) -> __anno::Option<__anno::PartMut<'_>> { __anno::None }
+            }
+
+            impl #impl_generics __anno::Record #target {}
+        },
+    );
+    quote!(#error #stubs)
+}
+
+fn in_scope(item: &Item<'_>, impls: &TokenStream) -> TokenStream {
+    let library = item.attrs.code("crate").cloned().unwrap_or_else(|| quote!(::anno));
+    quote! {
+        const _: () = {
+            use #library::__private as __anno;
+            #impls
+        };
+    }
+}
+
+fn text_form(item: &Item<'_>) -> Option<TokenStream> {
+    let this = relocated(&quote!(Self), item.attrs.get("text")?.span);
+    Some(quote!(<#this as __anno::TextForm>))
+}
+
+impl Field<'_> {
+    /// The one qualified path through which the field is used, so that a wrong type gives one error.
+    fn via(&self) -> TokenStream {
+        let ty = self.ty;
+        match self.attrs.code("with") {
+            Some(stand_in) => quote!(<#stand_in as __anno::StandIn<#ty>>),
+            None if self.presence == Presence::Flattened => quote!(<#ty as __anno::Record>),
+            None => quote!(<#ty as __anno::Reflect>),
+        }
+    }
+
+    /// The type that backends see.
+    fn seen_type(&self) -> TokenStream {
+        self.attrs.code("with").cloned().unwrap_or_else(|| self.ty.to_token_stream())
+    }
+
+    /// The value when the field is absent or skipped.
+    fn absent_value(&self) -> TokenStream {
+        let ty = self.ty;
+        self.attrs
+            .code("default")
+            .cloned()
+            .unwrap_or_else(|| quote!(<#ty as __anno::Optional>::__or_default(__anno::None)))
+    }
+}
+
+impl Group<'_> {
+    fn path(&self) -> TokenStream {
+        let variant = self.variant.iter().map(|variant| variant.ident);
+        quote!(Self #(::#variant)*)
+    }
+}
+
+/// The same code, with errors about it pointing at `span`.
+fn relocated(tokens: &impl ToTokens, span: Span) -> TokenStream {
+    let relocate = |mut token: TokenTree| {
+        let resolved = token.span();
+        if let TokenTree::Group(group) = &token {
+            token = proc_macro2::Group::new(group.delimiter(), relocated(&group.stream(), span)).into();
+        }
+        token.set_span(resolved.located_at(span));
+        token
+    };
+    tokens.to_token_stream().into_iter().map(relocate).collect()
+}
+
+fn number(value: usize) -> syn::Index {
+    syn::Index::from(value)
+}
