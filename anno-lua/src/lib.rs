@@ -1,1 +1,57 @@
-//! The Lua backend of anno-reflect.
+//! Reads and writes any reflected type as Lua values.
+//!
+//! ```
+//! use anno::lua::mlua::Lua;
+//!
+//! #[derive(anno::Reflect)]
+//! struct Recipe {
+//!     #[anno(required, single_or_list)]
+//!     ingredients: Vec<String>,
+//! }
+//!
+//! let lua = Lua::new();
+//! let recipe: Recipe = anno::lua::from_value(&lua, &lua.load("{ingredients = 'ore'}").eval()?)?;
+//! lua.globals().set("recipe", anno::lua::to_value(&lua, &recipe)?)?;
+//! assert_eq!(lua.load("recipe.ingredients[1]").eval::<String>()?, "ore");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#[allow(unsafe_code)]
+mod raw;
+mod tape;
+
+use anno_core::dynamic::{Change, Dynamic, edit};
+use anno_core::read::from_source;
+use anno_core::visit::Visit;
+use anno_core::write::to_sink;
+use anno_core::{Loaded, Options, Reflect, Report};
+pub use mlua;
+use mlua::{Lua, Value};
+
+/// Reads a `T` from a Lua value. An unknown key is an error.
+///
+/// No Lua code runs: a table inherits along `__index` tables, and other metamethods are not used.
+pub fn from_value<T: Reflect>(lua: &Lua, value: &Value) -> Result<T, Report> {
+    from_value_with(lua, value, &Options::new()).map(|loaded| loaded.value)
+}
+
+/// Reads a `T` from a Lua value, with options.
+pub fn from_value_with<T: Reflect>(lua: &Lua, value: &Value, options: &Options) -> Result<Loaded<T>, Report> {
+    raw::with_source(lua, value, |source| from_source(source, options))
+}
+
+/// Changes the parts of `value` that a partial table names. After an error, `value` is as it was.
+pub fn patch(lua: &Lua, value: &mut dyn Dynamic, changes: &Value) -> Result<(), Report> {
+    raw::with_source(lua, changes, |source| edit(value, &[], 1, Change::Patch(source), &Options::new()))
+        .map(drop)
+}
+
+/// Writes `value` as plain Lua tables. Where a null must be written, it is [`Value::NULL`].
+pub fn to_value<T: Visit + ?Sized>(lua: &Lua, value: &T) -> Result<Value, Report> {
+    to_value_with(lua, value, &Options::new())
+}
+
+/// Writes `value` as plain Lua tables, with other limits.
+pub fn to_value_with<T: Visit + ?Sized>(lua: &Lua, value: &T, options: &Options) -> Result<Value, Report> {
+    raw::play(lua, &to_sink(value, tape::Tape::default(), options)?)
+}

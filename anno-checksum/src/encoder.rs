@@ -1,0 +1,199 @@
+//! The canonical encoding. A change here changes every stored checksum.
+
+use alloc::vec::Vec;
+
+use anno_core::annotation::ChecksumOmit;
+use anno_core::shape::{Field, Kind, Shape, Variant};
+use anno_core::visit::{FieldVisitor, Int, Visit, VisitFields, Visitor};
+use anno_core::{AnyRef, Value};
+
+use crate::output::Output;
+
+#[derive(Default)]
+pub(crate) struct Encoder {
+    output: Output,
+}
+
+/// Whether keys of this type are hashed in the order in which they are visited. Any other key may
+/// have omitted fields, which must not decide the order.
+fn has_plain_order(key: &Shape) -> bool {
+    matches!(key.kind(), Kind::Bool | Kind::Int(_) | Kind::Char | Kind::String | Kind::Ref(_))
+}
+
+impl Encoder {
+    pub(crate) fn finish(&mut self) -> u64 {
+        self.output.finish()
+    }
+
+    #[inline(always)]
+    fn count(&mut self, count: usize) {
+        self.output.put((count as u64).to_le_bytes());
+    }
+
+    fn name(&mut self, name: &str, any_case: bool) {
+        if any_case {
+            self.count(name.len());
+            name.bytes().for_each(|byte| self.output.put([byte.to_ascii_lowercase()]));
+        } else {
+            self.str(name);
+        }
+    }
+
+    /// Encodes each entry by itself, and hashes them in the order of their bytes.
+    fn sorted<E>(&mut self, entries: impl Iterator<Item = E>, encode: impl Fn(&mut Self, E)) {
+        let capture = |entry| {
+            self.output.begin_capture();
+            encode(self, entry);
+            self.output.end_capture()
+        };
+        let mut encoded: Vec<Vec<u8>> = entries.map(capture).collect();
+        encoded.sort_unstable();
+        encoded.iter().for_each(|bytes| self.output.put_slice(bytes));
+    }
+}
+
+impl FieldVisitor for Encoder {
+    #[inline(always)]
+    fn field<T: Visit + ?Sized>(&mut self, field: &'static Field, value: &T) {
+        if field.get::<ChecksumOmit>().is_none() {
+            value.visit(self);
+        }
+    }
+
+    #[inline]
+    fn flattened<P: VisitFields>(&mut self, field: &'static Field, parent: &P) {
+        if field.get::<ChecksumOmit>().is_none() {
+            parent.visit_fields(self);
+        }
+    }
+}
+
+impl Visitor for Encoder {
+    #[inline]
+    fn bool(&mut self, value: bool) {
+        self.output.put([value.into()]);
+    }
+
+    #[inline(always)]
+    fn int(&mut self, value: Int) {
+        let bits = u128::from_le_bytes(value.to_le_bytes());
+        match value.ty().bytes() {
+            1 => self.output.put([bits as u8]),
+            2 => self.output.put((bits as u16).to_le_bytes()),
+            4 => self.output.put((bits as u32).to_le_bytes()),
+            8 => self.output.put((bits as u64).to_le_bytes()),
+            _ => self.output.put(bits.to_le_bytes()),
+        }
+    }
+
+    // Adding zero turns `-0.0` into `0.0`, which Lua's versions do not keep apart.
+
+    #[inline]
+    fn f32(&mut self, value: f32) {
+        self.output.put(if value.is_nan() { 0x7FC0_0000 } else { (value + 0.0).to_bits() }.to_le_bytes());
+    }
+
+    #[inline]
+    fn f64(&mut self, value: f64) {
+        self.output.put(if value.is_nan() { 0x7FF8 << 48 } else { (value + 0.0).to_bits() }.to_le_bytes());
+    }
+
+    fn char(&mut self, value: char) {
+        self.output.put(u32::from(value).to_le_bytes());
+    }
+
+    fn str(&mut self, value: &str) {
+        self.count(value.len());
+        self.output.put_slice(value.as_bytes());
+    }
+
+    #[inline]
+    fn none(&mut self) {
+        self.output.put([0]);
+    }
+
+    #[inline]
+    fn some<T: Visit + ?Sized>(&mut self, value: &T) {
+        self.output.put([1]);
+        value.visit(self);
+    }
+
+    #[inline]
+    fn list<'a, T: Visit + ?Sized + 'a>(
+        &mut self,
+        shape: &'static Shape,
+        items: impl ExactSizeIterator<Item = &'a T>,
+    ) {
+        let Kind::List(list) = shape.kind() else { return };
+        if list.fixed_len().is_none() {
+            self.count(items.len());
+        }
+        if list.is_set() && !has_plain_order(list.item()) {
+            self.sorted(items, |encoder, item| item.visit(encoder));
+        } else {
+            for item in items {
+                item.visit(self);
+            }
+        }
+    }
+
+    fn map<'a, K: Visit + ?Sized + 'a, V: Visit + ?Sized + 'a>(
+        &mut self,
+        shape: &'static Shape,
+        entries: impl ExactSizeIterator<Item = (&'a K, &'a V)>,
+    ) {
+        self.count(entries.len());
+        let any_case = matches!(shape.kind(), Kind::Prototypes(of) if of.get().ignores_name_case());
+        let encode = |encoder: &mut Self, (key, value): (&K, &V)| {
+            match key.as_dynamic().downcast_ref::<alloc::sync::Arc<str>>() {
+                Some(name) if any_case => encoder.name(name, true),
+                _ => key.visit(encoder),
+            }
+            value.visit(encoder);
+        };
+        match shape.kind() {
+            Kind::Map(map) if !has_plain_order(map.key()) => self.sorted(entries, encode),
+            _ => entries.for_each(|entry| encode(self, entry)),
+        }
+    }
+
+    #[inline]
+    fn compound<S: VisitFields>(
+        &mut self,
+        shape: &'static Shape,
+        variant: Option<&'static Variant>,
+        fields: &S,
+    ) {
+        if let (Kind::Enum(choices), Some(variant)) = (shape.kind(), variant) {
+            self.name(variant.name(), choices.ignores_case());
+        }
+        fields.visit_fields(self);
+    }
+
+    #[inline]
+    fn reference(&mut self, reference: &AnyRef) {
+        self.name(reference.name(), reference.target().ignores_name_case());
+    }
+
+    fn value(&mut self, value: &Value) {
+        match value {
+            Value::Bool(value) => self.output.put([1, (*value).into()]),
+            _ if let Some(whole) = value.as_int() => (2_u8, whole).visit(self),
+            Value::Float(value) => (3_u8, *value).visit(self),
+            Value::String(text) => {
+                self.output.put([4]);
+                self.str(text);
+            }
+            _ if let Some(items) = value.as_list() => {
+                self.output.put([5]);
+                self.count(items.len());
+                items.iter().for_each(|item| self.value(item));
+            }
+            Value::Map(entries) => {
+                self.output.put([6]);
+                entries.visit(self);
+            }
+            _ => self.output.put([0]),
+        }
+    }
+}

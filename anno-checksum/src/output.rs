@@ -1,0 +1,81 @@
+//! Bytes on their way to the hasher, which is slow for small writes.
+
+use alloc::vec::Vec;
+use core::hash::Hasher;
+
+use twox_hash::XxHash3_64;
+
+const CAPACITY: usize = 4096;
+
+pub(crate) struct Output {
+    buffer: [u8; CAPACITY],
+    len: usize,
+    /// Made at the first flush, so that a small value allocates nothing.
+    hasher: Option<XxHash3_64>,
+    /// The pieces that are being set aside to be sorted, innermost last.
+    captures: Vec<Vec<u8>>,
+}
+
+impl Default for Output {
+    fn default() -> Self {
+        Self { buffer: [0; CAPACITY], len: 0, hasher: None, captures: Vec::new() }
+    }
+}
+
+impl Output {
+    #[inline(always)]
+    pub(crate) fn put<const N: usize>(&mut self, bytes: [u8; N]) {
+        let len = self.len;
+        if len <= CAPACITY - N {
+            self.buffer[len..len + N].copy_from_slice(&bytes);
+            self.len = len + N;
+        } else {
+            self.overflow(&{ bytes });
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn put_slice(&mut self, bytes: &[u8]) {
+        match self.buffer.get_mut(self.len..).and_then(|free| free.get_mut(..bytes.len())) {
+            Some(room) => {
+                room.copy_from_slice(bytes);
+                self.len += bytes.len();
+            }
+            None => self.overflow(bytes),
+        }
+    }
+
+    /// Passes on the buffer, and then `more`.
+    #[cold]
+    #[inline(never)]
+    fn overflow(&mut self, more: &[u8]) {
+        let buffered = &self.buffer[..core::mem::take(&mut self.len)];
+        for bytes in [buffered, more] {
+            match self.captures.last_mut() {
+                Some(capture) => capture.extend_from_slice(bytes),
+                None => self.hasher.get_or_insert_with(XxHash3_64::new).write(bytes),
+            }
+        }
+    }
+
+    pub(crate) fn begin_capture(&mut self) {
+        self.overflow(&[]);
+        self.captures.push(Vec::new());
+    }
+
+    pub(crate) fn end_capture(&mut self) -> Vec<u8> {
+        self.overflow(&[]);
+        self.captures.pop().unwrap_or_default()
+    }
+
+    pub(crate) fn finish(&mut self) -> u64 {
+        let buffered = &self.buffer[..self.len];
+        match &mut self.hasher {
+            Some(hasher) => {
+                hasher.write(buffered);
+                hasher.finish()
+            }
+            None => XxHash3_64::oneshot(buffered),
+        }
+    }
+}

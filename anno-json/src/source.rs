@@ -1,0 +1,276 @@
+//! A cursor over JSON text.
+//!
+//! serde_json's parser pushes values at a visitor, cannot go back, and rounds numbers before their
+//! type is known. So this finds the tokens itself, and leaves escapes to serde_json.
+
+use anno_core::read::{Cursor, Order, Source, Token};
+use anno_core::{Position, Problem, ProblemKind};
+
+use crate::text::{Lines, plain_len};
+
+pub(crate) struct JsonSource<'a> {
+    text: &'a str,
+    /// At the first byte of the current value, or just after the last one taken.
+    at: usize,
+    /// Where the last value or fault begins.
+    last: usize,
+    unescaped: String,
+    fault: Option<Problem>,
+    lines: Lines,
+}
+
+impl<'a> JsonSource<'a> {
+    pub(crate) fn new(text: &'a str) -> Self {
+        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+        let mut source =
+            Self { text, at: 0, last: 0, unescaped: String::new(), fault: None, lines: Lines::default() };
+        source.skip_blank();
+        source
+    }
+
+    #[inline(always)]
+    fn byte(&self) -> Option<u8> {
+        self.text.as_bytes().get(self.at).copied()
+    }
+
+    /// Moves past white space and comments, and gives the byte after them.
+    #[inline(always)]
+    fn skip_blank(&mut self) -> Option<u8> {
+        match self.byte() {
+            Some(byte) if byte > b' ' && byte != b'/' => Some(byte),
+            _ => self.skip_long_blank(),
+        }
+    }
+
+    fn skip_long_blank(&mut self) -> Option<u8> {
+        loop {
+            let rest = &self.text.as_bytes()[self.at..];
+            self.at += match rest {
+                [b' ' | b'\t' | b'\r' | b'\n', ..] => 1,
+                [b'/', b'/', ..] => rest.iter().take_while(|byte| !matches!(byte, b'\r' | b'\n')).count(),
+                [b'/', b'*', ..] if let Some(len) = self.text[self.at + 2..].find("*/") => len + 4,
+                _ => return rest.first().copied(),
+            };
+        }
+    }
+
+    #[cold]
+    fn fault(&mut self, message: String) -> &Problem {
+        self.last = self.at;
+        self.fault.insert(Problem::new(ProblemKind::Syntax, message))
+    }
+
+    #[cold]
+    fn expected(&mut self, expected: &str) -> &Problem {
+        let rest = &self.text[self.at..];
+        let word = rest.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or("");
+        let found = match rest.chars().next() {
+            None => "the end of the text".into(),
+            Some(_) if rest.starts_with("/*") => "a comment that is never closed".into(),
+            Some('\0') => "a zero byte; if the file is UTF-16, save it as UTF-8".into(),
+            Some(quote @ ('\'' | '‘' | '’' | '“' | '”')) => {
+                format!("{quote}; JSON needs straight double quotes")
+            }
+            Some(c) if word.is_empty() && c.is_ascii_graphic() => format!("`{c}`"),
+            Some(c) if word.is_empty() => format!("the character U+{:04X}", u32::from(c)),
+            Some(_) => format!("`{}`", &word[..word.floor_char_boundary(40)]),
+        };
+        self.fault(format!("expected {expected}, found {found}"))
+    }
+
+    /// Takes the string that starts at the current quote.
+    #[inline(always)]
+    fn string(&mut self) -> Token<'_> {
+        let (bytes, start) = (self.text.as_bytes(), self.at + 1);
+        let end = start + plain_len(&bytes[start..]);
+        if bytes.get(end) != Some(&b'"') {
+            return self.escaped_string(end);
+        }
+        self.at = end + 1;
+        Token::Str(&self.text[start..end])
+    }
+
+    #[cold]
+    fn escaped_string(&mut self, mut end: usize) -> Token<'_> {
+        let bytes = self.text.as_bytes();
+        while bytes.get(end) == Some(&b'\\') && end + 1 < bytes.len() {
+            end += 2 + plain_len(&bytes[end + 2..]);
+        }
+        let message = match bytes.get(end) {
+            Some(b'"') if let Ok(text) = serde_json::from_str(&self.text[self.at..=end]) => {
+                (self.unescaped, self.at) = (text, end + 1);
+                return Token::Str(&self.unescaped);
+            }
+            Some(b'"') => r"this string has an invalid escape; write a backslash as \\",
+            None | Some(b'\\' | b'\r' | b'\n') => {
+                r"this string has no closing quote on its line; write a line break as \n"
+            }
+            Some(_) => r"this string has a control character; write a tab as \t",
+        };
+        Token::Broken(self.fault(message.into()))
+    }
+
+    #[inline(always)]
+    fn number(&mut self) -> Token<'_> {
+        let (bytes, start) = (self.text.as_bytes(), self.at);
+        let negative = bytes[start] == b'-';
+        let first = start + usize::from(negative);
+        let (mut end, mut magnitude) = (first, 0_i64);
+        while let Some(digit @ b'0'..=b'9') = bytes.get(end) {
+            magnitude = magnitude.wrapping_mul(10).wrapping_add((digit - b'0').into());
+            end += 1;
+        }
+        let whole_digits = end - first;
+        let mut valid = whole_digits == 1 || (whole_digits > 1 && bytes[first] != b'0');
+        let mut take_digits = |end: &mut usize| {
+            let count = bytes[*end..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+            valid &= count > 0;
+            *end += count;
+        };
+        if bytes.get(end) == Some(&b'.') {
+            end += 1;
+            take_digits(&mut end);
+        }
+        if let Some(b'e' | b'E') = bytes.get(end) {
+            end += 1 + usize::from(matches!(bytes.get(end + 1), Some(b'+' | b'-')));
+            take_digits(&mut end);
+        }
+        if !valid {
+            return Token::Broken(
+                self.fault("this is not a JSON number; write it like 7, -0.5 or 1e6".into()),
+            );
+        }
+        self.at = end;
+        if end - first == whole_digits && whole_digits <= 18 {
+            Token::Int(if negative { -magnitude } else { magnitude })
+        } else {
+            Token::Digits(&self.text[start..end])
+        }
+    }
+
+    #[inline]
+    fn take(&mut self, word: &str) -> bool {
+        let found = self.text.as_bytes()[self.at..].starts_with(word.as_bytes());
+        self.at += if found { word.len() } else { 0 };
+        found
+    }
+
+    /// A key that is not a plain string followed by a colon.
+    #[cold]
+    fn unusual_key(&mut self, cursor: &mut Cursor) -> Token<'_> {
+        self.at = cursor.entry;
+        if self.byte() != Some(b'"') {
+            return self.broken(cursor, "a key in double quotes, or `}`");
+        }
+        if let Token::Broken(_) = self.string() {
+            return self.string();
+        }
+        if self.skip_blank() != Some(b':') {
+            return self.broken(cursor, "`:` after the key");
+        }
+        self.at += 1;
+        self.skip_blank();
+        self.key(cursor)
+    }
+
+    #[cold]
+    fn broken(&mut self, cursor: &mut Cursor, expected: &str) -> Token<'_> {
+        cursor.entry = self.at;
+        Token::Broken(self.expected(expected))
+    }
+}
+
+impl Source for JsonSource<'_> {
+    fn value(&mut self) -> Token<'_> {
+        self.last = self.at;
+        match self.byte() {
+            Some(b'"') => self.string(),
+            Some(b'-' | b'0'..=b'9') => self.number(),
+            Some(b'{') => Token::Map,
+            Some(b'[') => Token::List,
+            _ if self.take("true") => Token::Bool(true),
+            _ if self.take("false") => Token::Bool(false),
+            _ if self.take("null") => Token::Null,
+            _ => Token::Broken(self.expected("a value")),
+        }
+    }
+
+    fn open(&mut self, _: Order) -> Result<Cursor, &Problem> {
+        self.at += 1;
+        Ok(Cursor::new(self.at - 1, None))
+    }
+
+    fn entry(&mut self, cursor: &mut Cursor) -> Option<Token<'_>> {
+        let bytes = self.text.as_bytes();
+        let is_list = bytes[cursor.start] == b'[';
+        let close = Some(if is_list { b']' } else { b'}' });
+        let mut next = self.skip_blank();
+        if cursor.seen > 0 && next != close {
+            if next != Some(b',') {
+                return Some(self.broken(cursor, if is_list { "`,` or `]`" } else { "`,` or `}`" }));
+            }
+            self.at += 1;
+            next = self.skip_blank();
+        }
+        if next == close {
+            self.at += 1;
+            return None;
+        }
+        cursor.entry = self.at;
+        if is_list {
+            return Some(Token::Int(cursor.seen as i64));
+        }
+        if next == Some(b'"') {
+            let start = self.at + 1;
+            let end = start + plain_len(&bytes[start..]);
+            if let [b'"', b':', ..] = bytes[end..] {
+                self.at = end + 2;
+                self.skip_blank();
+                return Some(Token::Str(&self.text[start..end]));
+            }
+        }
+        Some(self.unusual_key(cursor))
+    }
+
+    fn key(&mut self, cursor: &Cursor) -> Token<'_> {
+        if self.text.as_bytes()[cursor.start] == b'[' {
+            return Token::Int(cursor.seen as i64 - 1);
+        }
+        let resume = std::mem::replace(&mut self.at, cursor.entry);
+        let start = cursor.entry + 1;
+        let len = plain_len(&self.text.as_bytes()[start..]);
+        let is_plain = self.text.as_bytes()[start + len] == b'"';
+        if !is_plain {
+            self.escaped_string(start + len);
+        }
+        self.at = resume;
+        Token::Str(if is_plain { &self.text[start..start + len] } else { &self.unescaped })
+    }
+
+    fn mark(&self) -> usize {
+        self.at
+    }
+
+    fn rewind(&mut self, mark: usize) {
+        self.at = mark;
+    }
+
+    fn take_null(&mut self) -> bool {
+        self.byte() == Some(b'n') && self.take("null")
+    }
+
+    fn offset(&self) -> Option<usize> {
+        Some(self.last)
+    }
+
+    fn locate(&mut self, offset: usize) -> Option<Position> {
+        Some(self.lines.locate(self.text, offset))
+    }
+
+    fn end(&mut self) -> Result<(), &Problem> {
+        match self.skip_blank() {
+            None => Ok(()),
+            Some(_) => Err(self.expected("nothing after the value")),
+        }
+    }
+}

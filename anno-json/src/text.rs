@@ -1,0 +1,55 @@
+//! Bytes to text, offsets to lines, and the quick scan that reading and writing strings share.
+
+use std::borrow::Cow;
+
+use anno_core::{Position, Problem, ProblemKind, Report};
+
+pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Report> {
+    let (text, encoding, had_errors) = encoding_rs::UTF_8.decode(bytes);
+    if !had_errors {
+        return Ok(text);
+    }
+    let message = format!("the file is not valid {} text; save it as UTF-8", encoding.name());
+    let position = Lines::default().locate(&text, text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0));
+    Err(Problem::new(ProblemKind::Syntax, message).with_position(position).into())
+}
+
+/// Counts on from the last offset that it was asked for, since problems come in the text's order.
+#[derive(Default)]
+pub(crate) struct Lines(Option<(usize, Position)>);
+
+impl Lines {
+    pub(crate) fn locate(&mut self, text: &str, offset: usize) -> Position {
+        let offset = text.floor_char_boundary(offset);
+        let (from, mut position) =
+            self.0.filter(|&(from, _)| from <= offset).unwrap_or((0, Position::new(1, 1)));
+        let bytes = text.as_bytes();
+        for at in from..offset {
+            if bytes[at] == b'\n' || (bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n')) {
+                position = Position::new(position.line + 1, 1);
+            } else {
+                position.column += usize::from(text.is_char_boundary(at));
+            }
+        }
+        self.0 = Some((offset, position));
+        position
+    }
+}
+
+/// How many bytes come before the first quote, backslash or control character.
+#[inline(always)]
+pub(crate) fn plain_len(bytes: &[u8]) -> usize {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    let below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word;
+    let equal = |word: u64, byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
+    let mut len = 0;
+    while let Some(chunk) = bytes[len..].first_chunk() {
+        let word = u64::from_le_bytes(*chunk);
+        let special = (below(word, b' ') | equal(word, b'"') | equal(word, b'\\')) & (ONES << 7);
+        if special != 0 {
+            return len + special.trailing_zeros() as usize / 8;
+        }
+        len += 8;
+    }
+    len + bytes[len..].iter().take_while(|&&byte| byte >= b' ' && byte != b'"' && byte != b'\\').count()
+}

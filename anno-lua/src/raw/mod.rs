@@ -1,0 +1,56 @@
+//! All of the project's `unsafe`: Lua's C API, which is several times faster than mlua's safe one.
+//!
+//! A Lua error unwinds with `longjmp`, which must not skip a Rust destructor. So there are two sorts
+//! of code here. `source` runs among the driver's and the user's frames, and makes only calls that
+//! cannot raise. `snapshot` and `play` may raise, so they run under `pcall` and own nothing.
+
+mod play;
+mod snapshot;
+mod source;
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
+use anno_core::read::Source;
+use anno_core::{Problem, ProblemKind, Report};
+use mlua::{Lua, Value, ffi};
+pub(crate) use play::play;
+
+/// Lends `value` to `read` as the driver's input.
+pub(crate) fn with_source<R>(
+    lua: &Lua,
+    value: &Value,
+    read: impl FnOnce(&mut dyn Source) -> Result<R, Report>,
+) -> Result<R, Report> {
+    let (mut read, mut result) = (Some(read), None);
+    run_on_stack(lua, value, &mut |source| result = read.take().map(|read| read(source)))?;
+    result.expect("the function has run unless Lua failed")
+}
+
+fn run_on_stack(lua: &Lua, value: &Value, read: &mut dyn FnMut(&mut dyn Source)) -> Result<(), Report> {
+    let mut outcome = Ok(());
+    // SAFETY: `value` is at index 1 of a new C frame, which has room for two more. Those two pushes
+    // may raise, but the closure holds only references then. Nothing after them raises, and a panic
+    // is caught before it reaches Lua's frames.
+    let ran = unsafe {
+        lua.exec_raw::<()>(value, |state| {
+            ffi::lua_pushstring(state, c"__index".as_ptr());
+            ffi::lua_pushcfunction(state, snapshot::snapshot);
+            outcome = catch_unwind(AssertUnwindSafe(|| read(&mut source::LuaSource::new(state))));
+            ffi::lua_settop(state, 0);
+        })
+    };
+    outcome.unwrap_or_else(|panic| resume_unwind(panic));
+    ran.map_err(lua_failed)
+}
+
+fn lua_failed(error: mlua::Error) -> Report {
+    match error {
+        mlua::Error::MemoryError(_) => out_of_memory(),
+        other => Problem::new(ProblemKind::Limit, format!("Lua could not go on: {other}")),
+    }
+    .into()
+}
+
+fn out_of_memory() -> Problem {
+    Problem::new(ProblemKind::Limit, "Lua has reached its memory limit")
+}

@@ -1,0 +1,99 @@
+//! Builds the value that a [`Tape`] has recorded.
+
+use std::ffi::c_int;
+
+use anno_core::Report;
+use mlua::{Lua, Value, ffi};
+
+use crate::tape::{HAS_INTEGERS, Op, Tape};
+
+/// The stack index of the table that holds the key strings.
+const KEYS: c_int = 1;
+
+pub(crate) fn play(lua: &Lua, tape: &Tape) -> Result<Value, Report> {
+    // A table under construction holds itself and one key on the stack.
+    let slots = c_int::try_from(2 * tape.deepest + 4).unwrap_or(c_int::MAX);
+    // SAFETY: `exec_raw` runs this under `pcall`, in a new frame whose stack is grown here to what
+    // the tape needs. Any call may raise, but these frames hold only references and integers. The new
+    // tables have no metatables and nothing else can reach them, so a `__gc` function cannot interfere.
+    let built = unsafe {
+        lua.exec_raw((), |state| {
+            ffi::luaL_checkstack(state, slots, c"the value is nested too deeply".as_ptr());
+            ffi::lua_createtable(state, size_hint(tape.keys.len()), 0);
+            for (key, index) in tape.keys.iter().zip(1..) {
+                ffi::lua_pushlstring(state, key.as_ptr().cast(), key.len());
+                ffi::lua_rawseti(state, KEYS, index);
+            }
+            Player { state, ops: tape.ops.iter(), text: tape.text.as_bytes() }.push();
+            ffi::lua_remove(state, KEYS);
+        })
+    };
+    built.map_err(super::lua_failed)
+}
+
+fn size_hint(len: usize) -> c_int {
+    len.try_into().unwrap_or(0)
+}
+
+struct Player<'a> {
+    state: *mut ffi::lua_State,
+    ops: std::slice::Iter<'a, Op>,
+    text: &'a [u8],
+}
+
+impl Player<'_> {
+    /// Pushes the next value.
+    ///
+    /// # Safety
+    /// The stack must be as `play` sets it up, and a Lua error must skip no destructor.
+    #[inline(always)]
+    unsafe fn push(&mut self) {
+        let state = self.state;
+        // SAFETY: each arm pushes one value, for which `play` has made room.
+        unsafe {
+            match *self.ops.next().unwrap_or(&Op::Null) {
+                Op::Null => ffi::lua_pushlightuserdata(state, std::ptr::null_mut()),
+                Op::Bool(value) => ffi::lua_pushboolean(state, value.into()),
+                Op::Int(value) if HAS_INTEGERS => ffi::lua_pushinteger(state, value as ffi::lua_Integer),
+                Op::Int(value) => ffi::lua_pushnumber(state, value as f64),
+                Op::Float(value) => ffi::lua_pushnumber(state, value),
+                Op::Str(len) => {
+                    let text = self.text.split_off(..len).unwrap_or_default();
+                    ffi::lua_pushlstring(state, text.as_ptr().cast(), text.len());
+                }
+                Op::Key(index) => {
+                    ffi::lua_rawgeti(state, KEYS, index as ffi::lua_Integer + 1);
+                }
+                Op::List(len) => self.push_list(len),
+                Op::Map(len) => self.push_map(len),
+            }
+        }
+    }
+
+    /// # Safety
+    /// As for [`push`](Self::push).
+    unsafe fn push_list(&mut self, len: usize) {
+        // SAFETY: the table is just below the item that `push` leaves.
+        unsafe {
+            ffi::lua_createtable(self.state, size_hint(len), 0);
+            for index in (1..).take(len) {
+                self.push();
+                ffi::lua_rawseti(self.state, -2, index);
+            }
+        }
+    }
+
+    /// # Safety
+    /// As for [`push`](Self::push).
+    unsafe fn push_map(&mut self, len: usize) {
+        // SAFETY: the table is just below the key and value, and a key is a string or an integer.
+        unsafe {
+            ffi::lua_createtable(self.state, 0, size_hint(len));
+            for _ in 0..len {
+                self.push();
+                self.push();
+                ffi::lua_rawset(self.state, -3);
+            }
+        }
+    }
+}

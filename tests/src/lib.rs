@@ -1,0 +1,1 @@
+//! Types that several tests share.
