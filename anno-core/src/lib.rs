@@ -40,6 +40,8 @@ pub use link::{AnyRef, Family, PrototypeKind, Prototypes, Ref, kinds, link};
 pub use options::{Options, UnknownKeys};
 pub use read::Loaded;
 pub use reflect::Reflect;
+#[doc(hidden)]
+pub use report::words;
 pub use report::{Path, Position, Problem, ProblemKind, Report, Segment, suggest};
 pub use stand_in::StandIn;
 #[doc(inline)]

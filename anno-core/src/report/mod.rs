@@ -4,7 +4,7 @@ mod log;
 mod path;
 mod problem;
 mod suggest;
-pub(crate) mod words;
+pub mod words;
 
 use alloc::{vec, vec::Vec};
 use core::fmt;

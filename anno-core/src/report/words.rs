@@ -3,12 +3,12 @@
 use alloc::{format, string::String, vec::Vec};
 
 /// "1 error", "2 errors".
-pub(crate) fn count(number: usize, noun: &str) -> String {
+pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 /// The start of a text that may be huge.
-pub(crate) fn clip(text: &str, bytes: usize) -> String {
+pub fn clip(text: &str, bytes: usize) -> String {
     match text.split_at(text.floor_char_boundary(bytes)) {
         (all, "") => all.into(),
         (start, _) => format!("{start}…"),
@@ -16,7 +16,7 @@ pub(crate) fn clip(text: &str, bytes: usize) -> String {
 }
 
 /// A user's text in quotes, shortened and escaped.
-pub(crate) fn quoted(text: &str) -> String {
+pub fn quoted(text: &str) -> String {
     format!("{:?}", clip(text, 80))
 }
 
@@ -36,7 +36,7 @@ pub(crate) fn one_of(choices: impl IntoIterator<Item = String>) -> String {
 }
 
 /// "1 GiB", "64 KiB" or "1000 bytes".
-pub(crate) fn size(bytes: usize) -> String {
+pub fn size(bytes: usize) -> String {
     let units = [(30, "GiB"), (20, "MiB"), (10, "KiB")];
     match units.iter().find(|(shift, _)| bytes != 0 && bytes.trailing_zeros() >= *shift) {
         Some((shift, unit)) => format!("{} {unit}", bytes >> shift),
@@ -53,7 +53,7 @@ pub(crate) fn too_much_stack(bytes: usize) -> String {
 }
 
 /// Escapes what a terminal would act on, such as escape codes and changes of direction.
-pub(crate) fn printable(text: String) -> String {
+pub fn printable(text: String) -> String {
     let acts = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     if !text.contains(acts) {
         return text;
