@@ -1,0 +1,114 @@
+//! `check`: the counts by kind and the checksum, once or after every change.
+
+use std::collections::BTreeMap;
+
+use anno_core::words::{count, printable};
+use anno_core::{Difference, Reflect};
+use anno_derive::Reflect;
+use clap::{Arg, ArgAction, ArgMatches, Command};
+
+use super::{Console, Context, Failure};
+use crate::{LoadedMods, Loader};
+
+pub(super) const WATCH: &str = "watch";
+const CHANGES_SHOWN: usize = 20;
+
+pub(super) fn command() -> Command {
+    let watch = Arg::new(WATCH).long(WATCH).action(ArgAction::SetTrue);
+    Command::new("check")
+        .about("Report what is wrong, or print the counts by kind and the checksum")
+        .arg(watch.help("Check again whenever a mod changes, and say what changed"))
+}
+
+pub(super) fn run<T: Reflect + Send>(context: &Context<T>, arguments: &ArgMatches) -> Result<(), Failure> {
+    let loader = context.loader.clone().locate_warnings(true);
+    if arguments.get_flag(WATCH) {
+        return watch(&loader, &context.console);
+    }
+    show(&loader.load()?, None, &context.console)
+}
+
+fn watch<T: Reflect + Send>(loader: &Loader<T>, console: &Console) -> Result<(), Failure> {
+    if loader.settings.watched().next().is_none() {
+        return Err(Failure::BadUsage("there is nothing on disk to watch: add --mods DIR".into()));
+    }
+    let mut watcher =
+        loader.watch().map_err(|error| Failure::Other(format!("cannot watch the mods: {error}")))?;
+    let mut good: Option<LoadedMods<T>> = None;
+    loop {
+        let outcome = match &mut good {
+            Some(loaded) => loader.reload(loaded).map(|differences| (&*loaded, Some(differences))),
+            None => loader.load().map(|loaded| (&*good.insert(loaded), None)),
+        };
+        match outcome {
+            Ok((loaded, differences)) => show(loaded, differences, console)?,
+            Err(diagnostics) => console.report(&diagnostics),
+        }
+        console.status("watching for changes; press Ctrl-C to stop");
+        watcher.wait();
+    }
+}
+
+#[derive(Reflect)]
+#[anno(crate = anno_core)]
+struct Summary {
+    mods: Vec<ModVersion>,
+    counts: BTreeMap<String, usize>,
+    checksum: String,
+    /// What differs from the last good load, when watching.
+    changes: Option<Vec<String>>,
+}
+
+#[derive(Reflect)]
+#[anno(crate = anno_core)]
+struct ModVersion {
+    name: String,
+    version: String,
+}
+
+fn show<T: Reflect>(
+    loaded: &LoadedMods<T>,
+    differences: Option<Vec<Difference>>,
+    console: &Console,
+) -> Result<(), Failure> {
+    console.report(&loaded.warnings);
+    let summary = Summary {
+        mods: loaded
+            .mods
+            .iter()
+            .map(|found| ModVersion { name: found.name().into(), version: found.version().into() })
+            .collect(),
+        counts: anno_core::kinds(&loaded.data)
+            .iter()
+            .map(|kind| (kind.path().to_string(), kind.len()))
+            .collect(),
+        checksum: anno_checksum::of(&loaded.data).to_string(),
+        changes: differences.map(|differences| differences.iter().map(ToString::to_string).collect()),
+    };
+    if console.is_json { console.output_json(&summary) } else { console.output(&summary.lines().join("\n")) }
+}
+
+impl Summary {
+    fn lines(&self) -> Vec<String> {
+        let mut lines = Vec::new();
+        if let Some(changes) = &self.changes {
+            lines.push(format!("reloaded with {}", count(changes.len(), "change")));
+            lines.extend(changes.iter().take(CHANGES_SHOWN).map(|change| printable(format!("  {change}"))));
+            lines.extend(
+                (changes.len() > CHANGES_SHOWN)
+                    .then(|| format!("  and {} more", changes.len() - CHANGES_SHOWN)),
+            );
+        }
+        let mods: Vec<_> =
+            self.mods.iter().map(|found| format!("{} {}", found.name, found.version)).collect();
+        let counts = self.counts.iter().map(|(kind, number)| (kind.as_str(), number.to_string()));
+        let rows: Vec<_> = [("mods", mods.join(", "))]
+            .into_iter()
+            .chain(counts)
+            .chain([("checksum", self.checksum.clone())])
+            .collect();
+        let width = rows.iter().map(|(label, _)| label.chars().count()).max().unwrap_or(0);
+        lines.extend(rows.iter().map(|(label, value)| format!("{label:width$}  {value}")));
+        lines
+    }
+}

@@ -1,0 +1,55 @@
+//! Loads a game's mods: folders of Lua go in, and linked prototypes come out, or a report that
+//! names the mod, file and line that is wrong.
+//!
+//! Scripts run in a sandbox, and give the same result on every machine. [`Loader`] does the
+//! loading, [`Watcher`] says when to do it again, and [`cli`] is a command line for modders.
+//!
+//! ```
+//! use anno::mods::{Loader, Source};
+//! use anno::{Prototypes, Reflect};
+//!
+//! #[derive(Reflect)]
+//! struct Item {
+//!     stack_size: u16,
+//! }
+//!
+//! #[derive(Reflect)]
+//! struct Data {
+//!     item: Prototypes<Item>,
+//! }
+//!
+//! let base = Source::embedded([
+//!     ("info.json", r#"{"name": "base", "version": "1.0.0"}"#),
+//!     ("data.lua", "data.item.gear = {stack_size = 100}"),
+//! ]);
+//! let loaded = Loader::<Data>::new().source(base).load()?;
+//! assert_eq!(loaded.data.item.get("gear").unwrap().stack_size, 100);
+//! # Ok::<(), anno::mods::Diagnostics>(())
+//! ```
+#![forbid(unsafe_code)]
+// Without a Lua that suits, the facade says so in one message.
+#![cfg(any(feature = "lua54", feature = "lua55"))]
+
+pub mod cli;
+
+mod kinds;
+mod load;
+mod loader;
+mod mods;
+mod report;
+mod run;
+mod sandbox;
+mod settings;
+mod text;
+mod trace;
+mod watch;
+
+pub use load::LoadedMods;
+pub use loader::Loader;
+#[doc(hidden)]
+pub use mods::parse_dependency;
+pub use mods::{ModInfo, Source};
+pub use report::{Diagnostic, Diagnostics, Location};
+pub use settings::Progress;
+pub use trace::Change;
+pub use watch::Watcher;

@@ -1,0 +1,143 @@
+//! Checks dependencies, and orders mods by them and then by name.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anno_core::suggest;
+
+use super::dependency::{Dependency, Need};
+use super::info::Mod;
+use crate::report::Diagnostic;
+
+/// A mod that lists no dependencies comes after the mod of this name, as in Factorio.
+const BASE: &str = "base";
+
+/// For each mod, the mods that load before it. Mods are numbered in name order.
+type Graph = Vec<BTreeSet<usize>>;
+
+pub(super) fn sort(mut mods: Vec<Mod>) -> Result<Vec<Mod>, Vec<Diagnostic>> {
+    mods.sort_by(|a, b| a.info.name.cmp(&b.info.name));
+    let mut errors: Vec<_> = mods.windows(2).filter_map(|pair| repeated_mod(&pair[0], &pair[1])).collect();
+    if !errors.is_empty() {
+        return Err(errors);
+    }
+    let mut graph: Graph = mods.iter().map(|found| predecessors(found, &mods, &mut errors)).collect();
+    follow_base(&mut graph, &mods);
+
+    let order = topological(&graph);
+    errors.extend(cycle(&graph, &order, &mods));
+    if !errors.is_empty() {
+        return Err(errors);
+    }
+    let mut mods: Vec<_> = mods.into_iter().map(Some).collect();
+    Ok(order.into_iter().filter_map(|number| mods[number].take()).collect())
+}
+
+fn number_of(name: &str, mods: &[Mod]) -> Option<usize> {
+    mods.binary_search_by(|found| found.info.name.as_str().cmp(name)).ok()
+}
+
+fn repeated_mod(first: &Mod, second: &Mod) -> Option<Diagnostic> {
+    let name = &first.info.name;
+    (*name == second.info.name).then(|| {
+        let [first, second] =
+            [first, second].map(|found| format!("{} in `{}`", found.version, found.files.shown_root()));
+        Diagnostic::error(format!("mod `{name}` is installed twice: {first}, and {second}"))
+            .in_mod(name)
+            .help("remove one of them, or give it another name in its info.json")
+    })
+}
+
+fn predecessors(dependent: &Mod, mods: &[Mod], errors: &mut Vec<Diagnostic>) -> BTreeSet<usize> {
+    let mut listed = BTreeMap::<&str, Vec<&Dependency>>::new();
+    let mut before = BTreeSet::new();
+    for dependency in dependent.dependencies.iter().flatten() {
+        let earlier = listed.entry(&dependency.name).or_default();
+        if !earlier.iter().all(|other| other.makes_range_with(dependency)) {
+            let message = format!(
+                "mod `{}` lists `{}` twice in its dependencies",
+                dependent.info.name, dependency.name
+            );
+            errors.push(dependent.error(&dependency.text, message));
+            continue;
+        }
+        earlier.push(dependency);
+        let number = number_of(&dependency.name, mods);
+        errors.extend(unmet(dependent, dependency, number.map(|number| &mods[number]), mods));
+        before.extend(number.filter(|_| matches!(dependency.need, Need::Required | Need::Optional)));
+        // Each error reads the file again, so a huge list of them must not run on.
+        if errors.len() > 100 {
+            break;
+        }
+    }
+    before
+}
+
+fn unmet(dependent: &Mod, dependency: &Dependency, found: Option<&Mod>, mods: &[Mod]) -> Option<Diagnostic> {
+    let error =
+        |what: String| dependent.error(&dependency.text, format!("mod `{}` {what}", dependent.info.name));
+    match (dependency.need, found) {
+        (Need::Optional | Need::Incompatible, None) => None,
+        (Need::Required | Need::Unordered, None) => {
+            let closest = suggest(&dependency.name, mods.iter().map(|found| found.info.name()));
+            Some(error(format!("needs {dependency}, which is missing")).suggest(closest))
+        }
+        (Need::Incompatible, Some(found)) => dependency
+            .admits(&found.version)
+            .then(|| error(format!("is incompatible with {dependency}")).help("remove one of the two")),
+        (_, Some(found)) => (!dependency.admits(&found.version))
+            .then(|| error(format!("needs {dependency}, but version {} is installed", found.version))),
+    }
+}
+
+fn follow_base(graph: &mut Graph, mods: &[Mod]) {
+    let Some(base) = number_of(BASE, mods) else { return };
+    let (mut before_base, mut pending) = (BTreeSet::from([base]), vec![base]);
+    while let Some(number) = pending.pop() {
+        pending.extend(graph[number].iter().filter(|earlier| before_base.insert(**earlier)));
+    }
+    for (number, found) in mods.iter().enumerate() {
+        if found.dependencies.is_none() && !before_base.contains(&number) {
+            graph[number].insert(base);
+        }
+    }
+}
+
+/// The mods that can be ordered. Of those that are free to load, the first by name does.
+fn topological(graph: &Graph) -> Vec<usize> {
+    let mut waiting: Vec<usize> = graph.iter().map(BTreeSet::len).collect();
+    let mut dependents = vec![Vec::new(); graph.len()];
+    for (number, before) in graph.iter().enumerate() {
+        before.iter().for_each(|&earlier| dependents[earlier].push(number));
+    }
+    let mut ready: BTreeSet<usize> = (0..graph.len()).filter(|&number| waiting[number] == 0).collect();
+    let mut order = Vec::new();
+    while let Some(number) = ready.pop_first() {
+        order.push(number);
+        for &dependent in &dependents[number] {
+            waiting[dependent] -= 1;
+            if waiting[dependent] == 0 {
+                ready.insert(dependent);
+            }
+        }
+    }
+    order
+}
+
+/// One of the circles that kept mods out of `order`.
+fn cycle(graph: &Graph, order: &[usize], mods: &[Mod]) -> Option<Diagnostic> {
+    let ordered: BTreeSet<_> = order.iter().copied().collect();
+    let is_stuck = |number: &usize| !ordered.contains(number);
+    let mut trail = Vec::new();
+    let mut next = (0..graph.len()).find(is_stuck)?;
+    while !trail.contains(&next) {
+        trail.push(next);
+        next = graph[next].iter().copied().find(is_stuck)?;
+    }
+    let circle: Vec<_> = trail.into_iter().skip_while(|&number| number != next).chain([next]).collect();
+    let names: Vec<_> = circle.iter().map(|&number| format!("`{}`", mods[number].info.name)).collect();
+    let (first, second) = (&mods[circle[0]], &mods[circle[1]].info.name);
+    let entry = first.dependencies.iter().flatten().find(|dependency| dependency.name == *second);
+    let message = format!("the dependencies are circular: {}", names.join(" -> "));
+    let error = first.error(entry.map_or(&first.info.name, |entry| &entry.text), message);
+    Some(error.help("a dependency that starts with `~` is required without affecting the order"))
+}

@@ -1,0 +1,65 @@
+//! A place in a mod's files.
+
+use std::fmt;
+use std::ops::Range;
+
+use anno_core::Position;
+use anno_core::words::printable;
+
+use crate::text::Text;
+
+/// A longer line is named and not quoted.
+const LONGEST_QUOTE: usize = 4096;
+
+/// A file, and the line in it where one is known. It displays as `file:line`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Location {
+    file: String,
+    position: Option<Position>,
+    /// The line's text, and the bytes of it to underline.
+    pub(super) quote: Option<(String, Range<usize>)>,
+}
+
+impl Location {
+    /// The file's path on disk, which may lead into a zip file. An embedded file is
+    /// `__mod__/file.lua`.
+    pub fn file(&self) -> &str {
+        &self.file
+    }
+
+    /// The line and column.
+    pub fn position(&self) -> Option<Position> {
+        self.position
+    }
+
+    pub(crate) fn of_file(file: String) -> Self {
+        Self { file: printable(file), position: None, quote: None }
+    }
+
+    /// As much of `span` as is on its first line. The file may have changed since the span was
+    /// found, so it may not fit.
+    pub(crate) fn of_span(file: String, text: &Text, span: Range<usize>) -> Option<Self> {
+        let number = text.line_of(span.start);
+        let bytes = text.line(number)?;
+        let line = &text.text[bytes.clone()];
+        let marked = span.start - bytes.start..span.end.min(bytes.end) - bytes.start;
+        line.get(marked.clone())?;
+        let position = Some(Position::new(number, line[..marked.start].chars().count() + 1));
+        let quote = (line.len() <= LONGEST_QUOTE).then(|| (line.into(), marked));
+        Some(Self { position, quote, ..Self::of_file(file) })
+    }
+
+    pub(crate) fn of_line(file: String, text: &Text, number: usize) -> Option<Self> {
+        let bytes = text.line(number)?;
+        let code = text.text[bytes.clone()].trim_start();
+        let start = bytes.end - code.len();
+        Self::of_span(file, text, start..start + code.trim_end().len())
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.file)?;
+        self.position.map_or(Ok(()), |position| write!(f, ":{}", position.line))
+    }
+}

@@ -1,0 +1,214 @@
+//! What a modder is told.
+
+mod draw;
+mod json;
+mod location;
+
+use std::fmt;
+
+use anno_core::words::{clip, printable};
+use anno_core::{Path, Problem};
+pub(crate) use json::{Place, printed_line};
+pub use location::Location;
+
+/// One error or warning about the mods.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic(Box<Details>);
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+struct Details {
+    is_warning: bool,
+    message: String,
+    path: Option<Path>,
+    mod_name: Option<String>,
+    location: Option<Location>,
+    related: Vec<(String, Location)>,
+    help: Option<String>,
+}
+
+/// A script chooses its own error messages, so they may be huge or hold escape codes.
+fn tidy(text: &str) -> String {
+    printable(clip(text, 2000))
+}
+
+impl Diagnostic {
+    /// Whether the mods load all the same.
+    pub fn is_warning(&self) -> bool {
+        self.0.is_warning
+    }
+
+    /// What is wrong, in one line.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// The value that is wrong. Lists count from 1.
+    pub fn path(&self) -> Option<&Path> {
+        self.0.path.as_ref()
+    }
+
+    /// The mod that was running when it went wrong, or when the value was last written.
+    pub fn mod_name(&self) -> Option<&str> {
+        self.0.mod_name.as_deref()
+    }
+
+    /// The file and line at fault.
+    pub fn location(&self) -> Option<&Location> {
+        self.0.location.as_ref()
+    }
+
+    /// Other places that had a part in it, each with a few words on what happened there.
+    pub fn related(&self) -> impl Iterator<Item = (&str, &Location)> {
+        self.0.related.iter().map(|(label, location)| (label.as_str(), location))
+    }
+
+    /// What to do about it, such as the spelling that was probably meant.
+    pub fn advice(&self) -> Option<&str> {
+        self.0.help.as_deref()
+    }
+
+    pub(crate) fn error(message: impl AsRef<str>) -> Self {
+        Self(Box::new(Details { message: tidy(message.as_ref()), ..Details::default() }))
+    }
+
+    pub(crate) fn warning(message: impl AsRef<str>) -> Self {
+        let mut warning = Self::error(message);
+        warning.0.is_warning = true;
+        warning
+    }
+
+    pub(crate) fn from_problem(problem: &Problem) -> Self {
+        let mut diagnostic = Self::error(problem.message()).about(problem.path());
+        diagnostic.0.is_warning = problem.is_warning();
+        diagnostic.suggest(problem.suggestion())
+    }
+
+    pub(crate) fn about(mut self, path: &Path) -> Self {
+        self.0.path = (!path.is_empty()).then(|| path.clone());
+        self
+    }
+
+    pub(crate) fn in_mod(mut self, name: &str) -> Self {
+        self.0.mod_name = Some(name.into());
+        self
+    }
+
+    pub(crate) fn at(mut self, location: Location) -> Self {
+        self.0.location = Some(location);
+        self
+    }
+
+    pub(crate) fn see(mut self, label: impl AsRef<str>, location: Location) -> Self {
+        self.0.related.push((tidy(label.as_ref()), location));
+        self
+    }
+
+    pub(crate) fn help(mut self, help: impl AsRef<str>) -> Self {
+        self.0.help = Some(tidy(help.as_ref()));
+        self
+    }
+
+    pub(crate) fn suggest(self, closest: Option<&str>) -> Self {
+        match closest {
+            Some(closest) => self.help(format!("did you mean `{closest}`?")),
+            None => self,
+        }
+    }
+}
+
+/// Everything that one load has to say: errors first, then warnings.
+///
+/// It displays as rustc draws its reports.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Diagnostics {
+    list: Vec<Diagnostic>,
+    /// How many more were found than the reader keeps.
+    unlisted_errors: usize,
+    unlisted_warnings: usize,
+    /// Why the list has no lines, if they were looked for.
+    pub(crate) remark: Option<String>,
+}
+
+impl Diagnostics {
+    pub(crate) fn new(mut list: Vec<Diagnostic>) -> Self {
+        list.sort_by_key(Diagnostic::is_warning);
+        Self { list, ..Self::default() }
+    }
+
+    pub(crate) fn and_unlisted(mut self, errors: usize, warnings: usize) -> Self {
+        (self.unlisted_errors, self.unlisted_warnings) = (errors, warnings);
+        self
+    }
+
+    pub(crate) fn deny_warnings(&mut self) {
+        self.list.iter_mut().for_each(|diagnostic| diagnostic.0.is_warning = false);
+        self.unlisted_errors += std::mem::take(&mut self.unlisted_warnings);
+    }
+
+    /// The diagnostics that were kept.
+    pub fn iter(&self) -> std::slice::Iter<'_, Diagnostic> {
+        self.list.iter()
+    }
+
+    /// Whether there is nothing to report.
+    pub fn is_empty(&self) -> bool {
+        self.list.is_empty()
+    }
+
+    /// How many errors were found, including any that were not kept.
+    pub fn error_count(&self) -> usize {
+        self.iter().filter(|diagnostic| !diagnostic.is_warning()).count() + self.unlisted_errors
+    }
+
+    /// How many warnings were found, including any that were not kept.
+    pub fn warning_count(&self) -> usize {
+        self.iter().filter(|diagnostic| diagnostic.is_warning()).count() + self.unlisted_warnings
+    }
+
+    /// The drawn report, with ANSI colours.
+    pub fn to_ansi(&self) -> String {
+        draw::draw(self, &annotate_snippets::Renderer::styled())
+    }
+
+    /// One JSON object for each diagnostic, each on a line of its own.
+    pub fn to_json_lines(&self) -> String {
+        json::lines(self)
+    }
+
+    /// What there is to say about the list as a whole.
+    fn footnotes(&self) -> impl Iterator<Item = String> {
+        let unlisted = self.unlisted_errors + self.unlisted_warnings;
+        let unlisted = (unlisted > 0).then(|| format!("{unlisted} more not shown"));
+        unlisted.into_iter().chain(self.remark.as_deref().map(tidy))
+    }
+}
+
+impl<'a> IntoIterator for &'a Diagnostics {
+    type Item = &'a Diagnostic;
+    type IntoIter = std::slice::Iter<'a, Diagnostic>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+impl From<Diagnostic> for Diagnostics {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self::new(vec![diagnostic])
+    }
+}
+
+impl fmt::Display for Diagnostics {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&draw::draw(self, &annotate_snippets::Renderer::plain()))
+    }
+}
+
+/// The same as `Display`, because `unwrap` and `main` print this.
+impl fmt::Debug for Diagnostics {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Diagnostics {}

@@ -1,0 +1,64 @@
+//! Keeps the time limit from outside, since no hook interrupts Lua's C functions.
+
+use std::panic::resume_unwind;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use super::{Run, failure};
+use crate::report::Diagnostic;
+use crate::settings::Progress;
+
+const TICK: Duration = Duration::from_millis(100);
+/// How long the scripts get to stop by themselves, which tells the line that they were on.
+const GRACE: Duration = Duration::from_millis(250);
+/// Room for Lua's 200 nested C calls and for the reader, in a debug build too.
+const STACK: usize = 16 << 20;
+
+/// Does `work` on a thread of its own, and gives up on the thread if the scripts do not stop.
+pub(super) fn supervise<R: Send + 'static>(
+    run: &Arc<Run>,
+    work: impl FnOnce(Arc<Run>) -> Result<R, Diagnostic> + Send + 'static,
+) -> Result<R, Diagnostic> {
+    let (alive, ended) = mpsc::channel::<()>();
+    let shared = run.clone();
+    let worker = thread::Builder::new().name("anno-mods".into()).stack_size(STACK).spawn(move || {
+        let _alive = alive;
+        work(shared)
+    });
+    let worker =
+        worker.map_err(|error| Diagnostic::error(format!("cannot start a thread for the mods: {error}")))?;
+
+    let (start, limit) = (Instant::now(), run.plan.settings.time_limit);
+    loop {
+        // Reading has limits of its own.
+        let left = if run.state().is_finished { TICK } else { limit.saturating_sub(start.elapsed()) };
+        if left.is_zero() {
+            run.is_out_of_time.store(true, Ordering::Relaxed);
+        }
+        if ended.recv_timeout(if left.is_zero() { GRACE } else { left.min(TICK) })
+            != Err(RecvTimeoutError::Timeout)
+        {
+            return worker.join().unwrap_or_else(|panic| resume_unwind(panic));
+        }
+        if left.is_zero() && !run.state().is_finished {
+            return Err(failure::stuck(run));
+        }
+        if let Some(show) = &run.plan.settings.progress {
+            show(&progress(run));
+        }
+    }
+}
+
+fn progress(run: &Run) -> Progress {
+    let state = run.state();
+    let activity = match state.loading.last() {
+        _ if run.observer.is_some() => "finding the lines".into(),
+        Some(&script) => format!("running {}", state.scripts.name(script)),
+        None if state.is_finished => "reading the prototypes".into(),
+        None => "preparing".into(),
+    };
+    Progress { activity, done: state.done, total: run.plan.stage_scripts().count() }
+}
