@@ -1,0 +1,3 @@
+require("prototypes.machines")
+require("prototypes.materials")
+require("prototypes.recipes")

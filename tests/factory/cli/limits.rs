@@ -1,0 +1,81 @@
+//! Runaway scripts, and each limit from both sides.
+
+use crate::support::{Mods, info, script};
+
+/// Starts every script at once, since each waits out its time limit.
+fn all_fail(sources: &[&str], option: [&str; 2], phrases: &[&str]) {
+    std::thread::scope(|scope| {
+        for source in sources {
+            scope.spawn(move || {
+                script(source).run(&["check", option[0], option[1]]).bad(phrases).says(&["in mod `m`"])
+            });
+        }
+    });
+}
+
+#[test]
+fn a_loop_stops_at_the_time_limit_however_it_hides() {
+    let loops = [
+        "while true do end",
+        "while true do pcall(function() while true do end end) end",
+        "xpcall(function() while true do end end, function() while true do end end)",
+        "xpcall(error, function() while true do end end)",
+        "while true do coroutine.resume(coroutine.create(function() while true do end end)) end",
+        "while true do load(function() while true do end end) end",
+    ];
+    all_fail(&loops, ["--time-limit", "2"], &["the time limit of 2s", "data.lua"]);
+}
+
+#[test]
+fn a_call_that_no_hook_interrupts_stops_at_the_time_limit() {
+    let calls = [
+        "string.find(('a'):rep(100), ('a*'):rep(50) .. 'b')",
+        "table.insert(setmetatable({}, {__len = function() return 1 << 60 end}), 1, 1)",
+    ];
+    all_fail(&calls, ["--time-limit", "2"], &["the time limit of 2s", "does not return", "data.lua"]);
+}
+
+#[test]
+fn other_runaways_fail_at_once() {
+    for (source, message) in [
+        ("string.rep('', 1 << 60)", "repeats are more than the memory limit allows"),
+        ("table.move({}, 1, 1 << 60, 2)", "more items than the memory limit allows"),
+        ("setmetatable({}, {__gc = function() while true do end end})", "__gc is refused"),
+        ("local function f() return 1 + f() end f()", "stack overflow"),
+        ("local function f() string.gsub('a', 'a', f) end f()", "stack overflow"),
+    ] {
+        script(source).check().bad(&[message, "in mod `m`", "data.lua:1"]);
+    }
+}
+
+#[test]
+fn the_memory_limit_from_both_sides() {
+    let hold =
+        |mebibytes: u32| format!("local t = {{}} for i = 1, {mebibytes} do t[i] = ('x'):rep(1 << 20) end");
+    script(&hold(12)).run(&["check", "--memory-limit", "16"]).good();
+    let caught = format!("pcall(function() {} end)", hold(17));
+    let in_coroutine = format!("pcall(coroutine.wrap(function() {} end))", hold(17));
+    let doubling = "local s = 'x' while true do s = s .. s end";
+    all_fail(
+        &[&hold(17), &caught, &in_coroutine, doubling],
+        ["--memory-limit", "16"],
+        &["the memory limit of 16 MiB"],
+    );
+}
+
+#[test]
+fn the_file_size_limit_from_both_sides() {
+    let zipped =
+        |source: &str| Mods::new().zip("m.zip", &[("info.json", &info("m", "1", &[])), ("data.lua", source)]);
+    for pack in [&script as &dyn Fn(&str) -> Mods, &zipped] {
+        let run = |bytes| pack(&" ".repeat(bytes)).run(&["check", "--file-size-limit", "1"]);
+        run(1 << 20).good();
+        run((1 << 20) + 1).bad(&["`data.lua` is larger than the file size limit of 1 MiB", "in mod `m`"]);
+    }
+}
+
+#[test]
+fn data_that_holds_itself_is_an_error() {
+    let mods = script("local t = {} t[1] = t\ndata.machine.fabricator.collision.box = t");
+    mods.check().bad(&["machine.fabricator.collision.box", "written by mod `m`"]);
+}

@@ -1,0 +1,66 @@
+//! Where `require` looks.
+
+use crate::support::script;
+
+#[test]
+fn every_spelling_finds_one_file_that_runs_once() {
+    let mods = script(
+        "local first = require('lib.a')
+         for _, name in ipairs{'lib/a', 'lib/a.lua', './lib/a', 'lib\\\\a', '__m__/lib/a', '__m__.lib.a'} do
+           assert(require(name) == first, name)
+         end
+         print(require('empty'), require('v1.2/b'))",
+    );
+    let mods = mods
+        .file("m/lib/a.lua", "print('ran') return {}")
+        .file("m/empty.lua", "")
+        .file("m/v1.2/b.lua", "return 2");
+    assert_eq!(mods.check().good().printed(), "ran\ntrue\t2");
+}
+
+#[test]
+fn it_looks_beside_the_file_and_then_at_the_root() {
+    let mods =
+        script("print(require('sub.plain'), require('sub.tail'), require('sub.lazy')(), require('x'))")
+            .file("m/sub/plain.lua", "return require('x') .. ' ' .. require('y')")
+            .file("m/sub/tail.lua", "return require('x')")
+            .file("m/sub/lazy.lua", "return function() return (select(2, pcall(require, 'x'))) end")
+            .file("m/sub/x.lua", "return 'beside'")
+            .file("m/x.lua", "return 'root'")
+            .file("m/y.lua", "return 'root'");
+    assert_eq!(mods.check().good().printed(), "beside root\tbeside\tbeside\troot");
+}
+
+#[test]
+fn a_file_of_another_mod_requires_from_its_own_mod() {
+    let mods = script("print(require('__other__/api'))")
+        .file("m/inner.lua", "return 'mine'")
+        .with("other", &[], "")
+        .file("other/api.lua", "return require('inner')")
+        .file("other/inner.lua", "return 'theirs'");
+    assert_eq!(mods.check().good().printed(), "theirs");
+}
+
+#[test]
+fn a_wrong_name_gets_the_right_one() {
+    let with = |source| script(source).file("m/lib/Util.lua", "");
+    with("\nrequire('lib.util')").check().bad(&[
+        "no file `lib/util.lua`",
+        "did you mean `lib/Util`?",
+        "data.lua:2",
+    ]);
+    with("require('__bas__/sprites')").check().bad(&["no mod `bas`", "did you mean `base`?"]);
+}
+
+#[test]
+fn a_circle_of_files_is_an_error() {
+    let mods = script("require('a')").file("m/a.lua", "require('b')").file("m/b.lua", "require('a')");
+    mods.check().bad(&["__m__/a.lua -> __m__/b.lua -> __m__/a.lua"]);
+}
+
+#[test]
+fn a_file_that_failed_can_be_required_again() {
+    let mods = script("print(pcall(require, 'a')) ready = true print(require('a'))");
+    let mods = mods.file("m/a.lua", "if not ready then error('early') end return 1");
+    assert_eq!(mods.check().good().printed(), "false\t__m__/a.lua:1: early\n1");
+}
