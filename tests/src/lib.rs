@@ -1,1 +1,9 @@
 //! Types that several tests share.
+
+pub mod cataclysm;
+pub mod freedroid;
+
+/// The folder of real games' data, which `ANNO_CORPUS` names.
+pub fn corpus() -> std::path::PathBuf {
+    std::env::var_os("ANNO_CORPUS").expect("set ANNO_CORPUS to the folder of real games' data").into()
+}

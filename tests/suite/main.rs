@@ -1,1 +1,3 @@
 //! One binary, so that the workspace links once.
+
+mod corpus;
