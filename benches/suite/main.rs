@@ -1,7 +1,28 @@
 //! `cargo bench` runs every group, and `cargo bench -- WORD` those with that word in their name.
 
+mod backends;
+mod machine;
+mod scaling;
+mod wide;
+mod workload;
+
+use machine::Machine;
+use wide::Wide;
+
 fn main() {
-    let groups: &[(&str, fn())] = &[];
+    let groups: &[(&str, fn())] = &[
+        ("machine: lua-read", backends::lua_read::<Machine>),
+        ("machine: lua-write", backends::lua_write::<Machine>),
+        ("machine: json-write", backends::json_write::<Machine>),
+        ("machine: json-read", backends::json_read::<Machine>),
+        ("machine: checksum", backends::checksum::<Machine>),
+        ("wide: lua-read", backends::lua_read::<Wide>),
+        ("wide: lua-write", backends::lua_write::<Wide>),
+        ("wide: json-write", backends::json_write::<Wide>),
+        ("wide: json-read", backends::json_read::<Wide>),
+        ("wide: checksum", backends::checksum::<Wide>),
+        ("scaling", scaling::run),
+    ];
     for (name, run) in groups.iter().filter(|(name, _)| anno_benches::is_wanted(name)) {
         println!("\n{name}");
         run();

@@ -1,0 +1,112 @@
+//! Each backend beside its peer, on 10,000 prototypes. Both sides are first checked to agree.
+
+use std::collections::BTreeMap;
+use std::hash::{Hash, Hasher};
+
+use anno::Prototypes;
+use anno_benches::Goal::Faster;
+use anno_benches::{race, report, time};
+use mlua::{FromLua, Lua, LuaSerdeExt, Value};
+use twox_hash::XxHash3_64;
+
+use crate::workload::Workload;
+
+const COUNT: usize = 10_000;
+
+/// The peers' table of prototypes, which keeps name order as ours does.
+type Peer<T> = BTreeMap<String, T>;
+
+/// The workload in Lua, and as each side has read it.
+struct Loaded<T> {
+    lua: Lua,
+    table: Value,
+    ours: Prototypes<T>,
+    theirs: Peer<T>,
+}
+
+impl<T: Workload> Loaded<T> {
+    fn new() -> Self {
+        let lua = Lua::new();
+        let table = T::table(&lua, COUNT);
+        let ours = anno::lua::from_value(&lua, &table).unwrap();
+        // By way of JSON the peer's copy is allocated in name order, as ours is.
+        let theirs = serde_json::from_str(&anno::json::to_string(&ours).unwrap()).unwrap();
+        let loaded = Self { lua, table, ours, theirs };
+        loaded.check(&loaded.theirs);
+        loaded
+    }
+
+    fn check(&self, theirs: &Peer<T>) {
+        assert_eq!(self.ours.len(), COUNT);
+        assert!(
+            self.ours.iter().eq(theirs.iter().map(|(name, value)| (&**name, value))),
+            "the two sides differ"
+        );
+    }
+}
+
+pub(crate) fn lua_read<T: Workload>() {
+    let loaded = Loaded::<T>::new();
+    let Loaded { lua, table, .. } = &loaded;
+    let ours = || time(|| anno::lua::from_value::<Prototypes<T>>(lua, table).unwrap());
+    let with_serde = || lua.from_value::<Peer<T>>(table.clone()).unwrap();
+    let by_hand = || Peer::<T>::from_lua(table.clone(), lua).unwrap();
+    loaded.check(&with_serde());
+    loaded.check(&by_hand());
+    report("Lua -> Rust", "mlua serde from_value", race(ours, || time(with_serde)), Faster(4.0));
+    report("Lua -> Rust", "hand-written FromLua", race(ours, || time(by_hand)), Faster(1.3));
+}
+
+pub(crate) fn lua_write<T: Workload>() {
+    let Loaded { ours, theirs, .. } = Loaded::<T>::new();
+    let write_ours = |lua: &Lua| anno::lua::to_value(lua, &ours).unwrap();
+    let write_theirs = |lua: &Lua| lua.to_value(&theirs).unwrap();
+    let content = |write: &dyn Fn(&Lua) -> Value| {
+        let lua = Lua::new();
+        anno::lua::from_value::<anno::Value>(&lua, &write(&lua)).unwrap()
+    };
+    assert!(content(&write_ours) == content(&write_theirs), "the two sides differ");
+    let timed = |write: &dyn Fn(&Lua) -> Value| {
+        let lua = Lua::new();
+        time(|| write(&lua))
+    };
+    report(
+        "Rust -> Lua",
+        "mlua serde to_value",
+        race(|| timed(&write_ours), || timed(&write_theirs)),
+        Faster(1.7),
+    );
+}
+
+pub(crate) fn json_write<T: Workload>() {
+    let Loaded { ours, theirs, .. } = Loaded::<T>::new();
+    let write_ours = || anno::json::to_string(&ours).unwrap();
+    let write_theirs = || serde_json::to_string(&theirs).unwrap();
+    assert!(write_ours() == write_theirs(), "the two sides differ");
+    report("JSON write", "serde_json", race(|| time(write_ours), || time(write_theirs)), Faster(1.4));
+}
+
+pub(crate) fn json_read<T: Workload>() {
+    let loaded = Loaded::<T>::new();
+    let compact = anno::json::to_string(&loaded.ours).unwrap();
+    let indented = anno::json::to_string_pretty(&loaded.ours).unwrap();
+    for (job, json) in [("JSON read", compact), ("JSON read, indented", indented)] {
+        let read_ours = || anno::json::from_str::<Prototypes<T>>(&json).unwrap();
+        let read_theirs = || serde_json::from_str::<Peer<T>>(&json).unwrap();
+        assert!(read_ours() == loaded.ours, "JSON changed the value");
+        loaded.check(&read_theirs());
+        report(job, "serde_json", race(|| time(read_ours), || time(read_theirs)), Faster(1.0));
+    }
+}
+
+/// The digits cannot agree, since `Hash` has another encoding. Both sides hash every field.
+pub(crate) fn checksum<T: Workload>() {
+    let Loaded { ours, theirs, .. } = Loaded::<T>::new();
+    let derived = || {
+        let mut hasher = XxHash3_64::new();
+        theirs.hash(&mut hasher);
+        hasher.finish()
+    };
+    let times = race(|| time(|| anno::checksum::of(&ours)), || time(derived));
+    report("Checksum", "derive(Hash) into XXH3", times, Faster(2.5));
+}
