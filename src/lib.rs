@@ -9,6 +9,9 @@ pub use anno_derive::Reflect;
 #[cfg(feature = "checksum")]
 #[doc(inline)]
 pub use anno_checksum as checksum;
+#[cfg(feature = "conformance")]
+#[doc(inline)]
+pub use anno_conformance as conformance;
 #[cfg(feature = "json")]
 #[doc(inline)]
 pub use anno_json as json;

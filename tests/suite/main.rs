@@ -1,3 +1,4 @@
 //! One binary, so that the workspace links once.
 
+mod conformance;
 mod corpus;
