@@ -41,6 +41,7 @@ mod run;
 mod sandbox;
 mod settings;
 mod text;
+mod tokens;
 mod trace;
 mod watch;
 

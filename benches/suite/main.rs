@@ -2,6 +2,7 @@
 
 mod backends;
 mod machine;
+mod mods;
 mod scaling;
 mod wide;
 mod workload;
@@ -22,6 +23,7 @@ fn main() {
         ("wide: json-read", backends::json_read::<Wide>),
         ("wide: checksum", backends::checksum::<Wide>),
         ("scaling", scaling::run),
+        ("mods", mods::run),
     ];
     for (name, run) in groups.iter().filter(|(name, _)| anno_benches::is_wanted(name)) {
         println!("\n{name}");

@@ -10,6 +10,7 @@ use anno_lua::mlua::{self, Function, Lua};
 use super::{Plan, Run};
 use crate::report::Location;
 use crate::text::{Text, decode};
+use crate::tokens::{Class, tokens};
 
 pub(crate) type ScriptId = usize;
 
@@ -109,7 +110,8 @@ impl Run {
         let chunk_name = format!("@{name}");
         let compiled = lua.load(&source).set_name(&chunk_name).set_mode(ChunkMode::Text).into_function();
         let plain = compiled.map_err(|error| match error {
-            mlua::Error::SyntaxError { message, .. } | mlua::Error::MemoryError(message) => message,
+            mlua::Error::SyntaxError { message, .. } => name_stray_character(message, &source),
+            mlua::Error::MemoryError(message) => message,
             other => other.to_string(),
         })?;
         Ok(self
@@ -117,6 +119,20 @@ impl Run {
             .as_ref()
             .and_then(|observer| observer.compile(lua, id, &chunk_name, &source))
             .unwrap_or(plain))
+    }
+}
+
+/// Lua calls a pasted no-break space `'<\194>'`, which is only its first byte.
+fn name_stray_character(message: String, source: &str) -> String {
+    let Some((start, _)) = message.rsplit_once(" near '<\\") else { return message };
+    let mut symbols =
+        tokens(source).filter(|token| token.class == Class::Symbol).flat_map(|token| token.text.chars());
+    match symbols.find(|symbol| !symbol.is_ascii_graphic()) {
+        Some(stray) => format!(
+            "{start} near '{stray}' (U+{:04X}), which can only stand in a string or a comment",
+            u32::from(stray)
+        ),
+        None => message,
     }
 }
 

@@ -6,7 +6,6 @@
 mod answers;
 mod recorder;
 mod rewrite;
-mod tokens;
 
 use std::sync::Arc;
 

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::tokens::{Class, Token, tokens};
+use crate::tokens::{Class, Token, tokens};
 
 const MADE: &str = "__anno_made";
 const ASSIGNING: &str = "__anno_assigning";

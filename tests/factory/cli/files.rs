@@ -40,6 +40,12 @@ fn bytes_that_are_not_text_name_the_file_and_the_cause() {
 }
 
 #[test]
+fn a_character_pasted_from_a_web_page_is_named() {
+    script("-- é\nx =\u{a0}'é'").check().bad(&["(U+00A0), which can only stand in a string", "data.lua:2"]);
+    script("x = “a”").check().bad(&["near '“' (U+201C)"]);
+}
+
+#[test]
 fn every_way_to_pack_a_mod_gives_one_checksum() {
     let (info, data) = (info("m", "1.0.0", &["base"]), "require('a.b')");
     let folder = |prefix: &str| {

@@ -1,9 +1,9 @@
-//! Splits Lua source into tokens. The source has compiled already, so nothing here checks it.
+//! Splits Lua source into tokens. Checking it is left to Lua.
 
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Class {
+pub(crate) enum Class {
     Name,
     Text,
     Number,
@@ -12,10 +12,10 @@ pub(super) enum Class {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Token<'a> {
-    pub(super) class: Class,
-    pub(super) text: &'a str,
-    pub(super) span: Range<usize>,
+pub(crate) struct Token<'a> {
+    pub(crate) class: Class,
+    pub(crate) text: &'a str,
+    pub(crate) span: Range<usize>,
 }
 
 const KEYWORDS: [&str; 22] = [
@@ -26,7 +26,7 @@ const KEYWORDS: [&str; 22] = [
 /// The longer symbols that hold a `.`, a `:` or a `=`, which mean something else alone.
 const LONG_SYMBOLS: [&str; 7] = ["...", "..", "::", "==", "~=", "<=", ">="];
 
-pub(super) fn tokens(source: &str) -> impl Iterator<Item = Token<'_>> {
+pub(crate) fn tokens(source: &str) -> impl Iterator<Item = Token<'_>> {
     let mut rest = source;
     std::iter::from_fn(move || {
         rest = skip_blanks(rest);
@@ -40,7 +40,7 @@ pub(super) fn tokens(source: &str) -> impl Iterator<Item = Token<'_>> {
 
 fn skip_blanks(mut text: &str) -> &str {
     loop {
-        text = text.trim_start();
+        text = text.trim_start_matches([' ', '\t', '\n', '\x0b', '\x0c']);
         let Some(comment) = text.strip_prefix("--") else { return text };
         let length = long_bracket(comment).or_else(|| comment.find('\n'));
         text = &comment[length.unwrap_or(comment.len())..];
