@@ -5,6 +5,7 @@ mod host;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
+use anno_lua::mlua::state::{GcIncParams, GcMode};
 use anno_lua::mlua::{
     self, Function, HookTriggers, IntoLuaMulti, Lua, LuaOptions, StdLib, Table, Value, VmState,
 };
@@ -25,6 +26,9 @@ const PARTS: [&str; 4] = [
 /// How many instructions run between two looks at the deadline.
 const HOOK_INTERVAL: u32 = 4096;
 
+/// How much memory scripts may use before any garbage is collected, if the limit is far above it.
+const FIRST_COLLECTION: usize = 48 << 20;
+
 pub(crate) struct Sandbox {
     /// What the sandbox's Lua files share with each other and with Rust. Scripts cannot reach it.
     pub(crate) shared: Table,
@@ -36,6 +40,19 @@ pub(crate) struct Sandbox {
 /// Runs a Lua file of our own.
 pub(crate) fn run_part(lua: &Lua, source: &str, arguments: impl IntoLuaMulti) -> mlua::Result<()> {
     lua.load(source).set_name(format!("={CHUNK}")).call(arguments)
+}
+
+/// Nearly all that scripts build stays, so early collections find nothing and cost a fifth of a load.
+///
+/// Lua cannot be told when to collect first. It waits for a multiple of what the last collection
+/// kept, ten at most, so give it a tenth to keep.
+fn put_off_collection(lua: &Lua, until_bytes: usize) -> mlua::Result<()> {
+    let set_pause = |percent| lua.gc_set_mode(GcMode::Incremental(GcIncParams::default().pause(percent)));
+    let _ballast = lua.create_string(vec![0; until_bytes / 10])?;
+    set_pause(1000);
+    lua.gc_collect()?;
+    set_pause(200);
+    Ok(())
 }
 
 impl Sandbox {
@@ -66,6 +83,7 @@ impl Sandbox {
     }
 
     fn apply_limits(&self, run: &Arc<Run>) -> mlua::Result<()> {
+        put_off_collection(&self.lua, FIRST_COLLECTION.min(run.plan.settings.memory_limit / 16))?;
         // An observer's notes need room too. To mlua, a limit of 0 is no limit.
         let copies = if run.observer.is_some() { 2 } else { 1 };
         self.lua.set_memory_limit(run.plan.settings.memory_limit.saturating_mul(copies).max(1))?;

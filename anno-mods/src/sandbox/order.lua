@@ -5,7 +5,7 @@
 -- `next(t)` quadratic; so a large table that is started far more often than it is walked becomes
 -- `settled`. Its known keys then keep their places, and new keys join at the end.
 local _, shared = ...
-local error, rawget, type = error, rawget, type
+local error, getmetatable, rawget, type = error, getmetatable, rawget, type
 local raw_next, raw_pairs, sort, move = next, pairs, table.sort, table.move
 local contents = shared.contents
 
@@ -16,7 +16,8 @@ local FREE_SCANS = 16
 
 ---@class Order
 ---@field keys Key[]
----@field places table<Key, integer>
+---@field places? table<Key, integer> made when a walk is first out of step
+---@field cursor integer the place of the key that was given last
 ---@field head integer no key before this place is in the table
 ---@field debt integer keys scanned that no walking has paid for
 ---@field settled? boolean
@@ -28,21 +29,21 @@ local orders = shared.raw_setmetatable({}, { __mode = "k" })
 ---@param keys any[]
 ---@return Key[]
 local function sorted(keys)
-  local numbers, strings, has = {}, {}, {}
+  local numbers, strings, has, is_list = {}, {}, {}, true
   for index = 1, #keys do
     local key = keys[index]
     local kind = type(key)
     if kind == "string" then
       strings[#strings + 1] = key
     elseif kind == "number" then
-      numbers[#numbers + 1] = key
+      numbers[#numbers + 1], is_list = key, is_list and key == index
     elseif kind == "boolean" then
       has[key] = true
     else
       error("cannot iterate over keys that are tables or functions, because their order differs between machines", 0)
     end
   end
-  sort(numbers)
+  if not is_list then sort(numbers) end
   sort(strings)
   move(strings, 1, #strings, #numbers + 1, numbers)
   if has[false] then numbers[#numbers + 1] = false end
@@ -50,30 +51,44 @@ local function sorted(keys)
   return numbers
 end
 
----Gives a place to each key of `t` that has none, and to `extra`.
+---@param order Order
+---@return table<Key, integer>
+local function places_of(order)
+  if not order.places then
+    local keys, places = order.keys, {}
+    for place = 1, #keys do places[keys[place]] = place end
+    order.places = places
+  end
+  return order.places
+end
+
+---Orders the keys of `t` afresh, and `extra` with them.
+---@param t table
+---@param order Order
+---@param extra? Key
+local function rebuild(t, order, extra)
+  local keys = { extra }
+  for key in raw_next, t do keys[#keys + 1] = key end
+  order.keys, order.places, order.head = sorted(keys), nil, 1
+end
+
+---Gives a place to each key of `t` that has none, and to `extra`, which is not in `t`.
 ---@param t table
 ---@param order Order
 ---@param extra? Key
 local function scan(t, order, extra)
-  local places, head, added = order.places, order.head, {}
+  order.unscanned = false
+  if #order.keys == 0 then return rebuild(t, order, extra) end
+  local keys, places, head, added = order.keys, places_of(order), order.head, { extra }
   for key in raw_next, t do
     if (places[key] or 0) < head then added[#added + 1] = key end
   end
-  if extra ~= nil and rawget(t, extra) == nil then added[#added + 1] = extra end
-  order.unscanned = false
   if #added == 0 then return end
-
-  if not order.settled then
-    for key in raw_next, t do
-      if (places[key] or 0) >= head then added[#added + 1] = key end
-    end
-    order.keys, order.places, order.head = {}, {}, 1
-  end
-  added, places = sorted(added), order.places
-  local keys = order.keys
-  local count = #keys
+  if not order.settled then return rebuild(t, order, extra) end
+  added = sorted(added)
   for index = 1, #added do
-    keys[count + index], places[added[index]] = added[index], count + index
+    keys[#keys + 1] = added[index]
+    places[added[index]] = #keys
   end
 end
 
@@ -81,18 +96,18 @@ end
 ---@param key? Key
 ---@return Key?, any
 local function next(t, key)
-  t = contents[t] or t
   local order = orders[t]
   if not order then
+    if contents[t] then return next(contents[t], key) end
     if type(t) ~= "table" then
       error("bad argument #1 to 'next' (table expected, got " .. type(t) .. ")", 2)
     end
     if raw_next(t) == nil then return nil end
-    order = { keys = {}, places = {}, head = 1, debt = 0 }
+    order = { keys = {}, head = 1, cursor = 0, debt = 0 }
     orders[t] = order
   end
 
-  local place
+  local place = order.cursor
   if key == nil then
     if order.settled or order.debt > FREE_SCANS * #order.keys then
       order.settled, order.unscanned = true, true
@@ -100,21 +115,27 @@ local function next(t, key)
       scan(t, order)
       if #order.keys > SMALL then order.debt = order.debt + #order.keys end
     end
-    place = order.head
+    place = order.head - 1
   else
-    if not order.places[key] then scan(t, order, key) end
+    if order.keys[place] ~= key then
+      if not places_of(order)[key] then
+        if rawget(t, key) == nil then scan(t, order, key) else scan(t, order) end
+      end
+      place = places_of(order)[key]
+    end
     if order.debt > 0 then order.debt = order.debt - 4 end
-    place = order.places[key] + 1
   end
 
-  local keys = order.keys
   while true do
-    local found = keys[place]
+    local found = order.keys[place + 1]
     if found ~= nil then
-      local value = rawget(t, found)
-      if value ~= nil then return found, value end
       place = place + 1
-      if key == nil then order.head = place end
+      local value = rawget(t, found)
+      if value ~= nil then
+        order.cursor = place
+        return found, value
+      end
+      if key == nil then order.head = place + 1 end
     elseif order.unscanned then
       scan(t, order)
     else
@@ -123,49 +144,62 @@ local function next(t, key)
   end
 end
 
+-- Most tables are small, and have the same keys as many others. One iterator serves each set of keys.
+-- It is found in a tree, by following the keys in the order in which Lua happens to give them.
+local ITERATOR, FIRST, END = {}, {}, {}
+local MOST_NODES = 20000
+local tree, nodes = {}, 0
+
+---@param keys Key[]
+---@return fun(t: table, key?: Key): Key?, any
+local function iterator_over(keys)
+  local after, previous = {}, FIRST
+  for index = 1, #keys do after[previous], previous = keys[index], keys[index] end
+  after[previous] = END
+  return function(t, key)
+    local found = after[key == nil and FIRST or key]
+    if found == nil then return next(t, key) end
+    while found ~= END do
+      local value = t[found]
+      if value ~= nil then return found, value end
+      found = after[found]
+    end
+    return nil
+  end
+end
+
+---@param t table
+---@return fun(t: table, key?: Key): Key?, any
+local function new_iterator(t)
+  local keys = {}
+  for key in raw_next, t do
+    if #keys == SMALL then return next end
+    keys[#keys + 1] = key
+  end
+  local iterator = iterator_over(sorted(keys))
+  if nodes > MOST_NODES then tree, nodes = {}, 0 end
+  local node = tree
+  for index = 1, #keys do
+    if not node[keys[index]] then node[keys[index]], nodes = {}, nodes + 1 end
+    node = node[keys[index]]
+  end
+  node[ITERATOR] = iterator
+  return iterator
+end
+
 ---@param t table
 ---@return function, any, any
 function _G.pairs(t)
-  local step, state, first = raw_pairs(t)
-  if step ~= raw_next then return step, state, first end
-  if type(t) ~= "table" then
-    error("bad argument #1 to 'pairs' (table expected, got " .. type(t) .. ")", 2)
+  if getmetatable(t) ~= nil or orders[t] then
+    local step, state, first = raw_pairs(t)
+    return step == raw_next and next or step, state, first
   end
-  if orders[t] then return next, t, nil end
-
-  -- Most tables are small and walked once, so their keys are not worth keeping.
-  local keys, count, strings, is_list = { nil, nil, nil, nil }, 0, 0, true
+  local node = tree
   for key in raw_next, t do
-    count = count + 1
-    keys[count] = key
-    if key ~= count then
-      is_list = false
-      if type(key) == "string" then strings = strings + 1 end
-    end
-    if count > SMALL then return next, t, nil end
+    node = node[key]
+    if not node then return new_iterator(t), t, nil end
   end
-  if strings == count then
-    sort(keys)
-  elseif not is_list then
-    keys = sorted(keys)
-  end
-
-  local place, last = 0, nil
-  ---@param _ table
-  ---@param previous? Key
-  ---@return Key?, any
-  return function(_, previous)
-    if previous ~= last then return next(t, previous) end
-    for index = place + 1, count do
-      local key = keys[index]
-      local value = rawget(t, key)
-      if value ~= nil then
-        place, last = index, key
-        return key, value
-      end
-    end
-    return nil
-  end, t, nil
+  return node[ITERATOR] or new_iterator(t), t, nil
 end
 
 _G.next, shared.next = next, next
