@@ -2,3 +2,5 @@
 
 mod conformance;
 mod corpus;
+#[cfg(any(feature = "lua54", feature = "lua55"))]
+mod corpus_mods;
