@@ -39,7 +39,7 @@ pub use impls::flags::Flags;
 pub use link::{AnyRef, Family, PrototypeKind, Prototypes, Ref, kinds, link};
 pub use options::{Options, UnknownKeys};
 pub use read::Loaded;
-pub use reflect::Reflect;
+pub use reflect::{Record, Reflect};
 #[doc(hidden)]
 pub use report::words;
 pub use report::{Path, Position, Problem, ProblemKind, Report, Segment, suggest};

@@ -110,6 +110,24 @@ impl<T: Default + 'static> Optional for T {
     }
 }
 
+/// The type of a skipped field that has no `default = ..`.
+#[diagnostic::on_unimplemented(
+    message = "this field is skipped, but `{Self}` has no default",
+    label = "`{Self}` does not implement `Default`",
+    note = "write `#[anno(skip, default = ..)]`, or make the field an `Option`"
+)]
+pub trait Skipped {
+    /// `Default`.
+    fn __default() -> Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Default> Skipped for T {
+    fn __default() -> Self {
+        Self::default()
+    }
+}
+
 /// A type that `single_or_list` and `sparse` apply to.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a list",
@@ -156,12 +174,12 @@ pub trait Number {
     fn __number(&self) -> Option<&Self::Bound>;
 
     /// The range, for shapes.
-    fn __range(range: impl RangeBounds<Self::Bound>) -> Range {
+    fn __range(range: impl RangeOf<Self::Bound>) -> Range {
         Range::new(&range)
     }
 
     /// Checks the number against the range.
-    fn __within(&self, range: impl RangeBounds<Self::Bound>) -> Result<(), String> {
+    fn __within(&self, range: impl RangeOf<Self::Bound>) -> Result<(), String> {
         match self.__number() {
             Some(number) if !range.contains(number) => {
                 Err(alloc::format!("expected {}, found {number}", Range::new(&range)))
@@ -170,6 +188,17 @@ pub trait Number {
         }
     }
 }
+
+/// The value of a `range` attribute.
+#[diagnostic::on_unimplemented(
+    message = "this is not a range of `{N}`",
+    label = "write `a..=b`, `a..b`, `a..` or `..=b` with ends of type `{N}`",
+    note = "the ends of a range of floats need a point, as in `0.0..=1.0`"
+)]
+pub trait RangeOf<N>: RangeBounds<N> {}
+
+#[diagnostic::do_not_recommend]
+impl<N, R: RangeBounds<N>> RangeOf<N> for R {}
 
 /// A type that `text` applies to.
 #[diagnostic::on_unimplemented(

@@ -111,34 +111,57 @@ pub trait Compound: Dynamic {
     fn __field_mut(&mut self, index: usize) -> Option<PartMut<'_>>;
 }
 
-/// A struct with named fields, which can be flattened. Its items mirror those of [`Reflect`].
+/// A derived struct with named fields, which can be flattened. The derive implements it.
+///
+/// Name it to pass a parent on through a generic type that does not flatten it itself.
+///
+/// ```
+/// use anno::{Prototypes, Record, Reflect};
+///
+/// #[derive(Reflect)]
+/// struct Fireball<P> {
+///     #[anno(flatten)]
+///     parent: P,
+/// }
+///
+/// #[derive(Reflect)]
+/// struct Data<P: Record> {
+///     fireball: Prototypes<Fireball<P>>,
+/// }
+/// ```
 #[diagnostic::on_unimplemented(
     message = "the fields of `{Self}` cannot be merged into another table",
     label = "this is not a reflected struct with named fields",
-    note = "`flatten`, and a one-value variant of an enum with a `tag`, need a struct that has `#[derive(Reflect)]`; for any other type, use a named field without `flatten`"
+    note = "`flatten`, and a one-value variant of an enum with a `tag`, need a struct that has `#[derive(Reflect)]`; for any other type, use a named field without `flatten`",
+    note = "a type parameter that is passed on to be flattened needs the bound `anno::Record`"
 )]
 pub trait Record: Reflect + Compound {
+    // These items mirror those of `Reflect`.
+
     /// The shape, which a parent gives directly so that collisions show at compile time.
+    #[doc(hidden)]
     const __PARENT: (&'static FieldType, &'static Shape) = (Self::__TYPE, Self::SHAPE);
 
     /// Builds the parent into `out`, passing its slots down the chain of frames.
+    #[doc(hidden)]
     fn __lend(out: &mut Option<Self>, driver: Driver<'_>) -> bool {
         *out = Self::__build(0, driver);
         out.is_some()
     }
 
     /// Visits this struct as a flattened parent.
+    #[doc(hidden)]
     #[inline]
     fn __visit_field<V: FieldVisitor>(&self, all: &'static [Field], index: usize, visitor: &mut V) {
         visitor.flattened(&all[index], self);
     }
 
-    /// This struct as a field.
+    #[doc(hidden)]
     fn __part(&self) -> Part<'_> {
         Part::Plain(self)
     }
 
-    /// This struct as a field, to change.
+    #[doc(hidden)]
     fn __part_mut(&mut self) -> PartMut<'_> {
         PartMut::Plain(self)
     }

@@ -4,7 +4,7 @@ use core::{any::Any, marker::PhantomData, mem};
 use crate::Reflect;
 use crate::dynamic::Dynamic;
 use crate::dynamic::view::{Part, PartMut, Proxy};
-use crate::read::{Reader, Slot, Target};
+use crate::read::{Mode, Reader, Slot, Target};
 use crate::shape::{Field, FieldType};
 use crate::visit::FieldVisitor;
 
@@ -43,7 +43,7 @@ use crate::visit::FieldVisitor;
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a stand-in for `{T}`",
     label = "`with` names a reflected type that converts to and from the field's type",
-    note = "write `impl anno::StandIn<{T}> for {Self}`"
+    note = "write `impl anno::StandIn<{T}> for {Self}`; for a field that is an `Option` or a `Vec`, write `with = Option<..>` or `with = Vec<..>`"
 )]
 pub trait StandIn<T: 'static>: Reflect {
     /// Converts the field's value, to be written or hashed.
@@ -56,8 +56,12 @@ pub trait StandIn<T: 'static>: Reflect {
     const __TYPE: &'static FieldType = &FieldType::standing_in::<Self, T>();
 
     #[doc(hidden)]
-    fn __slot(slot: &mut Option<T>) -> Converter<'_, Self, Option<T>> {
-        Converter(slot, PhantomData)
+    fn __slot(slot: &mut Option<T>) -> ConvertingSlot<'_, T> {
+        let read = |reader: &mut Reader<'_>, mode| {
+            let stand_in = Self::__read(reader, mode)?;
+            reader.accept(stand_in.into_real())
+        };
+        ConvertingSlot { slot, read }
     }
 
     #[doc(hidden)]
@@ -76,16 +80,21 @@ pub trait StandIn<T: 'static>: Reflect {
     }
 }
 
-/// A slot or a field of the real type, seen through the stand-in `S`.
-pub struct Converter<'a, S, T>(&'a mut T, PhantomData<S>);
+/// A slot of the real type. It does not name the stand-in, so that a wrong one is a single compile error.
+pub struct ConvertingSlot<'a, T> {
+    slot: &'a mut Option<T>,
+    read: fn(&mut Reader<'_>, Mode) -> Option<T>,
+}
 
-impl<S: StandIn<T>, T: 'static> Slot for Converter<'_, S, Option<T>> {
+impl<T: 'static> Slot for ConvertingSlot<'_, T> {
     fn fill(&mut self, reader: &mut Reader<'_>, target: &Target) -> bool {
-        let Some(stand_in) = S::__read(reader, target.mode) else { return false };
-        *self.0 = reader.accept(stand_in.into_real());
-        self.0.as_ref().is_some_and(|real| reader.check(target.field.check, real))
+        *self.slot = (self.read)(reader, target.mode);
+        self.slot.as_ref().is_some_and(|real| reader.check(target.field.check, real))
     }
 }
+
+/// A field of the real type, seen through the stand-in `S`.
+struct Converter<'a, S, T>(&'a mut T, PhantomData<S>);
 
 impl<S: StandIn<T>, T: 'static> Proxy for Converter<'_, S, T> {
     fn change(

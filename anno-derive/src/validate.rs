@@ -15,6 +15,10 @@ pub(crate) fn item(item: &Item<'_>, errors: &mut Errors) {
         errors.at(lifetime.lifetime.span(), "a reflected type owns its data; remove the lifetime");
     }
     attrs(&item.attrs, errors);
+    // What the variants and fields may do depends on which of two clashing attributes stays.
+    if !errors.is_empty() {
+        return;
+    }
     if let Some(default) = item.attrs.get("default").filter(|default| default.code.is_some()) {
         errors.at(default.span, "on a struct, `default` takes no value; it uses the struct's `Default`");
     }
@@ -54,7 +58,7 @@ fn enumeration(item: &Item<'_>, errors: &mut Errors) {
     }
     let (tagged, untagged) = (item.attrs.has("tag"), item.attrs.has("untagged"));
     let any = |layout| item.groups.iter().any(|group| group.layout == layout);
-    let pointless = [
+    let idle = [
         (
             "ignore_case",
             untagged && !any(Layout::Unit),
@@ -63,10 +67,8 @@ fn enumeration(item: &Item<'_>, errors: &mut Errors) {
         ("allow_unknown", !tagged && !any(Layout::Named), "no variant has named fields"),
         ("lenient", item.fields().next().is_none(), "no variant has fields"),
     ];
-    for (name, _, reason) in pointless.iter().filter(|(_, is_pointless, _)| *is_pointless) {
-        item.attrs
-            .get(name)
-            .inspect(|attr| errors.at(attr.span, format!("`{name}` would do nothing: {reason}; remove it")));
+    for (name, _, reason) in idle.iter().filter(|(_, is_idle, _)| *is_idle) {
+        refuse_idle(&item.attrs, name, reason, errors);
     }
 
     let mut names = Keys::new("variant", item.attrs.has("ignore_case"));
@@ -79,12 +81,35 @@ fn enumeration(item: &Item<'_>, errors: &mut Errors) {
                 "a tag needs keys to stand beside; give this variant named fields, or one struct",
             );
         }
-        if let Some(alias) = variant.attrs.get("alias").filter(|_| untagged && group.layout != Layout::Unit) {
-            errors.at(
-                alias.span,
-                "`alias` would do nothing: this variant of an untagged enum is not read by name; remove it",
+        if untagged && group.layout != Layout::Unit {
+            refuse_idle(
+                &variant.attrs,
+                "alias",
+                "this variant of an untagged enum is not read by name",
+                errors,
             );
         }
+    }
+}
+
+fn refuse_idle(attrs: &Attrs, name: &str, reason: &str, errors: &mut Errors) {
+    if let Some(attr) = attrs.get(name) {
+        errors.at(attr.span, format!("`{name}` would do nothing: {reason}; remove it"));
+    }
+}
+
+/// Attributes of a struct or variant that none of its fields could feel.
+fn idle_on_group(item: &Item<'_>, group: &Group<'_>, errors: &mut Errors) {
+    let attrs = group.variant.as_ref().map_or(&item.attrs, |variant| &variant.attrs);
+    if group.declared().next().is_none() {
+        for name in ["positional", "ignore_case", "lenient", "rename_all"] {
+            refuse_idle(attrs, name, "there is no field to read", errors);
+        }
+    } else if group.declared().all(|field| field.attrs.has("flatten") || field.attrs.has("rename")) {
+        refuse_idle(attrs, "rename_all", "it reaches neither a renamed field nor those of a parent", errors);
+    }
+    if group.fields.iter().all(|field| field.attrs.has("required") || field.attrs.has("default")) {
+        refuse_idle(attrs, "default", "every field is required or has a default of its own", errors);
     }
 }
 
@@ -92,6 +117,7 @@ fn fields(item: &Item<'_>, group: &Group<'_>, errors: &mut Errors) {
     if let Some(transparent) = item.attrs.get("transparent").filter(|_| group.declared().count() != 1) {
         return errors.at(transparent.span, "`transparent` needs exactly one field that is not skipped");
     }
+    idle_on_group(item, group, errors);
     let any_case = group.has(item, "ignore_case");
     let mut keys = Keys::new("field", any_case);
     let tag = item.attrs.text("tag").map(syn::LitStr::value);
@@ -129,7 +155,7 @@ fn placement(item: &Item<'_>, group: &Group<'_>, field: &Field<'_>, errors: &mut
         Layout::Newtype => {
             (OF_VALUES, "this one field is the whole value, so it has no key and is never absent")
         }
-        Layout::TaggedStruct => (&["required", "checksum"], "this struct's own fields stand beside the tag"),
+        Layout::TaggedStruct => (&["checksum"], "this struct's own fields stand beside the tag"),
         Layout::Text => (&["checksum", "with"], "the struct is read from one string, not field by field"),
         _ => return,
     };

@@ -35,8 +35,10 @@ macro_rules! scalar {
 
 macro_rules! numbers {
     ($($ty:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
         impl Lenient for $ty {}
 
+        #[diagnostic::do_not_recommend]
         impl Number for $ty {
             type Bound = Self;
 
@@ -63,6 +65,7 @@ macro_rules! integers {
 macro_rules! strings {
     ($($ty:ty),*) => {$(
         scalar!($ty, "String", Kind::String, |reader, _| reader.text(Self::SHAPE, |text| Ok(text.into())), |this| str / Str(this));
+        #[diagnostic::do_not_recommend]
         impl Name for $ty {}
     )*};
 }
@@ -83,8 +86,11 @@ scalar!(bool, "bool", Kind::Bool, |reader, mode| reader.boolean(mode), |this| bo
 scalar!(char, "char", Kind::Char, |reader, _| reader.text(Self::SHAPE, one_character), |this| char
     / Char(*this));
 
+#[diagnostic::do_not_recommend]
 impl Lenient for bool {}
+#[diagnostic::do_not_recommend]
 impl Name for Cow<'static, str> {}
+#[diagnostic::do_not_recommend]
 impl<T> Name for crate::Ref<T> {}
 
 fn one_character(text: &str) -> Result<char, Draft> {

@@ -14,6 +14,7 @@ macro_rules! tuple {
             compound_methods!();
         }
 
+        #[diagnostic::do_not_recommend]
         impl<$($ty),*> Lenient for ($($ty,)*) {}
 
         compound!([$($ty: Reflect),*] ($($ty,)*), |$($slot),*| ($($slot,)*), $($index => $index: $ty),*);

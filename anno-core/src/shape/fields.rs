@@ -146,6 +146,7 @@ impl Fields {
     }
 
     /// The derive checks the declared keys; only those of parents are unknown to it.
+    #[track_caller]
     pub(super) const fn assert_distinct_keys(&self) {
         if self.first_parent.is_some() {
             self.assert_keys_lead_home(self, 0, false);
@@ -153,6 +154,7 @@ impl Fields {
     }
 
     /// Each key, looked up from `root`, must find its own slot and no other.
+    #[track_caller]
     const fn assert_keys_lead_home(&self, root: &Self, base: usize, any_case: bool) {
         let any_case = any_case || self.any_case;
         let (mut index, mut parent_base) = (0, base + self.declared.len());

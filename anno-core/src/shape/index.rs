@@ -143,6 +143,9 @@ impl<const N: usize, const BUCKETS: usize> Indexed<Variant, N, BUCKETS> {
 }
 
 /// A compile error whose message is `before`, a key, and `after`.
+///
+/// It and its callers are `track_caller`, which keeps their frames out of that error.
+#[track_caller]
 pub(super) const fn refuse_key(before: &str, key: &str, after: &str) -> ! {
     let (mut message, mut len, mut part) = ([0; 512], 0, 0);
     let parts = [before, if key.len() < 200 { key } else { ".." }, after];

@@ -151,6 +151,7 @@ impl Shape {
 
 #[doc(hidden)]
 impl Shape {
+    #[track_caller]
     pub const fn structure<T: 'static>(name: &'static str, fields: &'static Fields) -> Self {
         fields.assert_distinct_keys();
         let mut shape = Self::new::<T>(name, Kind::Struct(fields));
@@ -158,6 +159,7 @@ impl Shape {
         shape
     }
 
+    #[track_caller]
     pub const fn enumeration<T: 'static>(name: &'static str, choices: Enum) -> Self {
         choices.assert_distinct_keys();
         Self::new::<T>(name, Kind::Enum(choices))

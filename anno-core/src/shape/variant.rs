@@ -55,6 +55,7 @@ impl Enum {
             if key == tag.as_bytes() || (self.any_case && key.eq_ignore_ascii_case(tag.as_bytes())))
     }
 
+    #[track_caller]
     pub(super) const fn assert_distinct_keys(&self) {
         let mut rest = self.variants;
         while let [variant, tail @ ..] = rest {

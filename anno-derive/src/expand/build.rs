@@ -65,7 +65,8 @@ fn group(group: &Group<'_>) -> TokenStream {
     let read = declared().map(|(field, index)| {
         let (member, ty) = (&field.member, field.ty);
         match (field.presence, field.attrs.code("default")) {
-            (Presence::Optional, Some(default)) => {
+            (Presence::Optional, Some(_)) => {
+                let default = field.absent_value();
                 quote!(#member: match __slots.#index { __anno::Some(__value) => __value, __anno::None => #default })
             }
             (Presence::Optional, None) => quote!(#member: <#ty as __anno::Optional>::__or_default(__slots.#index)),

@@ -107,13 +107,14 @@ impl Field<'_> {
         self.attrs.code("with").cloned().unwrap_or_else(|| self.ty.to_token_stream())
     }
 
-    /// The value when the field is absent or skipped.
+    /// The value when the field is absent or skipped. Every use is the same code, and so the same error.
     fn absent_value(&self) -> TokenStream {
         let ty = self.ty;
-        self.attrs
-            .code("default")
-            .cloned()
-            .unwrap_or_else(|| quote!(<#ty as __anno::Optional>::__or_default(__anno::None)))
+        match self.attrs.code("default") {
+            Some(default) => quote!({ let __default: #ty = #default; __default }),
+            None if self.presence == Presence::Skipped => quote!(<#ty as __anno::Skipped>::__default()),
+            None => quote!(<#ty as __anno::Optional>::__or_default(__anno::None)),
+        }
     }
 }
 

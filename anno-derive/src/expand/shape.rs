@@ -1,12 +1,12 @@
 //! The static tables that describe a type.
 
 use proc_macro2::{Span, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 
 use super::{bounds, build, number, relocated, text_form};
 use crate::ast::{Field, Group, Item, Layout, Presence};
-use crate::attr::Attrs;
+use crate::attr::{Annotation, Attr, Attrs};
 
 pub(super) fn shape(item: &Item<'_>) -> TokenStream {
     let (attrs, name) = (&item.attrs, item.ident.unraw().to_string());
@@ -75,17 +75,15 @@ fn field(field: &Field<'_>, struct_has_default: bool) -> TokenStream {
         (Presence::Flattened, _) => quote!(flatten(#key, #via::__PARENT)),
         (Presence::Required, _) => quote!(new(#key, #via::__TYPE).required()),
         _ if struct_has_default => quote!(new(#key, #via::__TYPE)),
-        (_, Some(default)) => {
-            quote!(new(#key, #via::__TYPE).with_default(|| __anno::Box::<#ty>::new(#default)))
+        (_, Some(_)) => {
+            let default = field.absent_value();
+            quote!(new(#key, #via::__TYPE).with_default(|| __anno::Box::new(#default)))
         }
         (_, None) => quote!(new(#key, #via::__TYPE).optional(<#ty as __anno::Optional>::__BOXED)),
     };
     tokens.extend(described(attrs));
     tokens.extend(flags(&["single_or_list", "sparse", "lenient", "name"], |flag| attrs.has(flag)));
-    if let Some(attr) = attrs.get("range") {
-        let (ty, range) = (relocated(ty, attr.span), &attr.code);
-        tokens.extend(quote!(.with_range(|| <#ty as __anno::Number>::__range(#range))));
-    }
+    tokens.extend(range_call(ty, attrs, &quote!(__range), None).map(|call| quote!(.with_range(|| #call))));
     let validated = attrs.has("validate");
     tokens.extend(check(ty, attrs).map(|check| quote!(.with_check(#check, #validated))));
     quote!(__anno::Field::#tokens)
@@ -94,11 +92,13 @@ fn field(field: &Field<'_>, struct_has_default: bool) -> TokenStream {
 /// Docs, aliases and annotations.
 fn described(attrs: &Attrs) -> TokenStream {
     let (docs, aliases) = (&attrs.docs, attrs.aliases().collect::<Vec<_>>());
-    let annotations: Vec<_> = super::checks::annotations(attrs).map(|annotation| annotation.value).collect();
+    let annotations: Vec<_> = super::checks::annotations(attrs)
+        .map(|Annotation { span, value }| quote_spanned!(Span::call_site().located_at(span)=> &(#value)))
+        .collect();
     let docs = (!docs.is_empty()).then(|| quote!(.with_docs(#docs)));
     let aliases = (!aliases.is_empty()).then(|| quote!(.with_aliases(&[#(#aliases),*])));
     let annotations =
-        (!annotations.is_empty()).then(|| quote!(.with_annotations(const { &[#(&(#annotations)),*] })));
+        (!annotations.is_empty()).then(|| quote!(.with_annotations(const { &[#(#annotations),*] })));
     quote!(#docs #aliases #annotations)
 }
 
@@ -108,11 +108,20 @@ fn flags(names: &[&str], is_set: impl Fn(&str) -> bool) -> TokenStream {
     quote!(#(.#methods())*)
 }
 
-fn check(ty: &impl quote::ToTokens, attrs: &Attrs) -> Option<TokenStream> {
-    let range = attrs.get("range").map(|attr| {
-        let (ty, range) = (relocated(ty, attr.span), &attr.code);
-        quote!(<#ty as __anno::Number>::__within(__value, #range))
-    });
+/// Calls a method of `Number` with the range last. The whole call is placed on the attribute, for errors.
+fn range_call(
+    ty: &impl ToTokens,
+    attrs: &Attrs,
+    method: &TokenStream,
+    first: Option<TokenStream>,
+) -> Option<TokenStream> {
+    let Attr { span, code: range, .. } = attrs.get("range")?;
+    let method = relocated(&quote!(<#ty as __anno::Number>::#method), *span);
+    Some(quote_spanned!(Span::call_site().located_at(*span)=> #method(#first #range)))
+}
+
+fn check(ty: &impl ToTokens, attrs: &Attrs) -> Option<TokenStream> {
+    let range = range_call(ty, attrs, &quote!(__within), Some(quote!(__value,)));
     let validate = attrs.get("validate").map(|attr| {
         let function = &attr.code;
         let value = quote_spanned!(Span::call_site().located_at(attr.span)=> __value);
