@@ -80,7 +80,11 @@ pub use {__compound_methods as compound_methods, __text_methods as text_methods}
 /// Shows `visitor` a struct, a tuple or an enum.
 #[inline]
 pub fn visit_compound<T: Reflect + Compound, V: Visitor>(value: &T, visitor: &mut V) {
-    visitor.compound(T::SHAPE, T::SHAPE.variant(value.__variant()), value);
+    if const { T::SHAPE.is_transparent() } {
+        visitor.transparent(T::SHAPE, value);
+    } else {
+        visitor.compound(T::SHAPE, T::SHAPE.variant(value.__variant()), value);
+    }
 }
 
 /// The declared fields of one variant of `T`.

@@ -34,7 +34,8 @@ impl core::error::Error for ParseUnitError {}
 fn parse(text: &str, symbol: char) -> Option<f64> {
     let rest = text.trim().strip_suffix(symbol)?;
     let (number, thousands) = (PREFIXES.iter().zip(0_u32..).skip(1))
-        .find_map(|(prefix, thousands)| Some((rest.strip_suffix(prefix)?, thousands)))
+        .find(|(prefix, _)| prefix.as_bytes().last() == rest.as_bytes().last())
+        .map(|(_, thousands)| (&rest[..rest.len() - 1], thousands))
         .unwrap_or((rest, 0));
     let number = number.trim_end();
     let whole = number.parse::<u32>().ok().zip(1000_u64.checked_pow(thousands));
@@ -53,6 +54,16 @@ fn parse(text: &str, symbol: char) -> Option<f64> {
 
 /// Moves the decimal point of the shortest exact digits, so the text reads back to the same bits.
 fn print(value: f64, symbol: char, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    // Most amounts are a whole number of some unit.
+    let (mut amount, mut thousands) = (value as u32, 0);
+    if f64::from(amount) == value && f.width().is_none() && f.precision().is_none() {
+        while amount != 0 && amount.is_multiple_of(1000) {
+            (amount, thousands) = (amount / 1000, thousands + 1);
+        }
+        if amount < 1000 {
+            return write!(f, "{amount}{}{symbol}", PREFIXES[thousands]);
+        }
+    }
     let digits = value.abs().to_string();
     let (whole, fraction) = digits.split_once('.').unwrap_or((&digits, ""));
     let thousands = ((whole.len() - 1) / 3).min(PREFIXES.len() - 1);

@@ -163,6 +163,12 @@ pub trait Visitor: Sized {
         self.compound(shape, None, fields);
     }
 
+    /// Sees a `transparent` struct, by default like any other.
+    #[inline]
+    fn transparent<S: VisitFields>(&mut self, shape: &'static Shape, field: &S) {
+        self.compound(shape, None, field);
+    }
+
     /// Sees a [`Ref`](crate::Ref), by default as its name.
     #[inline]
     fn reference(&mut self, reference: &AnyRef) {

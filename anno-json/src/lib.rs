@@ -17,6 +17,7 @@
 //! ```
 #![forbid(unsafe_code)]
 
+mod output;
 mod sink;
 mod source;
 mod text;

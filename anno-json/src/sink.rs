@@ -3,53 +3,46 @@ use anno_core::shape::Field;
 use anno_core::visit::Int;
 use anno_core::write::Sink;
 
-use crate::text::plain_len;
+use crate::output::Output;
 
 pub(crate) struct JsonSink {
-    json: String,
-    /// Whether the innermost table has no entry yet.
-    is_empty: bool,
-    /// The depth, if the output is indented.
-    indent: Option<usize>,
+    output: Output,
+    /// Whether the innermost table has an entry already.
+    needs_comma: bool,
+    pretty: bool,
+    depth: usize,
 }
 
 impl JsonSink {
     pub(crate) fn new(pretty: bool) -> Self {
-        Self { json: String::with_capacity(128), is_empty: true, indent: pretty.then_some(0) }
+        Self { output: Output::new(), needs_comma: false, pretty, depth: 0 }
     }
 
     pub(crate) fn finish(self) -> String {
-        self.json
+        self.output.finish()
     }
 
     #[inline(never)]
     fn new_line(&mut self) {
-        self.json.push('\n');
-        self.json.extend(std::iter::repeat_n("  ", self.indent.unwrap_or(0)));
+        self.output.ascii(b"\n");
+        (0..self.depth).for_each(|_| self.output.ascii(b"  "));
     }
 
     #[inline]
-    fn begin(&mut self, bracket: char) {
-        self.json.push(bracket);
-        self.is_empty = true;
-        self.indent = self.indent.map(|depth| depth + 1);
+    fn begin(&mut self, bracket: u8) {
+        self.output.ascii(&[bracket]);
+        self.needs_comma = false;
+        self.depth += 1;
     }
 
     #[inline]
-    fn end(&mut self, bracket: char) {
-        if let Some(depth) = &mut self.indent {
-            *depth -= 1;
-            if !self.is_empty {
-                self.new_line();
-            }
+    fn end(&mut self, bracket: u8) {
+        self.depth -= 1;
+        if self.pretty && self.needs_comma {
+            self.new_line();
         }
-        self.json.push(bracket);
-        self.is_empty = false;
-    }
-
-    #[inline]
-    fn colon(&mut self) {
-        self.json.push_str(if self.indent.is_some() { ": " } else { ":" });
+        self.output.ascii(&[bracket]);
+        self.needs_comma = true;
     }
 }
 
@@ -58,64 +51,62 @@ impl Sink for JsonSink {
 
     #[inline]
     fn null(&mut self) {
-        self.json.push_str("null");
+        self.output.ascii(b"null");
     }
 
     #[inline]
     fn bool(&mut self, value: bool) {
-        if value { self.json.push_str("true") } else { self.json.push_str("false") }
+        if value { self.output.ascii(b"true") } else { self.output.ascii(b"false") }
     }
 
-    #[inline]
+    #[inline(always)]
     fn int(&mut self, value: Int) -> Result<(), String> {
         match value.to_i64() {
-            Some(value) => self.json.push_str(itoa::Buffer::new().format(value)),
-            None => self.json.push_str(&value.to_string()),
+            Some(value) => self.output.integer(value),
+            None => self.output.raw(&value.to_string()),
         }
         Ok(())
     }
 
     fn f32(&mut self, value: f32) {
-        self.json.push_str(zmij::Buffer::new().format_finite(value));
+        if !self.output.short_float(value.into(), |short| short as f32 == value) {
+            self.output.raw(zmij::Buffer::new().format_finite(value));
+        }
     }
 
     fn f64(&mut self, value: f64) {
-        self.json.push_str(zmij::Buffer::new().format_finite(value));
+        if !self.output.short_float(value, |short| short == value) {
+            self.output.raw(zmij::Buffer::new().format_finite(value));
+        }
     }
 
     fn str(&mut self, value: &str) {
-        if plain_len(value.as_bytes()) == value.len() {
-            self.json.push('"');
-            self.json.push_str(value);
-            self.json.push('"');
-        } else {
-            self.json.push_str(&serde_json::to_string(value).expect("any string can be escaped"));
-        }
+        self.output.string(value);
     }
 
     #[inline]
     fn begin_list(&mut self) {
-        self.begin('[');
+        self.begin(b'[');
     }
 
     #[inline]
     fn item(&mut self) {
-        if !std::mem::take(&mut self.is_empty) {
-            self.json.push(',');
+        if std::mem::replace(&mut self.needs_comma, true) {
+            self.output.ascii(b",");
         }
-        if self.indent.is_some() {
+        if self.pretty {
             self.new_line();
         }
     }
 
     #[inline]
     fn end_list(&mut self) {
-        self.end(']');
+        self.end(b']');
     }
 
     #[inline]
     fn begin_map(&mut self) {
-        self.begin('{');
+        self.begin(b'{');
     }
 
     fn key(&mut self, key: Segment<'_>) -> Result<(), String> {
@@ -124,27 +115,25 @@ impl Sink for JsonSink {
             Segment::Name(name) => self.str(name),
             Segment::Index(index) => self.str(itoa::Buffer::new().format(index)),
         }
-        self.colon();
+        if self.pretty {
+            self.output.ascii(b": ")
+        } else {
+            self.output.ascii(b":")
+        }
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn field(&mut self, field: &'static Field) -> Result<(), String> {
-        if !field.has_plain_key() || self.indent.is_some() {
-            return self.key(Segment::Name(field.key()));
+        if field.has_plain_key() && !self.pretty && self.output.plain_key(self.needs_comma, field.key()) {
+            self.needs_comma = true;
+            return Ok(());
         }
-        if std::mem::take(&mut self.is_empty) {
-            self.json.push('"')
-        } else {
-            self.json.push_str(",\"")
-        }
-        self.json.push_str(field.key());
-        self.json.push_str("\":");
-        Ok(())
+        self.key(Segment::Name(field.key()))
     }
 
     #[inline]
     fn end_map(&mut self) {
-        self.end('}');
+        self.end(b'}');
     }
 }

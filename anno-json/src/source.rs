@@ -6,7 +6,7 @@
 use anno_core::read::{Cursor, Order, Source, Token};
 use anno_core::{Position, Problem, ProblemKind};
 
-use crate::text::{Lines, plain_len};
+use crate::text::{Lines, plain_len, same_bytes};
 
 pub(crate) struct JsonSource<'a> {
     text: &'a str,
@@ -34,15 +34,7 @@ impl<'a> JsonSource<'a> {
     }
 
     /// Moves past white space and comments, and gives the byte after them.
-    #[inline(always)]
     fn skip_blank(&mut self) -> Option<u8> {
-        match self.byte() {
-            Some(byte) if byte > b' ' && byte != b'/' => Some(byte),
-            _ => self.skip_long_blank(),
-        }
-    }
-
-    fn skip_long_blank(&mut self) -> Option<u8> {
         loop {
             let rest = &self.text.as_bytes()[self.at..];
             self.at += match rest {
@@ -79,7 +71,7 @@ impl<'a> JsonSource<'a> {
     }
 
     /// Takes the string that starts at the current quote.
-    #[inline(always)]
+    #[inline(never)]
     fn string(&mut self) -> Token<'_> {
         let (bytes, start) = (self.text.as_bytes(), self.at + 1);
         let end = start + plain_len(&bytes[start..]);
@@ -110,18 +102,46 @@ impl<'a> JsonSource<'a> {
         Token::Broken(self.fault(message.into()))
     }
 
-    #[inline(always)]
+    /// Takes an integer, or a short decimal, without parsing it twice.
+    #[inline(never)]
     fn number(&mut self) -> Token<'_> {
-        let (bytes, start) = (self.text.as_bytes(), self.at);
-        let negative = bytes[start] == b'-';
-        let first = start + usize::from(negative);
-        let (mut end, mut magnitude) = (first, 0_i64);
-        while let Some(digit @ b'0'..=b'9') = bytes.get(end) {
-            magnitude = magnitude.wrapping_mul(10).wrapping_add((digit - b'0').into());
+        const POWERS_OF_TEN: [f64; 8] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7];
+        let bytes = self.text.as_bytes();
+        let negative = bytes[self.at] == b'-';
+        let first = self.at + usize::from(negative);
+        let (mut end, mut digits) = (first, 0_i64);
+        let mut take_digits = |end: &mut usize| {
+            while let Some(digit @ b'0'..=b'9') = bytes.get(*end) {
+                digits = digits.wrapping_mul(10).wrapping_add((digit - b'0').into());
+                *end += 1;
+            }
+        };
+        take_digits(&mut end);
+        let point = end;
+        if bytes.get(end) == Some(&b'.') {
             end += 1;
+            take_digits(&mut end);
         }
-        let whole_digits = end - first;
-        let mut valid = whole_digits == 1 || (whole_digits > 1 && bytes[first] != b'0');
+        let has_good_start = point == first + 1 || (point > first && bytes[first] != b'0');
+        if has_good_start && !matches!(bytes.get(end), Some(b'e' | b'E')) {
+            if end == point && end - first <= 18 {
+                self.at = end;
+                return Token::Int(if negative { -digits } else { digits });
+            }
+            // Seven digits and their scale are exact in an `f32`, so one division rounds rightly for both widths.
+            if end > point + 1 && end - first <= 8 {
+                self.at = end;
+                let size = digits as f64 / POWERS_OF_TEN[end - point - 1];
+                return Token::Float(if negative { -size } else { size });
+            }
+        }
+        self.long_number(point, has_good_start)
+    }
+
+    /// Takes any other number as text, given where its whole part ends.
+    #[inline(never)]
+    fn long_number(&mut self, mut end: usize, mut valid: bool) -> Token<'_> {
+        let (bytes, start) = (self.text.as_bytes(), self.at);
         let mut take_digits = |end: &mut usize| {
             let count = bytes[*end..].iter().take_while(|byte| byte.is_ascii_digit()).count();
             valid &= count > 0;
@@ -141,11 +161,7 @@ impl<'a> JsonSource<'a> {
             );
         }
         self.at = end;
-        if end - first == whole_digits && whole_digits <= 18 {
-            Token::Int(if negative { -magnitude } else { magnitude })
-        } else {
-            Token::Digits(&self.text[start..end])
-        }
+        Token::Digits(&self.text[start..end])
     }
 
     #[inline]
@@ -155,10 +171,58 @@ impl<'a> JsonSource<'a> {
         found
     }
 
-    /// A key that is not a plain string followed by a colon.
-    #[cold]
-    fn unusual_key(&mut self, cursor: &mut Cursor) -> Token<'_> {
-        self.at = cursor.entry;
+    #[inline(never)]
+    fn word(&mut self) -> Token<'_> {
+        match () {
+            () if self.take("true") => Token::Bool(true),
+            () if self.take("false") => Token::Bool(false),
+            () if self.take("null") => Token::Null,
+            () => Token::Broken(self.expected("a value")),
+        }
+    }
+
+    /// Where the next entry or the closing bracket begins, if only the usual comma and indentation
+    /// come first. The flag says whether an entry may begin there.
+    #[inline(always)]
+    fn next_in_table(&self, cursor: &Cursor) -> (usize, bool) {
+        let bytes = self.text.as_bytes();
+        let has_comma = cursor.seen > 0 && bytes.get(self.at) == Some(&b',');
+        (past_indentation(bytes, self.at + usize::from(has_comma)), has_comma || cursor.seen == 0)
+    }
+
+    /// Moves to the value after the `":` at `key_end`, if no more than a space is between them.
+    #[inline(always)]
+    fn past_key(&mut self, key_end: usize) -> bool {
+        self.at = match self.text.as_bytes().get(key_end..key_end + 4) {
+            Some(&[b'"', b':', next, _]) if starts_value(next) => key_end + 2,
+            Some(&[b'"', b':', b' ', next]) if starts_value(next) => key_end + 3,
+            _ => return false,
+        };
+        true
+    }
+
+    /// [`Source::entry`] for any spacing, comments, escapes and faults.
+    #[inline(never)]
+    fn any_entry(&mut self, cursor: &mut Cursor) -> Option<Token<'_>> {
+        let is_list = self.text.as_bytes()[cursor.start] == b'[';
+        let close = Some(if is_list { b']' } else { b'}' });
+        let mut next = self.skip_blank();
+        if cursor.seen > 0 && next != close {
+            if next != Some(b',') {
+                return Some(self.broken(cursor, if is_list { "`,` or `]`" } else { "`,` or `}`" }));
+            }
+            self.at += 1;
+            next = self.skip_blank();
+        }
+        if next == close {
+            self.at += 1;
+            return None;
+        }
+        cursor.entry = self.at;
+        Some(if is_list { Token::Int(cursor.seen as i64) } else { self.any_key(cursor) })
+    }
+
+    fn any_key(&mut self, cursor: &mut Cursor) -> Token<'_> {
         if self.byte() != Some(b'"') {
             return self.broken(cursor, "a key in double quotes, or `}`");
         }
@@ -180,6 +244,29 @@ impl<'a> JsonSource<'a> {
     }
 }
 
+/// Whether this byte is neither white space nor the start of a comment.
+#[inline(always)]
+fn starts_value(byte: u8) -> bool {
+    byte > b' ' && byte != b'/'
+}
+
+/// Moves past one line break and the spaces after it, eight at a time.
+#[inline(always)]
+fn past_indentation(bytes: &[u8], mut at: usize) -> usize {
+    match bytes.get(at) {
+        Some(b' ' | b'\n') => at += 1,
+        _ => return at,
+    }
+    while let Some(chunk) = bytes.get(at..).and_then(<[u8]>::first_chunk) {
+        let others = u64::from_le_bytes(*chunk) ^ u64::from_le_bytes([b' '; 8]);
+        if others != 0 {
+            return at + others.trailing_zeros() as usize / 8;
+        }
+        at += 8;
+    }
+    at
+}
+
 impl Source for JsonSource<'_> {
     fn value(&mut self) -> Token<'_> {
         self.last = self.at;
@@ -188,10 +275,7 @@ impl Source for JsonSource<'_> {
             Some(b'-' | b'0'..=b'9') => self.number(),
             Some(b'{') => Token::Map,
             Some(b'[') => Token::List,
-            _ if self.take("true") => Token::Bool(true),
-            _ if self.take("false") => Token::Bool(false),
-            _ if self.take("null") => Token::Null,
-            _ => Token::Broken(self.expected("a value")),
+            _ => self.word(),
         }
     }
 
@@ -202,34 +286,38 @@ impl Source for JsonSource<'_> {
 
     fn entry(&mut self, cursor: &mut Cursor) -> Option<Token<'_>> {
         let bytes = self.text.as_bytes();
-        let is_list = bytes[cursor.start] == b'[';
-        let close = Some(if is_list { b']' } else { b'}' });
-        let mut next = self.skip_blank();
-        if cursor.seen > 0 && next != close {
-            if next != Some(b',') {
-                return Some(self.broken(cursor, if is_list { "`,` or `]`" } else { "`,` or `}`" }));
+        let (at, may_begin) = self.next_in_table(cursor);
+        match (bytes[cursor.start], bytes.get(at).copied().unwrap_or(0)) {
+            (b'{', b'"') if may_begin => {
+                let len = plain_len(&bytes[at + 1..]);
+                if self.past_key(at + 1 + len) {
+                    cursor.entry = at;
+                    return Some(Token::Bytes(&bytes[at + 1..][..len]));
+                }
             }
-            self.at += 1;
-            next = self.skip_blank();
-        }
-        if next == close {
-            self.at += 1;
-            return None;
-        }
-        cursor.entry = self.at;
-        if is_list {
-            return Some(Token::Int(cursor.seen as i64));
-        }
-        if next == Some(b'"') {
-            let start = self.at + 1;
-            let end = start + plain_len(&bytes[start..]);
-            if let [b'"', b':', ..] = bytes[end..] {
-                self.at = end + 2;
-                self.skip_blank();
-                return Some(Token::Str(&self.text[start..end]));
+            (b'{', b'}') | (b'[', b']') => {
+                self.at = at + 1;
+                return None;
             }
+            (b'[', next) if may_begin && starts_value(next) => {
+                (self.at, cursor.entry) = (at, at);
+                return Some(Token::Int(cursor.seen as i64));
+            }
+            _ => {}
         }
-        Some(self.unusual_key(cursor))
+        self.any_entry(cursor)
+    }
+
+    fn take_key(&mut self, cursor: &mut Cursor, key: &str) -> bool {
+        let (at, may_begin) = self.next_in_table(cursor);
+        let end = at + 1 + key.len();
+        let taken = may_begin
+            && matches!(self.text.as_bytes().get(at..end), Some([b'"', name @ ..]) if same_bytes(name, key.as_bytes()))
+            && self.past_key(end);
+        if taken {
+            cursor.entry = at;
+        }
+        taken
     }
 
     fn key(&mut self, cursor: &Cursor) -> Token<'_> {

@@ -39,17 +39,42 @@ impl Lines {
 /// How many bytes come before the first quote, backslash or control character.
 #[inline(always)]
 pub(crate) fn plain_len(bytes: &[u8]) -> usize {
-    const ONES: u64 = u64::from_le_bytes([1; 8]);
-    let below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word;
-    let equal = |word: u64, byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
-    let mut len = 0;
-    while let Some(chunk) = bytes[len..].first_chunk() {
-        let word = u64::from_le_bytes(*chunk);
-        let special = (below(word, b' ') | equal(word, b'"') | equal(word, b'\\')) & (ONES << 7);
+    let (chunks, rest) = bytes.as_chunks();
+    for (index, chunk) in chunks.iter().enumerate() {
+        let special = special_bytes(*chunk);
         if special != 0 {
-            return len + special.trailing_zeros() as usize / 8;
+            return 8 * index + special.trailing_zeros() as usize / 8;
         }
-        len += 8;
     }
-    len + bytes[len..].iter().take_while(|&&byte| byte >= b' ' && byte != b'"' && byte != b'\\').count()
+    8 * chunks.len() + plain_tail_len(rest)
+}
+
+#[cold]
+fn plain_tail_len(tail: &[u8]) -> usize {
+    tail.iter().take_while(|&&byte| special_bytes([byte; 8]) == 0).count()
+}
+
+/// `a == b` for slices of one length, without a call for the short ones that keys are.
+#[inline(always)]
+pub(crate) fn same_bytes(a: &[u8], b: &[u8]) -> bool {
+    fn same_ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
+        a.first_chunk::<N>() == b.first_chunk() && a.last_chunk::<N>() == b.last_chunk()
+    }
+    match a.len() {
+        1 => same_ends::<1>(a, b),
+        2..4 => same_ends::<2>(a, b),
+        4..8 => same_ends::<4>(a, b),
+        8..=16 => same_ends::<8>(a, b),
+        _ => a == b,
+    }
+}
+
+/// Not zero if any byte is a quote, a backslash or a control character. The lowest bit marks the first.
+#[inline(always)]
+pub(crate) fn special_bytes(chunk: [u8; 8]) -> u64 {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    let word = u64::from_le_bytes(chunk);
+    let below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word;
+    // Flipping one bit puts the quote right after the control characters.
+    (below(word ^ (ONES * 2), b' ' + 1) | below(word ^ (ONES * u64::from(b'\\')), 1)) & (ONES << 7)
 }

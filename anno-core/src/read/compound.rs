@@ -2,10 +2,10 @@
 
 use alloc::{format, string::String};
 
-use super::expect::{Class, Unexpected, expected, may_accept, unknown_name};
+use super::expect::{Class, Unexpected, expected, may_accept, newtype_mode, unknown_name};
 use super::fields::is_comment;
 use super::table::TableKind;
-use super::{Context, Driver, Mode, Order, Reader};
+use super::{Context, Driver, Mode, Order, Reader, Target};
 use crate::dynamic::Dynamic;
 use crate::reflect::Compound;
 use crate::report::{Choices, Draft, words};
@@ -15,8 +15,21 @@ use crate::{ProblemKind, Reflect, Segment};
 /// Reads a derived type.
 #[inline]
 pub fn read_compound<T: Reflect + Compound>(reader: &mut Reader<'_>, mode: Mode) -> Option<T> {
+    if const { T::SHAPE.is_transparent() } {
+        return read_transparent(reader, mode);
+    }
     let mut value = None;
     if reader.compound(T::SHAPE, mode, &mut value) { value } else { None }
+}
+
+/// Wrappers around one number are common, and inlining this leaves only the number's own read.
+#[inline]
+fn read_transparent<T: Reflect + Compound>(reader: &mut Reader<'_>, mode: Mode) -> Option<T> {
+    let fields = T::SHAPE.variant_fields(0);
+    let field = &fields.declared()[0];
+    let target = Target { field, mode: newtype_mode(fields, field, mode), fields, slot: 0 };
+    let value = T::__build(0, &mut |slots| reader.state.has_stack() && slots[0].fill(reader, &target))?;
+    reader.check(T::SHAPE.check, &value).then_some(value)
 }
 
 /// The only part of reading a compound that is compiled for each type.
@@ -36,7 +49,14 @@ impl Reader<'_> {
         if !self.state.has_stack() {
             return false;
         }
-        let Kind::Enum(choices) = shape.kind() else { return self.build(shape, 0, mode, None, out) };
+        match shape.kind() {
+            Kind::Enum(choices) => self.enumeration(shape, choices, out),
+            _ => self.build(shape, 0, mode, None, out),
+        }
+    }
+
+    #[inline(never)]
+    fn enumeration(&mut self, shape: &'static Shape, choices: &'static Enum, out: &mut dyn Build) -> bool {
         match choices.tagging() {
             Tagging::ByName => self.by_name(shape, choices, out),
             Tagging::Untagged => self.untagged(shape, choices, out),
@@ -53,7 +73,7 @@ impl Reader<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn build(
         &mut self,
         shape: &'static Shape,

@@ -82,13 +82,24 @@ impl Reader<'_> {
         let lenient = fields.inherits_lenient && context.mode.has(Mode::LENIENT);
         let (mut seen, mut strays) = (Seen::default(), Strays::default());
         let (mut required, mut repeated, mut ok) = (0, false, true);
+        // A text often has its keys in declaration order, so while it does, the next one is tried first.
+        let mut in_order = (kind == TableKind::Map).then_some(0);
 
-        while let Some(key) = self.next_key(&mut open) {
-            let Some(found) = find(fields, key, kind) else {
-                let stray = classify(key, kind, context);
-                self.stray(stray, fields, context, &open, &mut strays);
-                continue;
+        loop {
+            let expected = in_order.and_then(|slot| fields.keyed(slot));
+            let found = match expected {
+                Some(found) if self.take_key(&mut open, found.field.key()) => found,
+                _ => {
+                    let Some(key) = self.next_key(&mut open) else { break };
+                    let Some(found) = find(fields, key, kind) else {
+                        let stray = classify(key, kind, context);
+                        self.stray(stray, fields, context, &open, &mut strays);
+                        continue;
+                    };
+                    found
+                }
             };
+            in_order = in_order.filter(|&slot| found.slot <= slot + 2).map(|_| found.slot + 1);
             let field = found.field;
             if seen.insert(found.slot) {
                 required += usize::from(field.is_required());
@@ -121,6 +132,7 @@ impl Reader<'_> {
         ok && !strays.failed
     }
 
+    #[inline(never)]
     fn stray(
         &mut self,
         stray: Stray,
@@ -216,6 +228,7 @@ fn find(fields: &'static Fields, key: Token<'_>, kind: TableKind) -> Option<Foun
     }
 }
 
+#[inline(always)]
 fn classify(key: Token<'_>, kind: TableKind, context: Context) -> Stray {
     match key.as_bytes() {
         Some(key) if context.tagged.is_some_and(|choices| choices.is_tag(key)) => Stray::Tag,

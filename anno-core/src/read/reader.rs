@@ -67,6 +67,11 @@ impl State {
     }
 
     #[inline]
+    pub(super) fn has_values_left(&self) -> bool {
+        self.values < self.options.max_values
+    }
+
+    #[inline]
     pub(super) fn spend_values(&mut self, count: usize) -> bool {
         self.values = self.values.saturating_add(count);
         self.values <= self.options.max_values

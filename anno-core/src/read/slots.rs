@@ -29,6 +29,7 @@ pub trait Slot {
 }
 
 impl<T: Reflect> Slot for Option<T> {
+    #[inline]
     fn fill(&mut self, reader: &mut Reader<'_>, target: &Target) -> bool {
         *self = T::__read(reader, target.mode);
         self.as_ref().is_some_and(|value| reader.check(target.field.check, value))

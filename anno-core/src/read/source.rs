@@ -96,6 +96,13 @@ pub trait Source {
         is_null
     }
 
+    /// A shortcut for [`entry`](Self::entry): moves to the next value only if its key is `key`, which
+    /// is [plain](crate::shape::Field::has_plain_key). Returning `false` is always right.
+    fn take_key(&mut self, cursor: &mut Cursor, key: &str) -> bool {
+        let _ = (cursor, key);
+        false
+    }
+
     /// Whether a value can be left unread, as in a tree. From a stream the driver reads past it.
     fn is_tree(&self) -> bool {
         false

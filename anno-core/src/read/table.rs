@@ -15,7 +15,7 @@ pub(crate) enum TableKind {
 }
 
 impl TableKind {
-    #[inline]
+    #[inline(always)]
     pub(super) fn of(token: Token<'_>) -> Result<Self, Unexpected> {
         match token {
             Token::List => Ok(Self::List),
@@ -42,7 +42,7 @@ pub(crate) struct Open {
 }
 
 impl Reader<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn enter(&mut self, kind: TableKind, order: Order) -> Option<Open> {
         if self.state.depth >= self.state.options.max_depth {
             self.state.stop(|options| words::too_deep(options.max_depth));
@@ -52,7 +52,8 @@ impl Reader<'_> {
             return None;
         }
         match self.source.open(order) {
-            Ok(cursor) => {
+            Ok(Cursor { start, len, entry, .. }) => {
+                let cursor = Cursor { start, len, seen: 0, entry };
                 self.state.depth += 1;
                 let placed = self.state.log.len();
                 Some(Open { cursor, kind, first_problem: placed, placed })
@@ -65,23 +66,41 @@ impl Reader<'_> {
     }
 
     /// Moves to the next entry. Whatever was logged since the last call goes under the last key.
+    ///
+    /// A key that is neither text nor an integer comes as [`Token::Null`].
     #[inline(always)]
     pub(crate) fn next_key(&mut self, open: &mut Open) -> Option<Token<'_>> {
         if self.state.log.len() != open.placed && !self.place_problems(open) {
             return None;
         }
-        let Some(key) = self.source.entry(&mut open.cursor) else {
-            self.state.depth -= 1;
-            return None;
+        // Rebuilding the token keeps it in registers; copying it whole stalls the processor.
+        let key = match self.source.entry(&mut open.cursor) {
+            Some(Token::Bytes(name)) => Token::Bytes(name),
+            Some(Token::Str(name)) => Token::Bytes(name.as_bytes()),
+            Some(Token::Int(index)) => Token::Int(index),
+            Some(Token::Broken(problem)) => {
+                // The source is still borrowed, so it tells the offset through the cursor.
+                self.state.log.stop_at(problem, open.cursor.entry);
+                return None;
+            }
+            Some(_) => Token::Null,
+            None => {
+                self.state.depth -= 1;
+                return None;
+            }
         };
         open.cursor.seen += 1;
-        if let Token::Broken(problem) = key {
-            // The source is still borrowed, so it tells the offset through the cursor.
-            self.state.log.push(Draft::from(problem.clone()).at(Some(open.cursor.entry)));
-            self.state.log.stop();
-            return None;
-        }
         self.state.spend_values(1).then_some(key)
+    }
+
+    /// As [`next_key`](Self::next_key), but only if that is `key` and nothing else needs doing.
+    #[inline(always)]
+    pub(super) fn take_key(&mut self, open: &mut Open, key: &str) -> bool {
+        let taken = self.state.log.len() == open.placed
+            && self.state.has_values_left()
+            && self.source.take_key(&mut open.cursor, key);
+        open.cursor.seen += usize::from(taken);
+        taken && self.state.spend_values(1)
     }
 
     #[cold]

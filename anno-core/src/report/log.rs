@@ -14,6 +14,7 @@ pub(crate) enum Choices {
     Keys(&'static Fields, Option<&'static str>),
     Variants(&'static Enum),
     UnitVariants(&'static Enum),
+    #[cfg_attr(not(feature = "bitflags"), expect(dead_code))]
     Flags(&'static FlagsShape),
     Prototypes(Arc<[Arc<str>]>),
 }
@@ -130,8 +131,10 @@ impl Log {
         self.drafts.push(draft);
     }
 
-    /// Ends the walk at the last problem, whatever its kind.
-    pub(crate) fn stop(&mut self) {
+    /// Ends the walk with this problem, whatever its kind.
+    #[cold]
+    pub(crate) fn stop_at(&mut self, problem: &Problem, offset: usize) {
+        self.push(Draft::from(problem.clone()).at(Some(offset)));
         self.stopped = true;
     }
 

@@ -129,7 +129,7 @@ impl Field {
             rest = tail;
         }
         Self {
-            names: Names { written: key, aliases: &[] },
+            names: Names::new(key),
             ty,
             docs: "",
             annotations: &[],

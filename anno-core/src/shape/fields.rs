@@ -77,12 +77,32 @@ impl Fields {
         self.allow_unknown
     }
 
-    #[inline]
-    pub(crate) const fn find(&self, key: &[u8]) -> Option<Found> {
-        self.find_key(&Key::new(key), false)
+    #[inline(always)]
+    pub(crate) const fn find(&self, name: &[u8]) -> Option<Found> {
+        let (key, mut attempt) = (Key::new(name), 0);
+        while let Some(slot) = key.candidate(self.buckets, attempt) {
+            if self.declared[slot].names.is_plainly(&key) {
+                return Some(Found { field: &self.declared[slot], slot, lenient: self.lenient });
+            }
+            attempt += 1;
+        }
+        self.find_by_any_name(name)
     }
 
-    #[inline]
+    /// Long keys, aliases, other cases, and the fields of parents.
+    #[inline(never)]
+    const fn find_by_any_name(&self, name: &[u8]) -> Option<Found> {
+        self.find_key(&Key::new(name), false)
+    }
+
+    /// The declared field in `slot`, if it has a plain key of its own.
+    #[inline(always)]
+    pub(crate) fn keyed(&self, slot: usize) -> Option<Found> {
+        let field =
+            self.declared.get(slot).filter(|field| field.parent.is_none() && field.has_plain_key())?;
+        (self.layout == Layout::Named).then_some(Found { field, slot, lenient: self.lenient })
+    }
+
     const fn find_key(&self, key: &Key<'_>, any_case: bool) -> Option<Found> {
         let any_case = any_case || self.any_case;
         let mut attempt = 0;
@@ -93,11 +113,6 @@ impl Fields {
             }
             attempt += 1;
         }
-        self.find_in_parents(key, any_case)
-    }
-
-    #[inline(never)]
-    const fn find_in_parents(&self, key: &Key<'_>, any_case: bool) -> Option<Found> {
         let (mut next, mut base) = (self.first_parent, self.declared.len());
         while let Some((field, parent)) = self.parent(next) {
             if let Some(found) = parent.find_key(key, any_case) {
@@ -126,9 +141,13 @@ impl Fields {
     }
 
     /// The declared field that leads to `slot`, and for a parent its fields and the slot in them.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn route(&self, slot: usize) -> (usize, Option<(&'static Fields, usize)>) {
-        let Some(mut rest) = slot.checked_sub(self.declared.len()) else { return (slot, None) };
+        slot.checked_sub(self.declared.len()).map_or((slot, None), |rest| self.route_to_parent(rest))
+    }
+
+    #[inline(never)]
+    fn route_to_parent(&self, mut rest: usize) -> (usize, Option<(&'static Fields, usize)>) {
         let mut next = self.first_parent;
         while let (Some(index), Some((field, parent))) = (next, self.parent(next)) {
             if rest < parent.slots {

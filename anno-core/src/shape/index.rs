@@ -6,10 +6,16 @@ use super::{Field, Variant};
 #[derive(Clone, Copy)]
 pub(super) struct Names {
     pub(super) written: &'static str,
+    /// The [`ends`] of `written`.
+    ends: (u64, u64),
     pub(super) aliases: &'static [&'static str],
 }
 
 impl Names {
+    pub(super) const fn new(written: &'static str) -> Self {
+        Self { written, ends: ends(written.as_bytes()), aliases: &[] }
+    }
+
     /// The written name, and then each alias.
     pub(super) const fn nth(&self, n: usize) -> Option<&'static str> {
         match n {
@@ -19,13 +25,14 @@ impl Names {
         }
     }
 
-    #[inline]
-    pub(super) const fn matches(&self, key: &Key<'_>, any_case: bool) -> bool {
-        key.is(self.written)
-            || ((any_case || !self.aliases.is_empty()) && self.matches_loosely(key, any_case))
+    /// The common case of [`matches`](Self::matches): the written name, and short.
+    #[inline(always)]
+    pub(super) const fn is_plainly(&self, key: &Key<'_>) -> bool {
+        let len = key.bytes.len();
+        (self.written.len() == len) & (self.ends.0 == key.ends.0) & (self.ends.1 == key.ends.1) && len <= 16
     }
 
-    const fn matches_loosely(&self, key: &Key<'_>, any_case: bool) -> bool {
+    pub(super) const fn matches(&self, key: &Key<'_>, any_case: bool) -> bool {
         let mut n = 0;
         while let Some(name) = self.nth(n) {
             if key.is(name) || (any_case && key.bytes.eq_ignore_ascii_case(name.as_bytes())) {
@@ -39,7 +46,7 @@ impl Names {
     const fn insert(&self, buckets: &mut [u16], index: usize) {
         let mut n = 0;
         while let Some(name) = self.nth(n) {
-            let mut probe = Key::new(name.as_bytes()).hash;
+            let mut probe = Key::new(name.as_bytes()).home(buckets);
             while buckets[probe % buckets.len()] != 0 {
                 probe += 1;
             }
@@ -58,15 +65,14 @@ pub(super) struct Key<'a> {
 }
 
 impl<'a> Key<'a> {
-    #[inline]
+    #[inline(always)]
     pub(super) const fn new(bytes: &'a [u8]) -> Self {
         const ANY_CASE: u64 = u64::from_le_bytes([0x20; 8]);
         const MIX: u64 = 0x9E37_79B9_7F4A_7C15;
         let ends = ends(bytes);
         let head = (ends.0 | ANY_CASE).wrapping_add(bytes.len() as u64).wrapping_mul(MIX);
-        let both = (head ^ (head >> 32) ^ (ends.1 | ANY_CASE)).swap_bytes();
-        let mixed = (both ^ (both >> 32)).wrapping_mul(MIX);
-        Self { bytes, ends, hash: (mixed >> 40) as usize }
+        let tail = (ends.1 | ANY_CASE).wrapping_mul(0xD6E8_FEB8_6659_FD93);
+        Self { bytes, ends, hash: (head.wrapping_add(tail) >> 48) as usize }
     }
 
     #[inline]
@@ -85,15 +91,21 @@ impl<'a> Key<'a> {
         same
     }
 
+    /// Where probing starts. The high bits of the hash depend on the most bytes.
+    #[inline(always)]
+    const fn home(&self, buckets: &[u16]) -> usize {
+        self.hash.wrapping_mul(buckets.len()) >> 16
+    }
+
     /// The `attempt`th item that may have this key. `buckets.len()` is a power of two.
     #[inline]
     pub(super) const fn candidate(&self, buckets: &[u16], attempt: usize) -> Option<usize> {
-        (buckets[(self.hash + attempt) & (buckets.len() - 1)] as usize).checked_sub(1)
+        (buckets[(self.home(buckets) + attempt) & (buckets.len() - 1)] as usize).checked_sub(1)
     }
 }
 
 /// The first and last bytes, which cover the whole of a key of up to 16.
-#[inline]
+#[inline(always)]
 const fn ends(bytes: &[u8]) -> (u64, u64) {
     if let (Some(head), Some(tail)) = (bytes.first_chunk(), bytes.last_chunk()) {
         (u64::from_le_bytes(*head), u64::from_le_bytes(*tail))

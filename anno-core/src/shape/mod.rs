@@ -116,6 +116,10 @@ impl Shape {
         self.any_case_names
     }
 
+    pub(crate) const fn is_transparent(&self) -> bool {
+        matches!(self.kind, Kind::Struct(fields) if matches!(fields.layout(), Layout::Newtype))
+    }
+
     #[inline]
     pub(crate) const fn variant(&self, index: usize) -> Option<&'static Variant> {
         match &self.kind {

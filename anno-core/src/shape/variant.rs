@@ -125,7 +125,7 @@ impl Variant {
 #[doc(hidden)]
 impl Variant {
     pub const fn new(name: &'static str, fields: &'static Fields) -> Self {
-        Self { names: Names { written: name, aliases: &[] }, fields, docs: "", annotations: &[] }
+        Self { names: Names::new(name), fields, docs: "", annotations: &[] }
     }
 
     pub const fn with_aliases(mut self, aliases: &'static [&'static str]) -> Self {

@@ -91,12 +91,8 @@ impl<S: Sink> Writer<S> {
 
     #[inline]
     fn begin(&mut self, is_list: bool) -> bool {
-        if self.depth >= self.options.max_depth {
-            self.fail(ProblemKind::Limit, &words::too_deep(self.options.max_depth));
-            return false;
-        }
-        if self.stack.used() > self.options.max_stack {
-            self.fail(ProblemKind::Limit, &words::too_much_stack(self.options.max_stack));
+        if self.depth >= self.options.max_depth || self.stack.used() > self.options.max_stack {
+            self.too_deep();
             return false;
         }
         self.depth += 1;
@@ -106,6 +102,17 @@ impl<S: Sink> Writer<S> {
             self.sink.begin_map()
         }
         true
+    }
+
+    #[cold]
+    fn too_deep(&mut self) {
+        let Options { max_depth, max_stack, .. } = self.options;
+        let message = if self.depth >= max_depth {
+            words::too_deep(max_depth)
+        } else {
+            words::too_much_stack(max_stack)
+        };
+        self.fail(ProblemKind::Limit, &message);
     }
 
     #[inline]
@@ -153,7 +160,14 @@ impl<S: Sink> Writer<S> {
         })
     }
 
-    #[inline(never)]
+    /// [`open`](Self::open) for the usual struct.
+    #[inline]
+    fn open_plain(&mut self) -> Option<Opened> {
+        let group = Group { layout: Layout::Named, position: 0, explicit_nulls: None };
+        self.begin(false).then(|| Opened { outer: mem::replace(&mut self.group, group), wrapper: None })
+    }
+
+    #[inline]
     fn close(&mut self, opened: Opened) {
         let layout = mem::replace(&mut self.group, opened.outer).layout;
         if layout != Layout::Newtype {
@@ -274,13 +288,23 @@ impl<S: Sink> FieldVisitor for Writer<S> {
     }
 }
 
+/// Writes the one field of a `transparent` struct as if it stood alone.
+struct Unwrapped<'a, S>(&'a mut Writer<S>);
+
+impl<S: Sink> FieldVisitor for Unwrapped<'_, S> {
+    #[inline]
+    fn field<T: Visit + ?Sized>(&mut self, _: &'static Field, value: &T) {
+        value.visit(self.0);
+    }
+}
+
 impl<S: Sink> Visitor for Writer<S> {
     #[inline]
     fn bool(&mut self, value: bool) {
         self.sink.bool(value);
     }
 
-    #[inline]
+    #[inline(always)]
     fn int(&mut self, value: Int) {
         let result = self.sink.int(value);
         self.attempt(result);
@@ -354,10 +378,19 @@ impl<S: Sink> Visitor for Writer<S> {
         variant: Option<&'static Variant>,
         fields: &F,
     ) {
-        if let Some(opened) = self.open(shape, variant) {
+        let opened = match shape.fields() {
+            Some(plain) if plain.layout() == Layout::Named && !plain.custom_defaults => self.open_plain(),
+            _ => self.open(shape, variant),
+        };
+        if let Some(opened) = opened {
             fields.visit_fields(self);
             self.close(opened);
         }
+    }
+
+    #[inline]
+    fn transparent<F: VisitFields>(&mut self, _: &'static Shape, field: &F) {
+        field.visit_fields(&mut Unwrapped(self));
     }
 
     fn value(&mut self, value: &Value) {

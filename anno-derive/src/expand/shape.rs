@@ -131,7 +131,7 @@ fn check(ty: &impl ToTokens, attrs: &Attrs) -> Option<TokenStream> {
     Some(quote!(|__value| __anno::check::<#ty>(__value, |__value| #body)))
 }
 
-/// A power of two that leaves the table at most half full.
+/// A power of two that leaves the table at most a third full.
 fn buckets<'a>(named: impl Iterator<Item = &'a Attrs>) -> syn::Index {
-    number((2 * named.map(|attrs| 1 + attrs.aliases().count()).sum::<usize>()).next_power_of_two())
+    number((3 * named.map(|attrs| 1 + attrs.aliases().count()).sum::<usize>()).next_power_of_two())
 }

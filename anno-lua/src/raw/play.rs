@@ -10,9 +10,17 @@ use crate::tape::{HAS_INTEGERS, Op, Tape};
 /// The stack index of the table that holds the key strings.
 const KEYS: c_int = 1;
 
+/// Restarting the collector disturbs its pace, which only a value of this many steps is worth.
+const LONG_TAPE: usize = 50_000;
+
 pub(crate) fn play(lua: &Lua, tape: &Tape) -> Result<Value, Report> {
     // A table under construction holds itself and one key on the stack.
     let slots = c_int::try_from(2 * tape.deepest + 4).unwrap_or(c_int::MAX);
+    // Nothing built here is garbage, so collecting would only mark the growing result again and again.
+    let pauses = tape.ops.len() > LONG_TAPE && lua.gc_is_running();
+    if pauses {
+        lua.gc_stop();
+    }
     // SAFETY: `exec_raw` runs this under `pcall`, in a new frame whose stack is grown here to what
     // the tape needs. Any call may raise, but these frames hold only references and integers. The new
     // tables have no metatables and nothing else can reach them, so a `__gc` function cannot interfere.
@@ -28,6 +36,9 @@ pub(crate) fn play(lua: &Lua, tape: &Tape) -> Result<Value, Report> {
             ffi::lua_remove(state, KEYS);
         })
     };
+    if pauses {
+        lua.gc_restart();
+    }
     built.map_err(super::lua_failed)
 }
 

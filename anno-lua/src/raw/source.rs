@@ -28,6 +28,8 @@ enum Walk {
     /// Keys and values lie in pairs on the stack, from `next` to below `end`. With `more`, the last
     /// key is also at `end`, to go on from.
     Burst { next: c_int, end: c_int, more: bool },
+    /// The pairs on the stack, whose keys are 1, 2, 3 and so on.
+    ShortSequence,
     /// The pairs on the stack, in the order of [`LuaSource::sorted`].
     SortedBurst,
     /// The keys are exactly 1 to the length.
@@ -50,6 +52,8 @@ struct Frame {
 struct SortEntry {
     /// The string is anchored by the burst or snapshot for as long as the entry exists.
     key: Token<'static>,
+    /// The first bytes of a string, which settle most comparisons without following a pointer.
+    prefix: (u64, u64),
     pair: usize,
 }
 
@@ -115,6 +119,16 @@ impl LuaSource {
         }
     }
 
+    /// Whether the key at stack index `key` is the integer `index`.
+    #[inline(always)]
+    fn is_index(&self, key: c_int, index: usize) -> bool {
+        // SAFETY: `key` is on the stack, and is converted only if it is a number.
+        unsafe {
+            ffi::lua_type(self.state, key) == ffi::LUA_TNUMBER
+                && ffi::lua_tonumberx(self.state, key, std::ptr::null_mut()) == index as f64
+        }
+    }
+
     #[inline]
     fn set_top(&mut self, top: c_int) {
         // SAFETY: `top` is within the room that was checked, and no slot here is marked to be closed.
@@ -175,10 +189,7 @@ impl LuaSource {
         if order == Order::Any && !self.careful {
             return Ok((walk, (!more).then_some(len)));
         }
-        let in_sequence = (next..end)
-            .step_by(2)
-            .zip(1..)
-            .all(|(key, n)| matches!(self.token(key, true), Token::Int(key) if key == n));
+        let in_sequence = (0..len).all(|pair| self.is_index(next + 2 * pair as c_int, pair + 1));
         if more {
             return match in_sequence.then(|| self.sequence_len(table, len)).flatten() {
                 Some(len) => Ok((Walk::Sequence, Some(len))),
@@ -186,7 +197,7 @@ impl LuaSource {
             };
         }
         if in_sequence {
-            return Ok((walk, Some(len)));
+            return Ok((Walk::ShortSequence, Some(len)));
         }
         self.sort(len, |source, pair| source.token(next + 2 * pair as c_int, true));
         Ok((Walk::SortedBurst, Some(len)))
@@ -199,7 +210,7 @@ impl LuaSource {
             while ffi::lua_next(self.state, table) != 0 {
                 ffi::lua_pop(self.state, 1);
                 seen += 1;
-                if !matches!(self.token(-1, true), Token::Int(key) if key == seen as i64) {
+                if !self.is_index(-1, seen) {
                     return None;
                 }
             }
@@ -265,9 +276,10 @@ impl LuaSource {
         self.sorted.reserve(len);
         for pair in 0..len {
             let key = key(self, pair);
-            self.sorted.push(SortEntry { key, pair });
+            self.sorted.push(SortEntry { key, prefix: prefix(key), pair });
         }
-        self.sorted[first..].sort_unstable_by(|a, b| compare_keys(a.key, b.key));
+        self.sorted[first..]
+            .sort_unstable_by(|a, b| a.prefix.cmp(&b.prefix).then_with(|| compare_keys(a.key, b.key)));
     }
 
     /// Starts the next burst, unless a user's function has removed the key to go on from.
@@ -298,7 +310,7 @@ impl LuaSource {
                 self.frames[cursor.start].walk = walk;
                 return self.entry(cursor);
             }
-            Walk::Burst { .. } => return self.leave(cursor),
+            Walk::Burst { .. } | Walk::ShortSequence => return self.leave(cursor),
             _ if cursor.len == Some(cursor.seen) => return self.leave(cursor),
             Walk::SortedBurst => base + 2 + 2 * pair() as c_int,
             Walk::Snapshot => {
@@ -350,20 +362,25 @@ impl Source for LuaSource {
     }
 
     fn entry(&mut self, cursor: &mut Cursor) -> Option<Token<'_>> {
-        match &mut self.frames[cursor.start].walk {
+        let frame = &mut self.frames[cursor.start];
+        match &mut frame.walk {
             Walk::Burst { next, end, .. } if *next < *end => {
                 let key = std::mem::replace(next, *next + 2);
                 (self.current, cursor.entry) = (key + 1, key as usize);
                 Some(self.token(key, true))
             }
-            Walk::Burst { more: false, .. } => self.leave(cursor),
+            Walk::ShortSequence if cursor.len != Some(cursor.seen) => {
+                self.current = frame.base + 2 + 2 * cursor.seen as c_int;
+                Some(Token::Int(cursor.seen as i64 + 1))
+            }
+            Walk::Burst { more: false, .. } | Walk::ShortSequence => self.leave(cursor),
             _ => self.slow_entry(cursor),
         }
     }
 
     fn key(&mut self, cursor: &Cursor) -> Token<'_> {
         match self.frames[cursor.start].walk {
-            Walk::Sequence => Token::Int(cursor.seen as i64),
+            Walk::Sequence | Walk::ShortSequence => Token::Int(cursor.seen as i64),
             _ => self.token(cursor.entry as c_int, true),
         }
     }
@@ -415,6 +432,15 @@ fn number(value: f64, is_key: bool) -> Token<'static> {
     } else {
         Token::Float(value)
     }
+}
+
+fn prefix(key: Token<'_>) -> (u64, u64) {
+    let mut bytes = [if matches!(key, Token::Int(_) | Token::Bytes(_)) { 0 } else { u8::MAX }; 16];
+    if let Token::Bytes(text) = key {
+        bytes.iter_mut().zip(text).for_each(|(to, from)| *to = *from);
+    }
+    let prefix = u128::from_be_bytes(bytes);
+    ((prefix >> 64) as u64, prefix as u64)
 }
 
 /// Keys that are neither integers nor strings tie, unless they print differently in a path.
