@@ -1,7 +1,7 @@
 -- Answers questions about a path from what `record.lua` noted.
 local _, shared, trace = ...
 local getmetatable, rawget, type, tonumber = getmetatable, rawget, type, tonumber
-local min, move, sort, NEVER = math.min, table.move, table.sort, math.maxinteger
+local max, min, move, sort, NEVER = math.max, math.min, table.move, table.sort, math.maxinteger
 local history, origins, logs = trace.history, trace.origins, trace.logs
 
 local DEEPEST = 100
@@ -57,9 +57,10 @@ end
 ---Adds the assignments inside `t`, at any depth, to `found`.
 ---@param t table
 ---@param path any[]
+---@param since integer what was written before `t` became a part of the value only built it
 ---@param seen table<table, boolean>
 ---@param found Event[]
-local function writes_inside(t, path, seen, found)
+local function writes_inside(t, path, since, seen, found)
   if seen[t] or #path > DEEPEST then return end
   seen[t] = true
   for key in shared.next, logs[t] or t do
@@ -68,11 +69,14 @@ local function writes_inside(t, path, seen, found)
     local events = logs[t] and logs[t][key] or {}
     for index = 1, #events do
       local event = events[index]
-      if event.stamp ~= 0 and event.stamp ~= origins[t] then
+      if event.stamp > since and event.stamp ~= origins[t] then
         found[#found + 1] = { stamp = event.stamp, value = event.value, field = event.field, path = inner }
       end
     end
-    if type(rawget(t, key)) == "table" then writes_inside(rawget(t, key), inner, seen, found) end
+    if type(rawget(t, key)) == "table" then
+      local attached = events[1] and events[#events].stamp or origins[t] or 0
+      writes_inside(rawget(t, key), inner, max(since, attached), seen, found)
+    end
   end
 end
 
@@ -109,7 +113,7 @@ function trace.timeline(root, path)
         if replaced > attached.stamp then follow(event.value, depth + 1, cause, min(replaced, stop)) end
       else
         local inside = {}
-        if type(event.value) == "table" then writes_inside(event.value, {}, seen, inside) end
+        if type(event.value) == "table" then writes_inside(event.value, {}, 0, seen, inside) end
         sort(inside, function(a, b) return a.stamp < b.stamp end)
         if not (is_present and seen[event]) then found[#found + 1] = event end
         move(inside, 1, #inside, #found + 1, found)
