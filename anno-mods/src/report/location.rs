@@ -39,7 +39,7 @@ impl Location {
     /// As much of `span` as is on its first line. The file may have changed since the span was
     /// found, so it may not fit.
     pub(crate) fn of_span(file: String, text: &Text, span: Range<usize>) -> Option<Self> {
-        let number = text.line_of(span.start);
+        let number = text.line_of(span.start)?;
         let bytes = text.line(number)?;
         let line = &text.text[bytes.clone()];
         let marked = span.start - bytes.start..span.end.min(bytes.end) - bytes.start;

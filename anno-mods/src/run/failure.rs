@@ -80,8 +80,8 @@ pub(super) fn of_host(run: &Run, error: &mlua::Error) -> Diagnostic {
 
 /// The scripts are past their time and have not stopped.
 pub(super) fn stuck(run: &Run) -> Diagnostic {
-    let diagnostic =
-        blame(run, out_of_time(run)).help("one call does not return, as when a string pattern backtracks");
+    let diagnostic = blame(run, out_of_time(run))
+        .help("it is in a call that cannot be interrupted, such as a string pattern that backtracks");
     let script = run.state().loading.last().copied();
     match script {
         Some(script) => diagnostic.at(Quotes::new(run).file(script)),

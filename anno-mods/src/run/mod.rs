@@ -30,8 +30,14 @@ pub(crate) struct Plan {
 pub(crate) trait Observer: Send + Sync {
     fn install(self: Arc<Self>, sandbox: &Sandbox, run: &Arc<Run>) -> mlua::Result<()>;
     fn begin_script(&self, lua: &Lua, package: usize) -> mlua::Result<()>;
-    /// Compiles a script that is known to be valid, or leaves it to run unobserved.
-    fn compile(&self, lua: &Lua, script: ScriptId, chunk_name: &str, source: &str) -> Option<Function>;
+    /// Compiles a script that is known to be valid, or leaves it to run unobserved, or stops the run.
+    fn compile(
+        &self,
+        lua: &Lua,
+        script: ScriptId,
+        chunk_name: &str,
+        source: &str,
+    ) -> Result<Option<Function>, String>;
 }
 
 /// One run, as seen from Lua's callbacks and from the thread that waits for it.

@@ -114,11 +114,8 @@ impl Run {
             mlua::Error::MemoryError(message) => message,
             other => other.to_string(),
         })?;
-        Ok(self
-            .observer
-            .as_ref()
-            .and_then(|observer| observer.compile(lua, id, &chunk_name, &source))
-            .unwrap_or(plain))
+        let Some(observer) = &self.observer else { return Ok(plain) };
+        Ok(observer.compile(lua, id, &chunk_name, &source)?.unwrap_or(plain))
     }
 }
 

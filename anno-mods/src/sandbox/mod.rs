@@ -24,7 +24,7 @@ const PARTS: [&str; 4] = [
 ];
 
 /// How many instructions run between two looks at the deadline.
-const HOOK_INTERVAL: u32 = 4096;
+const HOOK_INTERVAL: u32 = 1000;
 
 /// How much memory scripts may use before any garbage is collected, if the limit is far above it.
 const FIRST_COLLECTION: usize = 48 << 20;

@@ -22,7 +22,7 @@ pub(crate) fn replay<R: Send + 'static>(
     plan: &Arc<Plan>,
     ask: impl FnOnce(&Finished, Trace<'_>) -> mlua::Result<R> + Send + 'static,
 ) -> Result<R, Diagnostic> {
-    let recorder = Arc::new(Recorder::default());
+    let recorder = Arc::new(Recorder::new(plan.settings.memory_limit));
     plan.run_observed(Some(recorder.clone()), move |finished| {
         ask(finished, Trace::new(finished, &recorder)).map_err(|error| Diagnostic::error(error.to_string()))
     })?

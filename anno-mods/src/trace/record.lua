@@ -58,6 +58,7 @@ local function record(log, key, value, site, field)
   local events = log[key] or {}
   log[key] = events
   local last = events[#events]
+  if last and last.value == nil and value == nil then return end -- The first to remove it did.
   if last and last.stamp > script_start and last.stamp & SITE_MASK == site and last.field == field then
     last.stamp, last.value = stamp(site), value -- A loop's writes count as one.
   else
@@ -110,15 +111,18 @@ function trace.made(site, t)
 end
 
 local TARGET, SITE = {}, {}
+---A stand-in that has done its work, kept so that a hot loop makes no garbage.
+local spare
 local recorder = {
   ---@param self table
   ---@param key any
   ---@param value any
   __newindex = function(self, key, value)
-    local t = self[TARGET]
-    local log, before = log_of(t), rawget(t, key)
+    local t, site = self[TARGET], self[SITE]
+    local log = logs[t] or log_of(t)
+    spare = self
     t[key] = value
-    if same(rawget(t, key), value) and (value ~= nil or before ~= nil) then record(log, key, value, self[SITE]) end
+    if (value ~= nil or log[key]) and same(rawget(t, key), value) then record(log, key, value, site) end
   end,
 }
 
@@ -128,7 +132,9 @@ local recorder = {
 ---@return any
 function trace.assigning(site, t)
   if type(t) ~= "table" then return t end
-  return setmetatable({ [TARGET] = t, [SITE] = site }, recorder)
+  local stand_in = spare or setmetatable({ [TARGET] = t, [SITE] = site }, recorder)
+  stand_in[TARGET], stand_in[SITE], spare = t, site, nil
+  return stand_in
 end
 
 ---@param copies table<table, table>

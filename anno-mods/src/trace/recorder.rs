@@ -9,9 +9,12 @@ use anno_lua::mlua::{self, Function, Lua, Table};
 use super::rewrite::{Mark, rewrite};
 use crate::run::{Frame, Observer, Run, ScriptId};
 use crate::sandbox::{Sandbox, run_part};
+use crate::tokens::tokens;
 
 const REGISTRY_KEY: &str = "anno.trace";
 const SITE_BITS: u32 = 28;
+/// About the most that marking a script takes, outside Lua's own count of memory.
+const BYTES_PER_TOKEN: usize = 128;
 
 /// A place where a script writes.
 pub(super) enum Site {
@@ -27,6 +30,7 @@ pub(super) struct Notes {
     calls: HashMap<Frame, usize>,
     /// The stamp at which each stage script began, and its mod.
     starts: Vec<(i64, usize)>,
+    tokens_left: usize,
 }
 
 impl Notes {
@@ -48,10 +52,13 @@ impl Notes {
     }
 }
 
-#[derive(Default)]
 pub(super) struct Recorder(Mutex<Notes>);
 
 impl Recorder {
+    pub(super) fn new(memory_limit: usize) -> Self {
+        Self(Mutex::new(Notes { tokens_left: memory_limit / BYTES_PER_TOKEN, ..Notes::default() }))
+    }
+
     pub(super) fn notes(&self) -> MutexGuard<'_, Notes> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -82,12 +89,24 @@ impl Observer for Recorder {
         Ok(())
     }
 
-    fn compile(&self, lua: &Lua, script: ScriptId, chunk_name: &str, source: &str) -> Option<Function> {
+    fn compile(
+        &self,
+        lua: &Lua,
+        script: ScriptId,
+        chunk_name: &str,
+        source: &str,
+    ) -> Result<Option<Function>, String> {
+        let room = self.notes().tokens_left;
+        let tokens: Vec<_> = tokens(source).take(room + 1).collect();
+        self.notes().tokens_left =
+            room.checked_sub(tokens.len()).ok_or("they are too long to trace within the memory limit")?;
         let first_site = self.notes().sites.len() + 1;
-        let (marked, marks) = rewrite(source, first_site);
+        let (marked, marks) = rewrite(source, &tokens, first_site);
         self.notes().sites.extend(marks.into_iter().map(|mark| Site::Marked(script, mark)));
-        let recording = (lua_function(lua, "made").ok()?, lua_function(lua, "assigning").ok()?);
+        let recording =
+            lua_function(lua, "made").and_then(|made| Ok((made, lua_function(lua, "assigning")?)));
         // Marks use up registers and levels of nesting, so a script near Lua's limits may not compile.
-        lua.load(marked).set_name(chunk_name).set_mode(ChunkMode::Text).call(recording).ok()
+        let chunk = lua.load(marked).set_name(chunk_name).set_mode(ChunkMode::Text);
+        Ok(recording.and_then(|recording| chunk.call(recording)).ok())
     }
 }

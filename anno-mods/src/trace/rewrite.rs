@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use crate::tokens::{Class, Token, tokens};
+use crate::tokens::{Class, Token};
 
 const MADE: &str = "__anno_made";
 const ASSIGNING: &str = "__anno_assigning";
@@ -27,10 +27,9 @@ pub(super) struct Mark {
 
 /// A chunk that takes the two recording functions and returns the marked script as a function.
 /// The marks are the sites from `first_site` on.
-pub(super) fn rewrite(source: &str, first_site: usize) -> (String, Vec<Mark>) {
-    let tokens: Vec<_> = tokens(source).collect();
+pub(super) fn rewrite(source: &str, tokens: &[Token<'_>], first_site: usize) -> (String, Vec<Mark>) {
     let mut scanner = Scanner {
-        tokens: &tokens,
+        tokens,
         first_site,
         level: Level::default(),
         outer: Vec::new(),
@@ -230,6 +229,10 @@ fn literal_key(token: &Token<'_>) -> Option<Key> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn rewrite(source: &str, first_site: usize) -> (String, Vec<Mark>) {
+        super::rewrite(source, &crate::tokens::tokens(source).collect::<Vec<_>>(), first_site)
+    }
 
     fn marked(source: &str) -> String {
         let (text, _) = rewrite(source, 1);

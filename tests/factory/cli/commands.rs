@@ -140,12 +140,17 @@ fn why_shows_writes_inside_a_table_and_its_removal() {
 
 #[test]
 fn why_leaves_out_the_writes_that_built_a_part() {
-    let mods = script("local icon = {}\nicon.file = 'a'\nlocal item = {}\nitem.icon = icon\ndata.item.a = item\nicon.width = 1");
-    assert_eq!(why(&mods, "item.a"), [
-        "m mods/m/data.lua:5 item.a = {..}",
-        "m mods/m/data.lua:4 item.a.icon = {..}",
-        "m mods/m/data.lua:6 item.a.icon.width = 1",
-    ]);
+    let mods = script(
+        "local icon = {}\nicon.file = 'a'\nlocal item = {}\nitem.icon = icon\ndata.item.a = item\nicon.width = 1",
+    );
+    assert_eq!(
+        why(&mods, "item.a"),
+        [
+            "m mods/m/data.lua:5 item.a = {..}",
+            "m mods/m/data.lua:4 item.a.icon = {..}",
+            "m mods/m/data.lua:6 item.a.icon.width = 1",
+        ]
+    );
 }
 
 #[test]

@@ -32,7 +32,7 @@ fn a_call_that_no_hook_interrupts_stops_at_the_time_limit() {
         "string.find(('a'):rep(100), ('a*'):rep(50) .. 'b')",
         "table.insert(setmetatable({}, {__len = function() return 1 << 60 end}), 1, 1)",
     ];
-    all_fail(&calls, ["--time-limit", "2"], &["the time limit of 2s", "does not return", "data.lua"]);
+    all_fail(&calls, ["--time-limit", "2"], &["the time limit of 2s", "cannot be interrupted", "data.lua"]);
 }
 
 #[test]
@@ -72,6 +72,21 @@ fn the_file_size_limit_from_both_sides() {
         run(1 << 20).good();
         run((1 << 20) + 1).bad(&["`data.lua` is larger than the file size limit of 1 MiB", "in mod `m`"]);
     }
+}
+
+#[test]
+fn a_script_too_large_to_trace_is_reported_without_lines() {
+    let run =
+        |filler| script(&format!("data.item.a = 1{}", ";".repeat(filler))).run(&["--memory-limit", "16"]);
+    run(100_000).bad(&["item.a", "data.lua:1"]);
+    run(200_000).bad(&["item.a", "no lines are shown", "memory limit"]);
+}
+
+#[test]
+fn garbage_does_not_count_against_the_memory_limit() {
+    script("local part = ('x'):rep(1024) for _ = 1, 200 do local _ = part:rep(1024) end")
+        .run(&["--memory-limit", "16"])
+        .good();
 }
 
 #[test]

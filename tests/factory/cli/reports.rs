@@ -46,7 +46,11 @@ fn a_value_has_the_line_that_last_wrote_it() {
             "machine.fabricator.recipe_categories[1]",
         ),
         ("\nm.collision.mask = 'solid'", "machine.fabricator.collision.mask"),
-        ("\nm.image = nil", "machine.fabricator.image"),
+        ("\nm.image = nil\nm.image = nil", "machine.fabricator.image"),
+        (
+            "local function f() m.crafting_speed = 2 return 0 end\ndata.item.gear.stack_size = f()",
+            "item.gear.stack_size",
+        ),
     ] {
         assert_eq!(
             script(&format!("{machine}{source}")).places(),
