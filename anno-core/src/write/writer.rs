@@ -4,13 +4,14 @@ use core::mem;
 
 use hashbrown::HashMap;
 
+use super::key::{Spellings, as_text_keys};
 use super::{Sink, key_of};
 use crate::dynamic::Dynamic;
 use crate::options::StackGauge;
 use crate::report::{Draft, words};
 use crate::shape::{Field, Fields, Kind, Layout, Shape, Tagging, Variant};
 use crate::visit::{FieldVisitor, Int, Visit, VisitFields, Visitor};
-use crate::{Options, ProblemKind, Report, Segment, Value};
+use crate::{Options, ProblemKind, Reflect, Report, Segment, Value};
 
 /// The group of fields that is being written.
 #[derive(Clone, Copy)]
@@ -258,14 +259,21 @@ impl<S: Sink> Writer<S> {
         }
     }
 
-    fn entry(&mut self, key: &dyn Dynamic, write_value: &mut dyn FnMut(&mut Self)) -> bool {
+    fn entry(
+        &mut self,
+        key: &dyn Dynamic,
+        spellings: &mut Spellings,
+        write_value: &mut dyn FnMut(&mut Self),
+    ) -> bool {
         let Some(text) = key_of(key) else {
             let message =
                 format!("a `{}` cannot be a key, which must be a string or an integer", key.shape().name());
             self.fail(ProblemKind::Unwritable, &message);
             return false;
         };
-        if self.key(text.segment()) {
+        if !spellings.insert(&text) {
+            self.fail(ProblemKind::Unwritable, "two keys are written alike, so one would be lost");
+        } else if self.key(text.segment()) {
             write_value(self);
         }
         !self.failed_at(text.segment())
@@ -361,11 +369,14 @@ impl<S: Sink> Visitor for Writer<S> {
 
     fn map<'a, K: Visit + ?Sized + 'a, V: Visit + ?Sized + 'a>(
         &mut self,
-        _: &'static Shape,
+        shape: &'static Shape,
         mut entries: impl ExactSizeIterator<Item = (&'a K, &'a V)>,
     ) {
+        let spellings = &mut Spellings::of(shape);
         if self.begin(false)
-            && entries.all(|(key, value)| self.entry(key.as_dynamic(), &mut |writer| value.visit(writer)))
+            && entries.all(|(key, value)| {
+                self.entry(key.as_dynamic(), spellings, &mut |writer| value.visit(writer))
+            })
         {
             self.end(false);
         }
@@ -407,6 +418,9 @@ impl<S: Sink> Visitor for Writer<S> {
             Value::Float(value) => self.f64(*value),
             Value::String(value) => self.str(value),
             Value::List(items) => items.visit(self),
+            Value::Map(entries) if let Some(entries) = as_text_keys(entries) => {
+                self.map(Value::SHAPE, entries.iter().map(|(key, value)| (key, *value)));
+            }
             Value::Map(entries) => entries.visit(self),
         }
     }
