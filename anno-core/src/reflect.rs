@@ -140,7 +140,11 @@ pub trait Record: Reflect + Compound {
 
     /// The shape, which a parent gives directly so that collisions show at compile time.
     #[doc(hidden)]
-    const __PARENT: (&'static FieldType, &'static Shape) = (Self::__TYPE, Self::SHAPE);
+    const __PARENT: (&'static FieldType, &'static Shape, usize) = (Self::__TYPE, Self::SHAPE, Self::__BOXED);
+
+    /// The bytes that building this allocates, which its shape cannot tell.
+    #[doc(hidden)]
+    const __BOXED: usize = 0;
 
     /// Builds the parent into `out`, passing its slots down the chain of frames.
     #[doc(hidden)]

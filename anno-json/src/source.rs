@@ -8,6 +8,8 @@ use anno_core::{Position, Problem, ProblemKind};
 
 use crate::text::{Lines, plain_len, same_bytes};
 
+const NOT_A_NUMBER: &str = "this is not a JSON number; write it like 7, -0.5 or 1e6";
+
 pub(crate) struct JsonSource<'a> {
     text: &'a str,
     /// At the first byte of the current value, or just after the last one taken.
@@ -156,9 +158,7 @@ impl<'a> JsonSource<'a> {
             take_digits(&mut end);
         }
         if !valid {
-            return Token::Broken(
-                self.fault("this is not a JSON number; write it like 7, -0.5 or 1e6".into()),
-            );
+            return Token::Broken(self.fault(NOT_A_NUMBER.into()));
         }
         self.at = end;
         Token::Digits(&self.text[start..end])

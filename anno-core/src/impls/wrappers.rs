@@ -96,7 +96,9 @@ pointer!(Arc, Arc::get_mut);
 
 // A large variant of a tagged enum is usually boxed.
 #[diagnostic::do_not_recommend]
-impl<T: Record> Record for Box<T> {}
+impl<T: Record> Record for Box<T> {
+    const __BOXED: usize = size_of::<T>() + T::__BOXED;
+}
 
 impl<T: Record> Compound for Box<T> {
     fn __build(variant: usize, driver: Driver<'_>) -> Option<Self> {

@@ -1,10 +1,12 @@
 //! Reading a value that has several possible meanings, by trying each.
 
+use alloc::vec::Vec;
+
 use super::expect::{Class, Unexpected};
 use super::table::TableKind;
 use super::{Mode, Order, Reader, Token};
 use crate::ProblemKind;
-use crate::report::LogMark;
+use crate::report::{Draft, Step};
 use crate::shape::Shape;
 
 /// What the current value looks like, seen without taking it.
@@ -20,11 +22,20 @@ pub(crate) enum Peek {
 /// How far an attempt was from fitting. Less is closer.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Distance {
-    wrong_type: bool,
-    /// The table's own unknown and missing keys, which say more than faults deeper in.
-    misfit_keys: usize,
+    /// The table's own entries that suggest it was meant for another type altogether.
+    foreign: usize,
+    /// Its own misspelt and missing keys, which still say more than faults deeper in.
+    slips: usize,
     failed: bool,
     problems: usize,
+}
+
+/// An attempt that did not fit. It is only measured if no other fits.
+struct Miss {
+    candidate: usize,
+    failed: bool,
+    problems: usize,
+    drafts: Vec<Draft>,
 }
 
 type Attempt<'a> = &'a mut dyn FnMut(&mut Reader<'_>, usize) -> bool;
@@ -68,14 +79,14 @@ impl Reader<'_> {
         let memo = (class == Class::Table && self.state.trials > 0)
             .then(|| (self.source.identity(), shape.id(), mode));
         if let Some(&winner) = memo.and_then(|key| self.state.winners.get(&key)) {
-            return attempt(self, winner);
+            return self.settle_on(winner, shape, mode, attempt);
         }
         self.state.trials += 1;
         let (winner, ok) = self.try_each(shape, mode, candidates, attempt);
         self.state.trials -= 1;
         if self.state.trials == 0 {
             self.state.winners.clear();
-        } else if let (Some(key), Some(winner)) = (memo, winner) {
+        } else if let Some(key) = memo {
             self.state.winners.insert(key, winner);
         }
         ok
@@ -89,51 +100,61 @@ impl Reader<'_> {
         attempt: Attempt<'_>,
     ) -> (Option<usize>, bool) {
         let (start, log, names) = (self.source.mark(), self.state.log.mark(), self.state.references.mark());
-        let mut closest: Option<(Distance, usize)> = None;
-        let mut candidates = candidates.peekable();
-        while let Some(candidate) = candidates.next() {
-            let ok = attempt(self, candidate);
-            if self.state.log.is_stopped() || (ok && self.state.log.mark().warnings == log.warnings) {
-                return (Some(candidate), ok);
+        let mut misses = Vec::new();
+        for candidate in candidates {
+            let failed = !attempt(self, candidate);
+            let now = self.state.log.mark();
+            if self.state.log.is_stopped() || (!failed && now.warnings == log.warnings) {
+                return (Some(candidate), !failed);
             }
-            let distance = self.distance(ok, log);
-            if !distance.wrong_type && closest.is_none_or(|(least, _)| distance < least) {
-                if candidates.peek().is_none() {
-                    return (Some(candidate), ok);
-                }
-                closest = Some((distance, candidate));
-            }
+            let problems = (now.errors - log.errors) + (now.warnings - log.warnings);
+            misses.push(Miss { candidate, failed, problems, drafts: self.state.log.take_since(log) });
             self.source.rewind(start);
-            self.state.log.rewind(log);
             self.state.references.rewind(names);
         }
-        match closest {
-            Some((_, candidate)) => (Some(candidate), attempt(self, candidate)),
-            None => {
-                let found = Unexpected::new(self.source.value());
-                (None, self.wrong_type::<()>(found, shape, mode).is_some())
-            }
-        }
+        misses.retain(|miss| !miss.drafts.iter().any(is_wrong_as_a_whole));
+        let closest = misses.iter().min_by_key(|miss| (misses.len() > 1).then(|| self.distance(miss)));
+        let winner = closest.map(|miss| miss.candidate);
+        (winner, !self.state.log.is_stopped() && self.settle_on(winner, shape, mode, attempt))
     }
 
-    fn distance(&mut self, ok: bool, since: LogMark) -> Distance {
-        let now = self.state.log.mark();
-        let mut distance = Distance {
-            wrong_type: false,
-            misfit_keys: 0,
-            failed: !ok,
-            problems: (now.errors - since.errors) + (now.warnings - since.warnings),
+    /// Reads the value as `winner`, or reports that no candidate takes its type.
+    fn settle_on(&mut self, winner: Option<usize>, shape: &Shape, mode: Mode, attempt: Attempt<'_>) -> bool {
+        if let Some(winner) = winner {
+            return attempt(self, winner);
+        }
+        let found = match self.peek() {
+            Some(Peek::Scalar) => Unexpected::new(self.source.value()),
+            Some(Peek::Empty) => Unexpected::Table("an empty table"),
+            Some(Peek::Items) => Unexpected::Table("a list"),
+            Some(Peek::Named) => Unexpected::Table("a table with named keys"),
+            None => return false,
         };
-        for draft in self.state.log.settle(since.len) {
-            match (draft.problem.kind, draft.problem.path.steps.len()) {
-                (ProblemKind::WrongType, 0) => distance.wrong_type = true,
-                (ProblemKind::UnknownKey | ProblemKind::UnknownName | ProblemKind::Missing, 1) => {
-                    distance.misfit_keys += 1
+        self.wrong_type::<()>(found, shape, mode).is_some()
+    }
+
+    #[cold]
+    fn distance(&mut self, miss: &Miss) -> Distance {
+        use ProblemKind::{Dangling, Missing, UnknownKey, UnknownName, WrongType};
+
+        let mut distance = Distance { foreign: 0, slips: 0, failed: miss.failed, problems: miss.problems };
+        for draft in &miss.drafts {
+            match (draft.problem.kind, &draft.problem.path.steps[..]) {
+                (Dangling, _) => distance.problems -= 1,
+                (WrongType, [Step::Index(_)]) => distance.foreign += 1,
+                (kind, [_]) if kind == UnknownKey || draft.picks_variant => {
+                    let (is_near, names_tried) = draft.is_near_miss();
+                    self.state.spend_values(names_tried);
+                    *if is_near { &mut distance.slips } else { &mut distance.foreign } += 1;
                 }
-                (ProblemKind::Dangling, _) => distance.problems -= 1,
+                (UnknownName | Missing, [_]) => distance.slips += 1,
                 _ => {}
             }
         }
         distance
     }
+}
+
+fn is_wrong_as_a_whole(draft: &Draft) -> bool {
+    draft.problem.kind == ProblemKind::WrongType && draft.problem.path.is_empty()
 }

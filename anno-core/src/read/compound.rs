@@ -10,7 +10,7 @@ use crate::dynamic::Dynamic;
 use crate::reflect::Compound;
 use crate::report::{Choices, Draft, words};
 use crate::shape::{Enum, Fields, Kind, Layout, Shape, Tagging};
-use crate::{ProblemKind, Reflect, Segment};
+use crate::{Problem, ProblemKind, Reflect, Segment};
 
 /// Reads a derived type.
 #[inline]
@@ -63,9 +63,7 @@ impl Reader<'_> {
             Tagging::Tag(tag) => match self.find_tag(shape, choices) {
                 Some(Some(variant)) => self.build(shape, variant, Mode::PLAIN, Some(choices), out),
                 Some(None) => {
-                    let message =
-                        format!("this key is missing; expected {}", Choices::Variants(choices).listed());
-                    self.reject_entry(Draft::new(ProblemKind::Missing, message).under(Segment::Name(tag)));
+                    self.report_missing_tag(choices, tag);
                     false
                 }
                 None => false,
@@ -83,6 +81,9 @@ impl Reader<'_> {
         out: &mut dyn Build,
     ) -> bool {
         let (fields, context) = (shape.variant_fields(variant), Context { mode, tagged, patch: false });
+        if fields.boxed != 0 && !self.state.spend_memory(fields.boxed) {
+            return false;
+        }
         let value = out.build(variant, &mut |slots| self.fields(fields, context, slots));
         value.is_some_and(|value| self.validate(shape, fields, value))
     }
@@ -155,7 +156,7 @@ impl Reader<'_> {
                     continue;
                 }
                 (None, Some(name)) if named == 0 => {
-                    let draft = unknown_name(name, Choices::Variants(choices));
+                    let draft = unknown_name(name, Choices::Variants(choices)).picking_variant();
                     self.reject_entry(draft);
                 }
                 _ => {
@@ -169,13 +170,15 @@ impl Reader<'_> {
             return ok && !self.state.log.is_stopped();
         }
         self.state.log.rewind(before);
-        let found =
-            if items > 0 { "a list".into() } else { format!("a table with {}", words::count(named, "key")) };
-        let message = format!("expected {}, found {found}", expected(shape, Mode::PLAIN));
-        self.state.log.push(Draft::new(ProblemKind::WrongType, message));
         self.report_repeats(&open, &[], &|key| {
             matches!(key, Segment::Name(name) if !is_comment(name.as_bytes(), kind)).then(|| key.into())
         });
+        if self.state.log.len() == before.len {
+            let keys = format!("a table with {}", words::count(named, "key"));
+            let found = if items > 0 { "a list" } else { &keys };
+            let message = format!("expected {}, found {found}", expected(shape, Mode::PLAIN));
+            self.state.log.push(Draft::new(ProblemKind::WrongType, message));
+        }
         false
     }
 
@@ -206,6 +209,26 @@ impl Reader<'_> {
         }
         self.source.rewind(open.cursor.start);
         Some(None)
+    }
+
+    /// Blames a key that is the tag in another letter case, if the table has one.
+    #[cold]
+    fn report_missing_tag(&mut self, choices: &'static Enum, tag: &'static str) {
+        let Ok(kind) = TableKind::of(self.source.value()) else { return };
+        let start = self.source.offset();
+        let Some(mut open) = self.enter(kind, Order::Sorted) else { return };
+        while let Some(key) = self.next_key(&mut open) {
+            if key.as_text().is_some_and(|key| key.eq_ignore_ascii_case(tag)) {
+                let problem = Problem::new(ProblemKind::UnknownKey, "unknown key").with_suggestion(Some(tag));
+                self.state.log.push(problem.into());
+            }
+            self.skip();
+        }
+        if self.state.log.len() == open.first_problem {
+            let message = format!("this key is missing; expected {}", Choices::Variants(choices).listed());
+            let draft = Draft::new(ProblemKind::Missing, message).at(start).picking_variant();
+            self.state.log.push(draft.under(Segment::Name(tag)));
+        }
     }
 
     fn untagged(&mut self, shape: &'static Shape, choices: &'static Enum, out: &mut dyn Build) -> bool {

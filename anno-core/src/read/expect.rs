@@ -14,6 +14,7 @@ use crate::{Problem, ProblemKind};
 
 /// A token that was not wanted, kept apart from its source.
 pub(super) enum Unexpected {
+    Null,
     Scalar(String),
     Table(&'static str),
     NotText,
@@ -24,7 +25,7 @@ impl Unexpected {
     #[cold]
     pub(super) fn new(token: Token<'_>) -> Self {
         Self::Scalar(match token {
-            Token::Null => "no value".into(),
+            Token::Null => return Self::Null,
             Token::Bool(value) => value.to_string(),
             Token::Int(value) => value.to_string(),
             Token::Float(value) => format!("{value:?}"),
@@ -46,6 +47,7 @@ impl Unexpected {
 
     pub(super) fn into_draft(self, expected: &str) -> Draft {
         let found = match &self {
+            Self::Null => "no value",
             Self::Scalar(found) => found,
             Self::Table(found) => *found,
             Self::NotText => {

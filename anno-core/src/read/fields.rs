@@ -149,13 +149,13 @@ impl Reader<'_> {
                 None
             }
             Stray::Comment => None,
-            Stray::Item if by_position => {
-                let most = words::count(fields.flat().len(), "item");
-                Some(Draft::new(
-                    ProblemKind::UnknownKey,
-                    format!("there is no such place in a list of at most {most}"),
-                ))
-            }
+            Stray::Item if by_position => Some(match self.step(open) {
+                Step::Index(index) if index < open.kind.first_index() => open.kind.before_the_start(),
+                _ => {
+                    let most = words::count(fields.flat().len(), "item");
+                    Draft::new(ProblemKind::UnknownKey, format!("this list takes at most {most}"))
+                }
+            }),
             Stray::Unknown if is_tuple => {
                 strays.misfits += 1;
                 Some(Draft::new(ProblemKind::UnknownKey, "a list has no named keys"))

@@ -73,10 +73,7 @@ impl Reader<'_> {
                 continue;
             };
             if index < next {
-                self.reject_entry(Draft::new(
-                    ProblemKind::UnknownKey,
-                    format!("a list starts at [{}]", kind.first_index()),
-                ));
+                self.reject_entry(kind.before_the_start());
                 ok = false;
                 continue;
             }
@@ -109,7 +106,8 @@ impl Reader<'_> {
 
     #[cold]
     fn not_a_list(&mut self, found: Unexpected, shape: &Shape) -> bool {
-        let is_one_item = matches!(shape.kind(), Kind::List(list) if list.fixed_len().is_none());
+        let is_one_item = !matches!(found, Unexpected::Null)
+            && matches!(shape.kind(), Kind::List(list) if list.fixed_len().is_none());
         let brackets = if self.source.first_index() == 0 { "brackets: [ .. ]" } else { "braces: { .. }" };
         let is_table = found.is_table();
         let mut draft = found.into_draft(&expected(shape, Mode::PLAIN));

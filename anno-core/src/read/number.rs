@@ -17,6 +17,8 @@ pub(super) enum Refusal {
     MaybeRounded,
     /// An integer that the float type would round.
     Inexact,
+    /// A number that the float type would turn into zero.
+    TooSmall,
 }
 
 /// Text that reads as a number where that is allowed. Rust's parsers also take words such as `inf`.
@@ -105,8 +107,10 @@ pub(super) fn float<F: Float>(token: Token<'_>) -> Result<F, Refusal> {
         Token::Float(value) => {
             let result = F::nearest(value);
             let wide: f64 = result.into();
-            let kept = wide.is_finite() == value.is_finite() && (wide == 0.0) == (value == 0.0);
-            if kept { Ok(result) } else { Err(Refusal::OutOfRange) }
+            if wide == 0.0 && value != 0.0 {
+                return Err(Refusal::TooSmall);
+            }
+            if wide.is_finite() == value.is_finite() { Ok(result) } else { Err(Refusal::OutOfRange) }
         }
         Token::Digits(digits) => {
             let result: F = digits.parse().map_err(|_| Refusal::NotANumber)?;
@@ -126,7 +130,7 @@ fn check_parsed(digits: &str, value: f64) -> Result<(), Refusal> {
     if size == 0.0 {
         let mut mantissa = digits.bytes().take_while(|byte| !matches!(byte, b'e' | b'E'));
         if mantissa.any(|digit| matches!(digit, b'1'..=b'9')) {
-            return Err(Refusal::OutOfRange);
+            return Err(Refusal::TooSmall);
         }
     } else if size.is_infinite() {
         return Err(Refusal::OutOfRange);

@@ -33,7 +33,7 @@ pub(crate) struct State {
     /// How many unions around this value are trying their variants.
     pub(super) trials: usize,
     /// The variant that won for a table inside a trial, which would otherwise be searched again.
-    pub(super) winners: BTreeMap<(usize, TypeId, Mode), usize>,
+    pub(super) winners: BTreeMap<(usize, TypeId, Mode), Option<usize>>,
 }
 
 impl State {

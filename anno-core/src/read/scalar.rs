@@ -116,20 +116,20 @@ fn other_integer(
 ) -> Result<u128, Failure> {
     let token = unquoted(token, mode, state);
     number::integer(token, min, max)
-        .map_err(|refusal| explain(refusal, token, format!("an integer from {min} to {max}")))
+        .map_err(|refusal| explain(refusal, token, "an integer", &format!("an integer from {min} to {max}")))
 }
 
 #[cold]
 fn other_float<F: Float>(token: Token<'_>, mode: Mode, state: &mut super::State) -> Result<F, Failure> {
     let token = unquoted(token, mode, state);
     number::float(token).map_err(|refusal| {
-        let bits = 8 * size_of::<F>();
-        let allowed = format!("a number that a {bits}-bit float can hold (up to about {:.1e})", F::LARGEST);
-        explain(refusal, token, allowed)
+        let target = format!("a {}-bit float", 8 * size_of::<F>());
+        let allowed = format!("a number that {target} can hold (up to about {:.1e})", F::LARGEST);
+        explain(refusal, token, &target, &allowed)
     })
 }
 
-fn explain(refusal: Refusal, token: Token<'_>, allowed: String) -> Failure {
+fn explain(refusal: Refusal, token: Token<'_>, target: &str, allowed: &str) -> Failure {
     let found = match Unexpected::new(token) {
         Unexpected::Scalar(found) if !matches!(refusal, Refusal::NotANumber) => found,
         other => return Failure::Type(other),
@@ -140,8 +140,9 @@ fn explain(refusal: Refusal, token: Token<'_>, allowed: String) -> Failure {
             format!("{found} is a float so large that it may have been rounded; write it as an integer")
         }
         Refusal::Inexact => {
-            format!("this float cannot hold the integer {found} exactly; write {found}.0 to have it rounded")
+            format!("{target} cannot hold {found} exactly; write {found}.0 to have it rounded")
         }
+        Refusal::TooSmall => format!("{found} is so small that {target} would make it 0"),
         Refusal::OutOfRange | Refusal::NotANumber => format!("expected {allowed}, found {found}"),
     })
 }

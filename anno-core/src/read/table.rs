@@ -29,6 +29,11 @@ impl TableKind {
     pub(super) fn first_index(self) -> i64 {
         i64::from(self == Self::Table)
     }
+
+    #[cold]
+    pub(super) fn before_the_start(self) -> Draft {
+        Draft::new(ProblemKind::UnknownKey, format!("a list starts at [{}]", self.first_index()))
+    }
 }
 
 /// A table that is being read.
@@ -121,6 +126,7 @@ impl Reader<'_> {
             Token::Bytes(name) => String::from_utf8_lossy(name).into_owned(),
             other => match Unexpected::new(other) {
                 Unexpected::Scalar(text) => format!("({text})"),
+                Unexpected::Null => "(null)".into(),
                 _ => "(a table)".into(),
             },
         };

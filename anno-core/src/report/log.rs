@@ -3,7 +3,7 @@
 use alloc::{boxed::Box, format, string::String, sync::Arc, vec::Vec};
 use core::cmp::Ordering;
 
-use super::suggest::{EFFORT, suggest_within};
+use super::suggest::{EFFORT, suggest, suggest_within};
 use super::{Position, Problem, ProblemKind, Report, Segment, Step, words};
 use crate::shape::{Enum, Fields, FlagsShape, Layout};
 
@@ -48,6 +48,8 @@ pub(crate) struct Draft {
     pub(crate) problem: Problem,
     pub(crate) offset: Option<usize>,
     pub(crate) first_offset: Option<usize>,
+    /// Whether this is about the key that says which variant a table is.
+    pub(crate) picks_variant: bool,
     /// Searching is slow, so it waits until the problem is known to be kept.
     misspelt: Option<(String, Choices)>,
 }
@@ -72,6 +74,18 @@ impl Draft {
         self
     }
 
+    pub(crate) fn picking_variant(mut self) -> Self {
+        self.picks_variant = true;
+        self
+    }
+
+    /// Whether this will have a suggestion, and how many names it took to find out.
+    pub(crate) fn is_near_miss(&self) -> (bool, usize) {
+        let Some((word, choices)) = &self.misspelt else { return (self.problem.suggestion.is_some(), 0) };
+        let mut tried = 0;
+        (suggest(word, choices.names().inspect(|_| tried += 1)).is_some(), tried)
+    }
+
     fn order(&self, other: &Self) -> Ordering {
         let (a, b) = (&self.problem, &other.problem);
         ((a.warning, self.offset).cmp(&(b.warning, other.offset)))
@@ -82,7 +96,7 @@ impl Draft {
 
 impl From<Problem> for Draft {
     fn from(problem: Problem) -> Self {
-        Self { problem, offset: None, first_offset: None, misspelt: None }
+        Self { problem, offset: None, first_offset: None, picks_variant: false, misspelt: None }
     }
 }
 
@@ -158,7 +172,7 @@ impl Log {
     }
 
     /// Sorts the problems from `from` on and keeps the first, so that arrival order cannot matter.
-    pub(crate) fn settle(&mut self, from: usize) -> &[Draft] {
+    fn settle(&mut self, from: usize) {
         if !self.stopped {
             let mut tail = self.drafts.split_off(from);
             tail.sort_by(Draft::order);
@@ -166,7 +180,16 @@ impl Log {
             self.drafts.extend(tail.into_iter().take(self.kept));
             self.drafts.extend(warnings.into_iter().take(self.kept));
         }
-        &self.drafts[from..]
+    }
+
+    /// Goes back to `mark`, and gives the problems since then that would have been kept.
+    pub(crate) fn take_since(&mut self, mark: LogMark) -> Vec<Draft> {
+        if self.len() - mark.len > self.kept {
+            self.settle(mark.len);
+        }
+        let drafts = self.drafts.split_off(mark.len);
+        self.rewind(mark);
+        drafts
     }
 
     pub(crate) fn mark(&self) -> LogMark {

@@ -9,7 +9,7 @@ pub mod words;
 use alloc::{vec, vec::Vec};
 use core::fmt;
 
-pub(crate) use log::{Choices, Draft, Log, LogMark};
+pub(crate) use log::{Choices, Draft, Log};
 pub(crate) use path::Step;
 pub use path::{Path, Segment};
 pub use problem::{Position, Problem, ProblemKind};

@@ -37,6 +37,8 @@ pub struct Field {
     pub(super) parent: Option<&'static Shape>,
     /// The index of the next `flatten` field, if this is one.
     pub(super) next_parent: Option<u16>,
+    /// The size of the box that this parent is in, if any.
+    pub(super) boxed: u32,
     pub(crate) mode: Mode,
     required: bool,
     pub(super) custom_default: bool,
@@ -138,6 +140,7 @@ impl Field {
             check: None,
             parent: None,
             next_parent: None,
+            boxed: 0,
             mode: Mode::PLAIN,
             required: false,
             custom_default: false,
@@ -147,9 +150,9 @@ impl Field {
         }
     }
 
-    pub const fn flatten(key: &'static str, parent: (&'static FieldType, &'static Shape)) -> Self {
+    pub const fn flatten(key: &'static str, parent: (&'static FieldType, &'static Shape, usize)) -> Self {
         let mut field = Self::new(key, parent.0);
-        field.parent = Some(parent.1);
+        (field.parent, field.boxed) = (Some(parent.1), parent.2 as u32);
         field
     }
 

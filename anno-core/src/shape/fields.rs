@@ -38,6 +38,8 @@ pub struct Fields {
     // These take in the flattened parents.
     pub(crate) slots: usize,
     pub(crate) required: usize,
+    /// The bytes of boxed parents, which count toward the memory limit.
+    pub(crate) boxed: usize,
     allow_unknown: bool,
     pub(crate) custom_defaults: bool,
     pub(crate) validated_parents: bool,
@@ -213,6 +215,7 @@ impl Fields {
             inherits_lenient: false,
             slots: declared.len(),
             required: 0,
+            boxed: 0,
             allow_unknown: false,
             custom_defaults: false,
             validated_parents: false,
@@ -225,6 +228,7 @@ impl Fields {
             if let (Some(shape), Some(parent)) = (field.parent, field.flattened()) {
                 fields.slots += parent.slots;
                 fields.required += parent.required;
+                fields.boxed += parent.boxed + field.boxed as usize;
                 fields.allow_unknown |= parent.allow_unknown;
                 fields.custom_defaults |= parent.custom_defaults;
                 fields.validated_parents |= parent.validated_parents || shape.is_validated();
