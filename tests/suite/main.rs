@@ -4,3 +4,4 @@ mod conformance;
 mod corpus;
 #[cfg(any(feature = "lua54", feature = "lua55"))]
 mod corpus_mods;
+mod reading;
