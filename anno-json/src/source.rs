@@ -177,6 +177,7 @@ impl<'a> JsonSource<'a> {
             () if self.take("true") => Token::Bool(true),
             () if self.take("false") => Token::Bool(false),
             () if self.take("null") => Token::Null,
+            () if matches!(self.byte(), Some(b'+' | b'.')) => Token::Broken(self.fault(NOT_A_NUMBER.into())),
             () => Token::Broken(self.expected("a value")),
         }
     }

@@ -66,9 +66,9 @@ fn nesting_ends_at_100_levels() {
 
 #[test]
 fn the_host_can_change_the_nesting_limit() {
-    on_stack(2, || {
-        for levels in [3, 150] {
-            let options = Options::new().max_depth(levels);
+    on_stack(8, || {
+        for levels in [3, 300] {
+            let options = Options::new().max_depth(levels).max_stack(7 << 20);
             for (at, past) in nested(levels, None).iter().zip(nested(levels + 1, None)) {
                 at.read_with::<Tree>(&options).unwrap();
                 assert_eq!(limit::<Tree>(&past, &options).0, levels);

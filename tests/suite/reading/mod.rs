@@ -12,8 +12,8 @@ mod writing;
 
 use std::fmt::Debug;
 
-use anno::lua::mlua::Lua;
-use anno::{Loaded, Options, Path, Problem, Reflect, Report};
+use anno::lua::mlua::{self, Lua};
+use anno::{Loaded, Options, Path, Problem, Record, Reflect, Report};
 
 /// Whether this Lua tells `2` from `2.0`, and holds 64-bit integers.
 const LUA_HAS_INTEGERS: bool = cfg!(any(feature = "lua54", feature = "lua55"));
@@ -48,7 +48,7 @@ impl Input {
             Self::Json(text) => anno::json::from_str_with(text, options),
             Self::Lua(source) => {
                 let lua = Lua::new();
-                lua.globals().set("NULL", lua_null()).unwrap();
+                lua.globals().set("NULL", mlua::Value::NULL).unwrap();
                 let value = lua.load(format!("return {source}")).eval().unwrap();
                 anno::lua::from_value_with(&lua, &value, options)
             }
@@ -85,10 +85,6 @@ impl Input {
     }
 }
 
-fn lua_null() -> anno::lua::mlua::Value {
-    anno::lua::mlua::Value::NULL
-}
-
 #[derive(Reflect, Debug, PartialEq)]
 struct Holder<T> {
     #[anno(required)]
@@ -103,7 +99,7 @@ struct Child<P> {
 
 #[derive(Reflect, Debug, PartialEq)]
 #[anno(tag = "variant")]
-enum Tagged<P> {
+enum Tagged<P: Record> {
     Only(Child<Child<P>>),
 }
 
@@ -166,11 +162,7 @@ fn everywhere<T: Reflect>(input: &Input) -> [Result<T, Vec<String>>; 5] {
 }
 
 /// What a struct's fields read as when it is flattened twice, without and with a tag beside them.
-fn as_parent<T: Reflect>(input: &Input) -> [Result<T, Vec<String>>; 2]
-where
-    Child<Child<T>>: Reflect,
-    Tagged<T>: Reflect,
-{
+fn as_parent<T: Record>(input: &Input) -> [Result<T, Vec<String>>; 2] {
     let tagged = input.tagged().read().map(|Tagged::Only(child)| child);
     [input.read::<Child<Child<T>>>(), tagged]
         .map(|read| read.map(|child| child.parent.parent).map_err(|report| lines(&report)))
@@ -200,11 +192,7 @@ fn refuses<T: Subject>(inputs: &[Input], expected: &[&str]) {
 
 /// [`reads`], and also as a flattened parent.
 #[track_caller]
-fn fields_read<T: Subject>(inputs: &[Input], expected: T)
-where
-    Child<Child<T>>: Reflect,
-    Tagged<T>: Reflect,
-{
+fn fields_read<T: Subject + Record>(inputs: &[Input], expected: T) {
     for input in inputs {
         for read in as_parent::<T>(input) {
             assert_eq!(read.as_ref(), Ok(&expected), "as a parent, from {input:?}");
@@ -215,11 +203,7 @@ where
 
 /// [`refuses`], and also as a flattened parent.
 #[track_caller]
-fn fields_refuse<T: Subject>(inputs: &[Input], expected: &[&str])
-where
-    Child<Child<T>>: Reflect,
-    Tagged<T>: Reflect,
-{
+fn fields_refuse<T: Subject + Record>(inputs: &[Input], expected: &[&str]) {
     refuses::<T>(inputs, expected);
     for input in inputs {
         for read in as_parent::<T>(input) {
