@@ -36,7 +36,7 @@ mod stand_in;
 pub use diff::{Difference, diff};
 #[cfg(feature = "bitflags")]
 pub use impls::flags::Flags;
-pub use link::{AnyRef, Family, PrototypeKind, Prototypes, Ref, kinds, link};
+pub use link::{AnyRef, Catalog, Family, PrototypeKind, Prototypes, Ref, kinds, link};
 pub use options::{Options, UnknownKeys};
 pub use read::Loaded;
 pub use reflect::{Record, Reflect};

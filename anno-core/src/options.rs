@@ -1,3 +1,5 @@
+use crate::Catalog;
+
 /// What a reader does with a key that its struct does not declare.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -34,6 +36,7 @@ pub struct Options {
     pub(crate) max_problems: usize,
     pub(crate) unknown_keys: UnknownKeys,
     pub(crate) link: bool,
+    pub(crate) catalog: Option<Catalog>,
 }
 
 impl Options {
@@ -47,6 +50,7 @@ impl Options {
             max_problems: 100,
             unknown_keys: UnknownKeys::Deny,
             link: false,
+            catalog: None,
         }
     }
 
@@ -94,6 +98,13 @@ impl Options {
     /// the dangling references together, each at its path as it was typed.
     pub const fn link(mut self, link: bool) -> Self {
         self.link = link;
+        self
+    }
+
+    /// Links each reference to prototypes that were loaded before, and refuses a name that they lack.
+    /// A reference to a type that the catalog has no kind of stays unlinked.
+    pub fn catalog(mut self, catalog: Catalog) -> Self {
+        self.catalog = Some(catalog);
         self
     }
 }

@@ -10,15 +10,15 @@ use crate::read::{Context, Mode, Peek, Reader, Slot, Source, State, Target, Toke
 use crate::reflect::Compound;
 use crate::report::Draft;
 use crate::shape::{Kind, Layout, Shape, Tagging};
-use crate::{Options, ProblemKind, Report, Segment};
+use crate::{AnyRef, Options, ProblemKind, Report, Segment};
 
 /// What [`edit`] does at its path.
 #[non_exhaustive]
 pub enum Change<'a> {
     /// Replaces the value, or adds it as a map's new entry or after a list's last item.
     Set(&'a mut dyn Source),
-    /// Changes only what the input names. Structs and maps merge at every depth; a list, or an enum
-    /// of another variant, is replaced.
+    /// Changes only what the input names. Structs and maps merge at every depth; a list, an untagged
+    /// enum, or an enum of another variant is replaced.
     Patch(&'a mut dyn Source),
     /// Removes a map's entry or a list's last item, or sets an `Option` to `None`.
     Clear,
@@ -27,8 +27,8 @@ pub enum Change<'a> {
 /// Makes one change at `path`, in which lists count from `first_index`, and gives any warnings.
 ///
 /// Each validator from the changed value up to `root` runs. After an error, `root` is as it was.
-/// A new [`Ref`](crate::Ref) is unlinked: it finds its prototype by name until the next
-/// [`link`](crate::link()).
+/// A new [`Ref`](crate::Ref) is checked and linked if `options` has a [catalog](Options::catalog).
+/// Otherwise it finds its prototype by name until the next [`link`](crate::link()).
 #[inline]
 pub fn edit(
     root: &mut dyn Dynamic,
@@ -142,8 +142,16 @@ impl Editor {
             (Some(name), [key, rest @ ..]) if *key == Segment::Name(name) => {
                 under(reader, *key, |reader| editor.payload(reader, shape, compound, rest, Mode::PLAIN))?
             }
-            (Some(_), _) => {
-                reader.state.log.push(absent(compound, path[0]).under(path[0]));
+            (Some(_), []) => {
+                let mut undo = None;
+                reader.entries(shape, &mut |reader, _| {
+                    undo = editor.payload(reader, shape, compound, &[], Mode::PLAIN);
+                    undo.as_ref().map(|_| true)
+                });
+                undo?
+            }
+            (Some(_), &[key, ..]) => {
+                reader.state.log.push(absent(compound, key).under(key));
                 return None;
             }
         };
@@ -277,7 +285,7 @@ impl Editor {
         path: &[Segment<'_>],
         mode: Mode,
     ) -> Option<Undo> {
-        let (typed, rest) = (path[0], &path[1..]);
+        let (typed, rest, shape) = (path[0], &path[1..], container.shape());
         let key = match (container.__erased(), position(typed, self.first_index)) {
             (View::List(_), Some(position)) => Segment::position(position),
             (View::List(_), None) => {
@@ -296,6 +304,12 @@ impl Editor {
             return None;
         }
         let item = if removes { None } else { Some(collection.read_item(reader, mode)?) };
+        if let (Kind::Map(map), Segment::Name(name), false) = (shape.kind(), key, removes)
+            && let Kind::Ref(target) = map.key().kind()
+            && let Err(draft) = reader.link_to_catalog(&mut AnyRef::new(name.into(), target.get()))
+        {
+            return reader.refuse(*draft);
+        }
         put(reader, collection, key, item)
     }
 }
@@ -328,7 +342,8 @@ fn under<R>(reader: &mut Reader<'_>, key: Segment<'_>, change: impl FnOnce(&mut 
 /// Whether a patch goes into `value` key by key. `None` means that the input is broken.
 fn merges(reader: &mut Reader<'_>, value: &dyn Dynamic) -> Option<bool> {
     match value.__erased() {
-        View::Some(inner) | View::Pointer(inner) => merges(reader, inner),
+        View::Some(inner) => Some(reader.peek()? != Peek::Scalar && merges(reader, inner)?),
+        View::Pointer(inner) => merges(reader, inner),
         View::Map(_) => Some(match reader.peek()? {
             Peek::Scalar => false,
             Peek::Items => !matches!(value.shape().kind(), Kind::Value),
@@ -342,6 +357,9 @@ fn merges(reader: &mut Reader<'_>, value: &dyn Dynamic) -> Option<bool> {
                     .find_tag(compound.shape, choices)?
                     .is_none_or(|variant| variant == compound.variant_index()),
             ),
+            (Kind::Enum(choices), Layout::Named | Layout::Newtype) if compound.wrapping_name().is_some() => {
+                reader.peek_only_key(|name| choices.find(name) == Some(compound.variant_index()))
+            }
             _ => Some(false),
         },
         _ => Some(false),

@@ -4,8 +4,9 @@ use alloc::{borrow::Cow, format, string::ToString, vec::Vec};
 
 use super::Dynamic;
 use super::view::{CompoundRef, View};
+use crate::annotation::ChecksumOmit;
 use crate::report::{Choices, Draft, words};
-use crate::shape::{Fields, Found, Kind, Layout};
+use crate::shape::{Fields, FlatField, Found, Kind, Layout};
 use crate::value::{Key, to_value};
 use crate::visit::{Int, Visit};
 use crate::write::{KeyText, key_of};
@@ -144,8 +145,21 @@ impl<'a> Place<'a> {
 
     /// The keys that are written here, in the order written. A field that is `None` has none.
     pub fn keys(&self) -> Vec<Key> {
+        self.keys_where(|_| true)
+    }
+
+    /// The [keys](Self::keys) without those of `checksum(omit)` fields.
+    pub fn counted_keys(&self) -> Vec<Key> {
+        self.keys_where(|field| field.get::<ChecksumOmit>().is_none())
+    }
+
+    fn keys_where(&self, wanted: fn(&FlatField) -> bool) -> Vec<Key> {
         let positions = |len| (self.first_index..).take(len).map(Key::from).collect();
         match (self.form(), self.view) {
+            (Form::List(_), View::Compound(tuple)) => (self.first_index..)
+                .zip(tuple.fields().flat())
+                .filter_map(|(index, field)| wanted(&field).then(|| index.into()))
+                .collect(),
             (Form::List(len), _) => positions(len),
             (_, View::Map(map)) => (map.entries().into_iter())
                 .filter_map(|(key, _)| key_of(key))
@@ -155,6 +169,7 @@ impl<'a> Place<'a> {
                 Some(name) => alloc::vec![name.into()],
                 None => {
                     let fields = (compound.fields().flat().into_iter())
+                        .filter(wanted)
                         .filter(|field| {
                             compound.slot(field.found.slot).is_some_and(|part| !part.__omissible())
                         })

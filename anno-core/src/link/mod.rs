@@ -1,5 +1,6 @@
 //! Prototypes, references between them, and the second phase of loading that connects the two.
 
+mod catalog;
 mod directory;
 mod family;
 mod kinds;
@@ -9,6 +10,7 @@ mod prototypes;
 mod reference;
 mod search;
 
+pub use catalog::Catalog;
 pub(crate) use directory::{Directory, NameTable};
 pub use family::Family;
 pub use kinds::{PrototypeKind, kinds};

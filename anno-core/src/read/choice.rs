@@ -66,6 +66,30 @@ impl Reader<'_> {
         (!self.state.log.is_stopped()).then_some(peek)
     }
 
+    /// Whether the current value is a table with one key, a name that `wanted` accepts. It stays current.
+    pub(crate) fn peek_only_key(&mut self, wanted: impl Fn(&[u8]) -> bool) -> Option<bool> {
+        let mark = self.source.mark();
+        let Ok(kind) = TableKind::of(self.source.value()) else {
+            self.source.rewind(mark);
+            return Some(false);
+        };
+        let mut open = self.enter(kind, Order::Sorted)?;
+        let mut seen = false;
+        while let Some(key) = self.next_key(&mut open) {
+            if seen || !key.as_bytes().is_some_and(&wanted) {
+                self.abandon(open);
+                return (!self.state.log.is_stopped()).then_some(false);
+            }
+            seen = true;
+            self.skip();
+        }
+        if self.state.log.is_stopped() {
+            return None;
+        }
+        self.source.rewind(mark);
+        Some(seen)
+    }
+
     /// Reads the value as the first candidate that fits it, or else as the closest.
     pub(super) fn choose(
         &mut self,

@@ -79,13 +79,20 @@ impl Entry {
 
 impl Reader<'_> {
     pub(crate) fn reference(&mut self, shape: &Shape, target: &'static Shape) -> Option<AnyRef> {
-        let reference = self.text(shape, |name| Ok(AnyRef::new(name.into(), target)))?;
+        let mut reference = self.text(shape, |name| Ok(AnyRef::new(name.into(), target)))?;
+        if let Err(draft) = self.link_to_catalog(&mut reference) {
+            return self.refuse(*draft);
+        }
         if let References::Checking(directory) = &mut self.state.references
             && let Err(Some(draft)) = directory.resolve(&reference)
         {
             self.refuse::<()>(draft);
         }
         Some(reference)
+    }
+
+    pub(crate) fn link_to_catalog(&self, reference: &mut AnyRef) -> Result<(), Box<Draft>> {
+        self.state.options.catalog.as_ref().map_or(Ok(()), |catalog| catalog.link(reference))
     }
 
     /// Gives the names in order, and the prototypes in the same order.
