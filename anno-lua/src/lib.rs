@@ -16,6 +16,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+pub mod view;
+
 #[allow(unsafe_code)]
 mod raw;
 mod tape;

@@ -1,0 +1,37 @@
+//! A view as one line of text.
+
+use anno_core::dynamic::{Form, Place};
+use anno_core::{Path, Segment};
+use mlua::Result;
+
+use super::View;
+
+impl View {
+    /// What `tostring` gives: the value on one line, much as Lua would write it.
+    pub fn to_text(&self) -> Result<String> {
+        self.look(text)
+    }
+}
+
+fn text(place: &Place<'_>) -> String {
+    match place.form() {
+        Form::None => "nil".into(),
+        Form::Bool(value) => value.to_string(),
+        Form::Int(value) => value.to_string(),
+        Form::Float(_) if let Some(narrow) = place.value().downcast_ref::<f32>() => format!("{narrow:?}"),
+        Form::Float(value) => format!("{value:?}"),
+        Form::Text(text) => format!("{text:?}"),
+        Form::Ref(reference) => format!("{:?}", reference.name()),
+        Form::List(_) => table(place, |_| String::new()),
+        Form::Table => table(place, |key| format!("{} = ", Path::from_iter([key]))),
+        _ => place.to_value().map_or_else(|report| format!("({report})"), |value| value.to_string()),
+    }
+}
+
+fn table(place: &Place<'_>, label: fn(Segment<'_>) -> String) -> String {
+    let keys = place.keys();
+    let entries = keys.iter().filter_map(|key| {
+        place.child(key.segment(), |child| label(key.segment()) + &text(child)).ok().flatten()
+    });
+    format!("{{{}}}", entries.collect::<Vec<_>>().join(", "))
+}
