@@ -12,6 +12,9 @@ pub use anno_checksum as checksum;
 #[cfg(feature = "conformance")]
 #[doc(inline)]
 pub use anno_conformance as conformance;
+#[cfg(any(feature = "bevy", feature = "hecs"))]
+#[doc(inline)]
+pub use anno_ecs as ecs;
 #[cfg(feature = "json")]
 #[doc(inline)]
 pub use anno_json as json;

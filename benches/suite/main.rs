@@ -4,6 +4,8 @@ mod backends;
 mod machine;
 mod mods;
 mod scaling;
+mod spawn;
+mod views;
 mod wide;
 mod workload;
 
@@ -24,6 +26,8 @@ fn main() {
         ("wide: checksum", backends::checksum::<Wide>),
         ("scaling", scaling::run),
         ("mods", mods::run),
+        ("spawn", spawn::run),
+        ("views", views::run),
     ];
     for (name, run) in groups.iter().filter(|(name, _)| anno_benches::is_wanted(name)) {
         println!("\n{name}");

@@ -1,0 +1,58 @@
+//! Spawning from prototypes.
+
+use std::fmt;
+
+use crate::components::registered;
+use crate::{ComponentSet, Engine};
+
+/// A prototype's components, prepared once so that they spawn quickly many times.
+///
+/// It holds clones, so make it again after a reload.
+///
+/// ```
+/// # #[derive(anno::Reflect, Clone)] struct Speed { max: f32 }
+/// # anno::ecs::components! { struct Components { speed: Speed } }
+/// let goblin: Components = anno::json::from_str(r#"{"speed": {"max": 2.5}}"#)?;
+/// let (goblin, mut world) = (anno::ecs::Blueprint::new(&goblin), hecs::World::new());
+/// for _ in 0..3 {
+///     goblin.spawn(&mut world);
+/// }
+/// assert_eq!(world.query_mut::<&Speed>().into_iter().count(), 3);
+/// # Ok::<(), anno::Report>(())
+/// ```
+pub struct Blueprint<W: Engine>(W::Prepared);
+
+impl<W: Engine> Blueprint<W> {
+    /// Clones the components that are present.
+    ///
+    /// # Panics
+    /// If two components of `C` have one type.
+    pub fn new<C: ComponentSet<W>>(components: &C) -> Self {
+        registered::<W, C>();
+        Self::of_checked_set(components)
+    }
+
+    pub(crate) fn of_checked_set<C: ComponentSet<W>>(components: &C) -> Self {
+        let mut gathered = W::Gathered::default();
+        components.__gather(&mut gathered);
+        Self(W::__prepare(gathered))
+    }
+
+    /// Makes an entity with clones of the components.
+    #[inline]
+    pub fn spawn(&self, world: &mut W) -> W::Entity {
+        world.__spawn(&self.0)
+    }
+
+    /// Gives an entity clones of the components, in place of any that it has of their types.
+    /// Returns `false` if the entity no longer exists.
+    pub fn insert(&self, world: &mut W, entity: W::Entity) -> bool {
+        world.__insert(entity, &self.0)
+    }
+}
+
+impl<W: Engine> fmt::Debug for Blueprint<W> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Blueprint").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,72 @@
+//! What the rest of the crate asks of an ECS.
+
+use anno_core::Reflect;
+use anno_core::dynamic::Dynamic;
+
+pub(crate) mod sealed {
+    pub trait Sealed {}
+}
+
+/// The world of a supported ECS: `hecs::World` or Bevy's `World`.
+pub trait Engine: sealed::Sealed + Sized + 'static {
+    /// The engine's generational handle.
+    type Entity: Copy + Send + Sync + 'static;
+
+    /// Components being gathered for a blueprint.
+    #[doc(hidden)]
+    type Gathered: Default;
+
+    /// Components that are ready to be cloned onto entities.
+    #[doc(hidden)]
+    type Prepared: Send + Sync;
+
+    #[doc(hidden)]
+    fn __prepare(gathered: Self::Gathered) -> Self::Prepared;
+
+    #[doc(hidden)]
+    fn __spawn(&mut self, components: &Self::Prepared) -> Self::Entity;
+
+    /// Gives `false` if there is no such entity, as does `__despawn`.
+    #[doc(hidden)]
+    fn __insert(&mut self, entity: Self::Entity, components: &Self::Prepared) -> bool;
+
+    #[doc(hidden)]
+    fn __despawn(&mut self, entity: Self::Entity) -> bool;
+
+    #[doc(hidden)]
+    fn __contains(&self, entity: Self::Entity) -> bool;
+
+    /// The index and the generation.
+    #[doc(hidden)]
+    fn __id(entity: Self::Entity) -> (u32, u32);
+}
+
+/// A world that can hold `C` as a reflected component.
+#[diagnostic::on_unimplemented(
+    message = "`{C}` cannot be a reflected component of `{Self}`",
+    note = "a component needs `Reflect`, `Clone`, `Send` and `Sync`, and for Bevy also a mutable `Component`"
+)]
+pub trait Stores<C: Reflect>: Engine {
+    #[doc(hidden)]
+    fn __gather(gathered: &mut Self::Gathered, component: &C);
+
+    /// Gives `false` if the entity has no such component, as does `__write`.
+    #[doc(hidden)]
+    fn __read(&self, entity: Self::Entity, see: &mut dyn FnMut(&dyn Dynamic)) -> bool;
+
+    /// `change` returns whether it has changed the component.
+    #[doc(hidden)]
+    fn __write(&mut self, entity: Self::Entity, change: &mut dyn FnMut(&mut dyn Dynamic) -> bool) -> bool;
+
+    #[doc(hidden)]
+    fn __remove(&mut self, entity: Self::Entity);
+
+    /// Visits each entity that has the component, in storage order.
+    #[doc(hidden)]
+    fn __each(&self, see: &mut dyn FnMut(Self::Entity, &dyn Dynamic));
+}
+
+/// An entity as both engines print it: the index, `v`, and the generation.
+pub(crate) fn label((index, generation): (u32, u32)) -> String {
+    format!("{index}v{generation}")
+}

@@ -1,0 +1,62 @@
+//! The adapter for hecs.
+
+use anno_core::Reflect;
+use anno_core::dynamic::Dynamic;
+use hecs::{BuiltEntityClone, Component, Entity, EntityBuilderClone, World};
+
+use crate::engine::{Engine, Stores, sealed};
+
+impl sealed::Sealed for World {}
+
+impl Engine for World {
+    type Entity = Entity;
+    type Gathered = EntityBuilderClone;
+    type Prepared = BuiltEntityClone;
+
+    fn __prepare(gathered: EntityBuilderClone) -> BuiltEntityClone {
+        gathered.build()
+    }
+
+    #[inline]
+    fn __spawn(&mut self, components: &BuiltEntityClone) -> Entity {
+        self.spawn(components)
+    }
+
+    fn __insert(&mut self, entity: Entity, components: &BuiltEntityClone) -> bool {
+        self.insert(entity, components).is_ok()
+    }
+
+    fn __despawn(&mut self, entity: Entity) -> bool {
+        self.despawn(entity).is_ok()
+    }
+
+    fn __contains(&self, entity: Entity) -> bool {
+        self.contains(entity)
+    }
+
+    fn __id(entity: Entity) -> (u32, u32) {
+        (entity.id(), (entity.to_bits().get() >> 32) as u32)
+    }
+}
+
+impl<C: Reflect + Component + Clone> Stores<C> for World {
+    fn __gather(gathered: &mut EntityBuilderClone, component: &C) {
+        gathered.add(component.clone());
+    }
+
+    fn __read(&self, entity: Entity, see: &mut dyn FnMut(&dyn Dynamic)) -> bool {
+        self.get::<&C>(entity).map(|component| see(&*component)).is_ok()
+    }
+
+    fn __write(&mut self, entity: Entity, change: &mut dyn FnMut(&mut dyn Dynamic) -> bool) -> bool {
+        self.query_one_mut::<&mut C>(entity).map(|component| change(component)).is_ok()
+    }
+
+    fn __remove(&mut self, entity: Entity) {
+        drop(self.remove_one::<C>(entity));
+    }
+
+    fn __each(&self, see: &mut dyn FnMut(Entity, &dyn Dynamic)) {
+        self.query::<(Entity, &C)>().iter().for_each(|(entity, component)| see(entity, component));
+    }
+}

@@ -1,0 +1,163 @@
+//! Lua's access to a world.
+
+mod entity;
+mod session;
+mod world;
+
+use std::fmt;
+use std::sync::Arc;
+
+use anno_core::Reflect;
+use anno_lua::mlua::{self, IntoLuaMulti, Lua};
+use anno_lua::view::View;
+use session::Session;
+
+use crate::{ComponentSet, Engine};
+
+/// Lets the scripts of one Lua state use one world, through the globals `world` and `prototypes`.
+///
+/// | In Lua | Does |
+/// |---|---|
+/// | `world:spawn(components, changes)` | makes an entity from a table or a prototype; `changes` is an optional patch |
+/// | `world:despawn(entity)`, `world:contains(entity)` | removes an entity; says whether it still exists |
+/// | `world:add(entity, name, value)`, `entity.name = value` | adds or replaces a component; `add` takes `{}` if there is no value |
+/// | `world:remove(entity, name)`, `entity.name = nil` | removes a component |
+/// | `entity.name` | a [`View`] of the component, or `nil` |
+/// | `for entity, a, b in world:find("a", "b")` | the entities that have all these components, by index |
+/// | `world:add_system(name, function)`, `world:remove_system(name)` | changes what [`run_systems`](Self::run_systems) calls |
+///
+/// A loop over `find` may change the world: it skips entities that no longer match, and does not
+/// meet new ones. Scripts may keep entities and views from one call to the next. Clones of a
+/// `Scripts` share everything.
+///
+/// ```
+/// use anno::{ecs::Scripts, lua::mlua::Lua};
+/// # #[derive(anno::Reflect, Clone)] struct Fuse { seconds: f32 }
+/// # anno::ecs::components! { struct Components { fuse: Fuse } }
+///
+/// let (lua, mut world) = (Lua::new(), hecs::World::new());
+/// let scripts = Scripts::new::<Components>(&lua)?;
+/// let control = r#"
+///     world:spawn { fuse = { seconds = 1 } }
+///     world:add_system("burn", function(dt)
+///         for bomb, fuse in world:find("fuse") do
+///             fuse.seconds = fuse.seconds - dt
+///             if fuse.seconds <= 0 then world:despawn(bomb) end
+///         end
+///     end)
+/// "#;
+/// scripts.with_world(&mut world, || lua.load(control).exec())?;
+/// while !world.is_empty() {
+///     assert_eq!(scripts.run_systems(&mut world, 0.25), []);
+/// }
+/// # Ok::<(), anno::lua::mlua::Error>(())
+/// ```
+pub struct Scripts<W: Engine> {
+    lua: Lua,
+    session: Arc<Session<W>>,
+}
+
+impl<W: Engine> Scripts<W> {
+    /// Sets the global `world`, which knows the components of `C`.
+    ///
+    /// # Panics
+    /// If two components of `C` have one type.
+    pub fn new<C: ComponentSet<W>>(lua: &Lua) -> mlua::Result<Self> {
+        let session = Arc::new(Session::new::<C>(lua)?);
+        lua.globals().set("world", world::World(session.clone()))?;
+        Ok(Self { lua: lua.clone(), session })
+    }
+
+    /// Sets the global `prototypes` to a read-only view of `data`, to which the references in
+    /// components then lead. After a reload, call it with the new data.
+    pub fn set_prototypes<D: Reflect + Send + Sync>(&self, data: &Arc<D>) -> mlua::Result<()> {
+        // The view keeps the data alive, so no other data can have its address.
+        let address = Arc::as_ptr(data).addr();
+        if self.session.state().prototypes.as_ref().is_some_and(|(known, _)| *known == address) {
+            return Ok(());
+        }
+        let view = View::shared(data.clone());
+        self.lua.globals().set("prototypes", view.clone())?;
+        self.session.state().prototypes = Some((address, view));
+        Ok(())
+    }
+
+    /// Lends the world to Lua while `run` runs. At any other time, using it from Lua is an error.
+    pub fn with_world<R>(&self, world: &mut W, run: impl FnOnce() -> mlua::Result<R>) -> mlua::Result<R> {
+        self.lua.scope(|scope| {
+            let loan = scope.create_any_userdata_ref_mut(world)?;
+            let outer = self.session.state().loan.replace(loan);
+            let result = run();
+            self.session.state().loan = outer;
+            result
+        })
+    }
+
+    /// Calls each of Lua's systems with `arguments`, in the order in which they were added.
+    ///
+    /// One that fails does not stop the others. One that is added meanwhile first runs next time.
+    #[must_use = "these are the errors of the systems that failed"]
+    pub fn run_systems(&self, world: &mut W, arguments: impl IntoLuaMulti + Clone) -> Vec<ScriptError> {
+        let names: Vec<_> = self.session.state().systems.iter().map(|(name, _)| name.clone()).collect();
+        let failures = names.into_iter().filter_map(|name| {
+            let system = self.session.system(&name)?;
+            let error = self.with_world(world, || system.call::<()>(arguments.clone())).err()?;
+            Some(ScriptError { system: name, message: error.to_string() })
+        });
+        failures.collect()
+    }
+
+    /// An entity as Lua knows it, to pass to a script.
+    pub fn entity_to_lua(&self, entity: W::Entity) -> mlua::Result<mlua::Value> {
+        entity::to_lua(&self.lua, &self.session, entity)
+    }
+
+    /// The engine's handle of an entity that a script has given. It may be stale.
+    pub fn entity_from_lua(&self, value: &mlua::Value) -> mlua::Result<W::Entity> {
+        entity::from_lua(&self.session, value)
+    }
+
+    /// The Lua state that the scripts run in.
+    pub fn lua(&self) -> &Lua {
+        &self.lua
+    }
+}
+
+impl<W: Engine> Clone for Scripts<W> {
+    fn clone(&self) -> Self {
+        Self { lua: self.lua.clone(), session: self.session.clone() }
+    }
+}
+
+impl<W: Engine> fmt::Debug for Scripts<W> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Scripts").finish_non_exhaustive()
+    }
+}
+
+/// The failure of one of Lua's systems.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ScriptError {
+    system: String,
+    message: String,
+}
+
+impl ScriptError {
+    /// The name that the system was added under.
+    pub fn system(&self) -> &str {
+        &self.system
+    }
+
+    /// Lua's error, with its traceback.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+}
+
+impl fmt::Display for ScriptError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the system {:?} failed: {}", self.system, self.message)
+    }
+}
+
+impl std::error::Error for ScriptError {}

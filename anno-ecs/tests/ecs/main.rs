@@ -1,0 +1,19 @@
+//! One suite for both engines, and then what is particular to Bevy.
+
+mod game;
+mod plugin;
+mod scripts;
+mod sync;
+
+/// Makes a test on each engine from each function that is generic over the world.
+macro_rules! on_both_engines {
+    ($($test:ident),* $(,)?) => {
+        mod on_hecs {
+            $(#[test] fn $test() { super::$test::<hecs::World>() })*
+        }
+        mod on_bevy {
+            $(#[test] fn $test() { super::$test::<bevy_ecs::world::World>() })*
+        }
+    };
+}
+use on_both_engines;

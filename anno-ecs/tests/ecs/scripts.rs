@@ -1,0 +1,193 @@
+//! Prototypes, and the world as Lua sees it.
+
+use std::sync::Arc;
+
+use anno::ecs::Blueprint;
+
+use crate::game::{DATA, Game, Position, World, load};
+
+crate::on_both_engines!(
+    a_blueprint_spawns_what_lua_would,
+    components_come_and_go,
+    a_mistake_is_an_error_and_changes_nothing,
+    a_stale_handle_never_reaches_another_entity,
+    the_world_may_change_during_a_query,
+    systems_come_and_go_while_running,
+    a_failing_system_leaves_the_others_running,
+    the_world_is_out_of_reach_between_calls,
+    references_follow_a_reload,
+);
+
+#[test]
+fn a_prototypes_components_are_checked_at_load() {
+    let report = load("{entity = {imp = {positon = {}, health = {}, loot = {item = 'gem'}}}}").err().unwrap();
+    let paths: Vec<_> = report.problems().iter().map(|problem| problem.path().to_string()).collect();
+    assert_eq!(paths, ["entity.imp.health.points", "entity.imp.loot.item", "entity.imp.positon"]);
+    assert_eq!(report.problems()[2].suggestion(), Some("position"));
+}
+
+#[test]
+#[should_panic = "the components `from` and `to` have one type"]
+fn one_type_cannot_have_two_names() {
+    anno::ecs::components! {
+        struct Twice { from: Position, to: Position }
+    }
+    Blueprint::<hecs::World>::new(&Twice::default());
+}
+
+fn a_blueprint_spawns_what_lua_would<W: World>() {
+    let mut game = Game::<W>::after("");
+    let goblin = Blueprint::new(&load(DATA).unwrap().entity["goblin"]);
+    let entity = game.scripts.entity_to_lua(goblin.spawn(&mut game.world)).unwrap();
+    assert_eq!(game.checksum(), Game::<W>::after("world:spawn(goblin)").checksum());
+
+    game.scripts.lua().globals().set("e", &entity).unwrap();
+    let components = r#" {position = {x = 1.0, y = 2.0}, health = {points = 30, flash = 0, wounds = {}}, loot = {item = "coin"}, enemy = {}}"#;
+    assert!(game.text("e").ends_with(components), "{}", game.text("e"));
+    let handle = game.scripts.entity_from_lua(&entity).unwrap();
+    game.text("e.health = nil");
+    assert!(goblin.insert(&mut game.world, handle));
+    assert_eq!(game.text("local points = e.health.points world:despawn(e) return points"), "30");
+    assert!(!goblin.insert(&mut game.world, handle));
+}
+
+fn components_come_and_go<W: World>() {
+    let mut game = Game::<W>::after("e = world:spawn(goblin, {position = {x = 7}, score = 1})");
+    for (script, expected) in [
+        ("e.position", "{x = 7.0, y = 2.0}"),
+        ("goblin.position.x", "1"),
+        ("e.loot.item.price", "3"),
+        ("e.loot.item = prototypes.item.gem return e.loot.item.name", "gem"),
+        ("e.score = e.score + 1 return e.points", "2"),
+        ("e.sparkle", "nil"),
+        ("world:add(e, 'sparkle') return e.sparkle", "{}"),
+        ("world:remove(e, 'enemy') world:remove(e, 'enemy') return e.enemy", "nil"),
+        ("world:add(e, 'position', {y = 5}) return e.position", "{x = 0.0, y = 5.0}"),
+        ("world:spawn{position = e.position}.position", "{x = 0.0, y = 5.0}"),
+        ("local seen = {[e] = 'yes'} for found in world:find('score') do return seen[found] end", "yes"),
+    ] {
+        assert_eq!(game.text(script), expected, "{script}");
+    }
+}
+
+fn a_mistake_is_an_error_and_changes_nothing<W: World>() {
+    let mut game = Game::<W>::after("e = world:spawn(goblin)");
+    let other = Game::<W>::after("e = world:spawn(goblin)");
+    let foreign = other.scripts.lua().globals().get("e").unwrap();
+    assert!(game.scripts.entity_from_lua(&foreign).is_err());
+    let before = game.snapshot();
+    for (script, expected) in [
+        ("return e.positon", r#"no component is named "positon"; did you mean "position"?"#),
+        ("world:find('position', 'enemi')", r#"did you mean "enemy"?"#),
+        ("world:find()", "at least one component"),
+        ("world:spwan{}", r#"did you mean "spawn"?"#),
+        ("world:spawn{position = {}, helth = {}}", r#"did you mean "health"?"#),
+        ("world:spawn(goblin, {health = {points = 101}})", "health.points: "),
+        ("world:spawn(prototypes.entity.goblim)", "expected a table"),
+        ("world:spawn(prototypes.item.gem)", "price: unknown key"),
+        ("world:add(e, 'health')", "health.points: this required field is missing"),
+        ("world:despawn(7)", "expected an entity"),
+        ("e.loot = {item = 'gme'}", r#"loot.item: no item is named "gme"; did you mean "gem"?"#),
+        ("e.health.points = 101", "health.points: "),
+        ("e.health.pionts = 1", r#"health.pionts: `Health` has no such field; did you mean "points"?"#),
+        ("goblin.health.points = 1", "read-only"),
+        ("world:remove_system('nothing')", "no system is named"),
+    ] {
+        game.fails(script, expected);
+        assert_eq!(game.snapshot(), before, "{script}");
+    }
+}
+
+fn a_stale_handle_never_reaches_another_entity<W: World>() {
+    // Enough entities come and go for either engine to use the old index again.
+    let mut game = Game::<W>::after(
+        "old = world:spawn(goblin) at = old.position world:despawn(old)
+        for _ = 1, 5 do
+            for _ = 1, 300 do
+                local e = world:spawn(goblin)
+                if tostring(e):match('%d+') == tostring(old):match('%d+') then new = e end
+            end
+            for e in world:find('enemy') do if e ~= new then world:despawn(e) end end
+            if new then break end
+        end",
+    );
+    assert_eq!(game.text("world:contains(new) and not world:contains(old)"), "true");
+    for script in [
+        "return old.position",
+        "old.enemy = nil",
+        "world:add(old, 'enemy')",
+        "world:despawn(old)",
+        "return at.x",
+        "at.x = 1",
+    ] {
+        game.fails(script, "no longer exists");
+    }
+    assert!(game.text("old").ends_with(" (despawned)"));
+    game.fails(
+        "at = new.position new.position = nil return at.x",
+        r#"no longer has the component "position""#,
+    );
+}
+
+fn the_world_may_change_during_a_query<W: World>() {
+    let mut game = Game::<W>::after("all = {} for i = 1, 5 do all[i] = world:spawn(goblin, {score = i}) end");
+    game.text("for e in world:find('enemy') do first = first or e end");
+    let visits = "
+        local visits, others = 0, {}
+        for _, e in ipairs(all) do if e ~= first then table.insert(others, e) end end
+        for e, position in world:find('position', 'enemy') do
+            visits = visits + 1
+            if e == first then world:despawn(others[1]) others[2].enemy = nil end
+            world:spawn(goblin)
+            world:add(e, 'sparkle')
+            position.x = 9
+            assert(e.position.x == 9)
+        end
+        return visits";
+    assert_eq!(game.text(visits), "3");
+}
+
+fn systems_come_and_go_while_running<W: World>() {
+    let mut game = Game::<W>::after(
+        "log = ''
+        function say(word) return function(tick) log = log .. word .. tick .. ' ' end end
+        world:add_system('a', say('a'))
+        world:add_system('boss', function()
+            world:remove_system('boss') world:remove_system('b')
+            world:add_system('d', say('d')) world:add_system('a', say('A'))
+        end)
+        world:add_system('b', say('b'))
+        world:add_system('c', say('c'))",
+    );
+    for tick in ["1", "2"] {
+        assert_eq!(game.scripts.run_systems(&mut game.world, tick), []);
+    }
+    assert_eq!(game.text("log"), "a1 c1 A2 c2 d2 ");
+}
+
+fn a_failing_system_leaves_the_others_running<W: World>() {
+    let mut game = Game::<W>::after(
+        "world:add_system('bad', function() error('oops') end)
+        world:add_system('good', function() e = world:spawn{score = 4} end)",
+    );
+    let errors = game.scripts.run_systems(&mut game.world, ());
+    assert!(matches!(&errors[..], [only] if only.system() == "bad" && only.message().contains("oops")));
+    assert_eq!(game.text("e.score"), "4");
+}
+
+fn the_world_is_out_of_reach_between_calls<W: World>() {
+    let mut game = Game::<W>::after("e = world:spawn(goblin) at = e.position");
+    for script in ["return at.x", "return e.position", "world:spawn{}", "world:find('enemy')"] {
+        let error = game.scripts.lua().load(script).exec().unwrap_err();
+        assert!(error.to_string().contains("the world cannot be used now"), "{error}");
+    }
+    assert_eq!(game.text("at.x == 1"), "true");
+}
+
+fn references_follow_a_reload<W: World>() {
+    let mut game = Game::<W>::after("e = world:spawn(goblin)");
+    game.scripts.set_prototypes(&Arc::new(load("{item = {axe = {}, coin = {price = 4}}}").unwrap())).unwrap();
+    assert_eq!(game.text("e.loot.item.price"), "4");
+    game.scripts.set_prototypes(&Arc::new(load("{item = {axe = {}}}").unwrap())).unwrap();
+    game.fails("return e.loot.item", r#"loot.item: no item is named "coin""#);
+}
