@@ -1,7 +1,9 @@
 //! One binary, so that the workspace links once.
 
+mod binary_format;
 mod conformance;
 mod corpus;
 #[cfg(any(feature = "lua54", feature = "lua55"))]
 mod corpus_mods;
+mod properties;
 mod reading;
