@@ -104,51 +104,58 @@ impl<'a> JsonSource<'a> {
         Token::Broken(self.fault(message.into()))
     }
 
-    /// Takes an integer, or a short decimal, without parsing it twice.
+    /// Takes a short integer or decimal without parsing it twice.
     #[inline(never)]
     fn number(&mut self) -> Token<'_> {
         const POWERS_OF_TEN: [f64; 8] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7];
-        let bytes = self.text.as_bytes();
-        let negative = bytes[self.at] == b'-';
-        let first = self.at + usize::from(negative);
-        let (mut end, mut digits) = (first, 0_i64);
+        let Some(window) = self.text.as_bytes()[self.at..].first_chunk::<16>() else {
+            return self.any_number();
+        };
+        let negative = window[0] == b'-';
+        let first = usize::from(negative);
+        let (mut end, mut digits) = (first, 0);
         let mut take_digits = |end: &mut usize| {
-            while let Some(digit @ b'0'..=b'9') = bytes.get(*end) {
-                digits = digits.wrapping_mul(10).wrapping_add((digit - b'0').into());
+            while *end < 14 && window[*end].is_ascii_digit() {
+                digits = 10 * digits + i64::from(window[*end] - b'0');
                 *end += 1;
             }
         };
         take_digits(&mut end);
         let point = end;
-        if bytes.get(end) == Some(&b'.') {
+        if point == first || (point > first + 1 && window[first] == b'0') {
+            return self.any_number();
+        }
+        if window[point] == b'.' {
             end += 1;
             take_digits(&mut end);
         }
-        let has_good_start = point == first + 1 || (point > first && bytes[first] != b'0');
-        if has_good_start && !matches!(bytes.get(end), Some(b'e' | b'E')) {
-            if end == point && end - first <= 18 {
-                self.at = end;
-                return Token::Int(if negative { -digits } else { digits });
+        match window[end] {
+            b'e' | b'E' | b'0'..=b'9' => self.any_number(),
+            _ if end == point => {
+                self.at += end;
+                Token::Int(if negative { -digits } else { digits })
             }
             // Seven digits and their scale are exact in an `f32`, so one division rounds rightly for both widths.
-            if end > point + 1 && end - first <= 8 {
-                self.at = end;
-                let size = digits as f64 / POWERS_OF_TEN[end - point - 1];
-                return Token::Float(if negative { -size } else { size });
+            _ if end > point + 1 && end - first <= 8 => {
+                self.at += end;
+                let size = digits as f64 / POWERS_OF_TEN[(end - point - 1) % 8];
+                Token::Float(if negative { -size } else { size })
             }
+            _ => self.any_number(),
         }
-        self.long_number(point, has_good_start)
     }
 
-    /// Takes any other number as text, given where its whole part ends.
     #[inline(never)]
-    fn long_number(&mut self, mut end: usize, mut valid: bool) -> Token<'_> {
+    fn any_number(&mut self) -> Token<'_> {
         let (bytes, start) = (self.text.as_bytes(), self.at);
+        let mut end = start + usize::from(bytes[start] == b'-');
+        let mut valid = !matches!(bytes[end..], [b'0', b'0'..=b'9', ..]);
         let mut take_digits = |end: &mut usize| {
             let count = bytes[*end..].iter().take_while(|byte| byte.is_ascii_digit()).count();
             valid &= count > 0;
             *end += count;
         };
+        take_digits(&mut end);
         if bytes.get(end) == Some(&b'.') {
             end += 1;
             take_digits(&mut end);
@@ -161,7 +168,13 @@ impl<'a> JsonSource<'a> {
             return Token::Broken(self.fault(NOT_A_NUMBER.into()));
         }
         self.at = end;
-        Token::Digits(&self.text[start..end])
+        let digits = &self.text[start..end];
+        // A short decimal must give one token wherever it stands, so that messages quote it alike.
+        match digits.parse() {
+            Ok(integer) => Token::Int(integer),
+            _ if is_short_decimal(digits) => digits.parse().map_or(Token::Digits(digits), Token::Float),
+            _ => Token::Digits(digits),
+        }
     }
 
     #[inline]
@@ -200,6 +213,19 @@ impl<'a> JsonSource<'a> {
             _ => return false,
         };
         true
+    }
+
+    #[inline(never)]
+    fn take_spaced_key(&mut self, cursor: &mut Cursor, key: &str) -> bool {
+        let (at, may_begin) = self.next_in_table(cursor);
+        let end = at + 1 + key.len();
+        let taken = may_begin
+            && matches!(self.text.as_bytes().get(at..end), Some([b'"', name @ ..]) if same_bytes(name, key.as_bytes()))
+            && self.past_key(end);
+        if taken {
+            cursor.entry = at;
+        }
+        taken
     }
 
     /// [`Source::entry`] for any spacing, comments, escapes and faults.
@@ -243,6 +269,10 @@ impl<'a> JsonSource<'a> {
         cursor.entry = self.at;
         Token::Broken(self.expected(expected))
     }
+}
+
+fn is_short_decimal(digits: &str) -> bool {
+    digits.trim_start_matches('-').len() <= 8 && !digits.contains(['e', 'E'])
 }
 
 /// Whether this byte is neither white space nor the start of a comment.
@@ -310,15 +340,18 @@ impl Source for JsonSource<'_> {
     }
 
     fn take_key(&mut self, cursor: &mut Cursor, key: &str) -> bool {
-        let (at, may_begin) = self.next_in_table(cursor);
-        let end = at + 1 + key.len();
-        let taken = may_begin
-            && matches!(self.text.as_bytes().get(at..end), Some([b'"', name @ ..]) if same_bytes(name, key.as_bytes()))
-            && self.past_key(end);
-        if taken {
-            cursor.entry = at;
+        // With no white space, one window holds the comma, the key and the first byte of the value.
+        let at = self.at + usize::from(cursor.seen > 0);
+        if let Some([b',' | b'{', b'"', name @ .., b'"', b':', next]) =
+            self.text.as_bytes().get(at - 1..at + key.len() + 4)
+            && starts_value(*next)
+            && (cursor.seen == 0 || self.byte() == Some(b','))
+            && same_bytes(name, key.as_bytes())
+        {
+            (cursor.entry, self.at) = (at, at + key.len() + 3);
+            return true;
         }
-        taken
+        self.take_spaced_key(cursor, key)
     }
 
     fn key(&mut self, cursor: &Cursor) -> Token<'_> {

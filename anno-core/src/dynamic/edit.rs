@@ -386,6 +386,7 @@ impl<'a> InPlace<'a> {
 
 impl Slot for InPlace<'_> {
     fn fill(&mut self, reader: &mut Reader<'_>, target: &Target) -> bool {
+        reader.state.field = target.field.key();
         let Some(undo) = self.editor.field(reader, self.compound, target, &[]) else { return false };
         if self.editor.keep {
             self.undos.push(undo);

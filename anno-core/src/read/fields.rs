@@ -31,24 +31,27 @@ enum Stray {
 /// The slots that have been given a value. It needs no heap for any but enormous structs.
 #[derive(Default)]
 struct Seen {
-    first: [u64; 12],
+    first: u64,
+    more: Option<[u64; 11]>,
     rest: Vec<u64>,
 }
 
 impl Seen {
     /// Returns whether `slot` is new.
-    #[inline]
+    #[inline(always)]
     fn insert(&mut self, slot: usize) -> bool {
-        let word = match self.first.get_mut(slot / 64) {
-            Some(word) => word,
-            None => {
-                self.rest.resize(self.rest.len().max(slot / 64 + 1), 0);
-                &mut self.rest[slot / 64]
-            }
-        };
+        let word = if slot < 64 { &mut self.first } else { self.later_word(slot / 64 - 1) };
         let before = *word;
         *word |= 1 << (slot % 64);
         *word != before
+    }
+
+    #[inline(never)]
+    fn later_word(&mut self, index: usize) -> &mut u64 {
+        self.more.get_or_insert_default().get_mut(index).unwrap_or_else(|| {
+            self.rest.resize(self.rest.len().max(index + 1), 0);
+            &mut self.rest[index]
+        })
     }
 }
 
@@ -79,36 +82,30 @@ impl Reader<'_> {
         };
         let before = self.state.log.mark();
         let Some(mut open) = self.enter(kind, Order::Any) else { return false };
-        let lenient = fields.inherits_lenient && context.mode.has(Mode::LENIENT);
+        let mode = Mode::PLAIN
+            .lenient_if(fields.lenient || (fields.inherits_lenient && context.mode.has(Mode::LENIENT)));
         let (mut seen, mut strays) = (Seen::default(), Strays::default());
         let (mut required, mut repeated, mut ok) = (0, false, true);
-        // A text often has its keys in declaration order, so while it does, the next one is tried first.
-        let mut in_order = (kind == TableKind::Map).then_some(0);
 
-        loop {
-            let expected = in_order.and_then(|slot| fields.keyed(slot));
-            let found = match expected {
-                Some(found) if self.take_key(&mut open, found.field.key()) => found,
-                _ => {
-                    let Some(key) = self.next_key(&mut open) else { break };
-                    let Some(found) = find(fields, key, kind) else {
-                        let stray = classify(key, kind, context);
-                        self.stray(stray, fields, context, &open, &mut strays);
-                        continue;
-                    };
-                    found
-                }
+        if kind == TableKind::Map && !in_place && !fields.plain_start().is_empty() {
+            let (count, last_ok) = self.fields_in_order(fields, mode, &mut open, slots);
+            seen.first = (1 << count) - 1;
+            required = (fields.required_mask & seen.first).count_ones() as usize;
+            ok = last_ok;
+        }
+        while let Some(key) = self.next_key(&mut open) {
+            let Some(Found { field, slot, lenient }) = find(fields, key, kind) else {
+                let stray = classify(key, kind, context);
+                self.stray(stray, fields, context, &open, &mut strays);
+                continue;
             };
-            in_order = in_order.filter(|&slot| found.slot <= slot + 2).map(|_| found.slot + 1);
-            let field = found.field;
-            if seen.insert(found.slot) {
+            if seen.insert(slot) {
                 required += usize::from(field.is_required());
             } else {
                 repeated = true;
             }
-            self.state.field = field.key();
-            let mode = field.mode.lenient_if(found.lenient || lenient);
-            ok &= fill(slots, in_place, self, &Target { field, mode, fields, slot: found.slot });
+            let mode = field.mode.with(mode).lenient_if(lenient);
+            ok &= fill(slots, in_place, self, &Target { field, mode, fields, slot });
         }
 
         if self.state.log.is_stopped() {
@@ -130,6 +127,33 @@ impl Reader<'_> {
             ok = false;
         }
         ok && !strays.failed
+    }
+
+    /// A text often has its keys in declaration order. Reads fields for as long as it does, with no
+    /// search, and gives their count and whether the last was good.
+    #[inline(never)]
+    fn fields_in_order(
+        &mut self,
+        fields: &'static Fields,
+        mode: Mode,
+        open: &mut Open,
+        slots: &mut [&mut dyn Slot],
+    ) -> (usize, bool) {
+        let mut target = Target { field: &fields.declared()[0], mode, fields, slot: 0 };
+        let logged = self.state.log.len();
+        for (field, slot) in fields.plain_start().iter().zip(slots) {
+            if !(self.state.has_values_left() && self.source.take_key(&mut open.cursor, field.key())) {
+                break;
+            }
+            open.cursor.seen += 1;
+            self.state.count_value();
+            (target.field, target.mode) = (field, field.mode.with(mode));
+            let ok = slot.fill(self, &target);
+            if !ok || self.state.log.len() != logged {
+                return (open.cursor.seen, ok);
+            }
+        }
+        (open.cursor.seen, true)
     }
 
     #[inline(never)]

@@ -28,7 +28,7 @@ pub(crate) struct State {
     stack: StackGauge,
     pub(super) role: Role,
     /// The key of the field being read, which is the kind's name if it holds prototypes.
-    pub(super) field: &'static str,
+    pub(crate) field: &'static str,
     pub(super) references: References,
     /// How many unions around this value are trying their variants.
     pub(super) trials: usize,
@@ -69,6 +69,12 @@ impl State {
     #[inline]
     pub(super) fn has_values_left(&self) -> bool {
         self.values < self.options.max_values
+    }
+
+    /// Counts a value for which [`has_values_left`](Self::has_values_left) has found room.
+    #[inline]
+    pub(super) fn count_value(&mut self) {
+        self.values += 1;
     }
 
     #[inline]

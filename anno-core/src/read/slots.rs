@@ -7,7 +7,7 @@ use super::{Mode, Reader};
 use crate::Reflect;
 use crate::dynamic::edit::InPlace;
 use crate::reflect::Compound;
-use crate::shape::{Field, Fields};
+use crate::shape::{Field, Fields, Kind};
 
 /// Fills the slots that it is lent, and says whether all went well.
 pub type Driver<'a> = &'a mut dyn FnMut(&mut [&mut dyn Slot]) -> bool;
@@ -31,6 +31,10 @@ pub trait Slot {
 impl<T: Reflect> Slot for Option<T> {
     #[inline]
     fn fill(&mut self, reader: &mut Reader<'_>, target: &Target) -> bool {
+        if const { matches!(T::SHAPE.kind(), Kind::Prototypes(_) | Kind::Option(_) | Kind::List(_) | Kind::Map(_)) }
+        {
+            reader.state.field = target.field.key();
+        }
         *self = T::__read(reader, target.mode);
         self.as_ref().is_some_and(|value| reader.check(target.field.check, value))
     }

@@ -43,14 +43,15 @@ pub enum Order {
 /// A source's place in one open table. The driver keeps it between calls.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
+#[repr(C)]
 pub struct Cursor {
     /// The [mark](Source::mark) of the table itself.
     pub start: usize,
-    /// How many entries there are, if that is known.
-    pub len: Option<usize>,
     /// How many entries the source has given. The driver counts this.
     pub seen: usize,
-    /// Where the current entry begins. The source may set it, for [`Source::key`] and for positions.
+    /// How many entries there are, if that is known.
+    pub len: Option<usize>,
+    /// Where the current entry begins. [`Source::entry`] may set it, for [`Source::key`] and for positions.
     pub entry: usize,
 }
 

@@ -8,6 +8,7 @@ use crate::report::{Draft, Step, words};
 use crate::{Path, ProblemKind, Segment};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(usize)]
 pub(crate) enum TableKind {
     List,
     Map,
@@ -57,8 +58,9 @@ impl Reader<'_> {
             return None;
         }
         match self.source.open(order) {
-            Ok(Cursor { start, len, entry, .. }) => {
-                let cursor = Cursor { start, len, seen: 0, entry };
+            Ok(Cursor { start, len, .. }) => {
+                // Field by field: a wide copy of what the source has just stored stalls the processor.
+                let cursor = Cursor::new(start, len.filter(|&len| len != usize::MAX));
                 self.state.depth += 1;
                 let placed = self.state.log.len();
                 Some(Open { cursor, kind, first_problem: placed, placed })
@@ -96,16 +98,6 @@ impl Reader<'_> {
         };
         open.cursor.seen += 1;
         self.state.spend_values(1).then_some(key)
-    }
-
-    /// As [`next_key`](Self::next_key), but only if that is `key` and nothing else needs doing.
-    #[inline(always)]
-    pub(super) fn take_key(&mut self, open: &mut Open, key: &str) -> bool {
-        let taken = self.state.log.len() == open.placed
-            && self.state.has_values_left()
-            && self.source.take_key(&mut open.cursor, key);
-        open.cursor.seen += usize::from(taken);
-        taken && self.state.spend_values(1)
     }
 
     #[cold]

@@ -28,6 +28,9 @@ pub struct Fields {
     buckets: &'static [u16],
     first_parent: Option<u16>,
     pub(crate) default: Option<fn() -> Box<dyn Dynamic>>,
+    plain_start: usize,
+    /// Which fields of the plain start are required.
+    pub(crate) required_mask: u64,
     layout: Layout,
     positional: bool,
     pub(super) any_case: bool,
@@ -97,12 +100,10 @@ impl Fields {
         self.find_key(&Key::new(name), false)
     }
 
-    /// The declared field in `slot`, if it has a plain key of its own.
-    #[inline(always)]
-    pub(crate) fn keyed(&self, slot: usize) -> Option<Found> {
-        let field =
-            self.declared.get(slot).filter(|field| field.parent.is_none() && field.has_plain_key())?;
-        (self.layout == Layout::Named).then_some(Found { field, slot, lenient: self.lenient })
+    /// The first few fields, up to one that is flattened or whose key is not plain.
+    #[inline]
+    pub(crate) fn plain_start(&self) -> &'static [Field] {
+        &self.declared[..self.plain_start]
     }
 
     const fn find_key(&self, key: &Key<'_>, any_case: bool) -> Option<Found> {
@@ -208,6 +209,8 @@ impl Fields {
             buckets: &[0],
             first_parent: None,
             default: None,
+            plain_start: 0,
+            required_mask: 0,
             layout,
             positional: false,
             any_case: false,
@@ -253,6 +256,14 @@ impl Fields {
         let mut fields = Self::new(Layout::Named, &indexed.items);
         fields.buckets = &indexed.buckets;
         fields.first_parent = indexed.first_parent;
+        while fields.plain_start < N && fields.plain_start < 63 {
+            let field = &indexed.items[fields.plain_start];
+            if field.parent.is_some() || !field.has_plain_key() {
+                break;
+            }
+            fields.required_mask |= (field.is_required() as u64) << fields.plain_start;
+            fields.plain_start += 1;
+        }
         fields
     }
 

@@ -89,6 +89,25 @@ impl LuaSource {
         }
     }
 
+    /// The key at `index`, which is nearly always a string.
+    #[inline(always)]
+    fn key_token<'a>(&self, index: c_int) -> Token<'a> {
+        // SAFETY: as in `token`.
+        unsafe {
+            if ffi::lua_type(self.state, index) != ffi::LUA_TSTRING {
+                return self.unusual_key(index);
+            }
+            let mut len = 0;
+            let bytes = ffi::lua_tolstring(self.state, index, &raw mut len);
+            Token::Bytes(std::slice::from_raw_parts(bytes.cast(), len))
+        }
+    }
+
+    #[inline(never)]
+    fn unusual_key<'a>(&self, index: c_int) -> Token<'a> {
+        self.token(index, true)
+    }
+
     /// The value at `index`, which is in use by this source. A string is valid while it stays there.
     #[inline(always)]
     fn token<'a>(&self, index: c_int, is_key: bool) -> Token<'a> {
@@ -328,7 +347,7 @@ impl LuaSource {
         Some(self.token(self.current - 1, true))
     }
 
-    #[inline]
+    #[inline(never)]
     fn leave(&mut self, cursor: &Cursor) -> Option<Token<'_>> {
         self.rewind(cursor.start);
         None
@@ -367,7 +386,7 @@ impl Source for LuaSource {
             Walk::Burst { next, end, .. } if *next < *end => {
                 let key = std::mem::replace(next, *next + 2);
                 (self.current, cursor.entry) = (key + 1, key as usize);
-                Some(self.token(key, true))
+                Some(self.key_token(key))
             }
             Walk::ShortSequence if cursor.len != Some(cursor.seen) => {
                 self.current = frame.base + 2 + 2 * cursor.seen as c_int;
