@@ -125,7 +125,8 @@ impl<T> Loader<T> {
     }
 
     /// The limits on reading what the scripts built. The loader always links, and only
-    /// [`deny_warnings`](Self::deny_warnings) makes an unknown key an error.
+    /// [`deny_warnings`](Self::deny_warnings) makes an unknown key an error. The reading thread
+    /// has 16 MiB of stack, so keep `max_stack` well below that.
     pub fn read_options(mut self, options: Options) -> Self {
         self.settings.read_options = options;
         self

@@ -128,6 +128,7 @@ function shared.finish()
   local root = shared.root()
   if not root then return nil end
   if getmetatable(root) == root_metatable then setmetatable(root, nil) end
+  if type(rawget(root, "extend")) == "function" then root.extend = nil end
   for index = 1, #host.kinds do
     local kind = host.kinds[index]
     local prototypes = rawget(root, kind.key)

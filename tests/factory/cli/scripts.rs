@@ -15,6 +15,14 @@ fn extend_and_assignment_give_the_same_prototype() {
 }
 
 #[test]
+fn a_mod_may_wrap_extend() {
+    let source = "local extend = data.extend
+                  function data:extend(list) list[1].stack_size = 3 extend(self, list) end
+                  data:extend{{type = 'item', name = 'nut'}}";
+    assert_eq!(script(source).dump()["item"]["nut"]["stack_size"], 3);
+}
+
+#[test]
 fn mods_change_and_remove_the_prototypes_of_others() {
     let dump = script("data.item.gear.stack_size = 5 data.recipe.gear = nil").dump();
     assert_eq!(dump["item"]["gear"]["stack_size"], 5);
