@@ -12,6 +12,7 @@ extern crate std;
 
 pub mod annotation;
 pub mod dynamic;
+pub mod outline;
 pub mod read;
 pub mod shape;
 pub mod units;

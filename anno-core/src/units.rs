@@ -13,7 +13,7 @@ use core::{fmt, str::FromStr};
 use crate::__private::{Field, Fields, Reflect, Shape, TextForm, text_methods};
 
 /// Each is a thousand times the one before.
-const PREFIXES: [&str; 11] = ["", "k", "M", "G", "T", "P", "E", "Z", "Y", "R", "Q"];
+pub(crate) const PREFIXES: [&str; 11] = ["", "k", "M", "G", "T", "P", "E", "Z", "Y", "R", "Q"];
 
 /// The error for text that is not a number followed by the right unit.
 #[derive(Clone, Debug, PartialEq, Eq)]

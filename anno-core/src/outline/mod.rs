@@ -1,0 +1,154 @@
+//! What a type's input looks like, for tools that describe it: schemas, editor definitions and docs.
+//!
+//! A [`Shape`] says how a type is declared. Its [`Outline`] says how it is written, with `flatten`,
+//! tags, `single_or_list`, `lenient` and `range` worked in, and with a distinct name for each type.
+//!
+//! ```
+//! use anno::Reflect;
+//! use anno::outline::{Outline, Syntax};
+//!
+//! #[derive(Reflect)]
+//! struct Recipe {
+//!     #[anno(single_or_list)]
+//!     tags: Vec<String>,
+//! }
+//!
+//! let outline = Outline::of(Recipe::SHAPE);
+//! let Syntax::Table(recipe) = outline.resolve(outline.root()) else { panic!() };
+//! let Syntax::Either(ways) = &recipe.entries[0].syntax else { panic!() };
+//! assert!(matches!(ways[..], [Syntax::List { .. }, Syntax::String]));
+//! ```
+
+mod build;
+mod remarks;
+mod syntax;
+
+use alloc::{string::String, vec::Vec};
+
+pub use syntax::{Entry, Names, Syntax, Table};
+
+use crate::Value;
+use crate::annotation::ChecksumOmit;
+use crate::shape::Shape;
+
+/// The syntax of a type, and of every named type that it leads to.
+#[derive(Debug)]
+pub struct Outline {
+    root: Syntax,
+    types: Vec<NamedType>,
+}
+
+/// A struct or an enum.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct NamedType {
+    /// An identifier that no other type of the outline has, in any letter case.
+    pub name: String,
+    /// The type as declared.
+    pub shape: &'static Shape,
+    /// How it is written.
+    pub syntax: Syntax,
+    /// Each struct that is flattened into it or a variant of it, at any depth, as an index of [`Outline::types`].
+    pub parents: Vec<usize>,
+}
+
+/// A table of prototypes that is reached from the root by keys alone.
+#[derive(Debug)]
+pub struct KindOutline<'a> {
+    /// The entries that lead to the table.
+    pub path: Vec<&'a Entry>,
+    /// The type of the prototypes.
+    pub shape: &'static Shape,
+    /// How one of them is written.
+    pub prototype: &'a Syntax,
+    families: Vec<&'static Shape>,
+}
+
+impl KindOutline<'_> {
+    /// The key of the table, or the type's name if the table is the root.
+    pub fn name(&self) -> &'static str {
+        self.path.last().map_or(self.shape.name(), |entry| entry.names.written)
+    }
+
+    /// Whether a [`Syntax::Ref`] to `target` may name a prototype of this kind.
+    pub fn answers(&self, target: &Shape) -> bool {
+        self.families.iter().any(|family| family.id() == target.id())
+    }
+
+    /// Whether the checksum omits the whole table.
+    pub fn is_omitted(&self) -> bool {
+        self.path.iter().any(|entry| entry.is_omitted())
+    }
+}
+
+impl Entry {
+    /// Whether the checksum omits this entry.
+    pub fn is_omitted(&self) -> bool {
+        self.field.as_ref().is_some_and(|field| field.get::<ChecksumOmit>().is_some())
+    }
+
+    /// The value when the entry is absent, unless it is required or that value is null.
+    pub fn default_value(&self) -> Option<Value> {
+        self.field.as_ref()?.default_value().filter(|value| !matches!(value, Value::Null))
+    }
+
+    /// The field's doc comment.
+    pub fn docs(&self) -> &'static str {
+        self.field.as_ref().map_or("", |field| field.docs())
+    }
+}
+
+impl Outline {
+    /// Works out the syntax of `shape`.
+    pub fn of(shape: &'static Shape) -> Self {
+        build::outline(shape)
+    }
+
+    /// The syntax of the type itself.
+    pub fn root(&self) -> &Syntax {
+        &self.root
+    }
+
+    /// What [`Syntax::Named`] counts in.
+    pub fn types(&self) -> &[NamedType] {
+        &self.types
+    }
+
+    /// Looks through names and options, to what is written when there is a value.
+    pub fn resolve<'a>(&'a self, mut syntax: &'a Syntax) -> &'a Syntax {
+        // A wrapper can hold itself, and then there is nothing else to find.
+        for _ in 0..=2 * self.types.len() {
+            syntax = match syntax {
+                Syntax::Named(index) => &self.types[*index].syntax,
+                Syntax::Nullable(inner) => inner,
+                _ => break,
+            };
+        }
+        syntax
+    }
+
+    /// The tables of prototypes, in declaration order.
+    pub fn kinds(&self) -> Vec<KindOutline<'_>> {
+        let mut kinds = Vec::new();
+        self.find_kinds(&self.root, &mut Vec::new(), &mut kinds);
+        kinds
+    }
+
+    fn find_kinds<'a>(&'a self, at: &'a Syntax, path: &mut Vec<&'a Entry>, kinds: &mut Vec<KindOutline<'a>>) {
+        match self.resolve(at) {
+            Syntax::Prototypes { shape, prototype, .. } => {
+                kinds.push(KindOutline { path: path.clone(), shape, prototype, families: shape.families() });
+            }
+            Syntax::Table(table) if table.holds_prototypes => {
+                for entry in &table.entries {
+                    if !path.iter().any(|&passed| core::ptr::eq(passed, entry)) {
+                        path.push(entry);
+                        self.find_kinds(&entry.syntax, path, kinds);
+                        path.pop();
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+}

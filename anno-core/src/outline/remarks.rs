@@ -1,0 +1,104 @@
+//! What a type system cannot say about a place, in a modder's words.
+
+use alloc::{format, string::String, vec, vec::Vec};
+
+use super::{Entry, KindOutline, NamedType, Names, Syntax};
+use crate::report::words::{one_of, quoted};
+
+const VALIDATED: &str = "The game checks this value further.";
+
+impl Syntax {
+    /// Sentences on ranges, spellings and the like, here and in the unnamed types inside.
+    ///
+    /// With `kinds`, they also say which of those a reference names.
+    pub fn remarks(&self, kinds: Option<&[KindOutline<'_>]>) -> Vec<String> {
+        let about = |part: &str, syntax: &Self| -> Vec<String> {
+            let remarks = syntax.remarks(kinds).join(" ");
+            let Some((first, rest)) = remarks.split_at_checked(1) else { return Vec::new() };
+            vec![format!("{part}: {}{rest}", first.to_ascii_lowercase())]
+        };
+        let when = |holds: bool, remark: &str| Vec::from_iter(holds.then(|| remark.into()));
+        match self {
+            // Nobody meets the limits of 64 bits by accident.
+            Self::Integer { min, max } => {
+                match (*min > i64::MIN.into(), max.filter(|&max| max < i64::MAX.into())) {
+                    (true, Some(max)) => vec![format!("An integer from {min} to {max}.")],
+                    (true, None) => vec![format!("An integer of at least {min}.")],
+                    (false, Some(max)) => vec![format!("An integer of at most {max}.")],
+                    (false, None) => Vec::new(),
+                }
+            }
+            Self::Float { range: Some(range), .. } => vec![format!("Must be {range}.")],
+            Self::Digits { .. } => vec!["The number may stand in quotes.".into()],
+            Self::Char => vec!["One character.".into()],
+            Self::Text { example, .. } => vec![format!("A string such as {}.", quoted(example))],
+            Self::Word(names) => names.remarks(),
+            Self::Ref(target) => {
+                let named = kinds.map(|kinds| {
+                    let mut names = kinds
+                        .iter()
+                        .filter(|kind| kind.answers(target))
+                        .map(|kind| kind.name().into())
+                        .peekable();
+                    let sort = if names.peek().is_some() { one_of(names) } else { target.name().into() };
+                    format!("The name of a prototype of the kind {sort}.")
+                });
+                [
+                    Vec::from_iter(named),
+                    when(target.ignores_name_case(), "The name matches in any letter case."),
+                ]
+                .concat()
+            }
+            Self::Nullable(inner) => inner.remarks(kinds),
+            Self::List { item, is_set, is_sparse, .. } => [
+                when(*is_set, "No item may be repeated."),
+                when(*is_sparse, "The list may have holes."),
+                about("Each item", item),
+            ]
+            .concat(),
+            Self::Map { key, value } => [about("Each key", key), about("Each value", value)].concat(),
+            Self::Prototypes { prototype, .. } => about("Each value", prototype),
+            Self::Table(table) if !table.by_key => (1..)
+                .zip(&table.entries)
+                .flat_map(|(place, entry)| about(&format!("Item {place}"), &entry.syntax))
+                .collect(),
+            Self::Either(ways) => match &ways[..] {
+                [list @ Self::List { .. }, _single] => list.remarks(kinds),
+                _ => ways.iter().flat_map(|way| way.remarks(kinds)).collect(),
+            },
+            _ => Vec::new(),
+        }
+    }
+}
+
+impl Names {
+    /// Sentences on the other spellings.
+    pub fn remarks(&self) -> Vec<String> {
+        let aliases = one_of(self.aliases.iter().map(|alias| quoted(alias)));
+        let aliases = (!self.aliases.is_empty()).then(|| format!("Also read as {aliases}."));
+        aliases.into_iter().chain(self.ignores_case.then(|| "Read in any letter case.".into())).collect()
+    }
+}
+
+impl Entry {
+    /// The [remarks](Syntax::remarks) on the value, and those on the entry's other keys and checks.
+    pub fn remarks(&self, kinds: Option<&[KindOutline<'_>]>) -> Vec<String> {
+        let mut remarks = [self.syntax.remarks(kinds), self.names.remarks()].concat();
+        if let Some(field) = &self.field {
+            remarks.extend(field.is_name().then(|| "Names the prototype.".into()));
+            remarks.extend(field.is_validated().then(|| VALIDATED.into()));
+        }
+        remarks.dedup();
+        remarks
+    }
+}
+
+impl NamedType {
+    /// The [remarks](Syntax::remarks) on the type as a whole. Its fields have their own.
+    pub fn remarks(&self, kinds: Option<&[KindOutline<'_>]>) -> Vec<String> {
+        let mut remarks =
+            if let Syntax::Table(_) = self.syntax { Vec::new() } else { self.syntax.remarks(kinds) };
+        remarks.extend(self.shape.is_validated().then(|| VALIDATED.into()));
+        remarks
+    }
+}
