@@ -18,6 +18,7 @@
 #![forbid(unsafe_code)]
 
 mod output;
+mod schema;
 mod sink;
 mod source;
 mod text;
@@ -28,6 +29,7 @@ use anno_core::visit::Visit;
 use anno_core::write::to_sink;
 use anno_core::{Loaded, Options, Reflect, Report};
 
+pub use schema::schema;
 use sink::JsonSink;
 use source::JsonSource;
 

@@ -16,6 +16,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+pub mod definitions;
 pub mod view;
 
 #[allow(unsafe_code)]

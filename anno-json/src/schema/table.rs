@@ -1,0 +1,111 @@
+//! Schemas for structs, tuples and variants.
+
+use anno_core::Value;
+use anno_core::outline::{Entry, Syntax, Table};
+
+use super::keys::{in_any_case, word};
+use super::{Generator, Object, any_of, list, object, object_or_empty};
+
+/// The keys that people and editors add to JSON, which has no comments of its own.
+const COMMENT: &str = r"^(//|\$schema$)";
+
+impl Generator<'_> {
+    pub(super) fn table(&mut self, table: &Table) -> Object {
+        let needed = table.entries.iter().rposition(|entry| entry.is_required).map_or(0, |last| last + 1);
+        let has_tag = table.entries.iter().any(|entry| entry.field.is_none());
+        let by_position = (table.by_position && !has_tag).then(|| {
+            let items: Vec<_> = table.entries.iter().map(|entry| self.entry(entry)).collect();
+            object("type", "array")
+                .with_some("prefixItems", (!items.is_empty()).then(|| list(items)))
+                .with("minItems", needed as u64)
+                .with("items", false)
+        });
+        let outside =
+            if needed == 0 && by_position.is_none() { object_or_empty() } else { object("type", "object") };
+        let by_key = match table.by_key {
+            true => {
+                Some(self.by_key(&table.entries, outside).with("additionalProperties", table.allows_unknown))
+            }
+            false => (needed == 0).then(only_comments),
+        };
+        any_of(by_key.into_iter().chain(by_position))
+    }
+
+    fn by_key(&mut self, entries: &[Entry], outside: Object) -> Object {
+        let (mut properties, mut patterns) = (Object::default(), object(COMMENT, true));
+        let (mut required, mut conditions) = (Vec::new(), Vec::new());
+        for entry in entries {
+            let (names, mut schema) = (&entry.names, self.entry(entry));
+            if names.ignores_case {
+                patterns = patterns.with(&in_any_case(names), schema.clone());
+                // The key stays for editors to offer. Checking it twice at each level would be exponential.
+                schema.0.retain(|keyword, _| ["description", "default"].contains(&keyword.as_str()));
+            }
+            properties = names.all().fold(properties, |all, name| all.with(name, schema.clone()));
+
+            let has = |name| object("required", list([name]));
+            let each = || list(names.all().map(has));
+            match (entry.is_required, names.aliases.is_empty(), names.ignores_case) {
+                (true, _, true) => {
+                    let others = object("not", object("pattern", in_any_case(names)));
+                    conditions.push(object("not", object("propertyNames", others)));
+                }
+                (true, true, false) => required.push(names.written),
+                (true, false, false) => conditions.push(object("oneOf", each())),
+                (false, ..) => {}
+            }
+            if !names.aliases.is_empty() && (names.ignores_case || !entry.is_required) {
+                let alone =
+                    names.all().fold(Object::default(), |all, name| all.with(name, object("oneOf", each())));
+                conditions.push(object("dependentSchemas", alone));
+            }
+        }
+        outside
+            .with("properties", properties)
+            .with("patternProperties", patterns)
+            .with_some("required", (!required.is_empty()).then(|| list(required)))
+            .with_some("allOf", (!conditions.is_empty()).then(|| list(conditions)))
+    }
+
+    fn entry(&mut self, entry: &Entry) -> Object {
+        let mut remarks = entry.remarks(Some(&self.kinds));
+        remarks.extend(entry.is_omitted().then(|| "Not in the checksum.".into()));
+        let schema = self.schema(&entry.syntax).described(entry.docs(), remarks);
+        schema.with_some("default", entry.default_value().map(with_infinity_spelt))
+    }
+}
+
+fn only_comments() -> Object {
+    object("type", "object").with("propertyNames", object("pattern", COMMENT))
+}
+
+/// Where the other variants are `{"Name": ..}`, a unit variant is also read as `{"Name": {}}`.
+pub(super) fn unit_variants_as_keys(variants: &Syntax) -> Option<Object> {
+    let Syntax::Variants(variants) = variants else { return None };
+    let units = variants.iter().filter_map(|(variant, syntax)| match syntax {
+        Syntax::Word(names) => Some((word(names), variant.fields().allows_unknown())),
+        _ => None,
+    });
+    let (names, open): (Vec<_>, Vec<_>) = units.unzip();
+    let content = object_or_empty()
+        .with_some("propertyNames", (!open.contains(&true)).then(|| object("pattern", COMMENT)));
+    (!names.is_empty()).then(|| {
+        object("type", "object")
+            .with("propertyNames", any_of(names))
+            .with("minProperties", 1)
+            .with("maxProperties", 1)
+            .with("additionalProperties", content)
+    })
+}
+
+fn with_infinity_spelt(value: Value) -> Value {
+    match value {
+        Value::Float(f64::INFINITY) => "Infinity".into(),
+        Value::Float(f64::NEG_INFINITY) => "-Infinity".into(),
+        Value::List(items) => list(items.into_iter().map(with_infinity_spelt)),
+        Value::Map(entries) => {
+            Value::Map(entries.into_iter().map(|(key, value)| (key, with_infinity_spelt(value))).collect())
+        }
+        other => other,
+    }
+}

@@ -1,0 +1,185 @@
+//! Definitions for the Lua language server (LuaLS), so that an editor completes and checks scripts.
+//!
+//! ```
+//! use anno::Reflect;
+//!
+//! #[derive(Reflect)]
+//! struct Item {
+//!     /// The file of its picture.
+//!     #[anno(required)]
+//!     icon: String,
+//!     weight: f32,
+//! }
+//!
+//! let definitions = anno::lua::definitions::of(Item::SHAPE);
+//! assert!(definitions.contains("---@class Item\n--- The file of its picture.\n---@field icon string\n"));
+//! assert!(definitions.contains("---@field weight? number\n"));
+//! ```
+
+#[doc(hidden)]
+pub mod source;
+
+use anno_core::outline::{Entry, KindOutline, Outline, Syntax, Table};
+use anno_core::shape::Shape;
+use source::{comment, key, literal, quoted};
+
+/// A definition file with a class or an alias for `shape` and for each type that it leads to.
+pub fn of(shape: &'static Shape) -> String {
+    Definitions::new(&Outline::of(shape)).text
+}
+
+/// Longer arrays are plain lists.
+const LONGEST_TUPLE: usize = 16;
+
+/// A definition file that the mod loader goes on to extend.
+#[doc(hidden)]
+pub struct Definitions<'a> {
+    outline: &'a Outline,
+    kinds: Vec<KindOutline<'a>>,
+    pub text: String,
+}
+
+impl<'a> Definitions<'a> {
+    pub fn new(outline: &'a Outline) -> Self {
+        let mut all = Self { outline, kinds: outline.kinds(), text: "---@meta _\n".into() };
+        for named in outline.types() {
+            let remarks = named.remarks(Some(&all.kinds));
+            all.define(&named.name, &described(named.shape.docs(), &remarks), &named.syntax);
+        }
+        all
+    }
+
+    fn define(&mut self, name: &str, docs: &str, syntax: &Syntax) {
+        let body = match syntax {
+            Syntax::Table(table) => format!("---@class {name}\n{}", self.fields(name, table)),
+            Syntax::Variants(variants) if !variants.is_empty() => {
+                let mut lines = format!("---@alias {name}\n");
+                for (position, (variant, syntax)) in variants.iter().enumerate() {
+                    let class = inner_name(name, variant.name(), position);
+                    let ways = match syntax {
+                        Syntax::Word(names) => names.all().map(quoted).collect(),
+                        Syntax::Table(_) => {
+                            self.define(&class, &comment(variant.docs()), syntax);
+                            vec![class]
+                        }
+                        _ => vec![self.type_of(syntax)],
+                    };
+                    let remarks = if let Syntax::Word(_) = syntax {
+                        Vec::new()
+                    } else {
+                        syntax.remarks(Some(&self.kinds))
+                    };
+                    let summary = format!("{} {}", variant.docs(), remarks.join(" "));
+                    let summary = summary.split_whitespace().collect::<Vec<_>>().join(" ");
+                    let summary = if summary.is_empty() { summary } else { format!(" # {summary}") };
+                    lines.extend(ways.iter().map(|way| format!("---| {way}{summary}\n")));
+                }
+                let any_case = |way: &&Syntax| matches!(way, Syntax::Word(names) if names.ignores_case);
+                lines + if syntax.parts().iter().any(any_case) { "---| string\n" } else { "" }
+            }
+            _ => format!("---@alias {name} {}\n", self.type_of(syntax)),
+        };
+        self.text += &format!("\n{docs}{body}");
+    }
+
+    fn fields(&mut self, class: &str, table: &Table) -> String {
+        let (mut lines, mut position) = (String::new(), 0);
+        for entry in &table.entries {
+            let ty = match &entry.syntax {
+                Syntax::Table(inner) if inner.by_key => {
+                    let name = format!("{class}.Fields");
+                    self.define(&name, "", &entry.syntax);
+                    name
+                }
+                // The `?` on the key says as much.
+                Syntax::Nullable(inner) if !entry.is_required => self.type_of(inner),
+                other => self.type_of(other),
+            };
+            let mut keys: Vec<_> = entry.names.all().filter(|_| table.by_key).map(key).collect();
+            if table.by_position && entry.field.is_some() {
+                position += 1;
+                keys.push(format!("[{position}]"));
+            }
+            // LuaLS cannot ask for one key out of several.
+            let is_needed = entry.is_required && keys.len() == 1 && !entry.names.ignores_case;
+            let (docs, mark) = (self.entry_docs(entry, is_needed), if is_needed { "" } else { "?" });
+            lines.extend(keys.iter().map(|key| format!("{docs}---@field {key}{mark} {ty}\n")));
+        }
+        let is_open = table.allows_unknown || table.entries.iter().any(|entry| entry.names.ignores_case);
+        lines + if is_open { "---@field [string] any\n" } else { "" }
+    }
+
+    fn entry_docs(&self, entry: &Entry, is_needed: bool) -> String {
+        let mut remarks = entry.remarks(Some(&self.kinds));
+        remarks.extend((entry.is_required && !is_needed).then(|| "Required.".into()));
+        remarks.extend(entry.default_value().map(|default| format!("Default: `{}`.", literal(&default))));
+        remarks.extend(entry.is_omitted().then(|| "Not in the checksum.".into()));
+        described(entry.docs(), &remarks)
+    }
+
+    pub fn type_of(&self, syntax: &Syntax) -> String {
+        match syntax {
+            Syntax::Bool => "boolean".into(),
+            Syntax::Integer { .. } => "integer".into(),
+            Syntax::Float { .. } => "number".into(),
+            Syntax::Digits { .. } | Syntax::Char | Syntax::String | Syntax::Text { .. } | Syntax::Ref(_) => {
+                "string".into()
+            }
+            Syntax::Word(names) => {
+                union(names.all().map(quoted).chain(names.ignores_case.then(|| "string".into())))
+            }
+            Syntax::Flags(flags) => {
+                let names = flags.flags().filter(|(name, _)| !name.is_empty()).map(|(name, _)| quoted(name));
+                format!("({})[]|integer", union(names))
+            }
+            Syntax::Nullable(inner) => format!("{}|nil", self.type_of(inner)),
+            Syntax::List { item, is_sparse: true, .. } => format!("table<integer, {}>", self.type_of(item)),
+            Syntax::List { item, len: Some(len @ 1..=LONGEST_TUPLE), .. } => {
+                tuple(vec![self.type_of(item); *len])
+            }
+            Syntax::List { item, .. } => list_of(&self.type_of(item)),
+            Syntax::Map { key, value, .. } => {
+                format!("table<{}, {}>", self.type_of(key), self.type_of(value))
+            }
+            Syntax::Prototypes { prototype, name_keys, .. } => {
+                let key = if name_keys.is_empty() { "string" } else { "string|integer" };
+                format!("table<{key}, {}>", self.type_of(prototype))
+            }
+            Syntax::Table(table) if !table.by_key && !table.entries.is_empty() => {
+                let item =
+                    |entry: &Entry| self.type_of(&entry.syntax) + if entry.is_required { "" } else { "|nil" };
+                tuple(table.entries.iter().map(item).collect())
+            }
+            Syntax::Table(_) => "table".into(),
+            Syntax::Either(ways) => union(ways.iter().map(|way| self.type_of(way))),
+            Syntax::Named(index) => self.outline.types()[*index].name.clone(),
+            _ => "any".into(),
+        }
+    }
+}
+
+fn described(docs: &str, remarks: &[String]) -> String {
+    comment(format!("{docs}\n\n{}", remarks.join(" ")).trim())
+}
+
+/// A class's name for something inside `outer`, whose own name may be any string.
+#[doc(hidden)]
+pub fn inner_name(outer: &str, name: &str, position: usize) -> String {
+    let is_plain = name.starts_with(char::is_alphabetic)
+        && name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c));
+    if is_plain { format!("{outer}.{name}") } else { format!("{outer}._{}", position + 1) }
+}
+
+fn union(ways: impl Iterator<Item = String>) -> String {
+    ways.reduce(|all, way| format!("{all}|{way}")).unwrap_or("nil".into())
+}
+
+/// `[[` would begin a long string.
+fn tuple(items: Vec<String>) -> String {
+    let items = items.join(", ");
+    if items.starts_with('[') { format!("[ {items} ]") } else { format!("[{items}]") }
+}
+
+fn list_of(item: &str) -> String {
+    if item.contains(['|', '[']) { format!("({item})[]") } else { format!("{item}[]") }
+}
