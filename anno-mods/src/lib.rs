@@ -32,10 +32,13 @@
 
 pub mod cli;
 
+mod editor;
 mod kinds;
 mod load;
 mod loader;
+mod manifest;
 mod mods;
+mod reference;
 mod report;
 mod run;
 mod sandbox;
@@ -47,6 +50,7 @@ mod watch;
 
 pub use load::LoadedMods;
 pub use loader::Loader;
+pub use manifest::{Manifest, Mismatch};
 #[doc(hidden)]
 pub use mods::parse_dependency;
 pub use mods::{ModInfo, Source};

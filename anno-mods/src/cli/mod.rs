@@ -12,8 +12,14 @@
 mod check;
 mod checksum;
 mod console;
+mod diff;
+mod docs;
 mod dump;
+mod folder;
+mod manifest;
 mod options;
+mod schema;
+mod types;
 mod why;
 
 use std::ffi::OsString;
@@ -34,11 +40,18 @@ fn subcommands<T: Reflect + Send>() -> Vec<Subcommand<T>> {
         (dump::command(), dump::run),
         (checksum::command(), checksum::run),
         (why::command(), why::run),
+        (manifest::command(), manifest::run),
+        (diff::command(), diff::run),
+        (types::command(), types::run),
+        (schema::command(), schema::run),
+        (docs::command(), docs::run),
     ]
 }
 
 /// What a subcommand works with.
 struct Context<T> {
+    /// The program's name.
+    name: &'static str,
     /// The game's loader, with the common options applied.
     loader: Loader<T>,
     console: Console,
@@ -59,6 +72,8 @@ enum Failure {
     BadMods(Diagnostics),
     /// Exit status 1.
     Other(String),
+    /// Exit status 1, and the output has said why.
+    ChecksumsDiffer,
     /// Exit status 2.
     BadUsage(String),
     /// Whoever was reading the output has had enough, which is no error.
@@ -73,7 +88,7 @@ impl From<Diagnostics> for Failure {
 
 /// Runs the command line on the process's arguments. `name` is the program's name in the help.
 ///
-/// The exit status is 0, 1 for bad mods, or 2 for bad usage.
+/// The exit status is 0, 1 for bad mods or for checksums that differ, or 2 for bad usage.
 pub fn run<T: Reflect + Send>(name: &'static str, loader: Loader<T>) -> ExitCode {
     run_with(name, loader, std::env::args_os().skip(1))
 }
@@ -104,7 +119,7 @@ pub fn run_with<T: Reflect + Send>(
     let (chosen, inner) = outer.subcommand().unzip();
     let (_, run) =
         subcommands.iter().find(|(command, _)| Some(command.get_name()) == chosen).unwrap_or(&subcommands[0]);
-    let context = options::apply(loader, [&outer].into_iter().chain(inner));
+    let context = options::apply(name, loader, [&outer].into_iter().chain(inner));
     let outcome = match chosen {
         Some(_) if outer.get_flag(check::WATCH) => Err(Failure::BadUsage("write `check --watch`".into())),
         _ => run(&context, inner.unwrap_or(&outer)),
@@ -113,6 +128,7 @@ pub fn run_with<T: Reflect + Send>(
     match &outcome {
         Err(Failure::BadMods(diagnostics)) => context.console.report(diagnostics),
         Err(Failure::Other(message) | Failure::BadUsage(message)) => context.console.error(message),
+        Err(Failure::ChecksumsDiffer) => {}
         Ok(()) | Err(Failure::ClosedPipe) => return ExitCode::SUCCESS,
     }
     ExitCode::from(if matches!(outcome, Err(Failure::BadUsage(_))) { 2 } else { 1 })

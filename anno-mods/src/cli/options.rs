@@ -38,6 +38,7 @@ fn mebibytes(text: &str) -> Result<usize, &'static str> {
 
 /// Applies the options that stand before the subcommand, and then those after it.
 pub(super) fn apply<'a, T>(
+    name: &'static str,
     mut loader: Loader<T>,
     levels: impl Iterator<Item = &'a ArgMatches>,
 ) -> Context<T> {
@@ -54,5 +55,5 @@ pub(super) fn apply<'a, T>(
         is_json = matches.get_one::<String>("format").map_or(is_json, |format| format == "json");
     }
     let console = Console::new(is_json);
-    Context { loader: console.attach(loader), console }
+    Context { name, loader: console.attach(loader), console }
 }

@@ -12,4 +12,5 @@ mod require;
 mod sandbox;
 mod scripts;
 mod support;
+mod tooling;
 mod watch;

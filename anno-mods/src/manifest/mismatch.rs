@@ -1,0 +1,95 @@
+//! Comparing two manifests.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+use anno_core::words::printable;
+use anno_core::{Path, Segment};
+
+use super::{Digits, File};
+
+/// One thing in which two manifests differ. It displays as one line.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Mismatch {
+    /// A mod that one side lacks, or has in another version.
+    #[non_exhaustive]
+    Mod {
+        /// The mod's name.
+        name: String,
+        /// Its version in the first manifest.
+        left: Option<String>,
+        /// Its version in the second.
+        right: Option<String>,
+    },
+    /// The mods that both sides have ran in different orders.
+    LoadOrder,
+    /// A prototype or a field of the root that both sides have, with different checksums.
+    Changed(Path),
+    /// One that only the first manifest has.
+    OnlyLeft(Path),
+    /// One that only the second manifest has.
+    OnlyRight(Path),
+}
+
+impl fmt::Display for Mismatch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // The other player's file is not to be trusted with a terminal.
+        f.write_str(&printable(match self {
+            Self::Mod { name, left, right } => {
+                let [left, right] = [left, right].map(|version| version.as_deref().unwrap_or("(absent)"));
+                format!("mod {name}: {left} -> {right}")
+            }
+            Self::LoadOrder => "the mods ran in different orders".into(),
+            Self::Changed(path) => format!("{path}: differs"),
+            Self::OnlyLeft(path) => format!("{path}: only in the first"),
+            Self::OnlyRight(path) => format!("{path}: only in the second"),
+        }))
+    }
+}
+
+pub(super) fn between(left: &File, right: &File) -> Vec<Mismatch> {
+    let versions = [left, right]
+        .map(|file| file.mods.iter().map(|found| (&found.name, &found.version)).collect::<BTreeMap<_, _>>());
+    let mut found: Vec<_> = differing(&versions)
+        .map(|(name, left, right)| Mismatch::Mod {
+            name: (*name).clone(),
+            left: left.cloned(),
+            right: right.cloned(),
+        })
+        .collect();
+    let is_shared = |name: &&String| versions.iter().all(|side| side.contains_key(name));
+    let [ours, theirs] =
+        [left, right].map(|file| file.mods.iter().map(|found| &found.name).filter(is_shared));
+    found.extend(ours.ne(theirs).then_some(Mismatch::LoadOrder));
+
+    found.extend(differing(&[left, right].map(checksums)).map(|(path, left, right)| match (left, right) {
+        (_, None) => Mismatch::OnlyLeft(path.clone()),
+        (None, _) => Mismatch::OnlyRight(path.clone()),
+        _ => Mismatch::Changed(path.clone()),
+    }));
+    found
+}
+
+fn checksums(file: &File) -> BTreeMap<Path, Digits> {
+    let alone = |key: &str| Path::from_iter([Segment::Name(key)]);
+    let mut all: BTreeMap<_, _> = file.values.iter().map(|(key, digits)| (alone(key), *digits)).collect();
+    for (kind, prototypes) in &file.prototypes {
+        let kind = kind.parse().unwrap_or_else(|_| alone(kind));
+        all.extend(
+            prototypes
+                .iter()
+                .map(|(name, digits)| (kind.segments().chain([Segment::Name(name)]).collect(), *digits)),
+        );
+    }
+    all
+}
+
+fn differing<K: Ord, V: PartialEq + Copy>(
+    [left, right]: &[BTreeMap<K, V>; 2],
+) -> impl Iterator<Item = (&K, Option<V>, Option<V>)> {
+    let keys: BTreeSet<_> = left.keys().chain(right.keys()).collect();
+    keys.into_iter()
+        .map(|key| (key, left.get(key).copied(), right.get(key).copied()))
+        .filter(|(_, left, right)| left != right)
+}

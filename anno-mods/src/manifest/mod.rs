@@ -1,0 +1,165 @@
+//! A small file that tells two players where their data differs.
+
+mod mismatch;
+
+use std::collections::BTreeMap;
+
+use anno_checksum::Checksum;
+use anno_core::dynamic::Dynamic;
+use anno_core::outline::Outline;
+use anno_core::{Problem, ProblemKind, Reflect, Report, Segment};
+use anno_derive::Reflect;
+pub use mismatch::Mismatch;
+
+use crate::ModInfo;
+
+const VERSION: u32 = 1;
+
+/// The mods of a load, its checksum, and one checksum for each prototype.
+///
+/// ```
+/// use anno::mods::Manifest;
+///
+/// #[derive(anno::Reflect)]
+/// struct Data {
+///     item: anno::Prototypes<u32>,
+/// }
+///
+/// let ours: Data = anno::json::from_str(r#"{"item": {"gear": 1, "wire": 2}}"#)?;
+/// let theirs: Data = anno::json::from_str(r#"{"item": {"gear": 1, "wire": 3}}"#)?;
+/// let received = Manifest::from_json(Manifest::new(&theirs, &[]).to_json().as_bytes())?;
+/// let mismatches = Manifest::new(&ours, &[]).diff(&received);
+/// assert_eq!(mismatches.len(), 1);
+/// assert_eq!(mismatches[0].to_string(), "item.wire: differs");
+/// # Ok::<(), anno::Report>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Manifest(File);
+
+/// Later releases may add keys without changing the version.
+#[derive(Clone, Debug, PartialEq, Eq, Reflect)]
+#[anno(crate = anno_core, allow_unknown)]
+struct File {
+    #[anno(required)]
+    anno_manifest: u32,
+    #[anno(required)]
+    checksum: Digits,
+    /// In load order.
+    #[anno(required)]
+    mods: Vec<Mod>,
+    /// By the path of the kind, and then by name.
+    #[anno(required)]
+    prototypes: BTreeMap<String, BTreeMap<String, Digits>>,
+    /// The root's fields that hold no prototypes.
+    #[anno(required)]
+    values: BTreeMap<String, Digits>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Reflect)]
+#[anno(crate = anno_core, allow_unknown)]
+struct Mod {
+    #[anno(required)]
+    name: String,
+    #[anno(required)]
+    version: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[anno(crate = anno_core, text = "0123456789abcdef")]
+struct Digits(u64);
+
+impl std::str::FromStr for Digits {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let checksum = text.parse::<Checksum>().ok().filter(|_| text.len() == 16);
+        checksum.map(|checksum| Self(checksum.into())).ok_or("a checksum is 16 hex digits")
+    }
+}
+
+impl std::fmt::Display for Digits {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        Checksum::from(self.0).fmt(f)
+    }
+}
+
+fn digits(value: &dyn Dynamic) -> Digits {
+    Digits(anno_checksum::of(value).into())
+}
+
+/// The format version, if `json` is a manifest of any version.
+pub(crate) fn version_of(json: &[u8]) -> Result<Option<u32>, Report> {
+    #[derive(Reflect)]
+    #[anno(crate = anno_core, allow_unknown)]
+    struct Header {
+        anno_manifest: Option<u32>,
+    }
+    anno_json::from_slice::<Header>(json).map(|header| header.anno_manifest)
+}
+
+impl Manifest {
+    /// The manifest of `data`, which `mods` made. It leaves out whatever the checksum omits.
+    pub fn new<T: Reflect>(data: &T, mods: &[ModInfo]) -> Self {
+        Self::of_erased(data, anno_checksum::of(data), mods)
+    }
+
+    fn of_erased(data: &dyn Dynamic, checksum: Checksum, mods: &[ModInfo]) -> Self {
+        let (outline, kinds) = (Outline::of(data.shape()), anno_core::kinds(data));
+        let omitted: Vec<anno_core::Path> = (outline.kinds().iter().filter(|kind| kind.is_omitted()))
+            .map(|kind| kind.path.iter().map(|entry| Segment::Name(entry.names.written)).collect())
+            .collect();
+        let prototypes = kinds.iter().filter(|kind| !omitted.contains(kind.path())).map(|kind| {
+            let spelt = |name: &str| {
+                if kind.shape().ignores_name_case() { name.to_ascii_lowercase() } else { name.into() }
+            };
+            (kind.path().to_string(), kind.iter().map(|(name, value)| (spelt(name), digits(value))).collect())
+        });
+
+        let fields = data.shape().fields().map(|fields| fields.flat()).unwrap_or_default();
+        let counted =
+            fields.iter().filter(|field| field.get::<anno_core::annotation::ChecksumOmit>().is_none());
+        let values = counted.filter_map(|field| {
+            let step = Segment::Name(field.key());
+            let holds_kinds = kinds.iter().any(|kind| kind.path().segments().next() == Some(step));
+            let value = anno_core::dynamic::inspect(data, &[step], 0, |place| digits(place.value()));
+            Some((field.key().into(), value.ok().filter(|_| !holds_kinds)?))
+        });
+        Self(File {
+            anno_manifest: VERSION,
+            checksum: Digits(checksum.into()),
+            mods: mods
+                .iter()
+                .map(|found| Mod { name: found.name().into(), version: found.version().into() })
+                .collect(),
+            prototypes: prototypes.collect(),
+            values: values.collect(),
+        })
+    }
+
+    /// Reads a manifest's file.
+    pub fn from_json(json: &[u8]) -> Result<Self, Report> {
+        let message = match version_of(json)? {
+            Some(VERSION) => return anno_json::from_slice(json).map(Self),
+            Some(other) => {
+                format!("this manifest has format version {other}, and this game reads version {VERSION}")
+            }
+            None => "this is not a manifest: it has no key \"anno_manifest\"".into(),
+        };
+        Err(Problem::new(ProblemKind::Invalid, message).into())
+    }
+
+    /// The manifest's file, with a line for each prototype.
+    pub fn to_json(&self) -> String {
+        anno_json::to_string_pretty(&self.0).expect("a manifest is only text and small integers")
+    }
+
+    /// The checksum of all the data.
+    pub fn checksum(&self) -> Checksum {
+        self.0.checksum.0.into()
+    }
+
+    /// The mods, prototypes and other values in which `other` differs from this one.
+    pub fn diff(&self, other: &Self) -> Vec<Mismatch> {
+        mismatch::between(&self.0, &other.0)
+    }
+}

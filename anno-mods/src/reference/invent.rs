@@ -1,0 +1,154 @@
+//! Making up a value where the game's data has none.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Bound;
+
+use anno_core::Value;
+use anno_core::outline::{Entry, KindOutline, Outline, Syntax, Table};
+use anno_core::shape::Range;
+use anno_core::value::Key;
+
+/// How many optional fields the outermost table shows.
+const OPTIONAL_FIELDS: usize = 3;
+
+pub(super) struct Inventor<'a> {
+    pub(super) outline: &'a Outline,
+    pub(super) kinds: &'a [KindOutline<'a>],
+    /// For each kind, the name of a prototype that the game has.
+    pub(super) real_names: &'a [Option<String>],
+}
+
+/// What goes into one made-up value.
+#[derive(Default)]
+pub(super) struct Invention {
+    /// What its `name` fields say.
+    pub(super) name: String,
+    /// The kinds whose made-up prototypes it refers to.
+    pub(super) needs: BTreeSet<usize>,
+    /// Whether one of the game's `validate` functions would have a say.
+    pub(super) is_validated: bool,
+    /// The named types that are being made, which must not be made again inside themselves.
+    inside: Vec<usize>,
+    tables: usize,
+}
+
+pub(super) fn invented_name(kind: &KindOutline<'_>) -> String {
+    format!("my-{}", kind.name().replace('_', "-"))
+}
+
+impl Invention {
+    pub(super) fn named(name: String) -> Self {
+        Self { name, ..Self::default() }
+    }
+}
+
+impl Inventor<'_> {
+    pub(super) fn value(&self, syntax: &Syntax, made: &mut Invention) -> Option<Value> {
+        Some(match syntax {
+            Syntax::Bool | Syntax::Any => true.into(),
+            Syntax::Integer { min, max, .. } => 1.min(max.unwrap_or(1)).max(*min).into(),
+            Syntax::Float { range, .. } => number_in(range.as_ref()).into(),
+            Syntax::Char => "a".into(),
+            Syntax::String => "text".into(),
+            Syntax::Text { example, .. } => (*example).into(),
+            Syntax::Word(names) => names.written.into(),
+            Syntax::Ref(target) => {
+                let mut answering = (0..self.kinds.len()).filter(|&index| self.kinds[index].answers(target));
+                if let Some(name) = answering.clone().find_map(|index| self.real_names[index].as_deref()) {
+                    return Some(name.into());
+                }
+                let index = answering.next()?;
+                made.needs.insert(index);
+                invented_name(&self.kinds[index]).into()
+            }
+            Syntax::Flags(flags) => Value::List(
+                flags
+                    .flags()
+                    .filter(|(name, _)| !name.is_empty())
+                    .take(1)
+                    .map(|(name, _)| name.into())
+                    .collect(),
+            ),
+            Syntax::List { item, len: Some(len), .. } => vec![self.value(item, made)?; *len].into(),
+            Syntax::List { item, .. } => Value::List(self.value(item, made).into_iter().collect()),
+            Syntax::Map { key, value, .. } => {
+                let key = self.value(key, made).and_then(|key| match key {
+                    Value::String(text) => Some(Key::from(text)),
+                    other => i64::try_from(other.as_int()?).ok().map(Key::from),
+                });
+                Value::Map(key.zip(self.value(value, made)).into_iter().collect())
+            }
+            Syntax::Prototypes { .. } => BTreeMap::new().into(),
+            Syntax::Table(table) => self.table(table, made)?,
+            Syntax::Named(index) if !made.inside.contains(index) => {
+                let (types, named) = (self.outline.types(), &self.outline.types()[*index]);
+                made.is_validated |=
+                    named.parents.iter().chain([index]).any(|&part| types[part].shape.is_validated());
+                made.inside.push(*index);
+                let value = self.value(&named.syntax, made);
+                made.inside.pop();
+                value?
+            }
+            _ => return syntax.parts().into_iter().find_map(|way| self.value(way, made)),
+        })
+    }
+
+    fn table(&self, table: &Table, made: &mut Invention) -> Option<Value> {
+        made.tables += 1;
+        let is_outermost = made.tables == 1;
+        if !table.by_key {
+            return table
+                .entries
+                .iter()
+                .map(|entry| self.entry(entry, made))
+                .collect::<Option<_>>()
+                .map(Value::List);
+        }
+        let mut entries = BTreeMap::new();
+        for entry in table.entries.iter().filter(|entry| entry.is_required) {
+            entries.insert(entry.names.written.into(), self.entry(entry, made)?);
+        }
+        let optional = table.entries.iter().filter(|entry| is_outermost && !entry.is_required);
+        let harmless = optional.filter_map(|entry| {
+            let mut aside = Invention {
+                name: made.name.clone(),
+                inside: made.inside.clone(),
+                tables: 1,
+                ..Invention::default()
+            };
+            let value = self
+                .entry(entry, &mut aside)
+                .filter(|_| !aside.is_validated && aside.needs.is_empty() && aside.name == made.name)?;
+            Some((entry.names.written.into(), value))
+        });
+        entries.extend(harmless.take(OPTIONAL_FIELDS));
+        Some(entries.into())
+    }
+
+    fn entry(&self, entry: &Entry, made: &mut Invention) -> Option<Value> {
+        made.is_validated |= entry.field.as_ref().is_some_and(|field| field.is_validated());
+        match &entry.field {
+            Some(field) if field.is_name() => {
+                // A prototype may have to share its name with one of another kind.
+                if let reference @ Syntax::Ref(_) = self.outline.resolve(&entry.syntax) {
+                    made.name = self.value(reference, made)?.as_str()?.into();
+                }
+                Some(made.name.as_str().into())
+            }
+            _ => self.value(&entry.syntax, made),
+        }
+    }
+}
+
+fn number_in(range: Option<&Range>) -> f64 {
+    let end = |bound: Bound<&Value>| match bound {
+        Bound::Included(end) | Bound::Excluded(end) => end.as_float().filter(|end| end.is_finite()),
+        Bound::Unbounded => None,
+    };
+    match range.map_or((None, None), |range| (end(range.start()), end(range.end()))) {
+        (low, high) if low.is_none_or(|low| low < 1.5) && high.is_none_or(|high| high > 1.5) => 1.5,
+        (Some(low), Some(high)) => low.midpoint(high),
+        (Some(low), None) => low * 2.0,
+        (None, high) => high.map_or(0.0, |high| high - high.abs() - 1.0),
+    }
+}
