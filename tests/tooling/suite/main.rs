@@ -1,0 +1,10 @@
+//! Holds what the tooling generates against a real validator, language server and browser.
+
+mod browser;
+mod editor;
+#[path = "../../../examples/factory/game.rs"]
+mod factory;
+mod manifest;
+mod reference;
+mod schema;
+mod zoo;
