@@ -26,6 +26,7 @@
 pub(crate) mod edit;
 mod erased;
 mod place;
+mod shortcut;
 mod undo;
 pub(crate) mod view;
 
@@ -34,6 +35,8 @@ use core::any::Any;
 
 pub use edit::{Change, edit};
 pub use place::{Form, Place, inspect};
+#[doc(hidden)]
+pub use shortcut::{get_scalar, set_scalar};
 use view::{CompoundRef, PartMut, View, ViewMut};
 
 use crate::read::{Mode, Reader};

@@ -83,6 +83,17 @@ pub fn inspect<R>(
 }
 
 #[inline]
+pub(super) fn scalar(view: View<'_>) -> Option<Form<'static>> {
+    match view {
+        View::Bool(value) => Some(Form::Bool(value)),
+        View::Int(value) => Some(Form::Int(value)),
+        View::F32(value) => Some(Form::Float(value.into())),
+        View::F64(value) => Some(Form::Float(value)),
+        _ => None,
+    }
+}
+
+#[inline]
 fn arrive(value: &dyn Dynamic, focus: Focus, first_index: i64, see: See<'_>) {
     let view = value.__erased();
     match view {
@@ -103,10 +114,6 @@ impl<'a> Place<'a> {
     pub fn form(&self) -> Form<'a> {
         match self.view {
             View::None => Form::None,
-            View::Bool(value) => Form::Bool(value),
-            View::Int(value) => Form::Int(value),
-            View::F32(value) => Form::Float(value.into()),
-            View::F64(value) => Form::Float(value),
             View::Char(value) => Form::Text(value.to_string().into()),
             View::Str(text) => Form::Text(text.into()),
             View::Text(text, _) => Form::Text(text.to_string().into()),
@@ -123,7 +130,7 @@ impl<'a> Place<'a> {
                 }
                 _ => Form::Table,
             },
-            View::Flags(_) | View::Some(_) | View::Pointer(_) => Form::Opaque,
+            other => scalar(other).unwrap_or(Form::Opaque),
         }
     }
 

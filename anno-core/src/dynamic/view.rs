@@ -112,6 +112,7 @@ pub enum Part<'a> {
 }
 
 impl<'a> Part<'a> {
+    #[inline]
     pub(crate) fn into_plain(self) -> Option<&'a dyn Dynamic> {
         if let Self::Plain(value) = self { Some(value) } else { None }
     }
@@ -224,8 +225,13 @@ impl<'a> CompoundRef<'a> {
     pub(crate) fn slot(self, slot: usize) -> Option<Part<'a>> {
         match self.fields().route(slot) {
             (index, None) => self.part(index),
-            (index, Some((_, slot))) => self.part(index)?.into_plain()?.compound()?.slot(slot),
+            (index, Some((_, slot))) => self.slot_of_parent(index, slot),
         }
+    }
+
+    #[inline(never)]
+    fn slot_of_parent(self, index: usize, slot: usize) -> Option<Part<'a>> {
+        self.part(index)?.into_plain()?.compound()?.slot(slot)
     }
 
     #[inline]

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use anno_core::dynamic::{Change, Dynamic, Form, edit};
+use anno_core::dynamic::{Change, Dynamic, Form, edit, set_scalar};
 use anno_core::read::Token;
 use anno_core::{Options, Path, ProblemKind, Report, Segment};
 use mlua::{Error, IntoLua, Lua, Result, Table, Value};
@@ -32,6 +32,25 @@ impl View {
     /// `view[key] = value`.
     #[inline]
     pub(super) fn set(&self, lua: &Lua, key: Segment<'_>, value: &Value) -> Result<()> {
+        let mut is_set = false;
+        if let Some(token) = scalar(value) {
+            // An owner that refuses does so again below, where the error gets its path.
+            let _ = with_segments(&self.path, &[key], |path| {
+                self.owner.write(&mut |root| {
+                    is_set = set_scalar(root, path, token).is_some();
+                    is_set
+                })
+            });
+        }
+        if is_set { Ok(()) } else { self.set_any(lua, key, value) }
+    }
+
+    fn set_any(&self, lua: &Lua, key: Segment<'_>, value: &Value) -> Result<()> {
+        if self.moves_an_item(key, value)? {
+            let reason = "a table cannot move within its list, since a view names a place; \
+                call the list for a copy, change that, and assign it back";
+            return Err(self.cannot_assign(key, Error::runtime(reason)));
+        }
         let Some(mut report) = through_views(lua, value, &mut |value| self.try_set(lua, key, value))? else {
             return Ok(());
         };
@@ -40,6 +59,17 @@ impl View {
             report = again;
         }
         Err(self.error(*report))
+    }
+
+    /// Whether `value` is a view of another item of this list. A swap or a sort would go on to read
+    /// the place that it has just overwritten, and so lose an item.
+    fn moves_an_item(&self, key: Segment<'_>, value: &Value) -> Result<bool> {
+        let (Segment::Index(to), Some(item)) = (key, as_view(value)) else { return Ok(false) };
+        let mut path = item.path.segments();
+        if !matches!(path.next_back(), Some(Segment::Index(from)) if from != to) {
+            return Ok(false);
+        }
+        self.is(&Self { path: path.collect(), ..item.clone() })
     }
 
     /// Whether `value` is too small for the `f32` at `key`. In a file that is a mistake, but a speed

@@ -1,7 +1,10 @@
 //! The operations that Lua has on a view.
 
 use anno_core::Segment;
-use mlua::{Error, FromLua, Function, IntoLua, Lua, Result, UserData, UserDataMethods, Value};
+use mlua::{
+    Error, FromLua, FromLuaMulti, Function, IntoLua, IntoLuaMulti, Lua, Result, UserData, UserDataFields,
+    UserDataMethods, UserDataRef, Value,
+};
 
 use super::View;
 
@@ -9,13 +12,14 @@ use super::View;
 pub(super) struct RustValue(pub(super) View);
 
 impl UserData for RustValue {
+    fn add_fields<F: UserDataFields<Self>>(fields: &mut F) {
+        fields.add_meta_field_with("__index", |lua| dispatch(lua, |view, lua, key, ()| view.get(lua, key)));
+        fields.add_meta_field_with("__newindex", |lua| {
+            dispatch(lua, |view, lua, key, value: Value| view.set(lua, key, &value))
+        });
+    }
+
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
-        methods.add_meta_method("__index", |lua, Self(view), key: Value| {
-            with_key(&key, |key| view.get(lua, key))
-        });
-        methods.add_meta_method("__newindex", |lua, Self(view), (key, value): (Value, Value)| {
-            with_key(&key, |key| view.set(lua, key, &value))
-        });
         methods.add_meta_method("__len", |_, Self(view), ()| view.len());
         methods.add_meta_method("__tostring", |_, Self(view), ()| view.to_text());
         methods.add_meta_method("__call", |lua, Self(view), ()| view.copy(lua));
@@ -28,6 +32,28 @@ impl UserData for RustValue {
             methods.add_meta_method(name, |lua, Self(view), ()| entries(lua, view.clone()));
         }
     }
+}
+
+/// Makes a metamethod that calls `access` with a key and any further arguments.
+fn dispatch<A: FromLuaMulti, R: IntoLuaMulti>(
+    lua: &Lua,
+    access: impl Fn(&View, &Lua, Segment<'_>, A) -> Result<R> + Copy + Send + 'static,
+) -> Result<Function> {
+    let by_key = lua.create_function(move |lua, (this, key, rest): (UserDataRef<RustValue>, Value, A)| {
+        with_key(&key, |segment| {
+            let result = access(&this.0, lua, segment, rest)?;
+            // A map's keys have no end, so they get no functions.
+            let name: Box<str> = match segment {
+                Segment::Name(name) if key.is_string() && this.0.has_fields() => name.into(),
+                _ => return Ok((None, result)),
+            };
+            let by_name = lua.create_function(move |lua, (this, rest): (UserDataRef<RustValue>, A)| {
+                access(&this.0, lua, Segment::Name(&name), rest)
+            });
+            Ok((Some(by_name?), result))
+        })
+    })?;
+    lua.load(include_str!("dispatch.lua")).set_name("=view").call(by_key)
 }
 
 impl FromLua for View {

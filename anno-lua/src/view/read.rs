@@ -1,13 +1,13 @@
 //! From a place in a Rust value to a Lua value.
 
-use anno_core::dynamic::{Form, Place};
+use anno_core::dynamic::{Form, Place, get_scalar};
 use anno_core::shape::Kind;
 use anno_core::value::Key;
 use anno_core::{AnyRef, Path, Problem, ProblemKind, Report, Segment};
 use mlua::{Error, IntoLua, Lua, Result, Value};
 
-use super::View;
 use super::metatable::RustValue;
+use super::{View, with_segments};
 
 /// The readers' default depth. Without it a script could grow a recursive type past the stack's size.
 pub(super) const MAX_DEPTH: usize = 100;
@@ -26,19 +26,25 @@ impl Found {
     fn at(lua: &Lua, place: &Place<'_>) -> Self {
         match place.form() {
             Form::None => Self::Plain(Value::Nil),
-            Form::Bool(value) => Self::Plain(Value::Boolean(value)),
-            Form::Float(value) => Self::Plain(Value::Number(value)),
-            // Whether a larger one fits depends on the Lua, which the writer knows.
-            Form::Int(value) if let Some(Ok(small)) = value.to_i64().map(i32::try_from) => {
-                Self::Plain(Value::Integer(mlua::Integer::from(small)))
-            }
             Form::Text(text) => {
                 (&*text).into_lua(lua).map_or_else(|error| Self::Failed(error.into()), Self::Plain)
             }
             Form::Ref(reference) => Self::Ref(reference.clone()),
             Form::List(_) | Form::Table => Self::Table,
-            _ => copy(lua, place).map_or_else(|report| Self::Unwritable(report.into()), Self::Plain),
+            other => (number_or_boolean(other).map_or_else(|| copy(lua, place), Ok))
+                .map_or_else(|report| Self::Unwritable(report.into()), Self::Plain),
         }
+    }
+}
+
+#[inline]
+fn number_or_boolean(form: Form<'_>) -> Option<Value> {
+    match form {
+        Form::Bool(value) => Some(Value::Boolean(value)),
+        Form::Float(value) => Some(Value::Number(value)),
+        // Whether a larger one fits depends on the Lua, which the writer knows.
+        Form::Int(value) => Some(Value::Integer(mlua::Integer::from(i32::try_from(value.to_i64()?).ok()?))),
+        _ => None,
     }
 }
 
@@ -50,6 +56,14 @@ impl View {
     /// `view[key]`.
     #[inline]
     pub(super) fn get(&self, lua: &Lua, key: Segment<'_>) -> Result<Value> {
+        let mut scalar = None;
+        with_segments(&self.path, &[key], |path| {
+            self.owner.read(&mut |root| scalar = get_scalar(root, path).and_then(number_or_boolean))
+        })?;
+        scalar.map_or_else(|| self.get_any(lua, key), Ok)
+    }
+
+    fn get_any(&self, lua: &Lua, key: Segment<'_>) -> Result<Value> {
         let (mut found, mut is_prototype) = (Found::Plain(Value::Nil), false);
         let outcome = self.look(|place| {
             let outcome = place.child(key, |child| found = Found::at(lua, child));
@@ -80,6 +94,11 @@ impl View {
                 .take_while(|&key| matches!(place.child(Segment::Index(key), |_| ()), Ok(Some(()))))
                 .count(),
         })
+    }
+
+    pub(super) fn has_fields(&self) -> bool {
+        self.look(|place| matches!(place.value().shape().kind(), Kind::Struct(_) | Kind::Enum(_)))
+            .unwrap_or(false)
     }
 
     pub(super) fn keys(&self) -> Result<Vec<Key>> {

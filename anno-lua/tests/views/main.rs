@@ -132,7 +132,9 @@ fn loops_go_in_the_written_order() {
 fn the_table_library_works_on_a_list() {
     let game = Game::new();
     game.text("table.insert(droid.scores, 1, 9) table.remove(droid.scores, 2) table.sort(droid.scores)");
-    game.text("table.insert(droid.route, {x = 3}) table.remove(droid.route, 1)");
+    game.fails("table.sort(droid.route, function(a, b) return a.x > b.x end)", "cannot move within its list");
+    game.text("table.insert(droid.route, {x = 3})");
+    game.text("local route = droid.route() table.remove(route, 1) droid.route = route");
     game.text("for name in pairs(droid.cargo) do droid.cargo.plate = nil droid.cargo[name] = nil end");
     let droid = game.droid.borrow();
     assert_eq!(droid.scores, [1, 2, 9]);
@@ -209,6 +211,7 @@ fn a_mistake_is_an_error_and_changes_nothing() {
         ("droid.at.x = 1e300", "at.x: "),
         ("droid.at = {x = 1, z = 2}", "at.z: "),
         ("droid.route = {droid.at, {x = 'far'}}", "route[2].x: expected a number"),
+        ("local r = droid.route r[1], r[2] = r[2], r[1]", "cannot move within its list"),
         ("droid.route[4] = {}", "route[4]: this would leave a hole"),
         ("droid.route[1] = nil", "route[1]: this would leave a hole"),
         ("droid.engine.drain = '2kw'", "engine.drain: "),
@@ -219,7 +222,36 @@ fn a_mistake_is_an_error_and_changes_nothing() {
         ("local t = {at = droid.at} t.follower = t droid.follower = t", "follower"),
     ] {
         game.fails(script, expected);
+        // A name that has been used once takes a quicker way.
+        game.text("droid.health, droid.at.x = droid.health, droid.at.x");
+        game.fails(script, expected);
         assert_eq!(*game.droid.borrow(), before, "{script}");
+    }
+}
+
+#[test]
+fn a_number_meets_the_validators_around_it() {
+    #[derive(Reflect)]
+    #[anno(validate = |pair: &Pair| if pair.at.x <= pair.limit { Ok(()) } else { Err("too far".to_owned()) })]
+    struct Pair {
+        at: Point,
+        limit: f32,
+    }
+
+    #[derive(Reflect)]
+    struct Child {
+        #[anno(flatten)]
+        pair: Pair,
+    }
+
+    let game = Game::new();
+    let pair = || Pair { at: Point::default(), limit: 1.0 };
+    let (parent, child) = (Rc::new(RefCell::new(pair())), Rc::new(RefCell::new(Child { pair: pair() })));
+    for view in [View::mutable(&parent), View::mutable(&child)] {
+        game.lua.globals().set("pair", view).unwrap();
+        game.fails("pair.at.x = 2", "too far");
+        game.fails("pair.limit = -1", "too far");
+        assert_eq!(game.text("pair.at.x = 0.5 return pair.at.x + pair.limit"), "1.5");
     }
 }
 

@@ -89,38 +89,19 @@ pub(crate) struct Fireball<P> {
     #[anno(flatten)]
     pub(crate) parent: P,
     pub(crate) reach: f32,
+    pub(crate) ticks_left: u32,
 }
 
 /// The server's parent, which passes over what only a client needs.
 #[derive(Reflect, Clone)]
 #[anno(allow_unknown)]
-pub(crate) struct Simulated {
-    ticks_left: u32,
-}
+pub(crate) struct Simulated {}
 
 /// The client's parent.
 #[derive(Reflect, Clone)]
 pub(crate) struct Drawn {
-    ticks_left: u32,
     #[anno(checksum(omit))]
     pub(crate) color: String,
-}
-
-/// What the rules need of either parent.
-pub(crate) trait Parent: Clone + Send + Sync + 'static {
-    fn ticks_left(&mut self) -> &mut u32;
-}
-
-impl Parent for Simulated {
-    fn ticks_left(&mut self) -> &mut u32 {
-        &mut self.ticks_left
-    }
-}
-
-impl Parent for Drawn {
-    fn ticks_left(&mut self) -> &mut u32 {
-        &mut self.ticks_left
-    }
 }
 
 anno::ecs::components! {

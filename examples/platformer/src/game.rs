@@ -17,7 +17,7 @@ pub(crate) struct Game<P> {
     scripts: Scripts<World>,
 }
 
-impl<P: Parent> Game<P>
+impl<P: Clone + Send + Sync + 'static> Game<P>
 where
     Fireball<P>: Reflect,
 {
@@ -109,9 +109,8 @@ where
                     ((at.x - there.x).abs().max((at.y - there.y).abs()) < fireball.reach).then_some(enemy),
                 );
             }
-            let ticks_left = fireball.parent.ticks_left();
-            *ticks_left = ticks_left.saturating_sub(1);
-            gone.extend((*ticks_left == 0 || gone.len() > before).then_some(entity));
+            fireball.ticks_left = fireball.ticks_left.saturating_sub(1);
+            gone.extend((fireball.ticks_left == 0 || gone.len() > before).then_some(entity));
         }
         gone.sort();
         gone.dedup();
