@@ -1,0 +1,6 @@
+//! No dependency string makes its parser panic.
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    let _ = anno::mods::parse_dependency(text);
+});
