@@ -160,3 +160,36 @@ fn real_games_have_references_whose_examples_load() {
     check::<freedroid::Data>(freedroid::load(&corpus()).unwrap(), 5);
     check::<cataclysm::Data>(cataclysm::load(&corpus()).unwrap(), 3);
 }
+
+#[test]
+fn any_type_can_be_the_root_even_one_that_only_holds_itself() {
+    #[derive(Reflect)]
+    #[anno(transparent)]
+    struct Loop(Option<Box<Loop>>);
+
+    #[derive(Reflect)]
+    #[anno(untagged)]
+    enum Knot {
+        Again(Box<Knot>),
+    }
+
+    #[derive(Reflect)]
+    struct Nest {
+        kinds: anno::Prototypes<Knot>,
+        by_loop: BTreeMap<u8, Loop>,
+        inner: Option<Box<Nest>>,
+    }
+
+    fn check<T: Reflect + Send>() {
+        let loader = Loader::<T>::new();
+        assert_links_lead_somewhere(&loader.reference("game", None));
+        anno::lua::mlua::Lua::new().load(loader.definitions()).exec().unwrap();
+        assert!(jsonschema::meta::is_valid(&serde_json::from_str(&anno::json::schema(T::SHAPE)).unwrap()));
+    }
+    check::<Loop>();
+    check::<Knot>();
+    check::<Nest>();
+    check::<()>();
+    check::<anno::Prototypes<zoo::Animal>>();
+    check::<Vec<cataclysm::Object>>();
+}
