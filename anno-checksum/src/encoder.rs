@@ -1,6 +1,6 @@
 //! The canonical encoding. A change here changes every stored checksum.
 
-use alloc::vec::Vec;
+use alloc::{sync::Arc, vec::Vec};
 
 use anno_core::annotation::ChecksumOmit;
 use anno_core::shape::{Field, Kind, Shape, Variant};
@@ -39,21 +39,45 @@ impl Encoder {
         }
     }
 
-    /// Encodes each entry by itself, and hashes them in the order of their bytes.
-    fn sorted<E>(&mut self, entries: impl Iterator<Item = E>, encode: impl Fn(&mut Self, E)) {
-        let capture = |entry| {
+    /// Writes a list's count if it has one, and says whether its items must be [`sorted`](Self::sorted).
+    #[inline]
+    fn begin_list(&mut self, shape: &Shape, len: usize) -> bool {
+        let Kind::List(list) = shape.kind() else { return false };
+        if list.fixed_len().is_none() {
+            self.count(len);
+        }
+        list.is_set() && !has_plain_order(list.item())
+    }
+
+    /// `encode_next` is told whether the keys are names that ignore case.
+    fn entries(&mut self, shape: &Shape, len: usize, encode_next: &mut dyn FnMut(&mut Self, bool)) {
+        self.count(len);
+        let any_case = matches!(shape.kind(), Kind::Prototypes(of) if of.get().ignores_name_case());
+        match shape.kind() {
+            Kind::Map(map) if !has_plain_order(map.key()) => {
+                self.sorted(len, &mut |encoder| encode_next(encoder, false))
+            }
+            _ => (0..len).for_each(|_| encode_next(self, any_case)),
+        }
+    }
+
+    /// Encodes each of `len` entries by itself, and hashes them in the order of their bytes.
+    fn sorted(&mut self, len: usize, encode_next: &mut dyn FnMut(&mut Self)) {
+        let capture = |_| {
             self.output.begin_capture();
-            encode(self, entry);
+            encode_next(self);
             self.output.end_capture()
         };
-        let mut encoded: Vec<Vec<u8>> = entries.map(capture).collect();
+        let mut encoded: Vec<Vec<u8>> = (0..len).map(capture).collect();
         encoded.sort_unstable();
         encoded.iter().for_each(|bytes| self.output.put_slice(bytes));
     }
 }
 
 impl FieldVisitor for Encoder {
-    #[inline(always)]
+    // Unoptimised builds would only grow by inlining this.
+    #[cfg_attr(debug_assertions, inline)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn field<T: Visit + ?Sized>(&mut self, field: &'static Field, value: &T) {
         if field.get::<ChecksumOmit>().is_none() {
             value.visit(self);
@@ -122,14 +146,14 @@ impl Visitor for Encoder {
     fn list<'a, T: Visit + ?Sized + 'a>(
         &mut self,
         shape: &'static Shape,
-        items: impl ExactSizeIterator<Item = &'a T>,
+        mut items: impl ExactSizeIterator<Item = &'a T>,
     ) {
-        let Kind::List(list) = shape.kind() else { return };
-        if list.fixed_len().is_none() {
-            self.count(items.len());
-        }
-        if list.is_set() && !has_plain_order(list.item()) {
-            self.sorted(items, |encoder, item| item.visit(encoder));
+        if self.begin_list(shape, items.len()) {
+            self.sorted(items.len(), &mut |encoder| {
+                if let Some(item) = items.next() {
+                    item.visit(encoder);
+                }
+            });
         } else {
             for item in items {
                 item.visit(self);
@@ -140,21 +164,17 @@ impl Visitor for Encoder {
     fn map<'a, K: Visit + ?Sized + 'a, V: Visit + ?Sized + 'a>(
         &mut self,
         shape: &'static Shape,
-        entries: impl ExactSizeIterator<Item = (&'a K, &'a V)>,
+        mut entries: impl ExactSizeIterator<Item = (&'a K, &'a V)>,
     ) {
-        self.count(entries.len());
-        let any_case = matches!(shape.kind(), Kind::Prototypes(of) if of.get().ignores_name_case());
-        let encode = |encoder: &mut Self, (key, value): (&K, &V)| {
-            match key.as_dynamic().downcast_ref::<alloc::sync::Arc<str>>() {
-                Some(name) if any_case => encoder.name(name, true),
-                _ => key.visit(encoder),
+        let len = entries.len();
+        self.entries(shape, len, &mut |encoder, any_case| {
+            let Some((key, value)) = entries.next() else { return };
+            match key.as_dynamic().downcast_ref::<Arc<str>>().filter(|_| any_case) {
+                Some(name) => encoder.name(name, true),
+                None => key.visit(encoder),
             }
             value.visit(encoder);
-        };
-        match shape.kind() {
-            Kind::Map(map) if !has_plain_order(map.key()) => self.sorted(entries, encode),
-            _ => entries.for_each(|entry| encode(self, entry)),
-        }
+        });
     }
 
     #[inline]

@@ -110,7 +110,7 @@ pub trait Optional: Sized + 'static {
 impl<T: Default + 'static> Optional for T {
     #[inline]
     fn __or_default(slot: Option<Self>) -> Self {
-        slot.unwrap_or_default()
+        if let Some(value) = slot { value } else { T::default() }
     }
 }
 

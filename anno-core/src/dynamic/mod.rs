@@ -83,9 +83,7 @@ impl<T: Reflect> Dynamic for T {
     }
 
     fn __restore(&mut self, old: Box<dyn Any>) {
-        if let Ok(old) = old.downcast() {
-            *self = *old;
-        }
+        *self = crate::impls::unbox(old);
     }
 }
 

@@ -54,9 +54,7 @@ pub trait List {
     fn item(&self, index: usize) -> Option<&dyn Dynamic>;
 
     /// All items.
-    fn items(&self) -> Vec<&dyn Dynamic> {
-        (0..self.count()).filter_map(|index| self.item(index)).collect()
-    }
+    fn items(&self) -> Vec<&dyn Dynamic>;
 }
 
 /// A map or a table of prototypes.

@@ -1,7 +1,7 @@
 use alloc::{boxed::Box, collections::VecDeque, format, vec::Vec};
 use core::any::Any;
 
-use super::{erased_put, read_boxed};
+use super::{read_boxed, unbox};
 use crate::__private::{self, Lenient};
 use crate::dynamic::Dynamic;
 use crate::dynamic::view::{Collection, EachMut, List, View, ViewMut};
@@ -19,15 +19,31 @@ pub(super) const fn list_shape<L: 'static, T: Reflect>(
     Shape::new::<L>(name, Kind::List(ListShape { item: ShapeRef::of::<T>(), len, is_set }))
 }
 
-fn position(key: Segment<'_>) -> Option<usize> {
-    if let Segment::Index(index) = key { index.try_into().ok() } else { None }
+// Whatever is generic here is compiled again for each type of item, so it is kept to plain
+// statements, and the rest works on erased lists.
+
+/// Past the end of any list, if `key` is no position.
+fn position(key: Segment<'_>) -> usize {
+    if let Segment::Index(index) = key { index.try_into().unwrap_or(usize::MAX) } else { usize::MAX }
+}
+
+fn items_by_position(list: &dyn List) -> Vec<&dyn Dynamic> {
+    (0..list.count()).filter_map(|index| list.item(index)).collect()
+}
+
+fn each_by_position(list: &mut dyn Collection, visit: EachMut<'_>) {
+    let mut position = 0;
+    while let Some(item) = list.get_mut(Segment::position(position)) {
+        visit(None, position, item);
+        position += 1;
+    }
 }
 
 /// A list changes its length only at the end, since anything else would leave a hole.
 fn check_end(key: Segment<'_>, len: usize, adds: bool) -> Result<bool, Report> {
     match position(key) {
-        Some(position) if !adds && position >= len => Ok(false),
-        Some(position) if position + usize::from(!adds) == len => Ok(true),
+        position if !adds && position >= len => Ok(false),
+        position if position == len - usize::from(!adds) => Ok(true),
         _ => {
             let message = format!("this would leave a hole in a list of {}", words::count(len, "item"));
             Err(Problem::new(ProblemKind::Invalid, message).into())
@@ -65,19 +81,22 @@ macro_rules! sequence {
             }
 
             fn item(&self, index: usize) -> Option<&dyn Dynamic> {
-                (index < self.len()).then(|| &self[index] as _)
+                if index < self.len() { Some(&self[index]) } else { None }
+            }
+
+            fn items(&self) -> Vec<&dyn Dynamic> {
+                items_by_position(self)
             }
         }
 
         impl<T: Reflect, $($generics)*> Collection for $ty {
             fn each_mut(&mut self, visit: EachMut<'_>) {
-                for (position, item) in self.iter_mut().enumerate() {
-                    visit(None, position, item);
-                }
+                each_by_position(self, visit);
             }
 
             fn get_mut(&mut self, key: Segment<'_>) -> Option<&mut dyn Dynamic> {
-                position(key).filter(|&index| index < self.len()).map(|index| &mut self[index] as _)
+                let index = position(key);
+                if index < self.len() { Some(&mut self[index]) } else { None }
             }
 
             fn read_item(&self, reader: &mut Reader<'_>, mode: Mode) -> Option<Box<dyn Any>> {
@@ -96,18 +115,17 @@ macro_rules! growable {
     ([$($generics:tt)*] $ty:ty, $name:literal, $push:ident, $pop:ident) => {
         sequence!([$($generics)*] $ty, $name, None, |reader, mode| {
             let mut list = Self::new();
-            reader.list(Self::SHAPE, mode, &mut list).then_some(list)
+            if reader.list(Self::SHAPE, mode, &mut list) { Some(list) } else { None }
         }, {
             fn put(&mut self, key: Segment<'_>, item: Option<Box<dyn Any>>) -> Result<Option<Box<dyn Any>>, Report> {
-                let changes = check_end(key, self.len(), item.is_some())?;
-                Ok(erased_put::<T>(item, |item| match item {
-                    Some(item) => {
-                        self.$push(item);
-                        None
+                if check_end(key, self.len(), item.is_some())? {
+                    if let Some(item) = item {
+                        self.$push(unbox(item));
+                    } else if let Some(last) = self.$pop() {
+                        return Ok(Some(Box::new(last)));
                     }
-                    None if changes => self.$pop(),
-                    None => None,
-                }))
+                }
+                Ok(None)
             }
         });
 
@@ -118,7 +136,9 @@ macro_rules! growable {
             }
 
             fn read_item(&mut self, reader: &mut Reader<'_>, mode: Mode) -> bool {
-                T::__read(reader, mode).map(|item| self.$push(item)).is_some() && reader.state.spend_memory(size_of::<T>())
+                let Some(item) = T::__read(reader, mode) else { return false };
+                self.$push(item);
+                reader.state.spend_memory(size_of::<T>())
             }
         }
 

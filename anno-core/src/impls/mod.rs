@@ -18,7 +18,12 @@ use crate::Reflect;
 use crate::read::{Mode, Reader};
 
 pub(crate) fn read_boxed<T: Reflect>(reader: &mut Reader<'_>, mode: Mode) -> Option<Box<dyn Any>> {
-    Some(Box::new(T::__read(reader, mode)?))
+    if let Some(item) = T::__read(reader, mode) { Some(Box::new(item)) } else { None }
+}
+
+pub(crate) fn unbox<T: Any>(item: Box<dyn Any>) -> T {
+    let Ok(item) = item.downcast() else { unreachable!("a value is only given what has its own type") };
+    *item
 }
 
 /// Runs a typed `put` on an erased item, and erases what it gives back.
@@ -26,8 +31,7 @@ pub(crate) fn erased_put<T: Any>(
     item: Option<Box<dyn Any>>,
     put: impl FnOnce(Option<T>) -> Option<T>,
 ) -> Option<Box<dyn Any>> {
-    let item = item.map(|item| *item.downcast().expect("a collection is given items that it has read"));
-    Some(Box::new(put(item)?))
+    Some(Box::new(put(item.map(unbox))?))
 }
 
 /// Implements `Compound` for a type whose fields are all required, as the derive would.

@@ -40,7 +40,7 @@ trait Build {
 impl<T: Compound> Build for Option<T> {
     fn build(&mut self, variant: usize, driver: Driver<'_>) -> Option<&dyn Dynamic> {
         *self = T::__build(variant, driver);
-        self.as_ref().map(|value| value as _)
+        if let Some(value) = self { Some(value) } else { None }
     }
 }
 

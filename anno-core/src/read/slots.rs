@@ -36,7 +36,7 @@ impl<T: Reflect> Slot for Option<T> {
             reader.state.field = target.field.key();
         }
         *self = T::__read(reader, target.mode);
-        self.as_ref().is_some_and(|value| reader.check(target.field.check, value))
+        matches!(self, Some(value) if reader.check(target.field.check, value))
     }
 }
 

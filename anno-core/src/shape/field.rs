@@ -17,7 +17,12 @@ pub struct FieldType {
 
 impl FieldType {
     pub(crate) const fn of<T: Reflect>() -> Self {
-        Self { shape: ShapeRef::of::<T>(), part: |value| value.downcast_ref().map(T::__part) }
+        Self {
+            shape: ShapeRef::of::<T>(),
+            part: |value| {
+                if let Some(value) = value.downcast_ref::<T>() { Some(Part::Plain(value)) } else { None }
+            },
+        }
     }
 
     pub(crate) const fn standing_in<S: StandIn<T>, T: 'static>() -> Self {

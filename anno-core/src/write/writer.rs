@@ -129,9 +129,8 @@ impl<S: Sink> Writer<S> {
         self.attempt(result)
     }
 
-    /// Writes whatever comes before the fields. `None` means that there are none to write.
     #[inline(never)]
-    fn open(&mut self, shape: &'static Shape, variant: Option<&'static Variant>) -> Option<Opened> {
+    fn open_any(&mut self, shape: &'static Shape, variant: Option<&'static Variant>) -> Option<Opened> {
         let fields = variant.map_or_else(|| shape.variant_fields(0), Variant::fields);
         let (layout, mut wrapper, mut tag) = (fields.layout(), None, None);
         if let (Kind::Enum(choices), Some(variant)) = (shape.kind(), variant) {
@@ -161,14 +160,15 @@ impl<S: Sink> Writer<S> {
         })
     }
 
-    /// [`open`](Self::open) for the usual struct.
-    #[inline]
-    fn open_plain(&mut self) -> Option<Opened> {
+    /// Writes whatever comes before the fields. `None` means that there are none to write.
+    fn open(&mut self, shape: &'static Shape, variant: Option<&'static Variant>) -> Option<Opened> {
+        if !shape.fields().is_some_and(|plain| plain.layout() == Layout::Named && !plain.custom_defaults) {
+            return self.open_any(shape, variant);
+        }
         let group = Group { layout: Layout::Named, position: 0, explicit_nulls: None };
         self.begin(false).then(|| Opened { outer: mem::replace(&mut self.group, group), wrapper: None })
     }
 
-    #[inline]
     fn close(&mut self, opened: Opened) {
         let layout = mem::replace(&mut self.group, opened.outer).layout;
         if layout != Layout::Newtype {
@@ -205,24 +205,30 @@ impl<S: Sink> Writer<S> {
     /// Kept out of line, so that a struct's visitor is one call for each field.
     #[inline(never)]
     fn write_field<T: Visit + ?Sized>(&mut self, field: &'static Field, value: &T) {
-        if self.failure.is_some() {
-            return;
-        }
-        if self.group.layout == Layout::Named {
-            if !self.sink.includes(field) {
-                return;
+        if self.begin_field(field) {
+            value.visit(self);
+            if self.failure.is_some() {
+                self.blame_field(field);
             }
-            let result = self.sink.field(field);
-            if !self.attempt(result) {
-                return;
-            }
-        } else if self.group.layout == Layout::Tuple {
-            self.sink.item();
-            self.group.position += 1;
         }
-        value.visit(self);
-        if self.failure.is_some() {
-            self.blame_field(field);
+    }
+
+    /// Writes what comes before a field's value, and says whether the value is wanted.
+    fn begin_field(&mut self, field: &'static Field) -> bool {
+        match self.group.layout {
+            _ if self.failure.is_some() => false,
+            Layout::Named => {
+                self.sink.includes(field) && {
+                    let result = self.sink.field(field);
+                    self.attempt(result)
+                }
+            }
+            Layout::Tuple => {
+                self.sink.item();
+                self.group.position += 1;
+                true
+            }
+            _ => true,
         }
     }
 
@@ -351,16 +357,17 @@ impl<S: Sink> Visitor for Writer<S> {
     fn list<'a, T: Visit + ?Sized + 'a>(
         &mut self,
         _: &'static Shape,
-        items: impl ExactSizeIterator<Item = &'a T>,
+        mut items: impl ExactSizeIterator<Item = &'a T>,
     ) {
         if !self.begin(true) {
             return;
         }
-        for (position, item) in items.enumerate() {
+        let len = items.len();
+        while let Some(item) = items.next() {
             self.sink.item();
             item.visit(self);
             if self.failure.is_some() {
-                self.blame(Self::index(position));
+                self.blame(Self::index(len - items.len() - 1));
                 return;
             }
         }
@@ -389,11 +396,7 @@ impl<S: Sink> Visitor for Writer<S> {
         variant: Option<&'static Variant>,
         fields: &F,
     ) {
-        let opened = match shape.fields() {
-            Some(plain) if plain.layout() == Layout::Named && !plain.custom_defaults => self.open_plain(),
-            _ => self.open(shape, variant),
-        };
-        if let Some(opened) = opened {
+        if let Some(opened) = self.open(shape, variant) {
             fields.visit_fields(self);
             self.close(opened);
         }
