@@ -170,26 +170,33 @@ impl Fields {
     /// The derive checks the declared keys; only those of parents are unknown to it.
     #[track_caller]
     pub(super) const fn assert_distinct_keys(&self) {
-        if self.first_parent.is_some() {
-            self.assert_keys_lead_home(self, 0, false);
+        if let Some((_, first)) = self.parent(self.first_parent) {
+            // Walking a long chain of parents again at every level would take seconds to compile.
+            let checked = if self.any_case && !first.any_case { None } else { Some(first) };
+            self.assert_keys_lead_home(self, 0, false, checked);
         }
     }
 
-    /// Each key, looked up from `root`, must find its own slot and no other.
+    /// Each key, looked up from `root`, must find its own slot and no other. The first parent, if it
+    /// is given as `checked`, is searched for the declared keys instead.
     #[track_caller]
-    const fn assert_keys_lead_home(&self, root: &Self, base: usize, any_case: bool) {
+    const fn assert_keys_lead_home(&self, root: &Self, base: usize, any_case: bool, checked: Option<&Self>) {
         let any_case = any_case || self.any_case;
         let (mut index, mut parent_base) = (0, base + self.declared.len());
         while index < self.declared.len() {
             let field = &self.declared[index];
             if let Some(parent) = field.flattened() {
-                parent.assert_keys_lead_home(root, parent_base, any_case);
+                if checked.is_none() || parent_base != self.declared.len() {
+                    parent.assert_keys_lead_home(root, parent_base, any_case, None);
+                }
                 parent_base += parent.slots;
             } else {
                 let mut n = 0;
                 while let Some(key) = field.names.nth(n) {
                     let found = root.find_key(&Key::new(key.as_bytes()), any_case);
-                    if !matches!(found, Some(found) if found.slot == base + index) {
+                    if !matches!(found, Some(found) if found.slot == base + index)
+                        || matches!(checked, Some(parent) if parent.has_key(key, any_case))
+                    {
                         refuse_key(
                             "two fields have the key `",
                             key,

@@ -35,4 +35,32 @@ struct AnyCase {
     hp: u32,
 }
 
+#[derive(Reflect)]
+struct TwoCases {
+    health: u32,
+    #[anno(rename = "HEALTH")]
+    hp: u32,
+}
+
+#[derive(Reflect)]
+#[anno(ignore_case)]
+struct BlursItsParent {
+    #[anno(flatten)] // error
+    parent: TwoCases,
+}
+
+#[derive(Reflect)]
+#[anno(ignore_case)]
+struct Loose {
+    health: u32,
+}
+
+#[derive(Reflect)]
+struct ShadowsItsParent {
+    #[anno(flatten)] // error
+    parent: Loose,
+    #[anno(rename = "Health")]
+    hp: u32,
+}
+
 fn main() {}
