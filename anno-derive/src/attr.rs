@@ -1,7 +1,7 @@
 //! Parses `#[anno(..)]` and doc comments.
 
-use proc_macro2::{Span, TokenStream, TokenTree};
-use quote::ToTokens;
+use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::parse::ParseStream;
 use syn::{Attribute, Expr, ExprLit, Ident, Lit, LitStr, Meta, Token, token};
@@ -30,12 +30,15 @@ pub(crate) struct Annotation {
 pub(crate) struct Attrs {
     pub(crate) list: Vec<Attr>,
     pub(crate) annotations: Vec<Annotation>,
-    pub(crate) docs: String,
+    /// A constant `&str`.
+    pub(crate) docs: Option<TokenStream>,
+    pub(crate) is_deprecated: bool,
 }
 
 impl Attrs {
     pub(crate) fn parse(attributes: &[Attribute], place: Place, errors: &mut Errors) -> Self {
-        let mut attrs = Self { docs: docs(attributes), ..Self::default() };
+        let is_deprecated = attributes.iter().any(|attribute| attribute.path().is_ident("deprecated"));
+        let mut attrs = Self { docs: docs(attributes), is_deprecated, ..Self::default() };
         for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident("anno")) {
             let parsed = attribute.parse_args_with(|input: ParseStream<'_>| {
                 while !input.is_empty() {
@@ -54,7 +57,7 @@ impl Attrs {
     fn parse_one(&mut self, input: ParseStream<'_>, place: Place, errors: &mut Errors) -> syn::Result<()> {
         if input.parse::<Option<Token![@]>>()?.is_some() {
             let span = input.span();
-            self.annotations.push(Annotation { span, value: input.parse::<Expr>()?.into_token_stream() });
+            self.annotations.push(Annotation { span, value: expression(input)? });
             return Ok(());
         }
         let ident = Ident::parse_any(input)
@@ -123,9 +126,38 @@ fn parse_value(input: ParseStream<'_>, word: &Word, span: Span) -> syn::Result<A
         Syntax::Path => attr.code = Some(syn::Path::parse_mod_style(input)?.into_token_stream()),
         // serde takes code in quotes, which here would give a puzzling type error.
         Syntax::Expr if input.peek(LitStr) => return Err(input.error("expected code")),
-        _ => attr.code = Some(input.parse::<Expr>()?.into_token_stream()),
+        _ => attr.code = Some(expression(input)?),
     }
     Ok(attr)
+}
+
+fn expression(input: ParseStream<'_>) -> syn::Result<TokenStream> {
+    Ok(match input.parse()? {
+        Expr::Group(whole) => parenthesized(whole.expr.into_token_stream()),
+        expr => parenthesized(expr.into_token_stream()),
+    })
+}
+
+/// rustc forgets the invisible brackets of a `$fragment` that passes through a derive, so that
+/// `$sum * 2` would double only the last term.
+fn parenthesized(tokens: TokenStream) -> TokenStream {
+    let mend = |token| {
+        let TokenTree::Group(group) = token else { return token };
+        let binds_loosely = group.delimiter() == Delimiter::None
+            && matches!(
+                syn::parse2(group.stream()),
+                Ok(Expr::Binary(_) | Expr::Cast(_) | Expr::Range(_) | Expr::Unary(_))
+            );
+        let delimiter = if binds_loosely { Delimiter::Parenthesis } else { group.delimiter() };
+        let mut mended = Group::new(delimiter, parenthesized(group.stream()));
+        mended.set_span(if binds_loosely {
+            Span::call_site().located_at(group.span())
+        } else {
+            group.span()
+        });
+        mended.into()
+    };
+    tokens.into_iter().map(mend).collect()
 }
 
 fn unknown(name: &str, place: Place) -> String {
@@ -148,20 +180,28 @@ fn unknown(name: &str, place: Place) -> String {
     format!("unknown attribute `{name}`; {advice}")
 }
 
-fn docs(attributes: &[Attribute]) -> String {
+fn docs(attributes: &[Attribute]) -> Option<TokenStream> {
+    // Holds the place of a macro such as `include_str!`, which is expanded only after the derive.
+    const HOLE: char = '\0';
+    let mut macros = Vec::new();
     let comments = attributes.iter().filter_map(|attribute| match &attribute.meta {
-        Meta::NameValue(pair) if pair.path.is_ident("doc") => match &pair.value {
-            Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) => Some(text.value()),
-            _ => None,
-        },
+        Meta::NameValue(pair) if pair.path.is_ident("doc") => Some(match &pair.value {
+            Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) => text.value().replace(HOLE, ""),
+            call => {
+                macros.push(call);
+                HOLE.into()
+            }
+        }),
         _ => None,
     });
     let comments: Vec<String> = comments.collect();
     let lines = comments.iter().flat_map(|comment| comment.split('\n'));
-    lines
-        .map(|line| line.strip_prefix(' ').unwrap_or(line).trim_end())
-        .collect::<Vec<_>>()
-        .join("\n")
-        .trim()
-        .into()
+    let text =
+        lines.map(|line| line.strip_prefix(' ').unwrap_or(line).trim_end()).collect::<Vec<_>>().join("\n");
+    let mut pieces = text.trim().split(HOLE);
+    match pieces.next()? {
+        first if !macros.is_empty() => Some(quote!(::core::concat!(#first #(, #macros, #pieces)*))),
+        "" => None,
+        whole => Some(quote!(#whole)),
+    }
 }

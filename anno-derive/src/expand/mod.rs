@@ -78,7 +78,9 @@ pub(crate) fn fallback(item: &Item<'_>, error: &syn::Error) -> TokenStream {
 
 fn in_scope(item: &Item<'_>, impls: &TokenStream) -> TokenStream {
     let library = item.attrs.code("crate").cloned().unwrap_or_else(|| quote!(::anno));
+    let allow = item.attrs.is_deprecated.then(|| quote!(#[allow(deprecated)]));
     quote! {
+        #allow
         const _: () = {
             use #library::__private as __anno;
             #impls

@@ -95,7 +95,7 @@ fn described(attrs: &Attrs) -> TokenStream {
     let annotations: Vec<_> = super::checks::annotations(attrs)
         .map(|Annotation { span, value }| quote_spanned!(Span::call_site().located_at(span)=> &(#value)))
         .collect();
-    let docs = (!docs.is_empty()).then(|| quote!(.with_docs(#docs)));
+    let docs = docs.as_ref().map(|docs| quote!(.with_docs(#docs)));
     let aliases = (!aliases.is_empty()).then(|| quote!(.with_aliases(&[#(#aliases),*])));
     let annotations =
         (!annotations.is_empty()).then(|| quote!(.with_annotations(const { &[#(#annotations),*] })));
