@@ -58,6 +58,7 @@ impl fmt::Display for Difference {
 /// Every place where two values differ, in the order in which they are written.
 ///
 /// Values compare as the checksum sees them, so `-0.0` equals `0.0`. Skipped fields are not compared.
+/// Set items and map keys are matched as wholes, omitted fields included.
 ///
 /// ```
 /// #[derive(anno::Reflect)]
@@ -86,13 +87,12 @@ type Side<'a> = Option<&'a dyn Dynamic>;
 /// Paths are built backwards, on the way out.
 fn compare(left: Side<'_>, right: Side<'_>, omitted: bool, found: &mut Vec<Difference>) {
     if left.zip(right).is_none_or(|(left, right)| !compare_parts(left, right, omitted, found)) {
-        found.push(Difference {
-            path: Path::default(),
-            left: left.map(shown),
-            right: right.map(shown),
-            omitted,
-        });
+        found.push(whole(left, right, omitted));
     }
+}
+
+fn whole(left: Side<'_>, right: Side<'_>, omitted: bool) -> Difference {
+    Difference { path: Path::default(), left: left.map(shown), right: right.map(shown), omitted }
 }
 
 /// Returns `false` if the two differ as wholes.
@@ -168,6 +168,19 @@ fn compare_parts(
                 let mut step =
                     || ours.or(theirs).map(|(key, _)| KeyText::step(key, position)).into_iter().collect();
                 under(&mut step, ours.map(|side| side.1), theirs.map(|side| side.1), omitted);
+            }
+        }
+        (View::Text(_, a), View::Text(_, b)) => {
+            let mut parts = Vec::new();
+            for ((field, ours), (_, theirs)) in a.parts().zip(b.parts()) {
+                compare(Some(&*ours), Some(&*theirs), field.get::<ChecksumOmit>().is_some(), &mut parts);
+            }
+            if !parts.is_empty() {
+                found.push(whole(
+                    Some(left),
+                    Some(right),
+                    omitted || parts.iter().all(Difference::is_omitted),
+                ));
             }
         }
         (View::None, View::Some(_)) | (View::Some(_), View::None) => return false,

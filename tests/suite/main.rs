@@ -5,5 +5,8 @@ mod conformance;
 mod corpus;
 #[cfg(any(feature = "lua54", feature = "lua55"))]
 mod corpus_mods;
+mod derive;
 mod properties;
 mod reading;
+mod references;
+mod script;

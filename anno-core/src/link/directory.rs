@@ -117,7 +117,16 @@ impl Directory {
         self.index(target.id());
         let Some(family) = self.families.get_mut(&target.id()) else {
             let (name, ty) = (words::quoted(reference.name()), target.name());
-            let message = format!("{name} cannot be looked up, because the data has no `Prototypes<{ty}>`");
+            let mut message =
+                format!("{name} cannot be looked up, because the data has no `Prototypes<{ty}>`");
+            if self
+                .tables
+                .iter()
+                .flat_map(|table| table.shape.ancestors())
+                .any(|parent| parent.id() == target.id())
+            {
+                message += &format!("; for the kinds that flatten `{ty}`, mark it `#[anno(family)]`");
+            }
             return Err(Some(Draft::new(ProblemKind::Dangling, message)));
         };
         let name_at = |&(table, index): &Place| &self.tables[table as usize].names[index as usize];

@@ -22,15 +22,22 @@ impl Shape {
     /// parent that is marked `family`.
     pub fn families(&'static self) -> Vec<&'static Shape> {
         let mut families = vec![self];
+        families.extend(self.ancestors().into_iter().filter(|parent| parent.family));
+        families
+    }
+
+    /// Every parent that this struct flattens, directly or through another.
+    pub(crate) fn ancestors(&'static self) -> Vec<&'static Shape> {
+        let mut ancestors = Vec::new();
         let mut pending = vec![self];
         while let Some(shape) = pending.pop() {
             let declared = shape.fields().map_or(&[][..], |fields| fields.declared());
             for parent in declared.iter().filter_map(|field| field.parent) {
-                families.extend(parent.family.then_some(parent));
+                ancestors.push(parent);
                 pending.push(parent);
             }
         }
-        families
+        ancestors
     }
 
     /// The fields of a struct, or those of each variant.
