@@ -17,7 +17,7 @@ pub(crate) fn play(lua: &Lua, tape: &Tape) -> Result<Value, Report> {
     // A table under construction holds itself and one key on the stack.
     let slots = c_int::try_from(2 * tape.deepest + 4).unwrap_or(c_int::MAX);
     // Nothing built here is garbage, so collecting would only mark the growing result again and again.
-    let pauses = tape.ops.len() > LONG_TAPE && lua.gc_is_running();
+    let pauses = tape.ops.len() > LONG_TAPE && is_collecting(lua);
     if pauses {
         lua.gc_stop();
     }
@@ -40,6 +40,17 @@ pub(crate) fn play(lua: &Lua, tape: &Tape) -> Result<Value, Report> {
         lua.gc_restart();
     }
     built.map_err(super::lua_failed)
+}
+
+#[cfg(not(feature = "luajit"))]
+fn is_collecting(lua: &Lua) -> bool {
+    lua.gc_is_running()
+}
+
+/// mlua cannot ask LuaJIT, and a collector that the host has stopped must stay so.
+#[cfg(feature = "luajit")]
+fn is_collecting(_: &Lua) -> bool {
+    false
 }
 
 fn size_hint(len: usize) -> c_int {
