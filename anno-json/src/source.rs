@@ -65,6 +65,8 @@ impl<'a> JsonSource<'a> {
             Some(quote @ ('\'' | '‘' | '’' | '“' | '”')) => {
                 format!("{quote}; JSON needs straight double quotes")
             }
+            Some('`') => "a backtick".into(),
+            Some(_) if word == "Infinity" => "`Infinity`, which needs double quotes".into(),
             Some(c) if word.is_empty() && c.is_ascii_graphic() => format!("`{c}`"),
             Some(c) if word.is_empty() => format!("the character U+{:04X}", u32::from(c)),
             Some(_) => format!("`{}`", &word[..word.floor_char_boundary(40)]),

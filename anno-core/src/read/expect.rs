@@ -7,7 +7,7 @@ use alloc::{
     vec::Vec,
 };
 
-use super::{Mode, Token};
+use super::{Mode, State, Token};
 use crate::report::{Choices, Draft, words};
 use crate::shape::{Field, Fields, Kind, Layout, Shape, Tagging};
 use crate::{Problem, ProblemKind};
@@ -16,8 +16,11 @@ use crate::{Problem, ProblemKind};
 pub(super) enum Unexpected {
     Null,
     Scalar(String),
+    /// A string, as it is shown, and its length.
+    Text(String, usize),
     Table(&'static str),
-    NotText,
+    /// This many bytes that are not UTF-8.
+    NotText(usize),
     Broken(Problem),
 }
 
@@ -31,8 +34,8 @@ impl Unexpected {
             Token::Float(value) => format!("{value:?}"),
             Token::Digits(digits) => words::clip(digits, 60),
             Token::Str(_) | Token::Bytes(_) => match token.as_text() {
-                Some(text) => format!("the string {}", words::quoted(text)),
-                None => return Self::NotText,
+                Some(text) => return Self::Text(format!("the string {}", words::quoted(text)), text.len()),
+                None => return Self::NotText(token.as_bytes().map_or(0, <[u8]>::len)),
             },
             Token::Other(what) => what.into(),
             Token::List => return Self::Table("a list"),
@@ -45,12 +48,16 @@ impl Unexpected {
         matches!(self, Self::Table(_))
     }
 
-    pub(super) fn into_draft(self, expected: &str) -> Draft {
+    pub(super) fn into_draft(self, expected: &str, state: &mut State) -> Draft {
+        // Checking a string takes time, and a huge one may be shared by millions of entries.
+        if let Self::Text(_, len) | Self::NotText(len) = self {
+            state.spend_memory(len);
+        }
         let found = match &self {
-            Self::Null => "no value",
-            Self::Scalar(found) => found,
+            Self::Null => "null",
+            Self::Scalar(found) | Self::Text(found, _) => found,
             Self::Table(found) => *found,
-            Self::NotText => {
+            Self::NotText(_) => {
                 let message = "this string is not valid UTF-8; save the file as UTF-8";
                 return Draft::new(ProblemKind::Invalid, message);
             }

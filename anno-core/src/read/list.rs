@@ -73,7 +73,11 @@ impl Reader<'_> {
                 continue;
             };
             if index < next {
-                self.reject_entry(kind.before_the_start());
+                self.reject_entry(if index < kind.first_index() {
+                    kind.before_the_start()
+                } else {
+                    Draft::new(ProblemKind::Invalid, "this item comes after one with a later index")
+                });
                 ok = false;
                 continue;
             }
@@ -110,7 +114,7 @@ impl Reader<'_> {
             && matches!(shape.kind(), Kind::List(list) if list.fixed_len().is_none());
         let brackets = if self.source.first_index() == 0 { "brackets: [ .. ]" } else { "braces: { .. }" };
         let is_table = found.is_table();
-        let mut draft = found.into_draft(&expected(shape, Mode::PLAIN));
+        let mut draft = found.into_draft(&expected(shape, Mode::PLAIN), self.state);
         if is_one_item && draft.problem.kind == ProblemKind::WrongType {
             draft.problem.message += &format!("; for a list of one, add {brackets}");
         }

@@ -144,7 +144,8 @@ impl<'a> Reader<'a> {
     pub(super) fn unexpected<T>(&mut self, found: Unexpected, expected: &str) -> Option<T> {
         let is_table = found.is_table();
         let role = if self.state.role == Role::Value { "" } else { " as the key" };
-        self.refuse::<T>(found.into_draft(&format!("{expected}{role}")));
+        let draft = found.into_draft(&format!("{expected}{role}"), self.state);
+        self.refuse::<T>(draft);
         if is_table {
             self.skip();
         }

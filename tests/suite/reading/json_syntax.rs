@@ -21,6 +21,8 @@ fn each_slip_has_its_own_message() {
         ("['a']", "[0]: expected a value, found '; JSON needs straight double quotes", 2),
         ("[“a”]", "[0]: expected a value, found “; JSON needs straight double quotes", 2),
         ("[True]", "[0]: expected a value, found `True`", 2),
+        ("[Infinity]", "[0]: expected a value, found `Infinity`, which needs double quotes", 2),
+        ("```json", "expected a value, found a backtick", 1),
         ("[NaN]", "[0]: expected a value, found `NaN`", 2),
         ("[\u{a0}1]", "[0]: expected a value, found the character U+00A0", 2),
         ("1 /* a", "expected nothing after the value, found a comment that is never closed", 3),

@@ -162,6 +162,16 @@ fn a_shared_string_counts_each_time() {
 }
 
 #[test]
+fn a_shared_string_counts_where_it_has_the_wrong_type_too() {
+    let (input, options) = (megabyte_strings(10_000), Options::new().max_memory(8 << 20));
+    let expected = (1, "the input needs more than the memory limit of 8 MiB (max_memory)".to_string());
+    assert_eq!(limit::<Vec<bool>>(&input, &options), expected);
+    assert_eq!(limit::<Vec<Empty>>(&input, &options), expected);
+    assert_eq!(limit::<Vec<Tree>>(&input, &options), expected);
+    assert_eq!(limit::<Vec<Untagged<u8>>>(&input, &options), expected);
+}
+
+#[test]
 fn small_input_for_a_large_type_counts_as_what_it_builds() {
     #[derive(Reflect)]
     struct Page {

@@ -2,7 +2,9 @@
 
 mod files;
 mod json_syntax;
+mod library_types;
 mod limits;
+mod references;
 mod reports;
 mod scalars;
 mod tables;

@@ -213,9 +213,9 @@ fn null_is_none_or_a_null_value_and_nothing_else() {
     let null = [lua("NULL"), json("null")];
     reads(&null, None::<u8>);
     reads(&null, Value::Null);
-    refuses::<bool>(&null, &["expected true or false, found no value"]);
-    refuses::<String>(&null, &["expected a string, found no value"]);
-    refuses::<Holder<u8>>(&null, &["expected a table with named fields, found no value"]);
+    refuses::<bool>(&null, &["expected true or false, found null"]);
+    refuses::<String>(&null, &["expected a string, found null"]);
+    refuses::<Holder<u8>>(&null, &["expected a table with named fields, found null"]);
     assert_eq!(lua("nil").read(), Ok(None::<u8>));
 }
 

@@ -118,7 +118,7 @@ fn one_table_for_a_plain_list_needs_braces() {
         &[json(r#"{"name": "gear", "amount": 1}"#)],
         &[&format!("{message} brackets: [ .. ]")],
     );
-    refuses::<Vec<Stack>>(&[lua("NULL"), json("null")], &["expected a list, found no value"]);
+    refuses::<Vec<Stack>>(&[lua("NULL"), json("null")], &["expected a list, found null"]);
 }
 
 #[test]

@@ -78,6 +78,19 @@ fn none_is_null_where_the_structs_own_default_has_a_value() {
     }
     is_written(&Light { size: None, color: None }, r#"{"size":null}"#);
     is_written(&Child { parent: Light { size: None, color: None } }, r#"{"size":null}"#);
+
+    #[derive(Reflect, Debug, PartialEq)]
+    #[anno(default)]
+    struct Lamp {
+        #[anno(flatten)]
+        light: Light,
+    }
+    impl Default for Lamp {
+        fn default() -> Self {
+            Self { light: Light { size: None, color: Some(2) } }
+        }
+    }
+    is_written(&Lamp { light: Light { size: None, color: None } }, r#"{"color":null}"#);
 }
 
 #[test]
