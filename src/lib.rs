@@ -1,4 +1,50 @@
-//! Reflection for game data.
+//! Reflection for game data: derive [`Reflect`](macro@Reflect) once, and generic backends read the
+//! type from Lua, write it back, convert it to JSON and compute a multiplayer checksum.
+//!
+//! Its goals, in order:
+//!
+//! 1. Nothing is dropped, rounded or guessed in silence, and one run gives every problem with its path.
+//! 2. A wrong annotation is a compile error.
+//! 3. It is quick to run and quick to compile.
+//! 4. Anyone can add a backend or an annotation without touching the macro.
+//!
+//! ```
+//! use anno::{Prototypes, Ref, Reflect, units::Joules};
+//!
+//! #[derive(Reflect)]
+//! struct Item {
+//!     #[anno(checksum(omit))]
+//!     icon: String,
+//!     fuel_value: Option<Joules>,
+//!     burns_into: Option<Ref<Item>>,
+//! }
+//!
+//! let lua = anno::lua::mlua::Lua::new();
+//! let table = lua.load("{coal = {fuel_value = '4MJ', burns_into = 'ash'}, ash = {}}").eval()?;
+//!
+//! let mut items: Prototypes<Item> = anno::lua::from_value(&lua, &table)?;
+//! anno::link(&mut items)?;
+//!
+//! let ash = &items[items["coal"].burns_into.as_ref().unwrap()];
+//! assert!(ash.fuel_value.is_none());
+//! println!("{} {}", anno::checksum::of(&items), anno::json::to_string(&items)?);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # Features
+//!
+//! | Feature | Default | Gives |
+//! |---|---|---|
+//! | `lua54`, `lua55`, `luajit`, `luau` | `lua54` | `anno::lua`; exactly one may be on |
+//! | `vendored` | yes | builds that Lua from source |
+//! | `json` | yes | `anno::json` |
+//! | `checksum` | yes | `anno::checksum` |
+//! | `mods` | yes | `anno::mods`, the mod loader and its command line; needs Lua 5.4 or 5.5 |
+//! | `hecs`, `bevy` | no | `anno::ecs` |
+//! | `conformance` | no | `anno::conformance`, the tests that a backend runs on itself |
+//! | `smallvec` | yes | `Reflect` for `SmallVec` |
+//! | `glam`, `indexmap`, `bitflags` | no | `Reflect` for their types |
+//! | `std` | yes | `HashMap`, `HashSet` and spelling suggestions; without it, `alloc` is enough |
 #![no_std]
 #![forbid(unsafe_code)]
 
@@ -27,3 +73,7 @@ pub use anno_mods as mods;
 
 #[cfg(all(feature = "mods", not(any(feature = "lua54", feature = "lua55"))))]
 compile_error!("the `mods` feature needs Lua 5.4 or 5.5: turn on `lua54` or `lua55`, or turn off `mods`");
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
