@@ -10,3 +10,4 @@ mod properties;
 mod reading;
 mod references;
 mod script;
+mod views;

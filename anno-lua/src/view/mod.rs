@@ -118,6 +118,7 @@ impl View {
         self.look(|place| place.value().downcast_ref().cloned())
     }
 
+    #[allow(clippy::arc_with_non_send_sync, reason = "it must be both with mlua's `send` feature")]
     fn with_own_prototypes(mut self) -> Self {
         self.prototypes = Some(Arc::new(Library { owner: self.owner.clone(), catalog: OnceLock::new() }));
         self

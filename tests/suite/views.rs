@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use anno::lua::mlua::Lua;
+use anno::lua::view::View;
 use anno::{Options, Prototypes, Ref, Reflect, units::Watts};
-use anno_lua::mlua::Lua;
-use anno_lua::view::View;
 
 #[derive(Reflect, Clone, Debug, PartialEq, Default)]
 struct Point {
@@ -61,12 +61,12 @@ impl Game {
             .load("{item = {ore = {price = 1, melts_into = 'plate'}, plate = {price = 5}}}")
             .eval()
             .unwrap();
-        let data = anno_lua::from_value_with::<Data>(&lua, &data, &Options::new().link(true)).unwrap().value;
+        let data = anno::lua::from_value_with::<Data>(&lua, &data, &Options::new().link(true)).unwrap().value;
         let droid =
             "{health = 90, at = {x = 0.5}, route = {{x = 1}, {x = 2}}, scores = {3, 1, 2}, holds = 'ore',
             engine = {type = 'electric', drain = '2kW'}, cargo = {plate = 2, ore = 7}}";
         let droid =
-            Rc::new(RefCell::new(anno_lua::from_value(&lua, &lua.load(droid).eval().unwrap()).unwrap()));
+            Rc::new(RefCell::new(anno::lua::from_value(&lua, &lua.load(droid).eval().unwrap()).unwrap()));
         let data = View::shared(Arc::new(data));
         lua.globals().set("droid", View::mutable(&droid).with_prototypes(&data)).unwrap();
         lua.globals().set("data", data).unwrap();
@@ -77,7 +77,7 @@ impl Game {
     fn text(&self, script: &str) -> String {
         self.lua
             .load(script)
-            .eval::<anno_lua::mlua::Value>()
+            .eval::<anno::lua::mlua::Value>()
             .and_then(|value| value.to_string())
             .unwrap_or_else(|error| panic!("{script}: {error}"))
     }
@@ -300,7 +300,7 @@ fn a_view_past_its_values_life_is_an_error() {
 fn a_partial_table_patches_a_value() {
     let Game { lua, droid } = Game::new();
     let patch =
-        |changes: &str| anno_lua::patch(&lua, &mut *droid.borrow_mut(), &lua.load(changes).eval().unwrap());
+        |changes: &str| anno::lua::patch(&lua, &mut *droid.borrow_mut(), &lua.load(changes).eval().unwrap());
     patch("{at = {y = 2}, cargo = {ore = 1}}").unwrap();
     let report = patch("{at = {y = 3}, cargo = {ore = 2}, route = {{}, {x = true}}}").unwrap_err();
     assert_eq!(report.problems()[0].path().to_string(), "route[2].x");
