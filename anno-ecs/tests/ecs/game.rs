@@ -45,6 +45,7 @@ anno::ecs::components! {
         loot: Loot,
         #[anno(rename = "score", alias = "points")]
         tally: Score,
+        /// Fights the player.
         enemy: Enemy,
         #[anno(checksum(omit))]
         sparkle: Sparkle,

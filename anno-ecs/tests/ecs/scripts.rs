@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anno::ecs::Blueprint;
 
-use crate::game::{DATA, Game, Position, World, load};
+use crate::game::{DATA, Data, Game, Position, World, load};
 
 crate::on_both_engines!(
     a_blueprint_spawns_what_lua_would,
@@ -24,6 +24,14 @@ fn a_prototypes_components_are_checked_at_load() {
     let paths: Vec<_> = report.problems().iter().map(|problem| problem.path().to_string()).collect();
     assert_eq!(paths, ["entity.imp.health.points", "entity.imp.loot.item", "entity.imp.positon"]);
     assert_eq!(report.problems()[2].suggestion(), Some("position"));
+}
+
+#[test]
+fn editor_definitions_list_the_components() {
+    let definitions = anno::lua::definitions::of(<Data as anno::Reflect>::SHAPE);
+    for expected in ["---@field position? ", "---@field score? ", "Fights the player."] {
+        assert!(definitions.contains(expected), "{expected} is not in:\n{definitions}");
+    }
 }
 
 #[test]
