@@ -1,6 +1,7 @@
 //! What a type accepts and what the input has, both in a modder's words.
 
 use alloc::{
+    boxed::Box,
     format,
     string::{String, ToString},
     vec,
@@ -21,7 +22,7 @@ pub(super) enum Unexpected {
     Table(&'static str),
     /// This many bytes that are not UTF-8.
     NotText(usize),
-    Broken(Problem),
+    Broken(Box<Problem>),
 }
 
 impl Unexpected {
@@ -40,7 +41,7 @@ impl Unexpected {
             Token::Other(what) => what.into(),
             Token::List => return Self::Table("a list"),
             Token::Map | Token::Table => return Self::Table("a table"),
-            Token::Broken(problem) => return Self::Broken(problem.clone()),
+            Token::Broken(problem) => return Self::Broken(problem.clone().into()),
         })
     }
 
@@ -61,7 +62,7 @@ impl Unexpected {
                 let message = "this string is not valid UTF-8; save the file as UTF-8";
                 return Draft::new(ProblemKind::Invalid, message);
             }
-            Self::Broken(problem) => return problem.clone().into(),
+            Self::Broken(problem) => return Problem::clone(problem).into(),
         };
         Draft::new(ProblemKind::WrongType, format!("expected {expected}, found {found}"))
     }

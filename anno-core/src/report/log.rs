@@ -45,7 +45,8 @@ impl Choices {
 
 /// A problem on its way out, with its path still backwards.
 pub(crate) struct Draft {
-    pub(crate) problem: Problem,
+    /// Boxed, since results that hold a draft are on the stack at every level.
+    pub(crate) problem: Box<Problem>,
     pub(crate) offset: Option<usize>,
     pub(crate) first_offset: Option<usize>,
     /// Whether this is about the key that says which variant a table is.
@@ -96,7 +97,13 @@ impl Draft {
 
 impl From<Problem> for Draft {
     fn from(problem: Problem) -> Self {
-        Self { problem, offset: None, first_offset: None, picks_variant: false, misspelt: None }
+        Self {
+            problem: problem.into(),
+            offset: None,
+            first_offset: None,
+            picks_variant: false,
+            misspelt: None,
+        }
     }
 }
 
@@ -216,10 +223,10 @@ impl Log {
         self.settle(0);
         let mut effort = EFFORT;
         let problems = self.drafts.into_iter().map(|draft| {
-            let mut problem = draft.problem;
+            let mut problem = *draft.problem;
             problem.path.steps.reverse();
             problem.position = locate(draft.offset);
-            problem.first_position = draft.first_offset.and_then(|offset| locate(Some(offset)));
+            problem.first_position = draft.first_offset.and_then(|offset| locate(Some(offset))).map(Box::new);
             if let Some((word, choices)) = &draft.misspelt {
                 problem.suggestion = suggest_within(word, choices.names(), &mut effort).map(String::from);
                 if problem.suggestion.is_none() && problem.kind == ProblemKind::UnknownName {

@@ -61,7 +61,7 @@ pub struct Problem {
     pub(crate) warning: bool,
     pub(crate) suggestion: Option<String>,
     pub(crate) position: Option<Position>,
-    pub(crate) first_position: Option<Position>,
+    pub(crate) first_position: Option<Box<Position>>,
     pub(crate) dangling: Option<Box<(String, Vec<String>)>>,
 }
 
@@ -126,7 +126,7 @@ impl Problem {
 
     /// For something repeated in a text, where it first stands.
     pub fn first_position(&self) -> Option<Position> {
-        self.first_position
+        self.first_position.as_deref().copied()
     }
 
     /// For a dangling reference, the name and the kinds that were searched for it.
@@ -144,7 +144,7 @@ impl fmt::Display for Problem {
         if let Some(suggestion) = &self.suggestion {
             write!(f, "; did you mean {}?", words::quoted(suggestion))?;
         }
-        match (self.position, self.first_position) {
+        match (self.position, self.first_position()) {
             (Some(position), Some(first)) => write!(f, " ({position}; first at {first})"),
             (Some(position), None) => write!(f, " ({position})"),
             (None, _) => Ok(()),

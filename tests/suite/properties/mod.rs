@@ -145,10 +145,13 @@ random! {
 
 const DEPTH: u8 = 3;
 
+/// Writes a value and reads it back.
+type Trip<'a, T> = &'a dyn Fn(&T) -> Result<T, Report>;
+
 fn survives_each_backend<T: Reflect + Random + PartialEq + Debug>(seeds: u64) {
     let lua = Lua::new();
     let through_lua = |value: &T| anno::lua::from_value(&lua, &anno::lua::to_value(&lua, value)?);
-    let trips: [(&str, &dyn Fn(&T) -> Result<T, Report>); 5] = [
+    let trips: [(&str, Trip<T>); 5] = [
         ("Lua", &through_lua),
         ("JSON", &|value| json::from_str(&json::to_string(value)?)),
         ("indented JSON", &|value| json::from_slice(json::to_string_pretty(value)?.as_bytes())),
