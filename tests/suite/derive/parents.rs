@@ -93,3 +93,26 @@ fn a_positional_struct_counts_its_parents_fields_where_they_stand() {
     }
     assert_eq!(read::<Row>("{1, 2, 3}"), Row { first: 1, entity: ServerEntity { health: 2 }, last: 3 });
 }
+
+#[test]
+fn table_attributes_reach_across_flatten() {
+    #[derive(Reflect, Debug, PartialEq)]
+    #[anno(allow_unknown)]
+    struct Open {
+        #[anno(default = 1)]
+        armor: u8,
+        speed: u8,
+    }
+    #[derive(Reflect, Debug, PartialEq)]
+    #[anno(default, ignore_case, lenient)]
+    struct Tank {
+        #[anno(flatten)]
+        open: Open,
+    }
+    impl Default for Tank {
+        fn default() -> Self {
+            Self { open: Open { armor: 9, speed: 9 } }
+        }
+    }
+    assert_eq!(read::<Tank>("{SPEED = '2', note = 1}").open, Open { armor: 9, speed: 2 });
+}
