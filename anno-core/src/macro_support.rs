@@ -14,7 +14,7 @@ pub use crate::dynamic::view::{CompoundRef, Part, PartMut, View, ViewMut};
 pub use crate::read::{Driver, Frame, Mode, Reader, fill_in_place, read_compound, read_text};
 pub use crate::reflect::{Compound, Record};
 use crate::shape::Range;
-pub use crate::shape::{Enum, Field, Fields, Indexed, Shape, Tagging, Variant};
+pub use crate::shape::{Enum, Field, Fields, Indexed, Shape, Tagging, Variant, buckets};
 pub use crate::visit::{FieldVisitor, Visitor};
 pub use crate::{Reflect, StandIn, Value};
 

@@ -274,6 +274,13 @@ impl Fields {
         fields
     }
 
+    /// For a struct with parents. rustc walks a constant once for each pointer to it, so a second
+    /// pointer into the fields would double the build time with each level of `flatten`.
+    pub const fn with_buckets(mut self, buckets: &'static [u16]) -> Self {
+        self.buckets = buckets;
+        self
+    }
+
     pub const fn tuple(declared: &'static [Field]) -> Self {
         Self::new(Layout::Tuple, declared)
     }

@@ -46,14 +46,28 @@ impl Names {
     const fn insert(&self, buckets: &mut [u16], index: usize) {
         let mut n = 0;
         while let Some(name) = self.nth(n) {
-            let mut probe = Key::new(name.as_bytes()).home(buckets);
-            while buckets[probe % buckets.len()] != 0 {
-                probe += 1;
-            }
-            buckets[probe % buckets.len()] = index as u16 + 1;
+            insert(buckets, name, index);
             n += 1;
         }
     }
+}
+
+const fn insert(buckets: &mut [u16], name: &str, index: usize) {
+    let mut probe = Key::new(name.as_bytes()).home(buckets);
+    while buckets[probe % buckets.len()] != 0 {
+        probe += 1;
+    }
+    buckets[probe % buckets.len()] = index as u16 + 1;
+}
+
+/// A table that stands by itself, from each name and the index of its field.
+pub const fn buckets<const BUCKETS: usize>(mut names: &[(&str, usize)]) -> [u16; BUCKETS] {
+    let mut buckets = [0; BUCKETS];
+    while let [(name, index), rest @ ..] = names {
+        insert(&mut buckets, name, *index);
+        names = rest;
+    }
+    buckets
 }
 
 /// A key to look up, with its two ends loaded as words. They decide most comparisons.

@@ -39,7 +39,7 @@ pub use fields::{Fields, Layout};
 pub use flat::FlatField;
 pub(crate) use graph::Reach;
 #[doc(hidden)]
-pub use index::Indexed;
+pub use index::{Indexed, buckets};
 pub use kind::{FlagsShape, Kind, ListShape, MapShape, ShapeRef, TextShape};
 pub use range::Range;
 pub use variant::{Enum, Tagging, Variant};

@@ -56,7 +56,9 @@ fn fields(item: &Item<'_>, group: &Group<'_>) -> TokenStream {
     let mut fields = match group.layout {
         Layout::Named | Layout::TaggedStruct => {
             let buckets = buckets(group.declared().map(|field| &field.attrs));
-            quote!(named(&__anno::Indexed::<_, _, #buckets>::fields([#(#declared),*])))
+            let apart =
+                own_names(group).map(|names| quote!(.with_buckets(&__anno::buckets::<#buckets>(&[#names]))));
+            quote!(named(&__anno::Indexed::<_, _, #buckets>::fields([#(#declared),*])) #apart)
         }
         Layout::Tuple | Layout::Text => quote!(tuple(&[#(#declared),*])),
         Layout::Newtype => quote!(newtype(&[#(#declared),*])),
@@ -67,6 +69,18 @@ fn fields(item: &Item<'_>, group: &Group<'_>) -> TokenStream {
     }));
     fields.extend(struct_default.map(|default| quote!(.with_default(|| __anno::Box::new(#default)))));
     quote!(&__anno::Fields::#fields)
+}
+
+/// For a group with parents, each of its own keys and aliases with the index of the field.
+fn own_names(group: &Group<'_>) -> Option<TokenStream> {
+    let is_parent = |field: &Field<'_>| field.presence == Presence::Flattened;
+    let names = group.declared().zip((0..).map(number)).filter(|(field, _)| !is_parent(field)).map(
+        |(field, index)| {
+            let (key, aliases) = (&field.key.text, field.attrs.aliases());
+            quote!((#key, #index), #((#aliases, #index),)*)
+        },
+    );
+    group.declared().any(is_parent).then(|| names.collect())
 }
 
 fn field(field: &Field<'_>, struct_has_default: bool) -> TokenStream {
