@@ -109,6 +109,7 @@ pub trait Optional: Sized + 'static {
 #[diagnostic::do_not_recommend]
 impl<T: Default + 'static> Optional for T {
     #[inline]
+    #[allow(clippy::manual_unwrap_or_default, reason = "one function less to compile for each type")]
     fn __or_default(slot: Option<Self>) -> Self {
         if let Some(value) = slot { value } else { T::default() }
     }

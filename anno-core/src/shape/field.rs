@@ -16,6 +16,7 @@ pub struct FieldType {
 }
 
 impl FieldType {
+    #[allow(clippy::manual_map, reason = "one function less to compile for each type")]
     pub(crate) const fn of<T: Reflect>() -> Self {
         Self {
             shape: ShapeRef::of::<T>(),

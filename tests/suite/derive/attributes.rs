@@ -224,10 +224,11 @@ fn lenient_reaches_through_containers_and_stops_at_structs() {
     struct Inner {
         on: bool,
     }
+    type Item = Option<Box<(bool, [u8; 1])>>;
     #[derive(Reflect, Debug, PartialEq)]
     #[anno(lenient)]
     struct Outer {
-        nested: BTreeMap<String, Vec<Option<Box<(bool, [u8; 1])>>>>,
+        nested: BTreeMap<String, Vec<Item>>,
         level: Level,
         inner: Inner,
     }

@@ -71,11 +71,12 @@ fn parents_keep_their_own_attributes() {
     struct Car {
         #[anno(flatten)]
         loose: Box<Loose>,
+        #[anno(alias = "places", alias = "room")]
         seats: u8,
         #[anno(flatten, checksum(omit))]
         looks: ClientEntity,
     }
-    let car = read::<Car>("{['TOP-speed'] = '9', seats = 2, health = 1}");
+    let car = read::<Car>("{['TOP-speed'] = '9', room = 2, health = 1}");
     assert_eq!(json(&car), r#"{"top-speed":9,"gears":5,"seats":2,"sprite":"","health":1}"#);
     assert_eq!(checksum::of(&car), checksum::of(&[9_u8, 5, 2]));
     assert_eq!(faults::<Car>("{SEATS = 2, health = '1'}"), ["SEATS", "health"]);
