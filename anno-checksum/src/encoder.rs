@@ -184,7 +184,7 @@ impl Visitor for Encoder {
         variant: Option<&'static Variant>,
         fields: &S,
     ) {
-        if let (Kind::Enum(choices), Some(variant)) = (shape.kind(), variant) {
+        if let (Some(variant), Kind::Enum(choices)) = (variant, shape.kind()) {
             self.name(variant.name(), choices.ignores_case());
         }
         fields.visit_fields(self);

@@ -21,8 +21,13 @@ use core::any::Any;
 
 pub(crate) type Annotations = &'static [&'static (dyn Any + Sync)];
 
-#[inline]
+#[inline(always)]
 pub(crate) fn find<A: Any>(annotations: Annotations) -> Option<&'static A> {
+    if annotations.is_empty() { None } else { search(annotations) }
+}
+
+#[inline(never)]
+fn search<A: Any>(annotations: Annotations) -> Option<&'static A> {
     annotations.iter().find_map(|&annotation| (annotation as &dyn Any).downcast_ref())
 }
 

@@ -82,14 +82,23 @@ pub use {__compound_methods as compound_methods, __text_methods as text_methods}
 pub fn visit_compound<T: Reflect + Compound, V: Visitor>(value: &T, visitor: &mut V) {
     if const { T::SHAPE.is_transparent() } {
         visitor.transparent(T::SHAPE, value);
+    } else if const { T::SHAPE.fields().is_some() } {
+        visitor.compound(T::SHAPE, None, value);
     } else {
         visitor.compound(T::SHAPE, T::SHAPE.variant(value.__variant()), value);
     }
 }
 
-/// The declared fields of one variant of `T`.
-pub const fn declared<T: Reflect>(variant: usize) -> &'static [Field] {
-    T::SHAPE.variant_fields(variant).declared()
+/// The `count` declared fields of one variant. Knowing their number spares a check for each.
+#[inline]
+pub fn declared(shape: &Shape, variant: usize, count: usize) -> &'static [Field] {
+    &shape.variant_fields(variant).declared()[..count]
+}
+
+/// Holds the initializer of a type's static shape, where a user's expressions can name `Self`.
+pub trait Described {
+    /// The shape.
+    const DESCRIPTION: Shape;
 }
 
 /// The type of a field that may be absent.
@@ -100,10 +109,14 @@ pub const fn declared<T: Reflect>(variant: usize) -> &'static [Field] {
 )]
 pub trait Optional: Sized + 'static {
     /// Builds the default, for shapes.
-    const __BOXED: fn() -> Box<dyn Any> = || Box::new(Self::__or_default(None));
+    const __BOXED: fn() -> Box<dyn Any> = boxed_default::<Self>;
 
     /// The value that was read, or else the default.
     fn __or_default(slot: Option<Self>) -> Self;
+}
+
+fn boxed_default<T: Optional>() -> Box<dyn Any> {
+    Box::new(T::__or_default(None))
 }
 
 #[diagnostic::do_not_recommend]

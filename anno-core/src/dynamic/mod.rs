@@ -61,7 +61,7 @@ pub trait Dynamic: Any + sealed::Visit {
     fn __assign(&mut self, reader: &mut Reader<'_>, mode: Mode, keep: bool) -> Option<Option<Box<dyn Any>>>;
 
     #[doc(hidden)]
-    fn __restore(&mut self, old: Box<dyn Any>);
+    fn __swap(&mut self, other: &mut dyn Any);
 }
 
 impl<T: Reflect> Dynamic for T {
@@ -82,8 +82,10 @@ impl<T: Reflect> Dynamic for T {
         Some(if keep { Some(Box::new(old)) } else { None })
     }
 
-    fn __restore(&mut self, old: Box<dyn Any>) {
-        *self = crate::impls::unbox(old);
+    fn __swap(&mut self, other: &mut dyn Any) {
+        if let Some(other) = other.downcast_mut() {
+            core::mem::swap(self, other);
+        }
     }
 }
 

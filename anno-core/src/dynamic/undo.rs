@@ -35,7 +35,7 @@ impl Undo {
 
     pub(super) fn revert(self, value: &mut dyn Dynamic) {
         match (self, value.__erased_mut()) {
-            (Self::Whole(old), _) => value.__restore(old),
+            (Self::Whole(mut old), _) => value.__swap(&mut *old),
             (Self::Inner(undo), ViewMut::Inner(inner)) => undo.revert(inner),
             (undo, ViewMut::Compound(compound)) => undo.revert_fields(compound),
             (undo, ViewMut::Collection(collection)) => undo.revert_items(collection),

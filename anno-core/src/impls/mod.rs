@@ -21,7 +21,7 @@ pub(crate) fn read_boxed<T: Reflect>(reader: &mut Reader<'_>, mode: Mode) -> Opt
     if let Some(item) = T::__read(reader, mode) { Some(Box::new(item)) } else { None }
 }
 
-pub(crate) fn unbox<T: Any>(item: Box<dyn Any>) -> T {
+fn unbox<T: Any>(item: Box<dyn Any>) -> T {
     let Ok(item) = item.downcast() else { unreachable!("a value is only given what has its own type") };
     *item
 }
@@ -48,7 +48,7 @@ macro_rules! compound {
 
             #[inline]
             fn __visit_fields<V: $crate::visit::FieldVisitor>(&self, visitor: &mut V) {
-                let fields = const { $crate::__private::declared::<Self>(0) };
+                let fields = <Self as $crate::Reflect>::SHAPE.variant_fields(0).declared();
                 $(visitor.field(&fields[$index], &self.$member);)*
             }
 

@@ -18,12 +18,10 @@ pub struct FieldType {
 impl FieldType {
     #[allow(clippy::manual_map, reason = "one function less to compile for each type")]
     pub(crate) const fn of<T: Reflect>() -> Self {
-        Self {
-            shape: ShapeRef::of::<T>(),
-            part: |value| {
-                if let Some(value) = value.downcast_ref::<T>() { Some(Part::Plain(value)) } else { None }
-            },
+        fn part<T: Reflect>(value: &dyn Any) -> Option<Part<'_>> {
+            if let Some(value) = value.downcast_ref::<T>() { Some(Part::Plain(value)) } else { None }
         }
+        Self { shape: ShapeRef::of::<T>(), part: part::<T> }
     }
 
     pub(crate) const fn standing_in<S: StandIn<T>, T: 'static>() -> Self {

@@ -48,7 +48,10 @@ pub struct ShapeRef(fn() -> &'static Shape);
 
 impl ShapeRef {
     pub(crate) const fn of<T: Reflect>() -> Self {
-        Self(|| T::SHAPE)
+        fn shape<T: Reflect>() -> &'static Shape {
+            T::SHAPE
+        }
+        Self(shape::<T>)
     }
 
     /// The shape.

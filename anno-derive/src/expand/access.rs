@@ -46,8 +46,9 @@ fn visit(item: &Item<'_>, variant: usize, group: &Group<'_>) -> TokenStream {
         let value = if item.is_enum { quote!(#binding) } else { quote!(&self.#member) };
         quote!(#via::__visit_field(#value, __fields, #index, __visitor);)
     });
+    let count = number(group.declared().count());
     let body = quote! {
-        let __fields = const { __anno::declared::<Self>(#variant) };
+        let __fields = __anno::declared(<Self as __anno::Reflect>::SHAPE, #variant, #count);
         #(#calls)*
     };
     if !item.is_enum {

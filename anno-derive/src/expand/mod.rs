@@ -24,13 +24,24 @@ pub(crate) fn item(item: &Item<'_>) -> TokenStream {
     let record = item
         .is_record()
         .then(|| quote!(impl #impl_generics __anno::Record for #ident #arguments #where_clause {}));
-    // Evaluating the shape finds collisions through `flatten`, and this makes `cargo check` do it.
-    let has_parents = item.fields().any(|field| field.presence == Presence::Flattened);
-    let evaluate = (has_parents && generics.params.is_empty())
-        .then(|| quote!(const _: &__anno::Shape = <#ident as __anno::Reflect>::SHAPE;));
+    // A constant is copied into each codegen unit that uses it, so a static is far smaller. It is also
+    // evaluated by `cargo check`, which finds collisions through `flatten`. A generic type cannot have one.
+    let (shape, stored) = if generics.params.is_empty() {
+        let stored = quote! {
+            static __SHAPE: __anno::Shape = <#ident as __anno::Described>::DESCRIPTION;
+            impl __anno::Described for #ident #where_clause {
+                const DESCRIPTION: __anno::Shape = #shape;
+            }
+        };
+        (quote!(__SHAPE), Some(stored))
+    } else {
+        (shape, None)
+    };
     in_scope(
         item,
         &quote! {
+            #stored
+
             #[automatically_derived]
             impl #impl_generics __anno::Reflect for #ident #arguments #where_clause {
                 const SHAPE: &'static __anno::Shape = &#shape;
@@ -44,7 +55,6 @@ pub(crate) fn item(item: &Item<'_>) -> TokenStream {
             }
 
             #record
-            #evaluate
         },
     )
 }
