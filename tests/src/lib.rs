@@ -7,3 +7,14 @@ pub mod freedroid;
 pub fn corpus() -> std::path::PathBuf {
     std::env::var_os("ANNO_CORPUS").expect("set ANNO_CORPUS to the folder of real games' data").into()
 }
+
+/// The pages whose Rust runs as doctests.
+#[cfg(doctest)]
+mod docs {
+    #[doc = include_str!("../../docs/attributes.md")]
+    struct Attributes;
+    #[doc = include_str!("../../docs/checksum.md")]
+    struct Checksum;
+    #[doc = include_str!("../../docs/coming-from-serde.md")]
+    struct ComingFromSerde;
+}

@@ -7,6 +7,7 @@ use crate::support::{Outcome, in_checkout, script};
 fn the_broken_sample_gives_its_report() {
     let outcome = in_checkout(&["check", "--mods", "examples/factory/broken-mods"]).bad(&[]);
     assert_eq!(outcome.stderr, include_str!("broken-sample.txt"));
+    assert!(include_str!("../../../README.md").contains(&outcome.stderr), "the README shows this report");
 }
 
 #[test]
