@@ -1,12 +1,13 @@
 //! All of the project's `unsafe`: Lua's C API, which is several times faster than mlua's safe one.
 //!
 //! A Lua error unwinds with `longjmp`, which must not skip a Rust destructor. So there are two sorts
-//! of code here. `source` runs among the driver's and the user's frames, and makes only calls that
+//! of code here. `source` and `stack` run among the driver's and the user's frames, and make only calls that
 //! cannot raise. `snapshot` and `play` may raise, so they run under `pcall` and own nothing.
 
 mod play;
 mod snapshot;
 mod source;
+mod stack;
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 

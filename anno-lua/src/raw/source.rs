@@ -1,4 +1,4 @@
-//! Presents Lua values to the reading driver, using only calls that cannot raise.
+//! Presents Lua values to the reading driver.
 //!
 //! A user's validator may call into Lua between any two calls here, and change or collect tables. So
 //! whatever is in use stays anchored on the stack, and `lua_next` only runs in bursts that start
@@ -11,62 +11,36 @@ use anno_core::read::{Cursor, Order, Source, Token};
 use anno_core::{Problem, ProblemKind};
 use mlua::ffi;
 
-use super::snapshot::{CHAIN_IS_TOO_LONG, INDEX_IS_NO_TABLE, LONGEST_CHAIN, push_base};
-use crate::tape::HAS_INTEGERS;
+use super::stack::{Entry, ROOT, Stack};
 
-// What `run_on_stack` puts on the stack.
-const ROOT: c_int = 1;
-const INDEX_KEY: c_int = 2;
-const SNAPSHOT: c_int = 3;
-
-/// The most entries that one burst leaves on the stack. LuaJIT and Luau allow 8,000 slots in all.
-const BURST: c_int = 32;
-
-/// How an open table's entries are found.
-#[derive(Clone, Copy)]
+/// Where an open table's entries come from.
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Walk {
-    /// Keys and values lie in pairs on the stack, from `next` to below `end`. With `more`, the last
-    /// key is also at `end`, to go on from.
-    Burst { next: c_int, end: c_int, more: bool },
-    /// The pairs on the stack, whose keys are 1, 2, 3 and so on.
-    ShortSequence,
-    /// The pairs on the stack, in the order of [`LuaSource::sorted`].
-    SortedBurst,
-    /// The keys are exactly 1 to the length.
-    Sequence,
-    /// The pairs of a snapshot just above `base`, in the order of [`LuaSource::sorted`].
+    /// They are all on the stack.
+    Whole,
+    /// Some are on the stack, and another burst follows.
+    Partial,
+    /// They are in a snapshot, just above the frame's base.
     Snapshot,
 }
 
 struct Frame {
-    table: c_int,
+    /// The entry whose value is this table.
+    table: usize,
     /// The top of the stack before the table was opened.
     base: c_int,
+    /// Where this table's part of [`LuaSource::entries`] begins. The last frame's runs to the end.
+    first: usize,
+    next: usize,
     walk: Walk,
-    /// Where this table's part of [`LuaSource::sorted`] begins.
-    first_sorted: usize,
-}
-
-/// A key as far as it decides order, and the number of its pair.
-#[derive(Clone, Copy)]
-struct SortEntry {
-    /// The string is anchored by the burst or snapshot for as long as the entry exists.
-    key: Token<'static>,
-    /// The first bytes of a string, which settle most comparisons without following a pointer.
-    prefix: (u64, u64),
-    pair: usize,
 }
 
 pub(super) struct LuaSource {
-    state: *mut ffi::lua_State,
-    /// The stack index of the current value.
-    current: c_int,
-    /// The top of the stack, as this source has left it.
-    top: c_int,
-    /// The stack has room up to this index.
-    room: c_int,
+    stack: Stack,
+    /// The root, then the entries in hand of each open table. Each is dropped with its stack slots.
+    entries: Vec<Entry>,
+    current: usize,
     frames: Vec<Frame>,
-    sorted: Vec<SortEntry>,
     /// Set for the slow second attempt after a limit, which also names a table that holds itself.
     careful: bool,
     fault: Option<Problem>,
@@ -74,295 +48,123 @@ pub(super) struct LuaSource {
 
 impl LuaSource {
     /// # Safety
-    /// The stack must be as `run_on_stack` sets it up, and stay this source's until it is dropped.
+    /// As for [`Stack::new`].
     pub(super) unsafe fn new(state: *mut ffi::lua_State) -> Self {
-        let (frames, sorted) = (Vec::new(), Vec::new());
-        Self {
-            state,
-            current: ROOT,
-            top: SNAPSHOT,
-            room: SNAPSHOT,
-            frames,
-            sorted,
-            careful: false,
-            fault: None,
-        }
+        // SAFETY: the caller vouches for the stack, and the root stays on it.
+        let (stack, value) = unsafe {
+            let stack = Stack::new(state);
+            let value = stack.token(ROOT, false);
+            (stack, value)
+        };
+        let mut entries = Vec::with_capacity(16);
+        entries.push(Entry { key: Token::Null, value, at: ROOT });
+        Self { stack, entries, current: 0, frames: Vec::new(), careful: false, fault: None }
     }
 
-    /// The key at `index`, which is nearly always a string.
+    fn address(&self, entry: usize) -> usize {
+        // SAFETY: this is asked only of the current value and of open tables, which are on the stack.
+        unsafe { self.stack.address(self.entries[entry].at) }
+    }
+
+    /// Takes the current table's first entries in hand, and gives its length if that is known.
     #[inline(always)]
-    fn key_token<'a>(&self, index: c_int) -> Token<'a> {
-        // SAFETY: as in `token`.
-        unsafe {
-            if ffi::lua_type(self.state, index) != ffi::LUA_TSTRING {
-                return self.unusual_key(index);
-            }
-            let mut len = 0;
-            let bytes = ffi::lua_tolstring(self.state, index, &raw mut len);
-            Token::Bytes(std::slice::from_raw_parts(bytes.cast(), len))
-        }
-    }
-
-    #[inline(never)]
-    fn unusual_key<'a>(&self, index: c_int) -> Token<'a> {
-        self.token(index, true)
-    }
-
-    /// The value at `index`, which is in use by this source. A string is valid while it stays there.
-    #[inline(always)]
-    fn token<'a>(&self, index: c_int, is_key: bool) -> Token<'a> {
-        let state = self.state;
-        // SAFETY: `index` is on the stack, and each accessor matches the type just found, so nothing
-        // converts or allocates. Callers bind a string to a borrow of `self`, or to its anchor's life.
-        unsafe {
-            match ffi::lua_type(state, index) {
-                ffi::LUA_TSTRING => {
-                    let mut len = 0;
-                    let bytes = ffi::lua_tolstring(state, index, &raw mut len);
-                    Token::Bytes(std::slice::from_raw_parts(bytes.cast(), len))
-                }
-                #[allow(clippy::useless_conversion, reason = "Lua's integers have 32 bits on some targets")]
-                ffi::LUA_TNUMBER if HAS_INTEGERS && ffi::lua_isinteger(state, index) != 0 => {
-                    Token::Int(ffi::lua_tointegerx(state, index, std::ptr::null_mut()).into())
-                }
-                ffi::LUA_TNUMBER => number(ffi::lua_tonumberx(state, index, std::ptr::null_mut()), is_key),
-                ffi::LUA_TTABLE => Token::Table,
-                ffi::LUA_TBOOLEAN => Token::Bool(ffi::lua_toboolean(state, index) != 0),
-                ffi::LUA_TNIL => Token::Null,
-                ffi::LUA_TLIGHTUSERDATA if ffi::lua_touserdata(state, index).is_null() => Token::Null,
-                ffi::LUA_TFUNCTION => Token::Other("a function"),
-                ffi::LUA_TTHREAD => Token::Other("a coroutine"),
-                ffi::LUA_TUSERDATA | ffi::LUA_TLIGHTUSERDATA => Token::Other("a userdata"),
-                _ => Token::Other("a value that is not plain data"),
-            }
-        }
-    }
-
-    /// Whether the key at stack index `key` is the integer `index`.
-    #[inline(always)]
-    fn is_index(&self, key: c_int, index: usize) -> bool {
-        // SAFETY: `key` is on the stack, and is converted only if it is a number.
-        unsafe {
-            ffi::lua_type(self.state, key) == ffi::LUA_TNUMBER
-                && ffi::lua_tonumberx(self.state, key, std::ptr::null_mut()) == index as f64
-        }
-    }
-
-    #[inline]
-    fn set_top(&mut self, top: c_int) {
-        // SAFETY: `top` is within the room that was checked, and no slot here is marked to be closed.
-        unsafe { ffi::lua_settop(self.state, top) };
-        self.top = top;
-    }
-
-    fn pointer(&self, index: c_int) -> usize {
-        // SAFETY: `index` is on the stack.
-        unsafe { ffi::lua_topointer(self.state, index) }.addr()
-    }
-
-    /// Pushes up to [`BURST`] pairs, going on from the key or nil at the top.
-    ///
-    /// # Safety
-    /// That key must exist in the table at `table`, and there must be room for a burst.
-    #[inline]
-    unsafe fn burst(&mut self, table: c_int, next: c_int) -> Walk {
-        let (mut end, mut more) = (next, true);
-        // SAFETY: nothing else runs between these calls, so each key is still in the table.
-        unsafe {
-            while more && end < next + 2 * BURST {
-                more = ffi::lua_next(self.state, table) != 0;
-                if more {
-                    ffi::lua_pushvalue(self.state, -2);
-                    end += 2;
-                }
-            }
-        }
-        self.top = end - c_int::from(!more);
-        Walk::Burst { next, end, more }
-    }
-
-    /// Decides how to walk the current table, and gives its length if that is known.
-    #[inline]
     fn begin(&mut self, order: Order) -> Result<(Walk, Option<usize>), Problem> {
-        let (state, table, base) = (self.state, self.current, self.top);
-        // SAFETY: the driver opens only what was announced as a table. `lua_checkstack` reports failure
-        // instead of raising, and nothing is pushed beyond what it has granted.
-        let walk = unsafe {
-            if base + 2 * BURST + 4 > self.room {
-                if ffi::lua_checkstack(state, 2 * BURST + 4) == 0 {
-                    return Err(Problem::new(
-                        ProblemKind::Limit,
-                        "Lua's stack has no room for a table this deep",
-                    ));
-                }
-                self.room = base + 2 * BURST + 4;
-            }
-            if push_base(state, table, INDEX_KEY) != ffi::LUA_TNIL {
-                return self.snapshot(base);
-            }
-            // The nil from `push_base` starts the walk.
-            self.burst(table, base + 1)
+        let (Entry { value, at: table, .. }, base, first) =
+            (self.entries[self.current], self.stack.top(), self.entries.len());
+        assert!(matches!(value, Token::Table), "the driver opens only tables");
+        if !self.stack.make_room() {
+            return Err(Problem::new(ProblemKind::Limit, "Lua's stack has no room for a table this deep"));
+        }
+        // SAFETY: the current value is a table on the stack, and there is room.
+        let Some(more) = (unsafe { self.stack.first_burst(table, &mut self.entries) }) else {
+            return self.snapshot(table, base, first);
         };
-        let Walk::Burst { next, end, more } = walk else { return Ok((walk, None)) };
-        let len = ((end - next) / 2) as usize;
-        if order == Order::Any && !self.careful {
-            return Ok((walk, (!more).then_some(len)));
+        let burst = &mut self.entries[first..];
+        let any_order = order == Order::Any && !self.careful;
+        let in_order = any_order
+            || burst.iter().zip(1..).all(|(entry, n)| matches!(entry.key, Token::Int(key) if key == n));
+        if !more {
+            if !in_order {
+                burst.sort_unstable_by(|a, b| compare_keys(a.key, b.key));
+            }
+            return Ok((Walk::Whole, Some(burst.len())));
         }
-        let in_sequence = (0..len).all(|pair| self.is_index(next + 2 * pair as c_int, pair + 1));
-        if more {
-            return match in_sequence.then(|| self.sequence_len(table, len)).flatten() {
-                Some(len) => Ok((Walk::Sequence, Some(len))),
-                None => self.snapshot(base),
-            };
+        if any_order {
+            return Ok((Walk::Partial, None));
         }
-        if in_sequence {
-            return Ok((Walk::ShortSequence, Some(len)));
-        }
-        self.sort(len, |source, pair| source.token(next + 2 * pair as c_int, true));
-        Ok((Walk::SortedBurst, Some(len)))
-    }
-
-    /// Walks on from a burst of `seen` items. Gives the length if the keys are 1, 2, 3 to the end.
-    fn sequence_len(&mut self, table: c_int, mut seen: usize) -> Option<usize> {
-        // SAFETY: the burst has just left its last key on top, and nothing else runs in between.
+        // SAFETY: as above, and the burst is dropped right after the walk that goes on from it.
         unsafe {
-            while ffi::lua_next(self.state, table) != 0 {
-                ffi::lua_pop(self.state, 1);
-                seen += 1;
-                if !self.is_index(-1, seen) {
-                    return None;
-                }
+            if in_order && let Some(len) = self.stack.sequence_len(table) {
+                self.drop_above(base, first);
+                self.stack.first_burst(table, &mut self.entries);
+                return Ok((Walk::Partial, Some(len)));
             }
         }
-        Some(seen)
+        self.snapshot(table, base, first)
     }
 
     #[inline(never)]
-    fn snapshot(&mut self, base: c_int) -> Result<(Walk, Option<usize>), Problem> {
-        let state = self.state;
-        self.set_top(base);
-        // SAFETY: there is room for a burst, and `snapshot` gets its two arguments under `pcall`.
-        let outcome = unsafe {
-            for index in [SNAPSHOT, self.current, INDEX_KEY] {
-                ffi::lua_pushvalue(state, index);
-            }
-            match ffi::lua_pcall(state, 2, 2, 0) {
-                ffi::LUA_OK => ffi::lua_tonumberx(state, -1, std::ptr::null_mut()),
-                ffi::LUA_ERRMEM => return Err(super::out_of_memory()),
-                _ => {
-                    return Err(Problem::new(
-                        ProblemKind::Limit,
-                        "Lua was interrupted while this table was being read",
-                    ));
-                }
-            }
-        };
-        if outcome == INDEX_IS_NO_TABLE {
-            let message = "this table's `__index` is not a table, so its inherited keys cannot be listed";
-            return Err(Problem::new(ProblemKind::Invalid, message));
-        }
-        if outcome == CHAIN_IS_TOO_LONG {
-            let message = format!(
-                "this table's `__index` chain is circular, or longer than the limit of {LONGEST_CHAIN}"
-            );
-            return Err(Problem::new(ProblemKind::Limit, message));
-        }
-        self.sort(outcome as usize, |source, pair| {
-            source.fetch(base + 1, [2 * pair + 1]);
-            source.token(base + 2, true)
-        });
-        Ok((Walk::Snapshot, Some(outcome as usize)))
-    }
-
-    /// Replaces whatever is above the table at `list` with these items of it.
-    #[inline]
-    fn fetch<const N: usize>(&mut self, list: c_int, items: [usize; N]) {
-        self.fetch_above(list, list, items);
+    fn snapshot(
+        &mut self,
+        table: c_int,
+        base: c_int,
+        first: usize,
+    ) -> Result<(Walk, Option<usize>), Problem> {
+        self.drop_above(base, first);
+        // SAFETY: `begin` has checked the table and made room.
+        let entries = unsafe { self.stack.snapshot(table) }?;
+        let mut order: Vec<_> = entries.iter().map(|entry| (prefix(entry.key), entry)).collect();
+        order.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| compare_keys(a.1.key, b.1.key)));
+        self.entries.extend(order.into_iter().map(|(_, entry)| *entry));
+        Ok((Walk::Snapshot, Some(entries.len())))
     }
 
     #[inline]
-    fn fetch_above<const N: usize>(&mut self, top: c_int, list: c_int, items: [usize; N]) {
-        self.set_top(top);
-        for item in items {
-            // SAFETY: `list` is a table, there is room for a burst, and a raw get cannot raise.
-            unsafe { ffi::lua_rawgeti(self.state, list, item as ffi::lua_Integer) };
-            self.top += 1;
-        }
-    }
-
-    fn sort(&mut self, len: usize, key: impl Fn(&mut Self, usize) -> Token<'static>) {
-        let first = self.sorted.len();
-        self.sorted.reserve(len);
-        for pair in 0..len {
-            let key = key(self, pair);
-            self.sorted.push(SortEntry { key, prefix: prefix(key), pair });
-        }
-        self.sorted[first..]
-            .sort_unstable_by(|a, b| a.prefix.cmp(&b.prefix).then_with(|| compare_keys(a.key, b.key)));
-    }
-
-    /// Starts the next burst, unless a user's function has removed the key to go on from.
-    #[inline(never)]
-    fn resume(&mut self, table: c_int, base: c_int) -> Option<Walk> {
-        // SAFETY: the last key is on top, with room above it. The burst starts only if it still exists.
-        unsafe {
-            ffi::lua_replace(self.state, base + 1);
-            self.set_top(base + 1);
-            ffi::lua_pushvalue(self.state, -1);
-            let exists = ffi::lua_rawget(self.state, table) != ffi::LUA_TNIL;
-            self.set_top(base + 1);
-            exists.then(|| self.burst(table, base + 1))
-        }
+    fn drop_above(&mut self, base: c_int, first: usize) {
+        self.entries.truncate(first);
+        self.stack.truncate(base);
     }
 
     #[inline(never)]
-    fn slow_entry(&mut self, cursor: &mut Cursor) -> Option<Token<'_>> {
-        let &Frame { table, base, walk, first_sorted } = &self.frames[cursor.start];
-        let pair = || self.sorted[first_sorted + cursor.seen].pair;
-        self.current = match walk {
-            Walk::Burst { more: true, .. } => {
-                let Some(walk) = self.resume(table, base) else {
-                    let problem =
-                        Problem::new(ProblemKind::Invalid, "this table changed while it was being read");
-                    return Some(Token::Broken(self.fault.insert(problem)));
-                };
-                self.frames[cursor.start].walk = walk;
-                return self.entry(cursor);
-            }
-            Walk::Burst { .. } | Walk::ShortSequence => return self.leave(cursor),
-            _ if cursor.len == Some(cursor.seen) => return self.leave(cursor),
-            Walk::SortedBurst => base + 2 + 2 * pair() as c_int,
-            Walk::Snapshot => {
-                let pair = pair();
-                self.fetch(base + 1, [2 * pair + 1, 2 * pair + 2]);
-                base + 3
-            }
-            Walk::Sequence => {
-                self.fetch_above(base, table, [cursor.seen + 1]);
-                self.current = base + 1;
-                return Some(Token::Int(cursor.seen as i64 + 1));
-            }
-        };
-        cursor.entry = self.current as usize - 1;
-        Some(self.token(self.current - 1, true))
+    fn fetch_current(&mut self, list: c_int) -> Option<Token<'_>> {
+        let entry = &mut self.entries[self.current];
+        // SAFETY: the snapshot of the innermost table is at `list`, with a burst's room above it.
+        entry.value = unsafe { self.stack.fetch(list, entry.at, false) };
+        entry.at = list + 1;
+        Some(entry.key)
     }
 
+    /// Goes on when the entries in hand are used up.
     #[inline(never)]
-    fn leave(&mut self, cursor: &Cursor) -> Option<Token<'_>> {
-        self.rewind(cursor.start);
-        None
+    fn refill(&mut self, cursor: &mut Cursor) -> Option<Token<'_>> {
+        let frame = self.frames.last_mut()?;
+        if frame.walk != Walk::Partial {
+            self.rewind(cursor.start);
+            return None;
+        }
+        self.entries.truncate(frame.first);
+        // SAFETY: this is the innermost table, so its burst is on top.
+        let more =
+            unsafe { self.stack.next_burst(self.entries[frame.table].at, frame.base, &mut self.entries) };
+        (frame.next, frame.walk) =
+            (frame.first, if more == Some(true) { Walk::Partial } else { Walk::Whole });
+        if more.is_some() {
+            return self.entry(cursor);
+        }
+        let problem = Problem::new(ProblemKind::Invalid, "this table changed while it was being read");
+        Some(Token::Broken(self.fault.insert(problem)))
     }
 }
 
 impl Source for LuaSource {
     fn value(&mut self) -> Token<'_> {
-        self.token(self.current, false)
+        self.entries[self.current].value
     }
 
     fn open(&mut self, order: Order) -> Result<Cursor, &Problem> {
-        let (table, base, first_sorted) = (self.current, self.top, self.sorted.len());
+        let (table, base, first) = (self.current, self.stack.top(), self.entries.len());
         let begun = if self.careful
-            && self.frames.iter().any(|outer| self.pointer(outer.table) == self.pointer(table))
+            && self.frames.iter().any(|outer| self.address(outer.table) == self.address(table))
         {
             Err(Problem::new(ProblemKind::Limit, "this table holds itself, so its nesting has no end"))
         } else {
@@ -370,38 +172,32 @@ impl Source for LuaSource {
         };
         match begun {
             Ok((walk, len)) => {
-                self.frames.push(Frame { table, base, walk, first_sorted });
+                self.frames.push(Frame { table, base, first, next: first, walk });
                 Ok(Cursor::new(self.frames.len() - 1, len))
             }
             Err(problem) => {
-                self.set_top(base);
+                self.drop_above(base, first);
                 Err(self.fault.insert(problem))
             }
         }
     }
 
     fn entry(&mut self, cursor: &mut Cursor) -> Option<Token<'_>> {
-        let frame = &mut self.frames[cursor.start];
-        match &mut frame.walk {
-            Walk::Burst { next, end, .. } if *next < *end => {
-                let key = std::mem::replace(next, *next + 2);
-                (self.current, cursor.entry) = (key + 1, key as usize);
-                Some(self.key_token(key))
-            }
-            Walk::ShortSequence if cursor.len != Some(cursor.seen) => {
-                self.current = frame.base + 2 + 2 * cursor.seen as c_int;
-                Some(Token::Int(cursor.seen as i64 + 1))
-            }
-            Walk::Burst { more: false, .. } | Walk::ShortSequence => self.leave(cursor),
-            _ => self.slow_entry(cursor),
+        let frame = self.frames.last_mut()?;
+        if frame.next >= self.entries.len() {
+            return self.refill(cursor);
         }
+        (self.current, cursor.entry) = (frame.next, frame.next);
+        frame.next += 1;
+        if frame.walk == Walk::Snapshot {
+            let list = frame.base + 1;
+            return self.fetch_current(list);
+        }
+        Some(self.entries[self.current].key)
     }
 
     fn key(&mut self, cursor: &Cursor) -> Token<'_> {
-        match self.frames[cursor.start].walk {
-            Walk::Sequence | Walk::ShortSequence => Token::Int(cursor.seen as i64),
-            _ => self.token(cursor.entry as c_int, true),
-        }
+        self.entries[cursor.entry].key
     }
 
     fn mark(&self) -> usize {
@@ -410,18 +206,15 @@ impl Source for LuaSource {
 
     #[inline]
     fn rewind(&mut self, mark: usize) {
-        if let Some(&Frame { table, base, first_sorted, .. }) = self.frames.get(mark) {
+        if let Some(&Frame { table, base, first, .. }) = self.frames.get(mark) {
             self.frames.truncate(mark);
-            self.sorted.truncate(first_sorted);
-            self.set_top(base);
+            self.drop_above(base, first);
             self.current = table;
         }
     }
 
     fn take_null(&mut self) -> bool {
-        // SAFETY: the current value is on the stack.
-        let kind = unsafe { ffi::lua_type(self.state, self.current) };
-        matches!(kind, ffi::LUA_TNIL | ffi::LUA_TLIGHTUSERDATA) && matches!(self.value(), Token::Null)
+        matches!(self.entries[self.current].value, Token::Null)
     }
 
     fn is_tree(&self) -> bool {
@@ -429,7 +222,7 @@ impl Source for LuaSource {
     }
 
     fn identity(&self) -> usize {
-        self.pointer(self.current)
+        self.address(self.current)
     }
 
     fn first_index(&self) -> i64 {
@@ -441,18 +234,7 @@ impl Source for LuaSource {
     }
 }
 
-/// Where every number is a float, a whole one is taken as an integer if any type could hold it so.
-#[inline]
-fn number(value: f64, is_key: bool) -> Token<'static> {
-    let largest: i64 = if is_key { (1 << 53) - 1 } else { 1 << 24 };
-    let whole = value as i64;
-    if !HAS_INTEGERS && whole as f64 == value && (-largest..=largest).contains(&whole) {
-        Token::Int(whole)
-    } else {
-        Token::Float(value)
-    }
-}
-
+/// The first bytes of a key, which settle most comparisons without following a pointer.
 fn prefix(key: Token<'_>) -> (u64, u64) {
     let mut bytes = [if matches!(key, Token::Int(_) | Token::Bytes(_)) { 0 } else { u8::MAX }; 16];
     if let Token::Bytes(text) = key {

@@ -1,0 +1,282 @@
+//! The Lua stack of one read, through calls that cannot raise.
+
+use std::ffi::c_int;
+
+use anno_core::read::Token;
+use anno_core::{Problem, ProblemKind};
+use mlua::ffi;
+
+use super::snapshot::{CHAIN_IS_TOO_LONG, INDEX_IS_NO_TABLE, LONGEST_CHAIN, push_base};
+use crate::tape::HAS_INTEGERS;
+
+// What `run_on_stack` puts on the stack.
+pub(super) const ROOT: c_int = 1;
+const INDEX_KEY: c_int = 2;
+const SNAPSHOT: c_int = 3;
+
+/// The most entries that one burst leaves on the stack. LuaJIT and Luau allow 8,000 slots in all.
+const BURST: c_int = 32;
+const BURST_ROOM: c_int = 2 * BURST + 4;
+
+/// A key and its value. A string in either is valid only while the stack, or a snapshot on it, holds it.
+#[derive(Clone, Copy)]
+pub(super) struct Entry {
+    pub(super) key: Token<'static>,
+    pub(super) value: Token<'static>,
+    /// The value's index: on the stack, or in a snapshot until it is fetched.
+    pub(super) at: c_int,
+}
+
+/// Every `unsafe` method needs its indices to be on the stack, with any `table` a table, and
+/// [`make_room`](Self::make_room) to have succeeded for the table in hand.
+pub(super) struct Stack {
+    state: *mut ffi::lua_State,
+    /// The top, as these methods have left it.
+    top: c_int,
+    /// There is room up to this index.
+    room: c_int,
+}
+
+impl Stack {
+    /// # Safety
+    /// The stack must be as `run_on_stack` sets it up, and stay this value's until it is dropped.
+    pub(super) unsafe fn new(state: *mut ffi::lua_State) -> Self {
+        Self { state, top: SNAPSHOT, room: SNAPSHOT }
+    }
+
+    pub(super) fn top(&self) -> c_int {
+        self.top
+    }
+
+    /// Drops everything above `top`.
+    #[inline]
+    pub(super) fn truncate(&mut self, top: c_int) {
+        self.top = top.clamp(SNAPSHOT, self.top);
+        // SAFETY: this only shrinks the stack, and no slot here is marked to be closed.
+        unsafe { ffi::lua_settop(self.state, self.top) };
+    }
+
+    /// Makes room for one burst above the top.
+    #[inline]
+    pub(super) fn make_room(&mut self) -> bool {
+        // SAFETY: `lua_checkstack` reports failure instead of raising.
+        if self.top + BURST_ROOM > self.room && unsafe { ffi::lua_checkstack(self.state, BURST_ROOM) } == 0 {
+            return false;
+        }
+        self.room = self.room.max(self.top + BURST_ROOM);
+        true
+    }
+
+    /// # Safety
+    /// See [`Stack`], and [`Entry`] for the life of a string.
+    #[inline(always)]
+    pub(super) unsafe fn token(&self, index: c_int, is_key: bool) -> Token<'static> {
+        let state = self.state;
+        // SAFETY: each accessor matches the type just found, so nothing converts or allocates.
+        unsafe {
+            match ffi::lua_type(state, index) {
+                ffi::LUA_TSTRING => {
+                    let mut len = 0;
+                    let bytes = ffi::lua_tolstring(state, index, &raw mut len);
+                    Token::Bytes(std::slice::from_raw_parts(bytes.cast(), len))
+                }
+                ffi::LUA_TNUMBER if HAS_INTEGERS && ffi::lua_isinteger(state, index) != 0 =>
+                {
+                    #[allow(
+                        clippy::useless_conversion,
+                        reason = "Lua's integers have 32 bits on some targets"
+                    )]
+                    Token::Int(ffi::lua_tointegerx(state, index, std::ptr::null_mut()).into())
+                }
+                ffi::LUA_TNUMBER => number(ffi::lua_tonumberx(state, index, std::ptr::null_mut()), is_key),
+                ffi::LUA_TTABLE => {
+                    prefetch(ffi::lua_topointer(state, index).cast());
+                    Token::Table
+                }
+                ffi::LUA_TBOOLEAN => Token::Bool(ffi::lua_toboolean(state, index) != 0),
+                ffi::LUA_TLIGHTUSERDATA if ffi::lua_touserdata(state, index).is_null() => Token::Null,
+                ffi::LUA_TNIL => Token::Null,
+                other => Token::Other(describe(other)),
+            }
+        }
+    }
+
+    /// # Safety
+    /// See [`Stack`].
+    pub(super) unsafe fn address(&self, index: c_int) -> usize {
+        // SAFETY: `index` is on the stack.
+        unsafe { ffi::lua_topointer(self.state, index) }.addr()
+    }
+
+    /// Pushes the table's first burst and says whether more follow. `None` means that it inherits.
+    ///
+    /// # Safety
+    /// See [`Stack`].
+    #[inline]
+    pub(super) unsafe fn first_burst(&mut self, table: c_int, entries: &mut Vec<Entry>) -> Option<bool> {
+        self.top += 1;
+        // SAFETY: with no base table, `push_base` leaves the nil that starts a walk.
+        unsafe {
+            (push_base(self.state, table, INDEX_KEY) == ffi::LUA_TNIL).then(|| self.burst(table, entries))
+        }
+    }
+
+    /// Replaces the burst above `base` with the next. `None` means that its last key has been removed.
+    ///
+    /// # Safety
+    /// See [`Stack`]. The last burst must have said that more follow, and be on top.
+    pub(super) unsafe fn next_burst(
+        &mut self,
+        table: c_int,
+        base: c_int,
+        entries: &mut Vec<Entry>,
+    ) -> Option<bool> {
+        // SAFETY: the burst starts only if its key still exists.
+        unsafe {
+            ffi::lua_replace(self.state, base + 1);
+            self.truncate(base + 1);
+            ffi::lua_pushvalue(self.state, -1);
+            let exists = ffi::lua_rawget(self.state, table) != ffi::LUA_TNIL;
+            ffi::lua_pop(self.state, 1);
+            exists.then(|| self.burst(table, entries))
+        }
+    }
+
+    /// Leaves keys and values in pairs on the stack. If more follow, the last key is on top once more.
+    ///
+    /// # Safety
+    /// See [`Stack`]. On top must be nil, or a key that exists in the table.
+    #[inline(always)]
+    unsafe fn burst(&mut self, table: c_int, entries: &mut Vec<Entry>) -> bool {
+        let (state, first) = (self.state, self.top);
+        for key in (0..BURST).map(|pair| first + 2 * pair) {
+            // SAFETY: nothing else runs between these calls, so each key is still in the table.
+            unsafe {
+                if ffi::lua_next(state, table) == 0 {
+                    self.top = key - 1;
+                    return false;
+                }
+                ffi::lua_pushvalue(state, key);
+                let entry = entries.push_mut(Entry { key: Token::Null, value: Token::Null, at: key + 1 });
+                entry.key = self.token(key, true);
+                entry.value = self.token(key + 1, false);
+            }
+        }
+        self.top = first + 2 * BURST;
+        true
+    }
+
+    /// Walks on from a first burst whose keys were 1, 2, 3. Gives the length if all the rest are too.
+    ///
+    /// # Safety
+    /// See [`Stack`]. That burst must just have said that more follow, and be truncated away next.
+    pub(super) unsafe fn sequence_len(&mut self, table: c_int) -> Option<usize> {
+        let mut len = i64::from(BURST);
+        // SAFETY: the burst has left its last key on top, and nothing else runs in between.
+        unsafe {
+            while ffi::lua_next(self.state, table) != 0 {
+                ffi::lua_pop(self.state, 1);
+                len += 1;
+                if !matches!(self.token(-1, true), Token::Int(key) if key == len) {
+                    return None;
+                }
+            }
+        }
+        self.top -= 1;
+        len.try_into().ok()
+    }
+
+    /// Pushes a snapshot of the table, and gives its entries with their values still to fetch.
+    ///
+    /// # Safety
+    /// See [`Stack`].
+    pub(super) unsafe fn snapshot(&mut self, table: c_int) -> Result<Vec<Entry>, Problem> {
+        let state = self.state;
+        // SAFETY: `snapshot` gets its two arguments under `pcall`, and returns a list and a number.
+        let outcome = unsafe {
+            for index in [SNAPSHOT, table, INDEX_KEY] {
+                ffi::lua_pushvalue(state, index);
+            }
+            let status = ffi::lua_pcall(state, 2, 2, 0);
+            self.top += 1;
+            match status {
+                ffi::LUA_OK => ffi::lua_tonumberx(state, -1, std::ptr::null_mut()),
+                ffi::LUA_ERRMEM => return Err(super::out_of_memory()),
+                _ => {
+                    return Err(Problem::new(
+                        ProblemKind::Limit,
+                        "Lua was interrupted while this table was being read",
+                    ));
+                }
+            }
+        };
+        if outcome == INDEX_IS_NO_TABLE {
+            let message = "this table's `__index` is not a table, so its inherited keys cannot be listed";
+            return Err(Problem::new(ProblemKind::Invalid, message));
+        }
+        if outcome == CHAIN_IS_TOO_LONG {
+            let message = format!(
+                "this table's `__index` chain is circular, or longer than the limit of {LONGEST_CHAIN}"
+            );
+            return Err(Problem::new(ProblemKind::Limit, message));
+        }
+        let list = self.top;
+        // SAFETY: the list is at `list`, and keeps each key alive.
+        let entry = |pair| Entry {
+            key: unsafe { self.fetch(list, 2 * pair + 1, true) },
+            value: Token::Null,
+            at: 2 * pair + 2,
+        };
+        Ok((0..outcome as c_int).map(entry).collect())
+    }
+
+    /// Replaces whatever is above the table at `list` with one item of it.
+    ///
+    /// # Safety
+    /// See [`Stack`].
+    #[inline]
+    pub(super) unsafe fn fetch(&mut self, list: c_int, item: c_int, is_key: bool) -> Token<'static> {
+        self.truncate(list);
+        self.top += 1;
+        // SAFETY: a raw get cannot raise.
+        unsafe {
+            #[allow(clippy::useless_conversion, reason = "Lua's integers have 32 bits on some targets")]
+            ffi::lua_rawgeti(self.state, list, item.into());
+            self.token(self.top, is_key)
+        }
+    }
+}
+
+/// A table is opened soon after it is met, and is rarely in the cache. Its entries tend to follow it.
+#[inline(always)]
+fn prefetch(table: *const i8) {
+    #[cfg(target_arch = "x86_64")]
+    for line in 0..4 {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: a prefetch is only a hint, valid for any address, and every x86-64 has it.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(table.wrapping_add(64 * line)) };
+    }
+    let _ = table;
+}
+
+#[cold]
+fn describe(lua_type: c_int) -> &'static str {
+    match lua_type {
+        ffi::LUA_TFUNCTION => "a function",
+        ffi::LUA_TTHREAD => "a coroutine",
+        ffi::LUA_TUSERDATA | ffi::LUA_TLIGHTUSERDATA => "a userdata",
+        _ => "a value that is not plain data",
+    }
+}
+
+/// Where every number is a float, a whole one is taken as an integer if any type could hold it so.
+#[inline]
+fn number(value: f64, is_key: bool) -> Token<'static> {
+    let largest: i64 = if is_key { (1 << 53) - 1 } else { 1 << 24 };
+    let whole = value as i64;
+    if !HAS_INTEGERS && whole as f64 == value && (-largest..=largest).contains(&whole) {
+        Token::Int(whole)
+    } else {
+        Token::Float(value)
+    }
+}
