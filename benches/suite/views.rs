@@ -51,7 +51,7 @@ pub(crate) fn run() {
 
     let (mut ours, mut theirs) = (droid.clone(), droid);
     lua.scope(|scope| {
-        let view = View::scoped_mut(scope, &mut ours)?.into_lua(&lua)?;
+        let view = View::scoped_mut(scope, &mut ours).into_lua(&lua)?;
         compare(&lua, ", scoped", &view, &Value::UserData(scope.create_userdata_ref_mut(&mut theirs)?));
         Ok(())
     })

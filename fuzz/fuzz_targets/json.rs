@@ -11,7 +11,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     check(&ours);
 
     if let Ok(text) = str::from_utf8(bytes) {
-        let mut patched: Everything = anno::json::from_str(r#"{"c": {"t": "b"}, "f": {"a": {}}, "g": {"a": 1}}"#).unwrap();
+        let mut patched: Everything =
+            anno::json::from_str(r#"{"c": {"t": "b"}, "f": {"a": {}}, "g": {"a": 1}}"#).unwrap();
         let before = anno::checksum::of(&patched);
         assert!(anno::json::patch(&mut patched, text).is_ok() || anno::checksum::of(&patched) == before);
     }

@@ -30,7 +30,9 @@ fn build(lua: &Lua, bytes: &[u8], room: usize) -> Value {
         0..48 => Value::Integer(i64::from(byte) - 2),
         b'A'..=b'Z' | b'a'..=b'z' | b'0'..=b'9' | 0xFF => text(&[byte]),
         128..192 => Value::Table(tables[usize::from(byte) % TABLES].clone()),
-        192..200 => Value::Number([0.5, 2.0, -0.0, 1e300, f64::INFINITY, 9e15, 1e19, 1e-60][usize::from(byte % 8)]),
+        192..200 => {
+            Value::Number([0.5, 2.0, -0.0, 1e300, f64::INFINITY, 9e15, 1e19, 1e-60][usize::from(byte % 8)])
+        }
         200 => Value::NULL,
         201 => Value::Integer(i64::MAX),
         202 => Value::Integer(i64::MIN),
@@ -40,7 +42,9 @@ fn build(lua: &Lua, bytes: &[u8], room: usize) -> Value {
     for &[table, key, item] in bytes.as_chunks().0 {
         let table = &tables[usize::from(table) % TABLES];
         match key {
-            250 => table.set_metatable(Some(lua.create_table_from([("__index", value(item))]).unwrap())).unwrap(),
+            250 => {
+                table.set_metatable(Some(lua.create_table_from([("__index", value(item))]).unwrap())).unwrap()
+            }
             251 => (1..40).for_each(|index| table.raw_set(index, value(item)).unwrap()),
             252 => table.raw_set("y", f64::NAN).unwrap(),
             _ => table.raw_set(value(key), value(item)).unwrap(),

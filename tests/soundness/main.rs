@@ -3,10 +3,12 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::rc::Rc;
 use std::str::FromStr;
 
 use allocation_counter::measure;
 use anno::lua::mlua::{Function, Lua, Value};
+use anno::lua::view::View;
 use anno::{ProblemKind, Prototypes, Reflect, StandIn};
 
 thread_local! {
@@ -237,6 +239,40 @@ fn a_long_write_leaves_the_collector_as_it_found_it() {
     lua.gc_stop();
     anno::lua::to_value(&lua, &long).unwrap();
     assert!(!lua.gc_is_running());
+}
+
+#[test]
+fn a_scoped_view_ends_even_if_another_destructor_panics() {
+    let (lua, mut numbers) = (Lua::new(), Box::new(vec![7_u8]));
+    let ended = catch_unwind(AssertUnwindSafe(|| {
+        lua.scope(|scope| {
+            scope.add_destructor(|| panic!("the first destructor"));
+            lua.globals().set("numbers", View::scoped_mut(scope, &mut *numbers))?;
+            lua.load("numbers[1] = numbers[1] + 1").exec()
+        })
+    }));
+    assert!(ended.is_err());
+    assert_eq!(*numbers, [8]);
+    drop(numbers);
+    let error = lua.load("return numbers[1]").exec().unwrap_err();
+    assert!(error.to_string().contains("no longer exists"), "{error}");
+}
+
+#[test]
+fn a_validator_cannot_reach_the_scoped_value_that_is_changing() {
+    let (lua, table) = load();
+    let mut parts = read(&lua, &table).unwrap();
+    let script = format!("parts[{:?}] = parts[{0:?}]()", parts.names().next().unwrap());
+    let refusals = Rc::new(RefCell::new(Vec::new()));
+    let (inner, seen) = (lua.clone(), refusals.clone());
+    let peek = move || seen.borrow_mut().extend(inner.load("return #parts").exec().err());
+    lua.scope(|scope| {
+        lua.globals().set("parts", View::scoped_mut(scope, &mut parts))?;
+        meddling(peek, || lua.load(script).exec()).unwrap()
+    })
+    .unwrap();
+    assert!(refusals.borrow().iter().any(|error| error.to_string().contains("using this value")));
+    assert_eq!(parts, expected());
 }
 
 #[test]

@@ -143,6 +143,24 @@ fn the_table_library_works_on_a_list() {
 }
 
 #[test]
+fn a_view_of_a_replaced_place_is_not_taken_for_its_old_value() {
+    for script in [
+        "droid.at, droid.route[1] = droid.route[1], droid.at",
+        "local old = droid.at droid.at = {x = 9} droid.route[1] = old",
+        "local old = droid.route[2] droid.route = {{}, {}} droid.at = old",
+        "local old = droid.at droid.at = {x = 9} droid.route = {old}",
+    ] {
+        Game::new().fails(script, "this was given a new value after the view of it was taken");
+    }
+    let game = Game::new();
+    game.text("droid.at, droid.route[1] = droid.route[1](), droid.at()");
+    game.text("local at = droid.at for _ = 1, 2 do at.y = at.y + 1 droid.at = at end droid.route[2] = at");
+    game.text("droid.at = {x = 7} droid.route[3] = droid.at");
+    let points = [Point { x: 0.5, y: 0.0 }, Point { x: 1.0, y: 2.0 }, Point { x: 7.0, y: 0.0 }];
+    assert_eq!(game.droid.borrow().route, points);
+}
+
+#[test]
 fn a_view_sees_changes_from_rust() {
     let game = Game::new();
     game.text("second = droid.route[2]");
@@ -286,8 +304,8 @@ fn a_view_past_its_values_life_is_an_error() {
 
     let fixed = Point::default();
     let lend = game.lua.scope(|scope| {
-        game.lua.globals().set("droid", View::scoped_mut(scope, &mut droid)?)?;
-        game.lua.globals().set("fixed", View::scoped(scope, &fixed)?)?;
+        game.lua.globals().set("droid", View::scoped_mut(scope, &mut droid))?;
+        game.lua.globals().set("fixed", View::scoped(scope, &fixed))?;
         game.fails("fixed.x = 1", "read-only");
         game.lua.load("at = droid.at at.x = 8").exec()
     });

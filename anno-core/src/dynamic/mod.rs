@@ -35,7 +35,6 @@ use core::any::Any;
 
 pub use edit::{Change, edit};
 pub use place::{Form, Place, inspect};
-#[doc(hidden)]
 pub use shortcut::{get_scalar, set_scalar};
 use view::{CompoundRef, PartMut, View, ViewMut};
 

@@ -75,7 +75,7 @@ pub(super) fn from_lua<W: Engine>(session: &Arc<Session<W>>, value: &Value) -> R
 /// Adds or replaces a component, or with nil removes it.
 pub(super) fn set<W: Engine>(
     lua: &Lua,
-    session: &Session<W>,
+    session: &Arc<Session<W>>,
     entity: W::Entity,
     name: &str,
     value: Value,
@@ -85,9 +85,11 @@ pub(super) fn set<W: Engine>(
     if value.is_nil() || value.is_null() {
         return session.world_mut(|world| (component.slot.remove)(world, entity));
     }
-    let components = Value::Table(lua.create_table_from([(name, value)])?);
+    let components = Value::Table(lua.create_table_from([(name, &value)])?);
     let blueprint = session.blueprint(lua, &components, &Value::Nil)?;
-    session.world_mut(|world| blueprint.insert(world, entity)).map(drop)
+    session.world_mut(|world| blueprint.insert(world, entity))?;
+    view(session, entity, component).note_replaced(lua, &value);
+    Ok(())
 }
 
 pub(super) fn view<W: Engine>(session: &Arc<Session<W>>, entity: W::Entity, component: Component<W>) -> View {

@@ -16,6 +16,7 @@ crate::on_both_engines!(
     a_failing_system_leaves_the_others_running,
     the_world_is_out_of_reach_between_calls,
     references_follow_a_reload,
+    a_swap_of_components_needs_copies,
 );
 
 #[test]
@@ -198,4 +199,14 @@ fn references_follow_a_reload<W: World>() {
     assert_eq!(game.text("e.loot.item.price"), "4");
     game.scripts.set_prototypes(&Arc::new(load("{item = {axe = {}}}").unwrap())).unwrap();
     game.fails("return e.loot.item", r#"loot.item: no item is named "coin""#);
+}
+
+fn a_swap_of_components_needs_copies<W: World>() {
+    let mut game =
+        Game::<W>::after("a, b = world:spawn{position = {x = 1}}, world:spawn{position = {x = 2}}");
+    game.text("a.position, b.position = b.position(), a.position()");
+    assert_eq!(game.text("a.position.x .. ' ' .. b.position.x"), "2.0 1.0");
+    game.text("local at = a.position for _ = 1, 2 do at.x = at.x + 1 a.position = at end b.position = at");
+    assert_eq!(game.text("b.position.x"), "4");
+    game.fails("a.position, b.position = b.position, a.position", "position: this was given a new value");
 }

@@ -1,9 +1,11 @@
 //! All of the project's `unsafe`: Lua's C API, which is several times faster than mlua's safe one.
 //!
 //! A Lua error unwinds with `longjmp`, which must not skip a Rust destructor. So there are two sorts
-//! of code here. `source` and `stack` run among the driver's and the user's frames, and make only calls that
-//! cannot raise. `snapshot` and `play` may raise, so they run under `pcall` and own nothing.
+//! of code here. `source` and `stack` run among the driver's and the user's frames, and make only calls
+//! that cannot raise. `snapshot` and `play` may raise, so they run under `pcall` and own nothing.
+//! `loan` makes no Lua calls; it lends a borrowed value to views.
 
+mod loan;
 mod play;
 mod snapshot;
 mod source;
@@ -13,6 +15,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use anno_core::read::Source;
 use anno_core::{Problem, ProblemKind, Report};
+pub(crate) use loan::{Loan, Unavailable};
 use mlua::{Lua, Value, ffi};
 pub(crate) use play::play;
 

@@ -221,8 +221,8 @@ impl Stack {
             return Err(Problem::new(ProblemKind::Limit, message));
         }
         let list = self.top;
-        // SAFETY: the list is at `list`, and keeps each key alive.
         let entry = |pair| Entry {
+            // SAFETY: the list is at `list`, and keeps each key alive.
             key: unsafe { self.fetch(list, 2 * pair + 1, true) },
             value: Token::Null,
             at: 2 * pair + 2,

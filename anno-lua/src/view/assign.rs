@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use anno_core::dynamic::{Change, Dynamic, Form, edit, set_scalar};
 use anno_core::read::Token;
-use anno_core::{Options, Path, ProblemKind, Report, Segment};
+use anno_core::{Options, ProblemKind, Report, Segment};
 use mlua::{Error, IntoLua, Lua, Result, Table, Value};
 
 use super::metatable::as_view;
@@ -52,6 +52,11 @@ impl View {
             return Err(self.cannot_assign(key, Error::runtime(reason)));
         }
         let Some(mut report) = through_views(lua, value, &mut |value| self.try_set(lua, key, value))? else {
+            if (value.is_table() || value.is_userdata())
+                && let Ok(place) = self.child(key, false)
+            {
+                place.note_replaced(lua, value);
+            }
             return Ok(());
         };
         if self.underflows(key, value)? {
@@ -103,8 +108,7 @@ impl View {
     #[cold]
     fn cannot_assign(&self, key: Segment<'_>, error: Error) -> Error {
         let Error::RuntimeError(reason) = error else { return error };
-        let path: Path = self.owner.path().segments().chain(self.path.segments()).chain([key]).collect();
-        Error::runtime(format!("{path}: {reason}"))
+        Error::runtime(format!("{}: {reason}", self.full_path(&[key])))
     }
 }
 
@@ -180,6 +184,7 @@ impl Copier<'_> {
     fn value(&mut self, value: Value, depth: usize) -> Result<Value> {
         if let Some(view) = as_view(&value) {
             self.met_views = true;
+            view.check_not_replaced(self.lua)?;
             return match view.prototype_name() {
                 Some(name) if self.by_name => name.into_lua(self.lua),
                 _ => view.copy(self.lua),

@@ -15,7 +15,7 @@
 //!
 //! let (lua, mut droid) = (Lua::new(), Droid { health: 90 });
 //! lua.scope(|scope| {
-//!     lua.globals().set("droid", View::scoped_mut(scope, &mut droid)?)?;
+//!     lua.globals().set("droid", View::scoped_mut(scope, &mut droid))?;
 //!     lua.load("droid.health = droid.health + 10").exec()?;
 //!     assert!(lua.load("droid.health = 101").exec().is_err());
 //!     Ok(())
@@ -29,11 +29,11 @@ mod assign;
 mod metatable;
 mod owner;
 mod read;
+mod replaced;
 mod text;
 
 use std::cell::RefCell;
 use std::fmt;
-use std::marker::PhantomData;
 use std::rc::{Rc, Weak};
 use std::sync::{Arc, OnceLock};
 
@@ -44,6 +44,8 @@ use mlua::{Error, MaybeSend, MaybeSync, Result, Scope};
 pub use owner::Owner;
 use owner::{Scoped, Shared, Watched};
 
+use crate::raw::Loan;
+
 /// A Rust value, or a part of one, for Lua to use. Pass it wherever mlua takes a value.
 ///
 /// A view names a place and looks there at each use, so it sees later changes. A number, a boolean
@@ -53,6 +55,8 @@ pub struct View {
     owner: Arc<dyn Owner>,
     path: Path,
     is_prototype: bool,
+    /// When Lua got this view, by the clock of [`replaced`].
+    made_at: u64,
     prototypes: Option<Arc<Library>>,
 }
 
@@ -81,26 +85,27 @@ impl View {
 
     /// A read-only view that gives errors once `scope` has ended. References lead to the value's
     /// own prototypes.
-    pub fn scoped<'scope, 'env, T: Reflect>(
-        scope: &'scope Scope<'scope, 'env>,
-        value: &'env T,
-    ) -> Result<Self> {
-        let loan = scope.create_any_userdata_ref(value)?;
-        Ok(Self::new(Scoped::<T> { loan, is_mutable: false, of: PhantomData }).with_own_prototypes())
+    pub fn scoped<'scope, 'env, T: Reflect>(scope: &'scope Scope<'scope, 'env>, value: &'env T) -> Self {
+        Self::new(Scoped(Loan::shared(scope, value))).with_own_prototypes()
     }
 
     /// A view that can change `value`, and gives errors once `scope` has ended.
     pub fn scoped_mut<'scope, 'env, T: Reflect>(
         scope: &'scope Scope<'scope, 'env>,
         value: &'env mut T,
-    ) -> Result<Self> {
-        let loan = scope.create_any_userdata_ref_mut(value)?;
-        Ok(Self::new(Scoped::<T> { loan, is_mutable: true, of: PhantomData }))
+    ) -> Self {
+        Self::new(Scoped(Loan::mutable(scope, value)))
     }
 
     /// A view of a value that lives somewhere else, such as behind a lock or in an engine's world.
     pub fn new(owner: impl Owner) -> Self {
-        Self { owner: Arc::new(owner), path: Path::default(), is_prototype: false, prototypes: None }
+        Self {
+            owner: Arc::new(owner),
+            path: Path::default(),
+            is_prototype: false,
+            made_at: 0,
+            prototypes: None,
+        }
     }
 
     /// Makes references lead to the prototypes of `data`, a [shared](Self::shared) or
@@ -138,6 +143,11 @@ impl View {
     #[cold]
     fn error(&self, report: Report) -> Error {
         Error::external(report.under(&self.owner.path()))
+    }
+
+    /// The path of a message about `rest` within this view.
+    fn full_path(&self, rest: &[Segment<'_>]) -> Path {
+        self.owner.path().segments().chain(self.path.segments()).chain(rest.iter().copied()).collect()
     }
 
     fn prototype_name(&self) -> Option<&str> {

@@ -1,13 +1,14 @@
 //! Where viewed values live.
 
 use std::cell::RefCell;
-use std::marker::PhantomData;
 use std::rc::Weak;
 use std::sync::Arc;
 
 use anno_core::dynamic::Dynamic;
 use anno_core::{Path, Reflect};
-use mlua::{AnyUserData, Error, MaybeSend, MaybeSync, Result};
+use mlua::{Error, MaybeSend, MaybeSync, Result};
+
+use crate::raw::{Loan, Unavailable};
 
 /// Lends a value to a [`View`](super::View) for one use at a time.
 ///
@@ -72,32 +73,24 @@ where
     }
 }
 
-/// A borrow that mlua takes back when its scope ends.
-pub(super) struct Scoped<T> {
-    pub(super) loan: AnyUserData,
-    pub(super) is_mutable: bool,
-    pub(super) of: PhantomData<fn() -> T>,
-}
+pub(super) struct Scoped(pub(super) Arc<Loan>);
 
-impl<T: Reflect> Owner for Scoped<T> {
+impl Owner for Scoped {
     fn read(&self, see: &mut dyn FnMut(&dyn Dynamic)) -> Result<()> {
-        self.loan.borrow_scoped(|value: &T| see(value)).map_err(reword)
+        self.0.read(see).map_err(explain)
     }
 
     fn write(&self, change: &mut dyn FnMut(&mut dyn Dynamic) -> bool) -> Result<()> {
-        if !self.is_mutable {
-            return Err(read_only());
-        }
-        self.loan.borrow_mut_scoped(|value: &mut T| change(value)).map(drop).map_err(reword)
+        self.0.write(change).map_err(explain)
     }
 }
 
 #[cold]
-fn reword(error: Error) -> Error {
-    match error {
-        Error::UserDataDestructed => gone(),
-        Error::UserDataBorrowError | Error::UserDataBorrowMutError => in_use(),
-        other => other,
+fn explain(reason: Unavailable) -> Error {
+    match reason {
+        Unavailable::Ended => gone(),
+        Unavailable::InUse => in_use(),
+        Unavailable::ReadOnly => read_only(),
     }
 }
 

@@ -7,7 +7,7 @@ use anno_core::{AnyRef, Path, Problem, ProblemKind, Report, Segment};
 use mlua::{Error, IntoLua, Lua, Result, Value};
 
 use super::metatable::RustValue;
-use super::{View, with_segments};
+use super::{View, replaced, with_segments};
 
 /// The readers' default depth. Without it a script could grow a recursive type past the stack's size.
 pub(super) const MAX_DEPTH: usize = 100;
@@ -115,7 +115,7 @@ impl View {
         Ok(self.path == other.path && root(self)? == root(other)?)
     }
 
-    fn child(&self, key: Segment<'_>, is_prototype: bool) -> Result<Self> {
+    pub(super) fn child(&self, key: Segment<'_>, is_prototype: bool) -> Result<Self> {
         let mut child = Self { is_prototype, ..self.clone() };
         child.path.push(key);
         if child.path.segments().len() > MAX_DEPTH {
@@ -129,7 +129,7 @@ impl View {
     fn present(self, lua: &Lua, found: Found) -> Result<Value> {
         match found {
             Found::Plain(value) => Ok(value),
-            Found::Table => RustValue(self).into_lua(lua),
+            Found::Table => RustValue(Self { made_at: replaced::now(), ..self }).into_lua(lua),
             Found::Ref(reference) => self.follow(lua, &reference),
             Found::Unwritable(report) => Err(self.error(report.under(&self.path))),
             Found::Failed(error) => Err(*error),
@@ -143,7 +143,7 @@ impl View {
             return reference.name().into_lua(lua);
         };
         let prototypes = Some(library.clone());
-        Self { owner: library.owner.clone(), path, is_prototype: true, prototypes }.into_lua(lua)
+        Self { owner: library.owner.clone(), path, is_prototype: true, made_at: 0, prototypes }.into_lua(lua)
     }
 }
 
