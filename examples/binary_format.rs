@@ -194,9 +194,10 @@ impl Source for Decoder<'_> {
         }
     }
 
-    fn open(&mut self, _: Order) -> Result<Cursor, &Problem> {
+    fn open(&mut self, cursor: &mut Cursor, _: Order) -> Result<(), &Problem> {
+        cursor.start = self.at;
         self.at += 1;
-        Ok(Cursor::new(self.at - 1, None))
+        Ok(())
     }
 
     fn entry(&mut self, cursor: &mut Cursor) -> Option<Token<'_>> {

@@ -230,6 +230,32 @@ impl<'a> JsonSource<'a> {
         taken
     }
 
+    /// [`Source::entry`] for a key, or for the usual indentation.
+    #[inline(never)]
+    fn spaced_entry(&mut self, cursor: &mut Cursor) -> Option<Token<'_>> {
+        let bytes = self.text.as_bytes();
+        let (at, may_begin) = self.next_in_table(cursor);
+        match (bytes[cursor.start], bytes.get(at).copied().unwrap_or(0)) {
+            (b'{', b'"') if may_begin => {
+                let len = plain_len(&bytes[at + 1..]);
+                if self.past_key(at + 1 + len) {
+                    cursor.entry = at;
+                    return Some(Token::Bytes(&bytes[at + 1..][..len]));
+                }
+            }
+            (b'{', b'}') | (b'[', b']') => {
+                self.at = at + 1;
+                return None;
+            }
+            (b'[', next) if may_begin && starts_value(next) => {
+                (self.at, cursor.entry) = (at, at);
+                return Some(Token::Int(cursor.seen as i64));
+            }
+            _ => {}
+        }
+        self.any_entry(cursor)
+    }
+
     /// [`Source::entry`] for any spacing, comments, escapes and faults.
     #[inline(never)]
     fn any_entry(&mut self, cursor: &mut Cursor) -> Option<Token<'_>> {
@@ -312,45 +338,42 @@ impl Source for JsonSource<'_> {
         }
     }
 
-    fn open(&mut self, _: Order) -> Result<Cursor, &Problem> {
+    fn open(&mut self, cursor: &mut Cursor, _: Order) -> Result<(), &Problem> {
+        cursor.start = self.at;
         self.at += 1;
-        Ok(Cursor::new(self.at - 1, None))
+        Ok(())
     }
 
     fn entry(&mut self, cursor: &mut Cursor) -> Option<Token<'_>> {
         let bytes = self.text.as_bytes();
-        let (at, may_begin) = self.next_in_table(cursor);
-        match (bytes[cursor.start], bytes.get(at).copied().unwrap_or(0)) {
-            (b'{', b'"') if may_begin => {
-                let len = plain_len(&bytes[at + 1..]);
-                if self.past_key(at + 1 + len) {
-                    cursor.entry = at;
-                    return Some(Token::Bytes(&bytes[at + 1..][..len]));
-                }
-            }
-            (b'{', b'}') | (b'[', b']') => {
-                self.at = at + 1;
+        let at = match (bytes.get(cursor.start), bytes.get(self.at..)) {
+            (Some(b'{'), Some([b'}', ..])) | (Some(b'['), Some([b']', ..])) => {
+                self.at += 1;
                 return None;
             }
-            (b'[', next) if may_begin && starts_value(next) => {
-                (self.at, cursor.entry) = (at, at);
-                return Some(Token::Int(cursor.seen as i64));
+            (Some(b'['), Some(&[next, ..])) if cursor.seen == 0 && starts_value(next) => self.at,
+            (Some(b'['), Some(&[b',', next, ..]))
+                if cursor.seen > 0 && starts_value(next) && next != b']' =>
+            {
+                self.at + 1
             }
-            _ => {}
-        }
-        self.any_entry(cursor)
+            _ => return self.spaced_entry(cursor),
+        };
+        (self.at, cursor.entry) = (at, at);
+        Some(Token::Int(cursor.seen as i64))
     }
 
     fn take_key(&mut self, cursor: &mut Cursor, key: &str) -> bool {
         // With no white space, one window holds the comma, the key and the first byte of the value.
-        let at = self.at + usize::from(cursor.seen > 0);
-        if let Some([b',' | b'{', b'"', name @ .., b'"', b':', next]) =
-            self.text.as_bytes().get(at - 1..at + key.len() + 4)
-            && starts_value(*next)
-            && (cursor.seen == 0 || self.byte() == Some(b','))
-            && same_bytes(name, key.as_bytes())
+        let (start, lead) = if cursor.seen == 0 { (cursor.start, *b"{\"") } else { (self.at, *b",\"") };
+        if let Some(window) = self.text.as_bytes().get(start..).and_then(<[u8]>::first_chunk::<24>)
+            && key.len() <= 16
+            && window[..2] == lead
+            && window[2 + key.len()..][..2] == *b"\":"
+            && starts_value(window[4 + key.len()])
+            && same_bytes(&window[2..][..key.len()], key.as_bytes())
         {
-            (cursor.entry, self.at) = (at, at + key.len() + 3);
+            (cursor.entry, self.at) = (start + 1, start + 4 + key.len());
             return true;
         }
         self.take_spaced_key(cursor, key)

@@ -81,7 +81,10 @@ impl Reader<'_> {
             Err(found) => return self.unexpected::<()>(found, &expected_fields(fields)).is_some(),
         };
         let before = self.state.log.mark();
-        let Some(mut open) = self.enter(kind, Order::Any) else { return false };
+        let mut open = Open::new(kind);
+        if !self.enter_in_place(&mut open, Order::Any) {
+            return false;
+        }
         let mode = Mode::PLAIN
             .lenient_if(fields.lenient || (fields.inherits_lenient && context.mode.has(Mode::LENIENT)));
         let (mut seen, mut strays) = (Seen::default(), Strays::default());

@@ -3,7 +3,7 @@
 use alloc::{format, vec::Vec};
 
 use super::expect::{Class, Unexpected, expected, may_be_list, may_be_null};
-use super::table::TableKind;
+use super::table::{Open, TableKind};
 use super::{Mode, Order, Peek, Reader, Token};
 use crate::report::{Draft, words};
 use crate::shape::{Kind, Shape};
@@ -58,7 +58,10 @@ impl Reader<'_> {
         let fixed_len = if let Kind::List(list) = shape.kind() { list.fixed_len() } else { None };
         let sparse = mode.has(Mode::SPARSE);
         let null_is_hole = sparse && !item_shape(shape).is_some_and(may_be_null);
-        let Some(mut open) = self.enter(kind, Order::Sorted) else { return false };
+        let mut open = Open::new(kind);
+        if !self.enter_in_place(&mut open, Order::Sorted) {
+            return false;
+        }
         list.restart(open.cursor.len.unwrap_or(0).min(MOST_RESERVED));
         let (mut next, mut holes, mut ok) = (kind.first_index(), Vec::new(), true);
 

@@ -23,7 +23,7 @@ pub(crate) struct State {
     pub(super) options: Options,
     pub(crate) log: Log,
     pub(super) depth: usize,
-    values: usize,
+    values_left: usize,
     memory: usize,
     stack: StackGauge,
     pub(super) role: Role,
@@ -43,7 +43,7 @@ impl State {
             options: options.clone(),
             log: Log::new(options.max_problems),
             depth: 0,
-            values: 0,
+            values_left: options.max_values,
             memory: 0,
             stack: StackGauge::here(),
             role: Role::Value,
@@ -68,22 +68,25 @@ impl State {
 
     #[inline]
     pub(super) fn has_values_left(&self) -> bool {
-        self.values < self.options.max_values
+        self.values_left > 0
     }
 
     /// Counts a value for which [`has_values_left`](Self::has_values_left) has found room.
     #[inline]
     pub(super) fn count_value(&mut self) {
-        self.values += 1;
+        self.values_left -= 1;
     }
 
     #[inline]
     pub(super) fn spend_values(&mut self, count: usize) -> bool {
-        self.values = self.values.saturating_add(count);
-        self.values <= self.options.max_values
-            || self.stop(|options| {
+        let Some(left) = self.values_left.checked_sub(count) else {
+            self.values_left = 0;
+            return self.stop(|options| {
                 format!("the input has more than the limit of {} values (max_values)", options.max_values)
-            })
+            });
+        };
+        self.values_left = left;
+        true
     }
 
     #[inline]

@@ -43,7 +43,6 @@ pub enum Order {
 /// A source's place in one open table. The driver keeps it between calls.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
-#[repr(C)]
 pub struct Cursor {
     /// The [mark](Source::mark) of the table itself.
     pub start: usize,
@@ -55,14 +54,6 @@ pub struct Cursor {
     pub entry: usize,
 }
 
-impl Cursor {
-    /// A cursor before the first entry.
-    #[inline]
-    pub const fn new(start: usize, len: Option<usize>) -> Self {
-        Self { start, len, seen: 0, entry: 0 }
-    }
-}
-
 /// Input, presented one value at a time.
 ///
 /// The source always stands at one value. The driver takes it with [`value`](Self::value). If that
@@ -72,8 +63,8 @@ pub trait Source {
     /// Takes the current value if it is a scalar. A table is only announced, and stays current.
     fn value(&mut self) -> Token<'_>;
 
-    /// Enters the current table.
-    fn open(&mut self, order: Order) -> Result<Cursor, &Problem>;
+    /// Enters the current table, and sets the new cursor's `start` and, if it is known, its `len`.
+    fn open(&mut self, cursor: &mut Cursor, order: Order) -> Result<(), &Problem>;
 
     /// Moves to the table's next value and gives its key, or else leaves the table.
     fn entry(&mut self, cursor: &mut Cursor) -> Option<Token<'_>>;
@@ -148,8 +139,8 @@ impl Source for Token<'_> {
         *self
     }
 
-    fn open(&mut self, _: Order) -> Result<Cursor, &Problem> {
-        Ok(Cursor::new(0, Some(0)))
+    fn open(&mut self, _: &mut Cursor, _: Order) -> Result<(), &Problem> {
+        Ok(())
     }
 
     fn entry(&mut self, _: &mut Cursor) -> Option<Token<'_>> {

@@ -4,7 +4,7 @@ use alloc::{collections::BTreeMap, format, string::String};
 
 use super::expect::Unexpected;
 use super::{Cursor, Order, Reader, Token};
-use crate::report::{Draft, Step, words};
+use crate::report::{Draft, Log, Step, words};
 use crate::{Path, ProblemKind, Segment};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,29 +47,37 @@ pub(crate) struct Open {
     placed: usize,
 }
 
-impl Reader<'_> {
+impl Open {
+    /// A table that has yet to be [entered](Reader::enter_in_place).
     #[inline(always)]
+    pub(super) fn new(kind: TableKind) -> Self {
+        Self { cursor: Cursor { start: 0, seen: 0, len: None, entry: 0 }, kind, first_problem: 0, placed: 0 }
+    }
+}
+
+impl Reader<'_> {
     pub(super) fn enter(&mut self, kind: TableKind, order: Order) -> Option<Open> {
+        let mut open = Open::new(kind);
+        self.enter_in_place(&mut open, order).then_some(open)
+    }
+
+    /// For the hot loops, where copying the result would stall the processor.
+    #[inline(always)]
+    pub(super) fn enter_in_place(&mut self, open: &mut Open, order: Order) -> bool {
         if self.state.depth >= self.state.options.max_depth {
-            self.state.stop(|options| words::too_deep(options.max_depth));
-            return None;
+            return self.state.stop(|options| words::too_deep(options.max_depth));
         }
         if !self.state.has_stack() {
-            return None;
+            return false;
         }
-        match self.source.open(order) {
-            Ok(Cursor { start, len, .. }) => {
-                // Field by field: a wide copy of what the source has just stored stalls the processor.
-                let cursor = Cursor::new(start, len.filter(|&len| len != usize::MAX));
-                self.state.depth += 1;
-                let placed = self.state.log.len();
-                Some(Open { cursor, kind, first_problem: placed, placed })
-            }
-            Err(problem) => {
-                let draft = problem.clone().into();
-                self.refuse(draft)
-            }
+        if let Err(problem) = self.source.open(&mut open.cursor, order) {
+            let draft = problem.clone().into();
+            return self.refuse::<()>(draft).is_some();
         }
+        self.state.depth += 1;
+        open.placed = self.state.log.len();
+        open.first_problem = open.placed;
+        true
     }
 
     /// Moves to the next entry. Whatever was logged since the last call goes under the last key.
@@ -83,18 +91,12 @@ impl Reader<'_> {
         // Rebuilding the token keeps it in registers; copying it whole stalls the processor.
         let key = match self.source.entry(&mut open.cursor) {
             Some(Token::Bytes(name)) => Token::Bytes(name),
-            Some(Token::Str(name)) => Token::Bytes(name.as_bytes()),
             Some(Token::Int(index)) => Token::Int(index),
-            Some(Token::Broken(problem)) => {
-                // The source is still borrowed, so it tells the offset through the cursor.
-                self.state.log.stop_at(problem, open.cursor.entry);
-                return None;
-            }
-            Some(_) => Token::Null,
             None => {
                 self.state.depth -= 1;
                 return None;
             }
+            Some(other) => unusual_key(other, &mut self.state.log, open.cursor.entry)?,
         };
         open.cursor.seen += 1;
         self.state.spend_values(1).then_some(key)
@@ -201,6 +203,19 @@ impl Reader<'_> {
             }
             self.skip();
         }
+    }
+}
+
+/// The source is still borrowed, so it has told the `offset` of a fault through the cursor.
+#[inline(never)]
+fn unusual_key<'a>(key: Token<'a>, log: &mut Log, offset: usize) -> Option<Token<'a>> {
+    match key {
+        Token::Str(name) => Some(Token::Bytes(name.as_bytes())),
+        Token::Broken(problem) => {
+            log.stop_at(problem, offset);
+            None
+        }
+        _ => Some(Token::Null),
     }
 }
 

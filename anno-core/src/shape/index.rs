@@ -53,7 +53,7 @@ impl Names {
 }
 
 const fn insert(buckets: &mut [u16], name: &str, index: usize) {
-    let mut probe = Key::new(name.as_bytes()).home(buckets);
+    let mut probe = Key::new(name.as_bytes()).hash % buckets.len();
     while buckets[probe % buckets.len()] != 0 {
         probe += 1;
     }
@@ -82,11 +82,10 @@ impl<'a> Key<'a> {
     #[inline(always)]
     pub(super) const fn new(bytes: &'a [u8]) -> Self {
         const ANY_CASE: u64 = u64::from_le_bytes([0x20; 8]);
-        const MIX: u64 = 0x9E37_79B9_7F4A_7C15;
         let ends = ends(bytes);
-        let head = (ends.0 | ANY_CASE).wrapping_add(bytes.len() as u64).wrapping_mul(MIX);
-        let tail = (ends.1 | ANY_CASE).wrapping_mul(0xD6E8_FEB8_6659_FD93);
-        Self { bytes, ends, hash: (head.wrapping_add(tail) >> 48) as usize }
+        let head = ((ends.0 | ANY_CASE) ^ 0x9E37_79B9_7F4A_7C15).wrapping_add(bytes.len() as u64);
+        let product = head as u128 * ((ends.1 | ANY_CASE) ^ 0xD6E8_FEB8_6659_FD93) as u128;
+        Self { bytes, ends, hash: ((product >> 64) ^ product) as usize }
     }
 
     #[inline]
@@ -105,16 +104,10 @@ impl<'a> Key<'a> {
         same
     }
 
-    /// Where probing starts. The high bits of the hash depend on the most bytes.
-    #[inline(always)]
-    const fn home(&self, buckets: &[u16]) -> usize {
-        self.hash.wrapping_mul(buckets.len()) >> 16
-    }
-
     /// The `attempt`th item that may have this key. `buckets.len()` is a power of two.
     #[inline]
     pub(super) const fn candidate(&self, buckets: &[u16], attempt: usize) -> Option<usize> {
-        (buckets[(self.home(buckets) + attempt) & (buckets.len() - 1)] as usize).checked_sub(1)
+        (buckets[self.hash.wrapping_add(attempt) & (buckets.len() - 1)] as usize).checked_sub(1)
     }
 }
 

@@ -38,16 +38,16 @@ impl Source for ValueSource<'_> {
         }
     }
 
-    fn open(&mut self, _: Order) -> Result<Cursor, &Problem> {
+    fn open(&mut self, cursor: &mut Cursor, _: Order) -> Result<(), &Problem> {
         let mut entries = Vec::new();
         if let Value::Map(map) = self.current {
             entries.extend(map);
             entries.sort_by_key(|&(key, _)| key.segment());
         }
-        let cursor =
-            Cursor::new(self.mark(), Some(self.current.as_list().map_or(entries.len(), <[Value]>::len)));
+        cursor.start = self.mark();
+        cursor.len = Some(self.current.as_list().map_or(entries.len(), <[Value]>::len));
         self.open.push((self.current, entries));
-        Ok(cursor)
+        Ok(())
     }
 
     fn entry(&mut self, cursor: &mut Cursor) -> Option<Token<'_>> {

@@ -66,57 +66,60 @@ impl LuaSource {
         unsafe { self.stack.address(self.entries[entry].at) }
     }
 
-    /// Takes the current table's first entries in hand, and gives its length if that is known.
-    #[inline(always)]
-    fn begin(&mut self, order: Order) -> Result<(Walk, Option<usize>), Problem> {
-        let (Entry { value, at: table, .. }, base, first) =
-            (self.entries[self.current], self.stack.top(), self.entries.len());
-        assert!(matches!(value, Token::Table), "the driver opens only tables");
-        if !self.stack.make_room() {
-            return Err(Problem::new(ProblemKind::Limit, "Lua's stack has no room for a table this deep"));
-        }
-        // SAFETY: the current value is a table on the stack, and there is room.
-        let Some(more) = (unsafe { self.stack.first_burst(table, &mut self.entries) }) else {
-            return self.snapshot(table, base, first);
-        };
-        let burst = &mut self.entries[first..];
-        let any_order = order == Order::Any && !self.careful;
-        let in_order = any_order
-            || burst.iter().zip(1..).all(|(entry, n)| matches!(entry.key, Token::Int(key) if key == n));
-        if !more {
-            if !in_order {
-                burst.sort_unstable_by(|a, b| compare_keys(a.key, b.key));
-            }
-            return Ok((Walk::Whole, Some(burst.len())));
-        }
-        if any_order {
-            return Ok((Walk::Partial, None));
-        }
-        // SAFETY: as above, and the burst is dropped right after the walk that goes on from it.
-        unsafe {
-            if in_order && let Some(len) = self.stack.sequence_len(table) {
-                self.drop_above(base, first);
-                self.stack.first_burst(table, &mut self.entries);
-                return Ok((Walk::Partial, Some(len)));
-            }
-        }
-        self.snapshot(table, base, first)
+    /// Whether the current table is one of those that are open.
+    #[cold]
+    fn holds_itself(&self) -> bool {
+        self.frames.iter().any(|outer| self.address(outer.table) == self.address(self.current))
     }
 
+    /// Finishes opening a table whose first burst is not all of it, or not in the order wanted.
     #[inline(never)]
-    fn snapshot(
-        &mut self,
-        table: c_int,
-        base: c_int,
-        first: usize,
-    ) -> Result<(Walk, Option<usize>), Problem> {
+    fn arrange(&mut self, cursor: &mut Cursor, order: Order, more: Option<bool>) -> Result<(), &Problem> {
+        let Frame { table, base, first, .. } = self.frames[cursor.start];
+        let (table, burst) = (self.entries[table].at, &mut self.entries[first..]);
+        let arranged = match more {
+            Some(false) => {
+                burst.sort_unstable_by(|a, b| compare_keys(a.key, b.key));
+                Ok((Walk::Whole, Some(burst.len())))
+            }
+            Some(true) if order == Order::Any => Ok((Walk::Partial, None)),
+            // SAFETY: `open` has checked the table and made room, and its burst is on top.
+            Some(true)
+                if is_sequence(burst)
+                    && let Some(len) = unsafe { self.stack.sequence_len(table) } =>
+            {
+                self.drop_above(base, first);
+                // SAFETY: as above.
+                unsafe { self.stack.first_burst(table, &mut self.entries) };
+                Ok((Walk::Partial, Some(len)))
+            }
+            _ => self.snapshot(table, base, first).map(|len| (Walk::Snapshot, Some(len))),
+        };
+        match arranged {
+            Ok(found) => {
+                (self.frames[cursor.start].walk, cursor.len) = found;
+                Ok(())
+            }
+            Err(problem) => {
+                self.rewind(cursor.start);
+                Err(self.fault.insert(problem))
+            }
+        }
+    }
+
+    #[cold]
+    fn limit(&mut self, message: &str) -> &Problem {
+        self.fault.insert(Problem::new(ProblemKind::Limit, message))
+    }
+
+    fn snapshot(&mut self, table: c_int, base: c_int, first: usize) -> Result<usize, Problem> {
         self.drop_above(base, first);
-        // SAFETY: `begin` has checked the table and made room.
+        // SAFETY: `open` has checked the table and made room.
         let entries = unsafe { self.stack.snapshot(table) }?;
         let mut order: Vec<_> = entries.iter().map(|entry| (prefix(entry.key), entry)).collect();
         order.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| compare_keys(a.1.key, b.1.key)));
         self.entries.extend(order.into_iter().map(|(_, entry)| *entry));
-        Ok((Walk::Snapshot, Some(entries.len())))
+        Ok(entries.len())
     }
 
     #[inline]
@@ -134,14 +137,18 @@ impl LuaSource {
         Some(entry.key)
     }
 
-    /// Goes on when the entries in hand are used up.
+    #[inline]
+    fn leave(&mut self) {
+        if let Some(Frame { table, base, first, .. }) = self.frames.pop() {
+            self.current = table;
+            self.drop_above(base, first);
+        }
+    }
+
+    /// Takes the next burst in hand.
     #[inline(never)]
     fn refill(&mut self, cursor: &mut Cursor) -> Option<Token<'_>> {
         let frame = self.frames.last_mut()?;
-        if frame.walk != Walk::Partial {
-            self.rewind(cursor.start);
-            return None;
-        }
         self.entries.truncate(frame.first);
         // SAFETY: this is the innermost table, so its burst is on top.
         let more =
@@ -161,31 +168,37 @@ impl Source for LuaSource {
         self.entries[self.current].value
     }
 
-    fn open(&mut self, order: Order) -> Result<Cursor, &Problem> {
-        let (table, base, first) = (self.current, self.stack.top(), self.entries.len());
-        let begun = if self.careful
-            && self.frames.iter().any(|outer| self.address(outer.table) == self.address(table))
-        {
-            Err(Problem::new(ProblemKind::Limit, "this table holds itself, so its nesting has no end"))
-        } else {
-            self.begin(order)
+    fn open(&mut self, cursor: &mut Cursor, order: Order) -> Result<(), &Problem> {
+        let Entry { value: Token::Table, at, .. } = self.entries[self.current] else {
+            panic!("the driver opens only tables");
         };
-        match begun {
-            Ok((walk, len)) => {
-                self.frames.push(Frame { table, base, first, next: first, walk });
-                Ok(Cursor::new(self.frames.len() - 1, len))
-            }
-            Err(problem) => {
-                self.drop_above(base, first);
-                Err(self.fault.insert(problem))
-            }
+        if self.careful && self.holds_itself() {
+            return Err(self.limit("this table holds itself, so its nesting has no end"));
         }
+        if !self.stack.make_room() {
+            return Err(self.limit("Lua's stack has no room for a table this deep"));
+        }
+        let (base, first) = (self.stack.top(), self.entries.len());
+        cursor.start = self.frames.len();
+        self.frames.push(Frame { table: self.current, base, first, next: first, walk: Walk::Whole });
+        // SAFETY: the current value is a table on the stack, and there is room.
+        let more = unsafe { self.stack.first_burst(at, &mut self.entries) };
+        let (order, burst) = (if self.careful { Order::Sorted } else { order }, &self.entries[first..]);
+        if more != Some(false) || (order == Order::Sorted && !is_sequence(burst)) {
+            return self.arrange(cursor, order, more);
+        }
+        cursor.len = Some(burst.len());
+        Ok(())
     }
 
     fn entry(&mut self, cursor: &mut Cursor) -> Option<Token<'_>> {
         let frame = self.frames.last_mut()?;
         if frame.next >= self.entries.len() {
-            return self.refill(cursor);
+            if frame.walk == Walk::Partial {
+                return self.refill(cursor);
+            }
+            self.leave();
+            return None;
         }
         (self.current, cursor.entry) = (frame.next, frame.next);
         frame.next += 1;
@@ -206,10 +219,9 @@ impl Source for LuaSource {
 
     #[inline]
     fn rewind(&mut self, mark: usize) {
-        if let Some(&Frame { table, base, first, .. }) = self.frames.get(mark) {
-            self.frames.truncate(mark);
-            self.drop_above(base, first);
-            self.current = table;
+        if mark < self.frames.len() {
+            self.frames.truncate(mark + 1);
+            self.leave();
         }
     }
 
@@ -232,6 +244,11 @@ impl Source for LuaSource {
     fn sort_everything(&mut self) -> bool {
         !std::mem::replace(&mut self.careful, true)
     }
+}
+
+#[inline]
+fn is_sequence(burst: &[Entry]) -> bool {
+    burst.iter().zip(1..).all(|(entry, n)| matches!(entry.key, Token::Int(key) if key == n))
 }
 
 /// The first bytes of a key, which settle most comparisons without following a pointer.

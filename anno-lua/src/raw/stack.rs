@@ -1,6 +1,8 @@
 //! The Lua stack of one read, through calls that cannot raise.
 
 use std::ffi::c_int;
+use std::mem::MaybeUninit;
+use std::ptr::null_mut;
 
 use anno_core::read::Token;
 use anno_core::{Problem, ProblemKind};
@@ -69,35 +71,12 @@ impl Stack {
 
     /// # Safety
     /// See [`Stack`], and [`Entry`] for the life of a string.
-    #[inline(always)]
     pub(super) unsafe fn token(&self, index: c_int, is_key: bool) -> Token<'static> {
-        let state = self.state;
-        // SAFETY: each accessor matches the type just found, so nothing converts or allocates.
+        let mut token = MaybeUninit::uninit();
+        // SAFETY: the caller vouches for the index, and `decode` writes a token.
         unsafe {
-            match ffi::lua_type(state, index) {
-                ffi::LUA_TSTRING => {
-                    let mut len = 0;
-                    let bytes = ffi::lua_tolstring(state, index, &raw mut len);
-                    Token::Bytes(std::slice::from_raw_parts(bytes.cast(), len))
-                }
-                ffi::LUA_TNUMBER if HAS_INTEGERS && ffi::lua_isinteger(state, index) != 0 =>
-                {
-                    #[allow(
-                        clippy::useless_conversion,
-                        reason = "Lua's integers have 32 bits on some targets"
-                    )]
-                    Token::Int(ffi::lua_tointegerx(state, index, std::ptr::null_mut()).into())
-                }
-                ffi::LUA_TNUMBER => number(ffi::lua_tonumberx(state, index, std::ptr::null_mut()), is_key),
-                ffi::LUA_TTABLE => {
-                    prefetch(ffi::lua_topointer(state, index).cast());
-                    Token::Table
-                }
-                ffi::LUA_TBOOLEAN => Token::Bool(ffi::lua_toboolean(state, index) != 0),
-                ffi::LUA_TLIGHTUSERDATA if ffi::lua_touserdata(state, index).is_null() => Token::Null,
-                ffi::LUA_TNIL => Token::Null,
-                other => Token::Other(describe(other)),
-            }
+            decode(self.state, index, is_key, token.as_mut_ptr());
+            token.assume_init()
         }
     }
 
@@ -148,22 +127,23 @@ impl Stack {
     /// See [`Stack`]. On top must be nil, or a key that exists in the table.
     #[inline(always)]
     unsafe fn burst(&mut self, table: c_int, entries: &mut Vec<Entry>) -> bool {
-        let (state, first) = (self.state, self.top);
-        for key in (0..BURST).map(|pair| first + 2 * pair) {
-            // SAFETY: nothing else runs between these calls, so each key is still in the table.
-            unsafe {
-                if ffi::lua_next(state, table) == 0 {
-                    self.top = key - 1;
-                    return false;
-                }
+        entries.reserve(BURST as usize);
+        let (state, last, start) = (self.state, self.top + 2 * BURST, entries.as_mut_ptr());
+        // SAFETY: nothing else runs between these calls, so each key is still in the table. There is
+        // room for a whole burst, and each entry is filled before it is counted.
+        unsafe {
+            let (mut key, mut entry) = (self.top, start.add(entries.len()));
+            while key < last && ffi::lua_next(state, table) != 0 {
                 ffi::lua_pushvalue(state, key);
-                let entry = entries.push_mut(Entry { key: Token::Null, value: Token::Null, at: key + 1 });
-                entry.key = self.token(key, true);
-                entry.value = self.token(key + 1, false);
+                decode(state, key, true, &raw mut (*entry).key);
+                decode(state, key + 1, false, &raw mut (*entry).value);
+                (&raw mut (*entry).at).write(key + 1);
+                (key, entry) = (key + 2, entry.add(1));
             }
+            entries.set_len(entry.offset_from_unsigned(start));
+            self.top = key - c_int::from(key < last);
+            key == last
         }
-        self.top = first + 2 * BURST;
-        true
     }
 
     /// Walks on from a first burst whose keys were 1, 2, 3. Gives the length if all the rest are too.
@@ -200,7 +180,7 @@ impl Stack {
             let status = ffi::lua_pcall(state, 2, 2, 0);
             self.top += 1;
             match status {
-                ffi::LUA_OK => ffi::lua_tonumberx(state, -1, std::ptr::null_mut()),
+                ffi::LUA_OK => ffi::lua_tonumberx(state, -1, null_mut()),
                 ffi::LUA_ERRMEM => return Err(super::out_of_memory()),
                 _ => {
                     return Err(Problem::new(
@@ -244,6 +224,50 @@ impl Stack {
             ffi::lua_rawgeti(self.state, list, item.into());
             self.token(self.top, is_key)
         }
+    }
+}
+
+/// Writes the token for a stack slot. Going straight to memory halves the cost of a burst.
+///
+/// # Safety
+/// `index` must be on the stack, and `out` valid for a write.
+#[inline(always)]
+unsafe fn decode(state: *mut ffi::lua_State, index: c_int, is_key: bool, out: *mut Token<'static>) {
+    // SAFETY: each accessor matches the type just found, so nothing converts or allocates.
+    unsafe {
+        let kind = ffi::lua_type(state, index);
+        if kind == ffi::LUA_TSTRING {
+            let mut len = MaybeUninit::uninit();
+            let bytes = ffi::lua_tolstring(state, index, len.as_mut_ptr());
+            out.write(Token::Bytes(std::slice::from_raw_parts(bytes.cast(), len.assume_init())));
+        } else if kind == ffi::LUA_TNUMBER {
+            if HAS_INTEGERS && ffi::lua_isinteger(state, index) != 0 {
+                #[allow(clippy::useless_conversion, reason = "Lua's integers have 32 bits on some targets")]
+                out.write(Token::Int(ffi::lua_tointegerx(state, index, null_mut()).into()));
+            } else {
+                out.write(number(ffi::lua_tonumberx(state, index, null_mut()), is_key));
+            }
+        } else if kind == ffi::LUA_TTABLE {
+            prefetch(ffi::lua_topointer(state, index).cast());
+            out.write(Token::Table);
+        } else {
+            decode_other(state, index, kind, out);
+        }
+    }
+}
+
+/// # Safety
+/// As for [`decode`], with `kind` the slot's type.
+#[inline(never)]
+unsafe fn decode_other(state: *mut ffi::lua_State, index: c_int, kind: c_int, out: *mut Token<'static>) {
+    // SAFETY: as in `decode`.
+    unsafe {
+        out.write(match kind {
+            ffi::LUA_TBOOLEAN => Token::Bool(ffi::lua_toboolean(state, index) != 0),
+            ffi::LUA_TLIGHTUSERDATA if ffi::lua_touserdata(state, index).is_null() => Token::Null,
+            ffi::LUA_TNIL => Token::Null,
+            other => Token::Other(describe(other)),
+        });
     }
 }
 
