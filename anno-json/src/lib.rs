@@ -17,6 +17,7 @@
 //! ```
 #![forbid(unsafe_code)]
 
+mod number;
 mod output;
 mod schema;
 mod sink;

@@ -7,7 +7,7 @@ const CAPACITY: usize = 1024;
 /// The room that any one write of a short token may use.
 const ROOM: usize = 96;
 
-/// The longest string or key that fits in [`ROOM`] with its punctuation.
+/// The longest string that fits in [`ROOM`] with its punctuation.
 const SHORT: usize = ROOM - 8;
 
 pub(crate) struct Output {
@@ -70,25 +70,21 @@ impl Output {
         );
     }
 
-    /// Writes `,"key":`, for a key that needs no escapes. Returns `false` if it is too long for this.
+    /// Writes `,"key":`, for a [plain key](anno_core::shape::Field::plain_key) of `len` bytes.
     #[inline(always)]
-    pub(crate) fn plain_key(&mut self, comma: bool, key: &str) -> bool {
-        let len = key.len();
-        if len > SHORT {
-            return false;
-        }
-        if comma {
-            self.write(
-                #[inline(always)]
-                |room| quote_key(room, b",\"", key),
-            );
-        } else {
-            self.write(
-                #[inline(always)]
-                |room| quote_key(room, b"\"", key),
-            );
-        }
-        true
+    pub(crate) fn plain_key(&mut self, comma: bool, key: &[u8; 32], len: usize) {
+        self.write(
+            #[inline(always)]
+            |room| {
+                let start = usize::from(comma) + 1;
+                let end = start + len.min(key.len());
+                room[..2].copy_from_slice(b",\"");
+                room[start - 1] = b'"';
+                room[start..][..key.len()].copy_from_slice(key);
+                room[end..][..2].copy_from_slice(b"\":");
+                end + 2
+            },
+        );
     }
 
     #[inline]
@@ -148,15 +144,6 @@ impl Output {
         );
         true
     }
-}
-
-#[inline(always)]
-fn quote_key<const N: usize>(room: &mut [u8; ROOM], opening: &[u8; N], key: &str) -> usize {
-    let end = N + key.len();
-    room[..N].copy_from_slice(opening);
-    copy(&mut room[N..end], key.as_bytes(), |_| {});
-    room[end..end + 2].copy_from_slice(b"\":");
-    end + 2
 }
 
 const ZEROS: u32 = u32::from_le_bytes([b'0'; 4]);

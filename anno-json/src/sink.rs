@@ -125,11 +125,11 @@ impl Sink for JsonSink {
 
     #[inline(always)]
     fn field(&mut self, field: &'static Field) -> Result<(), String> {
-        if field.has_plain_key() && !self.pretty && self.output.plain_key(self.needs_comma, field.key()) {
-            self.needs_comma = true;
-            return Ok(());
-        }
-        self.key(Segment::Name(field.key()))
+        let Some(key) = field.plain_key().filter(|_| !self.pretty) else {
+            return self.key(Segment::Name(field.key()));
+        };
+        self.output.plain_key(std::mem::replace(&mut self.needs_comma, true), key, field.key().len());
+        Ok(())
     }
 
     #[inline]

@@ -4,9 +4,11 @@
 //! type is known. So this finds the tokens itself, and leaves escapes to serde_json.
 
 use anno_core::read::{Cursor, Order, Source, Token};
+use anno_core::shape::Field;
 use anno_core::{Position, Problem, ProblemKind};
 
-use crate::text::{Lines, plain_len, same_bytes};
+use crate::number::{is_short_decimal, short_number};
+use crate::text::{Lines, plain_len, starts_with_key};
 
 const NOT_A_NUMBER: &str = "this is not a JSON number; write it like 7, -0.5 or 1e6";
 
@@ -106,45 +108,12 @@ impl<'a> JsonSource<'a> {
         Token::Broken(self.fault(message.into()))
     }
 
-    /// Takes a short integer or decimal without parsing it twice.
-    #[inline(never)]
+    #[inline(always)]
     fn number(&mut self) -> Token<'_> {
-        const POWERS_OF_TEN: [f64; 8] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7];
-        let Some(window) = self.text.as_bytes()[self.at..].first_chunk::<16>() else {
-            return self.any_number();
-        };
-        let negative = window[0] == b'-';
-        let first = usize::from(negative);
-        let (mut end, mut digits) = (first, 0);
-        let mut take_digits = |end: &mut usize| {
-            while *end < 14 && window[*end].is_ascii_digit() {
-                digits = 10 * digits + i64::from(window[*end] - b'0');
-                *end += 1;
-            }
-        };
-        take_digits(&mut end);
-        let point = end;
-        if point == first || (point > first + 1 && window[first] == b'0') {
-            return self.any_number();
-        }
-        if window[point] == b'.' {
-            end += 1;
-            take_digits(&mut end);
-        }
-        match window[end] {
-            b'e' | b'E' | b'0'..=b'9' => self.any_number(),
-            _ if end == point => {
-                self.at += end;
-                Token::Int(if negative { -digits } else { digits })
-            }
-            // Seven digits and their scale are exact in an `f32`, so one division rounds rightly for both widths.
-            _ if end > point + 1 && end - first <= 8 => {
-                self.at += end;
-                let size = digits as f64 / POWERS_OF_TEN[(end - point - 1) % 8];
-                Token::Float(if negative { -size } else { size })
-            }
-            _ => self.any_number(),
-        }
+        let window = self.text.as_bytes().get(self.at..).and_then(<[u8]>::first_chunk);
+        let Some((token, len)) = window.and_then(short_number) else { return self.any_number() };
+        self.at += len;
+        token
     }
 
     #[inline(never)]
@@ -218,12 +187,11 @@ impl<'a> JsonSource<'a> {
     }
 
     #[inline(never)]
-    fn take_spaced_key(&mut self, cursor: &mut Cursor, key: &str) -> bool {
+    fn take_spaced_key(&mut self, cursor: &mut Cursor, field: &Field) -> bool {
         let (at, may_begin) = self.next_in_table(cursor);
-        let end = at + 1 + key.len();
         let taken = may_begin
-            && matches!(self.text.as_bytes().get(at..end), Some([b'"', name @ ..]) if same_bytes(name, key.as_bytes()))
-            && self.past_key(end);
+            && matches!(self.text.as_bytes().get(at..), Some([b'"', rest @ ..]) if starts_with_key(rest, field))
+            && self.past_key(at + 1 + field.key().len());
         if taken {
             cursor.entry = at;
         }
@@ -299,10 +267,6 @@ impl<'a> JsonSource<'a> {
     }
 }
 
-fn is_short_decimal(digits: &str) -> bool {
-    digits.trim_start_matches('-').len() <= 8 && !digits.contains(['e', 'E'])
-}
-
 /// Whether this byte is neither white space nor the start of a comment.
 #[inline(always)]
 fn starts_value(byte: u8) -> bool {
@@ -363,20 +327,20 @@ impl Source for JsonSource<'_> {
         Some(Token::Int(cursor.seen as i64))
     }
 
-    fn take_key(&mut self, cursor: &mut Cursor, key: &str) -> bool {
+    fn take_key(&mut self, cursor: &mut Cursor, field: &Field) -> bool {
         // With no white space, one window holds the comma, the key and the first byte of the value.
         let (start, lead) = if cursor.seen == 0 { (cursor.start, *b"{\"") } else { (self.at, *b",\"") };
-        if let Some(window) = self.text.as_bytes().get(start..).and_then(<[u8]>::first_chunk::<24>)
-            && key.len() <= 16
+        if let Some(window) = self.text.as_bytes().get(start..).and_then(<[u8]>::first_chunk::<40>)
+            && let len @ ..=32 = field.key().len()
             && window[..2] == lead
-            && window[2 + key.len()..][..2] == *b"\":"
-            && starts_value(window[4 + key.len()])
-            && same_bytes(&window[2..][..key.len()], key.as_bytes())
+            && window[2 + len..][..2] == *b"\":"
+            && starts_value(window[4 + len])
+            && starts_with_key(&window[2..], field)
         {
-            (cursor.entry, self.at) = (start + 1, start + 4 + key.len());
+            (cursor.entry, self.at) = (start + 1, start + 4 + len);
             return true;
         }
-        self.take_spaced_key(cursor, key)
+        self.take_spaced_key(cursor, field)
     }
 
     fn key(&mut self, cursor: &Cursor) -> Token<'_> {

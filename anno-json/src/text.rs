@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use anno_core::shape::Field;
 use anno_core::{Position, Problem, ProblemKind, Report};
 
 pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Report> {
@@ -54,19 +55,11 @@ fn plain_tail_len(tail: &[u8]) -> usize {
     tail.iter().take_while(|&&byte| special_bytes([byte; 8]) == 0).count()
 }
 
-/// `a == b` for slices of one length, without a call for the short ones that keys are.
+/// Whether `text` begins with the field's plain key. Near the end of a text, it says no.
 #[inline(always)]
-pub(crate) fn same_bytes(a: &[u8], b: &[u8]) -> bool {
-    fn same_ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
-        a.first_chunk::<N>() == b.first_chunk() && a.last_chunk::<N>() == b.last_chunk()
-    }
-    match a.len() {
-        1 => same_ends::<1>(a, b),
-        2..4 => same_ends::<2>(a, b),
-        4..8 => same_ends::<4>(a, b),
-        8..=16 => same_ends::<8>(a, b),
-        _ => a == b,
-    }
+pub(crate) fn starts_with_key(text: &[u8], field: &Field) -> bool {
+    let (Some(text), Some(key)) = (text.first_chunk::<32>(), field.plain_key()) else { return false };
+    text.iter().zip(key).fold(true, |same, (&found, &wanted)| same & ((found == wanted) | (wanted == 0)))
 }
 
 /// Not zero if any byte is a quote, a backslash or a control character. The lowest bit marks the first.

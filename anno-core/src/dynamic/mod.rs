@@ -32,14 +32,16 @@ pub(crate) mod view;
 
 use alloc::{boxed::Box, vec::Vec};
 use core::any::Any;
+use core::mem::needs_drop;
 
 pub use edit::{Change, edit};
 pub use place::{Form, Place, inspect};
 pub use shortcut::{get_scalar, set_scalar};
 use view::{CompoundRef, PartMut, View, ViewMut};
 
+use crate::impls::{read_boxed, slot_in};
 use crate::read::{Mode, Reader};
-use crate::shape::{Field, Shape};
+use crate::shape::{Field, Kind, Shape};
 use crate::value::{ValueSource, from_value, to_value};
 use crate::visit::{Visit, sealed};
 use crate::{Options, Path, Problem, ProblemKind, Reflect, Report, Segment};
@@ -60,7 +62,7 @@ pub trait Dynamic: Any + sealed::Visit {
     fn __assign(&mut self, reader: &mut Reader<'_>, mode: Mode, keep: bool) -> Option<Option<Box<dyn Any>>>;
 
     #[doc(hidden)]
-    fn __swap(&mut self, other: &mut dyn Any);
+    fn __swap(&mut self, boxed: &mut dyn Any);
 }
 
 impl<T: Reflect> Dynamic for T {
@@ -77,15 +79,32 @@ impl<T: Reflect> Dynamic for T {
     }
 
     fn __assign(&mut self, reader: &mut Reader<'_>, mode: Mode, keep: bool) -> Option<Option<Box<dyn Any>>> {
-        let old = core::mem::replace(self, T::__read(reader, mode)?);
-        Some(if keep { Some(Box::new(old)) } else { None })
+        if const {
+            !matches!(T::SHAPE.kind(), Kind::Struct(_) | Kind::Enum(_) | Kind::List(_)) || !needs_drop::<T>()
+        } && !keep
+        {
+            *self = T::__read(reader, mode)?;
+            return Some(None);
+        }
+        assign_through_box(self, read_boxed::<T>(reader, mode), keep)
     }
 
-    fn __swap(&mut self, other: &mut dyn Any) {
-        if let Some(other) = other.downcast_mut() {
+    fn __swap(&mut self, boxed: &mut dyn Any) {
+        if let Some(other) = slot_in(boxed) {
             core::mem::swap(self, other);
         }
     }
+}
+
+#[inline(never)]
+fn assign_through_box(
+    value: &mut dyn Dynamic,
+    new: Option<Box<dyn Any>>,
+    keep: bool,
+) -> Option<Option<Box<dyn Any>>> {
+    let mut boxed = new?;
+    value.__swap(&mut *boxed);
+    Some(keep.then_some(boxed))
 }
 
 impl dyn Dynamic {

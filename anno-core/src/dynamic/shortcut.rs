@@ -15,20 +15,20 @@ fn find(shape: &Shape, key: &Segment<'_>) -> Option<(&'static Fields, Found)> {
     if fields.layout() == Layout::Named { Some((fields, fields.find(name.as_bytes())?)) } else { None }
 }
 
-/// The number or boolean at `path`, or `None` to ask [`inspect`](super::inspect).
+/// A shortcut for [`inspect`](super::inspect): the number or boolean at `path`, or `None` to ask that.
 #[inline]
 pub fn get_scalar(root: &dyn Dynamic, path: &[Segment<'_>]) -> Option<Form<'static>> {
     let mut value = root;
     for key in path {
-        let View::Compound(compound) = value.__erased() else { return None };
+        let View::Compound(compound) = &value.__erased() else { return None };
         value = compound.slot(find(compound.shape, key)?.1.slot)?.into_plain()?;
     }
     scalar(value.__erased())
 }
 
-/// Sets the value at `path` if no validator is on the way, or gives `None` to ask [`edit`](super::edit()).
+/// A shortcut for [`edit`](super::edit()): sets the value at `path`, or changes nothing and gives `None` to ask that.
 #[inline]
-pub fn set_scalar(root: &mut dyn Dynamic, path: &[Segment<'_>], mut token: Token<'_>) -> Option<()> {
+pub fn set_scalar(root: &mut dyn Dynamic, path: &[Segment<'_>], token: &mut Token<'_>) -> Option<()> {
     let (mut value, mut mode) = (root, None);
     for key in path {
         let shape = value.shape();
@@ -42,5 +42,5 @@ pub fn set_scalar(root: &mut dyn Dynamic, path: &[Segment<'_>], mut token: Token
         (value, mode) = (part, Some(field.mode.lenient_if(lenient)));
     }
     let mut state = State::new(const { &Options::new() });
-    value.__assign(&mut Reader::new(&mut token, &mut state), mode?, false).map(drop)
+    value.__assign(&mut Reader::new(token, &mut state), mode?, false).map(drop)
 }

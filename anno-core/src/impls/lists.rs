@@ -1,7 +1,7 @@
 use alloc::{boxed::Box, collections::VecDeque, format, vec::Vec};
 use core::any::Any;
 
-use super::{read_boxed, unbox};
+use super::{fill_empty, read_boxed, slot_in};
 use crate::__private::{self, Lenient};
 use crate::dynamic::Dynamic;
 use crate::dynamic::view::{Collection, EachMut, List, View, ViewMut};
@@ -39,16 +39,30 @@ fn each_by_position(list: &mut dyn Collection, visit: EachMut<'_>) {
     }
 }
 
+/// The end of a list, with its items boxed.
+trait End: List {
+    fn push_from(&mut self, boxed: &mut dyn Any);
+    fn pop_boxed(&mut self) -> Box<dyn Any>;
+}
+
 /// A list changes its length only at the end, since anything else would leave a hole.
-fn check_end(key: Segment<'_>, len: usize, adds: bool) -> Result<bool, Report> {
-    match position(key) {
-        position if !adds && position >= len => Ok(false),
-        position if position == len - usize::from(!adds) => Ok(true),
+#[inline(never)]
+fn put_at_end(
+    list: &mut dyn End,
+    key: Segment<'_>,
+    item: Option<Box<dyn Any>>,
+) -> Result<Option<Box<dyn Any>>, Report> {
+    let (position, len) = (position(key), list.count());
+    match item {
+        Some(mut item) if position == len => list.push_from(&mut *item),
+        None if position >= len => {}
+        None if position == len - 1 => return Ok(Some(list.pop_boxed())),
         _ => {
             let message = format!("this would leave a hole in a list of {}", words::count(len, "item"));
-            Err(Problem::new(ProblemKind::Invalid, message).into())
+            return Err(Problem::new(ProblemKind::Invalid, message).into());
         }
     }
+    Ok(None)
 }
 
 /// The parts that every list with items in order shares.
@@ -118,16 +132,23 @@ macro_rules! growable {
             if reader.list(Self::SHAPE, mode, &mut list) { Some(list) } else { None }
         }, {
             fn put(&mut self, key: Segment<'_>, item: Option<Box<dyn Any>>) -> Result<Option<Box<dyn Any>>, Report> {
-                if check_end(key, self.len(), item.is_some())? {
-                    if let Some(item) = item {
-                        self.$push(unbox(item));
-                    } else if let Some(last) = self.$pop() {
-                        return Ok(Some(Box::new(last)));
-                    }
-                }
-                Ok(None)
+                put_at_end(self, key, item)
             }
         });
+
+        impl<T: Reflect, $($generics)*> End for $ty {
+            fn push_from(&mut self, boxed: &mut dyn Any) {
+                if let Some(item) = slot_in(boxed).take() {
+                    self.$push(item);
+                }
+            }
+
+            fn pop_boxed(&mut self) -> Box<dyn Any> {
+                let mut boxed = Box::new(None);
+                fill_empty(&mut boxed, self.$pop());
+                boxed
+            }
+        }
 
         impl<T: Reflect, $($generics)*> ListBuilder for $ty {
             fn restart(&mut self, len: usize) {

@@ -17,13 +17,26 @@ use core::any::Any;
 use crate::Reflect;
 use crate::read::{Mode, Reader};
 
+// An erased value travels as a boxed `Option<T>`. It moves in and out of that by swaps, so that
+// these functions, which are compiled for every type, need no code to drop one.
+
 pub(crate) fn read_boxed<T: Reflect>(reader: &mut Reader<'_>, mode: Mode) -> Option<Box<dyn Any>> {
-    if let Some(item) = T::__read(reader, mode) { Some(Box::new(item)) } else { None }
+    let mut boxed: Box<dyn Any> = Box::new(None::<T>);
+    let slot = slot_in::<T>(&mut *boxed);
+    fill_empty(slot, T::__read(reader, mode));
+    if slot.is_some() { Some(boxed) } else { None }
 }
 
-fn unbox<T: Any>(item: Box<dyn Any>) -> T {
-    let Ok(item) = item.downcast() else { unreachable!("a value is only given what has its own type") };
-    *item
+pub(crate) fn slot_in<T: Any>(boxed: &mut dyn Any) -> &mut Option<T> {
+    let Some(slot) = boxed.downcast_mut() else {
+        unreachable!("a value is only given what has its own type")
+    };
+    slot
+}
+
+#[inline(always)]
+pub(crate) fn fill_empty<T>(slot: &mut Option<T>, value: Option<T>) {
+    core::mem::forget(core::mem::replace(slot, value));
 }
 
 /// Runs a typed `put` on an erased item, and erases what it gives back.
@@ -31,7 +44,7 @@ pub(crate) fn erased_put<T: Any>(
     item: Option<Box<dyn Any>>,
     put: impl FnOnce(Option<T>) -> Option<T>,
 ) -> Option<Box<dyn Any>> {
-    Some(Box::new(put(item.map(unbox))?))
+    Some(Box::new(Some(put(item.and_then(|mut item| slot_in(&mut *item).take()))?)))
 }
 
 /// Implements `Compound` for a type whose fields are all required, as the derive would.

@@ -145,7 +145,7 @@ impl Reader<'_> {
         let mut target = Target { field: &fields.declared()[0], mode, fields, slot: 0 };
         let logged = self.state.log.len();
         for (field, slot) in fields.plain_start().iter().zip(slots) {
-            if !(self.state.has_values_left() && self.source.take_key(&mut open.cursor, field.key())) {
+            if !(self.state.has_values_left() && self.source.take_key(&mut open.cursor, field)) {
                 break;
             }
             open.cursor.seen += 1;

@@ -103,6 +103,7 @@ pub(super) fn float<F: Float>(token: Token<'_>) -> Result<F, Refusal> {
             let exact = value.unsigned_abs() <= 1 << 24 || result.into() as i128 == value.into();
             if exact { Ok(result) } else { Err(Refusal::Inexact) }
         }
+        Token::Float(value) if (1e-30..1e30).contains(&value.abs()) => Ok(F::nearest(value)),
         Token::Float(value) if value.is_nan() => Err(Refusal::Nan),
         Token::Float(value) => {
             let result = F::nearest(value);

@@ -110,10 +110,14 @@ impl Reader<'_> {
         let kind_name = if self.state.field.is_empty() { of.name() } else { self.state.field };
         let mut entries = Vec::new();
         let outcome = self.prototype_entries(shape, of, values, &mut entries);
-        entries.sort_by(|a, b| compare_names(&a.name, &b.name, of.ignores_name_case()));
-        let ok = self.report_repeated_names(&entries, of) && outcome == Some(true);
-        if ok {
-            permute(values, &mut entries);
+        let compare = |a: &Entry, b: &Entry| compare_names(&a.name, &b.name, of.ignores_name_case());
+        let mut ok = outcome == Some(true);
+        if !entries.is_sorted_by(|a, b| compare(a, b).is_lt()) {
+            entries.sort_by(compare);
+            ok &= self.report_repeated_names(&entries, of);
+            if ok {
+                permute(values, &mut entries);
+            }
         }
         let names: Vec<Arc<str>> = entries.into_iter().map(|entry| entry.name).collect();
         match &mut self.state.references {

@@ -1,3 +1,4 @@
+use crate::shape::Field;
 use crate::{Position, Problem, Segment};
 
 /// A scalar, a key, or the start of a table.
@@ -88,10 +89,10 @@ pub trait Source {
         is_null
     }
 
-    /// A shortcut for [`entry`](Self::entry): moves to the next value only if its key is `key`, which
-    /// is [plain](crate::shape::Field::has_plain_key). Returning `false` is always right.
-    fn take_key(&mut self, cursor: &mut Cursor, key: &str) -> bool {
-        let _ = (cursor, key);
+    /// A shortcut for [`entry`](Self::entry): moves to the next value only if it has the key of `field`,
+    /// which is [plain](Field::plain_key). Returning `false` is always right.
+    fn take_key(&mut self, cursor: &mut Cursor, field: &Field) -> bool {
+        let _ = (cursor, field);
         false
     }
 
@@ -136,7 +137,12 @@ pub trait Source {
 impl Source for Token<'_> {
     #[inline]
     fn value(&mut self) -> Token<'_> {
-        *self
+        // Copying all of a token that has just been written stalls the processor.
+        match *self {
+            Self::Int(value) => Self::Int(value),
+            Self::Float(value) => Self::Float(value),
+            other => other,
+        }
     }
 
     fn open(&mut self, _: &mut Cursor, _: Order) -> Result<(), &Problem> {

@@ -48,7 +48,8 @@ pub struct Field {
     pub(super) custom_default: bool,
     validated: bool,
     is_name: bool,
-    plain_key: bool,
+    is_plain: bool,
+    padded_key: [u8; 32],
 }
 
 impl Field {
@@ -58,10 +59,12 @@ impl Field {
         self.names.written
     }
 
-    /// Whether the key is only ASCII letters, digits, `_` and `-`, which no format has to escape.
+    /// The key followed by zeros, for a backend that copies or compares it in one step.
+    ///
+    /// It is `None` unless the key fits and is only ASCII letters, digits, `_` and `-`, which need no escapes.
     #[inline]
-    pub const fn has_plain_key(&self) -> bool {
-        self.plain_key
+    pub const fn plain_key(&self) -> Option<&[u8; 32]> {
+        if self.is_plain { Some(&self.padded_key) } else { None }
     }
 
     /// The other keys that are read.
@@ -130,9 +133,12 @@ impl Field {
 #[doc(hidden)]
 impl Field {
     pub const fn new(key: &'static str, ty: &'static FieldType) -> Self {
-        let mut rest = key.as_bytes();
-        while let [b'a'..=b'z' | b'_' | b'0'..=b'9' | b'A'..=b'Z' | b'-', tail @ ..] = rest {
-            rest = tail;
+        let (mut rest, mut padded_key, mut len) = (key.as_bytes(), [0; 32], 0);
+        while let ([byte @ (b'a'..=b'z' | b'_' | b'0'..=b'9' | b'A'..=b'Z' | b'-'), tail @ ..], ..32) =
+            (rest, len)
+        {
+            padded_key[len] = *byte;
+            (rest, len) = (tail, len + 1);
         }
         Self {
             names: Names::new(key),
@@ -150,7 +156,8 @@ impl Field {
             custom_default: false,
             validated: false,
             is_name: false,
-            plain_key: rest.is_empty(),
+            is_plain: rest.is_empty(),
+            padded_key,
         }
     }
 

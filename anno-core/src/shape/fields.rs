@@ -265,7 +265,7 @@ impl Fields {
         fields.first_parent = indexed.first_parent;
         while fields.plain_start < N && fields.plain_start < 63 {
             let field = &indexed.items[fields.plain_start];
-            if field.parent.is_some() || !field.has_plain_key() {
+            if field.parent.is_some() || field.plain_key().is_none() {
                 break;
             }
             fields.required_mask |= (field.is_required() as u64) << fields.plain_start;

@@ -90,7 +90,7 @@ impl<S: Sink> Writer<S> {
         Segment::Index(S::FIRST_INDEX.saturating_add_unsigned(position as u64))
     }
 
-    #[inline]
+    #[inline(always)]
     fn begin(&mut self, is_list: bool) -> bool {
         if self.depth >= self.options.max_depth || self.stack.used() > self.options.max_stack {
             self.too_deep();
@@ -116,12 +116,24 @@ impl<S: Sink> Writer<S> {
         self.fail(ProblemKind::Limit, &message);
     }
 
-    #[inline]
+    #[inline(always)]
     fn end(&mut self, is_list: bool) {
         if self.failure.is_none() {
             self.depth -= 1;
             if is_list { self.sink.end_list() } else { self.sink.end_map() }
         }
+    }
+
+    // These stay out of line, as `open` and `close` do, or each type would get a copy of them.
+
+    #[inline(never)]
+    fn begin_list(&mut self) -> bool {
+        self.begin(true)
+    }
+
+    #[inline(never)]
+    fn end_list(&mut self) {
+        self.end(true);
     }
 
     fn key(&mut self, segment: Segment<'_>) -> bool {
@@ -161,6 +173,7 @@ impl<S: Sink> Writer<S> {
     }
 
     /// Writes whatever comes before the fields. `None` means that there are none to write.
+    #[inline(never)]
     fn open(&mut self, shape: &'static Shape, variant: Option<&'static Variant>) -> Option<Opened> {
         if !shape.fields().is_some_and(|plain| plain.layout() == Layout::Named && !plain.custom_defaults) {
             return self.open_any(shape, variant);
@@ -169,6 +182,7 @@ impl<S: Sink> Writer<S> {
         self.begin(false).then(|| Opened { outer: mem::replace(&mut self.group, group), wrapper: None })
     }
 
+    #[inline(never)]
     fn close(&mut self, opened: Opened) {
         let layout = mem::replace(&mut self.group, opened.outer).layout;
         if layout != Layout::Newtype {
@@ -359,7 +373,7 @@ impl<S: Sink> Visitor for Writer<S> {
         _: &'static Shape,
         mut items: impl ExactSizeIterator<Item = &'a T>,
     ) {
-        if !self.begin(true) {
+        if !self.begin_list() {
             return;
         }
         let len = items.len();
@@ -371,7 +385,7 @@ impl<S: Sink> Visitor for Writer<S> {
                 return;
             }
         }
-        self.end(true);
+        self.end_list();
     }
 
     fn map<'a, K: Visit + ?Sized + 'a, V: Visit + ?Sized + 'a>(

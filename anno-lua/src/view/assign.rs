@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 
 use anno_core::dynamic::{Change, Dynamic, Form, edit, set_scalar};
-use anno_core::read::Token;
 use anno_core::{Options, ProblemKind, Report, Segment};
 use mlua::{Error, IntoLua, Lua, Result, Table, Value};
 
 use super::metatable::as_view;
 use super::read::MAX_DEPTH;
+use super::slim::Slim;
 use super::{View, not_lent, with_segments};
 use crate::raw::with_source;
 
@@ -30,22 +30,24 @@ pub fn patch(lua: &Lua, value: &mut dyn Dynamic, changes: &Value, prototypes: Op
 
 impl View {
     /// `view[key] = value`.
-    #[inline]
-    pub(super) fn set(&self, lua: &Lua, key: Segment<'_>, value: &Value) -> Result<()> {
+    #[inline(always)]
+    pub(super) fn set(&self, lua: &Lua, key: &[Segment<'_>; 1], value: Slim) -> Result<()> {
         let mut is_set = false;
-        if let Some(token) = scalar(value) {
+        if let Some(token) = &mut value.token() {
             // An owner that refuses does so again below, where the error gets its path.
-            let _ = with_segments(&self.path, &[key], |path| {
+            let _ = with_segments(&self.path, key, |path| {
                 self.owner.write(&mut |root| {
                     is_set = set_scalar(root, path, token).is_some();
                     is_set
                 })
             });
         }
-        if is_set { Ok(()) } else { self.set_any(lua, key, value) }
+        if is_set { Ok(()) } else { self.set_any(lua, key[0], value) }
     }
 
-    fn set_any(&self, lua: &Lua, key: Segment<'_>, value: &Value) -> Result<()> {
+    #[inline(never)]
+    fn set_any(&self, lua: &Lua, key: Segment<'_>, value: Slim) -> Result<()> {
+        let value = &value.into_value();
         if self.moves_an_item(key, value)? {
             let reason = "a table cannot move within its list, since a view names a place; \
                 call the list for a copy, change that, and assign it back";
@@ -93,8 +95,8 @@ impl View {
         let written = with_segments(&self.path, &[key], |path| {
             self.owner.write(&mut |root| {
                 let mut change = |change: Change<'_>| edit(root, path, 1, change, options);
-                let outcome = match scalar(value) {
-                    Some(Token::Null) => change(Change::Clear),
+                let outcome = match Slim::from(value.clone()).token() {
+                    None if value.is_nil() => change(Change::Clear),
                     Some(mut token) => change(Change::Set(&mut token)),
                     None => with_source(lua, value, |source| change(Change::Set(source))),
                 };
@@ -109,22 +111,6 @@ impl View {
     fn cannot_assign(&self, key: Segment<'_>, error: Error) -> Error {
         let Error::RuntimeError(reason) = error else { return error };
         Error::runtime(format!("{}: {reason}", self.full_path(&[key])))
-    }
-}
-
-/// The values that can be read without entering Lua.
-#[inline]
-fn scalar(value: &Value) -> Option<Token<'static>> {
-    match *value {
-        Value::Nil => Some(Token::Null),
-        Value::Boolean(value) => Some(Token::Bool(value)),
-        // Where Lua has only floats, the source decides which of them count as integers.
-        #[allow(clippy::useless_conversion, reason = "Lua's integers have 32 bits on some targets")]
-        Value::Integer(value) if crate::tape::HAS_INTEGERS || i32::try_from(value).is_ok() => {
-            Some(Token::Int(value.into()))
-        }
-        Value::Number(value) => Some(Token::Float(value)),
-        _ => None,
     }
 }
 

@@ -7,6 +7,7 @@ use mlua::{
 };
 
 use super::View;
+use super::slim::Slim;
 
 /// The userdata of a view of a table. Lua's own errors show this name.
 pub(super) struct RustValue(pub(super) View);
@@ -15,7 +16,7 @@ impl UserData for RustValue {
     fn add_fields<F: UserDataFields<Self>>(fields: &mut F) {
         fields.add_meta_field_with("__index", |lua| dispatch(lua, |view, lua, key, ()| view.get(lua, key)));
         fields.add_meta_field_with("__newindex", |lua| {
-            dispatch(lua, |view, lua, key, value: Value| view.set(lua, key, &value))
+            dispatch(lua, |view, lua, key, value: Slim| view.set(lua, key, value))
         });
     }
 
@@ -37,18 +38,18 @@ impl UserData for RustValue {
 /// Makes a metamethod that calls `access` with a key and any further arguments.
 fn dispatch<A: FromLuaMulti, R: IntoLuaMulti>(
     lua: &Lua,
-    access: impl Fn(&View, &Lua, Segment<'_>, A) -> Result<R> + Copy + Send + 'static,
+    access: impl Fn(&View, &Lua, &[Segment<'_>; 1], A) -> Result<R> + Copy + Send + 'static,
 ) -> Result<Function> {
     let by_key = lua.create_function(move |lua, (this, key, rest): (UserDataRef<RustValue>, Value, A)| {
         with_key(&key, |segment| {
-            let result = access(&this.0, lua, segment, rest)?;
+            let result = access(&this.0, lua, &[segment], rest)?;
             // A map's keys have no end, so they get no functions.
             let name: Box<str> = match segment {
                 Segment::Name(name) if key.is_string() && this.0.has_fields() => name.into(),
                 _ => return Ok((None, result)),
             };
             let by_name = lua.create_function(move |lua, (this, rest): (UserDataRef<RustValue>, A)| {
-                access(&this.0, lua, Segment::Name(&name), rest)
+                access(&this.0, lua, &[Segment::Name(&name)], rest)
             });
             Ok((Some(by_name?), result))
         })
@@ -71,7 +72,7 @@ fn entries(lua: &Lua, view: View) -> Result<Function> {
     let mut keys = view.keys()?.into_iter();
     lua.create_function_mut(move |lua, ()| {
         for key in &mut keys {
-            let value = view.get(lua, key.segment())?;
+            let value = view.get_any(lua, key.segment())?;
             if !value.is_nil() {
                 let key = key.as_int().map_or_else(|| key.as_str().into_lua(lua), |int| int.into_lua(lua))?;
                 return Ok((key, value));

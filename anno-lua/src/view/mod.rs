@@ -30,6 +30,7 @@ mod metatable;
 mod owner;
 mod read;
 mod replaced;
+mod slim;
 mod text;
 
 use std::cell::RefCell;

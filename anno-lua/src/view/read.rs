@@ -7,6 +7,7 @@ use anno_core::{AnyRef, Path, Problem, ProblemKind, Report, Segment};
 use mlua::{Error, IntoLua, Lua, Result, Value};
 
 use super::metatable::RustValue;
+use super::slim::Slim;
 use super::{View, replaced, with_segments};
 
 /// The readers' default depth. Without it a script could grow a recursive type past the stack's size.
@@ -54,16 +55,22 @@ fn copy(lua: &Lua, place: &Place<'_>) -> std::result::Result<Value, Report> {
 
 impl View {
     /// `view[key]`.
-    #[inline]
-    pub(super) fn get(&self, lua: &Lua, key: Segment<'_>) -> Result<Value> {
-        let mut scalar = None;
-        with_segments(&self.path, &[key], |path| {
-            self.owner.read(&mut |root| scalar = get_scalar(root, path).and_then(number_or_boolean))
+    #[inline(always)]
+    pub(super) fn get(&self, lua: &Lua, key: &[Segment<'_>; 1]) -> Result<Slim> {
+        let mut found = None;
+        with_segments(&self.path, key, |path| {
+            self.owner
+                .read(&mut |root| found = get_scalar(root, path).and_then(number_or_boolean).map(Slim::from))
         })?;
-        scalar.map_or_else(|| self.get_any(lua, key), Ok)
+        match found {
+            Some(Slim::Integer(value)) => Ok(Slim::Integer(value)),
+            Some(Slim::Number(value)) => Ok(Slim::Number(value)),
+            Some(Slim::Boolean(value)) => Ok(Slim::Boolean(value)),
+            _ => self.get_any(lua, key[0]).map(Slim::from),
+        }
     }
 
-    fn get_any(&self, lua: &Lua, key: Segment<'_>) -> Result<Value> {
+    pub(super) fn get_any(&self, lua: &Lua, key: Segment<'_>) -> Result<Value> {
         let (mut found, mut is_prototype) = (Found::Plain(Value::Nil), false);
         let outcome = self.look(|place| {
             let outcome = place.child(key, |child| found = Found::at(lua, child));
