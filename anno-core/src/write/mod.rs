@@ -5,6 +5,7 @@
 
 mod key;
 mod sink;
+mod values;
 mod writer;
 
 pub(crate) use key::{KeyText, key_of};

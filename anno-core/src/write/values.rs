@@ -1,0 +1,233 @@
+//! How each sort of value is written.
+
+use alloc::{format, string::String, vec::Vec};
+use core::fmt::{Display, Write};
+
+use super::key::{Spellings, as_text_keys};
+use super::{Sink, Writer, key_of};
+use crate::dynamic::Dynamic;
+use crate::report::words;
+use crate::shape::{Field, Kind, Shape, Variant};
+use crate::visit::{FieldVisitor, Int, Visit, VisitFields, Visitor};
+use crate::{ProblemKind, Reflect, Value};
+
+impl<S: Sink> Writer<S> {
+    /// Kept out of line, so that a struct's visitor is one call for each field.
+    #[inline(never)]
+    fn write_field<T: Visit + ?Sized>(&mut self, field: &'static Field, value: &T) {
+        if self.begin_field(field) {
+            value.visit(self);
+            if self.failure.is_some() {
+                self.blame_field(field);
+            }
+        }
+    }
+
+    #[cold]
+    fn not_finite(&mut self, value: f64) {
+        if value.is_nan() {
+            self.fail(ProblemKind::Unwritable, "NaN cannot be written");
+        } else if S::HAS_INFINITY {
+            self.sink.f64(value);
+        } else {
+            self.sink.str(if value > 0.0 { "Infinity" } else { "-Infinity" });
+        }
+    }
+
+    fn write_text(&mut self, shape: &Shape, text: &dyn Display) {
+        self.text.clear();
+        let printed = write!(self.text, "{text}").map_err(|_| String::from("its `Display` failed"));
+        let Kind::Text(form) = shape.kind() else { return };
+        match printed.and_then(|()| (form.check)(&self.text)) {
+            Ok(()) => self.sink.str(&self.text),
+            Err(reason) => {
+                let message = format!("{} would not read back: {reason}", words::quoted(&self.text));
+                self.fail(ProblemKind::Unwritable, &message);
+            }
+        }
+    }
+
+    fn entry(
+        &mut self,
+        key: &dyn Dynamic,
+        spellings: &mut Spellings,
+        write_value: &mut dyn FnMut(&mut Self),
+    ) -> bool {
+        let Some(text) = key_of(key) else {
+            let message =
+                format!("a `{}` cannot be a key, which must be a string or an integer", key.shape().name());
+            self.fail(ProblemKind::Unwritable, &message);
+            return false;
+        };
+        if !spellings.insert(&text) {
+            self.fail(ProblemKind::Unwritable, "two keys are written alike, so one would be lost");
+        } else if self.key(text.segment()) {
+            write_value(self);
+        }
+        !self.failed_at(text.segment())
+    }
+}
+
+impl<S: Sink> FieldVisitor for Writer<S> {
+    #[inline]
+    fn field<T: Visit + ?Sized>(&mut self, field: &'static Field, value: &T) {
+        if !(value.__omissible() && self.may_omit(field)) {
+            self.write_field(field, value);
+        }
+    }
+
+    #[inline]
+    fn flattened<P: VisitFields>(&mut self, field: &'static Field, parent: &P) {
+        if self.sink.includes(field) {
+            parent.visit_fields(self);
+        }
+    }
+}
+
+/// Writes the one field of a `transparent` struct as if it stood alone.
+struct Unwrapped<'a, S>(&'a mut Writer<S>);
+
+impl<S: Sink> FieldVisitor for Unwrapped<'_, S> {
+    #[inline]
+    fn field<T: Visit + ?Sized>(&mut self, _: &'static Field, value: &T) {
+        value.visit(self.0);
+    }
+}
+
+impl<S: Sink> Visitor for Writer<S> {
+    #[inline]
+    fn bool(&mut self, value: bool) {
+        self.sink.bool(value);
+    }
+
+    #[inline(always)]
+    fn int(&mut self, value: Int) {
+        let result = self.sink.int(value);
+        self.attempt(result);
+    }
+
+    #[inline]
+    fn f32(&mut self, value: f32) {
+        if value.is_finite() { self.sink.f32(value) } else { self.not_finite(value.into()) }
+    }
+
+    #[inline]
+    fn f64(&mut self, value: f64) {
+        if value.is_finite() { self.sink.f64(value) } else { self.not_finite(value) }
+    }
+
+    #[inline]
+    fn str(&mut self, value: &str) {
+        self.sink.str(value);
+    }
+
+    fn none(&mut self) {
+        if self.some_at == Some(self.depth) {
+            self.fail(ProblemKind::Unwritable, "`Some` of a null would read back as `None`");
+        } else {
+            self.sink.null();
+        }
+    }
+
+    #[inline]
+    fn some<T: Visit + ?Sized>(&mut self, value: &T) {
+        let outer = self.some_at.replace(self.depth);
+        value.visit(self);
+        self.some_at = outer;
+    }
+
+    fn list<'a, T: Visit + ?Sized + 'a>(
+        &mut self,
+        _: &'static Shape,
+        mut items: impl ExactSizeIterator<Item = &'a T>,
+    ) {
+        if !self.begin_list() {
+            return;
+        }
+        let len = items.len();
+        while let Some(item) = items.next() {
+            self.sink.item();
+            item.visit(self);
+            if self.failure.is_some() {
+                self.blame(Self::index(len - items.len() - 1));
+                return;
+            }
+        }
+        self.end_list();
+    }
+
+    fn map<'a, K: Visit + ?Sized + 'a, V: Visit + ?Sized + 'a>(
+        &mut self,
+        shape: &'static Shape,
+        mut entries: impl ExactSizeIterator<Item = (&'a K, &'a V)>,
+    ) {
+        let spellings = &mut Spellings::of(shape);
+        if self.begin(false)
+            && entries.all(|(key, value)| {
+                self.entry(key.as_dynamic(), spellings, &mut |writer| value.visit(writer))
+            })
+        {
+            self.end(false);
+        }
+    }
+
+    #[inline]
+    fn compound<F: VisitFields>(
+        &mut self,
+        shape: &'static Shape,
+        variant: Option<&'static Variant>,
+        fields: &F,
+    ) {
+        if let Some(opened) = self.open(shape, variant) {
+            fields.visit_fields(self);
+            self.close(opened);
+        }
+    }
+
+    #[inline]
+    fn transparent<F: VisitFields>(&mut self, _: &'static Shape, field: &F) {
+        field.visit_fields(&mut Unwrapped(self));
+    }
+
+    fn value(&mut self, value: &Value) {
+        match value {
+            Value::Null => self.none(),
+            Value::Bool(value) => self.bool(*value),
+            Value::Int(value) => value.visit(self),
+            Value::Float(value) if value.is_infinite() && !S::HAS_INFINITY => {
+                self.fail(
+                    ProblemKind::Unwritable,
+                    "infinity in a free-form value would read back as a string",
+                );
+            }
+            Value::Float(value) => self.f64(*value),
+            Value::String(value) => self.str(value),
+            Value::List(items) => items.visit(self),
+            Value::Map(entries) if let Some(entries) = as_text_keys(entries) => {
+                self.map(Value::SHAPE, entries.iter().map(|(key, value)| (key, *value)));
+            }
+            Value::Map(entries) => entries.visit(self),
+        }
+    }
+
+    #[inline]
+    fn text<F: VisitFields>(&mut self, shape: &'static Shape, text: &dyn Display, _: &F) {
+        self.write_text(shape, text);
+    }
+
+    fn flags(&mut self, shape: &'static Shape, bits: u64) {
+        let Kind::Flags(flags) = shape.kind() else { return };
+        let (mut names, mut unnamed) = (Vec::new(), bits);
+        for (name, flag) in flags.flags() {
+            if !name.is_empty() && bits & flag == flag && unnamed & flag != 0 {
+                names.push(String::from(name));
+                unnamed &= !flag;
+            }
+        }
+        match flags.flags().fold(unnamed, |unknown, (_, flag)| unknown & !flag) {
+            0 if unnamed == 0 => names.visit(self),
+            0 => bits.visit(self),
+            unknown => self.fail(ProblemKind::Unwritable, &format!("the bits {unknown:#x} are no flag")),
+        }
+    }
+}
