@@ -1,6 +1,7 @@
 //! Lua's access to a world.
 
 mod entity;
+mod error;
 mod session;
 mod world;
 
@@ -12,6 +13,7 @@ use anno_lua::mlua::{self, IntoLuaMulti, Lua};
 use anno_lua::view::View;
 use session::Session;
 
+pub use self::error::ScriptError;
 use crate::{ComponentSet, Engine};
 
 /// Lets the scripts of one Lua state use one world, through the globals `world` and `prototypes`.
@@ -102,7 +104,7 @@ impl<W: Engine> Scripts<W> {
         let failures = names.into_iter().filter_map(|name| {
             let system = self.session.system(&name)?;
             let error = self.with_world(world, || system.call::<()>(arguments.clone())).err()?;
-            Some(ScriptError { system: name, message: error.to_string() })
+            Some(ScriptError::new(name, &error))
         });
         failures.collect()
     }
@@ -134,30 +136,3 @@ impl<W: Engine> fmt::Debug for Scripts<W> {
         f.debug_struct("Scripts").finish_non_exhaustive()
     }
 }
-
-/// The failure of one of Lua's systems.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ScriptError {
-    system: String,
-    message: String,
-}
-
-impl ScriptError {
-    /// The name that the system was added under.
-    pub fn system(&self) -> &str {
-        &self.system
-    }
-
-    /// Lua's error, with its traceback.
-    pub fn message(&self) -> &str {
-        &self.message
-    }
-}
-
-impl fmt::Display for ScriptError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "the system {:?} failed: {}", self.system, self.message)
-    }
-}
-
-impl std::error::Error for ScriptError {}

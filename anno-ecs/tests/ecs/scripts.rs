@@ -17,6 +17,7 @@ crate::on_both_engines!(
     the_world_is_out_of_reach_between_calls,
     references_follow_a_reload,
     a_swap_of_components_needs_copies,
+    a_failure_begins_with_the_scripts_line,
 );
 
 #[test]
@@ -209,4 +210,19 @@ fn a_swap_of_components_needs_copies<W: World>() {
     game.text("local at = a.position for _ = 1, 2 do at.x = at.x + 1 a.position = at end b.position = at");
     assert_eq!(game.text("b.position.x"), "4");
     game.fails("a.position, b.position = b.position, a.position", "position: this was given a new value");
+}
+
+fn a_failure_begins_with_the_scripts_line<W: World>() {
+    let mut game = Game::<W>::after("e = world:spawn{position = {}}");
+    let script = "local function lift() e.position.z = 1 end
+        world:add_system('view', function() lift() end)
+        world:add_system('plain', function() error('\\27[2J') end)";
+    let load = || game.scripts.lua().load(script).set_name("@control.lua").exec();
+    game.scripts.with_world(&mut game.world, load).unwrap();
+    let errors = game.scripts.run_systems(&mut game.world, ());
+    let view = "control.lua:1: position.z: `Position` has no such field\n  called from control.lua:2: in function <control.lua:2>";
+    assert_eq!(
+        Vec::from_iter(errors.iter().map(|error| error.message())),
+        [view, "control.lua:3: \\u{1b}[2J"]
+    );
 }

@@ -83,14 +83,10 @@ impl LuaSource {
                 Ok((Walk::Whole, Some(burst.len())))
             }
             Some(true) if order == Order::Any => Ok((Walk::Partial, None)),
-            // SAFETY: `open` has checked the table and made room, and its burst is on top.
             Some(true)
                 if is_sequence(burst)
-                    && let Some(len) = unsafe { self.stack.sequence_len(table) } =>
+                    && let Some(len) = self.restart_sequence(table, base, first) =>
             {
-                self.drop_above(base, first);
-                // SAFETY: as above.
-                unsafe { self.stack.first_burst(table, &mut self.entries) };
                 Ok((Walk::Partial, Some(len)))
             }
             _ => self.snapshot(table, base, first).map(|len| (Walk::Snapshot, Some(len))),
@@ -104,6 +100,18 @@ impl LuaSource {
                 self.rewind(cursor.start);
                 Err(self.fault.insert(problem))
             }
+        }
+    }
+
+    /// Gives the length, if the table goes on as 1, 2, 3 to its end, and then takes its first burst again.
+    fn restart_sequence(&mut self, table: c_int, base: c_int, first: usize) -> Option<usize> {
+        // SAFETY: `open` has checked the table and made room, and its burst is on top. Either this or
+        // the snapshot that follows drops that burst.
+        unsafe {
+            let len = self.stack.sequence_len(table)?;
+            self.drop_above(base, first);
+            self.stack.first_burst(table, &mut self.entries);
+            Some(len)
         }
     }
 
