@@ -34,6 +34,7 @@ use crate::{ScriptError, Scripts};
 ///
 /// Those are the systems of the [`Scripts`] that the app holds as non-send data, if it has any. They
 /// get the current prototypes, and each failure becomes a [`ScriptError`] message.
+#[derive(Debug)]
 pub struct PrototypesPlugin<D> {
     data: Arc<D>,
 }
@@ -54,7 +55,7 @@ impl<D: Reflect + Send + Sync> Plugin for PrototypesPlugin<D> {
 }
 
 /// The loaded prototypes. To reload, insert a new one.
-#[derive(Resource)]
+#[derive(Resource, Debug)]
 pub struct GameData<D: Send + Sync + 'static>(Arc<D>);
 
 impl<D: Send + Sync> GameData<D> {
