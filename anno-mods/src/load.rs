@@ -31,11 +31,12 @@ impl<T: Reflect + Send> Loader<T> {
     /// they do.
     pub fn load(&self) -> Result<LoadedMods<T>, Diagnostics> {
         let plan = self.plan()?;
-        let (data, report) = match plan.run(read::<T>)? {
+        let (outcome, memory) = plan.run(|finished| (read::<T>(finished), finished.lua.used_memory()))?;
+        let (data, report) = match outcome {
             Ok(Loaded { value, warnings, .. }) => (Some(value), warnings),
             Err(report) => (None, report),
         };
-        let diagnostics = self.explain(&plan, report);
+        let diagnostics = self.explain(&plan, report, memory);
         match data {
             Some(data) if diagnostics.error_count() == 0 => {
                 Ok(LoadedMods { data, mods: plan.set.mods.clone(), warnings: diagnostics })
@@ -66,15 +67,19 @@ impl<T: Reflect + Send> Loader<T> {
         Ok(Arc::new(Plan { settings: self.settings.clone(), set, kinds: root_kinds(T::SHAPE) }))
     }
 
-    fn explain(&self, plan: &Arc<Plan>, report: Report) -> Diagnostics {
+    fn explain(&self, plan: &Arc<Plan>, report: Report, memory: usize) -> Diagnostics {
         let mut list: Vec<_> = report.problems().iter().map(describe).collect();
         let kept_warnings = report.problems().iter().filter(|problem| problem.is_warning()).count();
         let unlisted =
             (report.error_count() - (list.len() - kept_warnings), report.warning_count() - kept_warnings);
 
         let wants_warnings = self.settings.locate_warnings || self.settings.deny_warnings;
+        let is_past_a_limit = report.problems().iter().any(|problem| problem.kind() == ProblemKind::Limit);
         let mut remark = None;
-        if list.iter().any(|diagnostic| wants_warnings || !diagnostic.is_warning()) {
+        // A replay of so much data would take many times the load, to blame whichever value came last.
+        if is_past_a_limit && memory > self.settings.memory_limit / 4 {
+            remark = Some("no lines are shown, because the data is so large".into());
+        } else if list.iter().any(|diagnostic| wants_warnings || !diagnostic.is_warning()) {
             match locate::<T>(plan, report) {
                 Ok(located) => list = located,
                 Err(reason) => remark = Some(format!("no lines are shown, because {reason}")),

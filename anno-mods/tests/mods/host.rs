@@ -184,3 +184,15 @@ fn prints_and_read_limits_are_the_hosts() {
     assert!(loader.load().unwrap_err().to_string().contains("max_values"));
     assert_eq!(*printed.lock().unwrap(), "base: 1\tnil");
 }
+
+#[test]
+fn large_data_past_a_readers_limit_is_reported_without_a_replay() {
+    let report = |script| {
+        let loader = loader(script).memory_limit(16 << 20).read_options(Options::new().max_values(2));
+        loader.load().unwrap_err().to_string()
+    };
+    let small = report("data.item.a = {size = 1}");
+    assert!(small.contains("(max_values)") && small.contains("data.lua:1"), "{small}");
+    let large = report("data.item.a = {size = 1} kept = ('x'):rep(5 << 20)");
+    assert!(large.contains("(max_values)") && large.contains("because the data is so large"), "{large}");
+}
