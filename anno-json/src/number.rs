@@ -1,8 +1,7 @@
-//! Short numbers, which most are, parsed from one word with no loop.
+//! Short numbers, which most are, parsed in one pass.
 
 use anno_core::read::Token;
 
-const ONES: u64 = u64::from_le_bytes([1; 8]);
 const POWERS_OF_TEN: [f64; 8] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7];
 
 /// The number that `window` begins with, and its length, if it is valid and has at most seven bytes after its sign.
@@ -10,27 +9,31 @@ const POWERS_OF_TEN: [f64; 8] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7];
 pub(crate) fn short_number(window: &[u8; 9]) -> Option<(Token<'static>, usize)> {
     let negative = window[0] == b'-';
     let sign = usize::from(negative);
-    let bytes: [u8; 8] = *window[sign..].first_chunk()?;
-    // Each digit becomes its value, and each other byte gets a mark.
-    let word = u64::from_le_bytes(bytes) ^ (ONES * u64::from(b'0'));
-    let marks = (word.wrapping_add(ONES * (0x80 - 10)) | word) & (ONES << 7);
-    let point = marks.trailing_zeros() as usize / 8;
-    if point == 0 || (point > 1 && bytes[0] == b'0') {
+    let bytes: &[u8; 8] = window[sign..].first_chunk()?;
+    let mut digits = 0;
+    let point = take_digits(bytes, 0, &mut digits)?;
+    if point == 0 || (point > 1 && bytes[0] == b'0') || is_exponent(bytes[point]) {
         return None;
     }
-    if *bytes.get(point)? != b'.' {
-        let size = value_of(word, point);
-        return (!is_exponent(bytes[point]))
-            .then_some((Token::Int(if negative { -size } else { size }), sign + point));
+    if bytes[point] != b'.' {
+        return Some((Token::Int(if negative { -digits } else { digits }), sign + point));
     }
-    let end = (marks & (marks - 1)).trailing_zeros() as usize / 8;
-    if end == point + 1 || is_exponent(*bytes.get(end)?) {
+    let end = take_digits(bytes, point + 1, &mut digits)?;
+    if end == point + 1 || is_exponent(bytes[end]) {
         return None;
     }
-    let whole = (1 << (8 * point)) - 1;
-    let size = value_of((word & whole) | (word >> 8 & !whole), end - 1) as f64
-        / POWERS_OF_TEN[(end - point - 1) % 8];
+    let size = digits as f64 / POWERS_OF_TEN[(end - point - 1) % 8];
     Some((Token::Float(if negative { -size } else { size }), sign + end))
+}
+
+/// Appends the digits from `at` to `value`, and gives their end if `bytes` holds it.
+#[inline(always)]
+fn take_digits(bytes: &[u8; 8], mut at: usize, value: &mut i64) -> Option<usize> {
+    while let digit @ ..10 = bytes.get(at)?.wrapping_sub(b'0') {
+        *value = 10 * *value + i64::from(digit);
+        at += 1;
+    }
+    Some(at)
 }
 
 /// Whether a valid number is a decimal that may stand as an `f64`. Seven digits and their scale are
@@ -42,15 +45,6 @@ pub(crate) fn is_short_decimal(digits: &str) -> bool {
 #[inline(always)]
 fn is_exponent(byte: u8) -> bool {
     matches!(byte, b'e' | b'E')
-}
-
-/// Joins the first `count` digits in pairs, fours and then all eight.
-#[inline(always)]
-fn value_of(digits: u64, count: usize) -> i64 {
-    let digits = digits << (64 - 8 * count);
-    let pairs = (digits.wrapping_mul(1 + (10 << 8)) >> 8) & 0x00FF_00FF_00FF_00FF;
-    let fours = (pairs.wrapping_mul(1 + (100 << 16)) >> 16) & 0x0000_FFFF_0000_FFFF;
-    (fours.wrapping_mul(1 + (10_000 << 32)) >> 32).cast_signed()
 }
 
 #[cfg(test)]

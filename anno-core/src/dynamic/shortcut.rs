@@ -5,7 +5,7 @@
 use super::place::scalar;
 use super::view::{PartMut, View, ViewMut};
 use super::{Dynamic, Form};
-use crate::read::{Reader, State, Token};
+use crate::read::{Mode, Reader, State, Token};
 use crate::shape::{Fields, Found, Layout, Shape};
 use crate::{Options, Segment};
 
@@ -41,6 +41,17 @@ pub fn set_scalar(root: &mut dyn Dynamic, path: &[Segment<'_>], token: &mut Toke
         let PartMut::Plain(part) = compound.__field_mut(slot)? else { return None };
         (value, mode) = (part, Some(field.mode.lenient_if(lenient)));
     }
+    let mode = mode?;
+    if let ViewMut::Number(number) = value.__erased_mut()
+        && number.set(token)
+    {
+        return Some(());
+    }
+    read_into(value, token, mode)
+}
+
+#[inline(never)]
+fn read_into(value: &mut dyn Dynamic, token: &mut Token<'_>, mode: Mode) -> Option<()> {
     let mut state = State::new(const { &Options::new() });
-    value.__assign(&mut Reader::new(token, &mut state), mode?, false).map(drop)
+    value.__assign(&mut Reader::new(token, &mut state), mode, false).map(drop)
 }

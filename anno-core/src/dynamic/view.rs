@@ -5,7 +5,7 @@ use core::{any::Any, fmt::Display, ops::Deref};
 
 use super::Dynamic;
 use crate::link::Names;
-use crate::read::{Mode, Reader};
+use crate::read::{Mode, Reader, Token};
 use crate::reflect::Compound;
 use crate::shape::{Field, Fields, Kind, Layout, Shape, Tagging, Variant};
 use crate::visit::Int;
@@ -36,6 +36,7 @@ pub enum View<'a> {
 #[allow(missing_docs)]
 pub enum ViewMut<'a> {
     Leaf,
+    Number(&'a mut dyn NumberMut),
     Ref(&'a mut AnyRef),
     /// The content of `Some` or of a pointer.
     Inner(&'a mut dyn Dynamic),
@@ -43,6 +44,12 @@ pub enum ViewMut<'a> {
     Shared,
     Compound(&'a mut dyn Compound),
     Collection(&'a mut dyn Collection),
+}
+
+/// An integer or a float.
+pub trait NumberMut {
+    /// Takes a token that the rules accept as it is. Any other is for the reader to judge.
+    fn set(&mut self, token: &Token<'_>) -> bool;
 }
 
 /// A list, an array or a set.

@@ -1,15 +1,15 @@
 use alloc::{borrow::Cow, boxed::Box, format, rc::Rc, string::String, sync::Arc};
 
 use crate::__private::{Lenient, Name, Number};
-use crate::dynamic::view::View;
-use crate::read::{Mode, Reader};
+use crate::dynamic::view::{NumberMut, View, ViewMut};
+use crate::read::{Mode, Reader, Token, number};
 use crate::report::{Draft, words};
 use crate::shape::{IntType, Kind, Shape};
 use crate::visit::{Int, Visitor};
 use crate::{ProblemKind, Reflect};
 
 macro_rules! scalar {
-    ($ty:ty, $name:expr, $kind:expr, |$reader:ident, $mode:pat_param| $read:expr, |$this:ident| $method:ident / $view:ident($value:expr)) => {
+    ($ty:ty, $name:expr, $kind:expr, |$reader:ident, $mode:pat_param| $read:expr, |$this:ident| $method:ident / $view:ident($value:expr) $(, $view_mut:ident)?) => {
         impl Reflect for $ty {
             const SHAPE: &'static Shape = &Shape::new::<Self>($name, $kind);
 
@@ -29,12 +29,22 @@ macro_rules! scalar {
                 let $this = self;
                 View::$view($value)
             }
+
+            $(fn __view_mut(&mut self) -> ViewMut<'_> {
+                ViewMut::$view_mut(self)
+            })?
         }
     };
 }
 
 macro_rules! numbers {
-    ($($ty:ty),*) => {$(
+    (|$token:ident| $plain:expr; $($ty:ty),*) => {$(
+        impl NumberMut for $ty {
+            fn set(&mut self, $token: &Token<'_>) -> bool {
+                $plain.map(|value| *self = value).is_some()
+            }
+        }
+
         #[diagnostic::do_not_recommend]
         impl Lenient for $ty {}
 
@@ -56,9 +66,10 @@ macro_rules! integers {
             stringify!($ty),
             Kind::Int(IntType::new($bytes, $ty::MIN != 0)),
             |reader, mode| reader.integer($ty::MIN as i128, $ty::MAX as u128, mode).map(|bits| bits as $ty),
-            |this| int / Int(Int::new(*this as u128, IntType::new($bytes, $ty::MIN != 0)))
+            |this| int / Int(Int::new(*this as u128, IntType::new($bytes, $ty::MIN != 0))),
+            Number
         );
-        numbers!($ty);
+        numbers!(|token| number::plain_integer(token, $ty::MIN as i128, $ty::MAX as u128).map(|bits| bits as $ty); $ty);
     )*};
 }
 
@@ -71,7 +82,7 @@ macro_rules! strings {
 }
 
 integers!(i8: 1, i16: 2, i32: 4, i64: 8, i128: 16, isize: 8, u8: 1, u16: 2, u32: 4, u64: 8, u128: 16, usize: 8);
-numbers!(f32, f64);
+numbers!(|token| number::float(*token).ok(); f32, f64);
 strings!(String, Box<str>, Rc<str>, Arc<str>);
 scalar!(
     Cow<'static, str>,
@@ -80,8 +91,8 @@ scalar!(
     |reader, mode| String::__read(reader, mode).map(Cow::Owned),
     |this| str / Str(this)
 );
-scalar!(f32, "f32", Kind::F32, |reader, mode| reader.float(mode), |this| f32 / F32(*this));
-scalar!(f64, "f64", Kind::F64, |reader, mode| reader.float(mode), |this| f64 / F64(*this));
+scalar!(f32, "f32", Kind::F32, |reader, mode| reader.float(mode), |this| f32 / F32(*this), Number);
+scalar!(f64, "f64", Kind::F64, |reader, mode| reader.float(mode), |this| f64 / F64(*this), Number);
 scalar!(bool, "bool", Kind::Bool, |reader, mode| reader.boolean(mode), |this| bool / Bool(*this));
 scalar!(char, "char", Kind::Char, |reader, _| reader.text(Self::SHAPE, one_character), |this| char
     / Char(*this));

@@ -78,7 +78,7 @@ impl Linker {
         let shape = value.shape();
         let is_list = matches!(shape.kind(), Kind::List(_));
         match value.__erased_mut() {
-            ViewMut::Leaf => {}
+            ViewMut::Leaf | ViewMut::Number(_) => {}
             ViewMut::Ref(reference) => self.resolve(reference),
             ViewMut::Inner(inner) => self.walk(inner),
             ViewMut::Shared => self.check_shared(value),

@@ -8,7 +8,7 @@ mod fields;
 mod list;
 mod map;
 mod mode;
-mod number;
+pub(crate) mod number;
 mod prototypes;
 mod reader;
 mod scalar;

@@ -9,7 +9,7 @@ use super::Token;
 const FIRST_INEXACT: u128 = 1 << 53;
 
 /// Why a token is not the wanted number.
-pub(super) enum Refusal {
+pub(crate) enum Refusal {
     NotANumber,
     Nan,
     OutOfRange,
@@ -29,6 +29,14 @@ pub(super) fn as_digits(text: &str) -> Option<Token<'_>> {
 
 pub(super) fn is_integer_literal(digits: &str) -> bool {
     !digits.bytes().any(|byte| matches!(byte, b'.' | b'e' | b'E'))
+}
+
+/// The common case of [`integer`].
+#[inline(always)]
+pub(crate) fn plain_integer(token: &Token<'_>, min: i128, max: u128) -> Option<u128> {
+    let &Token::Int(value) = token else { return None };
+    let fits = i128::from(value) >= min && (value < 0 || u128::from(value.cast_unsigned()) <= max);
+    fits.then_some(i128::from(value).cast_unsigned())
 }
 
 /// The value in two's complement, if it is a whole number from `min` to `max`.
@@ -96,7 +104,7 @@ impl Float for f64 {
 
 /// The nearest `F` to a float, or exactly an integer.
 #[inline]
-pub(super) fn float<F: Float>(token: Token<'_>) -> Result<F, Refusal> {
+pub(crate) fn float<F: Float>(token: Token<'_>) -> Result<F, Refusal> {
     match token {
         Token::Int(value) => {
             let result = F::nearest(value as f64);

@@ -34,11 +34,8 @@ impl Reader<'_> {
     #[inline]
     pub(crate) fn integer(&mut self, min: i128, max: u128, mode: Mode) -> Option<u128> {
         let token = self.source.value();
-        if let Token::Int(value) = token
-            && i128::from(value) >= min
-            && (value < 0 || u128::from(value.cast_unsigned()) <= max)
-        {
-            return Some(i128::from(value).cast_unsigned());
+        if let Some(bits) = number::plain_integer(&token, min, max) {
+            return Some(bits);
         }
         let result = other_integer(token, min, max, mode, self.state);
         self.number(result, "an integer")

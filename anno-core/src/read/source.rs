@@ -137,12 +137,7 @@ pub trait Source {
 impl Source for Token<'_> {
     #[inline]
     fn value(&mut self) -> Token<'_> {
-        // Copying all of a token that has just been written stalls the processor.
-        match *self {
-            Self::Int(value) => Self::Int(value),
-            Self::Float(value) => Self::Float(value),
-            other => other,
-        }
+        *self
     }
 
     fn open(&mut self, _: &mut Cursor, _: Order) -> Result<(), &Problem> {
