@@ -3,8 +3,8 @@
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-const LEAST_ROUNDS: usize = 9;
-const BUDGET: Duration = Duration::from_millis(1500);
+const LEAST_ROUNDS: usize = 21;
+const BUDGET: Duration = Duration::from_secs(2);
 
 /// Whether `cargo bench -- WORD` asks for the group with this name.
 pub fn is_wanted(group: &str) -> bool {
@@ -18,6 +18,8 @@ pub fn time<R>(job: impl FnOnce() -> R) -> Duration {
     let result = black_box(job());
     let elapsed = start.elapsed();
     drop(result);
+    // glibc leaves the merging of freed blocks to the next large request, which would be the other side's.
+    drop(black_box(Vec::<u8>::with_capacity(32 << 10)));
     elapsed
 }
 
