@@ -308,3 +308,46 @@ pub trait Repeatable<Never> {}
 pub fn filled<T>(slot: Option<T>) -> T {
     slot.expect("the driver fails without a required field")
 }
+
+/// Asks whether `lenient` changes a `T`: the inherent method shadows that of [`Unreached`] if so.
+pub struct Reach<T>(PhantomData<T>);
+/// `lenient` changes one of the fields so far.
+pub struct Reached;
+/// `lenient` changes none of the fields so far.
+pub struct NoField;
+
+impl<T: Lenient> Reach<T> {
+    /// Adds this field to the answer for those before it.
+    pub fn after<Before>(&self, _: Before) -> Reached {
+        Reached
+    }
+}
+
+impl<T> Reach<T> {
+    /// The question.
+    pub const ASK: Self = Self(PhantomData);
+}
+
+/// The answer for a type that `lenient` does not change.
+pub trait Unreached {
+    /// Leaves the answer as it was.
+    fn after<Before>(&self, before: Before) -> Before {
+        before
+    }
+}
+
+impl<T> Unreached for Reach<T> {}
+
+/// The answer that `lenient` on a struct, an enum or a variant needs.
+#[diagnostic::on_unimplemented(
+    message = "`lenient` would change none of these fields",
+    label = "this attribute is for numbers and booleans, alone or in containers",
+    note = "remove it; it does not reach into another struct or enum, so put it on that type"
+)]
+pub trait Reaches: Sized {}
+
+#[diagnostic::do_not_recommend]
+impl Reaches for Reached {}
+
+/// Does nothing; its bound is the check.
+pub fn reaches(_: impl Reaches) {}

@@ -4,7 +4,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 
 use super::relocated;
-use crate::ast::{Field, Item};
+use crate::ast::{Field, Item, Presence};
 use crate::attr::{Annotation, Attrs};
 
 /// The attributes that need something of a field's type, and the trait that says so.
@@ -32,6 +32,15 @@ pub(super) fn statements(item: &Item<'_>) -> Option<TokenStream> {
     for variant in item.groups.iter().filter_map(|group| group.variant.as_ref()) {
         checks.extend(annotation_checks(&variant.attrs, &quote!(Self)));
     }
+    checks.extend(lenient_check(item, &item.attrs, item.fields()));
+    for group in &item.groups {
+        checks.extend(
+            group
+                .variant
+                .as_ref()
+                .and_then(|variant| lenient_check(item, &variant.attrs, group.fields.iter())),
+        );
+    }
     for field in item.fields() {
         for (span, needed) in needs(field) {
             let ty = relocated(&field.seen_type(), span);
@@ -40,6 +49,26 @@ pub(super) fn statements(item: &Item<'_>) -> Option<TokenStream> {
         checks.extend(annotation_checks(&field.attrs, field.ty));
     }
     (!checks.is_empty()).then(|| quote!(let _ = || { use __anno::Unchecked as _; #checks };))
+}
+
+/// `lenient` on a whole group must reach a field. What a parent or a type parameter holds is not known here.
+fn lenient_check<'a>(
+    item: &Item<'_>,
+    attrs: &Attrs,
+    fields: impl Iterator<Item = &'a Field<'a>>,
+) -> Option<TokenStream> {
+    let span = Span::call_site().located_at(attrs.get("lenient")?.span);
+    let fields: Vec<_> = fields.filter(|field| field.presence != Presence::Skipped).collect();
+    if !item.generics.params.is_empty() || fields.iter().any(|field| field.presence == Presence::Flattened) {
+        return None;
+    }
+    let types = fields.iter().map(|field| field.seen_type());
+    Some(quote_spanned!(span=> {
+        use __anno::Unreached as _;
+        let __found = __anno::NoField;
+        #(let __found = __anno::Reach::<#types>::ASK.after(__found);)*
+        __anno::reaches(__found);
+    }))
 }
 
 fn annotation_checks(attrs: &Attrs, ty: &impl ToTokens) -> TokenStream {

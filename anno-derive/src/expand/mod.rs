@@ -24,6 +24,9 @@ pub(crate) fn item(item: &Item<'_>) -> TokenStream {
     let record = item
         .is_record()
         .then(|| quote!(impl #impl_generics __anno::Record for #ident #arguments #where_clause {}));
+    // `lenient` reaches through a wrapper. A bound on what it holds would overflow for a recursive one.
+    let lenient = (item.attrs.has("transparent"))
+        .then(|| quote!(impl #impl_generics __anno::Lenient for #ident #arguments #where_clause {}));
     // A constant is copied into each codegen unit that uses it, so a static is far smaller. It is also
     // evaluated by `cargo check`, which finds collisions through `flatten`. A generic type cannot have one.
     let (shape, stored) = if generics.params.is_empty() {
@@ -55,6 +58,7 @@ pub(crate) fn item(item: &Item<'_>) -> TokenStream {
             }
 
             #record
+            #lenient
         },
     )
 }
@@ -81,6 +85,7 @@ pub(crate) fn fallback(item: &Item<'_>, error: &syn::Error) -> TokenStream {
             }
 
             impl #impl_generics __anno::Record #target {}
+            impl #impl_generics __anno::Lenient #target {}
         },
     );
     quote!(#error #stubs)

@@ -216,6 +216,25 @@ fn table_attributes_on_an_enum_reach_its_variants() {
 }
 
 #[test]
+fn lenient_may_stand_on_a_wrapper_or_on_a_struct_of_wrappers() {
+    #[derive(Reflect, Debug, Default, PartialEq)]
+    #[anno(transparent)]
+    struct Level(u8);
+    #[derive(Reflect, Debug, PartialEq)]
+    #[anno(lenient)]
+    struct Whole {
+        levels: Vec<Level>,
+    }
+    #[derive(Reflect, Debug, PartialEq)]
+    struct One {
+        #[anno(lenient)]
+        level: Level,
+    }
+    assert_eq!(read::<Whole>("{levels = {'7'}}"), Whole { levels: vec![Level(7)] });
+    assert_eq!(read::<One>("{level = '7'}"), One { level: Level(7) });
+}
+
+#[test]
 fn lenient_reaches_through_containers_and_stops_at_structs() {
     #[derive(Reflect, Debug, Default, PartialEq)]
     #[anno(transparent)]

@@ -12,4 +12,18 @@ struct Machine {
     id: u32,
 }
 
+#[derive(Reflect)]
+#[anno(lenient)] // error
+struct Label {
+    text: String,
+}
+
+#[derive(Reflect)]
+enum Sign {
+    #[anno(lenient)] // error
+    Written { label: Option<Label> },
+    #[anno(lenient)]
+    Numbered { label: String, number: Option<u8>, note: String },
+}
+
 fn main() {}
