@@ -79,6 +79,7 @@ impl<T: Reflect> Dynamic for T {
     }
 
     fn __assign(&mut self, reader: &mut Reader<'_>, mode: Mode, keep: bool) -> Option<Option<Box<dyn Any>>> {
+        // Structs, enums and lists go through a box, so that each gets no more copies of its drop code.
         if const {
             !matches!(T::SHAPE.kind(), Kind::Struct(_) | Kind::Enum(_) | Kind::List(_)) || !needs_drop::<T>()
         } && !keep

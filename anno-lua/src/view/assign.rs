@@ -29,7 +29,7 @@ pub fn patch(lua: &Lua, value: &mut dyn Dynamic, changes: &Value, prototypes: Op
 }
 
 impl View {
-    /// `view[key] = value`.
+    /// `view[key] = value`. The key comes as a path of one, which a view of a whole value lends on uncopied.
     #[inline(always)]
     pub(super) fn set(&self, lua: &Lua, key: &[Segment<'_>; 1], value: Slim) -> Result<()> {
         let mut is_set = false;
