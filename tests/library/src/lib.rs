@@ -11,10 +11,10 @@ pub fn corpus() -> std::path::PathBuf {
 /// The pages whose Rust runs as doctests.
 #[cfg(doctest)]
 mod docs {
-    #[doc = include_str!("../../docs/attributes.md")]
+    #[doc = include_str!("../../../docs/attributes.md")]
     struct Attributes;
-    #[doc = include_str!("../../docs/checksum.md")]
+    #[doc = include_str!("../../../docs/checksum.md")]
     struct Checksum;
-    #[doc = include_str!("../../docs/coming-from-serde.md")]
+    #[doc = include_str!("../../../docs/coming-from-serde.md")]
     struct ComingFromSerde;
 }

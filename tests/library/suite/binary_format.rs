@@ -1,7 +1,7 @@
 //! The worked example of an outside backend.
 
 #[allow(dead_code, reason = "its `main` only runs as an example")]
-#[path = "../../examples/binary_format.rs"]
+#[path = "../../../examples/binary_format.rs"]
 pub(crate) mod example;
 
 use anno::conformance::{Backend, cases, check};
@@ -98,10 +98,10 @@ fn any_changed_byte_gives_a_value_or_a_report() {
 fn the_guide_quotes_the_real_code() {
     let unindented = |text: &str| text.lines().map(str::trim).collect::<Vec<_>>().join("\n");
     let code = unindented(concat!(
-        include_str!("../../examples/binary_format.rs"),
+        include_str!("../../../examples/binary_format.rs"),
         include_str!("binary_format.rs")
     ));
-    let guide = unindented(include_str!("../../docs/writing-a-backend.md"));
+    let guide = unindented(include_str!("../../../docs/writing-a-backend.md"));
     let quotes: Vec<_> =
         guide.split("```rust\n").skip(1).filter_map(|rest| rest.split("```").next()).collect();
     assert!(!quotes.is_empty());
