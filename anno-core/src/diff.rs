@@ -4,13 +4,12 @@ use alloc::{collections::BTreeMap, string::ToString, vec::Vec};
 use core::fmt;
 
 use crate::annotation::ChecksumOmit;
-use crate::dynamic::Dynamic;
-use crate::dynamic::view::View;
+use crate::erased::{Dynamic, View};
+use crate::key_text::KeyText;
 use crate::order::SortKey;
-use crate::report::Step;
+use crate::path::Step;
 use crate::shape::Kind;
 use crate::value::to_value;
-use crate::write::KeyText;
 use crate::{Path, Reflect, Segment, Value};
 
 /// One place where two values differ. It displays as one line.

@@ -24,26 +24,39 @@ pub mod write;
 #[path = "macro_support.rs"]
 pub mod __private;
 
+#[doc(hidden)]
+pub mod words;
+
+mod any_ref;
 mod diff;
+mod edit;
+mod erased;
+mod free_form;
 mod impls;
 mod int;
+mod key_text;
 mod link;
+mod log;
+mod names;
 mod options;
 mod order;
+mod path;
 mod reflect;
 mod report;
 mod stand_in;
+mod suggest;
 
+pub use any_ref::AnyRef;
 pub use diff::{Difference, diff};
+#[doc(inline)]
+pub use free_form::Value;
 #[cfg(feature = "bitflags")]
 pub use impls::flags::Flags;
-pub use link::{AnyRef, Catalog, Family, PrototypeKind, Prototypes, Ref, kinds, link};
+pub use link::{Catalog, Family, PrototypeKind, Prototypes, Ref, kinds, link};
 pub use options::{Options, UnknownKeys};
+pub use path::{Path, Segment};
 pub use read::Loaded;
 pub use reflect::{Record, Reflect};
-#[doc(hidden)]
-pub use report::words;
-pub use report::{Path, Position, Problem, ProblemKind, Report, Segment, suggest};
+pub use report::{Position, Problem, ProblemKind, Report};
 pub use stand_in::StandIn;
-#[doc(inline)]
-pub use value::Value;
+pub use suggest::suggest;

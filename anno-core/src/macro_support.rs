@@ -10,11 +10,12 @@ use core::{fmt::Display, marker::PhantomData, ops::RangeBounds, str::FromStr};
 
 pub use crate::annotation::ChecksumOmit;
 use crate::annotation::{AppliesTo, Restricted};
-pub use crate::dynamic::view::{CompoundRef, Part, PartMut, View, ViewMut};
-pub use crate::read::{Driver, Frame, Mode, Reader, fill_in_place, read_compound, read_text};
+pub use crate::edit::fill_in_place;
+pub use crate::erased::{CompoundRef, Part, PartMut, View, ViewMut};
+pub use crate::read::{Driver, Frame, Reader, read_compound, read_text};
 pub use crate::reflect::{Compound, Record};
 use crate::shape::Range;
-pub use crate::shape::{Enum, Field, Fields, Indexed, Shape, Tagging, Variant, buckets};
+pub use crate::shape::{Enum, Field, Fields, Indexed, Mode, Shape, Tagging, Variant, buckets};
 pub use crate::visit::{FieldVisitor, Visitor};
 pub use crate::{Reflect, StandIn, Value};
 
@@ -193,18 +194,23 @@ pub trait Number {
 
     /// The range, for shapes.
     fn __range(range: impl RangeOf<Self::Bound>) -> Range {
-        Range::new(&range)
+        erased_range(&range)
     }
 
     /// Checks the number against the range.
     fn __within(&self, range: impl RangeOf<Self::Bound>) -> Result<(), String> {
         match self.__number() {
             Some(number) if !range.contains(number) => {
-                Err(alloc::format!("expected {}, found {number}", Range::new(&range)))
+                Err(alloc::format!("expected {}, found {number}", erased_range(&range)))
             }
             _ => Ok(()),
         }
     }
+}
+
+fn erased_range<N: Reflect>(range: &impl RangeBounds<N>) -> Range {
+    let erase = |number: &N| crate::value::to_value(number).unwrap_or_default();
+    Range { start: range.start_bound().map(erase), end: range.end_bound().map(erase) }
 }
 
 /// The value of a `range` attribute.
@@ -310,21 +316,21 @@ pub fn filled<T>(slot: Option<T>) -> T {
 }
 
 /// Asks whether `lenient` changes a `T`: the inherent method shadows that of [`Unreached`] if so.
-pub struct Reach<T>(PhantomData<T>);
+pub struct LenientProbe<T>(PhantomData<T>);
 /// `lenient` changes one of the fields so far.
 pub struct Reached;
 /// `lenient` changes none of the fields so far.
 pub struct NoField;
 
-impl<T: Lenient> Reach<T> {
+impl<T: Lenient> LenientProbe<T> {
     /// Adds this field to the answer for those before it.
     pub fn after<Before>(&self, _: Before) -> Reached {
         Reached
     }
 }
 
-impl<T> Reach<T> {
-    /// The question.
+impl<T> LenientProbe<T> {
+    /// The probe for `T`.
     pub const ASK: Self = Self(PhantomData);
 }
 
@@ -336,7 +342,7 @@ pub trait Unreached {
     }
 }
 
-impl<T> Unreached for Reach<T> {}
+impl<T> Unreached for LenientProbe<T> {}
 
 /// The answer that `lenient` on a struct, an enum or a variant needs.
 #[diagnostic::on_unimplemented(

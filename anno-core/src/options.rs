@@ -1,4 +1,7 @@
+//! The limits and choices of one read or write.
+
 use crate::Catalog;
+use crate::log::DEFAULT_MAX_PROBLEMS;
 
 /// What a reader does with a key that its struct does not declare.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -47,7 +50,7 @@ impl Options {
             max_stack: 1 << 20,
             max_values: 16_000_000,
             max_memory: 1 << 30,
-            max_problems: 100,
+            max_problems: DEFAULT_MAX_PROBLEMS,
             unknown_keys: UnknownKeys::Deny,
             link: false,
             catalog: None,
@@ -106,6 +109,12 @@ impl Options {
     pub fn catalog(mut self, catalog: Catalog) -> Self {
         self.catalog = Some(catalog);
         self
+    }
+
+    /// `max_depth`, `max_stack`, `max_values` and `max_memory`, for a backend that buffers its input.
+    #[doc(hidden)]
+    pub const fn limits(&self) -> [usize; 4] {
+        [self.max_depth, self.max_stack, self.max_values, self.max_memory]
     }
 }
 

@@ -2,8 +2,7 @@
 
 use alloc::{borrow::Cow, vec::Vec};
 
-use crate::dynamic::Dynamic;
-use crate::dynamic::view::View;
+use crate::erased::{Dynamic, View};
 use crate::{Reflect, shape::Kind};
 
 /// Ordered by its derived `Ord`. The keys of one container share a type, so cases rarely mix.

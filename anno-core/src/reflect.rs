@@ -1,7 +1,10 @@
-use crate::dynamic::Dynamic;
-use crate::dynamic::view::{Part, PartMut, View, ViewMut};
-use crate::read::{Driver, Mode, Reader, Slot};
-use crate::shape::{Field, FieldType, Shape};
+//! The traits that the derive implements.
+
+use core::any::Any;
+
+use crate::erased::{Dynamic, Part, PartMut, View, ViewMut};
+use crate::read::{Driver, Reader, Slot};
+use crate::shape::{Field, FieldType, Mode, Shape, ShapeRef};
 use crate::visit::{FieldVisitor, Visitor};
 
 /// A type that every backend can read and write. Derive it.
@@ -168,5 +171,24 @@ pub trait Record: Reflect + Compound {
     #[doc(hidden)]
     fn __part_mut(&mut self) -> PartMut<'_> {
         PartMut::Plain(self)
+    }
+}
+
+impl FieldType {
+    #[allow(clippy::manual_map, reason = "one function less to compile for each type")]
+    pub(crate) const fn of<T: Reflect>() -> Self {
+        fn part<T: Reflect>(value: &dyn Any) -> Option<Part<'_>> {
+            if let Some(value) = value.downcast_ref::<T>() { Some(Part::Plain(value)) } else { None }
+        }
+        Self { shape: ShapeRef::of::<T>(), part: part::<T> }
+    }
+}
+
+impl ShapeRef {
+    pub(crate) const fn of<T: Reflect>() -> Self {
+        fn shape<T: Reflect>() -> &'static Shape {
+            T::SHAPE
+        }
+        Self(shape::<T>)
     }
 }

@@ -1,11 +1,10 @@
-use alloc::{boxed::Box, string::String, vec::Vec};
+use alloc::{boxed::Box, string::String};
 use core::{any::Any, marker::PhantomData, mem};
 
 use crate::Reflect;
-use crate::dynamic::Dynamic;
-use crate::dynamic::view::{Part, PartMut, Proxy};
-use crate::read::{Mode, Reader, Slot, Target};
-use crate::shape::{Field, FieldType};
+use crate::erased::{Dynamic, Part, PartMut, Proxy};
+use crate::read::{Reader, Slot, Target};
+use crate::shape::{Field, FieldType, Mode, ShapeRef};
 use crate::visit::FieldVisitor;
 
 /// A reflected type that every backend sees in place of a type `T` from another crate.
@@ -115,22 +114,8 @@ impl<S: StandIn<T>, T: 'static> Proxy for Converter<'_, S, T> {
     }
 }
 
-impl<S: StandIn<T>, T: 'static> StandIn<Option<T>> for Option<S> {
-    fn from_real(real: &Option<T>) -> Self {
-        real.as_ref().map(S::from_real)
-    }
-
-    fn into_real(self) -> Result<Option<T>, String> {
-        self.map(S::into_real).transpose()
-    }
-}
-
-impl<S: StandIn<T>, T: 'static> StandIn<Vec<T>> for Vec<S> {
-    fn from_real(real: &Vec<T>) -> Self {
-        real.iter().map(S::from_real).collect()
-    }
-
-    fn into_real(self) -> Result<Vec<T>, String> {
-        self.into_iter().map(S::into_real).collect()
+impl FieldType {
+    const fn standing_in<S: StandIn<T>, T: 'static>() -> Self {
+        Self { shape: ShapeRef::of::<S>(), part: |value| value.downcast_ref().map(<S as StandIn<T>>::__part) }
     }
 }

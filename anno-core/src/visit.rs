@@ -29,7 +29,7 @@
 
 use core::fmt::Display;
 
-use crate::dynamic::Dynamic;
+use crate::erased::Dynamic;
 pub use crate::int::Int;
 use crate::int::IntType;
 use crate::reflect::Compound;
@@ -179,5 +179,11 @@ pub trait Visitor: Sized {
     fn flags(&mut self, shape: &'static Shape, bits: u64) {
         let _ = shape;
         self.int(Int::new(bits.into(), IntType::new(8, false)));
+    }
+
+    /// Sees a value that has no written form. A writer fails with `reason`.
+    #[doc(hidden)]
+    fn __unwritable(&mut self, reason: &str) {
+        self.str(reason);
     }
 }

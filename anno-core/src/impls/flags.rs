@@ -1,8 +1,8 @@
 use alloc::string::String;
 
-use crate::dynamic::view::View;
-use crate::read::{Mode, Reader};
-use crate::shape::{FlagsShape, Kind, Shape};
+use crate::erased::View;
+use crate::read::Reader;
+use crate::shape::{FlagsShape, Kind, Mode, Shape};
 use crate::visit::Visitor;
 use crate::{Reflect, StandIn};
 

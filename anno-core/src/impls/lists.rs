@@ -1,15 +1,12 @@
 use alloc::{boxed::Box, collections::VecDeque, format, vec::Vec};
 use core::any::Any;
 
-use super::{fill_empty, read_boxed, slot_in};
 use crate::__private::{self, Lenient};
-use crate::dynamic::Dynamic;
-use crate::dynamic::view::{Collection, EachMut, List, View, ViewMut};
-use crate::read::{ListBuilder, Mode, Reader};
-use crate::report::words;
-use crate::shape::{Kind, ListShape, Shape, ShapeRef};
+use crate::erased::{Collection, Dynamic, EachMut, List, View, ViewMut, fill_empty, read_boxed, slot_in};
+use crate::read::{ListBuilder, Reader};
+use crate::shape::{Kind, ListShape, Mode, Shape, ShapeRef};
 use crate::visit::Visitor;
-use crate::{Problem, ProblemKind, Reflect, Report, Segment};
+use crate::{Problem, ProblemKind, Reflect, Report, Segment, words};
 
 pub(super) const fn list_shape<L: 'static, T: Reflect>(
     name: &'static str,

@@ -1,13 +1,11 @@
 use alloc::{boxed::Box, collections::BTreeMap, vec::Vec};
 use core::any::Any;
 
-use super::{erased_put, read_boxed};
 use crate::__private::Lenient;
-use crate::dynamic::Dynamic;
-use crate::dynamic::view::{Collection, EachMut, Map, View, ViewMut};
+use crate::erased::{Collection, Dynamic, EachMut, Map, View, ViewMut, erased_put, read_boxed};
 use crate::order::{has_native_order, sorted};
-use crate::read::{Mode, Reader, key_from_segment};
-use crate::shape::{Kind, MapShape, Shape, ShapeRef};
+use crate::read::{Reader, key_from_segment};
+use crate::shape::{Kind, MapShape, Mode, Shape, ShapeRef};
 use crate::visit::Visitor;
 use crate::{Reflect, Report, Segment};
 

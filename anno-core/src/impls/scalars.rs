@@ -1,12 +1,12 @@
 use alloc::{borrow::Cow, boxed::Box, format, rc::Rc, string::String, sync::Arc};
 
 use crate::__private::{Lenient, Name, Number};
-use crate::dynamic::view::{NumberMut, View, ViewMut};
-use crate::read::{Mode, Reader, Token, number};
-use crate::report::{Draft, words};
-use crate::shape::{IntType, Kind, Shape};
+use crate::erased::{NumberMut, View, ViewMut};
+use crate::log::Draft;
+use crate::read::{Reader, Token, number};
+use crate::shape::{IntType, Kind, Mode, Shape};
 use crate::visit::{Int, Visitor};
-use crate::{ProblemKind, Reflect};
+use crate::{ProblemKind, Reflect, words};
 
 macro_rules! scalar {
     ($ty:ty, $name:expr, $kind:expr, |$reader:ident, $mode:pat_param| $read:expr, |$this:ident| $method:ident / $view:ident($value:expr) $(, $view_mut:ident)?) => {

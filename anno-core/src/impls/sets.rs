@@ -2,14 +2,12 @@ use alloc::{boxed::Box, collections::BTreeSet, vec::Vec};
 use core::any::Any;
 
 use super::lists::list_shape;
-use super::read_boxed;
 use crate::__private::{self, Lenient};
-use crate::dynamic::Dynamic;
-use crate::dynamic::view::{Collection, EachMut, List, View, ViewMut};
+use crate::erased::{Collection, Dynamic, EachMut, List, View, ViewMut, read_boxed};
+use crate::log::Draft;
 use crate::order::{SortKey, has_native_order, sorted};
-use crate::read::{ListBuilder, Mode, Reader};
-use crate::report::Draft;
-use crate::shape::Shape;
+use crate::read::{ListBuilder, Reader};
+use crate::shape::{Mode, Shape};
 use crate::visit::Visitor;
 use crate::{ProblemKind, Reflect};
 

@@ -2,9 +2,9 @@ use alloc::{boxed::Box, rc::Rc, sync::Arc};
 
 use crate::__private::{Compound, Driver, Lenient, List, Name, Number, Part, PartMut, Record};
 use crate::Reflect;
-use crate::dynamic::view::{View, ViewMut};
-use crate::read::{Mode, Reader};
-use crate::shape::{Kind, Shape, ShapeRef};
+use crate::erased::{View, ViewMut};
+use crate::read::Reader;
+use crate::shape::{Kind, Mode, Shape, ShapeRef};
 use crate::visit::{FieldVisitor, Visitor};
 
 impl<T: Reflect> Reflect for Option<T> {

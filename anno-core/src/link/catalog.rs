@@ -5,11 +5,11 @@ use core::fmt;
 
 use super::directory::dangling;
 use super::kinds::kinds_counting_from;
-use super::{AnyRef, Names};
-use crate::dynamic::Dynamic;
-use crate::report::Draft;
+use crate::erased::Dynamic;
+use crate::log::Draft;
+use crate::names::SortedNames;
 use crate::shape::Shape;
-use crate::{Path, Report, Segment};
+use crate::{AnyRef, Path, Report, Segment};
 
 /// Which prototypes some data has, without borrowing it. It is cheap to clone.
 ///
@@ -27,20 +27,20 @@ use crate::{Path, Report, Segment};
 /// # Ok::<(), anno::Report>(())
 /// ```
 #[derive(Clone)]
-pub struct Catalog(Arc<[Table]>);
+pub struct Catalog(Arc<[KnownKind]>);
 
-struct Table {
+struct KnownKind {
     kind: String,
     path: Path,
     shape: &'static Shape,
     families: Vec<&'static Shape>,
-    names: Names,
+    names: SortedNames,
 }
 
 impl Catalog {
     /// The prototypes that `data` has now.
     pub fn of(data: &dyn Dynamic) -> Self {
-        let tables = kinds_counting_from(data, 1).into_iter().map(|kind| Table {
+        let tables = kinds_counting_from(data, 1).into_iter().map(|kind| KnownKind {
             kind: kind.name().into(),
             path: kind.path().clone(),
             shape: kind.shape(),
@@ -66,7 +66,7 @@ impl Catalog {
         Ok(())
     }
 
-    fn find(&self, reference: &AnyRef) -> Result<Option<(&Table, usize)>, Box<Draft>> {
+    fn find(&self, reference: &AnyRef) -> Result<Option<(&KnownKind, usize)>, Box<Draft>> {
         let target = reference.target().id();
         let tables = self.0.iter().filter(|table| table.families.iter().any(|family| family.id() == target));
         let linked = tables.clone().find_map(|table| Some((table, reference.linked_in(&table.names)?)));

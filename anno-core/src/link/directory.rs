@@ -5,35 +5,34 @@ use core::{any::TypeId, hash::BuildHasher};
 
 use hashbrown::{DefaultHashBuilder, HashMap, HashTable, hash_table::Entry};
 
-use super::names::{canonical, compare_names};
-use super::{AnyRef, Names};
-use crate::report::{Choices, Draft, words};
+use crate::log::{Choices, Draft};
+use crate::names::{SortedNames, canonical, compare_names};
 use crate::shape::{Kind, Shape};
-use crate::{ProblemKind, Segment};
+use crate::{AnyRef, ProblemKind, Segment, words};
 
 /// The names of one kind.
 pub(crate) struct NameTable {
     kind: String,
     shape: &'static Shape,
-    names: Names,
+    names: SortedNames,
     /// `false` where the input was too wrong to tell the names.
     complete: bool,
 }
 
 impl NameTable {
-    pub(crate) fn new(kind: &str, shape: &'static Shape, names: Option<Names>) -> Self {
+    pub(crate) fn new(kind: &str, shape: &'static Shape, names: Option<SortedNames>) -> Self {
         Self { kind: kind.into(), shape, complete: names.is_some(), names: names.unwrap_or_default() }
     }
 }
 
 /// A table's position in the directory, and a name's position in the table.
-type Place = (u32, u32);
+type NameAddress = (u32, u32);
 
 struct FamilyIndex {
     shape: &'static Shape,
     tables: Vec<usize>,
     /// Built when it is first needed.
-    places: Option<HashTable<Place>>,
+    places: Option<HashTable<NameAddress>>,
     all_names: Option<Arc<[Arc<str>]>>,
 }
 
@@ -42,7 +41,7 @@ pub(crate) struct Directory {
     families: HashMap<TypeId, FamilyIndex>,
     hasher: DefaultHashBuilder,
     /// Each name that an earlier table of its family has too, with that table.
-    clashes: BTreeMap<Place, usize>,
+    clashes: BTreeMap<NameAddress, usize>,
 }
 
 impl Directory {
@@ -79,7 +78,7 @@ impl Directory {
                     }),
                 );
                 if tables.len() == before {
-                    tables.push(NameTable::new(field.key(), of.get(), Some(Names::default())));
+                    tables.push(NameTable::new(field.key(), of.get(), Some(SortedNames::default())));
                 }
             }
         }
@@ -92,13 +91,14 @@ impl Directory {
         let Self { tables, families, hasher, clashes } = self;
         let Some(family) = families.get_mut(&id).filter(|family| family.places.is_none()) else { return };
         let any_case = family.shape.ignores_name_case();
-        let name_at = |&(table, index): &Place| &*tables[table as usize].names[index as usize];
-        let hash = |place: &Place| hasher.hash_one(&*canonical(name_at(place), any_case));
+        let name_at = |&(table, index): &NameAddress| &*tables[table as usize].names[index as usize];
+        let hash = |place: &NameAddress| hasher.hash_one(&*canonical(name_at(place), any_case));
         let mut places =
             HashTable::with_capacity(family.tables.iter().map(|&table| tables[table].names.len()).sum());
         for &table in &family.tables {
             for place in (0..).take(tables[table].names.len()).map(|index| (table as u32, index)) {
-                let same = |other: &Place| compare_names(name_at(other), name_at(&place), any_case).is_eq();
+                let same =
+                    |other: &NameAddress| compare_names(name_at(other), name_at(&place), any_case).is_eq();
                 match places.entry(hash(&place), same, hash) {
                     Entry::Vacant(entry) => drop(entry.insert(place)),
                     Entry::Occupied(entry) if entry.get().0 != place.0 => {
@@ -129,8 +129,8 @@ impl Directory {
             }
             return Err(Some(Draft::new(ProblemKind::Dangling, message)));
         };
-        let name_at = |&(table, index): &Place| &self.tables[table as usize].names[index as usize];
-        let same = |place: &Place| {
+        let name_at = |&(table, index): &NameAddress| &self.tables[table as usize].names[index as usize];
+        let same = |place: &NameAddress| {
             compare_names(name_at(place), reference.name(), target.ignores_name_case()).is_eq()
         };
         let hash = self.hasher.hash_one(&*reference.canonical_name());

@@ -4,7 +4,7 @@ use core::{fmt, marker::PhantomData, ops::Index};
 use super::directory::dangling;
 use super::prototypes::found;
 use super::{PrototypeKind, Ref, kinds};
-use crate::dynamic::Dynamic;
+use crate::erased::Dynamic;
 use crate::{Reflect, Report};
 
 /// Follows a [`Ref<T>`] that may land in any of several kinds, and gives the `T` that they share.

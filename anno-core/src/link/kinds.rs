@@ -2,18 +2,17 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use super::search::Search;
-use super::{AnyRef, Names};
-use crate::dynamic::Dynamic;
-use crate::dynamic::view::{List, View};
+use crate::erased::{Dynamic, List, View};
+use crate::names::SortedNames;
 use crate::shape::{Kind, Reach, Shape};
-use crate::{Path, Segment};
+use crate::{AnyRef, Path, Segment};
 
 /// One [`Prototypes`](crate::Prototypes) table of a value, with its type erased.
 #[derive(Clone)]
 pub struct PrototypeKind<'a> {
     path: Path,
     shape: &'static Shape,
-    pub(super) names: &'a Names,
+    pub(super) names: &'a SortedNames,
     pub(super) values: &'a dyn List,
 }
 

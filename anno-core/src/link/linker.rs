@@ -2,14 +2,13 @@ use alloc::{format, vec::Vec};
 
 use super::kinds::kinds_counting_from;
 use super::search::Search;
-use super::{AnyRef, Directory, NameTable};
-use crate::dynamic::Dynamic;
-use crate::dynamic::view::{Collection, CompoundRef, View, ViewMut};
+use super::{Directory, NameTable};
+use crate::erased::{Collection, CompoundRef, Dynamic, View, ViewMut};
+use crate::key_text::KeyText;
+use crate::log::{DEFAULT_MAX_PROBLEMS, Draft, Log};
 use crate::reflect::Compound;
-use crate::report::{Draft, Log, words};
 use crate::shape::{Kind, Reach, Shape};
-use crate::write::KeyText;
-use crate::{Options, Path, ProblemKind, Reflect, Report, Segment};
+use crate::{AnyRef, Path, ProblemKind, Reflect, Report, Segment, words};
 
 /// Connects every [`Ref`](crate::Ref) in `data`, map keys included, to its prototype.
 ///
@@ -38,18 +37,18 @@ use crate::{Options, Path, ProblemKind, Reflect, Report, Segment};
 /// # Ok::<(), anno::Report>(())
 /// ```
 pub fn link<T: Reflect>(data: &mut T) -> Result<(), Report> {
-    link_counting_from(data, 0, &Options::new())
+    link_counting_from(data, 0, DEFAULT_MAX_PROBLEMS)
 }
 
 pub(crate) fn link_counting_from(
     data: &mut dyn Dynamic,
     first_index: i64,
-    options: &Options,
+    max_problems: usize,
 ) -> Result<(), Report> {
     let kinds = kinds_counting_from(data, first_index);
     let tables = kinds.iter().map(|kind| NameTable::new(kind.name(), kind.shape(), Some(kind.names.clone())));
     let directory = Directory::new(tables.collect());
-    let mut log = Log::new(options.max_problems);
+    let mut log = Log::new(max_problems);
     for (position, kind) in kinds.iter().enumerate() {
         for clash in directory.clashes_at(position) {
             log.push(kind.path().segments().rev().fold(clash, Draft::under));

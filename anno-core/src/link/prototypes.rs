@@ -1,16 +1,11 @@
-use alloc::{boxed::Box, sync::Arc, vec::Vec};
+use alloc::{sync::Arc, vec::Vec};
 use core::ops::{Index, IndexMut};
-use core::{any::Any, fmt, iter::Zip, slice};
+use core::{fmt, iter::Zip, slice};
 
+use super::Ref;
 use super::directory::dangling;
-use super::names::{Names, compare_names, search};
-use super::{AnyRef, Ref};
-use crate::dynamic::Dynamic;
-use crate::dynamic::view::{Collection, EachMut, List, Map, View, ViewMut};
-use crate::read::{Mode, Reader, key_from_segment};
-use crate::shape::{Kind, Shape, ShapeRef};
-use crate::visit::Visitor;
-use crate::{Reflect, Report, Segment};
+use crate::names::{SortedNames, compare_names, search};
+use crate::{AnyRef, Reflect, Report};
 
 /// The prototypes of one kind, by name and in name order.
 ///
@@ -35,14 +30,14 @@ use crate::{Reflect, Report, Segment};
 /// ```
 #[derive(Clone)]
 pub struct Prototypes<T> {
-    names: Names,
-    values: Vec<T>,
+    pub(crate) names: SortedNames,
+    pub(crate) values: Vec<T>,
 }
 
 impl<T> Prototypes<T> {
     /// No prototypes.
     pub fn new() -> Self {
-        Self { names: Names::default(), values: Vec::new() }
+        Self { names: SortedNames::default(), values: Vec::new() }
     }
 
     /// How many prototypes there are.
@@ -218,65 +213,5 @@ impl<N: Into<Arc<str>>, T: Reflect> FromIterator<(N, T)> for Prototypes<T> {
         entries.dedup_by(|a, b| order(a, b).is_eq());
         let (names, values) = entries.into_iter().unzip();
         Self { names: Arc::new(names), values }
-    }
-}
-
-impl<T: Reflect> Reflect for Prototypes<T> {
-    const SHAPE: &'static Shape = &Shape::new::<Self>("Prototypes", Kind::Prototypes(ShapeRef::of::<T>()));
-
-    fn __read(reader: &mut Reader<'_>, _: Mode) -> Option<Self> {
-        reader.prototypes(Self::SHAPE).map(|(names, values)| Self { names: Arc::new(names), values })
-    }
-
-    fn __visit<V: Visitor>(&self, visitor: &mut V) {
-        visitor.map(Self::SHAPE, self.names.iter().zip(&self.values));
-    }
-
-    fn __view(&self) -> View<'_> {
-        View::Map(self)
-    }
-
-    fn __view_mut(&mut self) -> ViewMut<'_> {
-        ViewMut::Collection(self)
-    }
-}
-
-impl<T: Reflect> Map for Prototypes<T> {
-    fn lookup(&self, key: Segment<'_>) -> Option<&dyn Dynamic> {
-        let Segment::Name(name) = key else { return None };
-        self.get(name).map(|value| value as _)
-    }
-
-    fn entries(&self) -> Vec<(&dyn Dynamic, &dyn Dynamic)> {
-        self.names.iter().zip(&self.values).map(|(name, value)| (name as _, value as _)).collect()
-    }
-
-    fn as_prototypes(&self) -> Option<(&Names, &dyn List)> {
-        Some((&self.names, &self.values))
-    }
-}
-
-impl<T: Reflect> Collection for Prototypes<T> {
-    fn each_mut(&mut self, visit: EachMut<'_>) {
-        for (position, (name, value)) in self.names.iter().zip(&mut self.values).enumerate() {
-            visit(Some(name), position, value);
-        }
-    }
-
-    fn get_mut(&mut self, key: Segment<'_>) -> Option<&mut dyn Dynamic> {
-        let Segment::Name(name) = key else { return None };
-        Prototypes::get_mut(self, name).map(|value| value as _)
-    }
-
-    fn read_item(&self, reader: &mut Reader<'_>, mode: Mode) -> Option<Box<dyn Any>> {
-        crate::impls::read_boxed::<T>(reader, mode)
-    }
-
-    fn put(&mut self, key: Segment<'_>, item: Option<Box<dyn Any>>) -> Result<Option<Box<dyn Any>>, Report> {
-        let name: Arc<str> = key_from_segment(key)?;
-        Ok(crate::impls::erased_put(item, |item| match item {
-            Some(prototype) => self.insert(name, prototype),
-            None => self.remove(&name),
-        }))
     }
 }

@@ -1,10 +1,9 @@
 //! Finding prototypes and references in a value that cannot be changed.
 
-use crate::dynamic::Dynamic;
-use crate::dynamic::view::View;
-use crate::report::Step;
+use crate::erased::{Dynamic, View};
+use crate::key_text::KeyText;
+use crate::path::Step;
 use crate::shape::Reach;
-use crate::write::KeyText;
 use crate::{Path, Segment};
 
 pub(super) struct Search<'a, 's> {

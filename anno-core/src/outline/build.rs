@@ -9,8 +9,8 @@ use hashbrown::{HashMap, HashSet};
 use super::{Entry, NamedType, Names, Outline, Syntax, Table};
 use crate::Value;
 use crate::link::name_keys;
-use crate::read::{Mode, newtype_mode};
-use crate::shape::{Enum, Fields, IntType, Kind, Layout, Range, Reach, Shape, Tagging, Variant};
+use crate::read::newtype_mode;
+use crate::shape::{Enum, Fields, IntType, Kind, Layout, Mode, Range, Reach, Shape, Tagging, Variant};
 use crate::units::{Joules, PREFIXES, Watts};
 
 struct Builder {

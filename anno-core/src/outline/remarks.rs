@@ -3,7 +3,7 @@
 use alloc::{format, string::String, vec, vec::Vec};
 
 use super::{Entry, KindOutline, NamedType, Names, Syntax};
-use crate::report::words::{one_of, quoted};
+use crate::words::{one_of, quoted};
 
 const VALIDATED: &str = "The game checks this value further.";
 

@@ -6,7 +6,8 @@ use super::expect::{Class, Unexpected};
 use super::table::TableKind;
 use super::{Mode, Order, Reader, Token};
 use crate::ProblemKind;
-use crate::report::{Draft, Step};
+use crate::log::Draft;
+use crate::path::Step;
 use crate::shape::Shape;
 
 /// What the current value looks like, seen without taking it.

@@ -6,11 +6,11 @@ use super::expect::{Class, Unexpected, expected, may_accept, newtype_mode, unkno
 use super::fields::is_comment;
 use super::table::TableKind;
 use super::{Context, Driver, Mode, Order, Reader, Target};
-use crate::dynamic::Dynamic;
+use crate::erased::Dynamic;
+use crate::log::{Choices, Draft};
 use crate::reflect::Compound;
-use crate::report::{Choices, Draft, words};
 use crate::shape::{Enum, Fields, Kind, Layout, Shape, Tagging};
-use crate::{Problem, ProblemKind, Reflect, Segment};
+use crate::{Problem, ProblemKind, Reflect, Segment, words};
 
 /// Reads a derived type.
 #[inline]

@@ -9,9 +9,9 @@ use alloc::{
 };
 
 use super::{Mode, State, Token};
-use crate::report::{Choices, Draft, words};
+use crate::log::{Choices, Draft};
 use crate::shape::{Field, Fields, Kind, Layout, Shape, Tagging};
-use crate::{Problem, ProblemKind};
+use crate::{Problem, ProblemKind, words};
 
 /// A token that was not wanted, kept apart from its source.
 pub(super) enum Unexpected {
@@ -94,7 +94,7 @@ impl Class {
 
 /// One way in which a type can be written.
 #[derive(Clone, Copy)]
-enum Form<'a> {
+enum Notation<'a> {
     Null,
     Fields(&'a Fields),
     UnitName(&'a str),
@@ -109,22 +109,22 @@ fn any_form<'a>(
     shape: &'a Shape,
     mode: Mode,
     fuel: u8,
-    test: &mut dyn FnMut(Form<'a>, Mode) -> bool,
+    test: &mut dyn FnMut(Notation<'a>, Mode) -> bool,
 ) -> bool {
-    let Some(fuel) = fuel.checked_sub(1) else { return test(Form::Plain(shape), mode) };
+    let Some(fuel) = fuel.checked_sub(1) else { return test(Notation::Plain(shape), mode) };
     match shape.kind() {
-        Kind::Option(inner) => any_form(inner.get(), mode, fuel, test) || test(Form::Null, mode),
+        Kind::Option(inner) => any_form(inner.get(), mode, fuel, test) || test(Notation::Null, mode),
         Kind::List(list) if mode.has(Mode::SINGLE_OR_LIST) => {
-            any_form(list.item(), mode.for_items(), fuel, test) || test(Form::Plain(shape), mode)
+            any_form(list.item(), mode.for_items(), fuel, test) || test(Notation::Plain(shape), mode)
         }
         Kind::Struct(fields) => any_form_of_fields(fields, mode, fuel, test),
         Kind::Enum(choices) if choices.tagging() == Tagging::Untagged => {
             choices.variants().iter().any(|variant| match variant.fields().layout() {
-                Layout::Unit => test(Form::UnitName(variant.name()), mode),
+                Layout::Unit => test(Notation::UnitName(variant.name()), mode),
                 _ => any_form_of_fields(variant.fields(), Mode::PLAIN, fuel, test),
             })
         }
-        _ => test(Form::Plain(shape), mode),
+        _ => test(Notation::Plain(shape), mode),
     }
 }
 
@@ -132,11 +132,11 @@ fn any_form_of_fields<'a>(
     fields: &'a Fields,
     mode: Mode,
     fuel: u8,
-    test: &mut dyn FnMut(Form<'a>, Mode) -> bool,
+    test: &mut dyn FnMut(Notation<'a>, Mode) -> bool,
 ) -> bool {
     match (fields.layout(), fields.declared()) {
         (Layout::Newtype, [only]) => any_form(only.shape(), newtype_mode(fields, only, mode), fuel, test),
-        _ => test(Form::Fields(fields), mode),
+        _ => test(Notation::Fields(fields), mode),
     }
 }
 
@@ -147,10 +147,10 @@ pub(crate) fn newtype_mode(fields: &Fields, only: &Field, outer: Mode) -> Mode {
 /// `false` only if the fields certainly cannot be read from such a value.
 pub(super) fn may_accept(fields: &Fields, class: Class) -> bool {
     any_form_of_fields(fields, Mode::PLAIN, WRAPPERS, &mut |form, mode| match form {
-        Form::Null => class == Class::Null,
-        Form::Fields(_) => class == Class::Table,
-        Form::UnitName(_) => class == Class::Text,
-        Form::Plain(shape) => match shape.kind() {
+        Notation::Null => class == Class::Null,
+        Notation::Fields(_) => class == Class::Table,
+        Notation::UnitName(_) => class == Class::Text,
+        Notation::Plain(shape) => match shape.kind() {
             Kind::Bool => class == Class::Bool || (class == Class::Number && mode.has(Mode::LENIENT)),
             Kind::Int(_) => class == Class::Number || (class == Class::Text && mode.has(Mode::LENIENT)),
             Kind::F32 | Kind::F64 => matches!(class, Class::Number | Class::Text),
@@ -165,9 +165,9 @@ pub(super) fn may_accept(fields: &Fields, class: Class) -> bool {
 /// Whether a value of `shape` may itself be written as a list.
 pub(super) fn may_be_list(shape: &Shape) -> bool {
     any_form(shape, Mode::PLAIN, WRAPPERS, &mut |form, _| match form {
-        Form::Null | Form::UnitName(_) => false,
-        Form::Fields(fields) => fields.is_positional() || fields.layout() == Layout::Tuple,
-        Form::Plain(shape) => match shape.kind() {
+        Notation::Null | Notation::UnitName(_) => false,
+        Notation::Fields(fields) => fields.is_positional() || fields.layout() == Layout::Tuple,
+        Notation::Plain(shape) => match shape.kind() {
             Kind::List(_) | Kind::Flags(_) | Kind::Prototypes(_) | Kind::Value => true,
             Kind::Map(map) => !matches!(map.key().kind(), Kind::String | Kind::Ref(_)),
             _ => false,
@@ -177,8 +177,8 @@ pub(super) fn may_be_list(shape: &Shape) -> bool {
 
 pub(super) fn may_be_null(shape: &Shape) -> bool {
     any_form(shape, Mode::PLAIN, WRAPPERS, &mut |form, _| {
-        matches!(form, Form::Null)
-            || matches!(form, Form::Plain(shape) if matches!(shape.kind(), Kind::Value))
+        matches!(form, Notation::Null)
+            || matches!(form, Notation::Plain(shape) if matches!(shape.kind(), Kind::Value))
     })
 }
 
@@ -187,10 +187,10 @@ pub(super) fn expected(shape: &Shape, mode: Mode) -> String {
     let mut phrases: Vec<String> = vec![];
     any_form(shape, mode, WRAPPERS, &mut |form, mode| {
         let phrase = match form {
-            Form::Null => return false,
-            Form::Fields(fields) => expected_fields(fields),
-            Form::UnitName(name) => words::quoted(name),
-            Form::Plain(shape) => expected_plain(shape, mode),
+            Notation::Null => return false,
+            Notation::Fields(fields) => expected_fields(fields),
+            Notation::UnitName(name) => words::quoted(name),
+            Notation::Plain(shape) => expected_plain(shape, mode),
         };
         if !phrases.contains(&phrase) {
             phrases.push(phrase);

@@ -6,9 +6,10 @@ use super::expect::{expected_fields, newtype_mode};
 use super::slots::fill;
 use super::table::{Open, TableKind};
 use super::{Mode, Order, Reader, Slot, Target, Token};
-use crate::report::{Choices, Draft, Step, words};
+use crate::log::{Choices, Draft};
+use crate::path::Step;
 use crate::shape::{Enum, Fields, Found, Layout, Tagging};
-use crate::{ProblemKind, Segment, UnknownKeys};
+use crate::{ProblemKind, Segment, UnknownKeys, words};
 
 /// What surrounds a group of fields.
 #[derive(Clone, Copy)]

@@ -5,9 +5,9 @@ use alloc::{format, vec::Vec};
 use super::expect::{Class, Unexpected, expected, may_be_list, may_be_null};
 use super::table::{Open, TableKind};
 use super::{Mode, Order, Peek, Reader, Token};
-use crate::report::{Draft, words};
+use crate::log::Draft;
 use crate::shape::{Kind, Shape};
-use crate::{ProblemKind, Segment};
+use crate::{ProblemKind, Segment, words};
 
 /// A list on its way to being read.
 pub(crate) trait ListBuilder {
@@ -137,9 +137,9 @@ impl Reader<'_> {
     ) -> Option<u64> {
         use crate::Reflect;
 
-        struct Names(&'static crate::shape::FlagsShape, u64);
+        struct FlagBits(&'static crate::shape::FlagsShape, u64);
 
-        impl ListBuilder for Names {
+        impl ListBuilder for FlagBits {
             fn restart(&mut self, _: usize) {
                 self.1 = 0;
             }
@@ -147,9 +147,7 @@ impl Reader<'_> {
             fn read_item(&mut self, reader: &mut Reader<'_>, _: Mode) -> bool {
                 let bits = reader.text(alloc::string::String::SHAPE, |name| {
                     let flag = self.0.flags().find(|(known, _)| *known == name && !name.is_empty());
-                    flag.ok_or_else(|| {
-                        super::expect::unknown_name(name, crate::report::Choices::Flags(self.0))
-                    })
+                    flag.ok_or_else(|| super::expect::unknown_name(name, crate::log::Choices::Flags(self.0)))
                 });
                 bits.map(|(_, bits)| self.1 |= bits).is_some()
             }
@@ -159,7 +157,7 @@ impl Reader<'_> {
         let class = Class::of(self.source.value());
         self.source.rewind(mark);
         if class != Class::Number {
-            let mut names = Names(flags, 0);
+            let mut names = FlagBits(flags, 0);
             return self.items(shape, Mode::PLAIN, &mut names).then_some(names.1);
         }
         let bits = u64::__read(self, Mode::PLAIN)?;

@@ -6,7 +6,7 @@ use super::expect::{Unexpected, expected};
 use super::reader::Role;
 use super::table::{Open, TableKind};
 use super::{Mode, Order, Reader, State, Token};
-use crate::report::Draft;
+use crate::log::Draft;
 use crate::shape::Shape;
 use crate::{Options, ProblemKind, Reflect, Report, Segment};
 

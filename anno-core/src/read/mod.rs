@@ -7,7 +7,6 @@ mod expect;
 mod fields;
 mod list;
 mod map;
-mod mode;
 pub(crate) mod number;
 mod prototypes;
 mod reader;
@@ -24,8 +23,6 @@ pub(crate) use expect::newtype_mode;
 pub(crate) use fields::Context;
 pub(crate) use list::ListBuilder;
 pub(crate) use map::key_from_segment;
-#[doc(hidden)]
-pub use mode::Mode;
 pub(crate) use prototypes::References;
 #[doc(hidden)]
 pub use reader::Reader;
@@ -33,11 +30,13 @@ pub(crate) use reader::State;
 #[doc(hidden)]
 pub use scalar::read_text;
 #[doc(hidden)]
-pub use slots::{Driver, Frame, Slot, Target, fill_in_place};
+pub use slots::{Driver, Frame, Slot, Target};
 pub use source::{Cursor, Order, Source, Token};
 
-use crate::dynamic::Dynamic;
+use crate::erased::Dynamic;
 use crate::link::{Directory, link_counting_from};
+#[doc(hidden)]
+pub use crate::shape::Mode;
 use crate::shape::Shape;
 use crate::{Options, ProblemKind, Reflect, Report};
 
@@ -106,11 +105,12 @@ fn run(source: &mut dyn Source, options: &Options, shape: &'static Shape, root: 
         return report;
     }
     let value = root.value().filter(|_| report.error_count() == 0);
-    let unlinked = match value.map(|value| link_counting_from(value, source.first_index(), options)) {
-        Some(Ok(())) => return report,
-        Some(Err(unlinked)) => Some(unlinked),
-        None => None,
-    };
+    let unlinked =
+        match value.map(|value| link_counting_from(value, source.first_index(), options.max_problems)) {
+            Some(Ok(())) => return report,
+            Some(Err(unlinked)) => Some(unlinked),
+            None => None,
+        };
 
     // There may be no value to link, so learn the names from the input and check it against them.
     let (names, _) = pass(source, root, References::Collecting(Default::default()));

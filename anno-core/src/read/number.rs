@@ -65,7 +65,7 @@ fn whole(value: f64) -> Result<i128, Refusal> {
     if value.is_nan() {
         return Err(Refusal::Nan);
     }
-    crate::value::whole_number(value).ok_or(Refusal::OutOfRange)
+    crate::free_form::whole_number(value).ok_or(Refusal::OutOfRange)
 }
 
 /// Decided on the text, since parsing turns `1.0000000000000000001` and `1e-400` into integers.

@@ -5,11 +5,13 @@ use alloc::{boxed::Box, format, string::String, sync::Arc, vec::Vec};
 use super::expect::Unexpected;
 use super::table::{Open, TableKind, repeat_message};
 use super::{Mode, Order, Reader, Token};
-use crate::dynamic::Dynamic;
-use crate::link::{AnyRef, Directory, NameTable, compare_names, declared_name, name_keys};
-use crate::report::{Draft, Step, words};
+use crate::erased::Dynamic;
+use crate::link::{Directory, NameTable, declared_name, name_keys};
+use crate::log::Draft;
+use crate::names::compare_names;
+use crate::path::Step;
 use crate::shape::Shape;
-use crate::{ProblemKind, Reflect};
+use crate::{AnyRef, ProblemKind, Reflect, words};
 
 /// What a pass over the input does about references.
 #[derive(Default)]

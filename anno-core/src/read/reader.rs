@@ -5,10 +5,10 @@ use core::any::{Any, TypeId};
 
 use super::expect::{Unexpected, expected};
 use super::{Mode, References, Source};
+use crate::log::{Draft, Log};
 use crate::options::StackGauge;
-use crate::report::{Draft, Log, words};
 use crate::shape::{Check, Shape};
-use crate::{Options, ProblemKind, Report};
+use crate::{Options, ProblemKind, Report, words};
 
 /// Whether a map's key is being read, and from which sort of table.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -6,9 +6,9 @@ use super::expect::Unexpected;
 use super::number::{self, Float, Refusal};
 use super::reader::Role;
 use super::{Mode, Reader, Token};
-use crate::report::{Draft, words};
+use crate::log::Draft;
 use crate::shape::{Kind, Shape};
-use crate::{ProblemKind, Reflect};
+use crate::{ProblemKind, Reflect, words};
 
 impl Reader<'_> {
     pub(crate) fn boolean(&mut self, mode: Mode) -> Option<bool> {

@@ -5,8 +5,6 @@
 
 use super::{Mode, Reader};
 use crate::Reflect;
-use crate::dynamic::edit::InPlace;
-use crate::reflect::Compound;
 use crate::shape::{Field, Fields, Kind};
 
 /// Fills the slots that it is lent, and says whether all went well.
@@ -64,9 +62,4 @@ pub(super) fn fill(
         (index, None) => slots[index].fill(reader, target),
         (index, Some((fields, slot))) => slots[index].fill(reader, &Target { fields, slot, ..*target }),
     }
-}
-
-/// Reads a struct that has `#[anno(default)]`, by overwriting the fields of its default.
-pub fn fill_in_place<T: Compound>(mut value: T, driver: Driver<'_>) -> Option<T> {
-    driver(&mut [&mut InPlace::overwriting(&mut value)]).then_some(value)
 }

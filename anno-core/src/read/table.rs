@@ -4,8 +4,9 @@ use alloc::{collections::BTreeMap, format, string::String};
 
 use super::expect::Unexpected;
 use super::{Cursor, Order, Reader, Token};
-use crate::report::{Draft, Log, Step, words};
-use crate::{Path, ProblemKind, Segment};
+use crate::log::{Draft, Log};
+use crate::path::Step;
+use crate::{Path, ProblemKind, Segment, words};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(usize)]

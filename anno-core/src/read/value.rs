@@ -5,7 +5,7 @@ use alloc::{collections::BTreeMap, vec::Vec};
 use super::number::is_integer_literal;
 use super::table::TableKind;
 use super::{Mode, Order, Reader, Token};
-use crate::value::Key;
+use crate::free_form::Key;
 use crate::{Reflect, Segment, Value};
 
 impl Reader<'_> {

@@ -1,20 +1,14 @@
 //! What went wrong, and where.
 
-mod log;
-mod path;
 mod problem;
-mod suggest;
-pub mod words;
 
-use alloc::{vec, vec::Vec};
-use core::fmt;
+use alloc::{format, vec, vec::Vec};
+use core::{fmt, str::FromStr};
 
-pub(crate) use log::{Choices, Draft, Log};
-pub(crate) use path::Step;
-pub use path::{Path, Segment};
 pub use problem::{Position, Problem, ProblemKind};
-pub use suggest::suggest;
-use words::count;
+
+use crate::Path;
+use crate::words::{count, quoted};
 
 /// Every problem that one read, write or link found, in an order that depends on the input alone.
 ///
@@ -34,9 +28,9 @@ use words::count;
 /// ```
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct Report {
-    problems: Vec<Problem>,
-    errors: usize,
-    warnings: usize,
+    pub(crate) problems: Vec<Problem>,
+    pub(crate) errors: usize,
+    pub(crate) warnings: usize,
 }
 
 impl Report {
@@ -106,3 +100,15 @@ impl fmt::Debug for Report {
 }
 
 impl core::error::Error for Report {}
+
+impl FromStr for Path {
+    type Err = Report;
+
+    fn from_str(text: &str) -> Result<Self, Report> {
+        Self::parse(text).map_err(|rest| {
+            let (text, rest) = (quoted(text), quoted(rest));
+            let message = format!("{text} is not a path: at {rest}, expected .name, [0] or [\"name\"]");
+            Problem::new(ProblemKind::Syntax, message).into()
+        })
+    }
+}

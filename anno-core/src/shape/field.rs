@@ -2,40 +2,24 @@ use alloc::boxed::Box;
 use core::any::Any;
 use core::fmt;
 
-use super::index::Names;
-use super::{Check, Fields, Range, Shape, ShapeRef};
+use super::index::Spellings;
+use super::{Check, Fields, Mode, Range, Shape, ShapeRef};
 use crate::annotation::{self, Annotations};
-use crate::dynamic::view::Part;
-use crate::read::Mode;
-use crate::{Reflect, StandIn};
+use crate::erased::Part;
 
 /// What a field needs from its type.
 pub struct FieldType {
-    pub(super) shape: ShapeRef,
-    pub(super) part: fn(&dyn Any) -> Option<Part<'_>>,
-}
-
-impl FieldType {
-    #[allow(clippy::manual_map, reason = "one function less to compile for each type")]
-    pub(crate) const fn of<T: Reflect>() -> Self {
-        fn part<T: Reflect>(value: &dyn Any) -> Option<Part<'_>> {
-            if let Some(value) = value.downcast_ref::<T>() { Some(Part::Plain(value)) } else { None }
-        }
-        Self { shape: ShapeRef::of::<T>(), part: part::<T> }
-    }
-
-    pub(crate) const fn standing_in<S: StandIn<T>, T: 'static>() -> Self {
-        Self { shape: ShapeRef::of::<S>(), part: |value| value.downcast_ref().map(<S as StandIn<T>>::__part) }
-    }
+    pub(crate) shape: ShapeRef,
+    pub(crate) part: fn(&dyn Any) -> Option<Part<'_>>,
 }
 
 /// One declared field of a struct, a tuple or a variant.
 pub struct Field {
-    pub(super) names: Names,
-    pub(super) ty: &'static FieldType,
+    pub(super) names: Spellings,
+    pub(crate) ty: &'static FieldType,
     docs: &'static str,
     annotations: Annotations,
-    pub(super) default: Option<fn() -> Box<dyn Any>>,
+    pub(crate) default: Option<fn() -> Box<dyn Any>>,
     range: Option<fn() -> Range>,
     pub(crate) check: Option<Check>,
     pub(super) parent: Option<&'static Shape>,
@@ -141,7 +125,7 @@ impl Field {
             (rest, len) = (tail, len + 1);
         }
         Self {
-            names: Names::new(key),
+            names: Spellings::new(key),
             ty,
             docs: "",
             annotations: &[],

@@ -2,8 +2,8 @@ use alloc::boxed::Box;
 use core::fmt;
 
 use super::Field;
-use super::index::{Indexed, Key, refuse_key};
-use crate::dynamic::Dynamic;
+use super::index::{HashedKey, Indexed, refuse_key};
+use crate::erased::Dynamic;
 
 /// How a group of fields is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -84,7 +84,7 @@ impl Fields {
 
     #[inline(always)]
     pub(crate) const fn find(&self, name: &[u8]) -> Option<Found> {
-        let (key, mut attempt) = (Key::new(name), 0);
+        let (key, mut attempt) = (HashedKey::new(name), 0);
         while let Some(slot) = key.candidate(self.buckets, attempt) {
             if self.declared[slot].names.is_plainly(&key) {
                 return Some(Found { field: &self.declared[slot], slot, lenient: self.lenient });
@@ -97,7 +97,7 @@ impl Fields {
     /// Long keys, aliases, other cases, and the fields of parents.
     #[inline(never)]
     const fn find_by_any_name(&self, name: &[u8]) -> Option<Found> {
-        self.find_key(&Key::new(name), false)
+        self.find_key(&HashedKey::new(name), false)
     }
 
     /// The first few fields, up to one that is flattened or whose key is not plain.
@@ -106,7 +106,7 @@ impl Fields {
         &self.declared[..self.plain_start]
     }
 
-    const fn find_key(&self, key: &Key<'_>, any_case: bool) -> Option<Found> {
+    const fn find_key(&self, key: &HashedKey<'_>, any_case: bool) -> Option<Found> {
         let any_case = any_case || self.any_case;
         let mut attempt = 0;
         while let Some(slot) = key.candidate(self.buckets, attempt) {
@@ -164,7 +164,7 @@ impl Fields {
 
     /// Whether `key` could be taken for one of these fields.
     pub(super) const fn has_key(&self, key: &str, any_case: bool) -> bool {
-        self.find_key(&Key::new(key.as_bytes()), any_case).is_some()
+        self.find_key(&HashedKey::new(key.as_bytes()), any_case).is_some()
     }
 
     /// The derive checks the declared keys; only those of parents are unknown to it.
@@ -193,7 +193,7 @@ impl Fields {
             } else {
                 let mut n = 0;
                 while let Some(key) = field.names.nth(n) {
-                    let found = root.find_key(&Key::new(key.as_bytes()), any_case);
+                    let found = root.find_key(&HashedKey::new(key.as_bytes()), any_case);
                     if !matches!(found, Some(found) if found.slot == base + index)
                         || matches!(checked, Some(parent) if parent.has_key(key, any_case))
                     {

@@ -1,17 +1,14 @@
 use alloc::vec::Vec;
 use core::{any::Any, fmt, ops::Deref};
 
-use super::{Field, Fields, Found};
-use crate::Value;
-use crate::dynamic::Dynamic;
-use crate::read::Mode;
+use super::{Field, Fields, Found, Mode};
 
 /// One key of a struct's table, with what it inherits through `flatten`. It derefs to its [`Field`].
 #[derive(Clone)]
 pub struct FlatField {
     pub(crate) found: Found,
     /// Each struct from the outermost in, with the index of the field that leads here.
-    route: Vec<(&'static Fields, usize)>,
+    pub(crate) route: Vec<(&'static Fields, usize)>,
 }
 
 impl Fields {
@@ -65,29 +62,6 @@ impl FlatField {
     /// Whether the key matches in any ASCII case.
     pub fn ignores_case(&self) -> bool {
         self.route.iter().any(|(fields, _)| fields.any_case)
-    }
-
-    /// The value when the key is absent, unless the field is required or that value cannot be written.
-    pub fn default_value(&self) -> Option<Value> {
-        self.with_default(|default| crate::value::to_value(default).ok())?
-    }
-
-    pub(crate) fn with_default<R>(&self, see: impl FnOnce(&dyn Dynamic) -> R) -> Option<R> {
-        if self.is_required() {
-            return None;
-        }
-        let outermost =
-            self.route.iter().enumerate().find_map(|(level, (fields, _))| Some((level, fields.default?)));
-        let Some((level, default)) = outermost else {
-            return (self.ty.part)(&*self.default?()).map(|part| see(&*part));
-        };
-        let whole = default();
-        let mut compound = whole.compound()?;
-        let (&(_, last), parents) = self.route[level..].split_last()?;
-        for &(_, index) in parents {
-            compound = compound.part(index)?.into_plain()?.compound()?;
-        }
-        compound.part(last).map(|part| see(&*part))
     }
 }
 

@@ -4,14 +4,14 @@ use super::{Field, Variant};
 
 /// The names that one field or variant answers to.
 #[derive(Clone, Copy)]
-pub(super) struct Names {
+pub(super) struct Spellings {
     pub(super) written: &'static str,
     /// The [`ends`] of `written`.
     ends: (u64, u64),
     pub(super) aliases: &'static [&'static str],
 }
 
-impl Names {
+impl Spellings {
     pub(super) const fn new(written: &'static str) -> Self {
         Self { written, ends: ends(written.as_bytes()), aliases: &[] }
     }
@@ -27,12 +27,12 @@ impl Names {
 
     /// The common case of [`matches`](Self::matches): the written name, and short.
     #[inline(always)]
-    pub(super) const fn is_plainly(&self, key: &Key<'_>) -> bool {
+    pub(super) const fn is_plainly(&self, key: &HashedKey<'_>) -> bool {
         let len = key.bytes.len();
         (self.written.len() == len) & (self.ends.0 == key.ends.0) & (self.ends.1 == key.ends.1) && len <= 16
     }
 
-    pub(super) const fn matches(&self, key: &Key<'_>, any_case: bool) -> bool {
+    pub(super) const fn matches(&self, key: &HashedKey<'_>, any_case: bool) -> bool {
         let mut n = 0;
         while let Some(name) = self.nth(n) {
             if key.is(name) || (any_case && key.bytes.eq_ignore_ascii_case(name.as_bytes())) {
@@ -53,7 +53,7 @@ impl Names {
 }
 
 const fn insert(buckets: &mut [u16], name: &str, index: usize) {
-    let mut probe = Key::new(name.as_bytes()).hash % buckets.len();
+    let mut probe = HashedKey::new(name.as_bytes()).hash % buckets.len();
     while buckets[probe % buckets.len()] != 0 {
         probe += 1;
     }
@@ -71,14 +71,14 @@ pub const fn buckets<const BUCKETS: usize>(mut names: &[(&str, usize)]) -> [u16;
 }
 
 /// A key to look up, with its two ends loaded as words. They decide most comparisons.
-pub(super) struct Key<'a> {
+pub(super) struct HashedKey<'a> {
     bytes: &'a [u8],
     ends: (u64, u64),
     /// The same in any ASCII case.
     hash: usize,
 }
 
-impl<'a> Key<'a> {
+impl<'a> HashedKey<'a> {
     #[inline(always)]
     pub(super) const fn new(bytes: &'a [u8]) -> Self {
         const ANY_CASE: u64 = u64::from_le_bytes([0x20; 8]);

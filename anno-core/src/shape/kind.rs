@@ -2,7 +2,6 @@ use alloc::string::String;
 use core::fmt;
 
 use super::{Enum, Fields, IntType, Shape};
-use crate::Reflect;
 
 /// The sorts of type in the data model.
 #[derive(Debug)]
@@ -44,16 +43,9 @@ pub enum Kind {
 
 /// Leads to another shape. It is a function inside, so that types can be recursive.
 #[derive(Clone, Copy)]
-pub struct ShapeRef(fn() -> &'static Shape);
+pub struct ShapeRef(pub(crate) fn() -> &'static Shape);
 
 impl ShapeRef {
-    pub(crate) const fn of<T: Reflect>() -> Self {
-        fn shape<T: Reflect>() -> &'static Shape {
-            T::SHAPE
-        }
-        Self(shape::<T>)
-    }
-
     /// The shape.
     #[inline]
     pub fn get(self) -> &'static Shape {

@@ -23,6 +23,7 @@ mod flat;
 mod graph;
 mod index;
 mod kind;
+mod mode;
 mod range;
 mod variant;
 
@@ -41,6 +42,8 @@ pub(crate) use graph::Reach;
 #[doc(hidden)]
 pub use index::{Indexed, buckets};
 pub use kind::{FlagsShape, Kind, ListShape, MapShape, ShapeRef, TextShape};
+#[doc(hidden)]
+pub use mode::Mode;
 pub use range::Range;
 pub use variant::{Enum, Tagging, Variant};
 

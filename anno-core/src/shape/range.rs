@@ -1,22 +1,16 @@
 use core::fmt;
-use core::ops::{Bound, RangeBounds};
+use core::ops::Bound;
 
-use crate::value::to_value;
-use crate::{Reflect, Value};
+use crate::Value;
 
 /// The numbers that a field's `range` allows. It displays as words: "a number from 0 to 100".
 #[derive(Clone, Debug)]
 pub struct Range {
-    start: Bound<Value>,
-    end: Bound<Value>,
+    pub(crate) start: Bound<Value>,
+    pub(crate) end: Bound<Value>,
 }
 
 impl Range {
-    pub(crate) fn new<N: Reflect>(range: &impl RangeBounds<N>) -> Self {
-        let erase = |number: &N| to_value(number).unwrap_or_default();
-        Self { start: range.start_bound().map(erase), end: range.end_bound().map(erase) }
-    }
-
     /// The lower end.
     pub fn start(&self) -> Bound<&Value> {
         self.start.as_ref()

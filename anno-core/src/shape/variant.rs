@@ -1,7 +1,7 @@
 use core::{any::Any, fmt};
 
 use super::Fields;
-use super::index::{Indexed, Key, Names, refuse_key};
+use super::index::{HashedKey, Indexed, Spellings, refuse_key};
 use crate::annotation::{self, Annotations};
 
 /// How an enum says which variant it is.
@@ -44,7 +44,7 @@ impl Enum {
     }
 
     pub(crate) fn find(&self, name: &[u8]) -> Option<usize> {
-        let key = Key::new(name);
+        let key = HashedKey::new(name);
         (0..)
             .map_while(|attempt| key.candidate(self.buckets, attempt))
             .find(|&index| self.variants[index].names.matches(&key, self.any_case))
@@ -87,7 +87,7 @@ impl fmt::Debug for Enum {
 
 /// One variant of an enum.
 pub struct Variant {
-    pub(super) names: Names,
+    pub(super) names: Spellings,
     fields: &'static Fields,
     docs: &'static str,
     annotations: Annotations,
@@ -125,7 +125,7 @@ impl Variant {
 #[doc(hidden)]
 impl Variant {
     pub const fn new(name: &'static str, fields: &'static Fields) -> Self {
-        Self { names: Names::new(name), fields, docs: "", annotations: &[] }
+        Self { names: Spellings::new(name), fields, docs: "", annotations: &[] }
     }
 
     pub const fn with_aliases(mut self, aliases: &'static [&'static str]) -> Self {

@@ -1,61 +1,27 @@
 //! Free-form data, for fields with no fixed type and for tools.
+//!
+//! ```
+//! use anno::value::{from_value, to_value};
+//!
+//! let value = to_value(&vec![(1, true)])?;
+//! assert_eq!(value.to_string(), "[[1, true]]");
+//! assert_eq!(from_value::<Vec<(u8, bool)>>(&value)?, [(1, true)]);
+//! # Ok::<(), anno::Report>(())
+//! ```
 
-mod key;
-mod sink;
 mod source;
 
-use alloc::{collections::BTreeMap, string::String, vec::Vec};
-use core::fmt;
-use core::hash::{Hash, Hasher};
-
-pub use key::Key;
 pub(crate) use source::ValueSource;
 
-use crate::dynamic::view::{View, ViewMut};
-use crate::read::{Mode, Reader, from_source};
-use crate::shape::{Kind, Shape};
-use crate::visit::{Visit, Visitor};
+pub use crate::free_form::{Key, Value};
+use crate::read::from_source;
+use crate::visit::Visit;
+use crate::write::erased_to_value;
 use crate::{Loaded, Options, Reflect, Report};
-
-/// Any value that a backend can hold. It displays on one line, much like JSON.
-///
-/// Lua cannot tell `2` from `2.0` or an empty list from an empty map, so these compare and hash alike.
-///
-/// ```
-/// use anno::Value;
-///
-/// let value: Value = anno::json::from_str(r#"{"level": 2.0, "tags": []}"#)?;
-/// assert_eq!(value.get("level"), Some(&Value::Int(2)));
-/// assert_eq!(value.to_string(), r#"{"level": 2.0, "tags": []}"#);
-/// # Ok::<(), anno::Report>(())
-/// ```
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub enum Value {
-    /// No value.
-    #[default]
-    Null,
-    /// A boolean.
-    Bool(bool),
-    /// An integer.
-    Int(i128),
-    /// A float.
-    Float(f64),
-    /// A string.
-    String(String),
-    /// A list.
-    List(Vec<Value>),
-    /// A table that is not a list.
-    Map(BTreeMap<Key, Value>),
-}
 
 /// Converts any reflected value, by the same rules as the text formats.
 pub fn to_value<T: Visit + ?Sized>(value: &T) -> Result<Value, Report> {
     erased_to_value(value.as_dynamic())
-}
-
-fn erased_to_value(value: &dyn crate::dynamic::Dynamic) -> Result<Value, Report> {
-    crate::write::to_sink(value, sink::ValueSink::default(), &Options::new()).map(sink::ValueSink::finish)
 }
 
 /// Reads a `T` from a [`Value`]. An unknown key is an error.
@@ -66,171 +32,4 @@ pub fn from_value<T: Reflect>(value: &Value) -> Result<T, Report> {
 /// Reads a `T` from a [`Value`], with options.
 pub fn from_value_with<T: Reflect>(value: &Value, options: &Options) -> Result<Loaded<T>, Report> {
     from_source(&mut ValueSource::new(value), options)
-}
-
-pub(crate) fn whole_number(value: f64) -> Option<i128> {
-    let whole = value as i128;
-    (whole as f64 == value && whole != i128::MAX).then_some(whole)
-}
-
-impl Value {
-    /// The boolean, if this is one.
-    pub fn as_bool(&self) -> Option<bool> {
-        if let Self::Bool(value) = self { Some(*value) } else { None }
-    }
-
-    /// The integer, if this is one or a float with no fraction.
-    pub fn as_int(&self) -> Option<i128> {
-        match *self {
-            Self::Int(value) => Some(value),
-            Self::Float(value) => whole_number(value),
-            _ => None,
-        }
-    }
-
-    /// The nearest float, if this is a number.
-    pub fn as_float(&self) -> Option<f64> {
-        match *self {
-            Self::Int(value) => Some(value as f64),
-            Self::Float(value) => Some(value),
-            _ => None,
-        }
-    }
-
-    /// The text, if this is a string.
-    pub fn as_str(&self) -> Option<&str> {
-        if let Self::String(text) = self { Some(text) } else { None }
-    }
-
-    /// The items, if this is a list or an empty map.
-    pub fn as_list(&self) -> Option<&[Value]> {
-        match self {
-            Self::List(items) => Some(items),
-            Self::Map(entries) if entries.is_empty() => Some(&[]),
-            _ => None,
-        }
-    }
-
-    /// The value under `key`, if this is a map that has it.
-    pub fn get(&self, key: &str) -> Option<&Value> {
-        if let Self::Map(entries) = self { entries.get(key) } else { None }
-    }
-
-    fn canonical(&self) -> Canonical<'_> {
-        match self {
-            _ if let Some(whole) = self.as_int() => Canonical::Int(whole),
-            _ if let Some(items) = self.as_list() => Canonical::List(items),
-            Self::Bool(value) => Canonical::Bool(*value),
-            Self::Float(value) => Canonical::Float((!value.is_nan()).then(|| value.to_bits())),
-            Self::String(text) => Canonical::String(text),
-            Self::Map(entries) => Canonical::Map(entries),
-            Self::Null | Self::Int(_) | Self::List(_) => Canonical::Null,
-        }
-    }
-}
-
-#[derive(PartialEq, Eq, Hash)]
-enum Canonical<'a> {
-    Null,
-    Bool(bool),
-    Int(i128),
-    Float(Option<u64>),
-    String(&'a str),
-    List(&'a [Value]),
-    Map(&'a BTreeMap<Key, Value>),
-}
-
-impl PartialEq for Value {
-    fn eq(&self, other: &Self) -> bool {
-        self.canonical() == other.canonical()
-    }
-}
-
-impl Eq for Value {}
-
-impl Hash for Value {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.canonical().hash(state);
-    }
-}
-
-impl fmt::Display for Value {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let comma = |position: usize| if position == 0 { "" } else { ", " };
-        match self {
-            Self::Null => f.write_str("null"),
-            Self::Bool(value) => write!(f, "{value}"),
-            Self::Int(value) => write!(f, "{value}"),
-            Self::Float(value) => write!(f, "{value:?}"),
-            Self::String(text) => write!(f, "{text:?}"),
-            Self::List(items) => {
-                f.write_str("[")?;
-                items.iter().enumerate().try_for_each(|(n, item)| write!(f, "{}{item}", comma(n)))?;
-                f.write_str("]")
-            }
-            Self::Map(entries) => {
-                f.write_str("{")?;
-                entries
-                    .iter()
-                    .enumerate()
-                    .try_for_each(|(n, (key, value))| write!(f, "{}{key:?}: {value}", comma(n)))?;
-                f.write_str("}")
-            }
-        }
-    }
-}
-
-macro_rules! from {
-    ($($variant:ident: $($ty:ty),+;)+) => {$($(
-        impl From<$ty> for Value {
-            fn from(value: $ty) -> Self {
-                Self::$variant(value.into())
-            }
-        }
-    )+)+};
-}
-
-from! {
-    Bool: bool;
-    Int: i8, i16, i32, i64, i128, u8, u16, u32, u64;
-    Float: f32, f64;
-    String: &str, String;
-    List: Vec<Value>;
-    Map: BTreeMap<Key, Value>;
-}
-
-impl Reflect for Value {
-    const SHAPE: &'static Shape = &Shape::new::<Self>("Value", Kind::Value);
-
-    fn __read(reader: &mut Reader<'_>, _: Mode) -> Option<Self> {
-        reader.dynamic()
-    }
-
-    fn __visit<V: Visitor>(&self, visitor: &mut V) {
-        visitor.value(self);
-    }
-
-    fn __view(&self) -> View<'_> {
-        match self {
-            Self::Null => View::None,
-            Self::Bool(value) => value.__view(),
-            Self::Int(value) => value.__view(),
-            Self::Float(value) => value.__view(),
-            Self::String(text) => text.__view(),
-            Self::List(items) => items.__view(),
-            Self::Map(entries) => entries.__view(),
-        }
-    }
-
-    fn __view_mut(&mut self) -> ViewMut<'_> {
-        match self {
-            Self::List(items) => items.__view_mut(),
-            Self::Map(entries) => entries.__view_mut(),
-            _ => ViewMut::Leaf,
-        }
-    }
-
-    fn __is_none(&self) -> bool {
-        matches!(self, Self::Null)
-    }
 }

@@ -3,13 +3,15 @@
 //! A backend implements [`Sink`]. [`to_sink`] then decides what is written: which fields are left
 //! out, how enums are tagged, and what must fail because it would not read back the same.
 
-mod key;
+mod defaults;
+mod keys;
 mod sink;
+mod to_value;
 mod values;
 mod writer;
 
-pub(crate) use key::{KeyText, key_of};
 pub use sink::Sink;
+pub(crate) use to_value::erased_to_value;
 use writer::Writer;
 
 use crate::visit::Visit;

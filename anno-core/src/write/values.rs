@@ -3,13 +3,13 @@
 use alloc::{format, string::String, vec::Vec};
 use core::fmt::{Display, Write};
 
-use super::key::{Spellings, as_text_keys};
-use super::{Sink, Writer, key_of};
-use crate::dynamic::Dynamic;
-use crate::report::words;
+use super::keys::{WrittenKeys, as_text_keys};
+use super::{Sink, Writer};
+use crate::erased::Dynamic;
+use crate::key_text::key_of;
 use crate::shape::{Field, Kind, Shape, Variant};
 use crate::visit::{FieldVisitor, Int, Visit, VisitFields, Visitor};
-use crate::{ProblemKind, Reflect, Value};
+use crate::{ProblemKind, Reflect, Value, words};
 
 impl<S: Sink> Writer<S> {
     /// Kept out of line, so that a struct's visitor is one call for each field.
@@ -50,7 +50,7 @@ impl<S: Sink> Writer<S> {
     fn entry(
         &mut self,
         key: &dyn Dynamic,
-        spellings: &mut Spellings,
+        spellings: &mut WrittenKeys,
         write_value: &mut dyn FnMut(&mut Self),
     ) -> bool {
         let Some(text) = key_of(key) else {
@@ -161,7 +161,7 @@ impl<S: Sink> Visitor for Writer<S> {
         shape: &'static Shape,
         mut entries: impl ExactSizeIterator<Item = (&'a K, &'a V)>,
     ) {
-        let spellings = &mut Spellings::of(shape);
+        let spellings = &mut WrittenKeys::of(shape);
         if self.begin(false)
             && entries.all(|(key, value)| {
                 self.entry(key.as_dynamic(), spellings, &mut |writer| value.visit(writer))
@@ -213,6 +213,10 @@ impl<S: Sink> Visitor for Writer<S> {
     #[inline]
     fn text<F: VisitFields>(&mut self, shape: &'static Shape, text: &dyn Display, _: &F) {
         self.write_text(shape, text);
+    }
+
+    fn __unwritable(&mut self, reason: &str) {
+        self.fail(ProblemKind::Unwritable, reason);
     }
 
     fn flags(&mut self, shape: &'static Shape, bits: u64) {

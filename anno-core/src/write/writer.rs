@@ -6,11 +6,11 @@ use core::mem;
 use hashbrown::HashMap;
 
 use super::Sink;
+use crate::log::Draft;
 use crate::options::StackGauge;
-use crate::report::{Draft, words};
 use crate::shape::{Field, Fields, Kind, Layout, Shape, Tagging, Variant};
 use crate::visit::Visit;
-use crate::{Options, ProblemKind, Report, Segment};
+use crate::{Options, ProblemKind, Report, Segment, words};
 
 /// The group of fields that is being written.
 #[derive(Clone, Copy)]

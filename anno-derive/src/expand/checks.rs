@@ -66,7 +66,7 @@ fn lenient_check<'a>(
     Some(quote_spanned!(span=> {
         use __anno::Unreached as _;
         let __found = __anno::NoField;
-        #(let __found = __anno::Reach::<#types>::ASK.after(__found);)*
+        #(let __found = __anno::LenientProbe::<#types>::ASK.after(__found);)*
         __anno::reaches(__found);
     }))
 }

@@ -1,3 +1,5 @@
+//! Finds the word that a misspelling was meant to be.
+
 /// The candidate that `word` was most likely meant to be, if any is close.
 ///
 /// A difference in letter case is closest; the first of equally close candidates wins. Without the
@@ -13,9 +15,9 @@ pub fn suggest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
 }
 
 /// How many pairs of letters one report may compare, which is a few seconds' worth.
-pub(super) const EFFORT: usize = 400_000_000;
+pub(crate) const EFFORT: usize = 400_000_000;
 
-pub(super) fn suggest_within<'a>(
+pub(crate) fn suggest_within<'a>(
     word: &str,
     candidates: impl IntoIterator<Item = &'a str>,
     effort: &mut usize,

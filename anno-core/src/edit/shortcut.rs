@@ -2,11 +2,11 @@
 //!
 //! Neither reports anything. Where one declines, the general function gives the result or the error.
 
+use super::Form;
 use super::place::scalar;
-use super::view::{PartMut, View, ViewMut};
-use super::{Dynamic, Form};
-use crate::read::{Mode, Reader, State, Token};
-use crate::shape::{Fields, Found, Layout, Shape};
+use crate::erased::{Dynamic, PartMut, View, ViewMut};
+use crate::read::{Reader, State, Token};
+use crate::shape::{Fields, Found, Layout, Mode, Shape};
 use crate::{Options, Segment};
 
 #[inline(always)]

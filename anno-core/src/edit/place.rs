@@ -2,15 +2,14 @@
 
 use alloc::{borrow::Cow, format, string::ToString, vec::Vec};
 
-use super::Dynamic;
-use super::view::{CompoundRef, View};
 use crate::annotation::ChecksumOmit;
-use crate::report::{Choices, Draft, words};
+use crate::erased::{CompoundRef, Dynamic, View};
+use crate::key_text::{KeyText, key_of};
+use crate::log::{Choices, Draft};
 use crate::shape::{Fields, FlatField, Found, Kind, Layout};
 use crate::value::{Key, to_value};
 use crate::visit::{Int, Visit};
-use crate::write::{KeyText, key_of};
-use crate::{AnyRef, Path, ProblemKind, Report, Segment, Value};
+use crate::{AnyRef, Path, ProblemKind, Report, Segment, Value, words};
 
 /// What stands at a [`Place`].
 #[derive(Debug)]

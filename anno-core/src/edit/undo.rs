@@ -3,10 +3,9 @@
 use alloc::{boxed::Box, vec::Vec};
 use core::any::Any;
 
-use super::Dynamic;
-use super::view::{Collection, PartMut, ViewMut};
+use crate::erased::{Collection, Dynamic, PartMut, ViewMut};
+use crate::path::Step;
 use crate::reflect::Compound;
-use crate::report::Step;
 
 /// How to restore one value.
 #[derive(Default)]

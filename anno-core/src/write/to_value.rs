@@ -1,3 +1,5 @@
+//! Writing into a free-form [`Value`].
+
 use alloc::{
     collections::BTreeMap,
     format,
@@ -5,23 +7,24 @@ use alloc::{
     vec::Vec,
 };
 
-use super::{Key, Value};
-use crate::Segment;
+use super::{Sink, to_sink};
+use crate::erased::Dynamic;
+use crate::free_form::Key;
 use crate::visit::Int;
-use crate::write::Sink;
+use crate::{Options, Report, Segment, Value};
+
+pub(crate) fn erased_to_value(value: &dyn Dynamic) -> Result<Value, Report> {
+    to_sink(value, ValueSink::default(), &Options::new()).map(|sink| sink.root)
+}
 
 #[derive(Default)]
-pub(super) struct ValueSink {
+struct ValueSink {
     /// Each unfinished table, with the key of its next value.
     open: Vec<(Value, Option<Key>)>,
     root: Value,
 }
 
 impl ValueSink {
-    pub(super) fn finish(self) -> Value {
-        self.root
-    }
-
     fn put(&mut self, value: Value) {
         match self.open.last_mut() {
             Some((Value::List(items), _)) => items.push(value),

@@ -4,11 +4,7 @@ use core::cmp::Ordering;
 use core::fmt;
 use core::hash::{Hash, Hasher};
 
-use crate::dynamic::view::View;
-use crate::read::{Mode, Reader};
-use crate::shape::{Kind, Shape};
-use crate::visit::Visitor;
-use crate::{Reflect, Segment};
+use crate::Segment;
 
 /// A key of a [`Value::Map`](super::Value::Map): a string or an integer.
 ///
@@ -99,21 +95,5 @@ impl Hash for Key {
 impl fmt::Debug for Key {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.int.is_some() { f.write_str(&self.text) } else { self.text.fmt(f) }
-    }
-}
-
-impl Reflect for Key {
-    const SHAPE: &'static Shape = &Shape::new::<Self>("Key", Kind::String);
-
-    fn __read(reader: &mut Reader<'_>, mode: Mode) -> Option<Self> {
-        reader.take_int().map(Self::from).or_else(|| String::__read(reader, mode).map(Self::from))
-    }
-
-    fn __visit<V: Visitor>(&self, visitor: &mut V) {
-        visitor.str(&self.text);
-    }
-
-    fn __view(&self) -> View<'_> {
-        View::Str(&self.text)
     }
 }

@@ -4,10 +4,10 @@ use alloc::{boxed::Box, string::String, vec::Vec};
 use core::{any::Any, fmt::Display, ops::Deref};
 
 use super::Dynamic;
-use crate::link::Names;
-use crate::read::{Mode, Reader, Token};
+use crate::names::SortedNames;
+use crate::read::{Reader, Token};
 use crate::reflect::Compound;
-use crate::shape::{Field, Fields, Kind, Layout, Shape, Tagging, Variant};
+use crate::shape::{Field, Fields, Kind, Layout, Mode, Shape, Tagging, Variant};
 use crate::visit::Int;
 use crate::{AnyRef, Problem, ProblemKind, Reflect, Report, Segment};
 
@@ -73,7 +73,7 @@ pub trait Map {
     fn entries(&self) -> Vec<(&dyn Dynamic, &dyn Dynamic)>;
 
     /// For prototypes, their names and the prototypes in the same order.
-    fn as_prototypes(&self) -> Option<(&Names, &dyn List)> {
+    fn as_prototypes(&self) -> Option<(&SortedNames, &dyn List)> {
         None
     }
 }

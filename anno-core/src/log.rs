@@ -3,9 +3,10 @@
 use alloc::{boxed::Box, format, string::String, sync::Arc, vec::Vec};
 use core::cmp::Ordering;
 
-use super::suggest::{EFFORT, suggest, suggest_within};
-use super::{Position, Problem, ProblemKind, Report, Segment, Step, words};
+use crate::path::Step;
 use crate::shape::{Enum, Fields, FlagsShape, Layout};
+use crate::suggest::{EFFORT, suggest, suggest_within};
+use crate::{Position, Problem, ProblemKind, Report, Segment, words};
 
 /// The spellings that would have been right.
 #[derive(Clone)]
@@ -106,6 +107,8 @@ impl From<Problem> for Draft {
         }
     }
 }
+
+pub(crate) const DEFAULT_MAX_PROBLEMS: usize = 100;
 
 /// A longer name is cut short in a path, so that a report cannot outgrow its input.
 const LONGEST_NAME: usize = 512;

@@ -1,37 +1,10 @@
-//! How prototypes are named.
+//! The fields by which a prototype names itself.
 
-use alloc::{borrow::Cow, string::String, sync::Arc, vec::Vec};
-use core::cmp::Ordering;
+use alloc::{string::String, vec::Vec};
 
-use crate::dynamic::Dynamic;
+use crate::erased::Dynamic;
+use crate::key_text::{KeyText, key_of};
 use crate::shape::{Layout, Shape};
-use crate::write::{KeyText, key_of};
-
-/// The names of one kind, in order. The linker shares them while it changes the data around them.
-pub(crate) type Names = Arc<Vec<Arc<str>>>;
-
-#[inline]
-pub(crate) fn compare_names(a: &str, b: &str, any_case: bool) -> Ordering {
-    if any_case {
-        a.bytes().map(|byte| byte.to_ascii_lowercase()).cmp(b.bytes().map(|byte| byte.to_ascii_lowercase()))
-    } else {
-        a.cmp(b)
-    }
-}
-
-#[inline]
-pub(super) fn canonical(name: &str, any_case: bool) -> Cow<'_, str> {
-    if any_case && name.bytes().any(|byte| byte.is_ascii_uppercase()) {
-        name.to_ascii_lowercase().into()
-    } else {
-        name.into()
-    }
-}
-
-/// The index of `name` among sorted names, or where it would go.
-pub(super) fn search(names: &[Arc<str>], name: &str, any_case: bool) -> Result<usize, usize> {
-    names.binary_search_by(|probe| compare_names(probe, name, any_case))
-}
 
 /// The keys and aliases of the fields that are marked `name`, in any variant or parent.
 pub(crate) fn name_keys(shape: &'static Shape) -> Vec<&'static str> {

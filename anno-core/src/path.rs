@@ -1,7 +1,7 @@
-use alloc::{format, string::String, vec::Vec};
-use core::{fmt, str::FromStr};
+//! Where a value is inside another.
 
-use super::{Problem, ProblemKind, Report, words};
+use alloc::{string::String, vec::Vec};
+use core::fmt;
 
 /// One step of a [`Path`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -108,20 +108,12 @@ impl fmt::Debug for Path {
     }
 }
 
-impl FromStr for Path {
-    type Err = Report;
-
-    fn from_str(text: &str) -> Result<Self, Report> {
+impl Path {
+    /// Reads what `Display` writes. The error is the rest of `text` from the first step that is wrong.
+    pub(crate) fn parse(text: &str) -> Result<Self, &str> {
         let (mut steps, mut rest) = (Vec::new(), text);
         while !rest.is_empty() {
-            let Some((step, after)) = first_step(rest, steps.is_empty()) else {
-                let message = format!(
-                    "{} is not a path: at {}, expected .name, [0] or [\"name\"]",
-                    words::quoted(text),
-                    words::quoted(rest)
-                );
-                return Err(Problem::new(ProblemKind::Syntax, message).into());
-            };
+            let (step, after) = first_step(rest, steps.is_empty()).ok_or(rest)?;
             steps.push(step);
             rest = after;
         }

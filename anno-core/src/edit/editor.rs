@@ -2,14 +2,13 @@
 
 use alloc::{boxed::Box, vec::Vec};
 
-use super::Dynamic;
 use super::place::{absent, find_field, no_parts, position, unknown_field};
 use super::undo::Undo;
-use super::view::{Collection, CompoundRef, PartMut, View, ViewMut};
-use crate::read::{Context, Mode, Peek, Reader, Slot, Source, State, Target, Token, newtype_mode};
+use crate::erased::{Collection, CompoundRef, Dynamic, PartMut, View, ViewMut};
+use crate::log::Draft;
+use crate::read::{Context, Driver, Peek, Reader, Slot, Source, State, Target, Token, newtype_mode};
 use crate::reflect::Compound;
-use crate::report::Draft;
-use crate::shape::{Kind, Layout, Shape, Tagging};
+use crate::shape::{Kind, Layout, Mode, Shape, Tagging};
 use crate::{AnyRef, Options, ProblemKind, Report, Segment};
 
 /// What [`edit`] does at its path.
@@ -367,7 +366,7 @@ fn merges(reader: &mut Reader<'_>, value: &dyn Dynamic) -> Option<bool> {
 }
 
 /// A whole struct as one slot, whose fields are changed where they are.
-pub(crate) struct InPlace<'a> {
+struct InPlace<'a> {
     compound: &'a mut dyn Compound,
     editor: Editor,
     undos: Vec<Undo>,
@@ -375,7 +374,7 @@ pub(crate) struct InPlace<'a> {
 
 impl<'a> InPlace<'a> {
     /// For a new value, which is dropped if anything fails.
-    pub(crate) fn overwriting(compound: &'a mut dyn Compound) -> Self {
+    fn overwriting(compound: &'a mut dyn Compound) -> Self {
         Self {
             compound,
             editor: Editor { action: Action::Set, first_index: 0, keep: false },
@@ -393,4 +392,9 @@ impl Slot for InPlace<'_> {
         }
         true
     }
+}
+
+/// Reads a struct that has `#[anno(default)]`, by overwriting the fields of its default.
+pub fn fill_in_place<T: Compound>(mut value: T, driver: Driver<'_>) -> Option<T> {
+    driver(&mut [&mut InPlace::overwriting(&mut value)]).then_some(value)
 }
