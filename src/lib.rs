@@ -39,7 +39,9 @@
 //! | `vendored` | yes | builds that Lua from source |
 //! | `json` | yes | `anno::json` |
 //! | `checksum` | yes | `anno::checksum` |
-//! | `mods` | yes | `anno::mods`, the mod loader and its command line; needs Lua 5.4 or 5.5 |
+//! | `sandbox` | yes | `anno::sandbox`, a limited Lua state that is the same everywhere; needs Lua 5.4 or 5.5 |
+//! | `loader` | yes | `anno::mods`, the mod loader, and `sandbox` |
+//! | `mods` | yes | `loader` with its command line, its watcher and the modder's reference |
 //! | `hecs`, `bevy` | no | `anno::ecs` |
 //! | `conformance` | no | `anno::conformance`, the tests that a backend runs on itself |
 //! | `smallvec` | yes | `Reflect` for `SmallVec` |
@@ -67,12 +69,17 @@ pub use anno_json as json;
 #[cfg(any(feature = "lua54", feature = "lua55", feature = "luajit", feature = "luau"))]
 #[doc(inline)]
 pub use anno_lua as lua;
-#[cfg(feature = "mods")]
+#[cfg(feature = "loader")]
 #[doc(inline)]
 pub use anno_mods as mods;
+#[cfg(feature = "sandbox")]
+#[doc(inline)]
+pub use anno_sandbox as sandbox;
 
-#[cfg(all(feature = "mods", not(any(feature = "lua54", feature = "lua55"))))]
-compile_error!("the `mods` feature needs Lua 5.4 or 5.5: turn on `lua54` or `lua55`, or turn off `mods`");
+#[cfg(all(feature = "sandbox", not(any(feature = "lua54", feature = "lua55"))))]
+compile_error!(
+    "the features `mods`, `loader` and `sandbox` need Lua 5.4 or 5.5: turn on `lua54` or `lua55`, or turn those off"
+);
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

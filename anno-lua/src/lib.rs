@@ -30,6 +30,9 @@ use anno_core::write::to_sink;
 use anno_core::{Loaded, Options, Reflect, Report};
 pub use mlua;
 use mlua::{Lua, Value};
+#[cfg(any(feature = "lua54", feature = "lua55"))]
+#[doc(hidden)]
+pub use raw::shortage::watching_for_shortage;
 
 /// Reads a `T` from a Lua value. An unknown key is an error.
 ///

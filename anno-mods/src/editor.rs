@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use anno_core::outline::{KindOutline, Outline, Syntax};
 use anno_core::{Reflect, Value};
-use anno_lua::definitions::source::{index, is_identifier, key, literal, quoted};
+use anno_lua::definitions::source::{index, is_identifier, key, literal, quoted, tables_on_the_way};
 use anno_lua::definitions::{Definitions, inner_name};
 use anno_lua::mlua::{self, Lua};
 
@@ -25,8 +25,9 @@ function table.deepcopy(value) end
 "#;
 
 /// Settings under which the language server knows what the sandbox lacks.
+#[cfg(feature = "tools")]
 pub(crate) fn luarc() -> String {
-    let version = if cfg!(feature = "lua55") { "Lua 5.5" } else { "Lua 5.4" };
+    let version: String = Lua::new().globals().get("_VERSION").expect("every Lua has it");
     format!(
         r#"{{
   "runtime.version": "{version}",
@@ -115,20 +116,6 @@ fn data(
          ---@overload fun(prototypes: ({listed})[])\n\
          function {root}:extend(prototypes) end\n"
     )
-}
-
-/// Statements that make the tables around a dotted path, and the path as Lua.
-pub(crate) fn tables_on_the_way(path: &str) -> (String, String) {
-    let (mut statements, mut way) = (String::new(), String::new());
-    for name in path.split('.') {
-        statements.extend((!way.is_empty()).then(|| format!("{way} = {{}}\n")));
-        way = match way.is_empty() {
-            true if is_identifier(name) => name.into(),
-            true => format!("_G{}", index(name)),
-            false => way + &index(name),
-        };
-    }
-    (statements, way)
 }
 
 /// Each table is a class, so that a misspelt constant is flagged.

@@ -28,8 +28,9 @@
 //! ```
 #![forbid(unsafe_code)]
 // Without a Lua that suits, the facade says so in one message.
-#![cfg(any(feature = "lua54", feature = "lua55"))]
+#![cfg(feature = "loader")]
 
+#[cfg(feature = "tools")]
 pub mod cli;
 
 mod editor;
@@ -38,6 +39,7 @@ mod load;
 mod loader;
 mod manifest;
 mod mods;
+#[cfg(feature = "tools")]
 mod reference;
 mod report;
 mod run;
@@ -46,6 +48,7 @@ mod settings;
 mod text;
 mod tokens;
 mod trace;
+#[cfg(feature = "tools")]
 mod watch;
 
 pub use load::LoadedMods;
@@ -57,4 +60,5 @@ pub use mods::{ModInfo, Source};
 pub use report::{Diagnostic, Diagnostics, Location};
 pub use settings::Progress;
 pub use trace::Change;
+#[cfg(feature = "tools")]
 pub use watch::Watcher;

@@ -68,3 +68,17 @@ pub fn comment(text: &str) -> String {
     };
     text.lines().flat_map(|line| line.split('\r')).map(line).collect()
 }
+
+/// Statements that make the tables around a dotted path, and the path as Lua.
+pub fn tables_on_the_way(path: &str) -> (String, String) {
+    let (mut statements, mut way) = (String::new(), String::new());
+    for name in path.split('.') {
+        statements.extend((!way.is_empty()).then(|| format!("{way} = {{}}\n")));
+        way = match way.is_empty() {
+            true if is_identifier(name) => name.into(),
+            true => format!("_G{}", index(name)),
+            false => way + &index(name),
+        };
+    }
+    (statements, way)
+}

@@ -7,6 +7,8 @@
 
 mod loan;
 mod play;
+#[cfg(any(feature = "lua54", feature = "lua55"))]
+pub(crate) mod shortage;
 mod snapshot;
 mod source;
 mod stack;

@@ -11,39 +11,39 @@ use anno_core::value::Key;
 /// How many optional fields the outermost table shows.
 const OPTIONAL_FIELDS: usize = 3;
 
-pub(super) struct Inventor<'a> {
-    pub(super) outline: &'a Outline,
-    pub(super) kinds: &'a [KindOutline<'a>],
+pub(crate) struct Inventor<'a> {
+    pub(crate) outline: &'a Outline,
+    pub(crate) kinds: &'a [KindOutline<'a>],
     /// For each kind, the name of a prototype that the game has.
-    pub(super) real_names: &'a [Option<String>],
+    pub(crate) real_names: &'a [Option<String>],
 }
 
 /// What goes into one made-up value.
 #[derive(Default)]
-pub(super) struct Invention {
+pub(crate) struct Invention {
     /// What its `name` fields say.
-    pub(super) name: String,
+    pub(crate) name: String,
     /// The kinds whose made-up prototypes it refers to.
-    pub(super) needs: BTreeSet<usize>,
+    pub(crate) needs: BTreeSet<usize>,
     /// Whether one of the game's `validate` functions would have a say.
-    pub(super) is_validated: bool,
+    pub(crate) is_validated: bool,
     /// The named types that are being made, which must not be made again inside themselves.
     inside: Vec<usize>,
     tables: usize,
 }
 
-pub(super) fn invented_name(kind: &KindOutline<'_>) -> String {
+pub(crate) fn invented_name(kind: &KindOutline<'_>) -> String {
     format!("my-{}", kind.name().replace('_', "-"))
 }
 
 impl Invention {
-    pub(super) fn named(name: String) -> Self {
+    pub(crate) fn named(name: String) -> Self {
         Self { name, ..Self::default() }
     }
 }
 
 impl Inventor<'_> {
-    pub(super) fn value(&self, syntax: &Syntax, made: &mut Invention) -> Option<Value> {
+    pub(crate) fn value(&self, syntax: &Syntax, made: &mut Invention) -> Option<Value> {
         Some(match syntax {
             Syntax::Bool | Syntax::Any => true.into(),
             Syntax::Integer { min, max, .. } => 1.min(max.unwrap_or(1)).max(*min).into(),

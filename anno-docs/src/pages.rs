@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use anno_core::outline::{KindOutline, Syntax};
 use anno_lua::definitions::source::{index, literal};
 
-use super::html::{anchor, code, escaped, link, prose, remarks, section, summary};
-use super::types::Owner;
-use super::{Home, Site, html};
+use crate::html::{self, anchor, code, escaped, link, remarks, section};
+use crate::markdown::{prose, summary};
+use crate::site::{Home, Site};
+use crate::types::Owner;
 
 fn article(owner: &Owner, sort: &str, body: &str) -> String {
     let title = escaped(&owner.title);
@@ -44,7 +45,7 @@ struct Uses {
 }
 
 impl Site<'_> {
-    pub(super) fn pages(&self) -> String {
+    pub(crate) fn pages(&self) -> String {
         let uses = self.uses();
         let kinds =
             self.kinds.iter().enumerate().map(|(position, kind)| self.kind_page(position, kind, &uses));
@@ -83,7 +84,7 @@ impl Site<'_> {
     }
 
     fn overview(&self) -> String {
-        let owner = Owner { id: "overview".into(), title: self.game.into() };
+        let owner = Owner { id: "overview".into(), title: self.game.name.into() };
         let row = |kind| {
             let docs = [self.kind_docs(kind), kind.shape.docs()].into_iter().find(|docs| !docs.is_empty());
             format!(
@@ -95,7 +96,7 @@ impl Site<'_> {
         let rows: String = self.kinds.iter().map(row).collect();
         let kinds = if rows.is_empty() { rows } else { format!("<table>{rows}</table>") };
 
-        let root = &self.settings.root;
+        let root = self.game.root;
         let (docs, values) = match self.outline.root() {
             Syntax::Named(index) => {
                 (self.outline.types()[*index].shape.docs(), &self.outline.types()[*index].syntax)
@@ -120,7 +121,7 @@ impl Site<'_> {
             }
             other => self.body(&owner, other),
         };
-        let stages: Vec<_> = self.settings.stages.iter().map(|stage| code(stage)).collect();
+        let stages: Vec<_> = self.game.stages.iter().map(|stage| code(stage)).collect();
         let guide = format!(
             include_str!("guide.html"),
             root = escaped(root),
@@ -142,7 +143,7 @@ impl Site<'_> {
                 code(&literal(value))
             )
         };
-        let rows: String = self.settings.defines.iter().map(row).collect();
+        let rows: String = self.game.defines.iter().map(row).collect();
         let owner = Owner { id: "defines".into(), title: "defines".into() };
         let body = format!(
             "<p>The game's constants. Scripts can read them and cannot change them.</p><table>{rows}</table>"

@@ -5,17 +5,18 @@ use anno_core::shape::Variant;
 use anno_core::words::{clip, count};
 use anno_lua::definitions::source::{literal, quoted};
 
-use super::Site;
-use super::html::{anchor, boxed, code, escaped, link, prose, remarks, section};
-use super::sample::Sampler;
+use crate::html::{anchor, boxed, code, escaped, link, remarks, section};
+use crate::markdown::prose;
+use crate::sample::Sampler;
+use crate::site::Site;
 
 /// A table with more fields than this starts with an index of them.
 const INDEXED_FROM: usize = 10;
 
 /// Where some fields stand: the start of their ids, and of their names in a search.
-pub(super) struct Owner {
-    pub(super) id: String,
-    pub(super) title: String,
+pub(crate) struct Owner {
+    pub(crate) id: String,
+    pub(crate) title: String,
 }
 
 impl Owner {
@@ -24,13 +25,13 @@ impl Owner {
     }
 
     /// The start of an element that can be linked to and searched for.
-    pub(super) fn open(&self, class: &str) -> String {
+    pub(crate) fn open(&self, class: &str) -> String {
         format!("<div class=\"{class}\" id=\"{}\" data-title=\"{}\">", self.id, escaped(&self.title))
     }
 }
 
 impl Site<'_> {
-    pub(super) fn body(&self, owner: &Owner, syntax: &Syntax) -> String {
+    pub(crate) fn body(&self, owner: &Owner, syntax: &Syntax) -> String {
         match syntax {
             Syntax::Table(table) => {
                 let fields = self.table(owner, table);
@@ -102,7 +103,7 @@ impl Site<'_> {
         html
     }
 
-    pub(super) fn field(&self, owner: &Owner, key: &str, entry: &Entry) -> String {
+    pub(crate) fn field(&self, owner: &Owner, key: &str, entry: &Entry) -> String {
         let presence = match entry.default_value() {
             _ if entry.is_required => "<span class=\"badge required\">required</span>".into(),
             None => "<span class=\"badge\">optional</span>".into(),
@@ -152,7 +153,7 @@ impl Site<'_> {
     }
 
     /// A type in a few words, with links.
-    pub(super) fn phrase(&self, syntax: &Syntax) -> String {
+    pub(crate) fn phrase(&self, syntax: &Syntax) -> String {
         let grouped = |inner: &Syntax| match inner {
             Syntax::Either(_) | Syntax::Flags(_) => format!("({})", self.phrase(inner)),
             _ => self.phrase(inner),

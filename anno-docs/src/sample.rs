@@ -6,14 +6,14 @@ use anno_core::Value;
 use anno_core::outline::{Entry, Outline, Syntax, Table};
 use anno_lua::definitions::source::{key, literal, map_key};
 
-use super::html::escaped;
+use crate::html::escaped;
 
 const WIDTH: usize = 96;
 /// An example is best when it is long enough to show something, and still fits beside the fields.
 const BEST_LENGTH: usize = 400;
 
 #[derive(Clone)]
-pub(super) enum Sample {
+pub(crate) enum Sample {
     Scalar(Value),
     /// Each entry's `key = `, if it has one, and its value.
     Table(Vec<(String, Sample)>),
@@ -31,13 +31,13 @@ impl Sample {
     }
 
     /// Less is better.
-    pub(super) fn awkwardness(&self) -> usize {
+    pub(crate) fn awkwardness(&self) -> usize {
         let length = self.len();
         if length <= BEST_LENGTH { BEST_LENGTH - length } else { length }
     }
 
     /// Highlighted Lua that starts at `column` of a line with this `indent`.
-    pub(super) fn html(&self, indent: usize, column: usize) -> String {
+    pub(crate) fn html(&self, indent: usize, column: usize) -> String {
         let entries = match self {
             Self::Scalar(value) => {
                 let class = if value.as_str().is_some() { "string" } else { "constant" };
@@ -57,25 +57,25 @@ impl Sample {
         format!("{{\n{}{:indent$}}}", entries.iter().map(line).collect::<String>(), "")
     }
 
-    pub(super) fn fits_a_line(&self) -> bool {
+    pub(crate) fn fits_a_line(&self) -> bool {
         self.len() <= WIDTH
     }
 }
 
 /// Makes samples, and keeps the best one of each named type that it meets.
-pub(super) struct Sampler<'a> {
+pub(crate) struct Sampler<'a> {
     outline: &'a Outline,
-    pub(super) best: HashMap<usize, Sample>,
+    pub(crate) best: HashMap<usize, Sample>,
     defaults: HashMap<*const Entry, Option<Value>>,
 }
 
 impl<'a> Sampler<'a> {
-    pub(super) fn new(outline: &'a Outline) -> Self {
+    pub(crate) fn new(outline: &'a Outline) -> Self {
         Self { outline, best: HashMap::new(), defaults: HashMap::new() }
     }
 
     /// `None` if a script cannot write the value.
-    pub(super) fn sample(&mut self, syntax: &Syntax, value: &Value) -> Option<Sample> {
+    pub(crate) fn sample(&mut self, syntax: &Syntax, value: &Value) -> Option<Sample> {
         match (syntax, value) {
             (_, Value::Null) => None,
             (_, Value::Int(number)) if i64::try_from(*number).is_err() => None,

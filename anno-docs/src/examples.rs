@@ -4,23 +4,22 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use anno_core::outline::{KindOutline, Outline, Syntax};
 use anno_core::{Segment, Value};
-use anno_lua::definitions::source::index;
+use anno_lua::definitions::source::{index, tables_on_the_way};
 
-use super::Read;
-use super::html::escaped;
-use super::invent::{Invention, Inventor, invented_name};
-use super::sample::{Sample, Sampler};
-use crate::editor::tables_on_the_way;
+use crate::html::escaped;
+use crate::invent::{Invention, Inventor, invented_name};
+use crate::sample::{Sample, Sampler};
+use crate::site::Read;
 
 /// How many prototypes of a kind are looked at.
 const CANDIDATES: usize = 200;
 
 /// Highlighted Lua.
-pub(super) struct Examples {
+pub(crate) struct Examples {
     /// A script for each kind.
-    pub(super) kinds: Vec<Option<String>>,
+    pub(crate) kinds: Vec<Option<String>>,
     /// An expression for each named type that has one.
-    pub(super) types: HashMap<usize, String>,
+    pub(crate) types: HashMap<usize, String>,
 }
 
 /// A prototype to show, and the kinds whose examples must be loaded with it.
@@ -31,7 +30,7 @@ struct Chosen {
 }
 
 impl Examples {
-    pub(super) fn gather(
+    pub(crate) fn gather(
         outline: &Outline,
         kinds: &[KindOutline<'_>],
         root: &str,

@@ -1,0 +1,40 @@
+//! Small pieces of HTML. All text from the game or its mods passes through [`escaped`].
+
+pub(crate) fn escaped(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}
+
+/// A part of an id, which needs no escaping in an attribute or a URL.
+pub(crate) fn anchor(name: &str) -> String {
+    let spell = |byte: u8| match byte {
+        b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'-' => char::from(byte).into(),
+        _ => format!("~{byte:02x}"),
+    };
+    name.bytes().map(spell).collect()
+}
+
+pub(crate) fn link(id: &str, text: &str) -> String {
+    format!("<a href=\"#{id}\">{}</a>", escaped(text))
+}
+
+pub(crate) fn code(text: &str) -> String {
+    format!("<code>{}</code>", escaped(text))
+}
+
+/// A heading over `body`, or nothing if that is empty.
+pub(crate) fn section(heading: &str, body: &str) -> String {
+    if body.is_empty() { String::new() } else { format!("<h2>{heading}</h2>\n{body}\n") }
+}
+
+/// A `div` around `content`, or nothing if that is empty.
+pub(crate) fn boxed(class: &str, content: &str) -> String {
+    if content.is_empty() { String::new() } else { format!("<div class=\"{class}\">{content}</div>") }
+}
+
+pub(crate) fn remarks(sentences: &[String]) -> String {
+    if sentences.is_empty() {
+        String::new()
+    } else {
+        format!("<p class=\"remarks\">{}</p>", escaped(&sentences.join(" ")))
+    }
+}

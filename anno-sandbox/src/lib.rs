@@ -1,0 +1,1 @@
+//! A limited Lua state that gives the same results on every machine.
