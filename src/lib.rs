@@ -38,6 +38,8 @@
 //! | `lua54`, `lua55`, `luajit`, `luau` | `lua54` | `anno::lua`; exactly one may be on |
 //! | `vendored` | yes | builds that Lua from source |
 //! | `json` | yes | `anno::json` |
+//! | `toml` | no | `anno::toml` |
+//! | `serde` | no | `anno::serde`, for RON, MessagePack and serde's other formats |
 //! | `checksum` | yes | `anno::checksum` |
 //! | `sandbox` | yes | `anno::sandbox`, a limited Lua state that is the same everywhere; needs Lua 5.4 or 5.5 |
 //! | `loader` | yes | `anno::mods`, the mod loader, and `sandbox` |
@@ -75,6 +77,12 @@ pub use anno_mods as mods;
 #[cfg(feature = "sandbox")]
 #[doc(inline)]
 pub use anno_sandbox as sandbox;
+#[cfg(feature = "serde")]
+#[doc(inline)]
+pub use anno_serde as serde;
+#[cfg(feature = "toml")]
+#[doc(inline)]
+pub use anno_toml as toml;
 
 #[cfg(all(feature = "sandbox", not(any(feature = "lua54", feature = "lua55"))))]
 compile_error!(

@@ -17,6 +17,7 @@
 //! ```
 #![forbid(unsafe_code)]
 
+mod escape;
 mod number;
 mod output;
 mod schema;
@@ -24,6 +25,7 @@ mod sink;
 mod source;
 mod text;
 
+use anno_backend::{Places, decode, without_byte_order_mark};
 use anno_core::dynamic::{Change, Dynamic, edit};
 use anno_core::read::from_source;
 use anno_core::visit::Visit;
@@ -51,7 +53,7 @@ pub fn from_slice<T: Reflect>(json: &[u8]) -> Result<T, Report> {
 
 /// Reads a `T` from the bytes of a JSON file, with options.
 pub fn from_slice_with<T: Reflect>(json: &[u8], options: &Options) -> Result<Loaded<T>, Report> {
-    from_str_with(&text::decode(json)?, options)
+    from_str_with(&decode(json)?, options)
 }
 
 /// Changes the parts of `value` that a partial JSON object names. After an error, `value` is as it was.
@@ -90,4 +92,11 @@ pub fn to_string_pretty<T: Visit + ?Sized>(value: &T) -> Result<String, Report> 
 /// Writes `value` as indented JSON, with other limits.
 pub fn to_string_pretty_with<T: Visit + ?Sized>(value: &T, options: &Options) -> Result<String, Report> {
     to_sink(value, JsonSink::new(true), options).map(JsonSink::finish)
+}
+
+/// The place of every key and value in a file, for the mod loader. What follows a syntax error has none.
+#[doc(hidden)]
+pub fn places(json: &[u8]) -> Places {
+    let text = decode(json).unwrap_or_default();
+    Places::new(without_byte_order_mark(&text), &mut JsonSource::new(&text))
 }

@@ -1,4 +1,4 @@
-//! Short numbers, which most are, parsed in one pass.
+//! A quick way to parse short numbers. Most numbers in game data are short.
 
 use anno_core::read::Token;
 
@@ -16,7 +16,13 @@ pub(crate) fn short_number(window: &[u8; 9]) -> Option<(Token<'static>, usize)> 
         return None;
     }
     if bytes[point] != b'.' {
-        return Some((Token::Int(if negative { -digits } else { digits }), sign + point));
+        let token = match (negative, digits) {
+            (false, _) => Token::Int(digits),
+            // No integer keeps this sign. An integer field still reads the float as 0.
+            (true, 0) => Token::Float(-0.0),
+            (true, _) => Token::Int(-digits),
+        };
+        return Some((token, sign + point));
     }
     let end = take_digits(bytes, point + 1, &mut digits)?;
     if end == point + 1 || is_exponent(bytes[end]) {
@@ -36,8 +42,10 @@ fn take_digits(bytes: &[u8; 8], mut at: usize, value: &mut i64) -> Option<usize>
     Some(at)
 }
 
-/// Whether a valid number is a decimal that may stand as an `f64`. Seven digits and their scale are
-/// exact in an `f32`, so rounding their quotient twice gives what rounding it once would.
+/// Whether a valid number is short enough to be parsed as an `f64` before its field's type is known.
+///
+/// Rounding to an `f64` and then to an `f32` can differ from rounding once. With at most seven digits it
+/// cannot, since the digits and their power of ten are both exact in an `f32`.
 pub(crate) fn is_short_decimal(digits: &str) -> bool {
     digits.trim_start_matches('-').len() <= 8 && !digits.bytes().any(is_exponent)
 }
@@ -64,7 +72,7 @@ mod tests {
             let expected: f64 = serde_json::from_slice(&window[..len]).unwrap();
             assert!(!matches!(window[len], b'0'..=b'9' | b'e'), "{window:?}");
             match token {
-                Token::Int(value) => assert_eq!(value as f64, expected),
+                Token::Int(value) => assert_eq!((value as f64).to_bits(), expected.to_bits()),
                 Token::Float(value) => assert_eq!(value.to_bits(), expected.to_bits()),
                 other => panic!("{other:?}"),
             }

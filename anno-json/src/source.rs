@@ -3,12 +3,14 @@
 //! serde_json's parser pushes values at a visitor, cannot go back, and rounds numbers before their
 //! type is known. So this finds the tokens itself, and leaves escapes to serde_json.
 
+use anno_backend::{Lines, without_byte_order_mark};
 use anno_core::read::{Cursor, Order, Source, Token};
 use anno_core::shape::Field;
 use anno_core::{Position, Problem, ProblemKind};
 
+use crate::escape::explain_escapes;
 use crate::number::{is_short_decimal, short_number};
-use crate::text::{Lines, plain_len, starts_with_key};
+use crate::text::{plain_len, starts_with_key};
 
 const NOT_A_NUMBER: &str = "this is not a JSON number; write it like 7, -0.5 or 1e6";
 
@@ -25,7 +27,7 @@ pub(crate) struct JsonSource<'a> {
 
 impl<'a> JsonSource<'a> {
     pub(crate) fn new(text: &'a str) -> Self {
-        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+        let text = without_byte_order_mark(text);
         let mut source =
             Self { text, at: 0, last: 0, unescaped: String::new(), fault: None, lines: Lines::default() };
         source.skip_blank();
@@ -99,7 +101,7 @@ impl<'a> JsonSource<'a> {
                 (self.unescaped, self.at) = (text, end + 1);
                 return Token::Str(&self.unescaped);
             }
-            Some(b'"') => r"this string has an invalid escape; write a backslash as \\",
+            Some(b'"') => &explain_escapes(&self.text[self.at..end]),
             None | Some(b'\\' | b'\r' | b'\n') => {
                 r"this string has no closing quote on its line; write a line break as \n"
             }
@@ -140,8 +142,10 @@ impl<'a> JsonSource<'a> {
         }
         self.at = end;
         let digits = &self.text[start..end];
-        // A short decimal must give one token wherever it stands, so that messages quote it alike.
+        // These are the tokens that `short_number` gives. It declines near the end of the text, and a
+        // message must quote a number in the same way there.
         match digits.parse() {
+            Ok(0) if digits == "-0" => Token::Float(-0.0),
             Ok(integer) => Token::Int(integer),
             _ if is_short_decimal(digits) => digits.parse().map_or(Token::Digits(digits), Token::Float),
             _ => Token::Digits(digits),
@@ -166,8 +170,8 @@ impl<'a> JsonSource<'a> {
         }
     }
 
-    /// Where the next entry or the closing bracket begins, if only the usual comma and indentation
-    /// come first. The flag says whether an entry may begin there.
+    /// Skips a comma and the usual indentation, without moving. Gives the offset after them, and whether
+    /// an entry may begin there: it must be the table's first or follow a comma.
     #[inline(always)]
     fn next_in_table(&self, cursor: &Cursor) -> (usize, bool) {
         let bytes = self.text.as_bytes();
@@ -186,6 +190,7 @@ impl<'a> JsonSource<'a> {
         true
     }
 
+    /// [`Source::take_key`] for indented text.
     #[inline(never)]
     fn take_spaced_key(&mut self, cursor: &mut Cursor, field: &Field) -> bool {
         let (at, may_begin) = self.next_in_table(cursor);
@@ -198,7 +203,7 @@ impl<'a> JsonSource<'a> {
         taken
     }
 
-    /// [`Source::entry`] for a key, or for the usual indentation.
+    /// [`Source::entry`] for a key with no escapes, or a list's item, after at most the usual indentation.
     #[inline(never)]
     fn spaced_entry(&mut self, cursor: &mut Cursor) -> Option<Token<'_>> {
         let bytes = self.text.as_bytes();

@@ -1,0 +1,4 @@
+//! Reflected types in serde's formats.
+
+mod conformance;
+mod formats;

@@ -1,0 +1,113 @@
+//! Reads and writes any reflected type as TOML.
+//!
+//! The rules are those of every backend, and each problem has its line and column as well as its path.
+//!
+//! ```
+//! #[derive(anno::Reflect, Debug)]
+//! struct Item {
+//!     stack_size: u8,
+//!     fuel: Option<anno::units::Joules>,
+//! }
+//!
+//! let item: Item = anno::toml::from_str("stack_size = 50\nfuel = '4 MJ'")?;
+//! assert_eq!(anno::toml::to_string(&item)?, "stack_size = 50\nfuel = \"4MJ\"\n");
+//!
+//! let report = anno::toml::from_str::<Item>("# Coal\nstack_size = 500").unwrap_err();
+//! assert_eq!(
+//!     report.to_string(),
+//!     "stack_size: expected an integer from 0 to 255, found 500 (line 2, column 14)"
+//! );
+//! # Ok::<(), anno::Report>(())
+//! ```
+//!
+//! # What TOML cannot hold
+//!
+//! Writing any of these is an error that gives its path:
+//!
+//! - A root that is not a table with keys.
+//! - A null. A field that is `None` is left out, so this concerns a `None` in a list or a map, and one
+//!   in a field whose default is `Some`.
+//! - An integer outside the range of `i64`.
+//! - Lists nested more than 80 deep, where the `toml` crate's parser stops.
+//!
+//! A date or a time reads as the string that it is written as.
+#![forbid(unsafe_code)]
+
+#[cfg(test)]
+mod conformance;
+mod parse;
+mod print;
+
+use anno_backend::tree::TreeSource;
+use anno_backend::{Places, decode, without_byte_order_mark};
+use anno_core::dynamic::{Change, Dynamic, edit};
+use anno_core::read::{Token, from_source};
+use anno_core::visit::Visit;
+use anno_core::write::to_sink;
+use anno_core::{Loaded, Options, Reflect, Report};
+
+/// How deep the `toml` crate lets brackets and braces nest, and how many parts it lets a key have.
+const DEEPEST: usize = 80;
+
+/// Reads a `T` from TOML text. An unknown key is an error.
+pub fn from_str<T: Reflect>(toml: &str) -> Result<T, Report> {
+    from_str_with(toml, &Options::new()).map(|loaded| loaded.value)
+}
+
+/// Reads a `T` from TOML text, with options.
+pub fn from_str_with<T: Reflect>(toml: &str, options: &Options) -> Result<Loaded<T>, Report> {
+    let toml = without_byte_order_mark(toml);
+    from_source(&mut TreeSource::new(parse::document(toml)?.root()).in_text(toml), options)
+}
+
+/// Reads a `T` from the bytes of a TOML file. An unknown key is an error.
+pub fn from_slice<T: Reflect>(toml: &[u8]) -> Result<T, Report> {
+    from_slice_with(toml, &Options::new()).map(|loaded| loaded.value)
+}
+
+/// Reads a `T` from the bytes of a TOML file, with options.
+pub fn from_slice_with<T: Reflect>(toml: &[u8], options: &Options) -> Result<Loaded<T>, Report> {
+    from_str_with(&decode(toml)?, options)
+}
+
+/// Changes the parts of `value` that a partial TOML document names. After an error, `value` is as it was.
+///
+/// ```
+/// #[derive(anno::Reflect)]
+/// struct Droid {
+///     health: u32,
+///     speed: u32,
+/// }
+///
+/// let mut droid = Droid { health: 10, speed: 3 };
+/// anno::toml::patch(&mut droid, "speed = 4")?;
+/// assert_eq!((droid.health, droid.speed), (10, 4));
+/// # Ok::<(), anno::Report>(())
+/// ```
+pub fn patch(value: &mut dyn Dynamic, toml: &str) -> Result<(), Report> {
+    let toml = without_byte_order_mark(toml);
+    let tree = parse::document(toml)?;
+    let source = &mut TreeSource::new(tree.root()).in_text(toml);
+    edit(value, &[], 0, Change::Patch(source), &Options::new()).map(drop)
+}
+
+/// Writes `value` as a TOML document. Each table gives its plain values first, then its tables.
+pub fn to_string<T: Visit + ?Sized>(value: &T) -> Result<String, Report> {
+    to_string_with(value, &Options::new())
+}
+
+/// Writes `value` as a TOML document, with other limits.
+pub fn to_string_with<T: Visit + ?Sized>(value: &T, options: &Options) -> Result<String, Report> {
+    print::document(to_sink(value, print::sink(), options)?.finish().root())
+}
+
+/// The place of every key and value in a file, for the mod loader. A broken file has only its root.
+#[doc(hidden)]
+pub fn places(toml: &[u8]) -> Places {
+    let text = decode(toml).unwrap_or_default();
+    let text = without_byte_order_mark(&text);
+    match parse::document(text) {
+        Ok(tree) => Places::new(text, &mut TreeSource::new(tree.root()).in_text(text)),
+        Err(_) => Places::new(text, &mut Token::Null),
+    }
+}
