@@ -52,10 +52,11 @@ pub use diff::{Difference, diff};
 pub use free_form::Value;
 #[cfg(feature = "bitflags")]
 pub use impls::flags::Flags;
-pub use link::{Catalog, Family, PrototypeKind, Prototypes, Ref, kinds, link};
+pub use link::{Catalog, Family, PrototypeKind, Prototypes, Ref, kinds};
 pub use options::{Options, UnknownKeys};
 pub use path::{Path, Segment};
 pub use read::Loaded;
+pub use read::linker::link;
 pub use reflect::{Record, Reflect};
 pub use report::{Position, Problem, ProblemKind, Report};
 pub use stand_in::StandIn;

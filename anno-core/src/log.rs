@@ -162,6 +162,15 @@ impl Log {
         self.stopped = true;
     }
 
+    /// Replaces the first problem from index `from` on that is of the same kind as `better`.
+    pub(crate) fn reword(&mut self, from: usize, better: Draft) {
+        if let Some(draft) =
+            self.drafts[from..].iter_mut().find(|draft| draft.problem.kind == better.problem.kind)
+        {
+            *draft = better.at(draft.offset);
+        }
+    }
+
     /// Places the problems from index `from` on inside the entry `segment`.
     #[cold]
     pub(crate) fn nest(&mut self, from: usize, segment: Segment<'_>, offset: Option<usize>) {

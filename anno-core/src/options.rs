@@ -38,6 +38,7 @@ pub struct Options {
     pub(crate) max_memory: usize,
     pub(crate) max_problems: usize,
     pub(crate) unknown_keys: UnknownKeys,
+    pub(crate) denies_unknown_at_root: bool,
     pub(crate) link: bool,
     pub(crate) catalog: Option<Catalog>,
 }
@@ -52,6 +53,7 @@ impl Options {
             max_memory: 1 << 30,
             max_problems: DEFAULT_MAX_PROBLEMS,
             unknown_keys: UnknownKeys::Deny,
+            denies_unknown_at_root: false,
             link: false,
             catalog: None,
         }
@@ -94,6 +96,14 @@ impl Options {
     /// Whether an unknown key is an error, which is the default, or a warning.
     pub const fn unknown_keys(mut self, policy: UnknownKeys) -> Self {
         self.unknown_keys = policy;
+        self
+    }
+
+    /// Makes an unknown key of the outermost table an error, whatever the policy for others. To the mod
+    /// loader that key is a whole kind of prototypes.
+    #[doc(hidden)]
+    pub const fn deny_unknown_at_root(mut self) -> Self {
+        self.denies_unknown_at_root = true;
         self
     }
 

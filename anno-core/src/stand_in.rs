@@ -42,7 +42,8 @@ use crate::visit::FieldVisitor;
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a stand-in for `{T}`",
     label = "`with` names a reflected type that converts to and from the field's type",
-    note = "write `impl anno::StandIn<{T}> for {Self}`; for a field that is an `Option` or a `Vec`, write `with = Option<..>` or `with = Vec<..>`"
+    note = "`with` mirrors the field's type, with a stand-in in place of each foreign type: `with = Vec<Seconds>` for a `Vec<Duration>`",
+    note = "a stand-in is a type of your own, with an impl such as `impl anno::StandIn<Duration> for Seconds`; a container needs none"
 )]
 pub trait StandIn<T: 'static>: Reflect {
     /// Converts the field's value, to be written or hashed.

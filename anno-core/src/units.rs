@@ -5,10 +5,15 @@
 //!
 //! assert_eq!("0.125 MW".parse(), Ok(Watts(125_000.0)));
 //! assert_eq!(Watts(1100.0).to_string(), "1.1kW");
+//! assert_eq!(format!("{:>8.1}", Watts(125_480.0)), " 125.5kW");
 //! ```
 
-use alloc::{format, string::ToString};
-use core::{fmt, str::FromStr};
+use alloc::{
+    format,
+    string::{String, ToString},
+};
+use core::fmt::{self, Alignment};
+use core::str::FromStr;
 
 use crate::__private::{Field, Fields, Reflect, Shape, TextForm, text_methods};
 
@@ -56,7 +61,7 @@ fn parse(text: &str, symbol: char) -> Option<f64> {
 fn print(value: f64, symbol: char, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     // Most amounts are a whole number of some unit.
     let (mut amount, mut thousands) = (value as u32, 0);
-    if f64::from(amount) == value && f.width().is_none() && f.precision().is_none() {
+    if f64::from(amount) == value && f.width().is_none() && f.precision().is_none() && !f.sign_plus() {
         while amount != 0 && amount.is_multiple_of(1000) {
             (amount, thousands) = (amount / 1000, thousands + 1);
         }
@@ -65,15 +70,43 @@ fn print(value: f64, symbol: char, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         }
     }
     let digits = value.abs().to_string();
-    let (whole, fraction) = digits.split_once('.').unwrap_or((&digits, ""));
-    let thousands = ((whole.len() - 1) / 3).min(PREFIXES.len() - 1);
+    let mut thousands = ((digits.find('.').unwrap_or(digits.len()) - 1) / 3).min(PREFIXES.len() - 1);
+    let mut number = scaled(&digits, thousands, f.precision());
+    // Rounding can carry 999.96 up to 1000.0, which is 1.0 of the next prefix.
+    if number.find('.').unwrap_or(number.len()) > 3 && thousands + 1 < PREFIXES.len() {
+        thousands += 1;
+        number = scaled(&digits, thousands, f.precision());
+    }
+    let sign = match () {
+        () if value < 0.0 => "-",
+        () if f.sign_plus() => "+",
+        () => "",
+    };
+    let rest = [&number, PREFIXES[thousands], symbol.encode_utf8(&mut [0; 4])].concat();
+    // `Formatter::pad` would take the precision for a number of characters.
+    let room = f.width().unwrap_or(0).saturating_sub(sign.len() + rest.len());
+    let (before, zeros) = match f.align() {
+        _ if f.sign_aware_zero_pad() => (0, room),
+        Some(Alignment::Right) => (room, 0),
+        Some(Alignment::Center) => (room / 2, 0),
+        Some(Alignment::Left) | None => (0, 0),
+    };
+    let fill = |count| f.fill().to_string().repeat(count);
+    f.write_str(&[&fill(before), sign, &"0".repeat(zeros), &rest, &fill(room - before - zeros)].concat())
+}
+
+/// `digits` divided by a thousand `thousands` times: exactly, or to `decimals` places.
+fn scaled(digits: &str, thousands: usize, decimals: Option<usize>) -> String {
+    let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+    let whole = format!("{whole:0>width$}", width = 3 * thousands + 1);
     let (whole, moved) = whole.split_at(whole.len() - 3 * thousands);
     let moved = if fraction.is_empty() { moved.trim_end_matches('0') } else { moved };
-    let sign = if value < 0.0 { "-" } else { "" };
     let point = if moved.is_empty() && fraction.is_empty() { "" } else { "." };
-    f.pad(
-        &[sign, whole, point, moved, fraction, PREFIXES[thousands], symbol.encode_utf8(&mut [0; 4])].concat(),
-    )
+    let exact = [whole, point, moved, fraction].concat();
+    match decimals.zip(exact.parse::<f64>().ok()) {
+        Some((decimals, number)) => format!("{number:.decimals$}"),
+        None => exact,
+    }
 }
 
 macro_rules! unit {

@@ -35,6 +35,14 @@ pub(crate) fn one_of(choices: impl IntoIterator<Item = String>) -> String {
     }
 }
 
+/// Past this many kinds, a message names their family instead.
+pub(crate) const MOST_KINDS_LISTED: usize = 5;
+
+/// "the Entity family", or "the Item or Fluid family".
+pub(crate) fn families<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+    format!("the {} family", one_of(names.into_iter().map(String::from)))
+}
+
 /// "1 GiB", "64 KiB" or "1000 bytes".
 pub fn size(bytes: usize) -> String {
     let units = [(30, "GiB"), (20, "MiB"), (10, "KiB")];

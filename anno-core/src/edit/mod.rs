@@ -11,7 +11,7 @@ pub use editor::{Change, edit, fill_in_place};
 pub use place::{Form, Place, inspect};
 pub use shortcut::{get_scalar, set_scalar};
 
-use crate::erased::{Dynamic, PartMut, ViewMut};
+use crate::erased::{Dynamic, Part, PartMut, ViewMut, is_same};
 use crate::shape::Field;
 use crate::value::{ValueSource, from_value, to_value};
 use crate::visit::Visit;
@@ -68,12 +68,18 @@ pub fn visit_fields_mut(
         _ => return Ok(()),
     };
     for (index, field) in shape.variant_fields(compound.__variant()).declared().iter().enumerate() {
+        // A stand-in may hold less than the field does, so only one that has changed is converted back.
+        let before = if let Some(Part::StandIn(stand_in, _)) = compound.__field(index) {
+            Some(stand_in)
+        } else {
+            None
+        };
         match compound.__field_mut(index) {
             Some(PartMut::Plain(parent)) if field.flattened().is_some() => visit_fields_mut(parent, visit)?,
             Some(part) => {
                 let changed = part.change(&mut |value| {
                     visit(field, value);
-                    true
+                    !before.as_deref().is_some_and(|before| is_same(before, value))
                 });
                 changed.map_err(|message| {
                     Report::from(Problem::new(ProblemKind::Invalid, message))

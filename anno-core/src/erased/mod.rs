@@ -1,6 +1,7 @@
 //! A value with its type erased: what linking, editing and diffs walk over.
 
 mod boxed;
+mod same;
 mod view;
 mod visit;
 
@@ -9,6 +10,7 @@ use core::any::Any;
 use core::mem::needs_drop;
 
 pub(crate) use boxed::{erased_put, fill_empty, read_boxed, slot_in};
+pub(crate) use same::is_same;
 pub(crate) use view::{Collection, EachMut, List, Map, NumberMut, Proxy};
 pub use view::{CompoundRef, Part, PartMut, View, ViewMut};
 

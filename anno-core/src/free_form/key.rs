@@ -9,7 +9,8 @@ use crate::Segment;
 /// A key of a [`Value::Map`](super::Value::Map): a string or an integer.
 ///
 /// JSON has only strings for keys, so an integer compares, orders and hashes like its digits. It is
-/// still an integer when it is written back to Lua.
+/// still an integer when it is written back to Lua, unless it has been through JSON: `{[7] = 3}` comes
+/// back from there as `{["7"] = 3}`, with the same checksum. Use a map with integer keys where that matters.
 #[derive(Clone)]
 pub struct Key {
     text: String,

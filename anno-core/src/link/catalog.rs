@@ -66,18 +66,40 @@ impl Catalog {
         Ok(())
     }
 
+    /// The first of `targets` whose family has `name`, or else one that the catalog has no kind of.
+    pub(crate) fn pick(&self, name: &str, targets: &[&'static Shape]) -> Result<&'static Shape, Draft> {
+        let shared = Arc::<str>::from(name);
+        let mut each = targets.iter().copied();
+        (each.clone().find(|target| self.locate(&AnyRef::new(shared.clone(), target)).is_some()))
+            .or_else(|| each.find(|target| self.family(target).next().is_none()))
+            .ok_or_else(|| self.dangling(name, targets))
+    }
+
     fn find(&self, reference: &AnyRef) -> Result<Option<(&KnownKind, usize)>, Box<Draft>> {
-        let target = reference.target().id();
-        let tables = self.0.iter().filter(|table| table.families.iter().any(|family| family.id() == target));
-        let linked = tables.clone().find_map(|table| Some((table, reference.linked_in(&table.names)?)));
-        let found = linked.or_else(|| {
-            tables.clone().find_map(|table| Some((table, reference.search_in(&table.names, table.shape)?)))
-        });
-        if found.is_some() || tables.clone().next().is_none() {
-            return Ok(found);
+        match self.locate(reference) {
+            None if self.family(reference.target()).next().is_some() => {
+                Err(self.dangling(reference.name(), &[reference.target()]).into())
+            }
+            found => Ok(found),
         }
+    }
+
+    fn locate(&self, reference: &AnyRef) -> Option<(&KnownKind, usize)> {
+        let mut tables = self.family(reference.target());
+        (tables.clone().find_map(|table| Some((table, reference.linked_in(&table.names)?)))).or_else(|| {
+            tables.find_map(|table| Some((table, reference.search_in(&table.names, table.shape)?)))
+        })
+    }
+
+    fn family(&self, target: &Shape) -> impl Iterator<Item = &KnownKind> + Clone + use<'_> {
+        let target = target.id();
+        self.0.iter().filter(move |table| table.families.iter().any(|family| family.id() == target))
+    }
+
+    fn dangling(&self, name: &str, targets: &[&Shape]) -> Draft {
+        let tables = targets.iter().flat_map(|target| self.family(target));
         let names = tables.clone().flat_map(|table| table.names.iter().cloned()).collect();
-        Err(dangling(reference.name(), tables.map(|table| table.kind.clone()).collect(), names).into())
+        dangling(name, targets, tables.map(|table| table.kind.clone()).collect(), names)
     }
 }
 

@@ -10,6 +10,8 @@ use crate::names::{SortedNames, canonical, compare_names};
 use crate::shape::{Kind, Shape};
 use crate::{AnyRef, ProblemKind, Segment, words};
 
+use crate::words::MOST_KINDS_LISTED;
+
 /// The names of one kind.
 pub(crate) struct NameTable {
     kind: String,
@@ -40,12 +42,14 @@ pub(crate) struct Directory {
     tables: Vec<NameTable>,
     families: HashMap<TypeId, FamilyIndex>,
     hasher: DefaultHashBuilder,
+    /// The names to suggest from, for each union of references that has dangled.
+    names_of_unions: BTreeMap<Vec<TypeId>, Arc<[Arc<str>]>>,
     /// Each name that an earlier table of its family has too, with that table.
     clashes: BTreeMap<NameAddress, usize>,
 }
 
 impl Directory {
-    pub(super) fn new(tables: Vec<NameTable>) -> Self {
+    pub(crate) fn new(tables: Vec<NameTable>) -> Self {
         let (mut families, mut order) = (HashMap::new(), Vec::new());
         for (position, table) in tables.iter().enumerate() {
             for shape in table.shape.families() {
@@ -56,8 +60,13 @@ impl Directory {
                 family.tables.push(position);
             }
         }
-        let mut directory =
-            Self { tables, families, hasher: DefaultHashBuilder::default(), clashes: BTreeMap::new() };
+        let mut directory = Self {
+            tables,
+            families,
+            hasher: DefaultHashBuilder::default(),
+            names_of_unions: BTreeMap::new(),
+            clashes: BTreeMap::new(),
+        };
         for id in order {
             if directory.families[&id].tables.len() > 1 {
                 directory.index(id);
@@ -88,7 +97,7 @@ impl Directory {
     }
 
     fn index(&mut self, id: TypeId) {
-        let Self { tables, families, hasher, clashes } = self;
+        let Self { tables, families, hasher, clashes, .. } = self;
         let Some(family) = families.get_mut(&id).filter(|family| family.places.is_none()) else { return };
         let any_case = family.shape.ignores_name_case();
         let name_at = |&(table, index): &NameAddress| &*tables[table as usize].names[index as usize];
@@ -144,11 +153,44 @@ impl Directory {
         let names = family
             .all_names
             .get_or_insert_with(|| tables.clone().flat_map(|table| table.names.iter().cloned()).collect());
-        Err(Some(dangling(reference.name(), tables.map(|table| table.kind.clone()).collect(), names.clone())))
+        Err(Some(dangling(
+            reference.name(),
+            &[target],
+            tables.map(|table| table.kind.clone()).collect(),
+            names.clone(),
+        )))
+    }
+
+    /// Whether the data has a kind in which a reference to `target` may land.
+    pub(crate) fn has_family(&self, target: &Shape) -> bool {
+        self.families.contains_key(&target.id())
+    }
+
+    /// The first of `targets` whose family has `name`, or may have it.
+    pub(crate) fn pick(&mut self, name: &str, targets: &[&'static Shape]) -> Result<&'static Shape, Draft> {
+        let (shared, mut kinds) = (Arc::<str>::from(name), Vec::new());
+        for &target in targets {
+            match self.resolve(&AnyRef::new(shared.clone(), target)) {
+                Ok(_) | Err(None) => return Ok(target),
+                Err(Some(draft)) => {
+                    kinds.extend(draft.problem.dangling.into_iter().flat_map(|found| found.1))
+                }
+            }
+        }
+        if kinds.is_empty() {
+            // The data has none of these kinds, which reading the first variant will say.
+            return Ok(targets[0]);
+        }
+        let ids: Vec<TypeId> = targets.iter().map(|target| target.id()).collect();
+        let names = self.names_of_unions.entry(ids).or_insert_with_key(|ids| {
+            let families = ids.iter().filter_map(|id| self.families.get(id)?.all_names.as_deref());
+            families.flatten().cloned().collect()
+        });
+        Err(dangling(name, targets, kinds, names.clone()))
     }
 
     /// The problems of the names in one table that another kind of the family has too.
-    pub(super) fn clashes_at(&self, position: usize) -> impl Iterator<Item = Draft> {
+    pub(crate) fn clashes_at(&self, position: usize) -> impl Iterator<Item = Draft> {
         let table = position as u32;
         self.clashes.range((table, 0)..=(table, u32::MAX)).map(move |(&(_, index), &first)| {
             let name = &self.tables[position].names[index as usize];
@@ -165,9 +207,19 @@ impl Directory {
     }
 }
 
-pub(super) fn dangling(name: &str, mut kinds: Vec<String>, names: Arc<[Arc<str>]>) -> Draft {
+/// The problem of a name that none of `kinds` has. They are the kinds of the families `targets`.
+pub(super) fn dangling(
+    name: &str,
+    targets: &[&Shape],
+    mut kinds: Vec<String>,
+    names: Arc<[Arc<str>]>,
+) -> Draft {
     kinds.dedup();
-    let searched = if kinds.is_empty() { "prototype".into() } else { words::one_of(kinds.iter().cloned()) };
+    let searched = match kinds.len() {
+        0 => "prototype".into(),
+        1..=MOST_KINDS_LISTED => words::one_of(kinds.iter().cloned()),
+        _ => format!("prototype of {}", words::families(targets.iter().map(|target| target.name()))),
+    };
     let message = format!("no {searched} is named {}", words::quoted(name));
     let mut draft = Draft::new(ProblemKind::Dangling, message).misspelt(name, Choices::Prototypes(names));
     draft.problem.dangling = Some(Box::new((name.into(), kinds)));

@@ -2,7 +2,7 @@ use alloc::vec::Vec;
 use core::{fmt, marker::PhantomData, ops::Index};
 
 use super::directory::dangling;
-use super::prototypes::found;
+use super::guard::found;
 use super::{PrototypeKind, Ref, kinds};
 use crate::erased::Dynamic;
 use crate::{Reflect, Report};
@@ -69,7 +69,7 @@ impl<'a, T: Reflect> Family<'a, T> {
         prototype.and_then(shared_part).ok_or_else(|| {
             let kinds = self.members.iter().map(|kind| kind.name().into()).collect();
             let names = self.members.iter().flat_map(|kind| kind.names.iter().cloned()).collect();
-            dangling(reference.name(), kinds, names).into()
+            dangling(reference.name(), &[T::SHAPE], kinds, names).into()
         })
     }
 

@@ -12,8 +12,8 @@ use crate::{AnyRef, Path, Segment};
 pub struct PrototypeKind<'a> {
     path: Path,
     shape: &'static Shape,
-    pub(super) names: &'a SortedNames,
-    pub(super) values: &'a dyn List,
+    pub(crate) names: &'a SortedNames,
+    pub(crate) values: &'a dyn List,
 }
 
 /// Every table of prototypes in `data`, in the order in which they are written.
@@ -36,9 +36,9 @@ pub fn kinds(data: &dyn Dynamic) -> Vec<PrototypeKind<'_>> {
     kinds_counting_from(data, 0)
 }
 
-pub(super) fn kinds_counting_from<'a>(data: &'a dyn Dynamic, first_index: i64) -> Vec<PrototypeKind<'a>> {
+pub(crate) fn kinds_counting_from<'a>(data: &'a dyn Dynamic, first_index: i64) -> Vec<PrototypeKind<'a>> {
     let mut kinds = Vec::new();
-    let reach = &Reach::new(data.shape(), |kind| matches!(kind, Kind::Prototypes(_)));
+    let reach = &Reach::new(data.shape(), |shape| matches!(shape.kind(), Kind::Prototypes(_)));
     let see = &mut |value: &'a dyn Dynamic, path: &Path| {
         if let (View::Map(map), Kind::Prototypes(of)) = (value.__erased(), value.shape().kind())
             && let Some((names, values)) = map.as_prototypes()

@@ -1,10 +1,10 @@
-//! Prototypes, references between them, and the second phase of loading that connects the two.
+//! Prototypes, references between them, and the indexes that lead from a reference to its prototype.
 
 mod catalog;
 mod directory;
 mod family;
+mod guard;
 mod kinds;
-mod linker;
 mod name_field;
 mod prototypes;
 mod reference;
@@ -13,9 +13,10 @@ mod search;
 pub use catalog::Catalog;
 pub(crate) use directory::{Directory, NameTable};
 pub use family::Family;
+pub(crate) use guard::{CAN_CATCH, guarded};
+pub(crate) use kinds::kinds_counting_from;
 pub use kinds::{PrototypeKind, kinds};
-pub use linker::link;
-pub(crate) use linker::link_counting_from;
 pub(crate) use name_field::{declared_name, name_keys};
 pub use prototypes::Prototypes;
 pub use reference::Ref;
+pub(crate) use search::Search;

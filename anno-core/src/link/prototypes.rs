@@ -4,6 +4,7 @@ use core::{fmt, iter::Zip, slice};
 
 use super::Ref;
 use super::directory::dangling;
+use super::guard::found;
 use crate::names::{SortedNames, compare_names, search};
 use crate::{AnyRef, Reflect, Report};
 
@@ -82,8 +83,9 @@ impl<T: Reflect> Prototypes<T> {
     }
 
     fn locate_by_name(&self, name: &str) -> Result<usize, Report> {
-        self.search(name)
-            .map_err(|_| dangling(name, alloc::vec![T::SHAPE.name().into()], self.names[..].into()).into())
+        self.search(name).map_err(|_| {
+            dangling(name, &[T::SHAPE], alloc::vec![T::SHAPE.name().into()], self.names[..].into()).into()
+        })
     }
 
     /// The prototype with this name.
@@ -180,15 +182,6 @@ impl<T: Reflect> Index<&str> for Prototypes<T> {
     #[track_caller]
     fn index(&self, name: &str) -> &T {
         &self.values[found(self.locate_by_name(name))]
-    }
-}
-
-#[inline]
-#[track_caller]
-pub(super) fn found<T>(result: Result<T, Report>) -> T {
-    match result {
-        Ok(value) => value,
-        Err(report) => panic!("{report}"),
     }
 }
 

@@ -6,16 +6,16 @@ use crate::path::Step;
 use crate::shape::Reach;
 use crate::{Path, Segment};
 
-pub(super) struct Search<'a, 's> {
-    pub(super) reach: &'s Reach,
-    pub(super) first_index: i64,
-    pub(super) path: Path,
+pub(crate) struct Search<'a, 's> {
+    pub(crate) reach: &'s Reach,
+    pub(crate) first_index: i64,
+    pub(crate) path: Path,
     /// Sees each value whose type is in `reach`.
-    pub(super) see: &'s mut dyn FnMut(&'a dyn Dynamic, &Path),
+    pub(crate) see: &'s mut dyn FnMut(&'a dyn Dynamic, &Path),
 }
 
 impl<'a> Search<'a, '_> {
-    pub(super) fn walk(&mut self, value: &'a dyn Dynamic) {
+    pub(crate) fn walk(&mut self, value: &'a dyn Dynamic) {
         if !self.reach.includes(value.shape()) {
             return;
         }

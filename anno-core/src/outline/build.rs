@@ -28,7 +28,7 @@ pub(super) fn outline(shape: &'static Shape) -> Outline {
         modes: Vec::new(),
         indices: HashMap::new(),
         lower_case_names: HashSet::new(),
-        holders_of_prototypes: Reach::new(shape, |kind| matches!(kind, Kind::Prototypes(_))),
+        holders_of_prototypes: Reach::new(shape, |shape| matches!(shape.kind(), Kind::Prototypes(_))),
     };
     let root = builder.syntax(shape, Mode::PLAIN, None);
     // Working on one type adds those that it uses, so that long chains of types need no stack.

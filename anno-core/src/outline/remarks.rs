@@ -3,7 +3,7 @@
 use alloc::{format, string::String, vec, vec::Vec};
 
 use super::{Entry, KindOutline, NamedType, Names, Syntax};
-use crate::words::{one_of, quoted};
+use crate::words::{MOST_KINDS_LISTED, families, one_of, quoted};
 
 const VALIDATED: &str = "The game checks this value further.";
 
@@ -35,13 +35,14 @@ impl Syntax {
             Self::Word(names) => names.remarks(),
             Self::Ref(target) => {
                 let named = kinds.map(|kinds| {
-                    let mut names = kinds
-                        .iter()
-                        .filter(|kind| kind.answers(target))
-                        .map(|kind| kind.name().into())
-                        .peekable();
-                    let sort = if names.peek().is_some() { one_of(names) } else { target.name().into() };
-                    format!("The name of a prototype of the kind {sort}.")
+                    let answering = kinds.iter().filter(|kind| kind.answers(target));
+                    let names: Vec<String> = answering.map(|kind| kind.name().into()).collect();
+                    let sort = match names.len() {
+                        0 => format!("the kind {}", target.name()),
+                        1..=MOST_KINDS_LISTED => format!("the kind {}", one_of(names)),
+                        _ => families([target.name()]),
+                    };
+                    format!("The name of a prototype of {sort}.")
                 });
                 [
                     Vec::from_iter(named),

@@ -4,8 +4,9 @@ use alloc::{format, string::String};
 
 use super::expect::{Class, Unexpected, expected, may_accept, newtype_mode, unknown_name};
 use super::fields::is_comment;
+use super::reference_union::Landing;
 use super::table::TableKind;
-use super::{Context, Driver, Mode, Order, Reader, Target};
+use super::{Context, Driver, Mode, Order, Reader, References, Target};
 use crate::erased::Dynamic;
 use crate::log::{Choices, Draft};
 use crate::reflect::Compound;
@@ -244,11 +245,23 @@ impl Reader<'_> {
         let unit =
             named.filter(|&index| is_unit(index)).or_else(|| indices.clone().rfind(|&index| is_unit(index)));
         let is_key = self.state.role != super::reader::Role::Value;
-        let mut candidates = indices.filter(|&index| match is_unit(index) {
-            true => class == Class::Text && unit == Some(index),
-            false => is_key || may_accept(choices.variants()[index].fields(), class),
+        let landing = if class == Class::Text { self.landing(shape) } else { Landing::Unknown };
+        let is_forced = matches!(self.state.references, References::Landing(_));
+        let mut candidates = indices.filter(|&index| {
+            let fields = choices.variants()[index].fields();
+            if let Landing::In(wanted) = landing {
+                let targets = fields.reference_targets();
+                if is_forced || !targets.is_empty() {
+                    return targets.iter().any(|target| target.id() == wanted.id());
+                }
+            }
+            match is_unit(index) {
+                true => class == Class::Text && unit == Some(index),
+                false => is_key || may_accept(fields, class),
+            }
         });
-        self.choose(shape, Mode::PLAIN, class, &mut candidates, &mut |reader, index| {
+        let before = self.state.log.len();
+        let ok = self.choose(shape, Mode::PLAIN, class, &mut candidates, &mut |reader, index| {
             if !is_unit(index) {
                 return reader.build(shape, index, Mode::PLAIN, None, out);
             }
@@ -257,6 +270,10 @@ impl Reader<'_> {
                 _ => Err(unknown_name(name, Choices::UnitVariants(choices))),
             });
             chosen.is_some() && reader.build_unit(shape, index, out)
-        })
+        });
+        if let Landing::Nowhere(in_any_kind) = landing {
+            self.state.log.reword(before, in_any_kind);
+        }
+        ok
     }
 }

@@ -214,7 +214,8 @@ impl Reader<'_> {
                 Draft::new(ProblemKind::UnknownKey, "this value has no key, and every field here needs one")
             }
         };
-        draft.problem.warning = self.state.options.unknown_keys == UnknownKeys::Warn;
+        let is_denied = self.state.options.denies_unknown_at_root && self.state.depth == 1;
+        draft.problem.warning = self.state.options.unknown_keys == UnknownKeys::Warn && !is_denied;
         draft
     }
 

@@ -21,6 +21,8 @@ pub(crate) enum References {
     /// Notes every prototype's name, even where the prototype fails to read.
     Collecting(Vec<NameTable>),
     Checking(Box<Directory>),
+    /// Reads one name into a union of references, as the variant that leads to this type.
+    Landing(&'static Shape),
 }
 
 impl References {
@@ -86,6 +88,7 @@ impl Reader<'_> {
             return self.refuse(*draft);
         }
         if let References::Checking(directory) = &mut self.state.references
+            && (self.state.options.link || directory.has_family(target))
             && let Err(Some(draft)) = directory.resolve(&reference)
         {
             self.refuse::<()>(draft);
@@ -112,6 +115,7 @@ impl Reader<'_> {
         let kind_name = if self.state.field.is_empty() { of.name() } else { self.state.field };
         let mut entries = Vec::new();
         let outcome = self.prototype_entries(shape, of, values, &mut entries);
+        self.state.prototypes_depth = self.state.prototypes_depth.min(self.state.depth);
         let compare = |a: &Entry, b: &Entry| compare_names(&a.name, &b.name, of.ignores_name_case());
         let mut ok = outcome == Some(true);
         if !entries.is_sorted_by(|a, b| compare(a, b).is_lt()) {
@@ -123,7 +127,7 @@ impl Reader<'_> {
         }
         let names: Vec<Arc<str>> = entries.into_iter().map(|entry| entry.name).collect();
         match &mut self.state.references {
-            References::Unchecked => {}
+            References::Unchecked | References::Landing(_) => {}
             References::Collecting(tables) => {
                 tables.push(NameTable::new(kind_name, of, outcome.map(|_| Arc::new(names.clone()))));
             }

@@ -5,6 +5,7 @@ use core::any::{Any, TypeId};
 
 use super::expect::{Unexpected, expected};
 use super::{Mode, References, Source};
+use crate::link::{CAN_CATCH, guarded};
 use crate::log::{Draft, Log};
 use crate::options::StackGauge;
 use crate::shape::{Check, Shape};
@@ -30,6 +31,10 @@ pub(crate) struct State {
     /// The key of the field being read, which is the kind's name if it holds prototypes.
     pub(crate) field: &'static str,
     pub(super) references: References,
+    /// The least depth at which a table of prototypes has been read.
+    pub(super) prototypes_depth: usize,
+    /// Whether a validator has looked for a prototype that is not there.
+    pub(super) missed_a_prototype: bool,
     /// How many unions around this value are trying their variants.
     pub(super) trials: usize,
     /// The variant that won for a table inside a trial, which would otherwise be searched again.
@@ -49,6 +54,8 @@ impl State {
             role: Role::Value,
             field: "",
             references: References::Unchecked,
+            prototypes_depth: usize::MAX,
+            missed_a_prototype: false,
             trials: 0,
             winners: BTreeMap::new(),
         }
@@ -167,6 +174,37 @@ impl<'a> Reader<'a> {
     }
 
     fn run_check(&mut self, check: Check, value: &dyn Any) -> bool {
-        self.accept(check(value)).is_some()
+        if !CAN_CATCH && self.may_miss_a_prototype() {
+            return false;
+        }
+        match guarded(|| check(value)) {
+            Ok(result) => self.accept(result).is_some(),
+            Err(missed) => {
+                self.missed_a_prototype(missed);
+                false
+            }
+        }
+    }
+
+    /// Whether the value just read may hold both prototypes and a reference that dangles.
+    fn may_miss_a_prototype(&self) -> bool {
+        let is_unsure =
+            matches!(self.state.references, References::Collecting(_)) || self.has_reported_names();
+        is_unsure
+            && self.state.prototypes_depth != usize::MAX
+            && self.state.depth <= self.state.prototypes_depth
+    }
+
+    /// Whether this pass reports each dangling reference where it stands, and has found something wrong.
+    fn has_reported_names(&self) -> bool {
+        matches!(self.state.references, References::Checking(_)) && self.state.log.mark().errors > 0
+    }
+
+    #[cold]
+    fn missed_a_prototype(&mut self, missed: Report) {
+        self.state.missed_a_prototype = true;
+        if !self.has_reported_names() {
+            missed.problems.into_iter().for_each(|problem| self.state.log.push(problem.into()));
+        }
     }
 }

@@ -5,7 +5,7 @@ use core::any::TypeId;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::{Field, Fields, Kind, Shape, Variant};
+use super::{Field, Fields, Kind, Layout, Shape, Tagging, Variant};
 
 impl Shape {
     /// This shape and every other that a value of it can hold, each once, in a fixed order.
@@ -40,6 +40,22 @@ impl Shape {
         ancestors
     }
 
+    /// The types that a value of this shape can refer to when it is written as just a name. An untagged
+    /// enum has those of its variants, in order.
+    pub(crate) fn reference_targets(&'static self) -> Vec<&'static Shape> {
+        let (mut targets, mut pending, mut seen) = (Vec::new(), vec![self], Vec::new());
+        while let Some(shape) = pending.pop() {
+            match shape.kind() {
+                _ if seen.contains(&shape.id()) => {}
+                Kind::Ref(target) => targets.push(target.get()),
+                Kind::Enum(choices) if choices.tagging() != Tagging::Untagged => {}
+                _ => pending.extend(shape.field_groups().into_iter().rev().filter_map(Fields::wrapped)),
+            }
+            seen.push(shape.id());
+        }
+        targets
+    }
+
     /// The fields of a struct, or those of each variant.
     pub(crate) fn field_groups(&self) -> Vec<&'static Fields> {
         match self.kind() {
@@ -63,15 +79,27 @@ impl Shape {
     }
 }
 
+impl Fields {
+    /// The type of the one field, if these fields are written as that field alone.
+    pub(crate) fn wrapped(&self) -> Option<&'static Shape> {
+        (self.layout() == Layout::Newtype).then(|| self.declared()[0].shape())
+    }
+
+    /// As [`Shape::reference_targets`], for one variant.
+    pub(crate) fn reference_targets(&self) -> Vec<&'static Shape> {
+        self.wrapped().map_or_else(Vec::new, Shape::reference_targets)
+    }
+}
+
 /// The types that can hold a wanted kind of value, so that a search can pass over the rest.
 pub(crate) struct Reach(HashSet<TypeId>);
 
 impl Reach {
-    pub(crate) fn new(root: &'static Shape, wanted: fn(&Kind) -> bool) -> Self {
+    pub(crate) fn new(root: &'static Shape, wanted: fn(&'static Shape) -> bool) -> Self {
         let mut holders: HashMap<TypeId, Vec<TypeId>> = HashMap::new();
         let mut pending = Vec::new();
         for shape in root.reachable() {
-            pending.extend(wanted(shape.kind()).then_some(shape.id()));
+            pending.extend(wanted(shape).then_some(shape.id()));
             for held in shape.held() {
                 holders.entry(held.id()).or_default().push(shape.id());
             }

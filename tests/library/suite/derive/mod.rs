@@ -4,3 +4,4 @@ mod annotations;
 mod attributes;
 mod other_types;
 mod parents;
+mod stand_ins;

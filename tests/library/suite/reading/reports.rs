@@ -214,3 +214,21 @@ fn a_modders_text_stays_text_and_stays_short() {
     let long = format!(r#"hp: expected an integer, found the string "\u{{1b}}[31m{}…""#, "é".repeat(37));
     assert_eq!(lines(&report), [r#"["\u{1b}[2J\n"]: unknown key"#, &long]);
 }
+
+#[test]
+fn warnings_never_crowd_out_an_error() {
+    #[derive(Reflect, Debug)]
+    struct Root {
+        item: Vec<Holder<u8>>,
+    }
+    let items = r#"{"held": 1, "colour": 1}, "#.repeat(1000);
+    let input = json(&format!(r#"{{"item": [{items} {{"held": -1}}], "recipes": {{}}}}"#));
+    let options = Options::new().unknown_keys(anno::UnknownKeys::Warn).deny_unknown_at_root();
+    let report = input.report::<Root>(&options);
+    let errors = report.problems().iter().filter(|problem| !problem.is_warning());
+    assert_eq!(
+        errors.map(|error| error.path().to_string()).collect::<Vec<_>>(),
+        ["item[1000].held", "recipes"]
+    );
+    assert_eq!((report.warning_count(), report.problems().len()), (1000, 102));
+}

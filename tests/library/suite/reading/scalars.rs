@@ -232,3 +232,14 @@ fn a_range_is_checked_on_the_value_read() {
         &["of: expected a number from 0.0 to 1.0, found 1.5"],
     );
 }
+
+#[test]
+fn a_unit_formats_as_a_number() {
+    use anno::units::{Joules, Watts};
+    assert_eq!(format!("{:.1}", Watts(125_500.0)), "125.5kW");
+    assert_eq!(format!("{0:.0} {0:.3}", Joules(1_260_000.0)), "1MJ 1.260MJ");
+    assert_eq!(format!("{:.1} {:.0} {:.2}", Watts(999_960.0), Watts(999.6), Watts(0.004)), "1.0MW 1kW 0.00W");
+    assert_eq!(format!("[{0:7}] [{0:>7}] [{0:*^8.2}]", Watts(1500.0)), "[1.5kW  ] [  1.5kW] [*1.50kW*]");
+    assert_eq!(format!("{:+} {:08.1} {:2}", Watts(5.0), Watts(-1500.0), Watts(125.0)), "+5W -001.5kW 125W");
+    assert_eq!(format!("{:.1} {:.1}", Watts(f64::INFINITY), Watts(1e34)), "infW 10000.0QW");
+}

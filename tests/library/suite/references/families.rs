@@ -134,3 +134,20 @@ fn a_reference_to_a_parent_that_is_no_family_says_what_to_write() {
           for the kinds that flatten `Base`, mark it `#[anno(family)]`"]
     );
 }
+
+#[test]
+fn a_dangling_reference_names_a_large_family_and_not_its_kinds() {
+    #[derive(Reflect, Debug, PartialEq)]
+    struct Entity;
+    #[derive(Reflect, Debug, PartialEq)]
+    struct World {
+        kinds: std::collections::BTreeMap<String, Prototypes<Entity>>,
+        first: Option<Ref<Entity>>,
+    }
+    let kinds: String = (0..120).map(|n| format!("kind{n} = {{entity{n} = {{}}}}, ")).collect();
+    let script = format!("{{kinds = {{{kinds}}}, first = 'tree'}}");
+    let expected = [r#"first: no prototype of the Entity family is named "tree""#];
+    assert_eq!(link_errors::<World>(&script), expected);
+    let report = anno::link(&mut crate::script::read::<World>(&script)).unwrap_err();
+    assert_eq!(report.problems()[0].dangling().unwrap().1.len(), 120);
+}

@@ -4,6 +4,8 @@ mod diff;
 mod families;
 mod linking;
 mod prototypes;
+mod unions;
+mod validators;
 
 use std::fmt::Debug;
 

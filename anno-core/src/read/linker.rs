@@ -1,11 +1,12 @@
+//! The second phase of loading, which connects each reference to its prototype.
+
 use alloc::{format, vec::Vec};
 
-use super::kinds::kinds_counting_from;
-use super::search::Search;
-use super::{Directory, NameTable};
+use super::reference_union::land;
 use crate::erased::{Collection, CompoundRef, Dynamic, View, ViewMut};
-use crate::key_text::KeyText;
-use crate::log::{DEFAULT_MAX_PROBLEMS, Draft, Log};
+use crate::key_text::{KeyText, key_of};
+use crate::link::{Directory, NameTable, Search, kinds_counting_from};
+use crate::log::{DEFAULT_MAX_PROBLEMS, Draft, Log, LogMark};
 use crate::reflect::Compound;
 use crate::shape::{Kind, Reach, Shape};
 use crate::{AnyRef, Path, ProblemKind, Reflect, Report, Segment, words};
@@ -13,7 +14,10 @@ use crate::{AnyRef, Path, ProblemKind, Reflect, Report, Segment, words};
 /// Connects every [`Ref`](crate::Ref) in `data`, map keys included, to its prototype.
 ///
 /// References may form cycles. The report has each dangling one, and each name that two kinds of
-/// one family share. Linking again is harmless, and does not change the checksum.
+/// one family share. Linking again is harmless.
+///
+/// An untagged enum of references whose variant's kind lacks the name becomes the first variant whose
+/// kind has it. Only that can change the checksum.
 ///
 /// ```
 /// use anno::{Prototypes, Ref, Reflect};
@@ -37,14 +41,15 @@ use crate::{AnyRef, Path, ProblemKind, Reflect, Report, Segment, words};
 /// # Ok::<(), anno::Report>(())
 /// ```
 pub fn link<T: Reflect>(data: &mut T) -> Result<(), Report> {
-    link_counting_from(data, 0, DEFAULT_MAX_PROBLEMS)
+    link_counting_from(data, 0, DEFAULT_MAX_PROBLEMS).map(drop)
 }
 
-pub(crate) fn link_counting_from(
+/// Gives whether a union of references has changed its variant.
+pub(super) fn link_counting_from(
     data: &mut dyn Dynamic,
     first_index: i64,
     max_problems: usize,
-) -> Result<(), Report> {
+) -> Result<bool, Report> {
     let kinds = kinds_counting_from(data, first_index);
     let tables = kinds.iter().map(|kind| NameTable::new(kind.name(), kind.shape(), Some(kind.names.clone())));
     let directory = Directory::new(tables.collect());
@@ -55,13 +60,13 @@ pub(crate) fn link_counting_from(
             log.trim(0);
         }
     }
-    let reach = Reach::new(data.shape(), |kind| matches!(kind, Kind::Ref(_)));
-    let mut linker = Linker { directory, reach, first_index, log };
+    let reach = Reach::new(data.shape(), |shape| matches!(shape.kind(), Kind::Ref(_)));
+    let mut linker = Linker { directory, reach, first_index, log, linked: 0, has_changed_a_variant: false };
     if linker.reach.includes(data.shape()) {
         linker.walk(data);
     }
     let report = linker.log.finish(&mut |_| None);
-    if report.is_empty() { Ok(()) } else { Err(report) }
+    if report.is_empty() { Ok(linker.has_changed_a_variant) } else { Err(report) }
 }
 
 struct Linker {
@@ -70,6 +75,9 @@ struct Linker {
     reach: Reach,
     first_index: i64,
     log: Log,
+    /// How many references have been linked so far.
+    linked: usize,
+    has_changed_a_variant: bool,
 }
 
 impl Linker {
@@ -81,15 +89,49 @@ impl Linker {
             ViewMut::Ref(reference) => self.resolve(reference),
             ViewMut::Inner(inner) => self.walk(inner),
             ViewMut::Shared => self.check_shared(value),
-            ViewMut::Compound(compound) => self.fields(shape, compound),
+            ViewMut::Compound(compound) => {
+                let before = self.log.mark();
+                self.fields(shape, compound);
+                if self.log.len() != before.len {
+                    self.try_other_variants(value, before);
+                }
+            }
             ViewMut::Collection(collection) if is_list => self.values(collection),
             ViewMut::Collection(collection) => self.map(shape, collection),
         }
     }
 
+    /// If `value` is a union of references, looks for its name in the kinds of all its variants. The
+    /// problems since `before` say that its present variant lacks the name.
+    #[cold]
+    fn try_other_variants(&mut self, value: &mut dyn Dynamic, before: LogMark) {
+        let shape = value.shape();
+        let is_a_name = value.compound().is_some_and(|union| !union.fields().reference_targets().is_empty());
+        let targets = if is_a_name { shape.reference_targets() } else { Vec::new() };
+        let (Kind::Enum(_), 2.., Some(KeyText::Text(name))) = (shape.kind(), targets.len(), key_of(value))
+        else {
+            return;
+        };
+        let name = name.into_owned();
+        self.log.rewind(before);
+        match self.directory.pick(&name, &targets).map(|target| land(value, &name, target)) {
+            Ok(Ok(())) => {
+                self.has_changed_a_variant = true;
+                if let ViewMut::Compound(compound) = value.__erased_mut() {
+                    self.fields(shape, compound);
+                }
+            }
+            Ok(Err(report)) => report.problems.into_iter().for_each(|problem| self.log.push(problem.into())),
+            Err(dangling) => self.log.push(dangling),
+        }
+    }
+
     fn resolve(&mut self, reference: &mut AnyRef) {
         match self.directory.resolve(reference) {
-            Ok((name, index)) => reference.link(name, index),
+            Ok((name, index)) => {
+                reference.link(name, index);
+                self.linked += 1;
+            }
             Err(draft) => draft.into_iter().for_each(|draft| self.log.push(draft)),
         }
     }
@@ -103,8 +145,10 @@ impl Linker {
             };
             let before = self.log.len();
             let changed = part.change(&mut |part| {
+                let linked = self.linked;
                 self.walk(part);
-                true
+                // A stand-in may hold less than the field does, so it is converted back only for a reason.
+                self.linked != linked
             });
             if let Err(message) = changed {
                 self.log.push(Draft::new(ProblemKind::Invalid, message));

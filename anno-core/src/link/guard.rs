@@ -1,0 +1,54 @@
+//! Lets a validator index a table of prototypes with a name that a mod misspelt.
+//!
+//! Indexing normally panics there. Inside [`guarded`] it unwinds without a panic message instead, and
+//! the reader reports the name.
+
+use crate::Report;
+
+/// Whether [`guarded`] can catch anything in this build.
+pub(crate) const CAN_CATCH: bool = cfg!(all(feature = "std", panic = "unwind"));
+
+/// The prototype that indexing found.
+#[inline]
+#[track_caller]
+pub(super) fn found<T>(result: Result<T, Report>) -> T {
+    match result {
+        Ok(value) => value,
+        Err(report) => not_found(report),
+    }
+}
+
+#[cold]
+#[track_caller]
+fn not_found(report: Report) -> ! {
+    #[cfg(all(feature = "std", panic = "unwind"))]
+    if IS_GUARDED.get() {
+        std::panic::resume_unwind(alloc::boxed::Box::new(NotFound(report)));
+    }
+    panic!("{report}")
+}
+
+#[cfg(all(feature = "std", panic = "unwind"))]
+struct NotFound(Report);
+
+#[cfg(all(feature = "std", panic = "unwind"))]
+std::thread_local!(static IS_GUARDED: core::cell::Cell<bool> = const { core::cell::Cell::new(false) });
+
+/// Runs `validator`. The error is the report of a prototype that it did not find. Any real panic goes on.
+#[cfg(all(feature = "std", panic = "unwind"))]
+#[inline]
+pub(crate) fn guarded<R>(validator: impl FnOnce() -> R) -> Result<R, Report> {
+    use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
+    let outer = IS_GUARDED.replace(true);
+    // A validator only has a shared borrow of the value.
+    let result = catch_unwind(AssertUnwindSafe(validator));
+    IS_GUARDED.set(outer);
+    result.map_err(|payload| payload.downcast::<NotFound>().unwrap_or_else(|panic| resume_unwind(panic)).0)
+}
+
+#[cfg(not(all(feature = "std", panic = "unwind")))]
+#[inline]
+pub(crate) fn guarded<R>(validator: impl FnOnce() -> R) -> Result<R, Report> {
+    Ok(validator())
+}

@@ -1,0 +1,127 @@
+//! A whole read: one pass over the input if all is well, and more to explain dangling references.
+
+use alloc::boxed::Box;
+
+use super::linker::link_counting_from;
+use super::{Reader, References, Source, State};
+use crate::erased::Dynamic;
+use crate::link::{CAN_CATCH, Directory};
+use crate::shape::{Kind, Mode, Reach, Shape};
+use crate::{Options, ProblemKind, Reflect, Report};
+
+/// Where the result goes, with its type erased so that [`run`] is compiled once.
+pub(super) trait Root {
+    fn read(&mut self, reader: &mut Reader<'_>);
+    fn value(&mut self) -> Option<&mut dyn Dynamic>;
+}
+
+impl<T: Reflect> Root for Option<T> {
+    fn read(&mut self, reader: &mut Reader<'_>) {
+        *self = None;
+        *self = T::__read(reader, Mode::PLAIN);
+    }
+
+    fn value(&mut self) -> Option<&mut dyn Dynamic> {
+        self.as_mut().map(|value| value as _)
+    }
+}
+
+struct Passes<'a> {
+    source: &'a mut dyn Source,
+    start: usize,
+    options: &'a Options,
+    root: &'a mut dyn Root,
+}
+
+/// What one pass over the input came to.
+struct Pass {
+    report: Report,
+    references: References,
+    /// Whether a validator looked for a prototype that is not there.
+    missed_a_prototype: bool,
+}
+
+pub(super) fn run(
+    source: &mut dyn Source,
+    options: &Options,
+    shape: &'static Shape,
+    root: &mut dyn Root,
+) -> Report {
+    let mut passes = Passes { start: source.mark(), source, options, root };
+    // Where a panic cannot be caught, the names must be checked before a validator follows them.
+    if !CAN_CATCH && options.link && validates(shape, |shape| matches!(shape.kind(), Kind::Prototypes(_))) {
+        return passes.read_against_names(shape, None);
+    }
+    let Pass { report, missed_a_prototype, .. } = passes.first(|| References::Unchecked);
+    if is_cut_short(&report) || !(options.link || missed_a_prototype) {
+        return report;
+    }
+    match passes.link(&report) {
+        // The validators saw a union of references before it had its right variant.
+        Some(Ok(true)) if validates(shape, |shape| shape.reference_targets().len() > 1) => {
+            passes.read_against_names(shape, None)
+        }
+        Some(Ok(_)) => report,
+        outcome => passes.read_against_names(shape, outcome.and_then(Result::err)),
+    }
+}
+
+impl Passes<'_> {
+    fn read(&mut self, references: References) -> Pass {
+        self.source.rewind(self.start);
+        let mut state = State::new(self.options);
+        state.references = references;
+        self.root.read(&mut Reader::new(self.source, &mut state));
+        Pass {
+            references: core::mem::take(&mut state.references),
+            missed_a_prototype: state.missed_a_prototype,
+            report: state.finish(self.source),
+        }
+    }
+
+    fn first(&mut self, references: fn() -> References) -> Pass {
+        let pass = self.read(references());
+        // Which entry meets a limit depends on the order, which must not be a hash table's.
+        if has(&pass.report, ProblemKind::Limit) && self.source.sort_everything() {
+            return self.read(references());
+        }
+        pass
+    }
+
+    /// Links the value, if that is wanted and the pass that gave `report` was good.
+    fn link(&mut self, report: &Report) -> Option<Result<bool, Report>> {
+        let value = self.root.value().filter(|_| self.options.link && report.error_count() == 0)?;
+        Some(link_counting_from(value, self.source.first_index(), self.options.max_problems))
+    }
+
+    /// Learns the prototypes' names from the input, and reads it again against them. That needs no
+    /// value, and gives each dangling reference its path as it was typed.
+    fn read_against_names(&mut self, shape: &'static Shape, unlinked: Option<Report>) -> Report {
+        let names = self.first(|| References::Collecting(Default::default()));
+        if is_cut_short(&names.report) {
+            return names.report;
+        }
+        let directory = Directory::of_input(shape, names.references.into_tables());
+        let checked = self.read(References::Checking(Box::new(directory))).report;
+        // A reference that is not in the input, such as a default, is known to the linker alone.
+        let unlinked = unlinked.or_else(|| self.link(&checked)?.err());
+        unlinked.filter(|unlinked| unlinked.error_count() > checked.error_count()).unwrap_or(checked)
+    }
+}
+
+fn has(report: &Report, kind: ProblemKind) -> bool {
+    report.problems().iter().any(|problem| problem.kind == kind)
+}
+
+fn is_cut_short(report: &Report) -> bool {
+    has(report, ProblemKind::Limit) || has(report, ProblemKind::Syntax)
+}
+
+/// Whether some validator under `root` is shown a value that can hold a `wanted` one.
+fn validates(root: &'static Shape, wanted: fn(&'static Shape) -> bool) -> bool {
+    let holders = Reach::new(root, wanted);
+    root.reachable().into_iter().any(|shape| {
+        (shape.is_validated() && holders.includes(shape))
+            || shape.all_fields().any(|field| field.is_validated() && holders.includes(field.shape()))
+    })
+}
