@@ -26,4 +26,6 @@
 pub use crate::edit::{
     Change, Form, Place, edit, get, get_scalar, inspect, set, set_scalar, visit_fields_mut,
 };
+#[doc(hidden)]
+pub use crate::edit::{Glance, SetOrders, glance, inspect_with, set_plain};
 pub use crate::erased::Dynamic;

@@ -40,6 +40,8 @@ pub struct Options {
     pub(crate) unknown_keys: UnknownKeys,
     pub(crate) denies_unknown_at_root: bool,
     pub(crate) link: bool,
+    raw_tables: bool,
+    pub(crate) tiny_floats_as_zero: bool,
     pub(crate) catalog: Option<Catalog>,
 }
 
@@ -55,6 +57,8 @@ impl Options {
             unknown_keys: UnknownKeys::Deny,
             denies_unknown_at_root: false,
             link: false,
+            raw_tables: false,
+            tiny_floats_as_zero: false,
             catalog: None,
         }
     }
@@ -118,6 +122,26 @@ impl Options {
     /// A reference to a type that the catalog has no kind of stays unlinked.
     pub fn catalog(mut self, catalog: Catalog) -> Self {
         self.catalog = Some(catalog);
+        self
+    }
+
+    /// Whether a Lua table is read without the keys that it inherits through `__index`. By default
+    /// those count, apart from functions, which are methods.
+    pub const fn raw_tables(mut self, raw: bool) -> Self {
+        self.raw_tables = raw;
+        self
+    }
+
+    #[doc(hidden)]
+    pub const fn reads_raw_tables(&self) -> bool {
+        self.raw_tables
+    }
+
+    /// Stores a float that is too small for an `f32` as 0. In a file such a number is a mistake, but in
+    /// a running script it is a speed that has come to rest.
+    #[doc(hidden)]
+    pub const fn tiny_floats_as_zero(mut self) -> Self {
+        self.tiny_floats_as_zero = true;
         self
     }
 

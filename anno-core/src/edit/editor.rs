@@ -1,15 +1,16 @@
 //! Changing part of a value by the reading rules.
 
-use alloc::{boxed::Box, vec::Vec};
+use alloc::vec::Vec;
 
-use super::place::{absent, find_field, no_parts, position, unknown_field};
+use super::collections::reorder;
+use super::place::{absent, find_field, no_parts, unknown_field};
 use super::undo::Undo;
-use crate::erased::{Collection, CompoundRef, Dynamic, PartMut, View, ViewMut};
+use crate::erased::{CompoundRef, Dynamic, PartMut, View, ViewMut};
 use crate::log::Draft;
 use crate::read::{Context, Driver, Peek, Reader, Slot, Source, State, Target, Token, newtype_mode};
 use crate::reflect::Compound;
 use crate::shape::{Kind, Layout, Mode, Shape, Tagging};
-use crate::{AnyRef, Options, ProblemKind, Report, Segment};
+use crate::{Options, ProblemKind, Report, Segment};
 
 /// What [`edit`] does at its path.
 #[non_exhaustive]
@@ -21,6 +22,18 @@ pub enum Change<'a> {
     Patch(&'a mut dyn Source),
     /// Removes a map's entry or a list's last item, or sets an `Option` to `None`.
     Clear,
+    /// Sets each entry that the input names in a list or map, and removes those that it gives as null.
+    #[doc(hidden)]
+    SetEach(&'a mut dyn Source),
+    /// Adds an item to a list, and moves the later ones up.
+    #[doc(hidden)]
+    Insert(&'a mut dyn Source),
+    /// Takes an item out of a list, and moves the later ones down.
+    #[doc(hidden)]
+    Remove,
+    /// Gives each position of a list, counted from 0, the item from the position that stands here.
+    #[doc(hidden)]
+    Reorder(&'a [usize]),
 }
 
 /// Makes one change at `path`, in which lists count from `first_index`, and gives any warnings.
@@ -41,6 +54,10 @@ pub fn edit(
         Change::Set(source) => (source, Action::Set),
         Change::Patch(source) => (source, Action::Patch),
         Change::Clear => (&mut null, Action::Clear),
+        Change::SetEach(source) => (source, Action::SetEach),
+        Change::Insert(source) => (source, Action::Insert),
+        Change::Remove => (&mut null, Action::Remove),
+        Change::Reorder(order) => (&mut null, Action::Reorder(order)),
     };
     // A text can still turn out to have more after its value.
     let editor = Editor { action, first_index, keep: source.offset().is_some() };
@@ -55,36 +72,47 @@ pub fn edit(
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Action {
+pub(super) enum Action<'a> {
     Set,
     Patch,
     Clear,
+    SetEach,
+    Insert,
+    Remove,
+    Reorder(&'a [usize]),
 }
 
 /// Each method gives `None` after logging a problem and reverting whatever it had changed.
 #[derive(Clone, Copy)]
-struct Editor {
-    action: Action,
-    first_index: i64,
+pub(super) struct Editor<'a> {
+    pub(super) action: Action<'a>,
+    pub(super) first_index: i64,
     /// Whether something further out may yet fail, so that the old parts must be kept.
-    keep: bool,
+    pub(super) keep: bool,
 }
 
-impl Editor {
+impl Editor<'_> {
     #[inline]
-    fn keeping(self, keep: bool) -> Self {
+    pub(super) fn keeping(self, keep: bool) -> Self {
         Self { keep: self.keep || keep, ..self }
     }
 
     #[inline]
-    fn apply(
+    pub(super) fn apply(
         self,
         reader: &mut Reader<'_>,
         value: &mut dyn Dynamic,
         path: &[Segment<'_>],
         mode: Mode,
     ) -> Option<Undo> {
-        if path.is_empty() && !(self.action == Action::Patch && merges(reader, value)?) {
+        let replaces = match self.action {
+            _ if !path.is_empty() => false,
+            Action::Set | Action::Clear => true,
+            Action::Patch => !merges(reader, value)?,
+            Action::SetEach | Action::Reorder(_) => false,
+            Action::Insert | Action::Remove => return reader.refuse(not_a_list()),
+        };
+        if replaces {
             return Some(value.__assign(reader, mode, self.keep)?.map_or(Undo::Nothing, Undo::Whole));
         }
         self.descend(reader, value, path, mode)
@@ -105,11 +133,16 @@ impl Editor {
             ViewMut::Compound(compound) if !matches!(shape.kind(), Kind::Text(_)) => {
                 return self.compound(reader, shape, compound, path, mode);
             }
+            ViewMut::Collection(_) if let ([], Action::Reorder(order)) = (path, self.action) => {
+                return reorder(reader, value, order);
+            }
             ViewMut::Collection(_) if path.is_empty() => {
                 return self.merge_entries(reader, value, mode.for_items());
             }
             ViewMut::Collection(_) => {
-                return under(reader, path[0], |reader| self.entry(reader, value, path, mode.for_items()));
+                return under(reader, path[0], |reader| {
+                    self.entry_of_any(reader, value, path, mode.for_items())
+                });
             }
             ViewMut::Shared => {
                 Draft::new(ProblemKind::Invalid, "this value is shared, so it can only be replaced whole")
@@ -252,7 +285,12 @@ impl Editor {
     ) -> Option<Undo> {
         let fields = shape.variant_fields(compound.__variant());
         let tagged = if let Kind::Enum(choices) = shape.kind() { Some(choices) } else { None };
-        let mut slot = InPlace { compound, editor: self.keeping(true), undos: Vec::new() };
+        let action = match self.action {
+            Action::Reorder(_) => return reader.refuse(not_a_list()),
+            Action::SetEach => Action::Set,
+            other => other,
+        };
+        let mut slot = InPlace { compound, editor: Self { action, keep: true, ..self }, undos: Vec::new() };
         let ok = reader.fields(fields, Context { mode, tagged, patch: true }, &mut [&mut slot]);
         let undo = Undo::Many(slot.undos);
         if ok {
@@ -261,71 +299,11 @@ impl Editor {
         undo.revert_fields(compound);
         None
     }
-
-    fn merge_entries(self, reader: &mut Reader<'_>, map: &mut dyn Dynamic, mode: Mode) -> Option<Undo> {
-        let (mut undos, mut keys) = (Vec::new(), alloc::collections::BTreeSet::new());
-        let ok = reader.entries(map.shape(), &mut |reader, open| {
-            let key = reader.step(open);
-            undos.push(self.keeping(true).entry(reader, map, &[key.segment()], mode)?);
-            Some(keys.insert(key))
-        });
-        if ok {
-            return Some(Undo::Many(undos));
-        }
-        Undo::Many(undos).revert(map);
-        None
-    }
-
-    /// Changes the entry `path[0]` of a list or map.
-    fn entry(
-        self,
-        reader: &mut Reader<'_>,
-        container: &mut dyn Dynamic,
-        path: &[Segment<'_>],
-        mode: Mode,
-    ) -> Option<Undo> {
-        let (typed, rest, shape) = (path[0], &path[1..], container.shape());
-        let key = match (container.__erased(), position(typed, self.first_index)) {
-            (View::List(_), Some(position)) => Segment::position(position),
-            (View::List(_), None) => {
-                reader.state.log.push(absent(container, typed));
-                return None;
-            }
-            _ => typed,
-        };
-        let ViewMut::Collection(collection) = container.__erased_mut() else { return None };
-        let removes = self.action == Action::Clear && rest.is_empty();
-        if let Some(item) = collection.get_mut(key).filter(|_| !removes) {
-            return Some(self.apply(reader, item, rest, mode)?.within(|undo| Undo::Item(key.into(), undo)));
-        }
-        if !rest.is_empty() {
-            reader.state.log.push(absent(container, typed));
-            return None;
-        }
-        let item = if removes { None } else { Some(collection.read_item(reader, mode)?) };
-        if let (Kind::Map(map), Segment::Name(name), false) = (shape.kind(), key, removes)
-            && let Kind::Ref(target) = map.key().kind()
-            && let Err(draft) = reader.link_to_catalog(&mut AnyRef::new(name.into(), target.get()))
-        {
-            return reader.refuse(*draft);
-        }
-        put(reader, collection, key, item)
-    }
 }
 
-fn put(
-    reader: &mut Reader<'_>,
-    collection: &mut dyn Collection,
-    key: Segment<'_>,
-    item: Option<Box<dyn core::any::Any>>,
-) -> Option<Undo> {
-    match collection.put(key, item) {
-        Ok(old) => Some(Undo::Entry(key.into(), old)),
-        Err(report) => {
-            report.problems().iter().for_each(|problem| reader.state.log.push(problem.clone().into()));
-            None
-        }
-    }
+#[cold]
+fn not_a_list() -> Draft {
+    Draft::new(ProblemKind::Invalid, "only the items of a list can be inserted, removed or reordered")
 }
 
 #[inline]
@@ -368,7 +346,7 @@ fn merges(reader: &mut Reader<'_>, value: &dyn Dynamic) -> Option<bool> {
 /// A whole struct as one slot, whose fields are changed where they are.
 struct InPlace<'a> {
     compound: &'a mut dyn Compound,
-    editor: Editor,
+    editor: Editor<'a>,
     undos: Vec<Undo>,
 }
 

@@ -1,15 +1,18 @@
 //! The editor: looking into a value and changing it by path. Its public face is `dynamic`.
 
+mod collections;
 mod editor;
 mod place;
+mod set_orders;
 mod shortcut;
 mod undo;
 
 use alloc::vec::Vec;
 
 pub use editor::{Change, edit, fill_in_place};
-pub use place::{Form, Place, inspect};
-pub use shortcut::{get_scalar, set_scalar};
+pub use place::{Form, Place, inspect, inspect_with};
+pub use set_orders::SetOrders;
+pub use shortcut::{Glance, get_scalar, glance, set_plain, set_scalar};
 
 use crate::erased::{Dynamic, Part, PartMut, ViewMut, is_same};
 use crate::shape::Field;

@@ -2,10 +2,12 @@
 
 use alloc::{borrow::Cow, format, string::ToString, vec::Vec};
 
+use super::SetOrders;
 use crate::annotation::ChecksumOmit;
 use crate::erased::{CompoundRef, Dynamic, View};
 use crate::key_text::{KeyText, key_of};
 use crate::log::{Choices, Draft};
+use crate::names::search;
 use crate::shape::{Fields, FlatField, Found, Kind, Layout};
 use crate::value::{Key, to_value};
 use crate::visit::{Int, Visit};
@@ -50,7 +52,14 @@ pub struct Place<'a> {
     value: &'a dyn Dynamic,
     view: View<'a>,
     focus: Focus,
+    walk: Walk<'a>,
+}
+
+/// What all the places of one [`inspect`] share.
+#[derive(Clone, Copy)]
+struct Walk<'a> {
     first_index: i64,
+    sets: &'a SetOrders,
 }
 
 type See<'s> = &'s mut dyn FnMut(&Place<'_>);
@@ -74,8 +83,20 @@ pub fn inspect<R>(
     first_index: i64,
     see: impl FnOnce(&Place<'_>) -> R,
 ) -> Result<R, Report> {
+    inspect_with(root, path, first_index, &SetOrders::default(), see)
+}
+
+/// As [`inspect`], for a loop that makes one call for each item of a set.
+#[inline]
+pub fn inspect_with<R>(
+    root: &dyn Dynamic,
+    path: &[Segment<'_>],
+    first_index: i64,
+    sets: &SetOrders,
+    see: impl FnOnce(&Place<'_>) -> R,
+) -> Result<R, Report> {
     let (mut see, mut result, mut outcome) = (Some(see), None, Ok(()));
-    arrive(root, Focus::Whole, first_index, &mut |place| {
+    arrive(root, Focus::Whole, Walk { first_index, sets }, &mut |place| {
         outcome = place.follow(path, &mut |place| result = see.take().map(|see| see(place)));
     });
     outcome.map(|()| result.expect("a path that is followed to its end is seen"))
@@ -93,17 +114,17 @@ pub(super) fn scalar(view: View<'_>) -> Option<Form<'static>> {
 }
 
 #[inline]
-fn arrive(value: &dyn Dynamic, focus: Focus, first_index: i64, see: See<'_>) {
+fn arrive(value: &dyn Dynamic, focus: Focus, walk: Walk<'_>, see: See<'_>) {
     let view = value.__erased();
     match view {
-        View::Some(inner) | View::Pointer(inner) => arrive(inner, focus, first_index, see),
+        View::Some(inner) | View::Pointer(inner) => arrive(inner, focus, walk, see),
         View::Compound(compound)
             if compound.fields().layout() == Layout::Newtype
                 && (focus == Focus::Payload || compound.wrapping_name().is_none()) =>
         {
-            compound.part(0).inspect(|part| arrive(&**part, Focus::Whole, first_index, see));
+            compound.part(0).inspect(|part| arrive(&**part, Focus::Whole, walk, see));
         }
-        _ => see(&Place { value, view, focus, first_index }),
+        _ => see(&Place { value, view, focus, walk }),
     }
 }
 
@@ -141,12 +162,47 @@ impl<'a> Place<'a> {
     /// A copy of what stands here.
     pub fn to_value(&self) -> Result<Value, Report> {
         let whole = to_value(self.value)?;
-        let key = match (self.focus, self.view) {
+        Ok(self.key_in_value().and_then(|key| whole.get(key).cloned()).unwrap_or(whole))
+    }
+
+    /// For a part of an enum, the key under which it is written in the [whole](Self::value).
+    #[doc(hidden)]
+    pub fn key_in_value(&self) -> Option<&'static str> {
+        match (self.focus, self.view) {
             (Focus::Tag, View::Compound(compound)) => compound.tag(),
             (Focus::Payload, View::Compound(compound)) => compound.wrapping_name(),
             _ => None,
-        };
-        Ok(key.and_then(|key| whole.get(key).cloned()).unwrap_or(whole))
+        }
+    }
+
+    /// The one spelling of `key`, which may be an alias, a position, or in another letter case.
+    #[doc(hidden)]
+    pub fn written_key<'k>(&self, key: Segment<'k>) -> Segment<'k>
+    where
+        'a: 'k,
+    {
+        match (self.view, self.value.shape().kind(), key) {
+            (View::Compound(compound), ..) if compound.fields().layout() == Layout::Named => {
+                find_field(compound.fields(), key, self.walk.first_index)
+                    .filter(|_| self.wrapping_name(compound).is_none())
+                    .map_or(key, |found| Segment::Name(found.field.key()))
+            }
+            (View::Map(map), Kind::Prototypes(of), Segment::Name(name))
+                if let Some((names, _)) = map.as_prototypes() =>
+            {
+                search(names, name, of.get().ignores_name_case()).map_or(key, |at| Segment::Name(&names[at]))
+            }
+            (View::Map(_), Kind::Map(map), Segment::Name(digits))
+                if matches!(map.key().kind(), Kind::Int(_)) =>
+            {
+                digits
+                    .parse()
+                    .ok()
+                    .filter(|index: &i64| index.to_string() == digits)
+                    .map_or(key, Segment::Index)
+            }
+            _ => key,
+        }
     }
 
     /// The keys that are written here, in the order written. A field that is `None` has none.
@@ -160,9 +216,9 @@ impl<'a> Place<'a> {
     }
 
     fn keys_where(&self, wanted: fn(&FlatField) -> bool) -> Vec<Key> {
-        let positions = |len| (self.first_index..).take(len).map(Key::from).collect();
+        let positions = |len| (self.walk.first_index..).take(len).map(Key::from).collect();
         match (self.form(), self.view) {
-            (Form::List(_), View::Compound(tuple)) => (self.first_index..)
+            (Form::List(_), View::Compound(tuple)) => (self.walk.first_index..)
                 .zip(tuple.fields().flat())
                 .filter_map(|(index, field)| wanted(&field).then(|| index.into()))
                 .collect(),
@@ -216,18 +272,22 @@ impl<'a> Place<'a> {
 
     #[inline]
     fn step(&self, key: Segment<'_>, see: See<'_>) -> Result<(), Report> {
-        let first_index = self.first_index;
+        let walk = self.walk;
         let child = match (self.view, key) {
             (View::List(list), Segment::Index(_)) => {
-                position(key, first_index).and_then(|index| list.item(index))
+                let is_set = matches!(self.value.shape().kind(), Kind::List(shape) if shape.is_set());
+                position(key, walk.first_index)
+                    .and_then(|index| if is_set { walk.sets.item(list, index) } else { list.item(index) })
             }
+            // A free-form list is a table like any other, which may yet get named keys.
+            (View::List(_), _) if matches!(self.value.shape().kind(), Kind::Value) => None,
             (View::Map(map), _) => map.lookup(key),
             (View::Compound(compound), _) if self.focus != Focus::Tag => {
                 return self.step_in(compound, key, see);
             }
             _ => return Err(no_parts(self.value).under(key).into()),
         };
-        child.inspect(|&child| arrive(child, Focus::Whole, first_index, see));
+        child.inspect(|&child| arrive(child, Focus::Whole, walk, see));
         Ok(())
     }
 
@@ -235,9 +295,9 @@ impl<'a> Place<'a> {
     fn step_in(&self, compound: CompoundRef<'_>, key: Segment<'_>, see: See<'_>) -> Result<(), Report> {
         let wrapping_name = self.wrapping_name(compound);
         if wrapping_name.is_none()
-            && let Some(found) = find_field(compound.fields(), key, self.first_index)
+            && let Some(found) = find_field(compound.fields(), key, self.walk.first_index)
         {
-            compound.slot(found.slot).inspect(|part| arrive(&**part, Focus::Whole, self.first_index, see));
+            compound.slot(found.slot).inspect(|part| arrive(&**part, Focus::Whole, self.walk, see));
             return Ok(());
         }
         let focus = match key {
@@ -247,7 +307,7 @@ impl<'a> Place<'a> {
             Segment::Name(name) if is_in_another_variant(compound, name) => return Ok(()),
             _ => return Err(unknown_field(compound, key).under(key).into()),
         };
-        arrive(self.value, focus, self.first_index, see);
+        arrive(self.value, focus, self.walk, see);
         Ok(())
     }
 }

@@ -1,13 +1,32 @@
-//! A script's commonest read and write: a number or boolean that only struct fields lead to.
+//! A script's commonest reads and writes, without a reader and without allocating.
 //!
-//! Neither reports anything. Where one declines, the general function gives the result or the error.
+//! Nothing here reports. Where a function declines, the general one gives the result or the error.
+
+use alloc::{borrow::ToOwned, string::String};
 
 use super::Form;
-use super::place::scalar;
+use super::place::{position, scalar};
 use crate::erased::{Dynamic, PartMut, View, ViewMut};
 use crate::read::{Reader, State, Token};
-use crate::shape::{Fields, Found, Layout, Mode, Shape};
+use crate::shape::{Field, Fields, Found, Kind, Layout, Mode, Shape};
+use crate::visit::Int;
 use crate::{Options, Segment};
+
+/// What [`glance`] finds.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs)]
+pub enum Glance<'a> {
+    None,
+    Bool(bool),
+    Int(Int),
+    Float(f64),
+    Str(&'a str),
+    /// A list, a set or a tuple, of this length.
+    List(usize),
+    Table,
+    /// A table that stands in [`Prototypes`](crate::Prototypes).
+    Prototype,
+}
 
 #[inline(always)]
 fn find(shape: &Shape, key: &Segment<'_>) -> Option<(&'static Fields, Found)> {
@@ -26,32 +45,182 @@ pub fn get_scalar(root: &dyn Dynamic, path: &[Segment<'_>]) -> Option<Form<'stat
     scalar(value.__erased())
 }
 
-/// A shortcut for [`edit`](super::edit()): sets the value at `path`, or changes nothing and gives `None` to ask that.
+/// What stands at `path`, in which lists count from 1, or `None` to ask [`inspect`](super::inspect).
+///
+/// It gives a table only where the last key is [spelt as it is written](super::Place::written_key).
+#[inline(always)]
+pub fn glance<'a>(root: &'a dyn Dynamic, path: &[Segment<'_>]) -> Option<Glance<'a>> {
+    let (mut value, mut arrival) = (root, Arrival::Plain);
+    for key in path {
+        if let (View::Compound(compound), Segment::Name(name)) = (&value.__erased(), key)
+            && let Some((_, found)) = find(compound.shape, key)
+        {
+            value = compound.slot(found.slot)?.into_plain()?;
+            arrival = Arrival::Field(found.field, name);
+        } else {
+            (value, arrival) = step(value, key)?;
+        }
+    }
+    match value.__erased() {
+        View::F32(value) => Some(Glance::Float(value.into())),
+        View::F64(value) => Some(Glance::Float(value)),
+        View::Int(value) => Some(Glance::Int(value)),
+        View::Bool(value) => Some(Glance::Bool(value)),
+        _ => glance_at(value, arrival),
+    }
+}
+
+/// How the last key of a path led to its value.
+#[derive(Clone, Copy)]
+enum Arrival<'k> {
+    Plain,
+    /// A field, by this spelling.
+    Field(&'static Field, &'k str),
+    Prototype,
+}
+
+/// The value inside any options, pointers and transparent wrappers.
 #[inline]
-pub fn set_scalar(root: &mut dyn Dynamic, path: &[Segment<'_>], token: &mut Token<'_>) -> Option<()> {
-    let (mut value, mut mode) = (root, None);
+fn unwrapped(mut value: &dyn Dynamic) -> Option<(&dyn Dynamic, View<'_>)> {
+    loop {
+        value = match value.__erased() {
+            View::Some(inner) | View::Pointer(inner) => inner,
+            View::Compound(compound) if compound.shape.is_transparent() => compound.part(0)?.into_plain()?,
+            view => return Some((value, view)),
+        };
+    }
+}
+
+#[inline(never)]
+fn step<'a, 'k>(value: &'a dyn Dynamic, key: &Segment<'k>) -> Option<(&'a dyn Dynamic, Arrival<'k>)> {
+    const ABSENT: &dyn Dynamic = &None::<bool>;
+    let (value, view) = unwrapped(value)?;
+    match (view, value.shape().kind(), *key) {
+        (View::Compound(compound), Kind::Struct(_) | Kind::Enum(_), Segment::Name(name))
+            if compound.fields().layout() == Layout::Named && compound.wrapping_name().is_none() =>
+        {
+            let found = compound.fields().find(name.as_bytes())?;
+            Some((compound.slot(found.slot)?.into_plain()?, Arrival::Field(found.field, name)))
+        }
+        (View::List(_), Kind::List(list), _) if list.is_set() => None,
+        (View::List(list), _, Segment::Index(_)) => {
+            Some((position(*key, 1).and_then(|at| list.item(at)).unwrap_or(ABSENT), Arrival::Plain))
+        }
+        (View::Map(map), Kind::Prototypes(of), _) if !of.get().ignores_name_case() => {
+            Some((map.lookup(*key).unwrap_or(ABSENT), Arrival::Prototype))
+        }
+        (View::Map(map), Kind::Map(shape), _)
+            if matches!(
+                (shape.key().kind(), key),
+                (Kind::String, Segment::Name(_)) | (Kind::Int(_), Segment::Index(_))
+            ) =>
+        {
+            Some((map.lookup(*key).unwrap_or(ABSENT), Arrival::Plain))
+        }
+        _ => None,
+    }
+}
+
+#[inline(never)]
+fn glance_at<'a>(value: &'a dyn Dynamic, arrival: Arrival<'_>) -> Option<Glance<'a>> {
+    let table = match unwrapped(value)?.1 {
+        View::None => return Some(Glance::None),
+        View::Bool(value) => return Some(Glance::Bool(value)),
+        View::Int(value) => return Some(Glance::Int(value)),
+        View::F32(value) => return Some(Glance::Float(value.into())),
+        View::F64(value) => return Some(Glance::Float(value)),
+        View::Str(text) => return Some(Glance::Str(text)),
+        View::List(list) => Glance::List(list.count()),
+        View::Map(_) => Glance::Table,
+        View::Compound(compound) => match (compound.variant(), compound.fields().layout()) {
+            (Some(variant), Layout::Unit) if compound.tag().is_none() => {
+                return Some(Glance::Str(variant.name()));
+            }
+            (_, Layout::Named) | (None, Layout::Unit) => Glance::Table,
+            _ => return None,
+        },
+        _ => return None,
+    };
+    match (arrival, table) {
+        (Arrival::Field(field, spelling), _) if field.key() != spelling => None,
+        (Arrival::Prototype, Glance::Table) => Some(Glance::Prototype),
+        (Arrival::Prototype, _) => None,
+        _ => Some(table),
+    }
+}
+
+/// The field at the end of a path of struct fields, unless a validator on the way has to run.
+/// The field's own check is left to the caller.
+#[inline(always)]
+fn field_at<'a>(root: &'a mut dyn Dynamic, path: &[Segment<'_>]) -> Option<(&'a mut dyn Dynamic, Found)> {
+    let (mut value, mut last) = (root, None::<Found>);
     for key in path {
         let shape = value.shape();
-        let (fields, Found { field, slot, lenient }) = find(shape, key)?;
-        let is_inherited = slot >= fields.declared().len();
-        if is_inherited || field.check.is_some() || shape.is_validated() || fields.validated_parents {
+        let (fields, found) = find(shape, key)?;
+        let is_inherited = found.slot >= fields.declared().len();
+        let is_checked = last.is_some_and(|outer| outer.field.check.is_some());
+        if is_inherited || is_checked || shape.is_validated() || fields.validated_parents {
             return None;
         }
         let ViewMut::Compound(compound) = value.__erased_mut() else { return None };
-        let PartMut::Plain(part) = compound.__field_mut(slot)? else { return None };
-        (value, mode) = (part, Some(field.mode.lenient_if(lenient)));
+        let PartMut::Plain(part) = compound.__field_mut(found.slot)? else { return None };
+        (value, last) = (part, Some(found));
     }
-    let mode = mode?;
-    if let ViewMut::Number(number) = value.__erased_mut()
-        && number.set(token)
-    {
-        return Some(());
+    Some((value, last?))
+}
+
+/// A shortcut for [`edit`](super::edit()): sets the value at `path`, or changes nothing and gives `None` to ask that.
+#[inline]
+pub fn set_scalar(root: &mut dyn Dynamic, path: &[Segment<'_>], token: &mut Token<'_>) -> Option<()> {
+    let (value, Found { field, lenient, .. }) = field_at(root, path)?;
+    if field.check.is_some() {
+        return None;
     }
-    read_into(value, token, mode)
+    if overwrite(value, token) { Some(()) } else { read_into(value, token, field.mode.lenient_if(lenient)) }
 }
 
 #[inline(never)]
 fn read_into(value: &mut dyn Dynamic, token: &mut Token<'_>, mode: Mode) -> Option<()> {
     let mut state = State::new(const { &Options::new() });
     value.__assign(&mut Reader::new(token, &mut state), mode, false).map(drop)
+}
+
+/// As [`set_scalar`], but only for a field that is a number, a `bool` or a `String`. So it needs no
+/// options, and never replaces a table.
+#[inline(always)]
+pub fn set_plain(root: &mut dyn Dynamic, path: &[Segment<'_>], token: &Token<'_>) -> bool {
+    let Some((value, Found { field, .. })) = field_at(root, path) else { return false };
+    if field.check.is_none() { overwrite(value, token) } else { overwrite_checked(value, token, field) }
+}
+
+#[inline(always)]
+fn overwrite(value: &mut dyn Dynamic, token: &Token<'_>) -> bool {
+    match *token {
+        Token::Bool(new) => value.downcast_mut().map(|old| *old = new).is_some(),
+        Token::Int(_) | Token::Float(_) => match value.__erased_mut() {
+            ViewMut::Number(number) => number.set(token),
+            _ => false,
+        },
+        _ => (value.downcast_mut::<String>().zip(token.as_text()))
+            .map(|(old, new)| new.clone_into(old))
+            .is_some(),
+    }
+}
+
+/// Sets a number, and puts the old one back if the field's range or validator refuses it.
+#[inline(never)]
+fn overwrite_checked(value: &mut dyn Dynamic, token: &Token<'_>, field: &Field) -> bool {
+    let old = match scalar(value.__erased()) {
+        Some(Form::Int(old)) if let Some(old) = old.to_i64() => Token::Int(old),
+        Some(Form::Float(old)) if !old.is_nan() => Token::Float(old),
+        _ => return false,
+    };
+    if !overwrite(value, token) {
+        return false;
+    }
+    let is_valid = field.check.is_none_or(|check| check(value).is_ok());
+    if !is_valid {
+        overwrite(value, &old);
+    }
+    is_valid
 }

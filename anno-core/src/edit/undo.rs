@@ -22,6 +22,8 @@ pub(super) enum Undo {
     Item(Step, Box<Undo>),
     /// An entry was added, or this one was removed.
     Entry(Step, Option<Box<dyn Any>>),
+    /// These pairs of a list's items were swapped, in this order.
+    Swaps(Vec<(usize, usize)>),
     Many(Vec<Undo>),
 }
 
@@ -65,6 +67,7 @@ impl Undo {
                     undo.revert(item);
                 }
             }
+            Self::Swaps(swaps) => swaps.into_iter().rev().for_each(|(a, b)| collection.swap_items(a, b)),
             // This key was accepted a moment ago, so it cannot be refused now.
             Self::Entry(key, old) => drop(collection.put(key.segment(), old)),
             _ => {}

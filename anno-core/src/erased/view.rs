@@ -62,6 +62,11 @@ pub trait List {
 
     /// All items.
     fn items(&self) -> Vec<&dyn Dynamic>;
+
+    /// In a set, the item that `copy` was made from.
+    fn find(&self, _copy: &crate::free_form::Value) -> Option<&dyn Dynamic> {
+        None
+    }
 }
 
 /// A map or a table of prototypes.
@@ -93,6 +98,9 @@ pub trait Collection {
     fn get_mut(&mut self, _key: Segment<'_>) -> Option<&mut dyn Dynamic> {
         None
     }
+
+    /// Swaps two items of a list whose order is free.
+    fn swap_items(&mut self, _a: usize, _b: usize) {}
 
     /// Reads something to [`put`](Self::put) here.
     fn read_item(&self, reader: &mut Reader<'_>, mode: Mode) -> Option<Box<dyn Any>>;

@@ -110,6 +110,10 @@ macro_rules! sequence {
                 if index < self.len() { Some(&mut self[index]) } else { None }
             }
 
+            fn swap_items(&mut self, a: usize, b: usize) {
+                self.swap(a, b);
+            }
+
             fn read_item(&self, reader: &mut Reader<'_>, mode: Mode) -> Option<Box<dyn Any>> {
                 read_boxed::<T>(reader, mode)
             }

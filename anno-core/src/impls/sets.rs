@@ -53,7 +53,7 @@ macro_rules! set {
             }
         }
 
-        impl<T: Reflect, $($hasher)?> List for $ty {
+        impl<T: Reflect + $($bounds)*, $($hasher: core::hash::BuildHasher)?> List for $ty {
             fn count(&self) -> usize {
                 self.len()
             }
@@ -64,6 +64,10 @@ macro_rules! set {
 
             fn items(&self) -> Vec<&dyn Dynamic> {
                 sorted(self.iter().map(|item| item as &dyn Dynamic), |item| *item)
+            }
+
+            fn find(&self, copy: &crate::Value) -> Option<&dyn Dynamic> {
+                self.get(&crate::value::from_value::<T>(copy).ok()?).map(|item| item as _)
             }
         }
 

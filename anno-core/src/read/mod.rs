@@ -26,7 +26,7 @@ pub(crate) use expect::newtype_mode;
 pub(crate) use fields::Context;
 pub(crate) use list::ListBuilder;
 pub(crate) use map::key_from_segment;
-pub(crate) use prototypes::References;
+pub(crate) use prototypes::{References, name_mismatch};
 #[doc(hidden)]
 pub use reader::Reader;
 pub(crate) use reader::State;

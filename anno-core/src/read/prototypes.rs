@@ -181,19 +181,17 @@ impl Reader<'_> {
         let Some(value) = values.read(self) else {
             return (key.unwrap_or_else(|| self.salvage_name(mark, name_keys)), false);
         };
-        let declared = if name_keys.is_empty() { None } else { declared_name(value) };
-        let (name, draft) = match (key, declared) {
-            (Some(None), _) => return (None, false),
-            (Some(Some(key)), Some(declared))
-                if compare_names(&key, &declared, of.ignores_name_case()).is_ne() =>
+        let (name, draft) = match key {
+            Some(None) => return (None, false),
+            Some(Some(key))
+                if !name_keys.is_empty()
+                    && let Some(draft) = name_mismatch(&key, value, of) =>
             {
-                let message =
-                    format!("this stands under one name but calls itself {}", words::quoted(&declared));
-                (Some(key), Draft::new(ProblemKind::Invalid, message))
+                (Some(key), draft)
             }
-            (Some(key), _) => return (key, true),
-            (None, Some(declared)) => return (Some(declared.into()), true),
-            (None, None) => {
+            Some(key) => return (key, true),
+            None if let Some(declared) = declared_name(value) => return (Some(declared.into()), true),
+            None => {
                 let keys = words::one_of(name_keys.iter().map(|key| words::quoted(key)));
                 (
                     None,
@@ -252,6 +250,14 @@ impl Reader<'_> {
         }
         self.state.log.len() == before
     }
+}
+
+/// The problem of a prototype that stands under `key`, if its own name is another.
+pub(crate) fn name_mismatch(key: &str, prototype: &dyn Dynamic, of: &Shape) -> Option<Draft> {
+    let declared =
+        declared_name(prototype).filter(|own| compare_names(key, own, of.ignores_name_case()).is_ne())?;
+    let message = format!("this stands under one name but calls itself {}", words::quoted(&declared));
+    Some(Draft::new(ProblemKind::Invalid, message))
 }
 
 /// Moves each value to the place of its entry, following the cycles of the permutation.

@@ -70,13 +70,19 @@ impl Reader<'_> {
         if !self.state.spend_memory(token.as_bytes().map_or(0, <[u8]>::len)) {
             return None;
         }
-        match token.as_text().map(make) {
-            Some(Ok(value)) => Some(value),
-            Some(Err(draft)) => self.refuse(draft),
+        let text = match token.as_text() {
+            Some(text) => text,
             None => {
                 let found = Unexpected::new(token);
-                self.wrong_type(found, shape, Mode::PLAIN)
+                let Some(name) = self.source.table_name() else {
+                    return self.wrong_type(found, shape, Mode::PLAIN);
+                };
+                name
             }
+        };
+        match make(text) {
+            Ok(value) => Some(value),
+            Err(draft) => self.refuse(draft),
         }
     }
 }
@@ -119,6 +125,10 @@ fn other_integer(
 #[cold]
 fn other_float<F: Float>(token: Token<'_>, mode: Mode, state: &mut super::State) -> Result<F, Failure> {
     let token = unquoted(token, mode, state);
+    let token = match (token, number::float::<F>(token)) {
+        (Token::Float(_), Err(Refusal::TooSmall)) if state.options.tiny_floats_as_zero => Token::Float(0.0),
+        _ => token,
+    };
     number::float(token).map_err(|refusal| {
         let target = format!("a {}-bit float", 8 * size_of::<F>());
         let allowed = format!("a number that {target} can hold (up to about {:.1e})", F::LARGEST);

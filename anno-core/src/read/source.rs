@@ -122,6 +122,12 @@ pub trait Source {
         None
     }
 
+    /// If the current value is a table that holds a prototype, its name, which is read where text is wanted.
+    #[doc(hidden)]
+    fn table_name(&self) -> Option<&str> {
+        None
+    }
+
     /// Asks for [`Order::Sorted`] in every table from now on. Returns whether that changes anything.
     fn sort_everything(&mut self) -> bool {
         false

@@ -1,5 +1,7 @@
 //! Getting, setting and patching by path.
 
+mod collections;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::time::Duration;
