@@ -10,7 +10,7 @@ pub(crate) fn of_world<W: Engine>(components: &[Component<W>], world: &W) -> Che
     let mut parts = Vec::new();
     for component in components.iter().filter(|component| component.is_counted()) {
         let name = u64::from(anno_checksum::of(&String::from(component.name())));
-        (component.slot.each)(world, &mut |entity, value| {
+        component.each_in_state(world, &mut |entity, value| {
             parts.push((W::__id(entity), (name, u64::from(anno_checksum::of(value)))));
         });
     }

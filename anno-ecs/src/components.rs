@@ -78,6 +78,7 @@ macro_rules! components {
 /// A struct from [`components!`] whose components the world `W` can hold.
 ///
 /// Its functions see only those components, and only the entities that have one that counts.
+/// An entity that Bevy has disabled counts like any other.
 pub trait ComponentSet<W: Engine>: Reflect + Clone + Default {
     /// The checksum of every entity's components, apart from what is `checksum(omit)`.
     ///
@@ -110,6 +111,7 @@ pub struct Slot<W: Engine> {
     pub(crate) write: fn(&mut W, W::Entity, Change<'_>) -> bool,
     pub(crate) remove: fn(&mut W, W::Entity),
     pub(crate) each: fn(&W, SeeEach<'_, W>),
+    each_disabled: fn(&W, SeeEach<'_, W>),
 }
 
 impl<W: Engine> Slot<W> {
@@ -124,6 +126,7 @@ impl<W: Engine> Slot<W> {
             write: W::__write,
             remove: W::__remove,
             each: W::__each,
+            each_disabled: W::__each_disabled,
         }
     }
 }
@@ -149,6 +152,12 @@ impl<W: Engine> Component<W> {
 
     pub(crate) fn is_counted(self) -> bool {
         self.field.get::<ChecksumOmit>().is_none()
+    }
+
+    /// Visits each entity that has this component, whether or not it is disabled.
+    pub(crate) fn each_in_state(self, world: &W, see: SeeEach<'_, W>) {
+        (self.slot.each)(world, see);
+        (self.slot.each_disabled)(world, see);
     }
 
     pub(crate) fn is_on(self, world: &W, entity: W::Entity) -> bool {

@@ -39,6 +39,10 @@ pub trait Engine: sealed::Sealed + Sized + 'static {
     /// The index and the generation.
     #[doc(hidden)]
     fn __id(entity: Self::Entity) -> (u32, u32);
+
+    /// The handle with this index and generation, if the engine could have one.
+    #[doc(hidden)]
+    fn __from_id(id: (u32, u32)) -> Option<Self::Entity>;
 }
 
 /// A world that can hold `C` as a reflected component.
@@ -61,9 +65,20 @@ pub trait Stores<C: Reflect>: Engine {
     #[doc(hidden)]
     fn __remove(&mut self, entity: Self::Entity);
 
-    /// Visits each entity that has the component, in storage order.
+    /// Visits each entity that has the component and that the engine's queries see, in storage order.
     #[doc(hidden)]
     fn __each(&self, see: &mut dyn FnMut(Self::Entity, &dyn Dynamic));
+
+    /// Visits the other entities that have the component. They are part of the game's state too.
+    #[doc(hidden)]
+    fn __each_disabled(&self, _see: &mut dyn FnMut(Self::Entity, &dyn Dynamic)) {}
+}
+
+/// An entity as one number, with its index in the low half.
+#[inline]
+pub(crate) fn number<W: Engine>(entity: W::Entity) -> u64 {
+    let (index, generation) = W::__id(entity);
+    u64::from(generation) << 32 | u64::from(index)
 }
 
 /// An entity as both engines print it: the index, `v`, and the generation.

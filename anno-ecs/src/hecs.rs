@@ -37,6 +37,11 @@ impl Engine for World {
     fn __id(entity: Entity) -> (u32, u32) {
         (entity.id(), (entity.to_bits().get() >> 32) as u32)
     }
+
+    #[inline]
+    fn __from_id((index, generation): (u32, u32)) -> Option<Entity> {
+        Entity::from_bits(u64::from(generation) << 32 | u64::from(index))
+    }
 }
 
 impl<C: Reflect + Component + Clone> Stores<C> for World {

@@ -37,7 +37,7 @@
 //! assert_ne!(Components::checksum(&world), before);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
-#![forbid(unsafe_code)]
+#![cfg_attr(docsrs, feature(doc_cfg))]
 
 #[cfg(feature = "bevy")]
 pub mod bevy;
@@ -58,6 +58,10 @@ pub use desync::Desync;
 pub use engine::{Engine, Stores};
 pub use scripts::{ScriptError, Scripts};
 pub use snapshot::Snapshot;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/engines.md")]
+struct EnginesPage;
 
 /// What [`components!`] expands to.
 #[doc(hidden)]

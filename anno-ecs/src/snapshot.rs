@@ -55,7 +55,7 @@ impl Snapshot {
     pub(crate) fn of<W: Engine>(components: &[Component<W>], world: &W) -> Self {
         let mut entities = BTreeMap::<_, BTreeMap<_, _>>::new();
         for component in components.iter().filter(|component| component.is_counted()) {
-            (component.slot.each)(world, &mut |entity, value| {
+            component.each_in_state(world, &mut |entity, value| {
                 let mut fields = BTreeMap::new();
                 inspect(value, &[], 0, |place| scalars(place, &[], &mut fields)).expect("a value has a root");
                 let state = ComponentState { checksum: anno_checksum::of(value).to_string(), fields };

@@ -17,8 +17,14 @@
 //! ```
 
 pub mod definitions;
+#[doc(hidden)]
+pub mod entities;
 pub mod view;
 
+mod address;
+mod input;
+mod origin;
+mod output;
 #[allow(unsafe_code)]
 mod raw;
 mod tape;
@@ -26,29 +32,35 @@ mod tape;
 use anno_core::dynamic::{Change, Dynamic, edit};
 use anno_core::read::from_source;
 use anno_core::visit::Visit;
-use anno_core::write::to_sink;
 use anno_core::{Loaded, Options, Reflect, Report};
 pub use mlua;
 use mlua::{Lua, Value};
 #[cfg(any(feature = "lua54", feature = "lua55"))]
 #[doc(hidden)]
 pub use raw::shortage::watching_for_shortage;
+#[doc(hidden)]
+pub use raw::{Loan, Unavailable};
 
 /// Reads a `T` from a Lua value. An unknown key is an error.
 ///
-/// No Lua code runs: a table inherits along `__index` tables, and other metamethods are not used.
+/// No Lua code runs: a table inherits along `__index` tables, and other metamethods are not used. An
+/// inherited function is a method and not a key, and with [`Options::raw_tables`] nothing is inherited.
+///
+/// A [view](view::View) reads as the value that it shows. Where a reference or a string is wanted, a
+/// view of a prototype reads as its name.
 pub fn from_value<T: Reflect>(lua: &Lua, value: &Value) -> Result<T, Report> {
     from_value_with(lua, value, &Options::new()).map(|loaded| loaded.value)
 }
 
 /// Reads a `T` from a Lua value, with options.
 pub fn from_value_with<T: Reflect>(lua: &Lua, value: &Value, options: &Options) -> Result<Loaded<T>, Report> {
-    raw::with_source(lua, value, |source| from_source(source, options))
+    input::read(lua, value, options, &mut |source| from_source(source, options))
 }
 
 /// Changes the parts of `value` that a partial table names. After an error, `value` is as it was.
 pub fn patch(lua: &Lua, value: &mut dyn Dynamic, changes: &Value) -> Result<(), Report> {
-    raw::with_source(lua, changes, |source| edit(value, &[], 1, Change::Patch(source), &Options::new()))
+    let options = &Options::new();
+    input::read(lua, changes, options, &mut |source| edit(value, &[], 1, Change::Patch(source), options))
         .map(drop)
 }
 
@@ -59,5 +71,5 @@ pub fn to_value<T: Visit + ?Sized>(lua: &Lua, value: &T) -> Result<Value, Report
 
 /// Writes `value` as plain Lua tables, with other limits.
 pub fn to_value_with<T: Visit + ?Sized>(lua: &Lua, value: &T, options: &Options) -> Result<Value, Report> {
-    raw::play(lua, &to_sink(value, tape::Tape::default(), options)?)
+    output::write(lua, value, options)
 }

@@ -2,6 +2,9 @@
 //!
 //! Building tables can raise a Lua error, which must not pass through a user's code. So the whole
 //! value is recorded first, in safe Rust. That also tells each table's size before it is made.
+//!
+//! A hand-written `Reflect` can send a sink anything, so the tape checks that it is given one value
+//! for each item and key.
 
 use std::hash::BuildHasher;
 
@@ -15,7 +18,7 @@ use anno_core::write::Sink;
 pub(crate) enum Op {
     Null,
     Bool(bool),
-    Int(i64),
+    Int(mlua::Integer),
     Float(f64),
     /// This many bytes of [`Tape::text`], after those of earlier steps.
     Str(usize),
@@ -39,40 +42,66 @@ pub(crate) struct Tape {
     open: Vec<(usize, usize)>,
     count: usize,
     pub(crate) deepest: usize,
+    /// Whether the last item or key, or else the root, has been given its value.
+    is_filled: bool,
+    is_malformed: bool,
 }
 
 /// Whether this Lua has integers, or only floats.
 pub(crate) const HAS_INTEGERS: bool = cfg!(any(feature = "lua54", feature = "lua55"));
 
+/// The integer as this Lua's, unless that would change it.
+#[inline]
+pub(crate) fn exact_integer(value: i64) -> Option<mlua::Integer> {
+    mlua::Integer::try_from(value).ok().filter(|_| HAS_INTEGERS || value.unsigned_abs() < 1 << 53)
+}
+
 impl Tape {
+    /// Whether the steps make exactly one value.
+    pub(crate) fn is_whole(&self) -> bool {
+        self.is_filled && !self.is_malformed && self.open.is_empty()
+    }
+
+    #[inline]
+    fn value(&mut self, op: Op) {
+        self.is_malformed |= std::mem::replace(&mut self.is_filled, true);
+        self.ops.push(op);
+    }
+
+    /// Counts an item or a key, whose value comes next.
+    #[inline]
+    fn entry(&mut self) {
+        self.is_malformed |= !std::mem::take(&mut self.is_filled);
+        self.count += 1;
+    }
+
     #[inline]
     fn begin(&mut self) {
         self.open.push((self.ops.len(), std::mem::take(&mut self.count)));
         self.deepest = self.deepest.max(self.open.len());
-        self.ops.push(Op::Null);
+        self.value(Op::Null);
     }
 
     #[inline]
     fn end(&mut self, table: fn(usize) -> Op) {
-        if let Some((step, outer)) = self.open.pop() {
-            self.ops[step] = table(std::mem::replace(&mut self.count, outer));
+        match self.open.pop() {
+            Some((step, outer)) if self.is_filled => {
+                self.ops[step] = table(std::mem::replace(&mut self.count, outer));
+            }
+            _ => self.is_malformed = true,
         }
     }
 
-    #[inline]
-    fn integer(&mut self, value: Option<i64>, digits: &dyn std::fmt::Display) -> Result<(), String> {
-        let fits = |value: &i64| {
-            if HAS_INTEGERS {
-                mlua::Integer::try_from(*value).is_ok()
-            } else {
-                value.unsigned_abs() < 1 << 53
-            }
-        };
-        let value =
-            value.filter(fits).ok_or_else(|| format!("this Lua cannot hold the integer {digits} exactly"))?;
-        self.ops.push(Op::Int(value));
-        Ok(())
+    fn text(&mut self, text: &str) -> Op {
+        self.text.push_str(text);
+        Op::Str(text.len())
     }
+}
+
+#[inline]
+fn integer(value: Option<i64>, digits: &dyn std::fmt::Display) -> Result<Op, String> {
+    let exact = value.and_then(exact_integer).map(Op::Int);
+    exact.ok_or_else(|| format!("this Lua cannot hold the integer {digits} exactly"))
 }
 
 impl Sink for Tape {
@@ -80,27 +109,27 @@ impl Sink for Tape {
 
     #[inline]
     fn null(&mut self) {
-        self.ops.push(Op::Null);
+        self.value(Op::Null);
     }
 
     #[inline]
     fn bool(&mut self, value: bool) {
-        self.ops.push(Op::Bool(value));
+        self.value(Op::Bool(value));
     }
 
     #[inline]
     fn int(&mut self, value: Int) -> Result<(), String> {
-        self.integer(value.to_i64(), &value)
+        integer(value.to_i64(), &value).map(|op| self.value(op))
     }
 
     #[inline]
     fn f64(&mut self, value: f64) {
-        self.ops.push(Op::Float(value));
+        self.value(Op::Float(value));
     }
 
     fn str(&mut self, value: &str) {
-        self.text.push_str(value);
-        self.ops.push(Op::Str(value.len()));
+        let op = self.text(value);
+        self.value(op);
     }
 
     fn begin_list(&mut self) {
@@ -109,7 +138,7 @@ impl Sink for Tape {
 
     #[inline]
     fn item(&mut self) {
-        self.count += 1;
+        self.entry();
     }
 
     fn end_list(&mut self) {
@@ -121,11 +150,12 @@ impl Sink for Tape {
     }
 
     fn key(&mut self, key: Segment<'_>) -> Result<(), String> {
-        self.count += 1;
-        match key {
-            Segment::Index(index) => return self.integer(Some(index), &index),
-            Segment::Name(name) => self.str(name),
-        }
+        let op = match key {
+            Segment::Index(index) => integer(Some(index), &index)?,
+            Segment::Name(name) => self.text(name),
+        };
+        self.entry();
+        self.ops.push(op);
         Ok(())
     }
 
@@ -139,7 +169,7 @@ impl Sink for Tape {
                 *key_indices.insert_unique(hash(key), keys.len() - 1, |&index| hash(keys[index])).get()
             }
         };
-        self.count += 1;
+        self.entry();
         self.ops.push(Op::Key(index));
         Ok(())
     }

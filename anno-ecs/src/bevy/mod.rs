@@ -19,6 +19,8 @@
 //! # Ok::<(), anno::Report>(())
 //! ```
 
+#[allow(unsafe_code)]
+mod bundle;
 mod world;
 
 use std::ops::Deref;

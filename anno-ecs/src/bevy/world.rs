@@ -3,41 +3,31 @@
 use anno_core::Reflect;
 use anno_core::dynamic::Dynamic;
 use bevy_ecs::component::Mutable;
+use bevy_ecs::entity::{EntityGeneration, EntityIndex};
 use bevy_ecs::prelude::*;
 
+use super::bundle::Bundle;
 use crate::engine::{Engine, Stores, sealed};
-
-// Bevy inserts a set of components that is chosen at run time only through `unsafe`, so each goes
-// in by itself.
-type Insert = Box<dyn Fn(&mut EntityWorldMut<'_>) + Send + Sync>;
-
-fn insert_all(mut entity: EntityWorldMut<'_>, components: &[Insert]) -> Entity {
-    for insert in components {
-        // An observer of an earlier component may have despawned it.
-        if !entity.is_despawned() {
-            insert(&mut entity);
-        }
-    }
-    entity.id()
-}
 
 impl sealed::Sealed for World {}
 
 impl Engine for World {
     type Entity = Entity;
-    type Gathered = Vec<Insert>;
-    type Prepared = Vec<Insert>;
+    type Gathered = Bundle;
+    type Prepared = Bundle;
 
-    fn __prepare(gathered: Vec<Insert>) -> Vec<Insert> {
+    fn __prepare(gathered: Bundle) -> Bundle {
         gathered
     }
 
-    fn __spawn(&mut self, components: &Vec<Insert>) -> Entity {
-        insert_all(self.spawn_empty(), components)
+    fn __spawn(&mut self, components: &Bundle) -> Entity {
+        let entity = self.spawn_empty().id();
+        components.insert(self, entity);
+        entity
     }
 
-    fn __insert(&mut self, entity: Entity, components: &Vec<Insert>) -> bool {
-        self.get_entity_mut(entity).map(|entity| insert_all(entity, components)).is_ok()
+    fn __insert(&mut self, entity: Entity, components: &Bundle) -> bool {
+        components.insert(self, entity)
     }
 
     fn __despawn(&mut self, entity: Entity) -> bool {
@@ -51,14 +41,19 @@ impl Engine for World {
     fn __id(entity: Entity) -> (u32, u32) {
         (entity.index_u32(), entity.generation().to_bits())
     }
+
+    #[inline]
+    fn __from_id((index, generation): (u32, u32)) -> Option<Entity> {
+        Some(Entity::from_index_and_generation(
+            EntityIndex::from_raw_u32(index)?,
+            EntityGeneration::from_bits(generation),
+        ))
+    }
 }
 
 impl<C: Reflect + Component<Mutability = Mutable> + Clone> Stores<C> for World {
-    fn __gather(gathered: &mut Vec<Insert>, component: &C) {
-        let component = component.clone();
-        gathered.push(Box::new(move |entity| {
-            entity.insert(component.clone());
-        }));
+    fn __gather(gathered: &mut Bundle, component: &C) {
+        gathered.push(component.clone());
     }
 
     fn __read(&self, entity: Entity, see: &mut dyn FnMut(&dyn Dynamic)) -> bool {
@@ -83,6 +78,19 @@ impl<C: Reflect + Component<Mutability = Mutable> + Clone> Stores<C> for World {
         // There is no query for a component that no entity has ever had.
         if let Some(mut query) = self.try_query::<(Entity, &C)>() {
             query.iter(self).for_each(|(entity, component)| see(entity, component));
+        }
+    }
+
+    fn __each_disabled(&self, see: &mut dyn FnMut(Entity, &dyn Dynamic)) {
+        // A game may have disabling components of its own, so this takes whatever the query leaves out.
+        let (Some(query), Some(id)) = (self.try_query::<&C>(), self.component_id::<C>()) else { return };
+        let enabled: Vec<_> = query.matched_archetypes().collect();
+        let disabled = self
+            .archetypes()
+            .iter()
+            .filter(|all| all.contains(id) && enabled.binary_search(&all.id()).is_err());
+        for entity in disabled.flat_map(|archetype| archetype.entities()) {
+            self.get::<C>(entity.id()).inspect(|&component| see(entity.id(), component));
         }
     }
 }

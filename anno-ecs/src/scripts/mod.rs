@@ -3,12 +3,14 @@
 mod entity;
 mod error;
 mod session;
+mod storage;
 mod world;
 
 use std::fmt;
 use std::sync::Arc;
 
 use anno_core::Reflect;
+use anno_lua::entities::Opened;
 use anno_lua::mlua::{self, IntoLuaMulti, Lua};
 use anno_lua::view::View;
 use session::Session;
@@ -57,6 +59,7 @@ use crate::{ComponentSet, Engine};
 pub struct Scripts<W: Engine> {
     lua: Lua,
     session: Arc<Session<W>>,
+    opened: Opened,
 }
 
 impl<W: Engine> Scripts<W> {
@@ -65,9 +68,10 @@ impl<W: Engine> Scripts<W> {
     /// # Panics
     /// If two components of `C` have one type.
     pub fn new<C: ComponentSet<W>>(lua: &Lua) -> mlua::Result<Self> {
-        let session = Arc::new(Session::new::<C>(lua)?);
-        lua.globals().set("world", world::World(session.clone()))?;
-        Ok(Self { lua: lua.clone(), session })
+        let session = Arc::new(Session::new::<C>());
+        let opened = session.entities.open(lua, entity::methods(lua, &session)?)?;
+        lua.globals().set("world", world::World(session.clone(), opened.clone()))?;
+        Ok(Self { lua: lua.clone(), session, opened })
     }
 
     /// Sets the global `prototypes` to a read-only view of `data`, to which the references in
@@ -80,18 +84,17 @@ impl<W: Engine> Scripts<W> {
         }
         let view = View::shared(data.clone());
         self.lua.globals().set("prototypes", view.clone())?;
+        self.session.entities.set_prototypes(&view);
         self.session.state().prototypes = Some((address, view));
         Ok(())
     }
 
     /// Lends the world to Lua while `run` runs. At any other time, using it from Lua is an error.
     pub fn with_world<R>(&self, world: &mut W, run: impl FnOnce() -> mlua::Result<R>) -> mlua::Result<R> {
-        self.lua.scope(|scope| {
-            let loan = scope.create_any_userdata_ref_mut(world)?;
-            let outer = self.session.state().loan.replace(loan);
-            let result = run();
-            self.session.state().loan = outer;
-            result
+        // With mlua's `send` feature, a scope makes other threads wait for their turn.
+        self.lua.scope(|_| {
+            self.session.entities.note_changed();
+            self.session.storage.world.lend(world, run)
         })
     }
 
@@ -111,12 +114,12 @@ impl<W: Engine> Scripts<W> {
 
     /// An entity as Lua knows it, to pass to a script.
     pub fn entity_to_lua(&self, entity: W::Entity) -> mlua::Result<mlua::Value> {
-        entity::to_lua(&self.lua, &self.session, entity)
+        self.session.entity_to_lua(&self.lua, entity)
     }
 
     /// The engine's handle of an entity that a script has given. It may be stale.
     pub fn entity_from_lua(&self, value: &mlua::Value) -> mlua::Result<W::Entity> {
-        entity::from_lua(&self.session, value)
+        self.session.entity_from_lua(&self.lua, value)
     }
 
     /// The Lua state that the scripts run in.
@@ -127,7 +130,7 @@ impl<W: Engine> Scripts<W> {
 
 impl<W: Engine> Clone for Scripts<W> {
     fn clone(&self) -> Self {
-        Self { lua: self.lua.clone(), session: self.session.clone() }
+        Self { lua: self.lua.clone(), session: self.session.clone(), opened: self.opened.clone() }
     }
 }
 

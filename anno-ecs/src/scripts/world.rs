@@ -2,54 +2,50 @@
 
 use std::sync::Arc;
 
-use anno_lua::mlua::{
-    BorrowedStr, Error, Function, IntoLua, Lua, MultiValue, Result, UserData, UserDataMethods, Value,
-    Variadic,
-};
+use anno_lua::entities::Opened;
+use anno_lua::mlua::{BorrowedStr, Error, Function, Lua, Result, UserData, UserDataMethods, Value, Variadic};
 
-use super::entity;
 use super::session::{Session, unknown};
 use crate::Engine;
-use crate::components::Component;
+use crate::engine::number;
 
 const METHODS: [&str; 8] =
     ["spawn", "despawn", "contains", "add", "remove", "find", "add_system", "remove_system"];
 
-pub(super) struct World<W: Engine>(pub(super) Arc<Session<W>>);
+pub(super) struct World<W: Engine>(
+    pub(super) Arc<Session<W>>,
+    #[allow(dead_code, reason = "it is only kept alive")] pub(super) Opened,
+);
 
 impl<W: Engine> UserData for World<W> {
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
-        methods.add_method("spawn", |lua, Self(session), (components, changes): (Value, Value)| {
+        methods.add_method("spawn", |lua, Self(session, _), (components, changes): (Value, Value)| {
             let blueprint = session.blueprint(lua, &components, &changes)?;
-            entity::to_lua(lua, session, session.world_mut(|world| blueprint.spawn(world))?)
+            session.entity_to_lua(lua, session.storage.world_mut(|world| blueprint.spawn(world))?)
         });
-        methods.add_method("despawn", |_, Self(session), entity: Value| {
-            let entity = entity::from_lua(session, &entity)?;
-            session.check_alive(entity)?;
-            session.world_mut(|world| world.__despawn(entity)).map(drop)
+        methods.add_method("despawn", |lua, Self(session, _), entity: Value| {
+            let entity = session.entity_from_lua(lua, &entity)?;
+            session.storage.check_alive(entity)?;
+            session.storage.world_mut(|world| world.__despawn(entity)).map(drop)
         });
-        methods.add_method("contains", |_, Self(session), entity: Value| {
-            let entity = entity::from_lua(session, &entity)?;
-            session.world(|world| world.__contains(entity))
+        methods.add_method("contains", |lua, Self(session, _), entity: Value| {
+            let entity = session.entity_from_lua(lua, &entity)?;
+            session.storage.world(|world| world.__contains(entity))
         });
         methods.add_method(
             "add",
-            |lua, Self(session), (entity, name, value): (Value, BorrowedStr, Value)| {
+            |lua, Self(session, _), (entity, name, value): (Value, BorrowedStr, Value)| {
                 let value = if value.is_nil() { Value::Table(lua.create_table()?) } else { value };
-                entity::set(lua, session, entity::from_lua(session, &entity)?, &name, value)
+                session.set(lua, session.entity_from_lua(lua, &entity)?, &name, value)
             },
         );
-        methods.add_method("remove", |lua, Self(session), (entity, name): (Value, BorrowedStr)| {
-            entity::set(lua, session, entity::from_lua(session, &entity)?, &name, Value::Nil)
+        methods.add_method("remove", |lua, Self(session, _), (entity, name): (Value, BorrowedStr)| {
+            session.set(lua, session.entity_from_lua(lua, &entity)?, &name, Value::Nil)
         });
-        methods.add_method("find", |lua, Self(session), names: Variadic<BorrowedStr>| {
-            find(
-                lua,
-                session.clone(),
-                names.iter().map(|name| session.component(name)).collect::<Result<_>>()?,
-            )
+        methods.add_method("find", |lua, Self(session, _), names: Variadic<BorrowedStr>| {
+            find(lua, session, &names)
         });
-        methods.add_method("add_system", |_, Self(session), (name, system): (String, Function)| {
+        methods.add_method("add_system", |_, Self(session, _), (name, system): (String, Function)| {
             // A script that is run again replaces its systems and keeps their order.
             let systems = &mut session.state().systems;
             match systems.iter_mut().find(|(known, _)| *known == name) {
@@ -58,7 +54,7 @@ impl<W: Engine> UserData for World<W> {
             }
             Ok(())
         });
-        methods.add_method("remove_system", |_, Self(session), name: String| {
+        methods.add_method("remove_system", |_, Self(session, _), name: String| {
             let systems = &mut session.state().systems;
             let position = systems.iter().position(|(known, _)| *known == name);
             let known = systems.iter().map(|(known, _)| &**known);
@@ -72,26 +68,22 @@ impl<W: Engine> UserData for World<W> {
 }
 
 /// The loop holds handles and no borrow, which is what lets it change the world.
-fn find<W: Engine>(lua: &Lua, session: Arc<Session<W>>, wanted: Vec<Component<W>>) -> Result<Function> {
-    let Some((first, rest)) = wanted.split_first() else {
+fn find<W: Engine>(lua: &Lua, session: &Session<W>, names: &[BorrowedStr]) -> Result<Function> {
+    let numbers = names.iter().map(|name| session.component(name)).collect::<Result<Vec<_>>>()?;
+    let wanted: Vec<_> = numbers.iter().map(|&number| session.storage.components[number as usize]).collect();
+    let Some((first, others)) = wanted.split_first() else {
         return Err(Error::runtime("`find` needs the name of at least one component"));
     };
     let mut matches = Vec::new();
-    session.world(|world| {
+    session.storage.world(|world| {
         (first.slot.each)(world, &mut |entity, _| {
-            matches.extend(rest.iter().all(|component| component.is_on(world, entity)).then_some(entity));
+            if others.iter().all(|component| component.is_on(world, entity)) {
+                matches.push(number::<W>(entity));
+            }
         });
     })?;
-    // Storage order depends on components that only one peer may have.
-    matches.sort_unstable_by_key(|&entity| W::__id(entity));
-    let mut matches = matches.into_iter();
-    lua.create_function_mut(move |lua, ()| {
-        let next = session.world(|world| {
-            matches.find(|&entity| wanted.iter().all(|component| component.is_on(world, entity)))
-        })?;
-        let Some(next) = next else { return Ok(MultiValue::new()) };
-        let components =
-            wanted.iter().map(|&component| entity::view(&session, next, component).into_lua(lua));
-        [entity::to_lua(lua, &session, next)].into_iter().chain(components).collect()
-    })
+    // Storage order depends on components that only one peer may have, so this sorts by index.
+    matches.sort_unstable_by_key(|&entity| entity as u32);
+    let columns: Vec<_> = names.iter().map(|name| &**name).zip(numbers.into_iter().map(Some)).collect();
+    session.entities.rows(lua, &columns, &matches)
 }

@@ -1,9 +1,10 @@
 //! What is particular to Bevy.
 
 use anno::ecs::bevy::{GameData, PrototypesPlugin, ScriptSystems};
-use anno::ecs::{Blueprint, ScriptError, Scripts};
+use anno::ecs::{Blueprint, ComponentSet, ScriptError, Scripts};
 use anno::lua::mlua::Lua;
 use bevy_app::{App, Update};
+use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 
 use crate::game::{Components, DATA, Position, load};
@@ -68,6 +69,64 @@ fn an_observer_may_despawn_an_entity_that_is_being_spawned() {
     });
     let entity = Blueprint::new(&load(DATA).unwrap().entity["goblin"]).spawn(&mut world);
     assert!(world.get_entity(entity).is_err());
+}
+
+#[test]
+fn an_observer_sees_the_prototypes_value_of_a_required_component() {
+    #[derive(Component, anno::Reflect, Clone)]
+    #[require(Hull)]
+    struct Ship;
+
+    #[derive(Component, anno::Reflect, Clone, Default)]
+    struct Hull {
+        name: String,
+    }
+
+    anno::ecs::components! {
+        struct Parts { ship: Ship, hull: Hull }
+    }
+
+    #[derive(Resource, Default)]
+    struct Hulls(Vec<String>);
+
+    let mut world = World::new();
+    world.init_resource::<Hulls>();
+    world.add_observer(|added: On<Add<Hull>>, hulls: Query<&Hull>, mut seen: ResMut<Hulls>| {
+        seen.0.push(hulls.get(added.entity).unwrap().name.clone());
+    });
+    let blueprint = |text| Blueprint::new(&anno::json::from_str::<Parts>(text).unwrap());
+    let oak = blueprint(r#"{"ship": {}, "hull": {"name": "oak"}}"#);
+    oak.spawn(&mut world);
+    let bare = blueprint("{}").spawn(&mut world);
+    assert!(oak.insert(&mut world, bare));
+    blueprint(r#"{"ship": {}}"#).spawn(&mut world);
+    assert_eq!(world.resource::<Hulls>().0, ["oak", "oak", ""]);
+}
+
+#[test]
+fn a_disabled_entity_counts_in_the_checksum_but_is_not_found() {
+    #[derive(Component)]
+    struct Asleep;
+
+    fn world(x: f32, marker: impl Bundle) -> World {
+        let mut world = World::new();
+        world.register_disabling_component::<Asleep>();
+        world.spawn((Position { x, y: 0.0 }, marker));
+        world
+    }
+
+    let enabled = world(1.0, ());
+    for (mut same, other) in
+        [(world(1.0, Disabled), world(2.0, Disabled)), (world(1.0, Asleep), world(2.0, Asleep))]
+    {
+        assert_eq!(Components::checksum(&same), Components::checksum(&enabled));
+        assert_ne!(Components::checksum(&same), Components::checksum(&other));
+        assert_eq!(Components::snapshot(&same).diff(&Components::snapshot(&other))[0].field(), "x");
+        let scripts = Scripts::<World>::new::<Components>(&Lua::new()).unwrap();
+        scripts
+            .with_world(&mut same, || scripts.lua().load("assert(not world:find('position')())").exec())
+            .unwrap();
+    }
 }
 
 #[test]

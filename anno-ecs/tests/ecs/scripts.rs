@@ -18,6 +18,9 @@ crate::on_both_engines!(
     references_follow_a_reload,
     a_swap_of_components_needs_copies,
     a_failure_begins_with_the_scripts_line,
+    an_entity_and_its_components_stay_the_same_keys,
+    a_removed_component_is_not_taken_for_the_next,
+    frames_need_no_more_memory_as_entities_come_and_go,
 );
 
 #[test]
@@ -196,8 +199,9 @@ fn the_world_is_out_of_reach_between_calls<W: World>() {
 
 fn references_follow_a_reload<W: World>() {
     let mut game = Game::<W>::after("e = world:spawn(goblin)");
+    game.text("loot = e.loot");
     game.scripts.set_prototypes(&Arc::new(load("{item = {axe = {}, coin = {price = 4}}}").unwrap())).unwrap();
-    assert_eq!(game.text("e.loot.item.price"), "4");
+    assert_eq!(game.text("e.loot.item.price .. loot.item.price"), "44");
     game.scripts.set_prototypes(&Arc::new(load("{item = {axe = {}}}").unwrap())).unwrap();
     game.fails("return e.loot.item", r#"loot.item: no item is named "coin""#);
 }
@@ -225,4 +229,50 @@ fn a_failure_begins_with_the_scripts_line<W: World>() {
         Vec::from_iter(errors.iter().map(|error| error.message())),
         [view, "control.lua:3: \\u{1b}[2J"]
     );
+}
+
+fn an_entity_and_its_components_stay_the_same_keys<W: World>() {
+    let mut game = Game::<W>::after(
+        "old = world:spawn(goblin)
+        seen = {[old] = 'old', [old.position] = 'at', [old.health.wounds] = 'wounds', [old.loot.item] = 'coin'}
+        collectgarbage()",
+    );
+    let all = "for e, at in world:find('position') do
+        return seen[e] .. seen[at] .. seen[e.health.wounds] .. seen[prototypes.item.coin]
+    end";
+    assert_eq!(game.text(all), "oldatwoundscoin");
+
+    // Enough entities come and go for either engine to use the old index again.
+    let old = game.scripts.entity_from_lua(&game.scripts.lua().globals().get("old").unwrap()).unwrap();
+    game.text("world:despawn(old) for _ = 1, 1500 do world:despawn(world:spawn{}) end collectgarbage()");
+    game.scripts.lua().globals().set("again", game.scripts.entity_to_lua(old).unwrap()).unwrap();
+    assert_eq!(game.text("seen[again]"), "old");
+}
+
+fn a_removed_component_is_not_taken_for_the_next<W: World>() {
+    let mut game =
+        Game::<W>::after("e = world:spawn(goblin) at = e.position e.position = nil e.position = {x = 9}");
+    game.fails("return at.x", "position: the value that this view showed has been removed");
+    assert_eq!(game.text("e.position.x == 9"), "true");
+}
+
+fn frames_need_no_more_memory_as_entities_come_and_go<W: World>() {
+    let mut game = Game::<W>::after(
+        "for _ = 1, 200 do world:spawn(goblin) end
+        world:add_system('churn', function()
+            for e, at, health in world:find('position', 'health') do
+                at.x = at.x + #health.wounds + 1
+                if at.x % 4 == 0 then world:despawn(e) world:spawn(goblin) end
+            end
+        end)",
+    );
+    let mut peak_of = |frames| {
+        let frame = |_| {
+            assert_eq!(game.scripts.run_systems(&mut game.world, ()), []);
+            game.scripts.lua().used_memory()
+        };
+        (0..frames).map(frame).max().unwrap()
+    };
+    let (early, late) = (peak_of(40), peak_of(80));
+    assert!(late < early * 3 / 2, "{early} bytes, and then {late}");
 }

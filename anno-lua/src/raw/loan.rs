@@ -1,97 +1,151 @@
-//! A borrow that ends with one of mlua's scopes. mlua's own costs as much again as a view's access.
+//! Lending a borrowed value to code that Lua keeps for longer. mlua's scoped userdata does the same,
+//! but costs several times as much as the access that it guards.
 
-use std::cell::RefCell;
+use std::cell::Cell;
 use std::ptr::NonNull;
 use std::sync::Arc;
-use std::thread::{self, ThreadId};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use anno_core::dynamic::Dynamic;
 use mlua::Scope;
 
-/// Why the value cannot be had.
-pub(crate) enum Unavailable {
-    Ended,
+/// Why a lent value cannot be had.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unavailable {
+    /// Nothing is lent now, or not on this thread.
+    NotLent,
+    /// A call further out is using it.
     InUse,
+    /// It was lent for reading only.
     ReadOnly,
 }
 
-pub(crate) struct Loan {
-    lender: ThreadId,
-    /// Valid while it is `Some`.
-    value: RefCell<Option<NonNull<dyn Dynamic>>>,
+/// A place that holds a borrowed `T` for a while, and checks each use as a `RefCell` does.
+pub struct Loan<T: ?Sized + 'static> {
+    /// The thread that has lent the value, or [`NOBODY`]. Only that thread touches the cells.
+    lender: AtomicUsize,
+    value: Cell<Option<NonNull<T>>>,
+    /// How many are reading, or [`WRITING`].
+    users: Cell<usize>,
     is_mutable: bool,
 }
 
-// SAFETY: `value` is only reached through `cell`, on the lender's thread, and dropping it does nothing.
-unsafe impl Send for Loan {}
+const NOBODY: usize = 0;
+const WRITING: usize = usize::MAX;
+
+// SAFETY: the cells and the value are reached only by the thread in `lender`, which is the one that
+// holds the borrow. Dropping a loan does not touch the value.
+unsafe impl<T: ?Sized> Send for Loan<T> {}
 // SAFETY: as for `Send`.
-unsafe impl Sync for Loan {}
+unsafe impl<T: ?Sized> Sync for Loan<T> {}
 
-/// Ends the loan when it is dropped, which happens even if another of the scope's destructors panics.
-struct End(Arc<Loan>);
+/// Runs a function when it is dropped, which also happens during a panic.
+struct Finally<F: FnMut()>(F);
 
-impl Drop for End {
+impl<F: FnMut()> Drop for Finally<F> {
+    #[inline]
     fn drop(&mut self) {
-        // A scope stays on its thread, and every use of the value is a call nested inside it.
-        *self.0.cell().unwrap_or_else(|_| std::process::abort()).borrow_mut() = None;
+        (self.0)();
     }
 }
 
-impl Loan {
-    pub(crate) fn shared<'scope, 'env>(
-        scope: &'scope Scope<'scope, 'env>,
-        value: &'env dyn Dynamic,
-    ) -> Arc<Self> {
+impl<T: ?Sized> Default for Loan<T> {
+    fn default() -> Self {
+        Self {
+            lender: AtomicUsize::new(NOBODY),
+            value: Cell::new(None),
+            users: Cell::new(0),
+            is_mutable: true,
+        }
+    }
+}
+
+impl<T: ?Sized> Loan<T> {
+    /// Holds `value` while `run` runs. A loan may be made inside another, and hides it meanwhile.
+    ///
+    /// # Panics
+    /// If another thread is lending through this loan.
+    #[inline]
+    pub fn lend<R>(&self, value: &mut T, run: impl FnOnce() -> R) -> R {
+        let thread = this_thread();
+        let lender = (self.lender.compare_exchange(NOBODY, thread, Ordering::Acquire, Ordering::Relaxed))
+            .unwrap_or_else(|lender| lender);
+        assert!(lender == NOBODY || lender == thread, "another thread is lending a value to these scripts");
+        let (outer, users) = (self.value.replace(Some(value.into())), self.users.replace(0));
+        let _end = Finally(|| {
+            self.value.set(outer);
+            self.users.set(users);
+            self.lender.store(lender, Ordering::Release);
+        });
+        run()
+    }
+
+    /// A new loan for reading, which ends with `scope`.
+    pub(crate) fn shared<'scope, 'env>(scope: &'scope Scope<'scope, 'env>, value: &'env T) -> Arc<Self> {
         Self::until_the_end(scope, value.into(), false)
     }
 
-    pub(crate) fn mutable<'scope, 'env>(
-        scope: &'scope Scope<'scope, 'env>,
-        value: &'env mut dyn Dynamic,
-    ) -> Arc<Self> {
+    /// A new loan for reading and writing, which ends with `scope`.
+    pub(crate) fn mutable<'scope, 'env>(scope: &'scope Scope<'scope, 'env>, value: &'env mut T) -> Arc<Self> {
         Self::until_the_end(scope, value.into(), true)
     }
 
     fn until_the_end<'scope>(
         scope: &'scope Scope<'scope, '_>,
-        value: NonNull<dyn Dynamic>,
+        value: NonNull<T>,
         is_mutable: bool,
     ) -> Arc<Self> {
-        let loan = Arc::new(Self { lender: this_thread(), value: RefCell::new(Some(value)), is_mutable });
-        let end = End(loan.clone());
+        let (lender, value) = (AtomicUsize::new(this_thread()), Cell::new(Some(value)));
+        let loan = Arc::new(Self { lender, value, users: Cell::new(0), is_mutable });
+        let ending = loan.clone();
+        // A scope stays on its thread, and every use of the value is a call nested inside it. The
+        // loan ends on a drop, since a destructor that panics keeps the later ones from being called.
+        let end = Finally(move || {
+            ending.value.set(None);
+            ending.lender.store(NOBODY, Ordering::Release);
+        });
         scope.add_destructor(move || drop(end));
         loan
     }
 
     #[inline]
-    fn cell(&self) -> Result<&RefCell<Option<NonNull<dyn Dynamic>>>, Unavailable> {
-        // On another thread, mlua lets a script run only once the scope has ended.
-        if self.lender == this_thread() { Ok(&self.value) } else { Err(Unavailable::Ended) }
+    fn value(&self) -> Result<NonNull<T>, Unavailable> {
+        let is_mine = self.lender.load(Ordering::Relaxed) == this_thread();
+        if is_mine { self.value.get().ok_or(Unavailable::NotLent) } else { Err(Unavailable::NotLent) }
     }
 
+    /// Shows `see` the value.
     #[inline]
-    pub(crate) fn read(&self, see: &mut dyn FnMut(&dyn Dynamic)) -> Result<(), Unavailable> {
-        let value = self.cell()?.try_borrow().map_err(|_| Unavailable::InUse)?;
-        // SAFETY: the scope has not ended, so the borrow for `'env` holds, and the cell keeps writers out.
-        see(unsafe { value.ok_or(Unavailable::Ended)?.as_ref() });
-        Ok(())
+    pub fn read<R>(&self, see: impl FnOnce(&T) -> R) -> Result<R, Unavailable> {
+        let (value, users) = (self.value()?, self.users.get());
+        if users == WRITING {
+            return Err(Unavailable::InUse);
+        }
+        self.users.set(users + 1);
+        let _done = Finally(|| self.users.set(users));
+        // SAFETY: the lender still holds its borrow, and `users` keeps writers out.
+        Ok(see(unsafe { value.as_ref() }))
     }
 
+    /// Lets `change` change the value.
     #[inline]
-    pub(crate) fn write(&self, change: &mut dyn FnMut(&mut dyn Dynamic) -> bool) -> Result<(), Unavailable> {
+    pub fn write<R>(&self, change: impl FnOnce(&mut T) -> R) -> Result<R, Unavailable> {
         if !self.is_mutable {
             return Err(Unavailable::ReadOnly);
         }
-        let value = self.cell()?.try_borrow_mut().map_err(|_| Unavailable::InUse)?;
-        // SAFETY: as in `read`; the pointer came from a `&mut`, and the cell keeps every other use out.
-        change(unsafe { value.ok_or(Unavailable::Ended)?.as_mut() });
-        Ok(())
+        let mut value = self.value()?;
+        if self.users.get() != 0 {
+            return Err(Unavailable::InUse);
+        }
+        self.users.set(WRITING);
+        let _done = Finally(|| self.users.set(0));
+        // SAFETY: as in `read`; the pointer came from a `&mut`, and `users` keeps every other use out.
+        Ok(change(unsafe { value.as_mut() }))
     }
 }
 
-/// `thread::current` counts a reference at each call.
+/// A number that no other running thread has. It is cheaper to get than `thread::current().id()`.
 #[inline]
-fn this_thread() -> ThreadId {
-    thread_local!(static ID: ThreadId = thread::current().id());
-    ID.with(|id| *id)
+fn this_thread() -> usize {
+    thread_local!(static MARK: Cell<u8> = const { Cell::new(0) });
+    MARK.with(|mark| mark.as_ptr().addr())
 }

@@ -1,47 +1,73 @@
-//! All of the project's `unsafe`: Lua's C API, which is several times faster than mlua's safe one.
+//! Lua's C API, which is several times faster than mlua's safe one, and the `unsafe` that it takes.
 //!
-//! A Lua error unwinds with `longjmp`, which must not skip a Rust destructor. So there are two sorts
-//! of code here. `source` and `stack` run among the driver's and the user's frames, and make only calls
-//! that cannot raise. `snapshot` and `play` may raise, so they run under `pcall` and own nothing.
-//! `loan` makes no Lua calls; it lends a borrowed value to views.
+//! A Lua error unwinds with `longjmp`, which must not skip a Rust destructor. So each file keeps to one
+//! of two rules.
+//!
+//! - `source`, `stack` and `glance` run among the driver's and the user's frames, and make only calls
+//!   that cannot raise. `loan` makes no Lua calls at all.
+//! - The others may raise, so they run under `pcall` or as Lua's C functions, and own nothing. They
+//!   call the user's code only through `relay`, which leaves nothing behind that has a destructor.
 
+mod access;
+mod anchor;
+mod glance;
+mod links;
 mod loan;
+mod node;
 mod play;
+mod relay;
+mod rows;
 #[cfg(any(feature = "lua54", feature = "lua55"))]
 pub(crate) mod shortage;
 mod snapshot;
 mod source;
 mod stack;
+pub(crate) mod tree;
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use anno_core::read::Source;
-use anno_core::{Problem, ProblemKind, Report};
-pub(crate) use loan::{Loan, Unavailable};
+use anno_core::{Options, Problem, ProblemKind, Report};
+pub use loan::{Loan, Unavailable};
 use mlua::{Lua, Value, ffi};
 pub(crate) use play::play;
+pub(crate) use source::ViewNotes;
 
 /// Lends `value` to `read` as the driver's input.
 pub(crate) fn with_source<R>(
     lua: &Lua,
     value: &Value,
+    views: &ViewNotes,
+    options: &Options,
     read: impl FnOnce(&mut dyn Source) -> Result<R, Report>,
 ) -> Result<R, Report> {
     let (mut read, mut result) = (Some(read), None);
-    run_on_stack(lua, value, &mut |source| result = read.take().map(|read| read(source)))?;
+    run_on_stack(lua, value, views, options.reads_raw_tables(), &mut |source| {
+        result = read.take().map(|read| read(source))
+    })?;
     result.expect("the function has run unless Lua failed")
 }
 
-fn run_on_stack(lua: &Lua, value: &Value, read: &mut dyn FnMut(&mut dyn Source)) -> Result<(), Report> {
+fn run_on_stack(
+    lua: &Lua,
+    value: &Value,
+    views: &ViewNotes,
+    is_raw: bool,
+    read: &mut dyn FnMut(&mut dyn Source),
+) -> Result<(), Report> {
     let mut outcome = Ok(());
     // SAFETY: `value` is at index 1 of a new C frame, which has room for two more. Those two pushes
     // may raise, but the closure holds only references then. Nothing after them raises, and a panic
     // is caught before it reaches Lua's frames.
     let ran = unsafe {
         lua.exec_raw::<()>(value, |state| {
-            ffi::lua_pushstring(state, c"__index".as_ptr());
+            if is_raw {
+                ffi::lua_pushnil(state);
+            } else {
+                ffi::lua_pushstring(state, c"__index".as_ptr());
+            }
             ffi::lua_pushcfunction(state, snapshot::snapshot);
-            outcome = catch_unwind(AssertUnwindSafe(|| read(&mut source::LuaSource::new(state))));
+            outcome = catch_unwind(AssertUnwindSafe(|| read(&mut source::LuaSource::new(state, views))));
             ffi::lua_settop(state, 0);
         })
     };
@@ -49,7 +75,7 @@ fn run_on_stack(lua: &Lua, value: &Value, read: &mut dyn FnMut(&mut dyn Source))
     ran.map_err(lua_failed)
 }
 
-fn lua_failed(error: mlua::Error) -> Report {
+pub(crate) fn lua_failed(error: mlua::Error) -> Report {
     match error {
         mlua::Error::MemoryError(_) => out_of_memory(),
         other => Problem::new(ProblemKind::Limit, format!("Lua could not go on: {other}")),

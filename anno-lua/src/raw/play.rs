@@ -1,11 +1,13 @@
 //! Builds the value that a [`Tape`] has recorded.
+//!
+//! What the tape says comes from the user's code, so no step relies on it for safety.
 
 use std::ffi::c_int;
 
-use anno_core::Report;
+use anno_core::{Problem, ProblemKind, Report};
 use mlua::{Lua, Value, ffi};
 
-use crate::tape::{HAS_INTEGERS, Op, Tape};
+use crate::tape::{Op, Tape};
 
 /// The stack index of the table that holds the key strings.
 const KEYS: c_int = 1;
@@ -13,16 +15,23 @@ const KEYS: c_int = 1;
 /// Restarting the collector disturbs its pace, which only a value of this many steps is worth.
 const LONG_TAPE: usize = 50_000;
 
+/// More than any Lua has stack for, and little enough that twice as many slots can be counted.
+const DEEPEST: usize = 1 << 20;
+
 pub(crate) fn play(lua: &Lua, tape: &Tape) -> Result<Value, Report> {
+    if !tape.is_whole() {
+        return Err(malformed());
+    }
     // A table under construction holds itself and one key on the stack.
-    let slots = c_int::try_from(2 * tape.deepest + 4).unwrap_or(c_int::MAX);
+    let (mut is_whole, levels) = (false, tape.deepest.min(DEEPEST));
+    let slots = 2 * levels as c_int + 4;
     // Nothing built here is garbage, so collecting would only mark the growing result again and again.
     let pauses = tape.ops.len() > LONG_TAPE && is_collecting(lua);
     if pauses {
         lua.gc_stop();
     }
-    // SAFETY: `exec_raw` runs this under `pcall`, in a new frame whose stack is grown here to what
-    // the tape needs. Any call may raise, but these frames hold only references and integers. The new
+    // SAFETY: `exec_raw` runs this under `pcall`, in a new frame whose stack is grown here for as
+    // many levels as the player will enter. Any call may raise, but these frames hold only references and integers. The new
     // tables have no metatables and nothing else can reach them, so a `__gc` function cannot interfere.
     let built = unsafe {
         lua.exec_raw((), |state| {
@@ -32,14 +41,23 @@ pub(crate) fn play(lua: &Lua, tape: &Tape) -> Result<Value, Report> {
                 ffi::lua_pushlstring(state, key.as_ptr().cast(), key.len());
                 ffi::lua_rawseti(state, KEYS, index);
             }
-            Player { state, ops: tape.ops.iter(), text: tape.text.as_bytes() }.push();
+            let mut player =
+                Player { state, ops: tape.ops.iter(), text: tape.text.as_bytes(), levels, is_whole: true };
+            player.push();
+            is_whole = player.is_whole && player.ops.next().is_none();
             ffi::lua_remove(state, KEYS);
         })
     };
     if pauses {
         lua.gc_restart();
     }
-    built.map_err(super::lua_failed)
+    built.map_err(super::lua_failed).and_then(|value| if is_whole { Ok(value) } else { Err(malformed()) })
+}
+
+#[cold]
+fn malformed() -> Report {
+    let message = "a hand-written `Reflect` did not show its visitor exactly one value";
+    Problem::new(ProblemKind::Unwritable, message).into()
 }
 
 #[cfg(not(feature = "luajit"))]
@@ -61,6 +79,9 @@ struct Player<'a> {
     state: *mut ffi::lua_State,
     ops: std::slice::Iter<'a, Op>,
     text: &'a [u8],
+    /// How many more tables may be open at once.
+    levels: usize,
+    is_whole: bool,
 }
 
 impl Player<'_> {
@@ -76,8 +97,7 @@ impl Player<'_> {
             match *self.ops.next().unwrap_or(&Op::Null) {
                 Op::Null => ffi::lua_pushlightuserdata(state, std::ptr::null_mut()),
                 Op::Bool(value) => ffi::lua_pushboolean(state, value.into()),
-                Op::Int(value) if HAS_INTEGERS => ffi::lua_pushinteger(state, value as ffi::lua_Integer),
-                Op::Int(value) => ffi::lua_pushnumber(state, value as f64),
+                Op::Int(value) => ffi::lua_pushinteger(state, value),
                 Op::Float(value) => ffi::lua_pushnumber(state, value),
                 Op::Str(len) => {
                     let text = self.text.split_off(..len).unwrap_or_default();
@@ -85,6 +105,10 @@ impl Player<'_> {
                 }
                 Op::Key(index) => {
                     ffi::lua_rawgeti(state, KEYS, index as ffi::lua_Integer + 1);
+                }
+                Op::List(_) | Op::Map(_) if self.levels == 0 => {
+                    self.is_whole = false;
+                    ffi::lua_pushboolean(state, 0);
                 }
                 Op::List(len) => self.push_list(len),
                 Op::Map(len) => self.push_map(len),
@@ -98,24 +122,28 @@ impl Player<'_> {
         // SAFETY: the table is just below the item that `push` leaves.
         unsafe {
             ffi::lua_createtable(self.state, size_hint(len), 0);
+            self.levels -= 1;
             for index in (1..).take(len) {
                 self.push();
                 ffi::lua_rawseti(self.state, -2, index);
             }
+            self.levels += 1;
         }
     }
 
     /// # Safety
     /// As for [`push`](Self::push).
     unsafe fn push_map(&mut self, len: usize) {
-        // SAFETY: the table is just below the key and value, and a key is a string or an integer.
+        // SAFETY: the table is just below the key and value. Lua raises an error for a bad key.
         unsafe {
             ffi::lua_createtable(self.state, 0, size_hint(len));
+            self.levels -= 1;
             for _ in 0..len {
                 self.push();
                 self.push();
                 ffi::lua_rawset(self.state, -3);
             }
+            self.levels += 1;
         }
     }
 }

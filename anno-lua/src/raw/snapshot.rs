@@ -16,7 +16,8 @@ const INDEX_KEY: c_int = 2;
 const LIST: c_int = 3;
 const SEEN: c_int = 4;
 
-/// Takes a table and the string `"__index"`. Returns `{key, value, key, value, ..}` and the number of pairs.
+/// Takes a table and the string `"__index"`, or nil to read the table raw.
+/// Returns `{key, value, key, value, ..}` and the number of pairs.
 ///
 /// # Safety
 /// Call it only through `lua_pcall`, with those two arguments.
@@ -36,7 +37,9 @@ pub(super) unsafe extern "C-unwind" fn snapshot(state: *mut ffi::lua_State) -> c
             let inherits = link > 0 || base == ffi::LUA_TTABLE;
             ffi::lua_pushnil(state);
             while ffi::lua_next(state, TABLE) != 0 {
-                if inherits && !is_first_sight(state, link > 0) {
+                // An inherited function is a method. It still hides what lies further up the chain.
+                let is_method = link > 0 && ffi::lua_type(state, -1) == ffi::LUA_TFUNCTION;
+                if (inherits && !is_first_sight(state, link > 0)) || is_method {
                     ffi::lua_pop(state, 1);
                     continue;
                 }
@@ -81,7 +84,8 @@ unsafe fn is_first_sight(state: *mut ffi::lua_State, is_inherited: bool) -> bool
 /// Pushes the `__index` of the table's metatable, or nil, and returns its type. It cannot raise.
 ///
 /// # Safety
-/// `table` and `index_key` must be absolute indices of a table and of `"__index"`, with two slots free.
+/// `table` and `index_key` must be absolute indices of a table and of `"__index"` or nil, with two
+/// slots free. No table has the key nil, so with that nothing inherits.
 #[inline]
 pub(super) unsafe fn push_base(state: *mut ffi::lua_State, table: c_int, index_key: c_int) -> c_int {
     // SAFETY: a metatable is always a table, and none of these calls allocates.

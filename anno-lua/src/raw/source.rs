@@ -4,14 +4,16 @@
 //! whatever is in use stays anchored on the stack, and `lua_next` only runs in bursts that start
 //! from nil or from a key that has just been seen to exist.
 
+use std::cell::Cell;
 use std::cmp::Ordering;
+use std::collections::BTreeMap;
 use std::ffi::c_int;
 
 use anno_core::read::{Cursor, Order, Source, Token};
 use anno_core::{Problem, ProblemKind};
 use mlua::ffi;
 
-use super::stack::{Entry, ROOT, Stack};
+use super::stack::{Entry, ROOT, Stack, USERDATA};
 
 /// Where an open table's entries come from.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,8 +37,20 @@ struct Frame {
     walk: Walk,
 }
 
-pub(super) struct LuaSource {
+/// What is known about the views in an input, which the reader cannot look into.
+#[derive(Default)]
+pub(crate) struct ViewNotes {
+    /// Set by a read that has met a userdata, so that a copy without views is worth making.
+    pub(crate) met_userdata: Cell<bool>,
+    /// By the address of its copy, each prototype's name.
+    pub(crate) names: BTreeMap<usize, String>,
+    /// By its address, why a view has not been copied.
+    pub(crate) faults: BTreeMap<usize, Problem>,
+}
+
+pub(super) struct LuaSource<'a> {
     stack: Stack,
+    views: &'a ViewNotes,
     /// The root, then the entries in hand of each open table. Each is dropped with its stack slots.
     entries: Vec<Entry>,
     current: usize,
@@ -46,10 +60,10 @@ pub(super) struct LuaSource {
     fault: Option<Problem>,
 }
 
-impl LuaSource {
+impl<'a> LuaSource<'a> {
     /// # Safety
     /// As for [`Stack::new`].
-    pub(super) unsafe fn new(state: *mut ffi::lua_State) -> Self {
+    pub(super) unsafe fn new(state: *mut ffi::lua_State, views: &'a ViewNotes) -> Self {
         // SAFETY: the caller vouches for the stack, and the root stays on it.
         let (stack, value) = unsafe {
             let stack = Stack::new(state);
@@ -58,12 +72,23 @@ impl LuaSource {
         };
         let mut entries = Vec::with_capacity(16);
         entries.push(Entry { key: Token::Null, value, at: ROOT });
-        Self { stack, entries, current: 0, frames: Vec::new(), careful: false, fault: None }
+        Self { stack, views, entries, current: 0, frames: Vec::new(), careful: false, fault: None }
     }
 
     fn address(&self, entry: usize) -> usize {
         // SAFETY: this is asked only of the current value and of open tables, which are on the stack.
         unsafe { self.stack.address(self.entries[entry].at) }
+    }
+
+    /// The token for the current value, which no type reads.
+    #[cold]
+    fn foreign(&self, what: &'static str) -> Token<'_> {
+        self.note(what);
+        self.views.faults.get(&self.address(self.current)).map_or(Token::Other(what), Token::Broken)
+    }
+
+    fn note(&self, what: &str) {
+        self.views.met_userdata.update(|met| met || what == USERDATA);
     }
 
     /// Whether the current table is one of those that are open.
@@ -171,9 +196,12 @@ impl LuaSource {
     }
 }
 
-impl Source for LuaSource {
+impl Source for LuaSource<'_> {
     fn value(&mut self) -> Token<'_> {
-        self.entries[self.current].value
+        match &self.entries[self.current].value {
+            Token::Other(what) => self.foreign(what),
+            token => *token,
+        }
     }
 
     fn open(&mut self, cursor: &mut Cursor, order: Order) -> Result<(), &Problem> {
@@ -218,7 +246,11 @@ impl Source for LuaSource {
     }
 
     fn key(&mut self, cursor: &Cursor) -> Token<'_> {
-        self.entries[cursor.entry].key
+        let key = self.entries[cursor.entry].key;
+        if let Token::Other(what) = key {
+            self.note(what);
+        }
+        key
     }
 
     fn mark(&self) -> usize {
@@ -247,6 +279,10 @@ impl Source for LuaSource {
 
     fn first_index(&self) -> i64 {
         1
+    }
+
+    fn table_name(&self) -> Option<&str> {
+        self.views.names.get(&self.address(self.current)).map(String::as_str)
     }
 
     fn sort_everything(&mut self) -> bool {

@@ -20,6 +20,9 @@ const SNAPSHOT: c_int = 3;
 const BURST: c_int = 32;
 const BURST_ROOM: c_int = 2 * BURST + 4;
 
+/// How a message names a userdata.
+pub(super) const USERDATA: &str = "a userdata";
+
 /// A key and its value. A string in either is valid only while the stack, or a snapshot on it, holds it.
 #[derive(Clone, Copy)]
 pub(super) struct Entry {
@@ -72,12 +75,8 @@ impl Stack {
     /// # Safety
     /// See [`Stack`], and [`Entry`] for the life of a string.
     pub(super) unsafe fn token(&self, index: c_int, is_key: bool) -> Token<'static> {
-        let mut token = MaybeUninit::uninit();
-        // SAFETY: the caller vouches for the index, and `decode` writes a token.
-        unsafe {
-            decode(self.state, index, is_key, token.as_mut_ptr());
-            token.assume_init()
-        }
+        // SAFETY: the caller vouches for the index.
+        unsafe { token_at(self.state, index, is_key) }
     }
 
     /// # Safety
@@ -180,7 +179,11 @@ impl Stack {
             let status = ffi::lua_pcall(state, 2, 2, 0);
             self.top += 1;
             match status {
-                ffi::LUA_OK => ffi::lua_tonumberx(state, -1, null_mut()),
+                ffi::LUA_OK => {
+                    let outcome = ffi::lua_tonumberx(state, -1, null_mut());
+                    ffi::lua_pop(state, 1);
+                    outcome
+                }
                 ffi::LUA_ERRMEM => return Err(super::out_of_memory()),
                 _ => {
                     return Err(Problem::new(
@@ -227,6 +230,20 @@ impl Stack {
     }
 }
 
+/// The token for a stack slot. A missing argument is null.
+///
+/// # Safety
+/// `index` must be within the frame's room, and a string is valid only while the slot holds it.
+#[inline(always)]
+pub(super) unsafe fn token_at(state: *mut ffi::lua_State, index: c_int, is_key: bool) -> Token<'static> {
+    let mut token = MaybeUninit::uninit();
+    // SAFETY: the caller vouches for the index, and `decode` writes a token.
+    unsafe {
+        decode(state, index, is_key, token.as_mut_ptr());
+        token.assume_init()
+    }
+}
+
 /// Writes the token for a stack slot. Going straight to memory halves the cost of a burst.
 ///
 /// # Safety
@@ -265,7 +282,7 @@ unsafe fn decode_other(state: *mut ffi::lua_State, index: c_int, kind: c_int, ou
         out.write(match kind {
             ffi::LUA_TBOOLEAN => Token::Bool(ffi::lua_toboolean(state, index) != 0),
             ffi::LUA_TLIGHTUSERDATA if ffi::lua_touserdata(state, index).is_null() => Token::Null,
-            ffi::LUA_TNIL => Token::Null,
+            ffi::LUA_TNIL | ffi::LUA_TNONE => Token::Null,
             other => Token::Other(describe(other)),
         });
     }
@@ -288,7 +305,7 @@ fn describe(lua_type: c_int) -> &'static str {
     match lua_type {
         ffi::LUA_TFUNCTION => "a function",
         ffi::LUA_TTHREAD => "a coroutine",
-        ffi::LUA_TUSERDATA | ffi::LUA_TLIGHTUSERDATA => "a userdata",
+        ffi::LUA_TUSERDATA | ffi::LUA_TLIGHTUSERDATA => USERDATA,
         _ => "a value that is not plain data",
     }
 }

@@ -1,78 +1,67 @@
 //! The operations that Lua has on a view.
 
 use anno_core::Segment;
-use mlua::{
-    Error, FromLua, FromLuaMulti, Function, IntoLua, IntoLuaMulti, Lua, Result, UserData, UserDataFields,
-    UserDataMethods, UserDataRef, Value,
-};
+use mlua::{Error, FromLua, Function, IntoLua, Lua, Result, Table, Value};
 
 use super::View;
-use super::slim::Slim;
+use crate::address::Address;
+use crate::output::copy;
+use crate::raw::tree::{self, Sort};
 
-/// The userdata of a view of a table. Lua's own errors show this name.
-pub(super) struct RustValue(pub(super) View);
-
-impl UserData for RustValue {
-    fn add_fields<F: UserDataFields<Self>>(fields: &mut F) {
-        fields.add_meta_field_with("__index", |lua| dispatch(lua, |view, lua, key, ()| view.get(lua, key)));
-        fields.add_meta_field_with("__newindex", |lua| {
-            dispatch(lua, |view, lua, key, value: Slim| view.set(lua, key, value))
-        });
-    }
-
-    fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
-        methods.add_meta_method("__len", |_, Self(view), ()| view.len());
-        methods.add_meta_method("__tostring", |_, Self(view), ()| view.to_text());
-        methods.add_meta_method("__call", |lua, Self(view), ()| view.copy(lua));
-        // Lua calls this for a view on either side of another userdata.
-        methods.add_meta_function("__eq", |_, (left, right): (Value, Value)| {
-            as_view(&left).zip(as_view(&right)).map_or(Ok(false), |(left, right)| left.is(&right))
-        });
+/// The general form of each metamethod. The raw path puts quick forms in front of the commonest.
+pub(crate) fn metatable(lua: &Lua) -> Result<Table> {
+    let index =
+        lua.create_function(|lua, (view, key): (View, Value)| with_key(lua, &key, |key| view.get(lua, key)))?;
+    let new_index = lua.create_function(|lua, (view, key, value): (View, Value, Value)| {
+        with_key(lua, &key, |key| view.set(lua, key, &value))
+    })?;
+    // Lua calls this for a view on either side of another userdata.
+    let equals = lua.create_function(|lua, (left, right): (Value, Value)| {
+        let views = tree::address(lua, &left, Sort::View)?.zip(tree::address(lua, &right, Sort::View)?);
+        views.map_or(Ok(false), |(left, right)| left.is(&right))
+    })?;
+    let pairs = lua.create_function(entries)?;
+    let methods = [
+        ("__index", index),
+        ("__newindex", new_index),
+        ("__len", lua.create_function(|_, view: View| view.len())?),
+        ("__tostring", lua.create_function(|_, view: View| view.to_text())?),
+        ("__call", lua.create_function(|lua, view: View| copy(lua, &view.0))?),
+        ("__eq", equals),
         // Luau has `__iter` where the others have `__pairs`.
-        for name in ["__pairs", "__iter"] {
-            methods.add_meta_method(name, |lua, Self(view), ()| entries(lua, view.clone()));
-        }
-    }
+        ("__iter", pairs.clone()),
+        ("__pairs", pairs),
+    ];
+    View::hidden_metatable(lua, "RustValue", methods)
 }
 
-/// Makes a metamethod that calls `access` with a key and any further arguments.
-fn dispatch<A: FromLuaMulti, R: IntoLuaMulti>(
-    lua: &Lua,
-    access: impl Fn(&View, &Lua, &[Segment<'_>; 1], A) -> Result<R> + Copy + Send + 'static,
-) -> Result<Function> {
-    let by_key = lua.create_function(move |lua, (this, key, rest): (UserDataRef<RustValue>, Value, A)| {
-        with_key(&key, |segment| {
-            let result = access(&this.0, lua, &[segment], rest)?;
-            // A map's keys have no end, so they get no functions.
-            let name: Box<str> = match segment {
-                Segment::Name(name) if key.is_string() && this.0.has_fields() => name.into(),
-                _ => return Ok((None, result)),
-            };
-            let by_name = lua.create_function(move |lua, (this, rest): (UserDataRef<RustValue>, A)| {
-                access(&this.0, lua, &[Segment::Name(&name)], rest)
-            });
-            Ok((Some(by_name?), result))
-        })
-    })?;
-    lua.load(include_str!("dispatch.lua")).set_name("=view").call(by_key)
+impl View {
+    /// A metatable that scripts cannot get at. Lua's own errors show its `name`.
+    pub(crate) fn hidden_metatable<const N: usize>(
+        lua: &Lua,
+        name: &str,
+        methods: [(&str, Function); N],
+    ) -> Result<Table> {
+        let metatable = lua.create_table_from(methods)?;
+        metatable.raw_set(if cfg!(feature = "luau") { "__type" } else { "__name" }, name)?;
+        metatable.raw_set("__metatable", false)?;
+        Ok(metatable)
+    }
 }
 
 impl FromLua for View {
-    fn from_lua(value: Value, _: &Lua) -> Result<Self> {
-        as_view(&value).ok_or_else(|| Error::runtime(format!("expected a view, found {}", value.type_name())))
+    fn from_lua(value: Value, lua: &Lua) -> Result<Self> {
+        let view = tree::address(lua, &value, Sort::View)?.map(Self);
+        view.ok_or_else(|| Error::runtime(format!("expected a view, found {}", value.type_name())))
     }
-}
-
-pub(super) fn as_view(value: &Value) -> Option<View> {
-    value.as_userdata()?.borrow_scoped(|RustValue(view)| view.clone()).ok()
 }
 
 /// Goes over the keys that exist now, so that the loop may add and remove entries.
 fn entries(lua: &Lua, view: View) -> Result<Function> {
-    let mut keys = view.keys()?.into_iter();
+    let mut keys = view.0.look(|place| place.keys())?.into_iter();
     lua.create_function_mut(move |lua, ()| {
         for key in &mut keys {
-            let value = view.get_any(lua, key.segment())?;
+            let value = view.get(lua, key.segment())?;
             if !value.is_nil() {
                 let key = key.as_int().map_or_else(|| key.as_str().into_lua(lua), |int| int.into_lua(lua))?;
                 return Ok((key, value));
@@ -82,8 +71,7 @@ fn entries(lua: &Lua, view: View) -> Result<Function> {
     })
 }
 
-#[inline]
-fn with_key<R>(key: &Value, then: impl FnOnce(Segment<'_>) -> Result<R>) -> Result<R> {
+fn with_key<R>(lua: &Lua, key: &Value, then: impl FnOnce(Segment<'_>) -> Result<R>) -> Result<R> {
     let (text, prototype);
     then(match key {
         Value::String(name) => {
@@ -94,8 +82,8 @@ fn with_key<R>(key: &Value, then: impl FnOnce(Segment<'_>) -> Result<R>) -> Resu
         Value::Integer(index) => Segment::Index((*index).into()),
         Value::Number(index) if *index as i64 as f64 == *index => Segment::Index(*index as i64),
         other => {
-            prototype = as_view(other);
-            Segment::Name(prototype.as_ref().and_then(View::prototype_name).ok_or_else(|| no_key(other))?)
+            prototype = tree::address(lua, other, Sort::View)?;
+            Segment::Name(prototype.as_ref().and_then(Address::prototype_name).ok_or_else(|| no_key(other))?)
         }
     })
 }

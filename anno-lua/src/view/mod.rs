@@ -29,49 +29,40 @@ mod assign;
 mod metatable;
 mod owner;
 mod read;
-mod replaced;
-mod slim;
+mod table_library;
 mod text;
 
 use std::cell::RefCell;
 use std::fmt;
 use std::rc::{Rc, Weak};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use anno_core::dynamic::{Place, inspect};
-use anno_core::{Catalog, Options, Path, Reflect, Report, Segment};
+use anno_core::Reflect;
+use anno_core::dynamic::Dynamic;
 pub use assign::patch;
-use mlua::{Error, MaybeSend, MaybeSync, Result, Scope};
-pub use owner::Owner;
-use owner::{Scoped, Shared, Watched};
+pub(crate) use metatable::metatable;
+use mlua::{MaybeSend, MaybeSync, Result, Scope};
+use owner::{Scoped, Shared, Stored, Watched};
+#[doc(hidden)]
+pub use table_library::table_functions;
 
+use crate::address::Address;
+pub use crate::origin::Owner;
+use crate::origin::{Library, Origin, Root, Values};
 use crate::raw::Loan;
 
 /// A Rust value, or a part of one, for Lua to use. Pass it wherever mlua takes a value.
 ///
 /// A view names a place and looks there at each use, so it sees later changes. A number, a boolean
-/// or a string reaches Lua as itself.
+/// or a string reaches Lua as itself. One place is one Lua value, so a view can be a table's key.
 #[derive(Clone)]
-pub struct View {
-    owner: Arc<dyn Owner>,
-    path: Path,
-    is_prototype: bool,
-    /// When Lua got this view, by the clock of [`replaced`].
-    made_at: u64,
-    prototypes: Option<Arc<Library>>,
-}
-
-/// The data that references lead into.
-struct Library {
-    owner: Arc<dyn Owner>,
-    /// Made when it is first needed, since many views never meet a reference.
-    catalog: OnceLock<(Catalog, Options)>,
-}
+pub struct View(pub(crate) Address);
 
 impl View {
     /// A read-only view that keeps `value` alive. References lead to the value's own prototypes.
     pub fn shared<T: Reflect + Send + Sync>(value: Arc<T>) -> Self {
-        Self::new(Shared(value)).with_own_prototypes()
+        let address = Arc::as_ptr(&value).addr();
+        Self::of_owner(Shared(value), Some(address), Library::Own)
     }
 
     /// A view that can change `value`, and gives errors once that has been dropped.
@@ -81,13 +72,13 @@ impl View {
     where
         Weak<RefCell<T>>: MaybeSend + MaybeSync,
     {
-        Self::new(Watched(Rc::downgrade(value)))
+        Self::of_owner(Watched(Rc::downgrade(value)), Some(Rc::as_ptr(value).addr()), Library::None)
     }
 
     /// A read-only view that gives errors once `scope` has ended. References lead to the value's
     /// own prototypes.
     pub fn scoped<'scope, 'env, T: Reflect>(scope: &'scope Scope<'scope, 'env>, value: &'env T) -> Self {
-        Self::new(Scoped(Loan::shared(scope, value))).with_own_prototypes()
+        Self::of_owner(Scoped(Loan::shared(scope, value as &dyn Dynamic)), None, Library::Own)
     }
 
     /// A view that can change `value`, and gives errors once `scope` has ended.
@@ -95,18 +86,12 @@ impl View {
         scope: &'scope Scope<'scope, 'env>,
         value: &'env mut T,
     ) -> Self {
-        Self::new(Scoped(Loan::mutable(scope, value)))
+        Self::new(Scoped(Loan::mutable(scope, value as &mut dyn Dynamic)))
     }
 
     /// A view of a value that lives somewhere else, such as behind a lock or in an engine's world.
     pub fn new(owner: impl Owner) -> Self {
-        Self {
-            owner: Arc::new(owner),
-            path: Path::default(),
-            is_prototype: false,
-            made_at: 0,
-            prototypes: None,
-        }
+        Self::of_owner(owner, None, Library::None)
     }
 
     /// Makes references lead to the prototypes of `data`, a [shared](Self::shared) or
@@ -114,87 +99,33 @@ impl View {
     ///
     /// A reference with no prototypes to lead to reads as its name.
     #[must_use]
-    pub fn with_prototypes(mut self, data: &Self) -> Self {
-        self.prototypes = data.prototypes.clone();
-        self
+    #[allow(clippy::arc_with_non_send_sync, reason = "it must be both with mlua's `send` feature")]
+    pub fn with_prototypes(self, data: &Self) -> Self {
+        let library = data.0.origin.library().map_or(Library::None, Library::Other);
+        let Address { origin, root, .. } = &self.0;
+        let origin = match &origin.values {
+            Values::Owner(owner) => Origin::new(Values::Owner(owner.clone()), origin.identity[0], library),
+            Values::Store(_) => Self::of_owner(Stored(origin.clone(), *root), None, library).0.origin,
+        };
+        Self(Address { origin, root: Root::default(), ..self.0 })
     }
 
     /// A clone of the Rust value that is viewed, if it is a `T`.
     pub fn cloned<T: Reflect + Clone>(&self) -> Result<Option<T>> {
-        self.look(|place| place.value().downcast_ref().cloned())
+        self.0.look(|place| place.value().downcast_ref().cloned())
     }
 
+    /// `address` is that of a value which other owners may lend too. Their views are then the same Lua values.
     #[allow(clippy::arc_with_non_send_sync, reason = "it must be both with mlua's `send` feature")]
-    fn with_own_prototypes(mut self) -> Self {
-        self.prototypes = Some(Arc::new(Library { owner: self.owner.clone(), catalog: OnceLock::new() }));
-        self
-    }
-
-    /// Shows `see` the place that this view names.
-    #[inline]
-    fn look<R>(&self, see: impl FnOnce(&Place<'_>) -> R) -> Result<R> {
-        let (mut see, mut result) = (Some(see), None);
-        let outcome = with_segments(&self.path, &[], |path| {
-            self.owner.read(&mut |root| result = see.take().map(|see| inspect(root, path, 1, see)))
-        });
-        outcome.and_then(|()| result.ok_or_else(not_lent))?.map_err(|report| self.error(report))
-    }
-
-    /// The error for a report whose paths start at the owner's value.
-    #[cold]
-    fn error(&self, report: Report) -> Error {
-        Error::external(report.under(&self.owner.path()))
-    }
-
-    /// The path of a message about `rest` within this view.
-    fn full_path(&self, rest: &[Segment<'_>]) -> Path {
-        self.owner.path().segments().chain(self.path.segments()).chain(rest.iter().copied()).collect()
-    }
-
-    fn prototype_name(&self) -> Option<&str> {
-        match self.path.segments().next_back() {
-            Some(Segment::Name(name)) if self.is_prototype => Some(name),
-            _ => None,
-        }
-    }
-
-    fn options(&self) -> Result<&Options> {
-        static PLAIN: Options = Options::new();
-        self.prototypes.as_ref().map_or(Ok(&PLAIN), |library| Ok(&library.catalog()?.1))
-    }
-}
-
-impl Library {
-    fn catalog(&self) -> Result<&(Catalog, Options)> {
-        if self.catalog.get().is_none() {
-            self.owner.read(&mut |data| {
-                let catalog = Catalog::of(data);
-                self.catalog.get_or_init(|| (catalog.clone(), Options::new().catalog(catalog)));
-            })?;
-        }
-        self.catalog.get().ok_or_else(not_lent)
+    fn of_owner(owner: impl Owner, address: Option<usize>, library: Library) -> Self {
+        let owner = Arc::new(owner);
+        let address = address.unwrap_or(Arc::as_ptr(&owner).addr());
+        Self(Address::of_root(Origin::new(Values::Owner(owner), address, library), Root::default()))
     }
 }
 
 impl fmt::Debug for View {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("View").field("path", &self.path).finish_non_exhaustive()
+        f.debug_struct("View").field("path", &self.0.path).finish_non_exhaustive()
     }
-}
-
-/// Lends out `path` followed by `rest`, without allocating for a view of a whole value.
-#[inline]
-fn with_segments<R>(path: &Path, rest: &[Segment<'_>], see: impl FnOnce(&[Segment<'_>]) -> R) -> R {
-    let joined: Vec<_>;
-    see(if path.is_empty() {
-        rest
-    } else {
-        joined = path.segments().chain(rest.iter().copied()).collect();
-        &joined
-    })
-}
-
-#[cold]
-fn not_lent() -> Error {
-    Error::runtime("the owner of this view gave neither its value nor an error")
 }

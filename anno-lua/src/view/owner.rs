@@ -1,4 +1,4 @@
-//! Where viewed values live.
+//! The owners behind the constructors of a view.
 
 use std::cell::RefCell;
 use std::rc::Weak;
@@ -8,44 +8,8 @@ use anno_core::dynamic::Dynamic;
 use anno_core::{Path, Reflect};
 use mlua::{Error, MaybeSend, MaybeSync, Result};
 
+use crate::origin::{Origin, Owner, Root, read_only};
 use crate::raw::{Loan, Unavailable};
-
-/// Lends a value to a [`View`](super::View) for one use at a time.
-///
-/// ```
-/// use anno::dynamic::Dynamic;
-/// use anno::lua::{mlua, view::{Owner, View}};
-/// use std::sync::{Arc, Mutex};
-///
-/// struct Scores(Arc<Mutex<Vec<u32>>>);
-///
-/// impl Owner for Scores {
-///     fn read(&self, see: &mut dyn FnMut(&dyn Dynamic)) -> mlua::Result<()> {
-///         see(&*self.0.try_lock().map_err(mlua::Error::runtime)?);
-///         Ok(())
-///     }
-/// }
-///
-/// let lua = mlua::Lua::new();
-/// lua.globals().set("scores", View::new(Scores(Arc::new(Mutex::new(vec![7, 9])))))?;
-/// assert_eq!(lua.load("scores[#scores]").eval::<u32>()?, 9);
-/// # Ok::<(), mlua::Error>(())
-/// ```
-pub trait Owner: MaybeSend + MaybeSync + 'static {
-    /// Shows `see` the value, or says why it cannot be had.
-    fn read(&self, see: &mut dyn FnMut(&dyn Dynamic)) -> Result<()>;
-
-    /// Lends the value to `change`, which returns whether it has changed it. The default refuses.
-    fn write(&self, change: &mut dyn FnMut(&mut dyn Dynamic) -> bool) -> Result<()> {
-        let _ = change;
-        Err(read_only())
-    }
-
-    /// What stands before each path in error messages. The default is nothing.
-    fn path(&self) -> Path {
-        Path::default()
-    }
-}
 
 pub(super) struct Shared<T>(pub(super) Arc<T>);
 
@@ -73,22 +37,39 @@ where
     }
 }
 
-pub(super) struct Scoped(pub(super) Arc<Loan>);
+pub(super) struct Scoped(pub(super) Arc<Loan<dyn Dynamic>>);
 
 impl Owner for Scoped {
     fn read(&self, see: &mut dyn FnMut(&dyn Dynamic)) -> Result<()> {
-        self.0.read(see).map_err(explain)
+        self.0.read(|value| see(value)).map_err(explain)
     }
 
     fn write(&self, change: &mut dyn FnMut(&mut dyn Dynamic) -> bool) -> Result<()> {
-        self.0.write(change).map_err(explain)
+        self.0.write(|value| change(value)).map(drop).map_err(explain)
+    }
+}
+
+/// One component of one entity in a store.
+pub(super) struct Stored(pub(super) Arc<Origin>, pub(super) Root);
+
+impl Owner for Stored {
+    fn read(&self, see: &mut dyn FnMut(&dyn Dynamic)) -> Result<()> {
+        self.0.read(self.1, see)
+    }
+
+    fn write(&self, change: &mut dyn FnMut(&mut dyn Dynamic) -> bool) -> Result<()> {
+        self.0.write(self.1, change)
+    }
+
+    fn path(&self) -> Path {
+        self.0.path(self.1)
     }
 }
 
 #[cold]
 fn explain(reason: Unavailable) -> Error {
     match reason {
-        Unavailable::Ended => gone(),
+        Unavailable::NotLent => gone(),
         Unavailable::InUse => in_use(),
         Unavailable::ReadOnly => read_only(),
     }
@@ -102,9 +83,4 @@ fn gone() -> Error {
 #[cold]
 fn in_use() -> Error {
     Error::runtime("the game is using this value at the moment")
-}
-
-#[cold]
-fn read_only() -> Error {
-    Error::runtime("this value is read-only; for a copy that can change, call the view")
 }

@@ -9,7 +9,7 @@ use super::View;
 impl View {
     /// What `tostring` gives: the value on one line, much as Lua would write it.
     pub fn to_text(&self) -> Result<String> {
-        self.look(text)
+        self.0.look(text)
     }
 }
 

@@ -1,5 +1,8 @@
 //! The raw Lua path under pressure: memory limits, panics, finalizers, and tables that change.
 
+mod hand_written;
+mod views;
+
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -232,6 +235,7 @@ fn finalizers_may_run_and_fail_during_a_write_or_a_read() {
 }
 
 #[test]
+#[cfg(not(feature = "luajit"))]
 fn a_long_write_leaves_the_collector_as_it_found_it() {
     let (lua, long) = (Lua::new(), vec![7_u8; 60_000]);
     anno::lua::to_value(&lua, &long).unwrap();

@@ -1,5 +1,9 @@
 //! Views, as a script uses them.
 
+mod as_input;
+mod identity;
+mod tables;
+
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;

@@ -1,0 +1,84 @@
+//! The world as views see it: components by number, for as long as the game lends it.
+
+use anno_core::dynamic::Dynamic;
+use anno_core::{Path, Segment};
+use anno_lua::Loan;
+use anno_lua::entities::Store;
+use anno_lua::mlua::{Error, Result};
+
+use crate::Engine;
+use crate::components::Component;
+use crate::engine::{label, number};
+
+pub(super) struct Storage<W: Engine> {
+    pub(super) components: Vec<Component<W>>,
+    pub(super) world: Loan<W>,
+}
+
+impl<W: Engine> Storage<W> {
+    #[inline]
+    pub(super) fn world<R>(&self, see: impl FnOnce(&W) -> R) -> Result<R> {
+        self.world.read(see).map_err(|_| not_lent())
+    }
+
+    #[inline]
+    pub(super) fn world_mut<R>(&self, change: impl FnOnce(&mut W) -> R) -> Result<R> {
+        self.world.write(change).map_err(|_| not_lent())
+    }
+
+    pub(super) fn check_alive(&self, entity: W::Entity) -> Result<()> {
+        if self.contains(number::<W>(entity))? {
+            return Ok(());
+        }
+        Err(Error::runtime(format!("entity {} no longer exists", label(W::__id(entity)))))
+    }
+}
+
+/// The handle of an entity that has gone through Lua.
+#[inline]
+pub(super) fn handle<W: Engine>(number: u64) -> W::Entity {
+    W::__from_id((number as u32, (number >> 32) as u32)).expect("each number was made from a handle")
+}
+
+// A component is looked up at each use, because the engine moves it about.
+impl<W: Engine> Store for Storage<W> {
+    fn read(&self, entity: u64, component: u32, see: &mut dyn FnMut(&dyn Dynamic)) -> Result<bool> {
+        self.world(|world| (self.components[component as usize].slot.read)(world, handle::<W>(entity), see))
+    }
+
+    fn write(
+        &self,
+        entity: u64,
+        component: u32,
+        change: &mut dyn FnMut(&mut dyn Dynamic) -> bool,
+    ) -> Result<bool> {
+        self.world_mut(|world| {
+            (self.components[component as usize].slot.write)(world, handle::<W>(entity), change)
+        })
+    }
+
+    fn contains(&self, entity: u64) -> Result<bool> {
+        self.world(|world| world.__contains(handle::<W>(entity)))
+    }
+
+    fn missing(&self, entity: u64, component: u32) -> Error {
+        let (entity, name) = (handle::<W>(entity), self.components[component as usize].name());
+        self.check_alive(entity).err().unwrap_or_else(|| {
+            Error::runtime(format!("entity {} no longer has the component {name:?}", label(W::__id(entity))))
+        })
+    }
+
+    fn component(&self, name: &str) -> Option<u32> {
+        let is_named = |known: &Component<W>| known.name() == name || known.field.aliases().contains(&name);
+        self.components.iter().position(is_named)?.try_into().ok()
+    }
+
+    fn path(&self, component: u32) -> Path {
+        Path::from_iter([Segment::Name(self.components[component as usize].name())])
+    }
+}
+
+#[cold]
+fn not_lent() -> Error {
+    Error::runtime("the world cannot be used now; use it in a system, or where the game calls a script")
+}

@@ -1,0 +1,79 @@
+//! An engine's entities as Lua values, with views of their components. `anno-ecs` is built on it.
+
+use std::sync::Arc;
+
+use mlua::{AnyUserData, Function, Lua, Result, Value};
+
+use crate::address::Address;
+pub use crate::origin::Store;
+use crate::origin::{Library, Origin, Root, Values};
+use crate::raw::tree::{self, Sort};
+use crate::view::{View, metatable};
+
+/// The entities of one [`Store`]. Each is one Lua value for as long as a script holds it.
+#[derive(Clone)]
+pub struct Entities(Arc<Origin>);
+
+/// The metamethods of an entity. A component that the store has a number for is read without them.
+#[allow(missing_docs)]
+pub struct EntityMethods {
+    pub index: Function,
+    pub new_index: Function,
+    pub to_string: Function,
+}
+
+/// Keeps a store's entities usable in a Lua state. The metamethods must not hold it.
+#[derive(Clone)]
+pub struct Opened(#[allow(dead_code, reason = "it is only kept alive")] AnyUserData);
+
+impl Entities {
+    /// The entities of `store`, with no prototypes yet.
+    pub fn new(store: Arc<dyn Store>) -> Self {
+        let address = Arc::as_ptr(&store).addr();
+        Self(Origin::new(Values::Store(store), address, Library::None))
+    }
+
+    /// Makes the entities usable in a Lua state.
+    pub fn open(&self, lua: &Lua, methods: EntityMethods) -> Result<Opened> {
+        let EntityMethods { index, new_index, to_string } = methods;
+        let methods = [("__index", index), ("__newindex", new_index), ("__tostring", to_string)];
+        tree::open_store(lua, &self.0, View::hidden_metatable(lua, "Entity", methods)?, metatable).map(Opened)
+    }
+
+    /// Makes the references in components lead to the prototypes of `data`, in old views too.
+    pub fn set_prototypes(&self, data: &View) {
+        self.0.set_library(data.0.origin.library().map_or(Library::None, Library::Other));
+    }
+
+    /// Says that the game may have changed any component since scripts last ran.
+    pub fn note_changed(&self) {
+        self.0.forget_set_orders();
+    }
+
+    /// The Lua value of an entity, which need not exist.
+    pub fn to_lua(&self, lua: &Lua, entity: u64) -> Result<Value> {
+        tree::entity(lua, &self.0, entity).map(Value::UserData)
+    }
+
+    /// If `value` is an entity, those that it is one of, and its number.
+    pub fn of(lua: &Lua, value: &Value) -> Result<Option<(Self, u64)>> {
+        Ok(tree::address(lua, value, Sort::Entity)?.map(|entity| (Self(entity.origin), entity.root.entity)))
+    }
+
+    /// A view of one component.
+    pub fn view(&self, entity: u64, component: u32) -> View {
+        View(Address::of_root(self.0.clone(), Root { entity, component }))
+    }
+
+    /// An iterator for a `for` loop. It gives each of `entities` that has all the `columns` when its turn
+    /// comes, and then those. A column is a component's name, and the store's number for it if it has one.
+    pub fn rows(&self, lua: &Lua, columns: &[(&str, Option<u32>)], entities: &[u64]) -> Result<Function> {
+        tree::rows(lua, &self.0, columns, entities)
+    }
+}
+
+impl PartialEq for Entities {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}

@@ -1,0 +1,179 @@
+//! Lua values as the reader's input, when they may hold views.
+//!
+//! The reader cannot look into a view, whose value may be the very one that is being changed. So after
+//! a read that has failed and met a userdata, the input is copied with plain tables in place of its
+//! views, and read again. Input without views pays nothing.
+
+use anno_core::read::Source;
+use anno_core::{Options, Problem, ProblemKind, Report};
+use mlua::{Error, IntoLua, Lua, Table, Value};
+
+use crate::address::{Address, Fate, MAX_DEPTH};
+use crate::output::copy;
+use crate::raw::tree::{self, Sort};
+use crate::raw::{ViewNotes, lua_failed, with_source};
+
+/// What is done with the input, which decides how its views are taken.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    Read,
+    /// A script stores it. A prototype is then meant as a reference, wherever its name is accepted.
+    Assignment,
+}
+
+/// One form of the input.
+pub(crate) struct Input<'a> {
+    lua: &'a Lua,
+    value: Value,
+    views: ViewNotes,
+}
+
+impl Input<'_> {
+    pub(crate) fn read<R>(
+        &self,
+        options: &Options,
+        read: impl FnOnce(&mut dyn Source) -> Result<R, Report>,
+    ) -> Result<R, Report> {
+        with_source(self.lua, &self.value, &self.views, options, read)
+    }
+}
+
+/// The outer error ends the attempts. The inner one says that the rules have refused the input.
+pub(crate) type Outcome<R> = mlua::Result<Result<R, Report>>;
+
+/// Lends `value` to `read` as the driver's input, more than once if it holds views.
+pub(crate) fn read<R>(
+    lua: &Lua,
+    value: &Value,
+    options: &Options,
+    read: &mut dyn FnMut(&mut dyn Source) -> Result<R, Report>,
+) -> Result<R, Report> {
+    attempt(lua, value, Purpose::Read, &mut |input| Ok(input.read(options, &mut *read)))
+        .map_err(lua_failed)?
+}
+
+/// Calls `use_input` with one form of `value` after another, until one is accepted.
+pub(crate) fn attempt<R>(
+    lua: &Lua,
+    value: &Value,
+    purpose: Purpose,
+    use_input: &mut dyn FnMut(&Input<'_>) -> Outcome<R>,
+) -> Outcome<R> {
+    if !value.is_userdata() {
+        let input = Input { lua, value: value.clone(), views: ViewNotes::default() };
+        let outcome = use_input(&input)?;
+        if outcome.is_ok() || !input.views.met_userdata.get() {
+            return Ok(outcome);
+        }
+    }
+    let by_name = purpose == Purpose::Assignment;
+    let (input, has_prototypes) = Copier::run(lua, value, purpose, by_name)?;
+    let report = match use_input(&input)? {
+        Err(report) if by_name && has_prototypes && wrong_types(&report) > 0 => report,
+        outcome => return Ok(outcome),
+    };
+    let again = use_input(&Copier::run(lua, value, purpose, false)?.0)?;
+    Ok(again.map_err(|again| if wrong_types(&again) < wrong_types(&report) { again } else { report }))
+}
+
+fn wrong_types(report: &Report) -> usize {
+    report.problems().iter().filter(|problem| problem.kind() == ProblemKind::WrongType).count()
+}
+
+/// Copies tables, with plain values in place of views.
+struct Copier<'a> {
+    lua: &'a Lua,
+    purpose: Purpose,
+    /// Whether a prototype becomes its name, and not a table that can also be read as its name.
+    by_name: bool,
+    /// Each copy by its original, since a table may be used twice or hold itself. It is made on first use.
+    copies: Option<Table>,
+    views: ViewNotes,
+    has_prototypes: bool,
+}
+
+impl<'a> Copier<'a> {
+    /// Gives the copy, and whether it has prototypes.
+    fn run(lua: &'a Lua, value: &Value, purpose: Purpose, by_name: bool) -> mlua::Result<(Input<'a>, bool)> {
+        let mut copier =
+            Self { lua, purpose, by_name, copies: None, views: ViewNotes::default(), has_prototypes: false };
+        let value = copier.value(value.clone(), 0)?;
+        Ok((Input { lua, value, views: copier.views }, copier.has_prototypes))
+    }
+
+    fn value(&mut self, value: Value, depth: usize) -> mlua::Result<Value> {
+        let Some(view) = tree::address(self.lua, &value, Sort::View)? else {
+            return match value {
+                Value::Table(table) if depth < MAX_DEPTH => self.table(&table, depth + 1).map(Value::Table),
+                other => Ok(other),
+            };
+        };
+        self.view(&view).or_else(|error| {
+            // The view stays, so that the reader reports it at its path, and only if it is read.
+            self.views.faults.insert(value.to_pointer().addr(), problem_of(error)?);
+            Ok(value)
+        })
+    }
+
+    fn view(&mut self, view: &Address) -> mlua::Result<Value> {
+        if self.purpose == Purpose::Assignment {
+            check_has_its_value(view)?;
+        }
+        let Some(name) = view.prototype_name() else { return copy(self.lua, view) };
+        self.has_prototypes = true;
+        if self.by_name {
+            return name.into_lua(self.lua);
+        }
+        let content = copy(self.lua, view)?;
+        self.views.names.insert(content.to_pointer().addr(), name.into());
+        Ok(content)
+    }
+
+    fn table(&mut self, table: &Table, depth: usize) -> mlua::Result<Table> {
+        let copies = self.copies.take().map_or_else(|| self.lua.create_table(), Ok)?;
+        let copies = self.copies.insert(copies);
+        if let Some(copy) = copies.raw_get(table)? {
+            return Ok(copy);
+        }
+        let copy = self.lua.create_table()?;
+        copies.raw_set(table, &copy)?;
+        for entry in table.pairs::<Value, Value>() {
+            let (key, value) = entry?;
+            let view = tree::address(self.lua, &key, Sort::View)?;
+            let name = view.as_ref().and_then(Address::prototype_name);
+            copy.raw_set(name.map_or(Ok(key), |name| name.into_lua(self.lua))?, self.value(value, depth)?)?;
+        }
+        if let Some(metatable) = table.metatable() {
+            let base = self.value(metatable.raw_get("__index")?, depth)?;
+            copy.set_metatable(Some(self.lua.create_table_from([("__index", base)])?))?;
+        }
+        Ok(copy)
+    }
+}
+
+/// A view has no value of its own. So `a.at, b.at = b.at, a.at` would give both the same one, and the
+/// second assignment is refused.
+fn check_has_its_value(view: &Address) -> mlua::Result<()> {
+    // A value of no size has nothing to lose.
+    if view.fate != Fate::Replaced || view.look(|place| size_of_val(place.value()) == 0)? {
+        return Ok(());
+    }
+    Err(Error::runtime(format!(
+        "{}: this was given a new value after the view of it was taken, and a view keeps no old value; \
+        to swap, call each view for a copy, as in `a.at, b.at = b.at(), a.at()`",
+        view.full_path(&[])
+    )))
+}
+
+/// Why a view could not be copied. Running out of memory stays an error of its own.
+fn problem_of(error: Error) -> mlua::Result<Problem> {
+    let first = error.downcast_ref::<Report>().and_then(|report| report.problems().first());
+    let kind = first
+        .filter(|problem| problem.kind() == ProblemKind::Limit)
+        .map_or(ProblemKind::Invalid, Problem::kind);
+    match error {
+        Error::MemoryError(_) => Err(error),
+        Error::RuntimeError(message) => Ok(Problem::new(kind, message)),
+        other => Ok(Problem::new(kind, other.to_string())),
+    }
+}

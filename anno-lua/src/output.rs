@@ -1,0 +1,28 @@
+//! Plain Lua copies of Rust values.
+
+use anno_core::dynamic::Place;
+use anno_core::visit::Visit;
+use anno_core::write::to_sink;
+use anno_core::{Options, Report};
+use mlua::{Lua, Value};
+
+use crate::address::Address;
+use crate::raw::{lua_failed, play};
+use crate::tape::Tape;
+
+pub(crate) fn write<T: Visit + ?Sized>(lua: &Lua, value: &T, options: &Options) -> Result<Value, Report> {
+    play(lua, &to_sink(value, Tape::default(), options)?)
+}
+
+/// A copy of what stands at a place.
+pub(crate) fn copy_of_place(lua: &Lua, place: &Place<'_>) -> Result<Value, Report> {
+    match (write(lua, place.value(), &Options::new())?, place.key_in_value()) {
+        (Value::Table(whole), Some(key)) => whole.raw_get(key).map_err(lua_failed),
+        (whole, _) => Ok(whole),
+    }
+}
+
+/// A copy of what a view shows.
+pub(crate) fn copy(lua: &Lua, view: &Address) -> mlua::Result<Value> {
+    view.look(|place| copy_of_place(lua, place))?.map_err(|report| view.error(report.under(&view.path)))
+}

@@ -1,0 +1,170 @@
+//! The metamethods that scripts use most, as C functions.
+//!
+//! Each does the common cases itself, and hands the rest to a general function in safe Rust, which
+//! also gives every error. Its upvalues are the metatable, that function, and the relay's callback.
+//! These frames own nothing, so any Lua call in them may raise. The game's code runs under [`guard`].
+
+use std::ffi::{CStr, c_int};
+
+use anno_core::Segment;
+use anno_core::read::Token;
+use mlua::ffi::{self, lua_State};
+
+use super::glance::{self, Seen, TextBuffer};
+use super::node::{self, Node};
+use super::relay::{guard, raise};
+use super::stack::token_at;
+use crate::origin::Root;
+
+const METATABLE: c_int = ffi::lua_upvalueindex(1);
+const GENERAL: c_int = ffi::lua_upvalueindex(2);
+const RELAY: c_int = ffi::lua_upvalueindex(3);
+
+pub(super) type QuickMethods = &'static [(&'static CStr, ffi::lua_CFunction)];
+
+pub(super) const OF_VIEWS: QuickMethods = &[(c"__index", index), (c"__newindex", new_index), (c"__len", len)];
+pub(super) const OF_ENTITIES: QuickMethods = &[(c"__index", component)];
+
+/// Puts the quick methods in front of the general ones that the table at `metatable` has.
+///
+/// # Safety
+/// Only nodes may get this metatable, and `relay` must be the index of the relay's callback. Three
+/// slots must be free, and an error must skip no destructor.
+pub(super) unsafe fn quicken(state: *mut lua_State, metatable: c_int, relay: c_int, methods: QuickMethods) {
+    for &(name, method) in methods {
+        // SAFETY: these are the three upvalues, in order.
+        unsafe {
+            ffi::lua_pushvalue(state, metatable);
+            ffi::lua_getfield(state, metatable, name.as_ptr());
+            ffi::lua_pushvalue(state, relay);
+            ffi::lua_pushcclosure(state, method, 3);
+            ffi::lua_setfield(state, metatable, name.as_ptr());
+        }
+    }
+}
+
+/// The first argument, if it is a node. A hook can get hold of a metamethod and call it with anything.
+#[inline(always)]
+unsafe fn receiver<'a>(state: *mut lua_State) -> Option<&'a Node> {
+    // SAFETY: only nodes have this metatable, and an argument stays on the stack for the whole call.
+    unsafe {
+        if ffi::lua_getmetatable(state, 1) == 0 {
+            return None;
+        }
+        let is_node = ffi::lua_rawequal(state, -1, METATABLE) != 0;
+        ffi::lua_pop(state, 1);
+        is_node.then(|| node::at(state, 1))
+    }
+}
+
+/// The second argument, if it is an integer or an ASCII string.
+#[inline(always)]
+unsafe fn key<'a>(state: *mut lua_State) -> Option<Segment<'a>> {
+    // SAFETY: an argument stays on the stack for the whole call, and ASCII is UTF-8.
+    unsafe {
+        match token_at(state, 2, true) {
+            Token::Bytes(name) if name.is_ascii() => Some(Segment::Name(str::from_utf8_unchecked(name))),
+            Token::Int(index) => Some(Segment::Index(index)),
+            _ => None,
+        }
+    }
+}
+
+/// Calls the general function with the first `count` arguments.
+#[cold]
+unsafe fn general(state: *mut lua_State, count: c_int) -> c_int {
+    // SAFETY: a C function has room for these few values.
+    unsafe {
+        ffi::lua_settop(state, count);
+        ffi::lua_pushvalue(state, GENERAL);
+        ffi::lua_insert(state, 1);
+        ffi::lua_call(state, count, 1);
+    }
+    1
+}
+
+/// `view[key]`.
+unsafe extern "C-unwind" fn index(state: *mut lua_State) -> c_int {
+    let mut buffer = TextBuffer::new();
+    // SAFETY: see the module. With a key there are at least two arguments.
+    unsafe {
+        let (Some(view), Some(key)) = (receiver(state), key(state)) else { return general(state, 2) };
+        match guard(|| Ok(glance::get(view, Some(key), &mut buffer))) {
+            Ok(seen) if seen.push_scalar(state, &buffer) => 1,
+            Ok(seen) if seen.is_table() => {
+                ffi::lua_pushvalue(state, 2);
+                node::key_to_part(state, 1, key);
+                if let Seen::Prototype = seen {
+                    node::at(state, -1).is_prototype.set(true);
+                }
+                1
+            }
+            Ok(_) => general(state, 2),
+            Err(failed) => raise(state, RELAY, failed),
+        }
+    }
+}
+
+/// `view[key] = value`.
+unsafe extern "C-unwind" fn new_index(state: *mut lua_State) -> c_int {
+    // SAFETY: see the module. A string in the token is an argument, so it stays alive.
+    unsafe {
+        let (Some(view), Some(key)) = (receiver(state), key(state)) else { return general(state, 3) };
+        let value = token_at(state, 3, false);
+        if matches!(value, Token::Table | Token::Null | Token::Other(_)) {
+            return general(state, 3);
+        }
+        match guard(|| Ok(glance::set(view, key, &value))) {
+            Ok(true) => 0,
+            Ok(false) => general(state, 3),
+            Err(failed) => raise(state, RELAY, failed),
+        }
+    }
+}
+
+/// `#view`.
+unsafe extern "C-unwind" fn len(state: *mut lua_State) -> c_int {
+    // SAFETY: see the module.
+    unsafe {
+        let Some(view) = receiver(state) else { return general(state, 1) };
+        match guard(|| Ok(glance::get(view, None, &mut TextBuffer::new()))) {
+            Ok(Seen::List(len)) if let Ok(len) = len.try_into() => {
+                ffi::lua_pushinteger(state, len);
+                1
+            }
+            Ok(_) => general(state, 1),
+            Err(failed) => raise(state, RELAY, failed),
+        }
+    }
+}
+
+/// `entity[name]`.
+unsafe extern "C-unwind" fn component(state: *mut lua_State) -> c_int {
+    let mut buffer = TextBuffer::new();
+    // SAFETY: see the module. The entity is at index 1.
+    unsafe {
+        let (Some(entity), Some(Segment::Name(name))) = (receiver(state), key(state)) else {
+            return general(state, 2);
+        };
+        match guard(|| Ok(glance_at_component(entity, name, &mut buffer))) {
+            Ok(Some((seen, _))) if seen.push_scalar(state, &buffer) => 1,
+            Ok(Some((seen, root))) if seen.is_table() => {
+                node::push_root(state, 1, entity.anchor(), root);
+                1
+            }
+            Ok(_) => general(state, 2),
+            Err(failed) => raise(state, RELAY, failed),
+        }
+    }
+}
+
+#[inline]
+fn glance_at_component(entity: &Node, name: &str, buffer: &mut TextBuffer) -> Option<(Seen, Root)> {
+    let origin = entity.anchor().origin()?;
+    let store = origin.store()?;
+    let root = Root { component: store.component(name)?, ..entity.root() };
+    match glance::at_path(entity.anchor(), root, &[], buffer) {
+        Seen::NoComponent => store.contains(root.entity).ok()?.then_some((Seen::Nil, root)),
+        seen => Some((seen, root)),
+    }
+}

@@ -1,0 +1,248 @@
+//! The userdata of a view or an entity: a few words of plain data, with no finalizer.
+//!
+//! Nodes form a tree. At its top is an [`Anchor`], below that the owner's value or a store's entities,
+//! below an entity its components, and below any view those of its parts. A node keeps its parent
+//! alive, and the parent lists it in a table. So a place has one node, which can be a table's key.
+//!
+//! The `unsafe` functions here have the conditions of those in [`links`](super::links), with eight
+//! free slots, and need views to have been installed.
+
+use std::cell::Cell;
+use std::ffi::c_int;
+
+use anno_core::{Path, Segment};
+use mlua::ffi::{self, lua_State};
+
+use super::anchor::Anchor;
+use super::links::{Link, Shared, push_children, push_weak_table};
+use crate::address::{Address, Fate};
+use crate::origin::Root;
+
+/// Lua runs on one thread at a time, so the cells are safe.
+pub(super) struct Node {
+    anchor: *const Anchor,
+    /// The view that this one is a part of, or null.
+    outer: *const Node,
+    /// Its key in `outer`. The bytes of a name follow the node, in the same userdata.
+    key: Segment<'static>,
+    entity: u64,
+    component: u32,
+    /// The length of its path.
+    pub(super) depth: u8,
+    pub(super) is_prototype: Cell<bool>,
+    pub(super) fate: Cell<Fate>,
+}
+
+impl Node {
+    fn of_root(anchor: *const Anchor, Root { entity, component }: Root) -> Self {
+        let (outer, key, fate) = (std::ptr::null(), Segment::Index(0), Cell::new(Fate::Untouched));
+        Self { anchor, outer, key, entity, component, depth: 0, is_prototype: Cell::new(false), fate }
+    }
+
+    #[inline(always)]
+    pub(super) fn anchor(&self) -> &Anchor {
+        // SAFETY: a node's links keep its anchor alive.
+        unsafe { &*self.anchor }
+    }
+
+    #[inline(always)]
+    pub(super) fn root(&self) -> Root {
+        Root { entity: self.entity, component: self.component }
+    }
+
+    /// Writes the path into `path`, which must be `depth` long, and gives the worst fate along it.
+    #[inline(always)]
+    pub(super) fn trace<'a>(&'a self, path: &mut [Segment<'a>]) -> Fate {
+        let (mut node, mut fate) = (self, self.fate.get());
+        for key in path.iter_mut().rev() {
+            *key = node.key;
+            // SAFETY: a node's link keeps the outer one alive.
+            node = unsafe { node.outer.as_ref() }.unwrap_or(node);
+            fate = fate.max(node.fate.get());
+        }
+        fate
+    }
+
+    /// It is `None` once the anchor has been finalized.
+    pub(super) fn address(&self) -> Option<Address> {
+        let mut path = vec![Segment::Index(0); self.depth.into()];
+        let (fate, origin) = (self.trace(&mut path), self.anchor().origin()?.clone());
+        let (path, is_prototype) = (Path::from_iter(path), self.is_prototype.get());
+        Some(Address { origin, root: self.root(), path, is_prototype, fate })
+    }
+}
+
+/// The node at `index`. It may be used while it is on the stack.
+///
+/// # Safety
+/// The value there must be a node.
+#[inline(always)]
+pub(super) unsafe fn at<'a>(state: *mut lua_State, index: c_int) -> &'a Node {
+    // SAFETY: Lua never moves a userdata.
+    unsafe { &*ffi::lua_touserdata(state, index).cast() }
+}
+
+/// Pushes a new node that has no metatable yet, and keeps the userdata at `parent` alive.
+#[cold]
+unsafe fn push_new(state: *mut lua_State, mut node: Node, key: Segment<'_>, parent: c_int) {
+    let name = if let Segment::Name(name) = key { name } else { "" };
+    // SAFETY: every Lua aligns userdata to at least eight bytes, and there is room for the name.
+    unsafe {
+        let memory = Link::Children.new_userdata(state, size_of::<Node>() + name.len()).cast::<Node>();
+        let bytes = memory.add(1).cast::<u8>();
+        bytes.copy_from_nonoverlapping(name.as_ptr(), name.len());
+        node.key = match key {
+            Segment::Index(index) => Segment::Index(index),
+            Segment::Name(_) => {
+                Segment::Name(str::from_utf8_unchecked(std::slice::from_raw_parts(bytes, name.len())))
+            }
+        };
+        memory.write(node);
+        let new = ffi::lua_gettop(state);
+        ffi::lua_pushvalue(state, parent);
+        Link::Parent.set(state, new);
+    }
+}
+
+/// Pushes a key as a script would write it.
+///
+/// # Safety
+/// See the module.
+pub(super) unsafe fn push_key(state: *mut lua_State, key: Segment<'_>) {
+    // SAFETY: each arm pushes one value.
+    unsafe {
+        match key {
+            Segment::Name(name) => drop(ffi::lua_pushlstring(state, name.as_ptr().cast(), name.len())),
+            Segment::Index(index) if let Some(index) = crate::tape::exact_integer(index) => {
+                ffi::lua_pushinteger(state, index);
+            }
+            // No name is spelt like this, since it is not UTF-8.
+            Segment::Index(index) => {
+                let bytes = [[u8::MAX; 8], index.to_le_bytes()];
+                ffi::lua_pushlstring(state, bytes.as_ptr().cast(), size_of_val(&bytes));
+            }
+        }
+    }
+}
+
+/// Replaces `key`, which is on top of the stack, with the view of that part of the view at `outer`.
+///
+/// # Safety
+/// See the module.
+#[inline]
+pub(super) unsafe fn key_to_part(state: *mut lua_State, outer: c_int, key: Segment<'_>) {
+    // SAFETY: the stack is the key, the table of children, and the part.
+    unsafe {
+        push_children(state, outer, false);
+        ffi::lua_pushvalue(state, -2);
+        if ffi::lua_rawget(state, -2) != ffi::LUA_TUSERDATA {
+            ffi::lua_pop(state, 1);
+            let whole = at(state, outer);
+            let depth = whole.depth.saturating_add(1);
+            push_new(
+                state,
+                Node { outer: whole, depth, ..Node::of_root(whole.anchor, whole.root()) },
+                key,
+                outer,
+            );
+            Shared::ViewMetatable.push(state);
+            ffi::lua_setmetatable(state, -2);
+            ffi::lua_pushvalue(state, -3);
+            ffi::lua_pushvalue(state, -2);
+            ffi::lua_rawset(state, -4);
+        }
+        ffi::lua_replace(state, -3);
+        ffi::lua_pop(state, 1);
+    }
+}
+
+/// The key of a component among an entity's children, or of an owner's value among its anchor's.
+pub(super) fn root_key(root: Root) -> ffi::lua_Integer {
+    (root.component & 0x3FFF_FFFF) as ffi::lua_Integer + 1
+}
+
+/// Pushes the view of a component of the entity at `parent`, or of the value of the anchor at `parent`.
+///
+/// # Safety
+/// See the module. `anchor` must be that anchor, or the entity's.
+#[inline]
+pub(super) unsafe fn push_root(state: *mut lua_State, parent: c_int, anchor: *const Anchor, root: Root) {
+    // SAFETY: the stack is the table of children and the view.
+    unsafe {
+        push_children(state, parent, true);
+        if ffi::lua_rawgeti(state, -1, root_key(root)) != ffi::LUA_TUSERDATA {
+            ffi::lua_pop(state, 1);
+            push_new(state, Node::of_root(anchor, root), Segment::Index(0), parent);
+            Shared::ViewMetatable.push(state);
+            ffi::lua_setmetatable(state, -2);
+            ffi::lua_pushvalue(state, -1);
+            ffi::lua_rawseti(state, -3, root_key(root));
+        }
+        ffi::lua_replace(state, -2);
+    }
+}
+
+/// Pushes an entity of the store whose anchor is at `anchor`.
+///
+/// # Safety
+/// See the module. The anchor must have the links of a store.
+#[inline]
+pub(super) unsafe fn push_entity(state: *mut lua_State, anchor: c_int, entity: u64) {
+    // Engines use an index again after a despawn, so a table by index stays as small as the world.
+    let slot = (entity & 0x3FFF_FFFF) as ffi::lua_Integer + 1;
+    // SAFETY: the stack is the table of children and an entity, and that table holds only entities.
+    unsafe {
+        push_children(state, anchor, true);
+        if ffi::lua_rawgeti(state, -1, slot) != ffi::LUA_TUSERDATA || at(state, -1).entity != entity {
+            displace(state, anchor, entity);
+            ffi::lua_pushvalue(state, -1);
+            ffi::lua_rawseti(state, -3, slot);
+        }
+        ffi::lua_replace(state, -2);
+    }
+}
+
+/// Replaces the nil or the other entity on top of the stack with `entity`.
+#[cold]
+unsafe fn displace(state: *mut lua_State, anchor: c_int, entity: u64) {
+    // SAFETY: the stack is the old value, the table of displaced entities, and the new one.
+    unsafe {
+        // The key is a string, because not every Lua has a number that holds 64 bits.
+        let push_number =
+            |number: u64| ffi::lua_pushlstring(state, (&raw const number).cast(), size_of::<u64>());
+        Link::Displaced.push(state, anchor);
+        if ffi::lua_type(state, -2) == ffi::LUA_TUSERDATA {
+            push_number(at(state, -2).entity);
+            ffi::lua_pushvalue(state, -3);
+            ffi::lua_rawset(state, -3);
+        }
+        push_number(entity);
+        if ffi::lua_rawget(state, -2) != ffi::LUA_TUSERDATA {
+            ffi::lua_pop(state, 1);
+            let node =
+                Node::of_root(ffi::lua_touserdata(state, anchor).cast(), Root { entity, component: 0 });
+            push_new(state, node, Segment::Index(0), anchor);
+            Link::EntityMetatable.push(state, anchor);
+            ffi::lua_setmetatable(state, -2);
+        }
+        ffi::lua_replace(state, -3);
+        ffi::lua_pop(state, 1);
+    }
+}
+
+/// Gives the anchor at `anchor` the links of a store, with the table at `metatable` for its entities.
+///
+/// # Safety
+/// See the module.
+pub(super) unsafe fn make_store(state: *mut lua_State, anchor: c_int, metatable: c_int) {
+    // SAFETY: each step pops what it has pushed.
+    unsafe {
+        ffi::lua_pushboolean(state, 1);
+        ffi::lua_rawsetp(state, metatable, Shared::EntityMark.key());
+        push_weak_table(state);
+        Link::Displaced.set(state, anchor);
+        // This comes last, since it is the sign that the anchor is ready.
+        ffi::lua_pushvalue(state, metatable);
+        Link::EntityMetatable.set(state, anchor);
+    }
+}
