@@ -3,8 +3,8 @@
 use std::hint::black_box;
 
 use anno::Reflect;
-use anno::ecs::{Blueprint, ComponentSet};
 use anno_benches::{Goal, race, report, time};
+use anno_ecs::{Blueprint, ComponentSet};
 use hecs::World;
 use mlua::Lua;
 
@@ -32,7 +32,7 @@ struct Enemy;
 #[derive(Reflect, Clone, Copy)]
 struct Player;
 
-anno::ecs::components! {
+anno_ecs::components! {
     struct Components {
         position: Position,
         velocity: Velocity,
