@@ -43,6 +43,10 @@ impl Int {
         Self { bits, ty }
     }
 
+    pub(crate) const fn of_i64(value: i64) -> Self {
+        Self::new(value as u128, IntType::new(8, true))
+    }
+
     /// The type that the value has in Rust.
     #[inline]
     pub const fn ty(self) -> IntType {

@@ -42,6 +42,9 @@ pub(crate) fn key_of(key: &dyn Dynamic) -> Option<KeyText<'_>> {
         View::Char(value) => value.to_string().into(),
         View::Text(text, _) => text.to_string().into(),
         View::Some(inner) | View::Pointer(inner) => return key_of(inner),
+        View::Compound(compound) if let Some(number) = compound.number() => {
+            return Some(KeyText::Int(number));
+        }
         View::Compound(compound) => match (compound.variant(), compound.fields().layout()) {
             (Some(variant), Layout::Unit) if compound.tag().is_none() => variant.name().into(),
             (_, Layout::Newtype) if compound.wrapping_name().is_none() => {

@@ -11,6 +11,8 @@ extern crate alloc;
 extern crate std;
 
 pub mod annotation;
+#[cfg(feature = "std")]
+pub mod context;
 pub mod dynamic;
 pub mod outline;
 pub mod read;
@@ -21,7 +23,7 @@ pub mod visit;
 pub mod write;
 
 #[doc(hidden)]
-#[path = "macro_support.rs"]
+#[path = "macro_support/mod.rs"]
 pub mod __private;
 
 #[doc(hidden)]

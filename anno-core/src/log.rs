@@ -13,6 +13,8 @@ use crate::{Position, Problem, ProblemKind, Report, Segment, words};
 pub(crate) enum Choices {
     /// The keys of a struct, and its enum's tag.
     Keys(&'static Fields, Option<&'static str>),
+    /// The keys of a tag and of its content.
+    Pair([&'static str; 2]),
     Variants(&'static Enum),
     UnitVariants(&'static Enum),
     #[cfg_attr(not(feature = "bitflags"), expect(dead_code))]
@@ -24,8 +26,11 @@ impl Choices {
     pub(crate) fn names(&self) -> Box<dyn Iterator<Item = &str> + '_> {
         match self {
             Self::Keys(fields, tag) => {
-                Box::new(fields.flat().into_iter().map(|field| field.key()).chain(*tag))
+                let others =
+                    tag.or(fields.tag().map(|(key, _)| key)).into_iter().chain(fields.allowed_keys());
+                Box::new(fields.flat().into_iter().map(|field| field.key()).chain(others))
             }
+            Self::Pair(keys) => Box::new(keys.iter().copied()),
             Self::Variants(choices) => Box::new(choices.variants().iter().map(|variant| variant.name())),
             Self::UnitVariants(choices) => Box::new(
                 (choices.variants().iter())
@@ -160,6 +165,14 @@ impl Log {
     pub(crate) fn stop_at(&mut self, problem: &Problem, offset: usize) {
         self.push(Draft::from(problem.clone()).at(Some(offset)));
         self.stopped = true;
+    }
+
+    /// Has the first problem from index `from` on suggest what `word` was meant to be, unless it has a
+    /// suggestion to make already.
+    pub(crate) fn suggest(&mut self, from: usize, word: &str, choices: Choices) {
+        if let Some(draft) = self.drafts.get_mut(from).filter(|draft| draft.problem.path.is_empty()) {
+            draft.misspelt.get_or_insert_with(|| (words::clip(word, LONGEST_NAME), choices));
+        }
     }
 
     /// Replaces the first problem from index `from` on that is of the same kind as `better`.

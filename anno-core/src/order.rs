@@ -39,6 +39,7 @@ impl<'a> SortKey<'a> {
             View::Map(map) => {
                 Self::Parts(map.entries().into_iter().flat_map(|(k, v)| [Self::of(k), Self::of(v)]).collect())
             }
+            View::Compound(compound) if let Some(number) = compound.number() => Self::Int(number.into()),
             View::Compound(compound) | View::Text(_, compound) => {
                 let name = compound.variant().map(|variant| Self::Text(variant.name().into()));
                 let parts = compound.parts().map(|(_, part)| SortKey::of(&*part).into_owned());

@@ -4,7 +4,7 @@ use core::{any::Any, marker::PhantomData, mem};
 use crate::Reflect;
 use crate::erased::{Dynamic, Part, PartMut, Proxy};
 use crate::read::{Reader, Slot, Target};
-use crate::shape::{Field, FieldType, Mode, ShapeRef};
+use crate::shape::{Field, FieldType, Fields, Mode, Preset, ShapeRef};
 use crate::visit::FieldVisitor;
 
 /// A reflected type that every backend sees in place of a type `T` from another crate.
@@ -41,7 +41,7 @@ use crate::visit::FieldVisitor;
 /// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a stand-in for `{T}`",
-    label = "`with` names a reflected type that converts to and from the field's type",
+    label = "this must be a reflected type that converts to and from the real one",
     note = "`with` mirrors the field's type, with a stand-in in place of each foreign type: `with = Vec<Seconds>` for a `Vec<Duration>`",
     note = "a stand-in is a type of your own, with an impl such as `impl anno::StandIn<Duration> for Seconds`; a container needs none"
 )]
@@ -91,6 +91,10 @@ impl<T: 'static> Slot for ConvertingSlot<'_, T> {
         *self.slot = (self.read)(reader, target.mode);
         self.slot.as_ref().is_some_and(|real| reader.check(target.field.check, real))
     }
+
+    fn preset(&mut self, _: &'static Fields, _: usize, default: Preset) {
+        default(self.slot);
+    }
 }
 
 /// A field of the real type, seen through the stand-in `S`.
@@ -106,6 +110,10 @@ impl<S: StandIn<T>, T: 'static> Proxy for Converter<'_, S, T> {
             return Ok(None);
         }
         Ok(Some(Box::new(mem::replace(self.0, stand_in.into_real()?))))
+    }
+
+    fn real_mut(&mut self) -> &mut dyn Any {
+        self.0
     }
 
     fn restore(&mut self, old: Box<dyn Any>) {

@@ -99,6 +99,13 @@ pub trait FieldVisitor: Sized {
         let _ = field;
         parent.visit_fields(self);
     }
+
+    /// Sees a field that is `rest` or `empty_is_none`, for which writing has rules of its own.
+    #[doc(hidden)]
+    #[inline]
+    fn __unusual_field<T: Visit + ?Sized>(&mut self, field: &'static Field, value: &T) {
+        self.field(field, value);
+    }
 }
 
 /// Sees one value. A visitor that can fail keeps its error in itself.

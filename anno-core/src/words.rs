@@ -7,6 +7,16 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// "1 to 3 items", "at least 1 item" or "exactly 2 items".
+pub(crate) fn lengths(min: usize, max: Option<usize>, noun: &str) -> String {
+    match (min, max) {
+        (_, None) => format!("at least {}", count(min, noun)),
+        (_, Some(max)) if min == max => format!("exactly {}", count(max, noun)),
+        (0, Some(max)) => format!("at most {}", count(max, noun)),
+        (_, Some(max)) => format!("{min} to {}", count(max, noun)),
+    }
+}
+
 /// The start of a text that may be huge.
 pub fn clip(text: &str, bytes: usize) -> String {
     match text.split_at(text.floor_char_boundary(bytes)) {

@@ -13,6 +13,7 @@ const FLOORS: &[&[&str]] = &[
     &["path"],
     &["report"],
     // Shapes, and the plain data that they hold.
+    &["context"],
     &["int"],
     &["annotation"],
     &["free_form"],

@@ -5,10 +5,9 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Data, DeriveInput, Generics, Ident, Member, Type};
 
-use crate::attr::Attrs;
+use crate::attr::{Attr, Attrs, Site};
 use crate::case::restyle;
 use crate::errors::Errors;
-use crate::vocabulary::Place;
 
 pub(crate) struct Item<'a> {
     pub(crate) ident: &'a Ident,
@@ -40,14 +39,15 @@ pub(crate) struct Group<'a> {
 
 pub(crate) struct Variant<'a> {
     pub(crate) ident: &'a Ident,
-    pub(crate) name: Key,
+    pub(crate) name: WrittenName,
     pub(crate) attrs: Attrs,
 }
 
 pub(crate) struct Field<'a> {
-    pub(crate) member: Member,
+    /// It is `None` for a type with a `stand_in`, whose one field is the whole value.
+    pub(crate) member: Option<Member>,
     pub(crate) ty: &'a Type,
-    pub(crate) key: Key,
+    pub(crate) key: WrittenName,
     pub(crate) attrs: Attrs,
     pub(crate) presence: Presence,
 }
@@ -62,17 +62,17 @@ pub(crate) enum Presence {
 }
 
 /// A written name, and the code that decided it.
-pub(crate) struct Key {
+pub(crate) struct WrittenName {
     pub(crate) text: String,
     pub(crate) span: Span,
 }
 
-impl Key {
+impl WrittenName {
     fn new(ident: &Ident, attrs: &Attrs, owner: &Attrs, is_variant: bool) -> Self {
         let name = ident.unraw().to_string();
-        match (attrs.text("rename"), owner.text("rename_all")) {
-            (Some(rename), _) => Self { text: rename.value(), span: rename.span() },
-            (None, Some(style)) => {
+        match (&attrs.rename, &owner.rename_all) {
+            (Some(Attr { value: rename, .. }), _) => Self { text: rename.value(), span: rename.span() },
+            (None, Some(Attr { value: style, .. })) => {
                 Self { text: restyle(&name, &style.value(), is_variant), span: ident.span() }
             }
             (None, None) => Self { text: name, span: ident.span() },
@@ -81,14 +81,20 @@ impl Key {
 }
 
 impl<'a> Item<'a> {
-    pub(crate) fn parse(input: &'a DeriveInput, errors: &mut Errors) -> Self {
-        let place = match &input.data {
+    /// `this` is the type `Self`.
+    pub(crate) fn parse(input: &'a DeriveInput, this: &'a Type, errors: &mut Errors) -> Self {
+        let site = match &input.data {
             Data::Struct(data) => {
-                by_style(&data.fields, [Place::NamedStruct, Place::TupleStruct, Place::UnitStruct])
+                by_style(&data.fields, [Site::NamedStruct, Site::TupleStruct, Site::UnitStruct])
             }
-            _ => Place::Enum,
+            _ => Site::Enum,
         };
-        let attrs = Attrs::parse(&input.attrs, place, errors);
+        let attrs = Attrs::parse(&input.attrs, site, errors);
+        if let Some(stand_in) = &attrs.stand_in {
+            refuse_inner_attributes(&input.data, errors);
+            let groups = vec![Group::standing_in(stand_in, this)];
+            return Self { ident: &input.ident, generics: &input.generics, attrs, is_enum: false, groups };
+        }
         let groups = match &input.data {
             Data::Struct(data) => vec![Group::of_struct(&data.fields, &attrs, errors)],
             Data::Enum(data) => {
@@ -99,7 +105,7 @@ impl<'a> Item<'a> {
                 Vec::new()
             }
         };
-        Self { ident: &input.ident, generics: &input.generics, attrs, is_enum: place == Place::Enum, groups }
+        Self { ident: &input.ident, generics: &input.generics, attrs, is_enum: site == Site::Enum, groups }
     }
 
     /// Whether the type can be a flattened parent.
@@ -115,23 +121,36 @@ impl<'a> Item<'a> {
 impl<'a> Group<'a> {
     fn of_struct(fields: &'a syn::Fields, attrs: &Attrs, errors: &mut Errors) -> Self {
         let layout = match () {
-            () if attrs.has("text") => Layout::Text,
-            () if attrs.has("transparent") => Layout::Newtype,
+            () if attrs.text.is_some() => Layout::Text,
+            () if attrs.transparent.is_some() => Layout::Newtype,
             () => by_style(fields, [Layout::Named, Layout::Tuple, Layout::Unit]),
         };
         Self { variant: None, layout, fields: parse_fields(fields, layout, attrs, errors) }
     }
 
+    /// A type with a `stand_in` is a `transparent` struct around itself, with that stand-in as its `with`.
+    fn standing_in(stand_in: &Attr<Type>, this: &'a Type) -> Self {
+        let attrs = Attrs {
+            with: Some(Attr { span: stand_in.span, value: stand_in.value.clone() }),
+            ..Attrs::default()
+        };
+        let key = WrittenName { text: "0".into(), span: stand_in.span };
+        let whole = Field { member: None, ty: this, key, attrs, presence: Presence::Required };
+        Self { variant: None, layout: Layout::Newtype, fields: vec![whole] }
+    }
+
     fn of_variant(variant: &'a syn::Variant, owner: &Attrs, errors: &mut Errors) -> Self {
-        let place = by_style(&variant.fields, [Place::NamedVariant, Place::TupleVariant, Place::UnitVariant]);
-        let attrs = Attrs::parse(&variant.attrs, place, errors);
+        let site = by_style(&variant.fields, [Site::NamedVariant, Site::TupleVariant, Site::UnitVariant]);
+        let attrs = Attrs::parse(&variant.attrs, site, errors);
         let layout = match by_style(&variant.fields, [Layout::Named, Layout::Tuple, Layout::Unit]) {
-            Layout::Tuple if variant.fields.len() == 1 && owner.has("tag") => Layout::TaggedStruct,
+            Layout::Tuple if variant.fields.len() == 1 && owner.tag.is_some() && owner.content.is_none() => {
+                Layout::TaggedStruct
+            }
             Layout::Tuple if variant.fields.len() == 1 => Layout::Newtype,
             layout => layout,
         };
         let fields = parse_fields(&variant.fields, layout, &attrs, errors);
-        let name = Key::new(&variant.ident, &attrs, owner, true);
+        let name = WrittenName::new(&variant.ident, &attrs, owner, true);
         Self { variant: Some(Variant { ident: &variant.ident, name, attrs }), layout, fields }
     }
 
@@ -140,12 +159,30 @@ impl<'a> Group<'a> {
         self.fields.iter().filter(|field| field.presence != Presence::Skipped)
     }
 
-    /// Whether a flag is on the variant, or on the type around these fields.
-    pub(crate) fn has(&self, item: &Item<'_>, flag: &str) -> bool {
-        // On an enum, `ignore_case` is about the names of the variants.
-        let inherits = !(item.is_enum && flag == "ignore_case");
-        (inherits && item.attrs.has(flag))
-            || self.variant.as_ref().is_some_and(|variant| variant.attrs.has(flag))
+    /// The fields that have a key of their own, with their numbers among the declared ones.
+    pub(crate) fn keyed(&self) -> impl Iterator<Item = (usize, &Field<'a>)> + Clone {
+        let has_key = |field: &Field<'_>| field.presence != Presence::Flattened && field.attrs.rest.is_none();
+        self.declared().enumerate().filter(move |(_, field)| has_key(field))
+    }
+
+    /// The attributes of the variant, or of the struct.
+    pub(crate) fn attrs<'s>(&'s self, item: &'s Item<'_>) -> &'s Attrs {
+        self.variant.as_ref().map_or(&item.attrs, |variant| &variant.attrs)
+    }
+}
+
+fn refuse_inner_attributes(data: &Data, errors: &mut Errors) {
+    let inner: Vec<&syn::Attribute> = match data {
+        Data::Struct(data) => data.fields.iter().flat_map(|field| &field.attrs).collect(),
+        Data::Union(data) => data.fields.named.iter().flat_map(|field| &field.attrs).collect(),
+        Data::Enum(data) => (data.variants.iter())
+            .flat_map(|variant| {
+                variant.attrs.iter().chain(variant.fields.iter().flat_map(|field| &field.attrs))
+            })
+            .collect(),
+    };
+    for attribute in inner.into_iter().filter(|attribute| attribute.path().is_ident("anno")) {
+        errors.at(attribute.path().span(), "backends see only the stand-in; move this attribute there");
     }
 }
 
@@ -165,22 +202,22 @@ fn parse_fields<'a>(
 ) -> Vec<Field<'a>> {
     let mut position = 0;
     let parse = |(field, member): (&'a syn::Field, Member)| {
-        let place = if field.ident.is_some() { Place::NamedField } else { Place::TupleField };
-        let attrs = Attrs::parse(&field.attrs, place, errors);
+        let site = if field.ident.is_some() { Site::NamedField } else { Site::TupleField };
+        let attrs = Attrs::parse(&field.attrs, site, errors);
         let presence = match layout {
-            _ if attrs.has("skip") => Presence::Skipped,
+            _ if attrs.skip.is_some() => Presence::Skipped,
             Layout::TaggedStruct => Presence::Flattened,
             Layout::Newtype | Layout::Text => Presence::Required,
-            _ if attrs.has("flatten") => Presence::Flattened,
-            _ if attrs.has("required") => Presence::Required,
+            _ if attrs.flatten.is_some() => Presence::Flattened,
+            _ if attrs.required.is_some() => Presence::Required,
             _ => Presence::Optional,
         };
         let key = match &field.ident {
-            Some(ident) => Key::new(ident, &attrs, owner, false),
-            None => Key { text: position.to_string(), span: field.ty.span() },
+            Some(ident) => WrittenName::new(ident, &attrs, owner, false),
+            None => WrittenName { text: position.to_string(), span: field.ty.span() },
         };
         position += usize::from(presence != Presence::Skipped);
-        Field { member, ty: &field.ty, key, attrs, presence }
+        Field { member: Some(member), ty: &field.ty, key, attrs, presence }
     };
     fields.iter().zip(fields.members()).map(parse).collect()
 }

@@ -1,7 +1,8 @@
-//! `#[derive(Reflect)]` for the `anno-reflect` package, which documents and re-exports it.
-//!
-//! The stages are `attr` (parse against the `vocabulary`), `ast`, `validate` and `expand`. The
-//! output is only tables and field access: every rule lives in the core crate.
+//! The macros of the `anno-reflect` package, which re-exports them. The page of [`Reflect`] lists
+//! every attribute.
+
+// The derive's stages are `attr`, `ast`, `validate` and `expand`. Its output is only tables and field
+// access: every rule lives in the core crate.
 
 mod ast;
 mod attr;
@@ -9,17 +10,19 @@ mod case;
 mod errors;
 mod expand;
 mod validate;
-mod vocabulary;
 
 use proc_macro::TokenStream;
 use syn::{DeriveInput, parse_macro_input};
 
 /// Implements `Reflect` for a struct or an enum.
+///
+#[doc = include_str!("../attributes.md")]
 #[proc_macro_derive(Reflect, attributes(anno))]
 pub fn derive_reflect(input: TokenStream) -> TokenStream {
     let input = parse_macro_input!(input as DeriveInput);
     let mut errors = errors::Errors::default();
-    let item = ast::Item::parse(&input, &mut errors);
+    let this = syn::parse_quote!(Self);
+    let item = ast::Item::parse(&input, &this, &mut errors);
     // A misspelt attribute would otherwise also show as the conflicts that its absence causes.
     if errors.is_empty() {
         validate::item(&item, &mut errors);

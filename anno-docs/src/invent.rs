@@ -11,6 +11,9 @@ use anno_core::value::Key;
 /// How many optional fields the outermost table shows.
 const OPTIONAL_FIELDS: usize = 3;
 
+/// The longest list or string that is still worth showing.
+const LONGEST_INVENTED: usize = 100;
+
 pub(crate) struct Inventor<'a> {
     pub(crate) outline: &'a Outline,
     pub(crate) kinds: &'a [KindOutline<'a>],
@@ -48,6 +51,8 @@ impl Inventor<'_> {
             Syntax::Bool | Syntax::Any => true.into(),
             Syntax::Integer { min, max, .. } => 1.min(max.unwrap_or(1)).max(*min).into(),
             Syntax::Float { range, .. } => number_in(range.as_ref()).into(),
+            Syntax::Number(number) => (*number).into(),
+            Syntax::Bounded { inner, min, max, .. } => self.bounded(inner, *min, *max, made)?,
             Syntax::Char => "a".into(),
             Syntax::String => "text".into(),
             Syntax::Text { example, .. } => (*example).into(),
@@ -93,6 +98,23 @@ impl Inventor<'_> {
         })
     }
 
+    /// A value of a length from `min` to `max`. A set or a map that needs several entries gets none.
+    fn bounded(&self, inner: &Syntax, min: usize, max: Option<usize>, made: &mut Invention) -> Option<Value> {
+        let fit = |wanted: usize| wanted.min(max.unwrap_or(wanted)).max(min);
+        match (inner, self.value(inner, made)?) {
+            _ if min > LONGEST_INVENTED => None,
+            (_, Value::String(text)) => {
+                Some(text.chars().cycle().take(fit(text.len())).collect::<String>().into())
+            }
+            (Syntax::List { is_set: false, .. }, Value::List(items)) if !items.is_empty() => {
+                Some(vec![items[0].clone(); fit(1)].into())
+            }
+            (_, Value::List(items)) => (fit(items.len()) == items.len()).then(|| items.into()),
+            (_, Value::Map(entries)) => (fit(entries.len()) == entries.len()).then(|| entries.into()),
+            _ => None,
+        }
+    }
+
     fn table(&self, table: &Table, made: &mut Invention) -> Option<Value> {
         made.tables += 1;
         let is_outermost = made.tables == 1;
@@ -105,10 +127,13 @@ impl Inventor<'_> {
                 .map(Value::List);
         }
         let mut entries = BTreeMap::new();
-        for entry in table.entries.iter().filter(|entry| entry.is_required) {
+        // A tag that may be left out is shown all the same, since it says what the table is.
+        let is_tag = |entry: &Entry| entry.field.is_none() && matches!(entry.syntax, Syntax::Word(_));
+        for entry in table.entries.iter().filter(|entry| entry.is_required || is_tag(entry)) {
             entries.insert(entry.names.written.into(), self.entry(entry, made)?);
         }
-        let optional = table.entries.iter().filter(|entry| is_outermost && !entry.is_required);
+        let optional =
+            table.entries.iter().filter(|entry| is_outermost && !entry.is_required && !is_tag(entry));
         let harmless = optional.filter_map(|entry| {
             let mut aside = Invention {
                 name: made.name.clone(),

@@ -75,7 +75,12 @@ impl Site<'_> {
             match syntax {
                 Syntax::Named(index) if counted.insert(*index) => pending.push(&types[*index].syntax),
                 Syntax::Table(table) => pending.extend(
-                    table.entries.iter().filter(|entry| !entry.is_omitted()).map(|entry| &entry.syntax),
+                    table
+                        .entries
+                        .iter()
+                        .chain(table.rest.as_deref())
+                        .filter(|entry| !entry.is_omitted())
+                        .map(|entry| &entry.syntax),
                 ),
                 _ => pending.extend(syntax.parts()),
             }
@@ -116,8 +121,9 @@ impl Site<'_> {
                         entry,
                     )
                 };
-                let fields: String = others.map(field).collect();
-                section(&format!("Other values in {}", code(root)), &html::boxed("fields", &fields))
+                let fields: String = others.map(field).chain([self.rest(&owner, table)]).collect();
+                let body = html::boxed("fields", &fields) + &html::remarks(&table.remarks());
+                section(&format!("Other values in {}", code(root)), &body)
             }
             other => self.body(&owner, other),
         };
@@ -162,6 +168,9 @@ impl Site<'_> {
         let aliases = kind.path.last().map_or(&[][..], |entry| entry.names.aliases);
         let mut notes: Vec<_> =
             aliases.iter().map(|alias| format!("This kind is also read as {alias:?}.")).collect();
+        if let Some(bounded @ Syntax::Bounded { .. }) = kind.path.last().map(|entry| &entry.syntax) {
+            notes.extend(bounded.remarks(None).into_iter().take(1));
+        }
         notes.extend(kind.shape.ignores_name_case().then(|| "Names match in any letter case.".into()));
         notes.extend(kind.is_omitted().then(|| "No part of this kind is in the checksum.".into()));
         notes.extend(kind.shape.is_validated().then(|| "The game checks each prototype further.".into()));

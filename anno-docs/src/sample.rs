@@ -86,7 +86,7 @@ impl<'a> Sampler<'a> {
                 }
                 Some(sample)
             }
-            (Syntax::Nullable(_) | Syntax::Either(_) | Syntax::Variants(_), _) => {
+            (Syntax::Nullable(_) | Syntax::Bounded { .. } | Syntax::Either(_) | Syntax::Variants(_), _) => {
                 let way = syntax.parts().into_iter().find(|way| self.fits(way, value, &mut Vec::new()));
                 self.sample(way.unwrap_or(&Syntax::Any), value)
             }
@@ -123,6 +123,13 @@ impl<'a> Sampler<'a> {
                     .push((format!("{} = ", key(entry.names.written)), self.sample(&entry.syntax, value)?));
             }
         }
+        if let (Some(rest), Value::Map(given)) = (&table.rest, whole) {
+            let mut others = given.clone();
+            table.entries.iter().for_each(|entry| drop(others.remove(entry.names.written)));
+            if let Sample::Table(others) = self.sample(&rest.syntax, &others.into())? {
+                entries.extend(others);
+            }
+        }
         Some(Sample::Table(entries))
     }
 
@@ -133,13 +140,14 @@ impl<'a> Sampler<'a> {
                 inside.push(*index);
                 self.fits(&self.outline.types()[*index].syntax, value, inside)
             }
-            (Syntax::Nullable(_) | Syntax::Either(_) | Syntax::Variants(_), _) => {
+            (Syntax::Nullable(_) | Syntax::Bounded { .. } | Syntax::Either(_) | Syntax::Variants(_), _) => {
                 syntax.parts().into_iter().any(|way| self.fits(way, value, inside))
             }
+            (Syntax::Number(number), _) => value.as_int() == Some((*number).into()),
             (Syntax::Word(names), _) => value.as_str() == Some(names.written),
             (Syntax::Table(table), Value::Map(given)) if table.by_key => {
                 let found = |entry: &Entry| value.get(entry.names.written);
-                table.entries.iter().filter_map(found).count() == given.len()
+                (table.rest.is_some() || table.entries.iter().filter_map(found).count() == given.len())
                     && table.entries.iter().all(|entry| match found(entry) {
                         Some(value) => {
                             *value == Value::Null || self.fits(&entry.syntax, value, &mut Vec::new())

@@ -13,6 +13,8 @@ use crate::site::Site;
 /// A table with more fields than this starts with an index of them.
 const INDEXED_FROM: usize = 10;
 
+const OMITTED: &str = "<span class=\"badge omitted\">not in checksum</span>";
+
 /// Where some fields stand: the start of their ids, and of their names in a search.
 pub(crate) struct Owner {
     pub(crate) id: String,
@@ -62,6 +64,7 @@ impl Site<'_> {
         let owner = owner.inner(variant.name());
         let (name, ty, rest) = match syntax {
             Syntax::Word(names) => (quoted(names.written), String::new(), remarks(&syntax.remarks(None))),
+            Syntax::Number(number) => (number.to_string(), escaped(variant.name()), String::new()),
             Syntax::Table(table) => (variant.name().into(), "table".into(), self.table(&owner, table)),
             _ => (variant.name().into(), self.phrase(syntax), self.remarks(syntax, syntax.remarks(None))),
         };
@@ -77,6 +80,7 @@ impl Site<'_> {
             _ => {}
         }
         notes.extend(table.allows_unknown.then(|| "Other keys are allowed and ignored.".into()));
+        notes.extend(table.remarks());
         let key = |position: usize, entry: &Entry| {
             if table.by_key { entry.names.written.into() } else { format!("[{}]", position + 1) }
         };
@@ -100,7 +104,25 @@ impl Site<'_> {
                 group.iter().map(|(key, entry)| self.field(&owner.inner(key), key, entry)).collect();
             html += &boxed("fields", &fields);
         }
-        html
+        html + &boxed("fields", &self.rest(owner, table))
+    }
+
+    /// The entry for the keys that are the modder's to choose, if the table has a `rest` map.
+    pub(super) fn rest(&self, owner: &Owner, table: &Table) -> String {
+        let Some(rest) = &table.rest else { return String::new() };
+        let Syntax::Map { key, value, .. } = rest.syntax.unbounded() else { return String::new() };
+        // No field can have this id, since `anchor` escapes a colon.
+        let owner = Owner { id: format!("{}:rest", owner.id), title: format!("{}.*", owner.title) };
+        let omitted = if rest.is_omitted() { OMITTED } else { "" };
+        format!(
+            "{}<h3>{}<span class=\"type\">from {} to {}</span><span class=\"badges\">{omitted}</span></h3>{}{}</div>\n",
+            owner.open("field"),
+            link(&owner.id, "any other key"),
+            self.phrase(key),
+            self.phrase(value),
+            prose(rest.docs()),
+            remarks(&rest.remarks(None)),
+        )
     }
 
     pub(crate) fn field(&self, owner: &Owner, key: &str, entry: &Entry) -> String {
@@ -116,8 +138,7 @@ impl Site<'_> {
                 format!("<span class=\"badge\">default <code>{shown}</code></span>")
             }
         };
-        let omitted =
-            if entry.is_omitted() { "<span class=\"badge omitted\">not in checksum</span>" } else { "" };
+        let omitted = if entry.is_omitted() { OMITTED } else { "" };
         let (ty, details) = match &entry.syntax {
             Syntax::Table(table) if entry.field.is_none() => {
                 ("table".into(), remarks(&entry.names.remarks()) + &self.table(owner, table))
@@ -139,8 +160,10 @@ impl Site<'_> {
                 sentences.splice(..0, text.remarks(None)).for_each(drop)
             }
             Syntax::Variants(variants) if (1..=8).contains(&variants.len()) => {
-                let word = |(variant, syntax): &(&Variant, Syntax)| {
-                    matches!(syntax, Syntax::Word(_)).then(|| quoted(variant.name()))
+                let word = |(variant, syntax): &(&Variant, Syntax)| match syntax {
+                    Syntax::Word(_) => Some(quoted(variant.name())),
+                    Syntax::Number(number) => Some(format!("{number} ({})", variant.name())),
+                    _ => None,
                 };
                 let words: Option<Vec<_>> = variants.iter().map(word).collect();
                 sentences
@@ -161,7 +184,8 @@ impl Site<'_> {
         match syntax {
             Syntax::Bool => "boolean".into(),
             Syntax::Integer { .. } => "integer".into(),
-            Syntax::Float { .. } => "number".into(),
+            Syntax::Number(number) => code(&number.to_string()),
+            Syntax::Float { .. } | Syntax::Fraction { .. } => "number".into(),
             Syntax::Digits { .. } | Syntax::Char | Syntax::String | Syntax::Text { .. } => "string".into(),
             Syntax::Word(names) => code(&quoted(names.written)),
             Syntax::Ref(target) => {
@@ -179,7 +203,7 @@ impl Site<'_> {
                     named.map(|(name, bits)| format!("{} ({bits})", code(&quoted(name)))).collect();
                 format!("list of {}, or their bits as an integer", names.join(", "))
             }
-            Syntax::Nullable(inner) => self.phrase(inner),
+            Syntax::Nullable(inner) | Syntax::Bounded { inner, .. } => self.phrase(inner),
             Syntax::List { item, len: Some(len @ 1..=4), .. } => {
                 format!("{{{}}}", vec![self.phrase(item); *len].join(", "))
             }
@@ -196,7 +220,7 @@ impl Site<'_> {
                 )
             }
             Syntax::Either(ways) => match &ways[..] {
-                [list @ Syntax::List { .. }, single] => {
+                [list, single] if matches!(list.unbounded(), Syntax::List { .. }) => {
                     format!("{} or {}", self.phrase(single), self.phrase(list))
                 }
                 _ => ways.iter().map(|way| self.phrase(way)).collect::<Vec<_>>().join(" or "),

@@ -2,9 +2,13 @@
 
 mod collections;
 mod enums;
+mod inheritance;
+mod open_tables;
 mod options;
 mod scalars;
 mod structs;
+mod tags;
+mod tolerance;
 
 use crate::suite::Suite;
 
@@ -13,5 +17,9 @@ pub(crate) fn all(suite: &mut impl Suite) {
     collections::cases(suite);
     structs::cases(suite);
     enums::cases(suite);
+    inheritance::cases(suite);
+    open_tables::cases(suite);
+    tags::cases(suite);
+    tolerance::cases(suite);
     options::cases(suite);
 }

@@ -9,7 +9,7 @@ use super::place::{absent, position};
 use super::undo::Undo;
 use crate::erased::{Collection, Dynamic, View, ViewMut};
 use crate::log::Draft;
-use crate::read::{Reader, name_mismatch};
+use crate::read::{Reader, land_key, name_mismatch, target_of_key};
 use crate::shape::{Kind, Mode};
 use crate::value::Key;
 use crate::{AnyRef, ProblemKind, Segment, Value};
@@ -26,7 +26,7 @@ impl Editor<'_> {
         let ok = reader.entries(map.shape(), &mut |reader, open| {
             let key = reader.step(open);
             let action = match self.action {
-                Action::SetEach if reader.take_null() => Action::Clear,
+                Action::SetEach if reader.take_none(Mode::PLAIN) => Action::Clear,
                 Action::SetEach => Action::Set,
                 other => other,
             };
@@ -129,8 +129,9 @@ impl Editor<'_> {
             (View::List(_), Some(at), _) => Segment::position(at),
             _ => typed,
         };
-        let ViewMut::Collection(collection) = container.__erased_mut() else { return None };
         let removes = self.action == Action::Clear && rest.is_empty();
+        let old_variant = removes.then(|| variant_of_key(container, key)).flatten();
+        let ViewMut::Collection(collection) = container.__erased_mut() else { return None };
         if let Some(item) = collection.get_mut(key).filter(|_| !removes) {
             return Some(self.apply(reader, item, rest, mode)?.within(|undo| Undo::Item(key.into(), undo)));
         }
@@ -144,7 +145,26 @@ impl Editor<'_> {
         {
             return reader.refuse(*draft);
         }
-        put(reader, collection, key, item)
+        if let (Kind::Map(map), Segment::Name(name), false) = (shape.kind(), key, removes)
+            && let Some(target) = reader.target_in_catalog(map.key(), name)
+        {
+            let target = target.map_err(|draft| reader.refuse::<()>(draft)).ok()?;
+            return put(reader, collection, key, item).inspect(|_| land_key(collection, name, target));
+        }
+        let undo = put(reader, collection, key, item)?;
+        Some(if let Some(variant) = old_variant { Undo::Many(alloc::vec![variant, undo]) } else { undo })
+    }
+}
+
+/// A key that is a union of references is more than its name, so putting it back needs its variant too.
+fn variant_of_key(container: &dyn Dynamic, key: Segment<'_>) -> Option<Undo> {
+    match (container.__erased(), container.shape().kind(), key) {
+        (View::Map(entries), Kind::Map(map), Segment::Name(name))
+            if map.key().reference_targets().len() > 1 =>
+        {
+            target_of_key(entries, name).map(|target| Undo::KeyVariant(name.into(), target))
+        }
+        _ => None,
     }
 }
 

@@ -7,9 +7,11 @@ use super::place::{absent, find_field, no_parts, unknown_field};
 use super::undo::Undo;
 use crate::erased::{CompoundRef, Dynamic, PartMut, View, ViewMut};
 use crate::log::Draft;
-use crate::read::{Context, Driver, Peek, Reader, Slot, Source, State, Target, Token, newtype_mode};
+use crate::read::{
+    Context, Driver, Peek, Reader, Slot, Source, State, Target, Token, newtype_mode, preset_in_place,
+};
 use crate::reflect::Compound;
-use crate::shape::{Kind, Layout, Mode, Shape, Tagging};
+use crate::shape::{Fields, Found, Kind, Layout, Mode, Preset, Shape};
 use crate::{Options, ProblemKind, Report, Segment};
 
 /// What [`edit`] does at its path.
@@ -174,6 +176,20 @@ impl Editor<'_> {
             (Some(name), [key, rest @ ..]) if *key == Segment::Name(name) => {
                 under(reader, *key, |reader| editor.payload(reader, shape, compound, rest, Mode::PLAIN))?
             }
+            (Some(_), []) if let (Kind::Enum(choices), Some(_)) = (shape.kind(), seen.tag()) => {
+                let mut undos = Vec::new();
+                let ok = reader.adjacent(choices, seen.variant_index(), true, &mut |reader| {
+                    editor
+                        .payload(reader, shape, compound, &[], Mode::PLAIN)
+                        .map(|undo| undos.push(undo))
+                        .is_some()
+                });
+                if !ok {
+                    Undo::Many(undos).revert_fields(compound);
+                    return None;
+                }
+                Undo::Many(undos)
+            }
             (Some(_), []) => {
                 let mut undo = None;
                 reader.entries(shape, &mut |reader, _| {
@@ -183,7 +199,8 @@ impl Editor<'_> {
                 undo?
             }
             (Some(_), &[key, ..]) => {
-                reader.state.log.push(absent(compound, key).under(key));
+                let is_tag = seen.tag().map(Segment::Name) == Some(key);
+                reader.state.log.push(if is_tag { lone_tag() } else { absent(compound, key) }.under(key));
                 return None;
             }
         };
@@ -213,19 +230,22 @@ impl Editor<'_> {
             return self.merge_fields(reader, shape, compound, mode);
         };
         let Some(found) = find_field(fields, key, self.first_index) else {
+            if let Some(Found { field, slot, lenient }) = seen.rest_for(key) {
+                let target = Target { field, mode: field.mode.lenient_if(lenient), fields, slot };
+                return self.field(reader, compound, &target, path);
+            }
             let draft = match key {
-                Segment::Name(name) if seen.tag() == Some(name) => {
-                    Draft::new(ProblemKind::Invalid, "the tag cannot change alone; assign the whole table")
+                Segment::Name(name) if seen.tag() == Some(name) && seen.wrapping_name().is_none() => {
+                    lone_tag()
                 }
                 _ => unknown_field(seen, key),
             };
             reader.state.log.push(draft.under(key));
             return None;
         };
-        let lenient = found.lenient || (fields.inherits_lenient && mode.has(Mode::LENIENT));
         let target = Target {
             field: found.field,
-            mode: found.field.mode.lenient_if(lenient),
+            mode: found.field.mode.with(fields.shared_mode(mode)).lenient_if(found.lenient),
             fields,
             slot: found.slot,
         };
@@ -284,7 +304,7 @@ impl Editor<'_> {
         mode: Mode,
     ) -> Option<Undo> {
         let fields = shape.variant_fields(compound.__variant());
-        let tagged = if let Kind::Enum(choices) = shape.kind() { Some(choices) } else { None };
+        let tagged = CompoundRef::new(shape, compound).tagged();
         let action = match self.action {
             Action::Reorder(_) => return reader.refuse(not_a_list()),
             Action::SetEach => Action::Set,
@@ -299,6 +319,11 @@ impl Editor<'_> {
         undo.revert_fields(compound);
         None
     }
+}
+
+#[cold]
+fn lone_tag() -> Draft {
+    Draft::new(ProblemKind::Invalid, "the tag cannot change alone; assign the whole table")
 }
 
 #[cold]
@@ -329,7 +354,7 @@ fn merges(reader: &mut Reader<'_>, value: &dyn Dynamic) -> Option<bool> {
         View::Compound(compound) => match (compound.shape.kind(), compound.fields().layout()) {
             (Kind::Struct(_), Layout::Named) => Some(true),
             (Kind::Struct(_), Layout::Newtype) => merges(reader, &*compound.part(0)?),
-            (Kind::Enum(choices), _) if matches!(choices.tagging(), Tagging::Tag(_)) => Some(
+            (Kind::Enum(choices), _) if choices.tag().is_some() => Some(
                 reader
                     .find_tag(compound.shape, choices)?
                     .is_none_or(|variant| variant == compound.variant_index()),
@@ -369,6 +394,10 @@ impl Slot for InPlace<'_> {
             self.undos.push(undo);
         }
         true
+    }
+
+    fn preset(&mut self, fields: &'static Fields, slot: usize, default: Preset) {
+        preset_in_place(self.compound, fields, slot, default);
     }
 }
 

@@ -8,7 +8,7 @@ use crate::erased::{CompoundRef, Dynamic, View};
 use crate::key_text::{KeyText, key_of};
 use crate::log::{Choices, Draft};
 use crate::names::search;
-use crate::shape::{Fields, FlatField, Found, Kind, Layout};
+use crate::shape::{Fields, FlatField, Found, Kind, Layout, Tagging};
 use crate::value::{Key, to_value};
 use crate::visit::{Int, Visit};
 use crate::{AnyRef, Path, ProblemKind, Report, Segment, Value, words};
@@ -120,6 +120,7 @@ fn arrive(value: &dyn Dynamic, focus: Focus, walk: Walk<'_>, see: See<'_>) {
         View::Some(inner) | View::Pointer(inner) => arrive(inner, focus, walk, see),
         View::Compound(compound)
             if compound.fields().layout() == Layout::Newtype
+                && focus != Focus::Tag
                 && (focus == Focus::Payload || compound.wrapping_name().is_none()) =>
         {
             compound.part(0).inspect(|part| arrive(&**part, Focus::Whole, walk, see));
@@ -141,7 +142,10 @@ impl<'a> Place<'a> {
             View::List(list) => Form::List(list.count()),
             View::Map(_) => Form::Table,
             View::Compound(compound) => match (compound.variant(), compound.fields().layout()) {
-                (Some(variant), _) if self.focus == Focus::Tag => Form::Text(variant.name().into()),
+                _ if let (Focus::Tag, Some(name)) = (self.focus, compound.tag_value()) => {
+                    Form::Text(name.into())
+                }
+                _ if let Some(number) = compound.number() => Form::Int(Int::of_i64(number)),
                 (Some(variant), Layout::Unit) if compound.tag().is_none() => {
                     Form::Text(variant.name().into())
                 }
@@ -228,7 +232,7 @@ impl<'a> Place<'a> {
                 .map(|key| key.segment().into())
                 .collect(),
             (Form::Table, View::Compound(compound)) => match self.wrapping_name(compound) {
-                Some(name) => alloc::vec![name.into()],
+                Some(name) => compound.tag().into_iter().chain([name]).map(Key::from).collect(),
                 None => {
                     let fields = (compound.fields().flat().into_iter())
                         .filter(wanted)
@@ -236,7 +240,12 @@ impl<'a> Place<'a> {
                             compound.slot(field.found.slot).is_some_and(|part| !part.__omissible())
                         })
                         .map(|field| field.key());
-                    compound.tag().into_iter().chain(fields).map(Key::from).collect()
+                    let mut keys: Vec<_> =
+                        self.tag(compound).into_iter().chain(fields).map(Key::from).collect();
+                    if let Some(rest) = compound.fields().rest().filter(wanted) {
+                        self.in_rest(compound, rest.found, &mut |rest| keys.extend(rest.keys()));
+                    }
+                    keys
                 }
             },
             _ => Vec::new(),
@@ -252,6 +261,15 @@ impl<'a> Place<'a> {
         let (mut see, mut result) = (Some(see), None);
         self.step(key, &mut |place| result = see.take().map(|see| see(place)))?;
         Ok(result)
+    }
+
+    /// The key of the tag, unless that stands outside this place, beside the content.
+    fn tag(&self, compound: CompoundRef<'_>) -> Option<&'static str> {
+        compound.tag().filter(|_| self.focus == Focus::Whole)
+    }
+
+    fn in_rest(&self, compound: CompoundRef<'_>, rest: Found, see: See<'_>) {
+        compound.slot(rest.slot).inspect(|map| arrive(&**map, Focus::Whole, self.walk, see));
     }
 
     fn wrapping_name(&self, compound: CompoundRef<'_>) -> Option<&'static str> {
@@ -302,7 +320,12 @@ impl<'a> Place<'a> {
         }
         let focus = match key {
             Segment::Name(name) if wrapping_name == Some(name) => Focus::Payload,
-            Segment::Name(name) if compound.tag() == Some(name) => Focus::Tag,
+            Segment::Name(name) if self.tag(compound) == Some(name) => Focus::Tag,
+            _ if let (None, Some(rest)) = (wrapping_name, compound.rest_for(key)) => {
+                let mut outcome = Ok(());
+                self.in_rest(compound, rest, &mut |rest| outcome = rest.step(key, see));
+                return outcome;
+            }
             Segment::Index(_) if compound.fields().layout() == Layout::Tuple => return Ok(()),
             Segment::Name(name) if is_in_another_variant(compound, name) => return Ok(()),
             _ => return Err(unknown_field(compound, key).under(key).into()),
@@ -333,6 +356,7 @@ pub(super) fn find_field(fields: &'static Fields, key: Segment<'_>, first_index:
 fn is_in_another_variant(compound: CompoundRef<'_>, name: &str) -> bool {
     let Kind::Enum(choices) = compound.shape.kind() else { return false };
     choices.find(name.as_bytes()).is_some()
+        || matches!(choices.tagging(), Tagging::Adjacent { content, .. } if content == name)
         || choices.variants().iter().any(|variant| variant.fields().find(name.as_bytes()).is_some())
 }
 

@@ -133,6 +133,7 @@ fn glance_at<'a>(value: &'a dyn Dynamic, arrival: Arrival<'_>) -> Option<Glance<
         View::List(list) => Glance::List(list.count()),
         View::Map(_) => Glance::Table,
         View::Compound(compound) => match (compound.variant(), compound.fields().layout()) {
+            _ if let Some(number) = compound.number() => return Some(Glance::Int(Int::of_i64(number))),
             (Some(variant), Layout::Unit) if compound.tag().is_none() => {
                 return Some(Glance::Str(variant.name()));
             }

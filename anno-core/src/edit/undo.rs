@@ -1,11 +1,13 @@
 //! Taking a change back, which needs no `Clone` because the old parts are kept.
 
-use alloc::{boxed::Box, vec::Vec};
+use alloc::{boxed::Box, string::String, vec::Vec};
 use core::any::Any;
 
 use crate::erased::{Collection, Dynamic, PartMut, ViewMut};
 use crate::path::Step;
+use crate::read::land_key;
 use crate::reflect::Compound;
+use crate::shape::Shape;
 
 /// How to restore one value.
 #[derive(Default)]
@@ -24,6 +26,8 @@ pub(super) enum Undo {
     Entry(Step, Option<Box<dyn Any>>),
     /// These pairs of a list's items were swapped, in this order.
     Swaps(Vec<(usize, usize)>),
+    /// The key of this name was the variant of a union of references that leads to this type.
+    KeyVariant(String, &'static Shape),
     Many(Vec<Undo>),
 }
 
@@ -68,6 +72,7 @@ impl Undo {
                 }
             }
             Self::Swaps(swaps) => swaps.into_iter().rev().for_each(|(a, b)| collection.swap_items(a, b)),
+            Self::KeyVariant(name, target) => land_key(collection, &name, target),
             // This key was accepted a moment ago, so it cannot be refused now.
             Self::Entry(key, old) => drop(collection.put(key.segment(), old)),
             _ => {}

@@ -7,7 +7,7 @@ use super::Dynamic;
 use crate::names::SortedNames;
 use crate::read::{Reader, Token};
 use crate::reflect::Compound;
-use crate::shape::{Field, Fields, Kind, Layout, Mode, Shape, Tagging, Variant};
+use crate::shape::{Enum, Field, Fields, Found, Kind, Layout, Mode, Shape, Tagging, Variant};
 use crate::visit::Int;
 use crate::{AnyRef, Problem, ProblemKind, Reflect, Report, Segment};
 
@@ -166,6 +166,9 @@ pub trait Proxy {
         change: &mut dyn FnMut(&mut dyn Dynamic) -> bool,
     ) -> Result<Option<Box<dyn Any>>, String>;
 
+    /// The field itself.
+    fn real_mut(&mut self) -> &mut dyn Any;
+
     /// Puts an old value back.
     fn restore(&mut self, old: Box<dyn Any>);
 }
@@ -252,16 +255,49 @@ impl<'a> CompoundRef<'a> {
         if let Kind::Enum(choices) = self.shape.kind() { Some(choices.tagging()) } else { None }
     }
 
-    /// The key of the enum's tag.
+    /// The key of the enum's tag, or of the struct's own.
     pub(crate) fn tag(self) -> Option<&'static str> {
-        if let Some(Tagging::Tag(tag)) = self.tagging() { Some(tag) } else { None }
+        match self.shape.kind() {
+            Kind::Enum(choices) => choices.tag(),
+            _ => self.fields().tag().map(|(key, _)| key),
+        }
     }
 
-    /// The `Name`, if this is written `{Name = ..}`.
+    /// The name that stands under the [tag](Self::tag).
+    pub(crate) fn tag_value(self) -> Option<&'static str> {
+        self.variant().map(Variant::name).or(self.fields().tag().map(|(_, name)| name))
+    }
+
+    /// The enum, if its tag stands among the fields.
+    pub(crate) fn tagged(self) -> Option<&'static Enum> {
+        match self.shape.kind() {
+            Kind::Enum(choices) if matches!(choices.tagging(), Tagging::Tag(_)) => Some(choices),
+            _ => None,
+        }
+    }
+
+    /// The number that this is written as, if it is a `numbered` enum.
+    pub(crate) fn number(self) -> Option<i64> {
+        self.variant()?.number()
+    }
+
+    /// The key under which the fields stand: the `Name` in `{Name = ..}`, or the content beside a tag.
     #[inline]
     pub(crate) fn wrapping_name(self) -> Option<&'static str> {
-        let wraps = self.tagging() == Some(Tagging::ByName) && self.fields().layout() != Layout::Unit;
-        self.variant().filter(|_| wraps).map(Variant::name)
+        match self.tagging()? {
+            _ if self.fields().layout() == Layout::Unit => None,
+            Tagging::ByName => self.variant().map(Variant::name),
+            Tagging::Adjacent { content, .. } => Some(content),
+            _ => None,
+        }
+    }
+
+    /// The `rest` field, if `key` belongs in it.
+    pub(crate) fn rest_for(self, key: Segment<'_>) -> Option<Found> {
+        self.fields().find_rest().filter(|_| match key {
+            Segment::Name(name) => !self.fields().reserves(name, self.tagged()),
+            Segment::Index(_) => !self.fields().is_positional(),
+        })
     }
 
     /// The steps from this value to its declared field `index`.
@@ -274,7 +310,7 @@ impl<'a> CompoundRef<'a> {
         let own = match self.fields().layout() {
             _ if matches!(self.shape.kind(), Kind::Text(_)) => None,
             Layout::Tuple => Some(Segment::Index(first_index + index as i64)),
-            Layout::Named if field.flattened().is_none() => Some(Segment::Name(field.key())),
+            Layout::Named if field.has_key() => Some(Segment::Name(field.key())),
             _ => None,
         };
         self.wrapping_name().map(Segment::Name).into_iter().chain(own)

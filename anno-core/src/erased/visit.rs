@@ -49,6 +49,9 @@ impl VisitFields for CompoundRef<'_> {
         for (field, part) in self.parts() {
             match field.flattened().and(part.compound()) {
                 Some(parent) => visitor.flattened(field, &parent),
+                None if field.is_rest() || field.takes_empty_as_none() => {
+                    visitor.__unusual_field(field, &*part)
+                }
                 None => visitor.field(field, &*part),
             }
         }

@@ -4,7 +4,7 @@ use core::any::Any;
 use crate::__private::Lenient;
 use crate::erased::{Collection, Dynamic, EachMut, Map, View, ViewMut, erased_put, read_boxed};
 use crate::order::{has_native_order, sorted};
-use crate::read::{Reader, key_from_segment};
+use crate::read::{Reader, find_key};
 use crate::shape::{Kind, MapShape, Mode, Shape, ShapeRef};
 use crate::visit::Visitor;
 use crate::{Reflect, Report, Segment};
@@ -39,7 +39,7 @@ macro_rules! map {
 
         impl<K: Reflect + $($bounds)*, T: Reflect, $($hasher: core::hash::BuildHasher)?> Map for $ty {
             fn lookup(&self, key: Segment<'_>) -> Option<&dyn Dynamic> {
-                self.get(&key_from_segment::<K>(key).ok()?).map(|value| value as _)
+                self.get(&find_key(key, |key: &K| self.contains_key(key)).ok()?).map(|value| value as _)
             }
 
             fn entries(&self) -> Vec<(&dyn Dynamic, &dyn Dynamic)> {
@@ -62,7 +62,8 @@ macro_rules! map {
             }
 
             fn get_mut(&mut self, key: Segment<'_>) -> Option<&mut dyn Dynamic> {
-                <$ty>::get_mut(self, &key_from_segment::<K>(key).ok()?).map(|value| value as _)
+                let key = find_key(key, |key: &K| self.contains_key(key)).ok()?;
+                <$ty>::get_mut(self, &key).map(|value| value as _)
             }
 
             fn read_item(&self, reader: &mut Reader<'_>, mode: Mode) -> Option<Box<dyn Any>> {
@@ -70,7 +71,7 @@ macro_rules! map {
             }
 
             fn put(&mut self, key: Segment<'_>, item: Option<Box<dyn Any>>) -> Result<Option<Box<dyn Any>>, Report> {
-                let key: K = key_from_segment(key)?;
+                let key = find_key(key, |key: &K| self.contains_key(key))?;
                 Ok(erased_put(item, |item| match item {
                     Some(value) => self.insert(key, value),
                     None => self.$remove(&key),

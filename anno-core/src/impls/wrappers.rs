@@ -12,7 +12,7 @@ impl<T: Reflect> Reflect for Option<T> {
 
     #[inline]
     fn __read(reader: &mut Reader<'_>, mode: Mode) -> Option<Self> {
-        if reader.take_null() { Some(None) } else { T::__read(reader, mode).map(Some) }
+        if reader.take_none(mode) { Some(None) } else { T::__read(reader, mode).map(Some) }
     }
 
     #[inline]

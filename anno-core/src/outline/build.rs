@@ -2,15 +2,15 @@
 
 use alloc::{boxed::Box, format, string::String, vec, vec::Vec};
 use core::any::TypeId;
-use core::ops::Bound;
 
 use hashbrown::{HashMap, HashSet};
 
 use super::{Entry, NamedType, Names, Outline, Syntax, Table};
-use crate::Value;
 use crate::link::name_keys;
-use crate::read::newtype_mode;
-use crate::shape::{Enum, Fields, IntType, Kind, Layout, Mode, Range, Reach, Shape, Tagging, Variant};
+use crate::read::{may_be_null, newtype_mode};
+use crate::shape::{
+    Enum, Field, Fields, FlatField, IntType, Kind, Layout, Mode, Range, Reach, Shape, Tagging, Variant,
+};
 use crate::units::{Joules, PREFIXES, Watts};
 
 struct Builder {
@@ -53,7 +53,16 @@ impl Builder {
         match shape.kind() {
             Kind::Value => Syntax::Any,
             Kind::Bool => or_if_lenient(Syntax::Bool, Syntax::Integer { min: 0, max: Some(1) }),
-            Kind::Int(ty) => or_if_lenient(integer(*ty, range), Syntax::Digits { is_integer: true }),
+            Kind::Int(ty) => {
+                let is_integer = !mode.has(Mode::TRUNCATE);
+                let number = match integer(*ty, range) {
+                    whole @ Syntax::Integer { min, max } if !is_integer => {
+                        Syntax::Either(vec![whole, Syntax::Fraction { min, max }])
+                    }
+                    whole => whole,
+                };
+                or_if_lenient(number, Syntax::Digits { is_integer })
+            }
             Kind::F32 | Kind::F64 => or_if_lenient(
                 Syntax::Float { is_single: matches!(shape.kind(), Kind::F32), range },
                 Syntax::Digits { is_integer: false },
@@ -62,6 +71,10 @@ impl Builder {
             Kind::String => Syntax::String,
             Kind::Flags(flags) => Syntax::Flags(flags),
             Kind::Ref(target) => Syntax::Ref(target.get()),
+            Kind::Option(inner) if mode.has(Mode::EMPTY_IS_NONE) => {
+                let empty = Syntax::Word(Names { written: "", aliases: &[], ignores_case: false });
+                Syntax::Nullable(Syntax::Either(vec![*item(inner.get()), empty]).into())
+            }
             Kind::Option(inner) => Syntax::Nullable(self.syntax(inner.get(), mode, range).into()),
             Kind::List(list) => {
                 let (len, is_set, is_sparse) = (list.fixed_len(), list.is_set(), mode.has(Mode::SPARSE));
@@ -71,7 +84,10 @@ impl Builder {
                     false => whole,
                 }
             }
-            Kind::Map(map) => Syntax::Map { key: item(map.key()), value: item(map.value()) },
+            Kind::Map(map) => {
+                let key = self.syntax(map.key(), mode.for_keys(), None).into();
+                Syntax::Map { key, value: self.syntax(map.value(), mode.for_items(), None).into() }
+            }
             Kind::Prototypes(of) => {
                 let (shape, prototype) = (of.get(), self.syntax(of.get(), Mode::PLAIN, None).into());
                 Syntax::Prototypes { shape, prototype, name_keys: name_keys(shape) }
@@ -88,7 +104,10 @@ impl Builder {
 
     fn index(&mut self, shape: &'static Shape, mode: Mode) -> usize {
         *self.indices.entry((shape.id(), mode)).or_insert_with(|| {
-            let wanted = format!("{}{}", if mode.has(Mode::LENIENT) { "Lenient" } else { "" }, spelt(shape));
+            let prefix = |flag, word| if mode.has(flag) { word } else { "" };
+            let wanted =
+                [prefix(Mode::LENIENT, "Lenient"), prefix(Mode::TRUNCATE, "Truncated"), &spelt(shape)]
+                    .concat();
             let (mut name, mut number) = (wanted.clone(), 1);
             while !self.lower_case_names.insert(name.to_lowercase()) {
                 number += 1;
@@ -114,57 +133,73 @@ impl Builder {
         let ignores_case = choices.ignores_case();
         let names = Names { written: variant.name(), aliases: variant.aliases(), ignores_case };
         let required = |names, syntax| Entry { names, syntax, is_required: true, field: None, parent: None };
+        let key = |written| Names { written, aliases: &[], ignores_case };
+        let is_default = choices.default_variant().is_some_and(|default| default.name() == variant.name());
+        let tag = |tag| Entry { is_required: !is_default, ..required(key(tag), Syntax::Word(names)) };
+        let (fields, is_unit) = (variant.fields(), variant.fields().layout() == Layout::Unit);
         match choices.tagging() {
             Tagging::Tag(written) => {
-                let mut table = self.table(variant.fields(), Mode::PLAIN);
-                let tag = Names { written, aliases: &[], ignores_case };
-                table.entries.insert(0, required(tag, Syntax::Word(names)));
+                let mut table = self.table(fields, Mode::PLAIN);
+                table.entries.insert(0, tag(written));
                 Syntax::Table(table)
             }
-            _ if variant.fields().layout() == Layout::Unit => Syntax::Word(names),
-            Tagging::Untagged => self.fields(variant.fields(), Mode::PLAIN),
-            Tagging::ByName => Syntax::Table(Table {
-                entries: vec![required(names, self.fields(variant.fields(), Mode::PLAIN))],
-                by_key: true,
-                by_position: false,
-                allows_unknown: false,
-                holds_prototypes: false,
-            }),
+            Tagging::Adjacent { tag: written, content } => {
+                let is_required = !fields.wrapped().is_some_and(may_be_null);
+                let content = (!is_unit).then(|| Entry {
+                    is_required,
+                    ..required(key(content), self.fields(fields, Mode::PLAIN))
+                });
+                keyed_table([tag(written)].into_iter().chain(content).collect())
+            }
+            Tagging::Number => Syntax::Number(variant.number().unwrap_or_default()),
+            _ if is_unit => Syntax::Word(names),
+            Tagging::Untagged => self.fields(fields, Mode::PLAIN),
+            Tagging::ByName => keyed_table(vec![required(names, self.fields(fields, Mode::PLAIN))]),
         }
+    }
+
+    fn field(&mut self, field: &Field, mode: Mode) -> Syntax {
+        let syntax = self.syntax(field.shape(), mode, field.range());
+        if let Some((min, max)) = field.len_bounds() { bounded(syntax, min, max) } else { syntax }
     }
 
     fn fields(&mut self, fields: &'static Fields, mode: Mode) -> Syntax {
         match (fields.layout(), fields.declared()) {
-            (Layout::Newtype, [only]) => {
-                self.syntax(only.shape(), newtype_mode(fields, only, mode), only.range())
-            }
+            (Layout::Newtype, [only]) => self.field(only, newtype_mode(fields, only, mode)),
             _ => Syntax::Table(self.table(fields, mode)),
         }
     }
 
     fn table(&mut self, fields: &'static Fields, mode: Mode) -> Table {
-        let inherited = fields.inherits_lenient && mode.has(Mode::LENIENT);
-        let mut entries = Vec::new();
-        for (field, owner) in fields.flat().into_iter().zip(owners(fields, None)) {
-            let mode = field.mode.lenient_if(field.is_lenient() || inherited);
-            entries.push(Entry {
-                names: Names {
-                    written: field.key(),
-                    aliases: field.aliases(),
-                    ignores_case: field.ignores_case(),
-                },
-                syntax: self.syntax(field.shape(), mode, field.range()),
-                is_required: field.is_required(),
-                parent: owner.map(|owner| self.index(owner, Mode::PLAIN)),
-                field: Some(field),
-            });
-        }
+        let own_key = |written| Names { written, aliases: &[], ignores_case: fields.any_case };
+        let tag = fields.tag().map(|(key, name)| {
+            let syntax = Syntax::Word(own_key(name));
+            Entry { names: own_key(key), syntax, is_required: false, field: None, parent: None }
+        });
+        let mut entry = |field: FlatField, owner: Option<&'static Shape>| Entry {
+            names: Names {
+                written: field.key(),
+                aliases: field.aliases(),
+                ignores_case: field.ignores_case(),
+            },
+            syntax: self
+                .field(&field, field.mode.with(fields.shared_mode(mode)).lenient_if(field.is_lenient())),
+            is_required: field.is_required(),
+            parent: owner.map(|owner| self.index(owner, Mode::PLAIN)),
+            field: Some(field),
+        };
+        let keyed =
+            fields.flat().into_iter().zip(owners(fields, None)).map(|(field, owner)| entry(field, owner));
+        let entries = tag.into_iter().chain(keyed).collect();
+        let rest = fields.rest().map(|rest| entry(rest, None).into());
         let is_tuple = fields.layout() == Layout::Tuple;
         Table {
             entries,
             by_key: !is_tuple,
             by_position: is_tuple || fields.is_positional(),
-            allows_unknown: fields.allows_unknown(),
+            allows_unknown: fields.allows_unknown() && !fields.has_rest,
+            allowed_keys: fields.allowed_keys().into_iter().map(own_key).collect(),
+            rest,
             holds_prototypes: fields
                 .declared()
                 .iter()
@@ -184,23 +219,47 @@ impl Builder {
     }
 }
 
+/// A table of just these keys.
+fn keyed_table(entries: Vec<Entry>) -> Syntax {
+    Syntax::Table(Table {
+        entries,
+        by_key: true,
+        by_position: false,
+        allows_unknown: false,
+        allowed_keys: Vec::new(),
+        rest: None,
+        holds_prototypes: false,
+    })
+}
+
+fn bounded(syntax: Syntax, min: usize, max: Option<usize>) -> Syntax {
+    match syntax {
+        Syntax::Nullable(inner) => Syntax::Nullable(bounded(*inner, min, max).into()),
+        // This is `single_or_list`, where one item alone has a length of 1.
+        Syntax::Either(mut ways) => {
+            let list = bounded(ways.remove(0), min, max);
+            if min > 1 || max == Some(0) {
+                list
+            } else {
+                Syntax::Either([list].into_iter().chain(ways).collect())
+            }
+        }
+        inner => Syntax::Bounded { inner: inner.into(), min, max },
+    }
+}
+
 /// For each flat field, the flattened struct that declares it.
 fn owners(fields: &'static Fields, owner: Option<&'static Shape>) -> Vec<Option<&'static Shape>> {
     let each = fields.declared().iter().map(|field| match field.flattened() {
         Some(parent) => owners(parent, Some(field.shape())),
+        None if field.is_rest() => Vec::new(),
         None => vec![owner],
     });
     each.flatten().collect()
 }
 
 fn integer(ty: IntType, range: Option<Range>) -> Syntax {
-    let inclusive = |bound: Bound<&Value>, inward: i128| match bound {
-        Bound::Included(end) => end.as_int(),
-        Bound::Excluded(end) => end.as_int()?.checked_add(inward),
-        Bound::Unbounded => None,
-    };
-    let min = range.as_ref().and_then(|range| inclusive(range.start(), 1));
-    let max = range.as_ref().and_then(|range| inclusive(range.end(), -1));
+    let (min, max) = range.map_or((None, None), |range| range.integers());
     Syntax::Integer { min: min.unwrap_or(ty.min()), max: max.or(ty.max().try_into().ok()) }
 }
 

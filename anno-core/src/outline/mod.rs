@@ -117,10 +117,10 @@ impl Outline {
     /// Looks through names and options, to what is written when there is a value.
     pub fn resolve<'a>(&'a self, mut syntax: &'a Syntax) -> &'a Syntax {
         // A wrapper can hold itself, and then there is nothing else to find.
-        for _ in 0..=2 * self.types.len() {
+        for _ in 0..=3 * self.types.len() + 2 {
             syntax = match syntax {
                 Syntax::Named(index) => &self.types[*index].syntax,
-                Syntax::Nullable(inner) => inner,
+                Syntax::Nullable(inner) | Syntax::Bounded { inner, .. } => inner,
                 _ => break,
             };
         }

@@ -2,8 +2,9 @@
 
 use alloc::{format, string::String, vec, vec::Vec};
 
-use super::{Entry, KindOutline, NamedType, Names, Syntax};
-use crate::words::{MOST_KINDS_LISTED, families, one_of, quoted};
+use super::{Entry, KindOutline, NamedType, Names, Syntax, Table};
+use crate::shape::Kind;
+use crate::words::{MOST_KINDS_LISTED, families, lengths, one_of, quoted};
 
 const VALIDATED: &str = "The game checks this value further.";
 
@@ -30,6 +31,17 @@ impl Syntax {
             }
             Self::Float { range: Some(range), .. } => vec![format!("Must be {range}.")],
             Self::Digits { .. } => vec!["The number may stand in quotes.".into()],
+            Self::Fraction { .. } => vec!["A fraction is cut off, toward zero.".into()],
+            Self::Bounded { inner, min, max } => {
+                let unit = match **inner {
+                    Self::String => "character",
+                    Self::Map { .. } => "key",
+                    Self::Prototypes { .. } => "prototype",
+                    _ => "item",
+                };
+                [vec![format!("Must have {}.", lengths(*min, *max, unit))], inner.remarks(kinds)].concat()
+            }
+            Self::Word(Names { written: "", .. }) => vec!["An empty string is the same as none.".into()],
             Self::Char => vec!["One character.".into()],
             Self::Text { example, .. } => vec![format!("A string such as {}.", quoted(example))],
             Self::Word(names) => names.remarks(),
@@ -64,7 +76,7 @@ impl Syntax {
                 .flat_map(|(place, entry)| about(&format!("Item {place}"), &entry.syntax))
                 .collect(),
             Self::Either(ways) => match &ways[..] {
-                [list @ Self::List { .. }, _single] => list.remarks(kinds),
+                [list, _single] if matches!(list.unbounded(), Self::List { .. }) => list.remarks(kinds),
                 _ => ways.iter().flat_map(|way| way.remarks(kinds)).collect(),
             },
             _ => Vec::new(),
@@ -99,7 +111,27 @@ impl NamedType {
     pub fn remarks(&self, kinds: Option<&[KindOutline<'_>]>) -> Vec<String> {
         let mut remarks =
             if let Syntax::Table(_) = self.syntax { Vec::new() } else { self.syntax.remarks(kinds) };
+        if let Kind::Enum(choices) = self.shape.kind() {
+            let default = choices.tag().zip(choices.default_variant());
+            remarks.extend(
+                default.map(|(tag, variant)| {
+                    format!("Without {}, it is {}.", quoted(tag), quoted(variant.name()))
+                }),
+            );
+            let is_union = self.shape.reference_targets().len() > 1;
+            remarks.extend(is_union.then(|| "A name means the first of these kinds that has it.".into()));
+        }
         remarks.extend(self.shape.is_validated().then(|| VALIDATED.into()));
         remarks
+    }
+}
+
+impl Table {
+    /// Sentences on the keys that name no entry and are passed over.
+    pub fn remarks(&self) -> Vec<String> {
+        let allowed = self.allowed_keys.iter().map(|key| quoted(key.written)).collect::<Vec<_>>().join(", ");
+        Vec::from_iter(
+            (!allowed.is_empty()).then(|| format!("These keys are allowed and ignored: {allowed}.")),
+        )
     }
 }

@@ -34,6 +34,26 @@ pub enum Syntax {
         /// Whether the number must be whole.
         is_integer: bool,
     },
+    /// One fixed integer.
+    Number(i64),
+    /// A number with a fraction, which `truncate` cuts off.
+    #[non_exhaustive]
+    Fraction {
+        /// The smallest integer that may be left.
+        min: i128,
+        /// The largest, unless it is beyond an `i128`.
+        max: Option<i128>,
+    },
+    /// A string, a list or a table whose length is bounded by `len`.
+    #[non_exhaustive]
+    Bounded {
+        /// What is written.
+        inner: Box<Syntax>,
+        /// The fewest characters, items or entries.
+        min: usize,
+        /// The most.
+        max: Option<usize>,
+    },
     /// A string of one character.
     Char,
     /// Any string.
@@ -95,16 +115,24 @@ pub enum Syntax {
 }
 
 impl Syntax {
+    /// This syntax without the bounds on its length.
+    pub fn unbounded(&self) -> &Self {
+        if let Self::Bounded { inner, .. } = self { inner } else { self }
+    }
+
     /// The syntax that stands directly inside this one.
     pub fn parts(&self) -> Vec<&Syntax> {
         match self {
             Self::Nullable(only)
+            | Self::Bounded { inner: only, .. }
             | Self::List { item: only, .. }
             | Self::Prototypes { prototype: only, .. } => {
                 vec![only]
             }
             Self::Map { key, value } => vec![key, value],
-            Self::Table(table) => table.entries.iter().map(|entry| &entry.syntax).collect(),
+            Self::Table(table) => {
+                table.entries.iter().chain(table.rest.as_deref()).map(|entry| &entry.syntax).collect()
+            }
             Self::Either(ways) => ways.iter().collect(),
             Self::Variants(variants) => variants.iter().map(|(_, syntax)| syntax).collect(),
             _ => Vec::new(),
@@ -143,6 +171,10 @@ pub struct Table {
     pub by_position: bool,
     /// Whether unknown keys pass.
     pub allows_unknown: bool,
+    /// The other keys that pass, by `allow_unknown(..)`.
+    pub allowed_keys: Vec<Names>,
+    /// The map that takes every other key. Its `names` are those of the Rust field, and are not written.
+    pub rest: Option<Box<Entry>>,
     pub(super) holds_prototypes: bool,
 }
 

@@ -1,8 +1,8 @@
 //! Reading structs and enums: choosing the variant, then building and validating the value.
 
-use alloc::{format, string::String};
+use alloc::format;
 
-use super::expect::{Class, Unexpected, expected, may_accept, newtype_mode, unknown_name};
+use super::expect::{Class, expected, may_accept, newtype_mode, unknown_name};
 use super::fields::is_comment;
 use super::reference_union::Landing;
 use super::table::TableKind;
@@ -11,7 +11,7 @@ use crate::erased::Dynamic;
 use crate::log::{Choices, Draft};
 use crate::reflect::Compound;
 use crate::shape::{Enum, Fields, Kind, Layout, Shape, Tagging};
-use crate::{Problem, ProblemKind, Reflect, Segment, words};
+use crate::{ProblemKind, Reflect, Segment, words};
 
 /// Reads a derived type.
 #[inline]
@@ -61,14 +61,24 @@ impl Reader<'_> {
         match choices.tagging() {
             Tagging::ByName => self.by_name(shape, choices, out),
             Tagging::Untagged => self.untagged(shape, choices, out),
-            Tagging::Tag(tag) => match self.find_tag(shape, choices) {
-                Some(Some(variant)) => self.build(shape, variant, Mode::PLAIN, Some(choices), out),
-                Some(None) => {
-                    self.report_missing_tag(choices, tag);
-                    false
-                }
-                None => false,
-            },
+            Tagging::Number => {
+                self.numbered(shape, choices).is_some_and(|variant| self.build_unit(shape, variant, out))
+            }
+            Tagging::Tag(tag) => (self.tagged_variant(shape, choices, tag))
+                .is_some_and(|variant| self.build(shape, variant, Mode::PLAIN, Some(choices), out)),
+            Tagging::Adjacent { tag, .. } => {
+                self.tagged_variant(shape, choices, tag).is_some_and(|variant| {
+                    let fields = shape.variant_fields(variant);
+                    let context = Context { mode: Mode::PLAIN, tagged: None, patch: false };
+                    let value = out.build(variant, &mut |slots| {
+                        self.state.spend_memory(fields.boxed)
+                            && self.adjacent(choices, variant, false, &mut |reader| {
+                                reader.fields(fields, context, slots)
+                            })
+                    });
+                    value.is_some_and(|value| self.validate(shape, fields, value))
+                })
+            }
         }
     }
 
@@ -107,10 +117,6 @@ impl Reader<'_> {
             }
         }
         ok
-    }
-
-    fn variant_name(&mut self, shape: &Shape, choices: &'static Enum, suggest: Choices) -> Option<usize> {
-        self.text(shape, |name| choices.find(name.as_bytes()).ok_or_else(|| unknown_name(name, suggest)))
     }
 
     fn by_name(&mut self, shape: &'static Shape, choices: &'static Enum, out: &mut dyn Build) -> bool {
@@ -181,55 +187,6 @@ impl Reader<'_> {
             self.state.log.push(Draft::new(ProblemKind::WrongType, message));
         }
         false
-    }
-
-    /// Looks ahead for the tag, and stands at the table again. The inner `None` is an absent tag.
-    pub(crate) fn find_tag(&mut self, shape: &Shape, choices: &'static Enum) -> Option<Option<usize>> {
-        let kind = match TableKind::of(self.source.value()) {
-            Ok(TableKind::List) => return self.wrong_type(Unexpected::Table("a list"), shape, Mode::PLAIN),
-            Ok(kind) => kind,
-            Err(found) => return self.wrong_type(found, shape, Mode::PLAIN),
-        };
-        // With one spelling there is one tag to find, so the order cannot matter.
-        let mut open = self.enter(kind, if choices.ignores_case() { Order::Sorted } else { Order::Any })?;
-        let mut bad_tag = false;
-        while let Some(key) = self.next_key(&mut open) {
-            if bad_tag || !key.as_bytes().is_some_and(|key| choices.is_tag(key)) {
-                self.skip();
-            } else if let Some(variant) =
-                self.variant_name(String::SHAPE, choices, Choices::Variants(choices))
-            {
-                self.abandon(open);
-                return (!self.state.log.is_stopped()).then_some(Some(variant));
-            } else {
-                bad_tag = true;
-            }
-        }
-        if bad_tag || self.state.log.is_stopped() {
-            return None;
-        }
-        self.source.rewind(open.cursor.start);
-        Some(None)
-    }
-
-    /// Blames a key that is the tag in another letter case, if the table has one.
-    #[cold]
-    fn report_missing_tag(&mut self, choices: &'static Enum, tag: &'static str) {
-        let Ok(kind) = TableKind::of(self.source.value()) else { return };
-        let start = self.source.offset();
-        let Some(mut open) = self.enter(kind, Order::Sorted) else { return };
-        while let Some(key) = self.next_key(&mut open) {
-            if key.as_text().is_some_and(|key| key.eq_ignore_ascii_case(tag)) {
-                let problem = Problem::new(ProblemKind::UnknownKey, "unknown key").with_suggestion(Some(tag));
-                self.state.log.push(problem.into());
-            }
-            self.skip();
-        }
-        if self.state.log.len() == open.first_problem {
-            let message = format!("this key is missing; expected {}", Choices::Variants(choices).listed());
-            let draft = Draft::new(ProblemKind::Missing, message).at(start).picking_variant();
-            self.state.log.push(draft.under(Segment::Name(tag)));
-        }
     }
 
     fn untagged(&mut self, shape: &'static Shape, choices: &'static Enum, out: &mut dyn Build) -> bool {

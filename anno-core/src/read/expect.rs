@@ -168,6 +168,10 @@ pub(super) fn may_be_list(shape: &Shape) -> bool {
         Notation::Null | Notation::UnitName(_) => false,
         Notation::Fields(fields) => fields.is_positional() || fields.layout() == Layout::Tuple,
         Notation::Plain(shape) => match shape.kind() {
+            Kind::Enum(choices) => choices.default_variant().is_some_and(|variant| {
+                let fields = variant.fields();
+                matches!(choices.tagging(), Tagging::Tag(_)) && fields.is_positional()
+            }),
             Kind::List(_) | Kind::Flags(_) | Kind::Prototypes(_) | Kind::Value => true,
             Kind::Map(map) => !matches!(map.key().kind(), Kind::String | Kind::Ref(_)),
             _ => false,
@@ -175,7 +179,7 @@ pub(super) fn may_be_list(shape: &Shape) -> bool {
     })
 }
 
-pub(super) fn may_be_null(shape: &Shape) -> bool {
+pub(crate) fn may_be_null(shape: &Shape) -> bool {
     any_form(shape, Mode::PLAIN, WRAPPERS, &mut |form, _| {
         matches!(form, Notation::Null)
             || matches!(form, Notation::Plain(shape) if matches!(shape.kind(), Kind::Value))
@@ -227,7 +231,14 @@ fn expected_plain(shape: &Shape, mode: Mode) -> String {
         Kind::Map(_) => "a table".into(),
         Kind::Prototypes(_) => "a table of prototypes by name".into(),
         Kind::Enum(choices) => match choices.tagging() {
-            Tagging::Tag(tag) => format!("a table with the key {}", words::quoted(tag)),
+            _ if choices.default.is_some() => "a table with named fields".into(),
+            Tagging::Tag(tag) | Tagging::Adjacent { tag, .. } => {
+                format!("a table with the key {}", words::quoted(tag))
+            }
+            Tagging::Number => words::one_of(
+                (choices.variants().iter())
+                    .filter_map(|variant| Some(format!("{} ({})", variant.number()?, variant.name()))),
+            ),
             _ => words::one_of(choices.variants().iter().map(|variant| match variant.fields().layout() {
                 Layout::Unit => words::quoted(variant.name()),
                 _ => format!("a table with the one key {}", words::quoted(variant.name())),

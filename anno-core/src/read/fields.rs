@@ -2,13 +2,15 @@
 
 use alloc::{format, string::String, vec::Vec};
 
+use super::absent::fill_presets;
 use super::expect::{expected_fields, newtype_mode};
+use super::rest::RestOf;
 use super::slots::fill;
 use super::table::{Open, TableKind};
 use super::{Mode, Order, Reader, Slot, Target, Token};
 use crate::log::{Choices, Draft};
 use crate::path::Step;
-use crate::shape::{Enum, Fields, Found, Layout, Tagging};
+use crate::shape::{Enum, Fields, Found, Layout, is_comment_key};
 use crate::{ProblemKind, Segment, UnknownKeys, words};
 
 /// What surrounds a group of fields.
@@ -24,14 +26,18 @@ pub(crate) struct Context {
 /// What a key that names no field turns out to be.
 enum Stray {
     Tag,
-    Comment,
+    /// The tag of a struct that stands alone, whose value has yet to be checked.
+    OwnTag,
+    /// A comment, or a key that the struct allows by name.
+    PassedOver,
+    ForRest,
     Item,
     Unknown,
 }
 
 /// The slots that have been given a value. It needs no heap for any but enormous structs.
 #[derive(Default)]
-struct Seen {
+pub(super) struct Seen {
     first: u64,
     more: Option<[u64; 11]>,
     rest: Vec<u64>,
@@ -40,7 +46,7 @@ struct Seen {
 impl Seen {
     /// Returns whether `slot` is new.
     #[inline(always)]
-    fn insert(&mut self, slot: usize) -> bool {
+    pub(super) fn insert(&mut self, slot: usize) -> bool {
         let word = if slot < 64 { &mut self.first } else { self.later_word(slot / 64 - 1) };
         let before = *word;
         *word |= 1 << (slot % 64);
@@ -60,6 +66,7 @@ impl Seen {
 #[derive(Default)]
 struct Strays {
     tags: usize,
+    for_rest: usize,
     /// Entries of the sort that the fields do not take at all: items for names, or names for items.
     misfits: usize,
     failed: bool,
@@ -86,8 +93,7 @@ impl Reader<'_> {
         if !self.enter_in_place(&mut open, Order::Any) {
             return false;
         }
-        let mode = Mode::PLAIN
-            .lenient_if(fields.lenient || (fields.inherits_lenient && context.mode.has(Mode::LENIENT)));
+        let mode = fields.shared_mode(context.mode);
         let (mut seen, mut strays) = (Seen::default(), Strays::default());
         let (mut required, mut repeated, mut ok) = (0, false, true);
 
@@ -99,7 +105,7 @@ impl Reader<'_> {
         }
         while let Some(key) = self.next_key(&mut open) {
             let Some(Found { field, slot, lenient }) = find(fields, key, kind) else {
-                let stray = classify(key, kind, context);
+                let stray = classify(key, kind, fields, context);
                 self.stray(stray, fields, context, &open, &mut strays);
                 continue;
             };
@@ -129,6 +135,11 @@ impl Reader<'_> {
         if required < fields.required && !context.patch {
             self.report_missing(fields, seen, kind);
             ok = false;
+        } else if fields.has_overrides && !context.patch {
+            fill_presets(fields, seen, slots);
+        }
+        if fields.has_rest && !self.state.log.is_stopped() {
+            ok &= self.rest(fields, context, &open, strays.for_rest, slots);
         }
         ok && !strays.failed
     }
@@ -176,7 +187,16 @@ impl Reader<'_> {
                 strays.tags += 1;
                 None
             }
-            Stray::Comment => None,
+            Stray::OwnTag => {
+                strays.tags += 1;
+                strays.failed |= !self.own_tag(fields);
+                return;
+            }
+            Stray::ForRest => {
+                strays.for_rest += 1;
+                None
+            }
+            Stray::PassedOver => None,
             Stray::Item if by_position => Some(match self.step(open) {
                 Step::Index(index) if index < open.kind.first_index() => open.kind.before_the_start(),
                 _ => {
@@ -190,7 +210,8 @@ impl Reader<'_> {
             }
             Stray::Item | Stray::Unknown => {
                 strays.misfits += usize::from(matches!(stray, Stray::Item));
-                (!fields.allows_unknown()).then(|| self.unknown_key(fields, context, open))
+                let known = Choices::Keys(fields, context.tagged.and_then(Enum::tag));
+                (!fields.allows_unknown()).then(|| self.unknown_key(known, open))
             }
         };
         if let Some(draft) = draft {
@@ -201,15 +222,9 @@ impl Reader<'_> {
     }
 
     #[cold]
-    fn unknown_key(&mut self, fields: &'static Fields, context: Context, open: &Open) -> Draft {
-        let tag = context.tagged.and_then(|choices| match choices.tagging() {
-            Tagging::Tag(tag) => Some(tag),
-            _ => None,
-        });
+    pub(super) fn unknown_key(&mut self, known: Choices, open: &Open) -> Draft {
         let mut draft = match self.step(open) {
-            Step::Name(key) => {
-                Draft::new(ProblemKind::UnknownKey, "unknown key").misspelt(&key, Choices::Keys(fields, tag))
-            }
+            Step::Name(key) => Draft::new(ProblemKind::UnknownKey, "unknown key").misspelt(&key, known),
             Step::Index(_) => {
                 Draft::new(ProblemKind::UnknownKey, "this value has no key, and every field here needs one")
             }
@@ -225,9 +240,8 @@ impl Reader<'_> {
             let key = Token::from(segment);
             match find(fields, key, open.kind) {
                 Some(found) => Some(Segment::position(found.slot).into()),
-                None => {
-                    matches!(classify(key, open.kind, context), Stray::Tag).then(|| Step::Name(String::new()))
-                }
+                None => matches!(classify(key, open.kind, fields, context), Stray::Tag | Stray::OwnTag)
+                    .then(|| Step::Name(String::new())),
             }
         });
     }
@@ -258,10 +272,21 @@ fn find(fields: &'static Fields, key: Token<'_>, kind: TableKind) -> Option<Foun
 }
 
 #[inline(always)]
-fn classify(key: Token<'_>, kind: TableKind, context: Context) -> Stray {
+fn classify(key: Token<'_>, kind: TableKind, fields: &'static Fields, context: Context) -> Stray {
     match key.as_bytes() {
         Some(key) if context.tagged.is_some_and(|choices| choices.is_tag(key)) => Stray::Tag,
-        Some(key) if is_comment(key, kind) => Stray::Comment,
+        _ => classify_unusual(key, kind, fields, context),
+    }
+}
+
+#[inline(never)]
+fn classify_unusual(key: Token<'_>, kind: TableKind, fields: &'static Fields, context: Context) -> Stray {
+    match key.as_bytes() {
+        Some(key) if fields.is_own_tag(key) => Stray::OwnTag,
+        Some(key) if is_comment(key, kind) || fields.allows_key(key, false) => Stray::PassedOver,
+        _ if fields.has_rest && (RestOf { fields, tagged: context.tagged }).takes(key, kind) => {
+            Stray::ForRest
+        }
         None if matches!(key, Token::Int(_)) => Stray::Item,
         _ => Stray::Unknown,
     }
@@ -269,5 +294,5 @@ fn classify(key: Token<'_>, kind: TableKind, context: Context) -> Stray {
 
 /// The keys that people and editors add to JSON, which has no comments of its own.
 pub(super) fn is_comment(key: &[u8], kind: TableKind) -> bool {
-    kind == TableKind::Map && (key.starts_with(b"//") || key == b"$schema")
+    kind == TableKind::Map && is_comment_key(key)
 }

@@ -4,10 +4,11 @@ use alloc::{format, vec::Vec};
 
 use super::expect::{Unexpected, expected};
 use super::reader::Role;
+use super::reference_union::land;
 use super::table::{Open, TableKind};
 use super::{Mode, Order, Reader, State, Token};
 use crate::log::Draft;
-use crate::shape::Shape;
+use crate::shape::{Kind, Shape};
 use crate::{Options, ProblemKind, Reflect, Report, Segment};
 
 impl Reader<'_> {
@@ -19,7 +20,10 @@ impl Reader<'_> {
         mut insert: impl FnMut(K, V) -> bool,
     ) -> bool {
         self.entries(shape, &mut |reader, open| {
-            let key = reader.key(open, mode.for_items());
+            let key = reader.key(open, mode.for_keys());
+            if const { matches!(V::SHAPE.kind(), Kind::Prototypes(_)) } {
+                reader.name_kind_by_key(open);
+            }
             let value = V::__read(reader, mode.for_items());
             reader.state.spend_memory(size_of::<(K, V)>());
             Some(insert(key?, value?))
@@ -32,26 +36,36 @@ impl Reader<'_> {
         shape: &Shape,
         entry: &mut dyn FnMut(&mut Reader<'_>, &Open) -> Option<bool>,
     ) -> bool {
+        let rest = self.state.rest.take();
         let kind = match TableKind::of(self.source.value()) {
             Ok(kind) => kind,
             Err(found) => return self.wrong_type::<()>(found, shape, Mode::PLAIN).is_some(),
         };
         let Some(mut open) = self.enter(kind, Order::Sorted) else { return false };
         let (mut repeats, mut ok) = (Vec::new(), true);
-        while self.next_key(&mut open).is_some() {
+        let is_wanted = |key: Token<'_>| rest.is_none_or(|rest| rest.takes(key, kind));
+        while let Some(key) = self.next_key(&mut open) {
+            if !is_wanted(key) {
+                self.skip();
+                continue;
+            }
             if kind == TableKind::List {
                 self.abandon(open);
                 return self
                     .unexpected::<()>(Unexpected::Table("a list"), &expected(shape, Mode::PLAIN))
                     .is_some();
             }
+            let logged = self.state.log.len();
             let outcome = entry(self, &open);
+            if let (Some(rest), None) = (rest, outcome) {
+                self.suggest_field(rest, &open, logged);
+            }
             repeats.extend((outcome == Some(false)).then_some(open.cursor.seen));
             ok &= outcome == Some(true);
         }
         // An entry that failed was not inserted, so it may hide a repeat.
         if !repeats.is_empty() || (!ok && kind == TableKind::Map) {
-            self.report_repeats(&open, &repeats, &|key| Some(key.into()));
+            self.report_repeats(&open, &repeats, &|key| is_wanted(key.into()).then(|| key.into()));
         }
         ok && !self.state.log.is_stopped()
     }
@@ -81,4 +95,20 @@ pub(crate) fn key_from_segment<K: Reflect>(segment: Segment<'_>) -> Result<K, Re
     let mut state = State::new(&Options::new());
     read_key(segment.into(), Role::TextKey, Mode::PLAIN, &mut state)
         .ok_or_else(|| state.log.finish(&mut |_| None))
+}
+
+/// As [`key_from_segment`], for a map that `has` some keys. A union of references may be there as any
+/// of its variants.
+pub(crate) fn find_key<K: Reflect>(segment: Segment<'_>, has: impl Fn(&K) -> bool) -> Result<K, Report> {
+    if const { matches!(K::SHAPE.kind(), Kind::Enum(_) | Kind::Struct(_)) }
+        && let Segment::Name(name) = segment
+    {
+        for target in K::SHAPE.reference_targets().into_iter().skip(1) {
+            let mut key = key_from_segment(segment)?;
+            if land(&mut key, name, target).is_ok() && has(&key) {
+                return Ok(key);
+            }
+        }
+    }
+    key_from_segment(segment)
 }

@@ -1,6 +1,7 @@
 //! The one reading driver. A backend presents its input as a [`Source`], and [`from_source`] applies
 //! every rule to it: required fields, unknown keys, unions, limits, paths and suggestions.
 
+mod absent;
 mod choice;
 mod compound;
 mod expect;
@@ -13,25 +14,29 @@ mod passes;
 mod prototypes;
 mod reader;
 mod reference_union;
+mod rest;
 mod scalar;
 mod slots;
 mod source;
 mod table;
+mod tags;
 mod value;
 
 pub(crate) use choice::Peek;
 #[doc(hidden)]
 pub use compound::read_compound;
-pub(crate) use expect::newtype_mode;
+pub(crate) use expect::{may_be_null, newtype_mode};
 pub(crate) use fields::Context;
 pub(crate) use list::ListBuilder;
-pub(crate) use map::key_from_segment;
+pub(crate) use map::{find_key, key_from_segment};
 pub(crate) use prototypes::{References, name_mismatch};
 #[doc(hidden)]
 pub use reader::Reader;
 pub(crate) use reader::State;
+pub(crate) use reference_union::{land_key, target_of_key};
 #[doc(hidden)]
 pub use scalar::read_text;
+pub(crate) use slots::preset_in_place;
 #[doc(hidden)]
 pub use slots::{Driver, Frame, Slot, Target};
 pub use source::{Cursor, Order, Source, Token};

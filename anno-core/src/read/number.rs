@@ -1,6 +1,9 @@
 //! Turning a token into a number without losing anything.
 
-use alloc::format;
+use alloc::{
+    format,
+    string::{String, ToString},
+};
 use core::str::FromStr;
 
 use super::Token;
@@ -77,6 +80,25 @@ fn has_fraction(digits: &str) -> bool {
     (whole.bytes().chain(fraction.bytes()).rev())
         .take(below_the_point.try_into().unwrap_or(usize::MAX))
         .any(|digit| matches!(digit, b'1'..=b'9'))
+}
+
+/// The digits of the whole part of a number that has a fraction. It is cut from the text, since parsing
+/// would make `1.99999999999999999999` into 2.
+pub(super) fn truncated(token: Token<'_>) -> Option<String> {
+    let digits = match token {
+        Token::Float(value) if value.is_finite() && value % 1.0 != 0.0 => {
+            return Some((value as i64).to_string());
+        }
+        Token::Digits(digits) if has_fraction(digits) => digits,
+        _ => return None,
+    };
+    let (mantissa, exponent) = digits.split_once(['e', 'E']).unwrap_or((digits, "0"));
+    // An exponent too large to parse is only known to make a fraction if it is negative.
+    let exponent = exponent.parse::<i64>().ok().or(exponent.starts_with('-').then_some(i64::MIN))?;
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let (sign, whole) = (if whole.starts_with('-') { "-" } else { "" }, whole.trim_start_matches(['-', '+']));
+    let kept = usize::try_from((whole.len() as i64).saturating_add(exponent)).unwrap_or(0);
+    Some(format!("{sign}0{}", whole.chars().chain(fraction.chars()).take(kept).collect::<String>()))
 }
 
 pub(crate) trait Float: Copy + FromStr + Into<f64> {

@@ -100,6 +100,11 @@ impl Reader<'_> {
         self.state.options.catalog.as_ref().map_or(Ok(()), |catalog| catalog.link(reference))
     }
 
+    /// The current entry of a map holds prototypes, so its key is their kind's name.
+    pub(super) fn name_kind_by_key(&mut self, open: &Open) {
+        self.state.kind_key = if let Step::Name(key) = self.step(open) { Some(key) } else { None };
+    }
+
     /// Gives the names in order, and the prototypes in the same order.
     pub(crate) fn prototypes<T: Reflect>(&mut self, shape: &Shape) -> Option<(Vec<Arc<str>>, Vec<T>)> {
         let mut values = Vec::new();
@@ -112,7 +117,9 @@ impl Reader<'_> {
         of: &'static Shape,
         values: &mut dyn Values,
     ) -> Option<Vec<Arc<str>>> {
-        let kind_name = if self.state.field.is_empty() { of.name() } else { self.state.field };
+        let key = self.state.kind_key.take();
+        let kind_name =
+            key.as_deref().unwrap_or(if self.state.field.is_empty() { of.name() } else { self.state.field });
         let mut entries = Vec::new();
         let outcome = self.prototype_entries(shape, of, values, &mut entries);
         self.state.prototypes_depth = self.state.prototypes_depth.min(self.state.depth);

@@ -4,6 +4,7 @@ use alloc::{collections::BTreeMap, format, string::String};
 use core::any::{Any, TypeId};
 
 use super::expect::{Unexpected, expected};
+use super::rest::RestOf;
 use super::{Mode, References, Source};
 use crate::link::{CAN_CATCH, guarded};
 use crate::log::{Draft, Log};
@@ -30,7 +31,11 @@ pub(crate) struct State {
     pub(super) role: Role,
     /// The key of the field being read, which is the kind's name if it holds prototypes.
     pub(crate) field: &'static str,
+    /// Names the next kind in place of `field`, where that kind stands in a map.
+    pub(super) kind_key: Option<String>,
     pub(super) references: References,
+    /// Set for the next map that is read, if that is a struct's `rest`.
+    pub(super) rest: Option<RestOf>,
     /// The least depth at which a table of prototypes has been read.
     pub(super) prototypes_depth: usize,
     /// Whether a validator has looked for a prototype that is not there.
@@ -53,7 +58,9 @@ impl State {
             stack: StackGauge::here(),
             role: Role::Value,
             field: "",
+            kind_key: None,
             references: References::Unchecked,
+            rest: None,
             prototypes_depth: usize::MAX,
             missed_a_prototype: false,
             trials: 0,
@@ -130,11 +137,6 @@ impl<'a> Reader<'a> {
     #[inline]
     pub(crate) fn new(source: &'a mut dyn Source, state: &'a mut State) -> Self {
         Self { source, state }
-    }
-
-    #[inline]
-    pub(crate) fn take_null(&mut self) -> bool {
-        self.source.take_null()
     }
 
     /// Logs a problem with the scalar that was just taken.

@@ -3,8 +3,9 @@
 use alloc::string::String;
 
 use super::{Reader, References, State, Token};
-use crate::erased::Dynamic;
+use crate::erased::{Collection, Dynamic, Map, View};
 use crate::log::Draft;
+use crate::names::compare_names;
 use crate::shape::{Mode, Shape};
 use crate::{Options, Report};
 
@@ -29,6 +30,17 @@ impl Reader<'_> {
         }
     }
 
+    /// For a new key of a map, the type that the catalog has `name` of. It is `None` unless the keys are
+    /// a union of references.
+    pub(crate) fn target_in_catalog(
+        &self,
+        keys: &'static Shape,
+        name: &str,
+    ) -> Option<Result<&'static Shape, Draft>> {
+        let (catalog, targets) = (self.state.options.catalog.as_ref()?, keys.reference_targets());
+        (targets.len() > 1).then(|| catalog.pick(name, &targets))
+    }
+
     #[inline(never)]
     fn look_up(&mut self, shape: &'static Shape) -> Landing {
         let targets = shape.reference_targets();
@@ -51,4 +63,31 @@ pub(super) fn land(union: &mut dyn Dynamic, name: &str, target: &'static Shape) 
     state.references = References::Landing(target);
     let landed = union.__assign(&mut Reader::new(&mut source, &mut state), Mode::PLAIN, false);
     landed.map(drop).ok_or_else(|| state.finish(&mut source))
+}
+
+/// [Lands](land) the key of `map` that is written as `name`, if that is a union of references.
+pub(crate) fn land_key(map: &mut dyn Collection, name: &str, target: &'static Shape) {
+    map.each_key_mut(&mut |key| {
+        if reference_in(key, name).is_some() {
+            // A variant whose validator refuses the name stays as it is, for the linker to report.
+            drop(land(key, name, target));
+        }
+    });
+}
+
+/// What the key of `map` that is written as `name` refers to.
+pub(crate) fn target_of_key(map: &dyn Map, name: &str) -> Option<&'static Shape> {
+    map.entries().into_iter().find_map(|(key, _)| reference_in(key, name))
+}
+
+/// The target of `value`, if that is a reference to `name` or a union or wrapper around one.
+fn reference_in(value: &dyn Dynamic, name: &str) -> Option<&'static Shape> {
+    match value.unboxed().__erased() {
+        View::Ref(reference) => {
+            let target = reference.target();
+            compare_names(reference.name(), name, target.ignores_name_case()).is_eq().then_some(target)
+        }
+        View::Compound(compound) => reference_in(&*compound.fields().wrapped().and(compound.part(0))?, name),
+        _ => None,
+    }
 }

@@ -2,12 +2,12 @@
 
 use alloc::{format, string::String};
 
-use super::expect::Unexpected;
+use super::expect::{Unexpected, expected};
 use super::number::{self, Float, Refusal};
 use super::reader::Role;
 use super::{Mode, Reader, Token};
 use crate::log::Draft;
-use crate::shape::{Kind, Shape};
+use crate::shape::{Enum, Kind, Shape, Variant};
 use crate::{ProblemKind, Reflect, words};
 
 impl Reader<'_> {
@@ -49,6 +49,39 @@ impl Reader<'_> {
         }
         let result = other_float(token, mode, self.state);
         self.number(result, "a number")
+    }
+
+    /// The variant of a `numbered` enum.
+    pub(super) fn numbered(&mut self, shape: &Shape, choices: &Enum) -> Option<usize> {
+        let token = unquoted(self.source.value(), Mode::PLAIN, self.state);
+        let number = number::integer(token, i64::MIN.into(), i64::MAX as u128).map(|bits| bits as i64);
+        let is_it = |variant: &Variant| number.as_ref().is_ok_and(|&number| variant.number() == Some(number));
+        if let Some(index) = choices.variants().iter().position(is_it) {
+            return Some(index);
+        }
+        match Unexpected::new(token) {
+            Unexpected::Scalar(found) if !matches!(number, Err(Refusal::NotANumber)) => {
+                let message = format!("expected {}, found {found}", expected(shape, Mode::PLAIN));
+                self.refuse(Draft::new(ProblemKind::Invalid, message))
+            }
+            found => self.wrong_type(found, shape, Mode::PLAIN),
+        }
+    }
+
+    /// Takes the current value if it stands for `None` in an `Option`.
+    #[inline]
+    pub(crate) fn take_none(&mut self, mode: Mode) -> bool {
+        self.source.take_null() || (mode.has(Mode::EMPTY_IS_NONE) && self.take_empty_text())
+    }
+
+    #[inline(never)]
+    fn take_empty_text(&mut self) -> bool {
+        let mark = self.source.mark();
+        let is_empty = self.source.value().as_bytes().is_some_and(<[u8]>::is_empty);
+        if !is_empty {
+            self.source.rewind(mark);
+        }
+        is_empty
     }
 
     fn number<T>(&mut self, result: Result<T, Failure>, expected: &str) -> Option<T> {
@@ -118,7 +151,8 @@ fn other_integer(
     state: &mut super::State,
 ) -> Result<u128, Failure> {
     let token = unquoted(token, mode, state);
-    number::integer(token, min, max)
+    let digits = mode.has(Mode::TRUNCATE).then(|| number::truncated(token)).flatten();
+    number::integer(digits.as_deref().map_or(token, Token::Digits), min, max)
         .map_err(|refusal| explain(refusal, token, "an integer", &format!("an integer from {min} to {max}")))
 }
 

@@ -5,7 +5,8 @@
 
 use super::{Mode, Reader};
 use crate::Reflect;
-use crate::shape::{Field, Fields, Kind};
+use crate::erased::{Dynamic, PartMut, ViewMut};
+use crate::shape::{Field, Fields, Kind, Preset};
 
 /// Fills the slots that it is lent, and says whether all went well.
 pub type Driver<'a> = &'a mut dyn FnMut(&mut [&mut dyn Slot]) -> bool;
@@ -24,6 +25,9 @@ pub struct Target {
 pub trait Slot {
     /// Reads the current value into the target.
     fn fill(&mut self, reader: &mut Reader<'_>, target: &Target) -> bool;
+
+    /// Gives a default to the field `slot` of `fields`, which is this slot or lies in it.
+    fn preset(&mut self, fields: &'static Fields, slot: usize, default: Preset);
 }
 
 impl<T: Reflect> Slot for Option<T> {
@@ -36,6 +40,10 @@ impl<T: Reflect> Slot for Option<T> {
         *self = T::__read(reader, target.mode);
         matches!(self, Some(value) if reader.check(target.field.check, value))
     }
+
+    fn preset(&mut self, _: &'static Fields, _: usize, default: Preset) {
+        default(self);
+    }
 }
 
 /// The slots of a flattened parent.
@@ -44,6 +52,10 @@ pub struct Frame<'a, 'b>(pub &'a mut [&'b mut dyn Slot]);
 impl Slot for Frame<'_, '_> {
     fn fill(&mut self, reader: &mut Reader<'_>, target: &Target) -> bool {
         fill(self.0, target.fields.default.is_some(), reader, target)
+    }
+
+    fn preset(&mut self, fields: &'static Fields, slot: usize, default: Preset) {
+        preset(self.0, fields, slot, default);
     }
 }
 
@@ -61,5 +73,33 @@ pub(super) fn fill(
     match target.fields.route(target.slot) {
         (index, None) => slots[index].fill(reader, target),
         (index, Some((fields, slot))) => slots[index].fill(reader, &Target { fields, slot, ..*target }),
+    }
+}
+
+/// As [`fill`], for a default that a child has chosen.
+pub(super) fn preset(slots: &mut [&mut dyn Slot], fields: &'static Fields, slot: usize, default: Preset) {
+    let (index, parent) = if fields.default.is_some() { (0, None) } else { fields.route(slot) };
+    let (fields, slot) = parent.unwrap_or((fields, slot));
+    slots[index].preset(fields, slot, default);
+}
+
+/// Gives a default to the field `slot` of a value that exists.
+pub(crate) fn preset_in_place(
+    value: &mut dyn Dynamic,
+    fields: &'static Fields,
+    slot: usize,
+    default: Preset,
+) {
+    match (value.__erased_mut(), fields.route(slot)) {
+        (ViewMut::Inner(boxed), _) => preset_in_place(boxed, fields, slot, default),
+        (ViewMut::Compound(compound), (index, parent)) => match (compound.__field_mut(index), parent) {
+            (Some(PartMut::Plain(part)), Some((fields, slot))) => {
+                preset_in_place(part, fields, slot, default)
+            }
+            (Some(PartMut::Plain(part)), None) => default(part),
+            (Some(PartMut::StandIn(mut proxy)), _) => default(proxy.real_mut()),
+            (None, _) => {}
+        },
+        _ => {}
     }
 }

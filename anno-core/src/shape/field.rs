@@ -20,17 +20,21 @@ pub struct Field {
     docs: &'static str,
     annotations: Annotations,
     pub(crate) default: Option<fn() -> Box<dyn Any>>,
+    /// The `range`, or the `len` if `bounds_length` is set.
     range: Option<fn() -> Range>,
+    /// Checks the bounds, and then runs the validator.
     pub(crate) check: Option<Check>,
+    pub(super) validator: Option<Check>,
     pub(super) parent: Option<&'static Shape>,
     /// The index of the next `flatten` field, if this is one.
     pub(super) next_parent: Option<u16>,
     /// The size of the box that this parent is in, if any.
     pub(super) boxed: u32,
     pub(crate) mode: Mode,
-    required: bool,
+    pub(super) required: bool,
     pub(super) custom_default: bool,
-    validated: bool,
+    bounds_length: bool,
+    is_rest: bool,
     is_name: bool,
     is_plain: bool,
     padded_key: [u8; 32],
@@ -91,7 +95,7 @@ impl Field {
 
     /// Whether the field has a `validate` function.
     pub const fn is_validated(&self) -> bool {
-        self.validated
+        self.validator.is_some()
     }
 
     /// Whether the field names its prototype.
@@ -101,7 +105,33 @@ impl Field {
 
     /// The field's `range`.
     pub fn range(&self) -> Option<Range> {
-        self.range.map(|range| range())
+        self.range.filter(|_| !self.bounds_length).map(|range| range())
+    }
+
+    /// The least and the greatest length that the field's `len` allows.
+    pub fn len_bounds(&self) -> Option<(usize, Option<usize>)> {
+        self.range.filter(|_| self.bounds_length).map(|range| range().lengths())
+    }
+
+    /// Whether the field is the `rest` map, whose entries stand among the other fields' keys.
+    #[inline]
+    pub const fn is_rest(&self) -> bool {
+        self.is_rest
+    }
+
+    #[inline]
+    pub(crate) const fn takes_empty_as_none(&self) -> bool {
+        self.mode.has(Mode::EMPTY_IS_NONE)
+    }
+
+    /// Whether the field stands under its own key, unlike a parent or the `rest` map.
+    #[inline]
+    pub(crate) const fn has_key(&self) -> bool {
+        self.parent.is_none() && !self.is_rest
+    }
+
+    pub(super) const fn duplicate(&self) -> Self {
+        Self { ..*self }
     }
 
     /// The fields that this one stands for, if it is flattened.
@@ -138,7 +168,9 @@ impl Field {
             mode: Mode::PLAIN,
             required: false,
             custom_default: false,
-            validated: false,
+            validator: None,
+            bounds_length: false,
+            is_rest: false,
             is_name: false,
             is_plain: rest.is_empty(),
             padded_key,
@@ -176,14 +208,34 @@ impl Field {
         self.optional(default)
     }
 
-    pub const fn with_range(mut self, range: fn() -> Range) -> Self {
-        self.range = Some(range);
+    pub const fn with_validator(mut self, validator: Check) -> Self {
+        (self.validator, self.check) = (Some(validator), Some(validator));
         self
     }
 
-    pub const fn with_check(mut self, check: Check, validated: bool) -> Self {
-        self.check = Some(check);
-        self.validated = validated;
+    /// `check` replaces the validator's own, so it must end by running that.
+    pub const fn with_range(mut self, range: fn() -> Range, check: Check) -> Self {
+        (self.range, self.check) = (Some(range), Some(check));
+        self
+    }
+
+    pub const fn with_len(mut self, range: fn() -> Range, check: Check) -> Self {
+        self.bounds_length = true;
+        self.with_range(range, check)
+    }
+
+    pub const fn rest(mut self) -> Self {
+        self.is_rest = true;
+        self
+    }
+
+    pub const fn truncate(mut self) -> Self {
+        self.mode = self.mode.with(Mode::TRUNCATE);
+        self
+    }
+
+    pub const fn empty_is_none(mut self) -> Self {
+        self.mode = self.mode.with(Mode::EMPTY_IS_NONE);
         self
     }
 

@@ -1,8 +1,8 @@
 use alloc::boxed::Box;
 use core::fmt;
 
-use super::Field;
-use super::index::{HashedKey, Indexed, refuse_key};
+use super::index::{HashedKey, Indexed};
+use super::{Field, Mode, Override};
 use crate::erased::Dynamic;
 
 /// How a group of fields is written.
@@ -26,17 +26,22 @@ pub enum Layout {
 pub struct Fields {
     declared: &'static [Field],
     buckets: &'static [u16],
-    first_parent: Option<u16>,
+    pub(super) first_parent: Option<u16>,
     pub(crate) default: Option<fn() -> Box<dyn Dynamic>>,
     plain_start: usize,
     /// Which fields of the plain start are required.
     pub(crate) required_mask: u64,
     layout: Layout,
     positional: bool,
-    pub(super) any_case: bool,
+    pub(crate) any_case: bool,
     pub(crate) lenient: bool,
-    /// Whether `lenient` reaches these fields from the field that holds them.
+    /// Whether `lenient` and `truncate` reach these fields from the field that holds them.
     pub(crate) inherits_lenient: bool,
+    pub(crate) overrides: &'static [Override],
+    /// The fields' names in Rust with spaces between, or nothing if those are their keys.
+    pub(super) members: &'static str,
+    pub(super) tag: Option<&'static (&'static str, &'static str)>,
+    pub(super) allowed_keys: &'static [&'static str],
 
     // These take in the flattened parents.
     pub(crate) slots: usize,
@@ -44,7 +49,12 @@ pub struct Fields {
     /// The bytes of boxed parents, which count toward the memory limit.
     pub(crate) boxed: usize,
     allow_unknown: bool,
-    pub(crate) custom_defaults: bool,
+    pub(super) has_allowed_keys: bool,
+    pub(crate) has_rest: bool,
+    pub(crate) has_overrides: bool,
+    custom_defaults: bool,
+    /// Whether writing must know more than each field's key: custom defaults, a tag, or `rest`.
+    pub(crate) is_written_with_care: bool,
     pub(crate) validated_parents: bool,
     pub(crate) any_case_names: bool,
 }
@@ -82,6 +92,17 @@ impl Fields {
         self.allow_unknown
     }
 
+    /// What each of these fields takes on from the struct, and from the `outer` field that holds it.
+    #[inline(always)]
+    pub(crate) const fn shared_mode(&self, outer: Mode) -> Mode {
+        (if self.inherits_lenient { outer.for_items() } else { Mode::PLAIN }).lenient_if(self.lenient)
+    }
+
+    /// Whether every absent field is its type's `Default`.
+    pub(crate) const fn is_plainly_defaulted(&self) -> bool {
+        !self.custom_defaults
+    }
+
     #[inline(always)]
     pub(crate) const fn find(&self, name: &[u8]) -> Option<Found> {
         let (key, mut attempt) = (HashedKey::new(name), 0);
@@ -106,7 +127,7 @@ impl Fields {
         &self.declared[..self.plain_start]
     }
 
-    const fn find_key(&self, key: &HashedKey<'_>, any_case: bool) -> Option<Found> {
+    pub(super) const fn find_key(&self, key: &HashedKey<'_>, any_case: bool) -> Option<Found> {
         let any_case = any_case || self.any_case;
         let mut attempt = 0;
         while let Some(slot) = key.candidate(self.buckets, attempt) {
@@ -117,10 +138,17 @@ impl Fields {
             attempt += 1;
         }
         let (mut next, mut base) = (self.first_parent, self.declared.len());
-        while let Some((field, parent)) = self.parent(next) {
+        while let (Some(index), Some((field, parent))) = (next, self.parent(next)) {
             if let Some(found) = parent.find_key(key, any_case) {
-                let lenient = found.lenient || self.lenient;
-                return Some(Found { field: found.field, slot: base + found.slot, lenient });
+                let field = match self.overriding(index as usize, found.slot) {
+                    Some(change) => &change.field,
+                    None => found.field,
+                };
+                return Some(Found {
+                    field,
+                    slot: base + found.slot,
+                    lenient: found.lenient || self.lenient,
+                });
             }
             base += parent.slots;
             next = field.next_parent;
@@ -128,7 +156,7 @@ impl Fields {
         None
     }
 
-    const fn parent(&self, index: Option<u16>) -> Option<(&'static Field, &'static Fields)> {
+    pub(super) const fn parent(&self, index: Option<u16>) -> Option<(&'static Field, &'static Fields)> {
         let Some(index) = index else { return None };
         let field = &self.declared[index as usize];
         Some((field, field.flattened().expect("only structs are chained as parents")))
@@ -136,7 +164,7 @@ impl Fields {
 
     /// The field at a position, counting those of flattened parents where they stand.
     pub(crate) fn at(&'static self, position: usize) -> Option<Found> {
-        if self.first_parent.is_some() {
+        if self.first_parent.is_some() || self.has_rest {
             return self.flat().get(position).map(|flat| flat.found);
         }
         let field = self.declared.get(position)?;
@@ -162,54 +190,6 @@ impl Fields {
         unreachable!("slots come from these fields")
     }
 
-    /// Whether `key` could be taken for one of these fields.
-    pub(super) const fn has_key(&self, key: &str, any_case: bool) -> bool {
-        self.find_key(&HashedKey::new(key.as_bytes()), any_case).is_some()
-    }
-
-    /// The derive checks the declared keys; only those of parents are unknown to it.
-    #[track_caller]
-    pub(super) const fn assert_distinct_keys(&self) {
-        if let Some((_, first)) = self.parent(self.first_parent) {
-            // Walking a long chain of parents again at every level would take seconds to compile.
-            let checked = if self.any_case && !first.any_case { None } else { Some(first) };
-            self.assert_keys_lead_home(self, 0, false, checked);
-        }
-    }
-
-    /// Each key, looked up from `root`, must find its own slot and no other. The first parent, if it
-    /// is given as `checked`, is searched for the declared keys instead.
-    #[track_caller]
-    const fn assert_keys_lead_home(&self, root: &Self, base: usize, any_case: bool, checked: Option<&Self>) {
-        let any_case = any_case || self.any_case;
-        let (mut index, mut parent_base) = (0, base + self.declared.len());
-        while index < self.declared.len() {
-            let field = &self.declared[index];
-            if let Some(parent) = field.flattened() {
-                if checked.is_none() || parent_base != self.declared.len() {
-                    parent.assert_keys_lead_home(root, parent_base, any_case, None);
-                }
-                parent_base += parent.slots;
-            } else {
-                let mut n = 0;
-                while let Some(key) = field.names.nth(n) {
-                    let found = root.find_key(&HashedKey::new(key.as_bytes()), any_case);
-                    if !matches!(found, Some(found) if found.slot == base + index)
-                        || matches!(checked, Some(parent) if parent.has_key(key, any_case))
-                    {
-                        refuse_key(
-                            "two fields have the key `",
-                            key,
-                            "` through `flatten`; rename one of them",
-                        );
-                    }
-                    n += 1;
-                }
-            }
-            index += 1;
-        }
-    }
-
     const fn new(layout: Layout, declared: &'static [Field]) -> Self {
         let mut fields = Self {
             declared,
@@ -227,7 +207,15 @@ impl Fields {
             required: 0,
             boxed: 0,
             allow_unknown: false,
+            overrides: &[],
+            members: "",
+            tag: None,
+            allowed_keys: &[],
+            has_allowed_keys: false,
+            has_rest: false,
+            has_overrides: false,
             custom_defaults: false,
+            is_written_with_care: false,
             validated_parents: false,
             any_case_names: false,
         };
@@ -235,17 +223,22 @@ impl Fields {
         while let [field, tail @ ..] = rest {
             fields.required += field.is_required() as usize;
             fields.custom_defaults |= field.custom_default;
+            fields.has_rest |= field.is_rest();
             if let (Some(shape), Some(parent)) = (field.parent, field.flattened()) {
                 fields.slots += parent.slots;
                 fields.required += parent.required;
                 fields.boxed += parent.boxed + field.boxed as usize;
                 fields.allow_unknown |= parent.allow_unknown;
+                fields.has_allowed_keys |= parent.has_allowed_keys;
+                fields.has_rest |= parent.has_rest;
+                fields.has_overrides |= parent.has_overrides;
                 fields.custom_defaults |= parent.custom_defaults;
                 fields.validated_parents |= parent.validated_parents || shape.is_validated();
                 fields.any_case_names |= shape.ignores_name_case();
             }
             rest = tail;
         }
+        fields.is_written_with_care = fields.custom_defaults || fields.has_rest;
         fields
     }
 
@@ -265,7 +258,7 @@ impl Fields {
         fields.first_parent = indexed.first_parent;
         while fields.plain_start < N && fields.plain_start < 63 {
             let field = &indexed.items[fields.plain_start];
-            if field.parent.is_some() || field.plain_key().is_none() {
+            if !field.has_key() || field.plain_key().is_none() {
                 break;
             }
             fields.required_mask |= (field.is_required() as u64) << fields.plain_start;
@@ -295,7 +288,35 @@ impl Fields {
 
     pub const fn with_default(mut self, default: fn() -> Box<dyn Dynamic>) -> Self {
         self.default = Some(default);
-        self.custom_defaults = true;
+        (self.custom_defaults, self.is_written_with_care) = (true, true);
+        self
+    }
+
+    pub const fn with_overrides(mut self, overrides: &'static [Override]) -> Self {
+        self.overrides = overrides;
+        (self.has_overrides, self.custom_defaults, self.is_written_with_care) = (true, true, true);
+        let mut rest = overrides;
+        while let [change, tail @ ..] = rest {
+            self.required =
+                self.required + change.field.is_required() as usize - change.was_required as usize;
+            rest = tail;
+        }
+        self
+    }
+
+    pub const fn with_members(mut self, members: &'static str) -> Self {
+        self.members = members;
+        self
+    }
+
+    /// `tag` is the key, and the struct's name.
+    pub const fn with_tag(mut self, tag: &'static (&'static str, &'static str)) -> Self {
+        (self.tag, self.is_written_with_care) = (Some(tag), true);
+        self
+    }
+
+    pub const fn allow_keys(mut self, keys: &'static [&'static str]) -> Self {
+        (self.allowed_keys, self.has_allowed_keys) = (keys, true);
         self
     }
 

@@ -9,11 +9,26 @@ pub struct FlatField {
     pub(crate) found: Found,
     /// Each struct from the outermost in, with the index of the field that leads here.
     pub(crate) route: Vec<(&'static Fields, usize)>,
+    /// How far along `route` the outermost child is that gives the field a default.
+    pub(crate) preset_by: Option<usize>,
 }
 
 impl Fields {
     /// The fields in declaration order, with each flattened parent replaced by its own.
+    ///
+    /// An inherited field is as the child has changed it. The [`rest`](Self::rest) map is not among them.
     pub fn flat(&'static self) -> Vec<FlatField> {
+        let mut flat = self.flat_with_rest();
+        flat.retain(|field| !field.is_rest());
+        flat
+    }
+
+    /// The map that takes the keys which no field has, declared here or in a flattened parent.
+    pub fn rest(&'static self) -> Option<FlatField> {
+        self.has_rest.then(|| self.flat_with_rest().into_iter().find(|field| field.is_rest()))?
+    }
+
+    fn flat_with_rest(&'static self) -> Vec<FlatField> {
         let mut flat = Vec::new();
         self.flatten_into(&mut flat, &mut Vec::new(), 0);
         flat
@@ -29,12 +44,19 @@ impl Fields {
         for (index, field) in self.declared().iter().enumerate() {
             route.push((self, index));
             if let Some(parent) = field.flattened() {
+                let first = flat.len();
                 parent.flatten_into(flat, route, parent_base);
+                for inherited in &mut flat[first..] {
+                    if let Some(change) = self.overriding(index, inherited.found.slot - parent_base) {
+                        inherited.found.field = &change.field;
+                        inherited.preset_by = change.preset.map(|_| route.len() - 1).or(inherited.preset_by);
+                    }
+                }
                 parent_base += parent.slots;
             } else {
                 let lenient = route.iter().any(|(fields, _)| fields.lenient);
                 let found = Found { field, slot: base + index, lenient };
-                flat.push(FlatField { found, route: route.clone() });
+                flat.push(FlatField { found, route: route.clone(), preset_by: None });
             }
             route.pop();
         }

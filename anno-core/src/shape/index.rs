@@ -141,7 +141,7 @@ impl<const N: usize, const BUCKETS: usize> Indexed<Field, N, BUCKETS> {
             if items[index].parent.is_some() {
                 items[index].next_parent = first_parent;
                 first_parent = Some(index as u16);
-            } else {
+            } else if !items[index].is_rest() {
                 items[index].names.insert(&mut buckets, index);
             }
         }

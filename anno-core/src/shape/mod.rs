@@ -17,13 +17,16 @@
 //! assert_eq!(stack_size.default_value(), Some(50.into()));
 //! ```
 
+mod collisions;
 mod field;
 mod fields;
 mod flat;
 mod graph;
 mod index;
+mod inherited;
 mod kind;
 mod mode;
+mod other_keys;
 mod range;
 mod variant;
 
@@ -41,15 +44,19 @@ pub use flat::FlatField;
 pub(crate) use graph::Reach;
 #[doc(hidden)]
 pub use index::{Indexed, buckets};
+#[doc(hidden)]
+pub use inherited::Override;
+pub(crate) use inherited::Preset;
 pub use kind::{FlagsShape, Kind, ListShape, MapShape, ShapeRef, TextShape};
 #[doc(hidden)]
 pub use mode::Mode;
+pub(crate) use other_keys::{is_comment_key, spells};
 pub use range::Range;
 pub use variant::{Enum, Tagging, Variant};
 
 use crate::annotation::{self, Annotations};
 
-/// A `range` or `validate` attribute, erased.
+/// A `range`, `len` or `validate` attribute, erased.
 pub(crate) type Check = fn(&dyn Any) -> Result<(), String>;
 
 /// The description of one type. `Box<T>`, `Rc<T>` and `Arc<T>` have the shape of `T`.

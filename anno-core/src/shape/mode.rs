@@ -7,6 +7,8 @@ impl Mode {
     pub(crate) const SINGLE_OR_LIST: Self = Self(1);
     pub(crate) const SPARSE: Self = Self(2);
     pub(crate) const LENIENT: Self = Self(4);
+    pub(crate) const TRUNCATE: Self = Self(8);
+    pub(crate) const EMPTY_IS_NONE: Self = Self(16);
 
     #[inline]
     pub(crate) const fn has(self, other: Self) -> bool {
@@ -26,6 +28,12 @@ impl Mode {
     /// What a container passes on to its items.
     #[inline]
     pub(crate) const fn for_items(self) -> Self {
+        Self(self.0 & (Self::LENIENT.0 | Self::TRUNCATE.0))
+    }
+
+    /// What a map passes on to its keys, which are never truncated.
+    #[inline]
+    pub(crate) const fn for_keys(self) -> Self {
         Self(self.0 & Self::LENIENT.0)
     }
 }

@@ -20,6 +20,23 @@ impl Range {
     pub fn end(&self) -> Bound<&Value> {
         self.end.as_ref()
     }
+
+    /// The least and the greatest integer in the range, where it has such an end.
+    pub(crate) fn integers(&self) -> (Option<i128>, Option<i128>) {
+        let inclusive = |bound: Bound<&Value>, inward: i128| match bound {
+            Bound::Included(end) => end.as_int(),
+            Bound::Excluded(end) => end.as_int()?.checked_add(inward),
+            Bound::Unbounded => None,
+        };
+        (inclusive(self.start(), 1), inclusive(self.end(), -1))
+    }
+
+    /// The least and the greatest length in the range.
+    pub(crate) fn lengths(&self) -> (usize, Option<usize>) {
+        let (min, max) = self.integers();
+        let length = |end: i128| usize::try_from(end).unwrap_or(0);
+        (min.map_or(0, length), max.map(length))
+    }
 }
 
 impl fmt::Display for Range {

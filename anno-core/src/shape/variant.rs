@@ -1,7 +1,7 @@
 use core::{any::Any, fmt};
 
-use super::Fields;
-use super::index::{HashedKey, Indexed, Spellings, refuse_key};
+use super::index::{HashedKey, Indexed, Spellings};
+use super::{Fields, spells};
 use crate::annotation::{self, Annotations};
 
 /// How an enum says which variant it is.
@@ -14,6 +14,15 @@ pub enum Tagging {
     Tag(&'static str),
     /// The first variant that fits. A unit variant is still its name.
     Untagged,
+    /// The name stands under one key, and the variant's value or fields under another.
+    Adjacent {
+        /// The key of the name.
+        tag: &'static str,
+        /// The key of the rest, which a unit variant does not have.
+        content: &'static str,
+    },
+    /// Each variant is its [number](Variant::number).
+    Number,
 }
 
 /// Describes an enum.
@@ -22,6 +31,7 @@ pub struct Enum {
     buckets: &'static [u16],
     tagging: Tagging,
     any_case: bool,
+    pub(crate) default: Option<usize>,
 }
 
 impl Enum {
@@ -50,23 +60,25 @@ impl Enum {
             .find(|&index| self.variants[index].names.matches(&key, self.any_case))
     }
 
-    pub(crate) fn is_tag(&self, key: &[u8]) -> bool {
-        matches!(self.tagging, Tagging::Tag(tag)
-            if key == tag.as_bytes() || (self.any_case && key.eq_ignore_ascii_case(tag.as_bytes())))
+    /// The key under which the variant's name stands, if there is one.
+    #[inline]
+    pub const fn tag(&self) -> Option<&'static str> {
+        if let Tagging::Tag(tag) | Tagging::Adjacent { tag, .. } = self.tagging { Some(tag) } else { None }
     }
 
-    #[track_caller]
-    pub(super) const fn assert_distinct_keys(&self) {
-        let mut rest = self.variants;
-        while let [variant, tail @ ..] = rest {
-            variant.fields.assert_distinct_keys();
-            if let Tagging::Tag(tag) = self.tagging
-                && variant.fields.has_key(tag, self.any_case)
-            {
-                refuse_key("the tag `", tag, "` is also the key of a field; rename one of them");
-            }
-            rest = tail;
-        }
+    /// The variant of a table that has no tag.
+    pub fn default_variant(&self) -> Option<&'static Variant> {
+        self.default.map(|index| &self.variants[index])
+    }
+
+    pub(crate) fn is_tag(&self, key: &[u8]) -> bool {
+        self.tag().is_some_and(|tag| spells(key, tag, self.any_case))
+    }
+
+    #[doc(hidden)]
+    pub const fn with_default(mut self, variant: usize) -> Self {
+        self.default = Some(variant);
+        self
     }
 
     #[doc(hidden)]
@@ -75,7 +87,7 @@ impl Enum {
         tagging: Tagging,
         any_case: bool,
     ) -> Self {
-        Self { variants: &indexed.items, buckets: &indexed.buckets, tagging, any_case }
+        Self { variants: &indexed.items, buckets: &indexed.buckets, tagging, any_case, default: None }
     }
 }
 
@@ -91,6 +103,7 @@ pub struct Variant {
     fields: &'static Fields,
     docs: &'static str,
     annotations: Annotations,
+    number: Option<i64>,
 }
 
 impl Variant {
@@ -111,6 +124,12 @@ impl Variant {
         self.fields
     }
 
+    /// The discriminant, if the enum is `numbered`.
+    #[inline]
+    pub const fn number(&self) -> Option<i64> {
+        self.number
+    }
+
     /// The variant's doc comment.
     pub const fn docs(&self) -> &'static str {
         self.docs
@@ -125,7 +144,14 @@ impl Variant {
 #[doc(hidden)]
 impl Variant {
     pub const fn new(name: &'static str, fields: &'static Fields) -> Self {
-        Self { names: Spellings::new(name), fields, docs: "", annotations: &[] }
+        Self { names: Spellings::new(name), fields, docs: "", annotations: &[], number: None }
+    }
+
+    #[track_caller]
+    pub const fn with_number(mut self, number: i128) -> Self {
+        assert!(number == number as i64 as i128, "the number of a variant must fit in an `i64`");
+        self.number = Some(number as i64);
+        self
     }
 
     pub const fn with_aliases(mut self, aliases: &'static [&'static str]) -> Self {

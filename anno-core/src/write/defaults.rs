@@ -17,7 +17,9 @@ impl FlatField {
         }
         let outermost =
             self.route.iter().enumerate().find_map(|(level, (fields, _))| Some((level, fields.default?)));
-        let Some((level, default)) = outermost else {
+        let Some((level, default)) =
+            outermost.filter(|&(level, _)| self.preset_by.is_none_or(|child| level < child))
+        else {
             return (self.ty.part)(&*self.default?()).map(|part| see(&*part));
         };
         let whole = default();

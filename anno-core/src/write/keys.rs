@@ -16,7 +16,7 @@ impl WrittenKeys {
         let Kind::Map(map) = map.kind() else { return Self(None) };
         let distinct = match map.key().kind() {
             Kind::Bool | Kind::Int(_) | Kind::Char | Kind::String | Kind::Ref(_) => true,
-            Kind::Enum(choices) => choices.tagging() == Tagging::ByName,
+            Kind::Enum(choices) => matches!(choices.tagging(), Tagging::ByName | Tagging::Number),
             _ => false,
         };
         Self((!distinct).then(BTreeSet::new))

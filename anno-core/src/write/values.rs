@@ -5,8 +5,8 @@ use core::fmt::{Display, Write};
 
 use super::keys::{WrittenKeys, as_text_keys};
 use super::{Sink, Writer};
-use crate::erased::Dynamic;
-use crate::key_text::key_of;
+use crate::erased::{Dynamic, View};
+use crate::key_text::{KeyText, key_of};
 use crate::shape::{Field, Kind, Shape, Variant};
 use crate::visit::{FieldVisitor, Int, Visit, VisitFields, Visitor};
 use crate::{ProblemKind, Reflect, Value, words};
@@ -47,6 +47,29 @@ impl<S: Sink> Writer<S> {
         }
     }
 
+    /// Writes the entries of a `rest` map among the struct's own.
+    fn write_rest(&mut self, field: &'static Field, value: &dyn Dynamic) {
+        let View::Map(map) = value.__erased() else { return };
+        if self.failure.is_some() || !self.sink.includes(field) {
+            return;
+        }
+        let written = &mut WrittenKeys::of(value.shape());
+        for (key, value) in map.entries() {
+            if let Some(key) = key_of(key).filter(|key| self.is_reserved(key.segment())) {
+                let message = format!(
+                    "this key means something else here, so it would not read back into `{}`",
+                    field.key()
+                );
+                self.fail(ProblemKind::Unwritable, &message);
+                self.blame(key.segment());
+                return;
+            }
+            if !self.entry(key, written, &mut |writer| value.visit(writer)) {
+                return;
+            }
+        }
+    }
+
     fn entry(
         &mut self,
         key: &dyn Dynamic,
@@ -82,6 +105,24 @@ impl<S: Sink> FieldVisitor for Writer<S> {
             parent.visit_fields(self);
         }
     }
+
+    fn __unusual_field<T: Visit + ?Sized>(&mut self, field: &'static Field, value: &T) {
+        if field.is_rest() {
+            self.write_rest(field, value.as_dynamic());
+        } else if self.failure.is_none() && self.sink.includes(field) && is_empty_name(value.as_dynamic()) {
+            self.begin_field(field);
+            self.fail(ProblemKind::Unwritable, EMPTY_NAME);
+            self.blame_field(field);
+        } else {
+            self.field(field, value);
+        }
+    }
+}
+
+const EMPTY_NAME: &str = "an empty name would read back as `None`";
+
+fn is_empty_name(value: &dyn Dynamic) -> bool {
+    matches!(key_of(value), Some(KeyText::Text(name)) if name.is_empty())
 }
 
 /// Writes the one field of a `transparent` struct as if it stood alone.
@@ -91,6 +132,14 @@ impl<S: Sink> FieldVisitor for Unwrapped<'_, S> {
     #[inline]
     fn field<T: Visit + ?Sized>(&mut self, _: &'static Field, value: &T) {
         value.visit(self.0);
+    }
+
+    fn __unusual_field<T: Visit + ?Sized>(&mut self, _: &'static Field, value: &T) {
+        if is_empty_name(value.as_dynamic()) {
+            self.0.fail(ProblemKind::Unwritable, EMPTY_NAME)
+        } else {
+            value.visit(self.0)
+        }
     }
 }
 

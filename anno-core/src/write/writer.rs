@@ -1,15 +1,15 @@
 //! The state of one write: open tables, the fields in hand, limits and the path of a failure.
 
 use alloc::{string::String, vec::Vec};
-use core::mem;
+use core::{any::TypeId, mem};
 
 use hashbrown::HashMap;
 
 use super::Sink;
 use crate::log::Draft;
 use crate::options::StackGauge;
-use crate::shape::{Field, Fields, Kind, Layout, Shape, Tagging, Variant};
-use crate::visit::Visit;
+use crate::shape::{Enum, Field, Fields, Kind, Layout, Shape, Tagging, Variant, is_comment_key};
+use crate::visit::{Int, Visit};
 use crate::{Options, ProblemKind, Report, Segment, words};
 
 /// The group of fields that is being written.
@@ -17,14 +17,23 @@ use crate::{Options, ProblemKind, Report, Segment, words};
 struct Group {
     layout: Layout,
     position: usize,
-    /// Which of `Writer::explicit_nulls` applies, if the fields have defaults of their own.
-    explicit_nulls: Option<usize>,
+    /// Which of `Writer::cares` applies, if the fields need one.
+    care: Option<usize>,
+}
+
+/// What must be known to write a struct that has defaults of its own, or a `rest` map.
+struct Care {
+    fields: &'static Fields,
+    /// The enum whose tag stands among the fields.
+    tagged: Option<&'static Enum>,
+    /// The keys whose absence would not read back as `None`.
+    explicit_nulls: Vec<&'static str>,
 }
 
 /// What [`Writer::close`] needs to end a compound.
 pub(super) struct Opened {
     outer: Group,
-    /// The name in `{Name = ..}`.
+    /// The key under which the fields stand, in a table of its own.
     wrapper: Option<&'static str>,
 }
 
@@ -38,9 +47,8 @@ pub(super) struct Writer<S> {
     options: Options,
     stack: StackGauge,
     pub(super) text: String,
-    /// For each struct, the keys whose absence would not read back as `None`.
-    explicit_nulls: Vec<Vec<&'static str>>,
-    known_structs: HashMap<*const Fields, usize>,
+    cares: Vec<Care>,
+    known_structs: HashMap<(*const Fields, TypeId), usize>,
 }
 
 impl<S: Sink> Writer<S> {
@@ -48,13 +56,13 @@ impl<S: Sink> Writer<S> {
         Self {
             sink,
             failure: None,
-            group: Group { layout: Layout::Newtype, position: 0, explicit_nulls: None },
+            group: Group { layout: Layout::Newtype, position: 0, care: None },
             depth: 0,
             some_at: None,
             options: options.clone(),
             stack: StackGauge::here(),
             text: String::new(),
-            explicit_nulls: Vec::new(),
+            cares: Vec::new(),
             known_structs: HashMap::new(),
         }
     }
@@ -143,19 +151,34 @@ impl<S: Sink> Writer<S> {
     #[inline(never)]
     fn open_any(&mut self, shape: &'static Shape, variant: Option<&'static Variant>) -> Option<Opened> {
         let fields = variant.map_or_else(|| shape.variant_fields(0), Variant::fields);
-        let (layout, mut wrapper, mut tag) = (fields.layout(), None, None);
+        let (layout, mut wrapper, mut tag) = (fields.layout(), None, fields.tag());
+        let mut tagged = None;
         if let (Kind::Enum(choices), Some(variant)) = (shape.kind(), variant) {
             match choices.tagging() {
-                Tagging::Tag(key) => tag = Some((key, variant.name())),
+                Tagging::Tag(key) => (tag, tagged) = (Some((key, variant.name())), Some(choices)),
+                Tagging::Adjacent { tag, content } => {
+                    (self.begin(false) && self.key(Segment::Name(tag)))
+                        .then(|| self.sink.str(variant.name()))?;
+                    if layout == Layout::Unit {
+                        self.end(false);
+                        return None;
+                    }
+                    wrapper = Some(content);
+                }
+                Tagging::Number => {
+                    let result = self.sink.int(Int::of_i64(variant.number()?));
+                    self.attempt(result);
+                    return None;
+                }
                 _ if layout == Layout::Unit => {
                     self.sink.str(variant.name());
                     return None;
                 }
-                Tagging::ByName => wrapper = Some(variant.name()),
+                Tagging::ByName => wrapper = Some(self.begin(false).then_some(variant.name())?),
                 Tagging::Untagged => {}
             }
         }
-        if wrapper.is_some_and(|name| !(self.begin(false) && self.key(Segment::Name(name)))) {
+        if wrapper.is_some_and(|name| !self.key(Segment::Name(name))) {
             return None;
         }
         if layout != Layout::Newtype && !self.begin(layout == Layout::Tuple) {
@@ -164,11 +187,8 @@ impl<S: Sink> Writer<S> {
         if let Some((key, name)) = tag {
             self.key(Segment::Name(key)).then(|| self.sink.str(name))?;
         }
-        let explicit_nulls = fields.custom_defaults.then(|| self.explicit_nulls_of(fields));
-        Some(Opened {
-            outer: mem::replace(&mut self.group, Group { layout, position: 0, explicit_nulls }),
-            wrapper,
-        })
+        let care = fields.is_written_with_care.then(|| self.care_of(shape, fields, tagged));
+        Some(Opened { outer: mem::replace(&mut self.group, Group { layout, position: 0, care }), wrapper })
     }
 
     /// Writes whatever comes before the fields. `None` means that there are none to write.
@@ -178,10 +198,11 @@ impl<S: Sink> Writer<S> {
         shape: &'static Shape,
         variant: Option<&'static Variant>,
     ) -> Option<Opened> {
-        if !shape.fields().is_some_and(|plain| plain.layout() == Layout::Named && !plain.custom_defaults) {
+        if !shape.fields().is_some_and(|plain| plain.layout() == Layout::Named && !plain.is_written_with_care)
+        {
             return self.open_any(shape, variant);
         }
-        let group = Group { layout: Layout::Named, position: 0, explicit_nulls: None };
+        let group = Group { layout: Layout::Named, position: 0, care: None };
         self.begin(false).then(|| Opened { outer: mem::replace(&mut self.group, group), wrapper: None })
     }
 
@@ -196,14 +217,14 @@ impl<S: Sink> Writer<S> {
         }
     }
 
-    fn explicit_nulls_of(&mut self, fields: &'static Fields) -> usize {
-        *self.known_structs.entry(fields).or_insert_with(|| {
+    fn care_of(&mut self, shape: &Shape, fields: &'static Fields, tagged: Option<&'static Enum>) -> usize {
+        *self.known_structs.entry((fields, shape.id())).or_insert_with(|| {
             let keys = (fields.flat().into_iter())
                 .filter(|field| field.with_default(Visit::__omissible) != Some(true))
                 .filter(|field| matches!(field.shape().kind(), Kind::Option(_) | Kind::Value))
                 .map(|field| field.key());
-            self.explicit_nulls.push(keys.collect());
-            self.explicit_nulls.len() - 1
+            self.cares.push(Care { fields, tagged, explicit_nulls: keys.collect() });
+            self.cares.len() - 1
         })
     }
 
@@ -212,11 +233,19 @@ impl<S: Sink> Writer<S> {
     pub(super) fn may_omit(&self, field: &Field) -> bool {
         self.group.layout == Layout::Named
             && !field.is_required()
-            && self.group.explicit_nulls.is_none_or(|list| !self.needs_null(list, field))
+            && self.group.care.is_none_or(|care| !self.needs_null(care, field))
     }
 
-    fn needs_null(&self, list: usize, field: &Field) -> bool {
-        self.explicit_nulls[list].contains(&field.key())
+    fn needs_null(&self, care: usize, field: &Field) -> bool {
+        self.cares[care].explicit_nulls.contains(&field.key())
+    }
+
+    /// Whether `key` would not read back into the `rest` map of the struct that is being written.
+    pub(super) fn is_reserved(&self, key: Segment<'_>) -> bool {
+        self.group.care.map(|care| &self.cares[care]).is_some_and(|Care { fields, tagged, .. }| match key {
+            Segment::Name(name) => fields.reserves(name, *tagged) || is_comment_key(name.as_bytes()),
+            Segment::Index(_) => fields.is_positional(),
+        })
     }
 
     /// Writes what comes before a field's value, and says whether the value is wanted.

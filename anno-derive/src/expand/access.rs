@@ -42,8 +42,11 @@ pub(super) fn methods(item: &Item<'_>) -> TokenStream {
 fn visit(item: &Item<'_>, variant: usize, group: &Group<'_>) -> TokenStream {
     let (variant, binding) = (number(variant), |index: usize| format_ident!("__field{index}"));
     let calls = group.declared().enumerate().map(|(index, field)| {
-        let (via, member, binding, index) = (field.via(), &field.member, binding(index), number(index));
-        let value = if item.is_enum { quote!(#binding) } else { quote!(&self.#member) };
+        let (via, place, binding, index) = (field.via(), field.place(), binding(index), number(index));
+        let value = if item.is_enum { quote!(#binding) } else { quote!(&#place) };
+        if field.attrs.rest.is_some() || field.attrs.empty_is_none.is_some() {
+            return quote!(#via::__visit_field(#value, __fields, #index, &mut __anno::Unusual(__visitor)););
+        }
         quote!(#via::__visit_field(#value, __fields, #index, __visitor);)
     });
     let count = number(group.declared().count());
@@ -66,7 +69,8 @@ fn by_number(item: &Item<'_>, method: &TokenStream, borrow: &TokenStream) -> Tok
             if item.is_enum {
                 quote!((#path { #member: __field, .. }, #index) => __anno::Some(#via::#method(__field)),)
             } else {
-                quote!(#index => __anno::Some(#via::#method(#borrow self.#member)),)
+                let place = field.place();
+                quote!(#index => __anno::Some(#via::#method(#borrow #place)),)
             }
         })
     });

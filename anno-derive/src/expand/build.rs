@@ -27,9 +27,9 @@ pub(super) fn method(item: &Item<'_>) -> TokenStream {
 
 /// For `#[anno(default)]` on a struct, its `Default` with the fields' own defaults on top.
 pub(super) fn struct_default(item: &Item<'_>) -> Option<TokenStream> {
-    let this = relocated(&quote!(Self), item.attrs.get("default")?.span);
+    let this = relocated(&quote!(Self), item.attrs.default.as_ref()?.span);
     let default = quote!(<#this as __anno::Default>::default());
-    let overrides: Vec<_> = (item.fields().filter(|field| field.attrs.has("default")))
+    let overrides: Vec<_> = (item.fields().filter(|field| field.attrs.default.is_some()))
         .map(|field| {
             let (member, value) = (&field.member, field.absent_value());
             quote!(__value.#member = #value;)
@@ -52,7 +52,7 @@ fn group(group: &Group<'_>) -> TokenStream {
         let (via, frame) = (field.via(), frame(&index));
         match field.presence {
             Presence::Flattened => quote!(&mut __anno::Frame(#frame)),
-            _ if field.attrs.has("with") => quote!(&mut #via::__slot(&mut __slots.#index)),
+            _ if field.attrs.with.is_some() => quote!(&mut #via::__slot(&mut __slots.#index)),
             _ => quote!(#via::__slot(&mut __slots.#index)),
         }
     });
@@ -62,9 +62,12 @@ fn group(group: &Group<'_>) -> TokenStream {
         quote!(#via::__lend(&mut __slots.#index, &mut |#frame| #inner))
     });
 
+    if group.fields.first().is_some_and(|field| field.member.is_none()) {
+        return quote!(let mut __slots = (__anno::None,); if #drive { __slots.0 } else { __anno::None });
+    }
     let read = declared().map(|(field, index)| {
         let (member, ty) = (&field.member, field.ty);
-        match (field.presence, field.attrs.code("default")) {
+        match (field.presence, field.attrs.default_code()) {
             (Presence::Optional, Some(_)) => {
                 let default = field.absent_value();
                 quote!(#member: match __slots.#index { __anno::Some(__value) => __value, __anno::None => #default })

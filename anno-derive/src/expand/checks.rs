@@ -3,27 +3,18 @@
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 
+use super::flags::needs;
 use super::relocated;
 use crate::ast::{Field, Item, Presence};
 use crate::attr::{Annotation, Attrs};
 
-/// The attributes that need something of a field's type, and the trait that says so.
-const NEEDS: [(&str, &str); 4] =
-    [("single_or_list", "List"), ("sparse", "List"), ("lenient", "Lenient"), ("name", "Name")];
-
-/// Each trait that the type of `field` must have, and the attribute that asks for it.
-pub(super) fn needs(field: &Field<'_>) -> impl Iterator<Item = (Span, syn::Ident)> {
-    NEEDS
-        .iter()
-        .filter_map(|(name, needed)| Some((field.attrs.get(name)?.span, quote::format_ident!("{needed}"))))
-}
-
 /// The user's annotations, and those that attributes stand for.
 pub(super) fn annotations(attrs: &Attrs) -> impl Iterator<Item = Annotation> {
-    let omit =
-        attrs.get("checksum").map(|attr| Annotation { span: attr.span, value: quote!(__anno::ChecksumOmit) });
-    omit.into_iter()
-        .chain(attrs.annotations.iter().map(|own| Annotation { span: own.span, value: own.value.clone() }))
+    let omit = attrs
+        .checksum
+        .as_ref()
+        .map(|attr| Annotation { span: attr.span, value: quote!(__anno::ChecksumOmit) });
+    omit.into_iter().chain(attrs.annotations.iter().cloned())
 }
 
 /// A closure that is type-checked and never called.
@@ -42,8 +33,8 @@ pub(super) fn statements(item: &Item<'_>) -> Option<TokenStream> {
         );
     }
     for field in item.fields() {
-        for (span, needed) in needs(field) {
-            let ty = relocated(&field.seen_type(), span);
+        for (span, needed) in needs(&field.attrs) {
+            let ty = relocated(field.seen_type(), span);
             checks.extend(quote!(<#ty as __anno::#needed>::__check();));
         }
         checks.extend(annotation_checks(&field.attrs, field.ty));
@@ -57,7 +48,7 @@ fn lenient_check<'a>(
     attrs: &Attrs,
     fields: impl Iterator<Item = &'a Field<'a>>,
 ) -> Option<TokenStream> {
-    let span = Span::call_site().located_at(attrs.get("lenient")?.span);
+    let span = Span::call_site().located_at(attrs.lenient.as_ref()?.span);
     let fields: Vec<_> = fields.filter(|field| field.presence != Presence::Skipped).collect();
     if !item.generics.params.is_empty() || fields.iter().any(|field| field.presence == Presence::Flattened) {
         return None;

@@ -4,12 +4,15 @@ mod access;
 mod bounds;
 mod build;
 mod checks;
+mod field;
+mod flags;
 mod shape;
 
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 
-use crate::ast::{Field, Group, Item, Presence};
+use crate::ast::{Field, Group, Item, Layout, Presence};
+use crate::attr::Attr;
 
 pub(crate) fn item(item: &Item<'_>) -> TokenStream {
     let ident = item.ident;
@@ -24,9 +27,12 @@ pub(crate) fn item(item: &Item<'_>) -> TokenStream {
     let record = item
         .is_record()
         .then(|| quote!(impl #impl_generics __anno::Record for #ident #arguments #where_clause {}));
-    // `lenient` reaches through a wrapper. A bound on what it holds would overflow for a recursive one.
-    let lenient = (item.attrs.has("transparent"))
-        .then(|| quote!(impl #impl_generics __anno::Lenient for #ident #arguments #where_clause {}));
+    // These attributes reach through a wrapper. A bound on what it holds would overflow for a recursive one.
+    let markers = match item.groups.first().map(|group| group.layout) {
+        _ if item.attrs.untagged.is_some() => vec![quote!(MayBeName)],
+        Some(Layout::Newtype) if !item.is_enum => vec![quote!(Lenient), quote!(Truncates), quote!(MayBeName)],
+        _ => Vec::new(),
+    };
     // A constant is copied into each codegen unit that uses it, so a static is far smaller. It is also
     // evaluated by `cargo check`, which finds collisions through `flatten`. A generic type cannot have one.
     let (shape, stored) = if generics.params.is_empty() {
@@ -58,7 +64,7 @@ pub(crate) fn item(item: &Item<'_>) -> TokenStream {
             }
 
             #record
-            #lenient
+            #(impl #impl_generics __anno::#markers for #ident #arguments #where_clause {})*
         },
     )
 }
@@ -86,13 +92,16 @@ pub(crate) fn fallback(item: &Item<'_>, error: &syn::Error) -> TokenStream {
 
             impl #impl_generics __anno::Record #target {}
             impl #impl_generics __anno::Lenient #target {}
+            impl #impl_generics __anno::Truncates #target {}
+            impl #impl_generics __anno::MayBeName #target {}
         },
     );
     quote!(#error #stubs)
 }
 
 fn in_scope(item: &Item<'_>, impls: &TokenStream) -> TokenStream {
-    let library = item.attrs.code("crate").cloned().unwrap_or_else(|| quote!(::anno));
+    let library =
+        item.attrs.library.as_ref().map_or_else(|| quote!(::anno), |path| path.value.to_token_stream());
     let allow = item.attrs.is_deprecated.then(|| quote!(#[allow(deprecated)]));
     quote! {
         #allow
@@ -104,7 +113,7 @@ fn in_scope(item: &Item<'_>, impls: &TokenStream) -> TokenStream {
 }
 
 fn text_form(item: &Item<'_>) -> Option<TokenStream> {
-    let this = relocated(&quote!(Self), item.attrs.get("text")?.span);
+    let this = relocated(&quote!(Self), item.attrs.text.as_ref()?.span);
     Some(quote!(<#this as __anno::TextForm>))
 }
 
@@ -112,22 +121,27 @@ impl Field<'_> {
     /// The one qualified path through which the field is used, so that a wrong type gives one error.
     fn via(&self) -> TokenStream {
         let ty = self.ty;
-        match self.attrs.code("with") {
-            Some(stand_in) => quote!(<#stand_in as __anno::StandIn<#ty>>),
+        match &self.attrs.with {
+            Some(Attr { value: stand_in, .. }) => quote!(<#stand_in as __anno::StandIn<#ty>>),
             None if self.presence == Presence::Flattened => quote!(<#ty as __anno::Record>),
             None => quote!(<#ty as __anno::Reflect>),
         }
     }
 
     /// The type that backends see.
-    fn seen_type(&self) -> TokenStream {
-        self.attrs.code("with").cloned().unwrap_or_else(|| self.ty.to_token_stream())
+    fn seen_type(&self) -> &syn::Type {
+        self.attrs.with.as_ref().map_or(self.ty, |with| &with.value)
+    }
+
+    /// The field of a struct, as a place in `self`.
+    fn place(&self) -> TokenStream {
+        self.member.as_ref().map_or_else(|| quote!(*self), |member| quote!(self.#member))
     }
 
     /// The value when the field is absent or skipped. Every use is the same code, and so the same error.
     fn absent_value(&self) -> TokenStream {
         let ty = self.ty;
-        match self.attrs.code("default") {
+        match self.attrs.default_code() {
             Some(default) => quote!({ let __default: #ty = #default; __default }),
             None if self.presence == Presence::Skipped => quote!(<#ty as __anno::Skipped>::__default()),
             None => quote!(<#ty as __anno::Optional>::__or_default(__anno::None)),

@@ -1,23 +1,26 @@
 //! The static tables that describe a type.
 
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use quote::{quote, quote_spanned};
+use syn::Member;
 use syn::ext::IdentExt;
 
-use super::{bounds, build, number, relocated, text_form};
+use super::field::{field, overrides, validator};
+use super::flags::flags;
+use super::{bounds, build, number, text_form};
 use crate::ast::{Field, Group, Item, Layout, Presence};
 use crate::attr::{Annotation, Attr, Attrs};
 
 pub(super) fn shape(item: &Item<'_>) -> TokenStream {
     let (attrs, name) = (&item.attrs, item.ident.unraw().to_string());
     // A collision of keys is a panic in the constructor, so that call is placed on its likely cause.
-    let cause =
-        attrs.get("tag").or_else(|| item.fields().filter_map(|field| field.attrs.get("flatten")).last());
-    let span = Span::call_site().located_at(cause.map_or(item.ident.span(), |attr| attr.span));
+    let last_parent = item.fields().filter_map(|field| field.attrs.flatten.as_ref()).last();
+    let cause = attrs.tag.as_ref().map(|tag| tag.span).or(last_parent.map(|flatten| flatten.span));
+    let span = Span::call_site().located_at(cause.unwrap_or(item.ident.span()));
     let mut shape = if item.is_enum {
         let choices = choices(item);
         quote_spanned!(span=> __anno::Shape::enumeration::<Self>(#name, #choices))
-    } else if let (Some(example), Some(form)) = (attrs.text("text"), text_form(item)) {
+    } else if let (Some(Attr { value: example, .. }), Some(form)) = (&attrs.text, text_form(item)) {
         let fields = fields(item, &item.groups[0]);
         quote!(__anno::Shape::text::<Self>(#name, #example, #form::__check, #fields))
     } else {
@@ -25,8 +28,8 @@ pub(super) fn shape(item: &Item<'_>) -> TokenStream {
         quote_spanned!(span=> __anno::Shape::structure::<Self>(#name, #fields))
     };
     shape.extend(described(attrs));
-    shape.extend(flags(&["family", "ignore_name_case"], |flag| attrs.has(flag)));
-    shape.extend(check(&quote!(Self), attrs).map(|check| quote!(.with_check(#check))));
+    shape.extend(flags(attrs).on_type);
+    shape.extend(validator(&quote!(Self), attrs).map(|check| quote!(.with_check(#check))));
     let arguments = bounds::reflected_parameters(item);
     if !arguments.is_empty() {
         shape.extend(quote!(.with_arguments(const { &[#(__anno::Shape::argument(<#arguments as __anno::Reflect>::__TYPE)),*] })));
@@ -35,19 +38,30 @@ pub(super) fn shape(item: &Item<'_>) -> TokenStream {
 }
 
 fn choices(item: &Item<'_>) -> TokenStream {
+    let attrs = &item.attrs;
     let variants = item.groups.iter().filter_map(|group| Some((group, group.variant.as_ref()?)));
     let buckets = buckets(variants.clone().map(|(_, variant)| &variant.attrs));
+    let default = variants.clone().position(|(_, variant)| variant.attrs.default.is_some()).map(number);
+    let default = default.map(|index| quote!(.with_default(#index)));
     let variants = variants.map(|(group, variant)| {
         let (name, fields, described) = (&variant.name.text, fields(item, group), described(&variant.attrs));
-        quote!(__anno::Variant::new(#name, #fields) #described)
+        let ident = variant.ident;
+        let number = attrs.numbered.as_ref().map(|_| {
+            quote_spanned!(Span::call_site().located_at(ident.span())=> .with_number(Self::#ident as __anno::i128))
+        });
+        quote!(__anno::Variant::new(#name, #fields) #number #described)
     });
-    let tagging = match item.attrs.text("tag") {
-        Some(tag) => quote!(Tag(#tag)),
-        None if item.attrs.has("untagged") => quote!(Untagged),
-        None => quote!(ByName),
+    let tagging = match (&attrs.tag, &attrs.content) {
+        (Some(Attr { value: tag, .. }), None) => quote!(Tag(#tag)),
+        (Some(Attr { value: tag, .. }), Some(Attr { value: content, .. })) => {
+            quote!(Adjacent { tag: #tag, content: #content })
+        }
+        _ if attrs.untagged.is_some() => quote!(Untagged),
+        _ if attrs.numbered.is_some() => quote!(Number),
+        _ => quote!(ByName),
     };
-    let any_case = item.attrs.has("ignore_case");
-    quote!(__anno::Enum::new(&__anno::Indexed::<_, _, #buckets>::variants([#(#variants),*]), __anno::Tagging::#tagging, #any_case))
+    let any_case = attrs.ignore_case.is_some();
+    quote!(__anno::Enum::new(&__anno::Indexed::<_, _, #buckets>::variants([#(#variants),*]), __anno::Tagging::#tagging, #any_case) #default)
 }
 
 fn fields(item: &Item<'_>, group: &Group<'_>) -> TokenStream {
@@ -64,48 +78,49 @@ fn fields(item: &Item<'_>, group: &Group<'_>) -> TokenStream {
         Layout::Newtype => quote!(newtype(&[#(#declared),*])),
         Layout::Unit => quote!(unit()),
     };
-    fields.extend(flags(&["positional", "ignore_case", "allow_unknown", "lenient"], |flag| {
-        group.has(item, flag)
-    }));
+    let own = flags(group.attrs(item));
+    fields.extend(item.is_enum.then(|| flags(&item.attrs).on_fields));
+    fields.extend([own.on_fields, own.on_own_fields]);
     fields.extend(struct_default.map(|default| quote!(.with_default(|| __anno::Box::new(#default)))));
+    let overrides = overrides(group);
+    fields.extend((!overrides.is_empty()).then(|| quote!(.with_overrides(const { &[#(#overrides),*] }))));
+    fields.extend(item.is_record().then(|| record(item, group)));
     quote!(&__anno::Fields::#fields)
+}
+
+/// What only a struct with named fields has: a tag of its own, and fields that a child can name.
+fn record(item: &Item<'_>, group: &Group<'_>) -> TokenStream {
+    let tag = item.attrs.tag.as_ref().map(|Attr { value: key, .. }| {
+        let name = item
+            .attrs
+            .rename
+            .as_ref()
+            .map_or_else(|| item.ident.unraw().to_string(), |name| name.value.value());
+        quote!(.with_tag(&(#key, #name)))
+    });
+    let member = |field: &Field<'_>| match &field.member {
+        Some(Member::Named(ident)) => ident.unraw().to_string(),
+        _ => String::new(),
+    };
+    let members = group.declared().any(|field| member(field) != field.key.text).then(|| {
+        let members = group.declared().map(member).collect::<Vec<_>>().join(" ");
+        quote!(.with_members(#members))
+    });
+    quote!(#tag #members)
 }
 
 /// For a group with parents, each of its own keys and aliases with the index of the field.
 fn own_names(group: &Group<'_>) -> Option<TokenStream> {
-    let is_parent = |field: &Field<'_>| field.presence == Presence::Flattened;
-    let names = group.declared().zip((0..).map(number)).filter(|(field, _)| !is_parent(field)).map(
-        |(field, index)| {
-            let (key, aliases) = (&field.key.text, field.attrs.aliases());
-            quote!((#key, #index), #((#aliases, #index),)*)
-        },
-    );
-    group.declared().any(is_parent).then(|| names.collect())
-}
-
-fn field(field: &Field<'_>, struct_has_default: bool) -> TokenStream {
-    let (attrs, key, ty, via) = (&field.attrs, &field.key.text, field.ty, field.via());
-    let mut tokens = match (field.presence, attrs.code("default")) {
-        (Presence::Flattened, _) => quote!(flatten(#key, #via::__PARENT)),
-        (Presence::Required, _) => quote!(new(#key, #via::__TYPE).required()),
-        _ if struct_has_default => quote!(new(#key, #via::__TYPE)),
-        (_, Some(_)) => {
-            let default = field.absent_value();
-            quote!(new(#key, #via::__TYPE).with_default(|| __anno::Box::new(#default)))
-        }
-        (_, None) => quote!(new(#key, #via::__TYPE).optional(<#ty as __anno::Optional>::__BOXED)),
-    };
-    tokens.extend(described(attrs));
-    tokens.extend(flags(&["single_or_list", "sparse", "lenient", "name"], |flag| attrs.has(flag)));
-    tokens.extend(range_call(ty, attrs, &quote!(__range), None).map(|call| quote!(.with_range(|| #call))));
-    let validated = attrs.has("validate");
-    tokens.extend(check(ty, attrs).map(|check| quote!(.with_check(#check, #validated))));
-    quote!(__anno::Field::#tokens)
+    let names = group.keyed().map(|(index, field)| {
+        let (key, aliases, index) = (&field.key.text, field.attrs.aliases(), number(index));
+        quote!((#key, #index), #((#aliases, #index),)*)
+    });
+    group.declared().any(|field| field.presence == Presence::Flattened).then(|| names.collect())
 }
 
 /// Docs, aliases and annotations.
-fn described(attrs: &Attrs) -> TokenStream {
-    let (docs, aliases) = (&attrs.docs, attrs.aliases().collect::<Vec<_>>());
+pub(super) fn described(attrs: &Attrs) -> TokenStream {
+    let (docs, aliases) = (&attrs.docs, attrs.aliases());
     let annotations: Vec<_> = super::checks::annotations(attrs)
         .map(|Annotation { span, value }| quote_spanned!(Span::call_site().located_at(span)=> &(#value)))
         .collect();
@@ -116,36 +131,7 @@ fn described(attrs: &Attrs) -> TokenStream {
     quote!(#docs #aliases #annotations)
 }
 
-/// Each flag is a builder method of the same name.
-fn flags(names: &[&str], is_set: impl Fn(&str) -> bool) -> TokenStream {
-    let methods = names.iter().filter(|name| is_set(name)).map(|name| format_ident!("{name}"));
-    quote!(#(.#methods())*)
-}
-
-/// Calls a method of `Number` with the range last. The whole call is placed on the attribute, for errors.
-fn range_call(
-    ty: &impl ToTokens,
-    attrs: &Attrs,
-    method: &TokenStream,
-    first: Option<TokenStream>,
-) -> Option<TokenStream> {
-    let Attr { span, code: range, .. } = attrs.get("range")?;
-    let method = relocated(&quote!(<#ty as __anno::Number>::#method), *span);
-    Some(quote_spanned!(Span::call_site().located_at(*span)=> #method(#first #range)))
-}
-
-fn check(ty: &impl ToTokens, attrs: &Attrs) -> Option<TokenStream> {
-    let range = range_call(ty, attrs, &quote!(__within), Some(quote!(__value,)));
-    let validate = attrs.get("validate").map(|attr| {
-        let function = &attr.code;
-        let value = quote_spanned!(Span::call_site().located_at(attr.span)=> __value);
-        quote_spanned!(Span::call_site().located_at(attr.span)=> __anno::validated((#function)(#value)))
-    });
-    let body = range.into_iter().chain(validate).reduce(|range, validate| quote!({ #range?; #validate }))?;
-    Some(quote!(|__value| __anno::check::<#ty>(__value, |__value| #body)))
-}
-
 /// A power of two that leaves the table at most a third full.
 fn buckets<'a>(named: impl Iterator<Item = &'a Attrs>) -> syn::Index {
-    number((3 * named.map(|attrs| 1 + attrs.aliases().count()).sum::<usize>()).next_power_of_two())
+    number((3 * named.map(|attrs| 1 + attrs.aliases().len()).sum::<usize>()).next_power_of_two())
 }

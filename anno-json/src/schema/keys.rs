@@ -28,6 +28,7 @@ impl Generator<'_> {
             Syntax::Any | Syntax::String | Syntax::Ref(_) => return None,
             Syntax::Bool => object("enum", list(["true", "false"])),
             Syntax::Integer { min, max, .. } => object("pattern", number::integer_key(*min, *max)),
+            Syntax::Number(number) => object("const", number.to_string()),
             Syntax::Float { .. } => object("pattern", "^(0|-?[1-9][0-9]*|-?Infinity)$"),
             Syntax::Named(index) if !inside.contains(index) => {
                 inside.push(*index);
@@ -39,9 +40,11 @@ impl Generator<'_> {
                 let ways = syntax.parts().into_iter().map(|part| self.key(part, inside));
                 any_of(ways.collect::<Option<Vec<_>>>()?)
             }
-            Syntax::Digits { .. } | Syntax::Char | Syntax::Text { .. } | Syntax::Word(_) => {
-                self.schema(syntax)
-            }
+            Syntax::Bounded { .. }
+            | Syntax::Digits { .. }
+            | Syntax::Char
+            | Syntax::Text { .. }
+            | Syntax::Word(_) => self.schema(syntax),
             _ => any_of([]),
         })
     }

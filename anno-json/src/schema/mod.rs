@@ -117,6 +117,17 @@ impl Generator<'_> {
                 object("type", "integer").with("minimum", *min).with_some("maximum", *max)
             }
             Syntax::Float { is_single, range, .. } => number::float(*is_single, range.as_ref()),
+            Syntax::Number(number) => object("const", *number),
+            Syntax::Fraction { min, max, .. } => number::fraction(*min, *max),
+            Syntax::Bounded { inner, min, max, .. } => {
+                let counted: &[&str] =
+                    if let Syntax::String = **inner { &["Length"] } else { &["Items", "Properties"] };
+                let bounds = counted.iter().fold(Object::default(), |bounds, what| {
+                    (bounds.with(&format!("min{what}"), *min as u64))
+                        .with_some(&format!("max{what}"), max.map(|max| max as u64))
+                });
+                object("allOf", list([self.schema(inner), bounds]))
+            }
             Syntax::Digits { is_integer, .. } => string.with("pattern", number::digits(*is_integer)),
             Syntax::Char => string.with("minLength", 1).with("maxLength", 1),
             Syntax::String | Syntax::Ref(_) => string,

@@ -31,6 +31,20 @@ pub(super) fn float(is_single: bool, range: Option<&Range>) -> Object {
     any_of([number].into_iter().chain((!infinities.is_empty()).then(|| object("enum", list(infinities)))))
 }
 
+/// The numbers that are from `min` to `max` once their fraction is cut off.
+pub(super) fn fraction(min: i128, max: Option<i128>) -> Object {
+    let number = object("type", "number");
+    let number = if min > 0 {
+        number.with("minimum", min)
+    } else {
+        number.with_some("exclusiveMinimum", min.checked_sub(1))
+    };
+    match max {
+        Some(max @ ..0) => number.with("maximum", max),
+        _ => number.with_some("exclusiveMaximum", max.and_then(|max| max.checked_add(1))),
+    }
+}
+
 pub(super) fn digits(is_integer: bool) -> &'static str {
     match is_integer {
         // An exponent can make a fraction whole.

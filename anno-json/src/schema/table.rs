@@ -11,30 +11,33 @@ const COMMENT: &str = r"^(//|\$schema$)";
 
 impl Generator<'_> {
     pub(super) fn table(&mut self, table: &Table) -> Object {
-        let needed = table.entries.iter().rposition(|entry| entry.is_required).map_or(0, |last| last + 1);
-        let has_tag = table.entries.iter().any(|entry| entry.field.is_none());
-        let by_position = (table.by_position && !has_tag).then(|| {
-            let items: Vec<_> = table.entries.iter().map(|entry| self.entry(entry)).collect();
+        let fields = || table.entries.iter().filter(|entry| entry.field.is_some());
+        let needed =
+            fields().zip(1_u64..).filter(|(entry, _)| entry.is_required).last().map_or(0, |(_, count)| count);
+        let needs_a_key = table.entries.iter().any(|entry| entry.field.is_none() && entry.is_required);
+        let by_position = (table.by_position && !needs_a_key).then(|| {
+            let items: Vec<_> = fields().map(|entry| self.entry(entry)).collect();
             object("type", "array")
                 .with_some("prefixItems", (!items.is_empty()).then(|| list(items)))
-                .with("minItems", needed as u64)
+                .with("minItems", needed)
                 .with("items", false)
         });
-        let outside =
-            if needed == 0 && by_position.is_none() { object_or_empty() } else { object("type", "object") };
+        let outside = if needed == 0 && !needs_a_key && by_position.is_none() {
+            object_or_empty()
+        } else {
+            object("type", "object")
+        };
         let by_key = match table.by_key {
-            true => {
-                Some(self.by_key(&table.entries, outside).with("additionalProperties", table.allows_unknown))
-            }
+            true => Some(self.by_key(table, outside)),
             false => (needed == 0).then(only_comments),
         };
         any_of(by_key.into_iter().chain(by_position))
     }
 
-    fn by_key(&mut self, entries: &[Entry], outside: Object) -> Object {
+    fn by_key(&mut self, table: &Table, outside: Object) -> Object {
         let (mut properties, mut patterns) = (Object::default(), object(COMMENT, true));
         let (mut required, mut conditions) = (Vec::new(), Vec::new());
-        for entry in entries {
+        for entry in &table.entries {
             let (names, mut schema) = (&entry.names, self.entry(entry));
             if names.ignores_case {
                 patterns = patterns.with(&in_any_case(names), schema.clone());
@@ -60,6 +63,19 @@ impl Generator<'_> {
                 conditions.push(object("dependentSchemas", alone));
             }
         }
+        for allowed in &table.allowed_keys {
+            properties = properties.with(allowed.written, true);
+            patterns = patterns.with_some(&in_any_case(allowed), allowed.ignores_case.then_some(true));
+        }
+        let outside = match table.rest.as_deref().map(|rest| rest.syntax.unbounded()) {
+            Some(Syntax::Map { key, value, .. }) => {
+                let known = properties.0.keys().map(|key| object("const", key.as_str()));
+                let known = known.chain(patterns.0.keys().map(|pattern| object("pattern", pattern.as_str())));
+                let names = self.key(key, &mut Vec::new()).map(|free| any_of(known.chain([free])));
+                outside.with("additionalProperties", self.schema(value)).with_some("propertyNames", names)
+            }
+            _ => outside.with("additionalProperties", table.allows_unknown),
+        };
         outside
             .with("properties", properties)
             .with("patternProperties", patterns)

@@ -69,7 +69,13 @@ impl<'a> Definitions<'a> {
                     } else {
                         syntax.remarks(Some(&self.kinds))
                     };
-                    let summary = format!("{} {}", variant.docs(), remarks.join(" "));
+                    // A number alone would not say what it means.
+                    let name = if let Syntax::Number(_) = syntax {
+                        format!("{}.", variant.name())
+                    } else {
+                        String::new()
+                    };
+                    let summary = format!("{name} {} {}", variant.docs(), remarks.join(" "));
                     let summary = summary.split_whitespace().collect::<Vec<_>>().join(" ");
                     let summary = if summary.is_empty() { summary } else { format!(" # {summary}") };
                     lines.extend(ways.iter().map(|way| format!("---| {way}{summary}\n")));
@@ -105,6 +111,18 @@ impl<'a> Definitions<'a> {
             let (docs, mark) = (self.entry_docs(entry, is_needed), if is_needed { "" } else { "?" });
             lines.extend(keys.iter().map(|key| format!("{docs}---@field {key}{mark} {ty}\n")));
         }
+        lines.extend(
+            table
+                .allowed_keys
+                .iter()
+                .map(|allowed| format!("--- Ignored.\n---@field {}? any\n", key(allowed.written))),
+        );
+        if let Some(rest) = &table.rest
+            && let Syntax::Map { key, value, .. } = rest.syntax.unbounded()
+        {
+            let docs = described(rest.docs(), &rest.remarks(Some(&self.kinds)));
+            return lines + &format!("{docs}---@field [{}] {}\n", self.type_of(key), self.type_of(value));
+        }
         let is_open = table.allows_unknown || table.entries.iter().any(|entry| entry.names.ignores_case);
         lines + if is_open { "---@field [string] any\n" } else { "" }
     }
@@ -121,7 +139,9 @@ impl<'a> Definitions<'a> {
         match syntax {
             Syntax::Bool => "boolean".into(),
             Syntax::Integer { .. } => "integer".into(),
-            Syntax::Float { .. } => "number".into(),
+            Syntax::Number(number) => number.to_string(),
+            Syntax::Bounded { inner, .. } => self.type_of(inner),
+            Syntax::Float { .. } | Syntax::Fraction { .. } => "number".into(),
             Syntax::Digits { .. } | Syntax::Char | Syntax::String | Syntax::Text { .. } | Syntax::Ref(_) => {
                 "string".into()
             }

@@ -9,7 +9,7 @@ use ::reflection::Reflect;
 macro_rules! shadow {
     ($($name:ident)*) => { $(struct $name;)* };
 }
-shadow!(Option Some None Result Ok Err Box Vec String Default Any Sized Send Sync Fn usize bool str u8);
+shadow!(Option Some None Result Ok Err Box Vec String Default Any Sized Send Sync Fn usize bool str u8 i128);
 shadow!(Shape Field Fields Visitor Reader V T);
 mod core {}
 mod std {}
@@ -164,4 +164,57 @@ fn reads_and_writes() -> ::core::result::Result<(), ::reflection::Report> {
         r#"[{"in": [1], "kind": "Only", "label": "", "maxLevel": 4, "tier": 0, "type": 1.0}, {"Some": "7"}, {"Ok": {"fn": 1}}, [1, 3], "Auto"]"#
     );
     ::core::result::Result::Ok(())
+}
+
+#[derive(Reflect)]
+#[anno(crate = ::reflection, rename_all = "camelCase")]
+struct Stock<A> {
+    #[anno(required)]
+    held_item: A,
+    #[anno(truncate, range = 1..9, validate = accept)]
+    count: Byte,
+    #[anno(len = 1..)]
+    label: Text,
+    #[anno(empty_is_none)]
+    next: ::core::option::Option<::reflection::Ref<Byte>>,
+    #[anno(rest)]
+    more: ::alloc::collections::BTreeMap<Text, Byte>,
+}
+
+#[derive(Reflect)]
+#[anno(crate = ::reflection, tag = "type", rename = "shelf", allow_unknown("note"))]
+struct Shelf<A> {
+    #[anno(flatten, default(count = 2, next), range(count = 2..), required(label), len(label = ..4))]
+    stock: Stock<A>,
+}
+
+#[derive(Reflect)]
+#[anno(crate = ::reflection, tag = "type", content = "value")]
+enum Order {
+    #[anno(default)]
+    Turn(Facing),
+    Store(Shelf<Byte>),
+}
+
+#[derive(Reflect, ::core::clone::Clone, ::core::marker::Copy)]
+#[anno(crate = ::reflection, numbered)]
+enum Facing {
+    North,
+    South = 8,
+}
+
+#[derive(Reflect)]
+#[anno(crate = ::reflection, stand_in = Facing, validate = accept)]
+enum Compass {
+    Points(Facing, fn()),
+}
+
+impl ::reflection::StandIn<Compass> for Facing {
+    fn from_real(Compass::Points(facing, _): &Compass) -> Self {
+        *facing
+    }
+
+    fn into_real(self) -> ::core::result::Result<Compass, Text> {
+        ::core::result::Result::Ok(Compass::Points(self, || {}))
+    }
 }

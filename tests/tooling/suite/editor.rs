@@ -9,7 +9,7 @@ use anno::mods::{Loader, cli};
 use anno_tests::{cataclysm, corpus, freedroid};
 use tempfile::TempDir;
 
-use crate::{factory, reference, zoo};
+use crate::{factory, reference, shapes, zoo};
 
 /// A folder as `types --out` leaves it.
 struct Workspace(TempDir);
@@ -101,6 +101,18 @@ fn every_spelling_is_clean_and_docs_declare_nothing() {
         data.trick.d = {}";
     let workspace = Workspace::new(zoo::loader()).file("data.lua", zoo::SCRIPT).file("bad.lua", mistakes);
     let expected = ["1 inject-field", "2 assign-type-mismatch", "3 assign-type-mismatch", "4 missing-fields"];
+    assert_eq!(workspace.check(), expected.map(|problem| format!("bad.lua:{problem}")));
+}
+
+#[test]
+#[ignore = "needs lua-language-server on PATH"]
+fn tags_numbers_and_free_keys_are_checked() {
+    let mistakes = "data.tool.a = { facing = 6, orders = {} }\n\
+        data.tool.b = { label = 'bbbbb', orders = {}, facing = 'North' }\n\
+        data.tool.c = { label = 'ccccc', orders = {}, facing = 0, burner = { type = 'Void' } }";
+    let workspace =
+        Workspace::new(shapes::loader()).file("data.lua", shapes::SCRIPT).file("bad.lua", mistakes);
+    let expected = ["1 missing-fields", "2 assign-type-mismatch", "3 assign-type-mismatch"];
     assert_eq!(workspace.check(), expected.map(|problem| format!("bad.lua:{problem}")));
 }
 

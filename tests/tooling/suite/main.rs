@@ -7,4 +7,5 @@ mod factory;
 mod manifest;
 mod reference;
 mod schema;
+mod shapes;
 mod zoo;

@@ -13,7 +13,7 @@ fn between<'a>(page: &'a str, start: &'a str, end: &'a str) -> impl Iterator<Ite
     page.split(start).skip(1).map(move |rest| rest.split_once(end).unwrap().0)
 }
 
-fn text_of(html: &str) -> String {
+pub fn text_of(html: &str) -> String {
     let text: String =
         html.split('<').map(|part| part.split_once('>').map_or(part, |(_, text)| text)).collect();
     text.replace("&lt;", "<").replace("&gt;", ">").replace("&quot;", "\"").replace("&amp;", "&")
@@ -37,7 +37,7 @@ fn as_mod(script: &str) -> Source {
 }
 
 /// Each example from the data must load, and give the very prototype that it came from.
-fn assert_examples_change_nothing<T: Reflect + Send>(loader: &Loader<T>, kinds: usize) {
+pub fn assert_examples_change_nothing<T: Reflect + Send>(loader: &Loader<T>, kinds: usize) {
     let data = loader.load().unwrap().data;
     let scripts = kind_examples(&loader.reference("game", Some(&data)));
     assert_eq!(scripts.len(), kinds);
@@ -48,7 +48,7 @@ fn assert_examples_change_nothing<T: Reflect + Send>(loader: &Loader<T>, kinds: 
 }
 
 /// Gives the kinds that have a made-up example, each of which loads with no other mod.
-fn invented_kinds<T: Reflect + Send>() -> Vec<String> {
+pub fn invented_kinds<T: Reflect + Send>() -> Vec<String> {
     let loader = Loader::<T>::new().deny_warnings(true);
     let (scripts, empty) = (kind_examples(&loader.reference("game", None)), loader.load().unwrap().data);
     for script in scripts.values() {
@@ -62,7 +62,7 @@ fn invented_kinds<T: Reflect + Send>() -> Vec<String> {
     scripts.into_keys().map(|id| id["kind.".len()..].into()).collect()
 }
 
-fn assert_links_lead_somewhere(page: &str) {
+pub fn assert_links_lead_somewhere(page: &str) {
     let ids: Vec<_> = between(page, " id=\"", "\"").collect();
     let distinct = BTreeSet::from_iter(ids.iter().copied());
     assert_eq!(distinct.len(), ids.len(), "an id is repeated");

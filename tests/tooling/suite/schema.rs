@@ -13,7 +13,7 @@ fn schema(shape: &'static Shape) -> Value {
 }
 
 /// Building it also checks the schema against the draft's own.
-fn validator(shape: &'static Shape) -> Validator {
+pub fn validator(shape: &'static Shape) -> Validator {
     jsonschema::draft202012::new(&schema(shape)).unwrap()
 }
 
@@ -64,7 +64,7 @@ fn the_conformance_suite_gets_the_readers_verdicts() {
 }
 
 /// Each value that differs from `value` in one place.
-fn mutations(value: &Value, pool: &[Value]) -> Vec<Value> {
+pub fn mutations(value: &Value, pool: &[Value]) -> Vec<Value> {
     let mut all = pool.to_vec();
     let changed = |change: &dyn Fn(&mut Value)| {
         let mut copy = value.clone();

@@ -16,7 +16,7 @@ struct Machine {
 }
 
 #[derive(Reflect)]
-#[anno(tag = "t", content = "c")] // error
+#[anno(from = "u8")] // error
 enum Source {
     Electric,
     #[anno(other)] // error

@@ -2,8 +2,8 @@ use anno::Reflect;
 
 #[derive(Reflect)]
 #[anno(required)] // error
-#[anno(tag = "type")] // error
-#[anno(rename = "machine")] // error
+#[anno(untagged)] // error
+#[anno(alias = "machine")] // error
 struct Machine {
     #[anno(rename_all = "kebab-case")] // error
     image: String,

@@ -2,6 +2,8 @@
 
 mod annotations;
 mod attributes;
+mod editing;
 mod other_types;
+mod overrides;
 mod parents;
 mod stand_ins;

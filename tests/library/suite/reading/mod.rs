@@ -7,6 +7,7 @@ mod limits;
 mod references;
 mod reports;
 mod scalars;
+mod shapes;
 mod tables;
 mod unions;
 mod wide_types;

@@ -1,0 +1,61 @@
+//! Reading the keys that no field has into a struct's `rest` map.
+//!
+//! The table is read a second time as that map, with the other keys passed over. So the map's own
+//! rules apply, and a struct without one pays nothing.
+
+use super::slots::fill;
+use super::table::{Open, TableKind};
+use super::{Context, Mode, Reader, Slot, Target, Token};
+use crate::log::Choices;
+use crate::path::Step;
+use crate::shape::{Enum, Fields, Found, is_comment_key};
+
+/// Tells which keys of a table are left for the `rest` map.
+#[derive(Clone, Copy)]
+pub(super) struct RestOf {
+    pub(super) fields: &'static Fields,
+    pub(super) tagged: Option<&'static Enum>,
+}
+
+impl RestOf {
+    pub(super) fn takes(self, key: Token<'_>, kind: TableKind) -> bool {
+        match (key, key.as_text()) {
+            (Token::Int(_), _) => kind != TableKind::List && !self.fields.is_positional(),
+            (_, Some(name)) if kind == TableKind::Map && is_comment_key(name.as_bytes()) => false,
+            (_, name) => name.is_none_or(|name| !self.fields.reserves(name, self.tagged)),
+        }
+    }
+}
+
+impl Reader<'_> {
+    /// Reads the `rest` field from the `finished` table, which has `left` entries for it.
+    #[inline(never)]
+    pub(super) fn rest(
+        &mut self,
+        fields: &'static Fields,
+        context: Context,
+        finished: &Open,
+        left: usize,
+        slots: &mut [&mut dyn Slot],
+    ) -> bool {
+        let Some(Found { field, slot, lenient }) = fields.find_rest() else { return true };
+        // With no entries, only a check or a default that is not empty could tell the difference.
+        if left == 0 && (context.patch || (field.check.is_none() && fields.is_plainly_defaulted())) {
+            return true;
+        }
+        self.source.rewind(finished.cursor.start);
+        self.state.rest = Some(RestOf { fields, tagged: context.tagged });
+        let target = Target { field, mode: Mode::lenient_if(field.mode, lenient), fields, slot };
+        let ok = fill(slots, context.patch || fields.default.is_some(), self, &target);
+        self.state.rest = None;
+        ok
+    }
+
+    /// An entry that does not fit the map may be a misspelt field. Its problems begin at `first`.
+    #[cold]
+    pub(super) fn suggest_field(&mut self, rest: RestOf, open: &Open, first: usize) {
+        if let Step::Name(key) = self.step(open) {
+            self.state.log.suggest(first, &key, Choices::Keys(rest.fields, None));
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! Compile-time checks on keys that the derive cannot see, because another type declares them.
+
+use super::index::{HashedKey, refuse_key};
+use super::inherited::are_equal;
+use super::{Enum, Fields, Tagging};
+
+impl Fields {
+    /// Whether `key` could be taken for one of these fields.
+    pub(super) const fn has_key(&self, key: &str, any_case: bool) -> bool {
+        self.find_key(&HashedKey::new(key.as_bytes()), any_case).is_some()
+    }
+
+    /// The derive checks the declared keys; only those of parents are unknown to it.
+    #[track_caller]
+    pub(super) const fn assert_distinct_keys(&self) {
+        if let Some((_, first)) = self.parent(self.first_parent) {
+            // Walking a long chain of parents again at every level would take seconds to compile.
+            let checked = if self.any_case && !first.any_case { None } else { Some(first) };
+            self.assert_keys_lead_home(self, 0, false, checked);
+            if self.has_rest && self.count_rests() > 1 {
+                panic!("two fields take the `rest` of the keys through `flatten`; remove one of them");
+            }
+        }
+        if let Some((tag, _)) = self.tag()
+            && self.has_key(tag, false)
+        {
+            refuse_key("the tag `", tag, "` is also the key of a field; rename one of them");
+        }
+    }
+
+    const fn count_rests(&self) -> usize {
+        let (mut rest, mut count) = (self.declared(), 0);
+        while let [field, tail @ ..] = rest {
+            count +=
+                (field.is_rest() || matches!(field.flattened(), Some(parent) if parent.has_rest)) as usize;
+            rest = tail;
+        }
+        count
+    }
+
+    /// Each key, looked up from `root`, must find its own slot and no other. The first parent, if it
+    /// is given as `checked`, is searched for the declared keys instead.
+    #[track_caller]
+    const fn assert_keys_lead_home(&self, root: &Self, base: usize, any_case: bool, checked: Option<&Self>) {
+        let any_case = any_case || self.any_case;
+        let (mut index, mut parent_base) = (0, base + self.declared().len());
+        while index < self.declared().len() {
+            let field = &self.declared()[index];
+            if let Some(parent) = field.flattened() {
+                if checked.is_none() || parent_base != self.declared().len() {
+                    parent.assert_keys_lead_home(root, parent_base, any_case, None);
+                }
+                parent_base += parent.slots;
+            } else if !field.is_rest() {
+                let mut n = 0;
+                while let Some(key) = field.names.nth(n) {
+                    let found = root.find_key(&HashedKey::new(key.as_bytes()), any_case);
+                    if !matches!(found, Some(found) if found.slot == base + index)
+                        || matches!(checked, Some(parent) if parent.has_key(key, any_case))
+                    {
+                        refuse_key(
+                            "two fields have the key `",
+                            key,
+                            "` through `flatten`; rename one of them. To change the parent's field, remove the child's \
+                             and write `default(field = ..)`, `required(field)` or `range(field = ..)` beside \
+                             `flatten`. For another type in each child, make it a type parameter of the parent",
+                        );
+                    }
+                    n += 1;
+                }
+            }
+            index += 1;
+        }
+    }
+}
+
+impl Enum {
+    #[track_caller]
+    pub(super) const fn assert_distinct_keys(&self) {
+        let mut rest = self.variants();
+        while let [variant, tail @ ..] = rest {
+            variant.fields().assert_distinct_keys();
+            if let Tagging::Tag(tag) = self.tagging()
+                && variant.fields().has_key(tag, self.ignores_case())
+            {
+                refuse_key("the tag `", tag, "` is also the key of a field; rename one of them");
+            }
+            if let (Tagging::Tag(tag), [held]) = (self.tagging(), variant.fields().declared())
+                && let Some(held) = held.flattened()
+                && let Some((own_tag, name)) = held.tag()
+                && are_equal(variant.fields().declared()[0].key().as_bytes(), b"0")
+                && are_equal(own_tag.as_bytes(), tag.as_bytes())
+                && !variant.names.matches(&HashedKey::new(name.as_bytes()), self.ignores_case())
+            {
+                refuse_key(
+                    "a struct calls itself `",
+                    name,
+                    "`, but the variant that holds it has another name; `rename` one of them",
+                );
+            }
+            rest = tail;
+        }
+    }
+}
