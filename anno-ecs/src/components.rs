@@ -108,6 +108,8 @@ type SeeEach<'a, W> = &'a mut dyn FnMut(<W as Engine>::Entity, &dyn Dynamic);
 pub struct Slot<W: Engine> {
     id: TypeId,
     pub(crate) read: fn(&W, W::Entity, See<'_>) -> bool,
+    pub(crate) peek: fn(&mut W, W::Entity, See<'_>) -> bool,
+    has: fn(&W, W::Entity) -> bool,
     pub(crate) write: fn(&mut W, W::Entity, Change<'_>) -> bool,
     pub(crate) remove: fn(&mut W, W::Entity),
     pub(crate) each: fn(&W, SeeEach<'_, W>),
@@ -123,6 +125,8 @@ impl<W: Engine> Slot<W> {
         Self {
             id: TypeId::of::<C>(),
             read: W::__read,
+            peek: W::__peek,
+            has: W::__has,
             write: W::__write,
             remove: W::__remove,
             each: W::__each,
@@ -161,7 +165,7 @@ impl<W: Engine> Component<W> {
     }
 
     pub(crate) fn is_on(self, world: &W, entity: W::Entity) -> bool {
-        (self.slot.read)(world, entity, &mut |_| {})
+        (self.slot.has)(world, entity)
     }
 }
 

@@ -58,6 +58,17 @@ pub trait Stores<C: Reflect>: Engine {
     #[doc(hidden)]
     fn __read(&self, entity: Self::Entity, see: &mut dyn FnMut(&dyn Dynamic)) -> bool;
 
+    /// As `__read`, for an engine that is quicker with the world to itself.
+    #[doc(hidden)]
+    fn __peek(&mut self, entity: Self::Entity, see: &mut dyn FnMut(&dyn Dynamic)) -> bool {
+        self.__read(entity, see)
+    }
+
+    #[doc(hidden)]
+    fn __has(&self, entity: Self::Entity) -> bool {
+        self.__read(entity, &mut |_| {})
+    }
+
     /// `change` returns whether it has changed the component.
     #[doc(hidden)]
     fn __write(&mut self, entity: Self::Entity, change: &mut dyn FnMut(&mut dyn Dynamic) -> bool) -> bool;

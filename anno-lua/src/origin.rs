@@ -48,6 +48,9 @@ pub trait Store: MaybeSend + MaybeSync + 'static {
     /// Shows `see` a component. Gives `false` if the entity lacks it or no longer exists.
     fn read(&self, entity: u64, component: u32, see: &mut dyn FnMut(&dyn Dynamic)) -> Result<bool>;
 
+    /// A quicker [`read`](Self::read), for a `see` that does not use the store. `None` stands for any error.
+    fn peek(&self, entity: u64, component: u32, see: &mut dyn FnMut(&dyn Dynamic)) -> Option<bool>;
+
     /// As [`read`](Self::read), for a `change` that returns whether it has changed the component.
     fn write(
         &self,
@@ -113,12 +116,12 @@ impl Origin {
         Arc::new(Self { values, identity, library, catalog: OnceLock::new(), sets: Mutex::default() })
     }
 
-    /// Gives `false` if a store has no such component.
+    /// As [`Store::peek`].
     #[inline(always)]
-    pub(crate) fn try_read(&self, root: Root, see: &mut dyn FnMut(&dyn Dynamic)) -> Result<bool> {
+    pub(crate) fn peek(&self, root: Root, see: &mut dyn FnMut(&dyn Dynamic)) -> Option<bool> {
         match &self.values {
-            Values::Owner(owner) => owner.read(see).map(|()| true),
-            Values::Store(store) => store.read(root.entity, root.component, see),
+            Values::Owner(owner) => owner.read(see).is_ok().then_some(true),
+            Values::Store(store) => store.peek(root.entity, root.component, see),
         }
     }
 
@@ -136,7 +139,10 @@ impl Origin {
     }
 
     pub(crate) fn read(&self, root: Root, see: &mut dyn FnMut(&dyn Dynamic)) -> Result<()> {
-        self.require(root, self.try_read(root, see)?)
+        match &self.values {
+            Values::Owner(owner) => owner.read(see),
+            Values::Store(store) => self.require(root, store.read(root.entity, root.component, see)?),
+        }
     }
 
     pub(crate) fn write(&self, root: Root, change: &mut dyn FnMut(&mut dyn Dynamic) -> bool) -> Result<()> {

@@ -1,6 +1,7 @@
 //! `cargo bench` runs every group, and `cargo bench -- WORD` those with that word in their name.
 
 mod backends;
+mod frame;
 mod machine;
 mod mods;
 mod scaling;
@@ -28,6 +29,7 @@ fn main() {
         ("mods", mods::run),
         ("spawn", spawn::run),
         ("views", views::run),
+        ("frame", frame::run),
     ];
     for (name, run) in groups.iter().filter(|(name, _)| anno_benches::is_wanted(name)) {
         println!("\n{name}");

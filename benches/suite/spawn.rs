@@ -1,35 +1,39 @@
-//! Spawning into hecs: a prototype's blueprint beside a hand-written tuple.
+//! Spawning into hecs and Bevy: a prototype's blueprint beside a hand-written tuple.
 
 use std::hint::black_box;
 
 use anno::Reflect;
 use anno_benches::{Goal, race, report, time};
 use anno_ecs::{Blueprint, ComponentSet};
+use bevy_ecs::component::Component;
+use bevy_ecs::entity::Entity as BevyEntity;
+use bevy_ecs::query::With;
+use bevy_ecs::world::World as BevyWorld;
 use hecs::World;
 use mlua::Lua;
 
-#[derive(Reflect, Clone, Copy)]
+#[derive(Reflect, Component, Clone, Copy)]
 struct Position {
     x: f32,
     y: f32,
 }
 
-#[derive(Reflect, Clone, Copy)]
+#[derive(Reflect, Component, Clone, Copy)]
 struct Velocity {
     x: f32,
     y: f32,
 }
 
-#[derive(Reflect, Clone, Copy)]
+#[derive(Reflect, Component, Clone, Copy)]
 struct Health {
     points: u32,
     armor: u32,
 }
 
-#[derive(Reflect, Clone, Copy)]
+#[derive(Reflect, Component, Clone, Copy)]
 struct Enemy;
 
-#[derive(Reflect, Clone, Copy)]
+#[derive(Reflect, Component, Clone, Copy)]
 struct Player;
 
 anno_ecs::components! {
@@ -54,6 +58,16 @@ fn fill(world: &mut World, spawn: impl Fn(&mut World) -> hecs::Entity) -> std::t
     })
 }
 
+fn fill_bevy(world: &mut BevyWorld, spawn: impl Fn(&mut BevyWorld) -> BevyEntity) -> std::time::Duration {
+    let old: Vec<_> = world.query_filtered::<BevyEntity, With<Enemy>>().iter(world).collect();
+    old.into_iter().for_each(|entity| assert!(world.despawn(entity)));
+    time(|| {
+        for _ in 0..10_000 {
+            black_box(spawn(world));
+        }
+    })
+}
+
 pub(crate) fn run() {
     let lua = Lua::new();
     let goblin: Components = anno::lua::from_value(&lua, &lua.load(GOBLIN).eval().unwrap()).unwrap();
@@ -70,4 +84,13 @@ pub(crate) fn run() {
 
     let times = race(|| fill(&mut ours, from_prototype), || fill(&mut theirs, by_hand));
     report("10,000 spawns", "hand-written hecs spawn", times, Goal::Within(2.0));
+
+    let blueprint = Blueprint::new(&goblin);
+    let (mut ours, mut theirs) = (BevyWorld::new(), BevyWorld::new());
+    let times = race(
+        || fill_bevy(&mut ours, |world| blueprint.spawn(world)),
+        || fill_bevy(&mut theirs, |world| world.spawn(tuple).id()),
+    );
+    assert_eq!(Components::checksum(&ours), Components::checksum(&theirs));
+    report("10,000 spawns in Bevy", "a native bundle", times, Goal::Within(2.0));
 }

@@ -31,7 +31,7 @@ pub enum Glance<'a> {
 #[inline(always)]
 fn find(shape: &Shape, key: &Segment<'_>) -> Option<(&'static Fields, Found)> {
     let (Some(fields), Segment::Name(name)) = (shape.fields(), key) else { return None };
-    if fields.layout() == Layout::Named { Some((fields, fields.find(name.as_bytes())?)) } else { None }
+    if is_named(fields) { Some((fields, fields.find(name.as_bytes())?)) } else { None }
 }
 
 /// A shortcut for [`inspect`](super::inspect): the number or boolean at `path`, or `None` to ask that.
@@ -52,11 +52,11 @@ pub fn get_scalar(root: &dyn Dynamic, path: &[Segment<'_>]) -> Option<Form<'stat
 pub fn glance<'a>(root: &'a dyn Dynamic, path: &[Segment<'_>]) -> Option<Glance<'a>> {
     let (mut value, mut arrival) = (root, Arrival::Plain);
     for key in path {
-        if let (View::Compound(compound), Segment::Name(name)) = (&value.__erased(), key)
-            && let Some((_, found)) = find(compound.shape, key)
+        if let View::Compound(compound) = &value.__erased()
+            && let Some((fields, found)) = find(compound.shape, key)
+            && found.slot < fields.declared().len()
         {
-            value = compound.slot(found.slot)?.into_plain()?;
-            arrival = Arrival::Field(found.field, name);
+            (value, arrival) = (compound.part(found.slot)?.into_plain()?, Arrival::Field(found.field));
         } else {
             (value, arrival) = step(value, key)?;
         }
@@ -66,16 +66,23 @@ pub fn glance<'a>(root: &'a dyn Dynamic, path: &[Segment<'_>]) -> Option<Glance<
         View::F64(value) => Some(Glance::Float(value)),
         View::Int(value) => Some(Glance::Int(value)),
         View::Bool(value) => Some(Glance::Bool(value)),
-        _ => glance_at(value, arrival),
+        View::Compound(whole) if path.is_empty() && whole.shape.fields().is_some_and(is_named) => {
+            Some(Glance::Table)
+        }
+        _ => glance_at(value, arrival, path.last()),
     }
+}
+
+#[inline(always)]
+fn is_named(fields: &Fields) -> bool {
+    fields.layout() == Layout::Named
 }
 
 /// How the last key of a path led to its value.
 #[derive(Clone, Copy)]
-enum Arrival<'k> {
+enum Arrival {
     Plain,
-    /// A field, by this spelling.
-    Field(&'static Field, &'k str),
+    Field(&'static Field),
     Prototype,
 }
 
@@ -92,7 +99,7 @@ fn unwrapped(mut value: &dyn Dynamic) -> Option<(&dyn Dynamic, View<'_>)> {
 }
 
 #[inline(never)]
-fn step<'a, 'k>(value: &'a dyn Dynamic, key: &Segment<'k>) -> Option<(&'a dyn Dynamic, Arrival<'k>)> {
+fn step<'a>(value: &'a dyn Dynamic, key: &Segment<'_>) -> Option<(&'a dyn Dynamic, Arrival)> {
     const ABSENT: &dyn Dynamic = &None::<bool>;
     let (value, view) = unwrapped(value)?;
     match (view, value.shape().kind(), *key) {
@@ -100,7 +107,12 @@ fn step<'a, 'k>(value: &'a dyn Dynamic, key: &Segment<'k>) -> Option<(&'a dyn Dy
             if compound.fields().layout() == Layout::Named && compound.wrapping_name().is_none() =>
         {
             let found = compound.fields().find(name.as_bytes())?;
-            Some((compound.slot(found.slot)?.into_plain()?, Arrival::Field(found.field, name)))
+            Some((compound.slot(found.slot)?.into_plain()?, Arrival::Field(found.field)))
+        }
+        (View::Compound(tuple), Kind::Struct(fields), Segment::Index(_))
+            if fields.layout() == Layout::Tuple =>
+        {
+            Some((tuple.part(fields.at(position(*key, 1)?)?.slot)?.into_plain()?, Arrival::Plain))
         }
         (View::List(_), Kind::List(list), _) if list.is_set() => None,
         (View::List(list), _, Segment::Index(_)) => {
@@ -122,7 +134,7 @@ fn step<'a, 'k>(value: &'a dyn Dynamic, key: &Segment<'k>) -> Option<(&'a dyn Dy
 }
 
 #[inline(never)]
-fn glance_at<'a>(value: &'a dyn Dynamic, arrival: Arrival<'_>) -> Option<Glance<'a>> {
+fn glance_at<'a>(value: &'a dyn Dynamic, arrival: Arrival, key: Option<&Segment<'_>>) -> Option<Glance<'a>> {
     let table = match unwrapped(value)?.1 {
         View::None => return Some(Glance::None),
         View::Bool(value) => return Some(Glance::Bool(value)),
@@ -138,12 +150,13 @@ fn glance_at<'a>(value: &'a dyn Dynamic, arrival: Arrival<'_>) -> Option<Glance<
                 return Some(Glance::Str(variant.name()));
             }
             (_, Layout::Named) | (None, Layout::Unit) => Glance::Table,
+            (None, Layout::Tuple) => Glance::List(compound.fields().declared().len()),
             _ => return None,
         },
         _ => return None,
     };
     match (arrival, table) {
-        (Arrival::Field(field, spelling), _) if field.key() != spelling => None,
+        (Arrival::Field(field), _) if key != Some(&Segment::Name(field.key())) => None,
         (Arrival::Prototype, Glance::Table) => Some(Glance::Prototype),
         (Arrival::Prototype, _) => None,
         _ => Some(table),

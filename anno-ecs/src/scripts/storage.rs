@@ -46,6 +46,11 @@ impl<W: Engine> Store for Storage<W> {
         self.world(|world| (self.components[component as usize].slot.read)(world, handle::<W>(entity), see))
     }
 
+    fn peek(&self, entity: u64, component: u32, see: &mut dyn FnMut(&dyn Dynamic)) -> Option<bool> {
+        let (peek, entity) = (self.components.get(component as usize)?.slot.peek, handle::<W>(entity));
+        self.world.write(|world| peek(world, entity, see)).ok()
+    }
+
     fn write(
         &self,
         entity: u64,

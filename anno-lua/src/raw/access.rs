@@ -44,15 +44,14 @@ pub(super) unsafe fn quicken(state: *mut lua_State, metatable: c_int, relay: c_i
 }
 
 /// The first argument, if it is a node. A hook can get hold of a metamethod and call it with anything.
+///
+/// It leaves a value on the stack, so the other arguments must be looked at first.
 #[inline(always)]
 unsafe fn receiver<'a>(state: *mut lua_State) -> Option<&'a Node> {
     // SAFETY: only nodes have this metatable, and an argument stays on the stack for the whole call.
     unsafe {
-        if ffi::lua_getmetatable(state, 1) == 0 {
-            return None;
-        }
-        let is_node = ffi::lua_rawequal(state, -1, METATABLE) != 0;
-        ffi::lua_pop(state, 1);
+        let is_node = ffi::lua_getmetatable(state, 1) != 0
+            && ffi::lua_topointer(state, -1) == ffi::lua_topointer(state, METATABLE);
         is_node.then(|| node::at(state, 1))
     }
 }
@@ -88,7 +87,8 @@ unsafe extern "C-unwind" fn index(state: *mut lua_State) -> c_int {
     let mut buffer = TextBuffer::new();
     // SAFETY: see the module. With a key there are at least two arguments.
     unsafe {
-        let (Some(view), Some(key)) = (receiver(state), key(state)) else { return general(state, 2) };
+        let Some(key) = key(state) else { return general(state, 2) };
+        let Some(view) = receiver(state) else { return general(state, 2) };
         match guard(|| Ok(glance::get(view, Some(key), &mut buffer))) {
             Ok(seen) if seen.push_scalar(state, &buffer) => 1,
             Ok(seen) if seen.is_table() => {
@@ -109,11 +109,12 @@ unsafe extern "C-unwind" fn index(state: *mut lua_State) -> c_int {
 unsafe extern "C-unwind" fn new_index(state: *mut lua_State) -> c_int {
     // SAFETY: see the module. A string in the token is an argument, so it stays alive.
     unsafe {
-        let (Some(view), Some(key)) = (receiver(state), key(state)) else { return general(state, 3) };
+        let Some(key) = key(state) else { return general(state, 3) };
         let value = token_at(state, 3, false);
         if matches!(value, Token::Table | Token::Null | Token::Other(_)) {
             return general(state, 3);
         }
+        let Some(view) = receiver(state) else { return general(state, 3) };
         match guard(|| Ok(glance::set(view, key, &value))) {
             Ok(true) => 0,
             Ok(false) => general(state, 3),
@@ -143,9 +144,8 @@ unsafe extern "C-unwind" fn component(state: *mut lua_State) -> c_int {
     let mut buffer = TextBuffer::new();
     // SAFETY: see the module. The entity is at index 1.
     unsafe {
-        let (Some(entity), Some(Segment::Name(name))) = (receiver(state), key(state)) else {
-            return general(state, 2);
-        };
+        let Some(Segment::Name(name)) = key(state) else { return general(state, 2) };
+        let Some(entity) = receiver(state) else { return general(state, 2) };
         match guard(|| Ok(glance_at_component(entity, name, &mut buffer))) {
             Ok(Some((seen, _))) if seen.push_scalar(state, &buffer) => 1,
             Ok(Some((seen, root))) if seen.is_table() => {

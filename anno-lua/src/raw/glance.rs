@@ -98,53 +98,58 @@ pub(super) fn at_path(anchor: &Anchor, root: Root, path: &[Segment<'_>], buffer:
     let mut seen = Seen::Declined;
     let see =
         &mut |value: &_| seen = glance(value, path).map_or(Seen::Declined, |found| Seen::of(found, buffer));
-    match origin.try_read(root, see) {
-        Ok(true) => seen,
-        Ok(false) => Seen::NoComponent,
-        Err(_) => Seen::Declined,
+    match origin.peek(root, see) {
+        Some(true) => seen,
+        Some(false) => Seen::NoComponent,
+        None => Seen::Declined,
     }
 }
 
-/// Gives `then` the node's path followed by any `key`, and the worst fate along it.
+/// Room for the path of a view that is a part of another.
+type PathBuffer<'a> = Option<[Segment<'a>; LONGEST_PATH]>;
+
+/// The node's path followed by any `key`, and the worst fate along it. A removed view has none.
 #[inline(always)]
-fn with_path<R>(
-    node: &Node,
-    key: Option<Segment<'_>>,
-    then: impl FnOnce(&[Segment<'_>], Fate) -> R,
-) -> Option<R> {
-    let (depth, mut long) = (usize::from(node.depth), None);
+fn path_to<'a, 'b>(
+    node: &'a Node,
+    key: &'b Option<Segment<'a>>,
+    buffer: &'b mut PathBuffer<'a>,
+) -> Option<(&'b [Segment<'a>], Fate)> {
+    let depth = usize::from(node.depth);
     let (path, fate) = if depth == 0 {
         (key.as_slice(), node.fate.get())
     } else {
-        let path = long.insert([key.unwrap_or(Segment::Index(0)); LONGEST_PATH]);
+        let path = buffer.insert([key.unwrap_or(Segment::Index(0)); LONGEST_PATH]);
         let path = path.get_mut(..depth + usize::from(key.is_some()))?;
         let fate = node.trace(&mut path[..depth]);
         (&*path, fate)
     };
-    (fate != Fate::Removed).then(|| then(path, fate))
+    (fate != Fate::Removed).then_some((path, fate))
 }
 
 /// Looks at a view's own value, or at its part `key`.
 #[inline(always)]
-pub(super) fn get(node: &Node, key: Option<Segment<'_>>, buffer: &mut TextBuffer) -> Seen {
-    let seen = with_path(node, key, |path, fate| match at_path(node.anchor(), node.root(), path, buffer) {
+pub(super) fn get(node: &Node, key: Option<Segment<'_>>, text: &mut TextBuffer) -> Seen {
+    let mut buffer = None;
+    let Some((path, fate)) = path_to(node, &key, &mut buffer) else { return Seen::Declined };
+    match at_path(node.anchor(), node.root(), path, text) {
         // The part belongs below the node that has taken the place of the replaced one.
         seen if fate == Fate::Replaced && seen.is_table() => Seen::Declined,
         seen => seen,
-    });
-    seen.unwrap_or(Seen::Declined)
+    }
 }
 
 /// Sets a view's part `key`, or changes nothing and gives `false`.
 #[inline(always)]
 pub(super) fn set(node: &Node, key: Segment<'_>, value: &Token<'_>) -> bool {
-    let (Some(origin), mut is_set) = (node.anchor().origin(), false) else { return false };
+    let (key, mut buffer, mut is_set) = (Some(key), None, false);
+    let (Some(origin), Some((path, _))) = (node.anchor().origin(), path_to(node, &key, &mut buffer)) else {
+        return false;
+    };
     // An owner that refuses does so again the general way, where the error gets its path.
-    with_path(node, Some(key), |path, _| {
-        origin.try_write(node.root(), &mut |root| {
-            is_set = set_plain(root, path, value);
-            is_set
-        })
+    let _ = origin.try_write(node.root(), &mut |root| {
+        is_set = set_plain(root, path, value);
+        is_set
     });
     is_set
 }
