@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::components::registered;
+use crate::components::{Insert, registered};
 use crate::{ComponentSet, Engine};
 
 /// A prototype's components, prepared once so that they spawn quickly many times.
@@ -20,7 +20,10 @@ use crate::{ComponentSet, Engine};
 /// assert_eq!(world.query_mut::<&Speed>().into_iter().count(), 3);
 /// # Ok::<(), anno::Report>(())
 /// ```
-pub struct Blueprint<W: Engine>(W::Prepared);
+pub struct Blueprint<W: Engine> {
+    components: W::Prepared,
+    insert: Insert<W>,
+}
 
 impl<W: Engine> Blueprint<W> {
     /// Clones the components that are present.
@@ -35,19 +38,19 @@ impl<W: Engine> Blueprint<W> {
     pub(crate) fn of_checked_set<C: ComponentSet<W>>(components: &C) -> Self {
         let mut gathered = W::Gathered::default();
         components.__gather(&mut gathered);
-        Self(W::__prepare(gathered))
+        Self { components: W::__prepare(gathered), insert: C::__INSERT }
     }
 
     /// Makes an entity with clones of the components.
     #[inline]
     pub fn spawn(&self, world: &mut W) -> W::Entity {
-        world.__spawn(&self.0)
+        world.__spawn(&self.components)
     }
 
-    /// Gives an entity clones of the components, in place of any that it has of their types.
+    /// Gives an entity clones of the components, in place of any that it has of their names.
     /// Returns `false` if the entity no longer exists.
     pub fn insert(&self, world: &mut W, entity: W::Entity) -> bool {
-        world.__insert(entity, &self.0)
+        (self.insert)(world, entity, &self.components)
     }
 }
 

@@ -9,8 +9,9 @@ use crate::components::Component;
 pub(crate) fn of_world<W: Engine>(components: &[Component<W>], world: &W) -> Checksum {
     let mut parts = Vec::new();
     for component in components.iter().filter(|component| component.is_counted()) {
-        let name = u64::from(anno_checksum::of(&String::from(component.name())));
-        component.each_in_state(world, &mut |entity, value| {
+        let declared = (!component.is_rest()).then(|| of_name(component.name()));
+        component.each_in_state(world, |entity, name, value| {
+            let name = declared.unwrap_or_else(|| of_name(name));
             parts.push((W::__id(entity), (name, u64::from(anno_checksum::of(value)))));
         });
     }
@@ -25,4 +26,8 @@ pub(crate) fn of_world<W: Engine>(components: &[Component<W>], world: &W) -> Che
         .collect();
     entities.sort_unstable();
     anno_checksum::of(&entities)
+}
+
+fn of_name(name: &str) -> u64 {
+    anno_checksum::of(&String::from(name)).into()
 }

@@ -8,74 +8,10 @@ use anno_core::annotation::ChecksumOmit;
 use anno_core::dynamic::Dynamic;
 use anno_core::shape::{Field, Shape};
 
+use crate::mod_components::each_entry;
 use crate::{Engine, Snapshot, Stores};
 
-/// Declares a game's reflected components by name, as a struct that has an `Option` of each.
-///
-/// The struct is `Reflect`, `Clone`, `Default` and a [`ComponentSet`]. Put it in a prototype, and
-/// Lua lists an entity's components with the usual reports and editor definitions. A label is a
-/// struct with no fields, written `{}`. Attributes and doc comments pass through, so
-/// `checksum(omit)` leaves a whole component out of the world's checksum.
-///
-/// ```
-/// # use anno::Reflect;
-/// # #[derive(Reflect, Clone)] struct Position { x: f32, y: f32 }
-/// # #[derive(Reflect, Clone)] struct Sprite { file: String }
-/// # #[derive(Reflect, Clone)] struct Player;
-/// anno::ecs::components! {
-///     /// What an entity can be made of.
-///     struct Components {
-///         position: Position,
-///         #[anno(checksum(omit))]
-///         sprite: Sprite,
-///         /// Follows the keyboard.
-///         player: Player,
-///     }
-/// }
-///
-/// let hero: Components = anno::json::from_str(r#"{"position": {"x": 1}, "player": {}}"#)?;
-/// assert!(hero.player.is_some() && hero.sprite.is_none());
-/// # Ok::<(), anno::Report>(())
-/// ```
-#[macro_export]
-macro_rules! components {
-    (
-        $(#[$attribute:meta])*
-        $visibility:vis struct $name:ident $(<$($parameter:ident),+>)? {
-            $($(#[$field_attribute:meta])* $field_visibility:vis $field:ident: $component:ty),* $(,)?
-        }
-    ) => {
-        #[derive($crate::__private::Reflect, ::core::clone::Clone)]
-        #[anno(crate = $crate::__private::core)]
-        $(#[$attribute])*
-        $visibility struct $name $(<$($parameter),+>)? {
-            $($(#[$field_attribute])* $field_visibility $field: ::core::option::Option<$component>,)*
-        }
-
-        impl $(<$($parameter),+>)? ::core::default::Default for $name $(<$($parameter),+>)? {
-            fn default() -> Self {
-                Self { $($field: ::core::option::Option::None,)* }
-            }
-        }
-
-        impl<__World, $($($parameter),+)?> $crate::ComponentSet<__World> for $name $(<$($parameter),+>)?
-        where
-            $($($parameter: $crate::__private::core::Reflect + ::core::clone::Clone,)+)?
-            __World: $crate::Engine $(+ $crate::Stores<$component>)*,
-        {
-            const __SLOTS: &'static [$crate::__private::Slot<__World>] =
-                &[$($crate::__private::Slot::of::<$component>()),*];
-
-            fn __gather(&self, gathered: &mut <__World as $crate::Engine>::Gathered) {
-                $(if let ::core::option::Option::Some(component) = &self.$field {
-                    <__World as $crate::Stores<$component>>::__gather(gathered, component);
-                })*
-            }
-        }
-    };
-}
-
-/// A struct from [`components!`] whose components the world `W` can hold.
+/// A struct from [`components!`](crate::components!) whose components the world `W` can hold.
 ///
 /// Its functions see only those components, and only the entities that have one that counts.
 /// An entity that Bevy has disabled counts like any other.
@@ -97,8 +33,14 @@ pub trait ComponentSet<W: Engine>: Reflect + Clone + Default {
     const __SLOTS: &'static [Slot<W>];
 
     #[doc(hidden)]
+    const __INSERT: Insert<W> = W::__insert;
+
+    #[doc(hidden)]
     fn __gather(&self, gathered: &mut W::Gathered);
 }
+
+/// Gives an entity the components of a blueprint, and says whether it exists.
+pub type Insert<W> = fn(&mut W, <W as Engine>::Entity, &<W as Engine>::Prepared) -> bool;
 
 type See<'a> = &'a mut dyn FnMut(&dyn Dynamic);
 type Change<'a> = &'a mut dyn FnMut(&mut dyn Dynamic) -> bool;
@@ -158,8 +100,20 @@ impl<W: Engine> Component<W> {
         self.field.get::<ChecksumOmit>().is_none()
     }
 
-    /// Visits each entity that has this component, whether or not it is disabled.
-    pub(crate) fn each_in_state(self, world: &W, see: SeeEach<'_, W>) {
+    /// Whether this is the map of the components that mods add.
+    pub(crate) fn is_rest(self) -> bool {
+        self.field.is_rest()
+    }
+
+    /// Visits this component with its name, or each one in the map, on enabled and disabled entities.
+    pub(crate) fn each_in_state(self, world: &W, mut see: impl FnMut(W::Entity, &str, &dyn Dynamic)) {
+        let see: SeeEach<'_, W> = &mut |entity, value| {
+            if self.is_rest() {
+                each_entry(value, &mut |name, entry| see(entity, name, entry));
+            } else {
+                see(entity, self.name(), value);
+            }
+        };
         (self.slot.each)(world, see);
         (self.slot.each_disabled)(world, see);
     }

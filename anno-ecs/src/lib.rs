@@ -45,10 +45,12 @@ pub mod bevy;
 mod blueprint;
 mod checksum;
 mod components;
+mod declaration;
 mod desync;
 mod engine;
 #[cfg(feature = "hecs")]
 mod hecs;
+mod mod_components;
 mod scripts;
 mod snapshot;
 
@@ -56,6 +58,7 @@ pub use blueprint::Blueprint;
 pub use components::ComponentSet;
 pub use desync::Desync;
 pub use engine::{Engine, Stores};
+pub use mod_components::ModComponents;
 pub use scripts::{ScriptError, Scripts};
 pub use snapshot::Snapshot;
 
@@ -69,5 +72,6 @@ pub mod __private {
     pub use anno_core as core;
     pub use anno_derive::Reflect;
 
-    pub use crate::components::Slot;
+    pub use crate::components::{Insert, Slot};
+    pub use crate::mod_components::{gather, insert};
 }

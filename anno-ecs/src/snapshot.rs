@@ -55,11 +55,11 @@ impl Snapshot {
     pub(crate) fn of<W: Engine>(components: &[Component<W>], world: &W) -> Self {
         let mut entities = BTreeMap::<_, BTreeMap<_, _>>::new();
         for component in components.iter().filter(|component| component.is_counted()) {
-            component.each_in_state(world, &mut |entity, value| {
+            component.each_in_state(world, |entity, name, value| {
                 let mut fields = BTreeMap::new();
                 inspect(value, &[], 0, |place| scalars(place, &[], &mut fields)).expect("a value has a root");
                 let state = ComponentState { checksum: anno_checksum::of(value).to_string(), fields };
-                entities.entry(W::__id(entity)).or_default().insert(component.name().into(), state);
+                entities.entry(W::__id(entity)).or_default().insert(name.into(), state);
             });
         }
         let entities = entities.into_iter().map(|(id, components)| EntityState { id: label(id), components });

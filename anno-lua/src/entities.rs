@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use anno_core::Segment;
 use mlua::{AnyUserData, Function, Lua, Result, Value};
 
 use crate::address::Address;
@@ -60,9 +61,10 @@ impl Entities {
         Ok(tree::address(lua, value, Sort::Entity)?.map(|entity| (Self(entity.origin), entity.root.entity)))
     }
 
-    /// A view of one component.
-    pub fn view(&self, entity: u64, component: u32) -> View {
-        View(Address::of_root(self.0.clone(), Root { entity, component }))
+    /// A view of one component, or of the entry `key` in it.
+    pub fn view(&self, entity: u64, component: u32, key: Option<&str>) -> View {
+        let path = key.map(Segment::Name).into_iter().collect();
+        View(Address { path, ..Address::of_root(self.0.clone(), Root { entity, component }) })
     }
 
     /// An iterator for a `for` loop. It gives each of `entities` that has all the `columns` when its turn

@@ -2,13 +2,16 @@
 
 use std::sync::Arc;
 
+use anno_core::{Path, Segment};
 use anno_lua::entities::{Entities, EntityMethods, Store};
 use anno_lua::mlua::{BorrowedStr, Error, IntoLua, Lua, Result, Value};
+use anno_lua::view::View;
 
 use super::session::Session;
-use super::storage::handle;
+use super::storage::{Seat, handle};
 use crate::Engine;
 use crate::engine::{label, number};
+use crate::mod_components::each_entry;
 
 pub(super) fn methods<W: Engine>(lua: &Lua, session: &Arc<Session<W>>) -> Result<EntityMethods> {
     let [for_index, for_new_index, for_text] = [(); 3].map(|()| session.clone());
@@ -42,49 +45,59 @@ impl<W: Engine> Session<W> {
         from_lua::<W>(lua, &self.entities, value)
     }
 
+    fn view(&self, entity: W::Entity, seat: Seat<'_>) -> View {
+        self.entities.view(number::<W>(entity), seat.component, seat.key)
+    }
+
     /// `entity[name]`.
     fn get(&self, lua: &Lua, entity: W::Entity, name: &str) -> Result<Value> {
-        let component = self.component(name)?;
-        if self.storage.read(number::<W>(entity), component, &mut |_| {})? {
-            return self.entities.view(number::<W>(entity), component).into_lua(lua);
+        let seat = self.seat(name)?;
+        if self.storage.world(|world| self.storage.is_on(world, entity, seat))? {
+            return self.view(entity, seat).into_lua(lua);
         }
         self.storage.check_alive(entity).map(|()| Value::Nil)
     }
 
     /// Adds or replaces a component, or with nil removes it.
     pub(super) fn set(&self, lua: &Lua, entity: W::Entity, name: &str, value: Value) -> Result<()> {
-        let component = self.component(name)?;
+        let seat = self.seat(name)?;
         self.storage.check_alive(entity)?;
         if value.is_nil() || value.is_null() {
-            let remove = self.storage.components[component as usize].slot.remove;
-            self.storage.world_mut(|world| remove(world, entity))?;
+            self.storage.world_mut(|world| self.storage.remove(world, entity, seat))?;
         } else {
             let components = Value::Table(lua.create_table_from([(name, &value)])?);
             let blueprint = self.blueprint(lua, &components, &Value::Nil)?;
             self.storage.world_mut(|world| blueprint.insert(world, entity))?;
         }
-        self.entities.view(number::<W>(entity), component).note_replaced(lua, &value);
+        self.view(entity, seat).note_replaced(lua, &value);
         Ok(())
     }
 
     /// Printing is how a modder looks for a fault, so it works on a stale handle too.
     fn text(&self, entity: W::Entity) -> Result<String> {
-        let (name, entity) = (format!("entity {}", label(W::__id(entity))), number::<W>(entity));
-        match self.storage.contains(entity) {
+        let name = format!("entity {}", label(W::__id(entity)));
+        match self.storage.contains(number::<W>(entity)) {
             Ok(true) => {}
             Ok(false) => return Ok(name + " (despawned)"),
             Err(_) => return Ok(name),
         }
-        let mut components = Vec::new();
+        let mut names = Vec::<String>::new();
         for (component, index) in self.storage.components.iter().zip(0..) {
-            if self.storage.read(entity, index, &mut |_| {})? {
-                components.push(format!(
-                    "{} = {}",
-                    component.name(),
-                    self.entities.view(entity, index).to_text()?
-                ));
-            }
+            self.storage.read(number::<W>(entity), index, &mut |value| {
+                if component.is_rest() {
+                    each_entry(value, &mut |name, _| names.push(name.into()));
+                } else {
+                    names.push(component.name().into());
+                }
+            })?;
         }
-        Ok(format!("{name} {{{}}}", components.join(", ")))
+        let component = |name: &String| {
+            Ok(format!(
+                "{} = {}",
+                Path::from_iter([Segment::Name(name)]),
+                self.view(entity, self.seat(name)?).to_text()?
+            ))
+        };
+        Ok(format!("{name} {{{}}}", names.iter().map(component).collect::<Result<Vec<_>>>()?.join(", ")))
     }
 }

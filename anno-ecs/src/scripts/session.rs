@@ -4,11 +4,11 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anno_core::words::quoted;
 use anno_core::{Problem, ProblemKind, Report, suggest};
-use anno_lua::entities::{Entities, Store};
+use anno_lua::entities::Entities;
 use anno_lua::mlua::{Error, Function, Lua, Result, Value};
 use anno_lua::view::{self, View};
 
-use super::storage::Storage;
+use super::storage::{Seat, Storage};
 use crate::components::registered;
 use crate::{Blueprint, ComponentSet, Engine};
 
@@ -53,10 +53,9 @@ impl<W: Engine> Session<W> {
         (self.read_blueprint)(lua, [components, changes], self.prototypes().as_ref())
     }
 
-    /// The number of the component with this name.
-    pub(super) fn component(&self, name: &str) -> Result<u32> {
+    pub(super) fn seat<'a>(&self, name: &'a str) -> Result<Seat<'a>> {
         let known = self.storage.components.iter().map(|known| known.name());
-        self.storage.component(name).ok_or_else(|| unknown("component", name, known))
+        self.storage.seat(name).ok_or_else(|| unknown("component", name, known))
     }
 }
 

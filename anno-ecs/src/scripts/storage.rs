@@ -1,7 +1,7 @@
 //! The world as views see it: components by number, for as long as the game lends it.
 
-use anno_core::dynamic::Dynamic;
-use anno_core::{Path, Segment};
+use anno_core::dynamic::{Change, Dynamic, edit};
+use anno_core::{Options, Path, Segment};
 use anno_lua::Loan;
 use anno_lua::entities::Store;
 use anno_lua::mlua::{Error, Result};
@@ -9,10 +9,18 @@ use anno_lua::mlua::{Error, Result};
 use crate::Engine;
 use crate::components::Component;
 use crate::engine::{label, number};
+use crate::mod_components::has_entry;
 
 pub(super) struct Storage<W: Engine> {
     pub(super) components: Vec<Component<W>>,
     pub(super) world: Loan<W>,
+}
+
+/// Where a component is kept: by itself, or under a key in the map of those that mods add.
+#[derive(Clone, Copy)]
+pub(super) struct Seat<'a> {
+    pub(super) component: u32,
+    pub(super) key: Option<&'a str>,
 }
 
 impl<W: Engine> Storage<W> {
@@ -24,6 +32,28 @@ impl<W: Engine> Storage<W> {
     #[inline]
     pub(super) fn world_mut<R>(&self, change: impl FnOnce(&mut W) -> R) -> Result<R> {
         self.world.write(change).map_err(|_| not_lent())
+    }
+
+    /// Where the component with this name is kept.
+    pub(super) fn seat<'a>(&self, name: &'a str) -> Option<Seat<'a>> {
+        let rest = || self.components.iter().position(|known| known.is_rest())?.try_into().ok();
+        let declared = self.component(name).map(|component| Seat { component, key: None });
+        declared.or_else(|| Some(Seat { component: rest()?, key: Some(name) }))
+    }
+
+    pub(super) fn is_on(&self, world: &W, entity: W::Entity, Seat { component, key }: Seat<'_>) -> bool {
+        let (component, mut is_there) = (self.components[component as usize], false);
+        let Some(key) = key else { return component.is_on(world, entity) };
+        (component.slot.read)(world, entity, &mut |map| is_there = has_entry(map, key));
+        is_there
+    }
+
+    pub(super) fn remove(&self, world: &mut W, entity: W::Entity, Seat { component, key }: Seat<'_>) {
+        let slot = self.components[component as usize].slot;
+        let Some(key) = key else { return (slot.remove)(world, entity) };
+        (slot.write)(world, entity, &mut |map| {
+            has_entry(map, key) && edit(map, &[Segment::Name(key)], 1, Change::Clear, &Options::new()).is_ok()
+        });
     }
 
     pub(super) fn check_alive(&self, entity: W::Entity) -> Result<()> {
@@ -74,12 +104,16 @@ impl<W: Engine> Store for Storage<W> {
     }
 
     fn component(&self, name: &str) -> Option<u32> {
-        let is_named = |known: &Component<W>| known.name() == name || known.field.aliases().contains(&name);
+        let is_named = |known: &Component<W>| {
+            !known.is_rest() && (known.name() == name || known.field.aliases().contains(&name))
+        };
         self.components.iter().position(is_named)?.try_into().ok()
     }
 
     fn path(&self, component: u32) -> Path {
-        Path::from_iter([Segment::Name(self.components[component as usize].name())])
+        // The name of a mod's component is the first step of the path within the map.
+        let component = self.components[component as usize];
+        (!component.is_rest()).then(|| Segment::Name(component.name())).into_iter().collect()
     }
 }
 

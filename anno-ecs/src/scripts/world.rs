@@ -69,21 +69,23 @@ impl<W: Engine> UserData for World<W> {
 
 /// The loop holds handles and no borrow, which is what lets it change the world.
 fn find<W: Engine>(lua: &Lua, session: &Session<W>, names: &[BorrowedStr]) -> Result<Function> {
-    let numbers = names.iter().map(|name| session.component(name)).collect::<Result<Vec<_>>>()?;
-    let wanted: Vec<_> = numbers.iter().map(|&number| session.storage.components[number as usize]).collect();
-    let Some((first, others)) = wanted.split_first() else {
+    let (storage, seats) = (&session.storage, names.iter().map(|name| session.seat(name)));
+    let seats = seats.collect::<Result<Vec<_>>>()?;
+    let Some((first, later)) = seats.split_first() else {
         return Err(Error::runtime("`find` needs the name of at least one component"));
     };
-    let mut matches = Vec::new();
-    session.storage.world(|world| {
-        (first.slot.each)(world, &mut |entity, _| {
-            if others.iter().all(|component| component.is_on(world, entity)) {
+    // An entity that has the map need not have the first key.
+    let (to_check, mut matches) = (if first.key.is_some() { &seats } else { later }, Vec::new());
+    storage.world(|world| {
+        (storage.components[first.component as usize].slot.each)(world, &mut |entity, _| {
+            if to_check.iter().all(|&seat| storage.is_on(world, entity, seat)) {
                 matches.push(number::<W>(entity));
             }
         });
     })?;
     // Storage order depends on components that only one peer may have, so this sorts by index.
     matches.sort_unstable_by_key(|&entity| entity as u32);
-    let columns: Vec<_> = names.iter().map(|name| &**name).zip(numbers.into_iter().map(Some)).collect();
+    let numbers = seats.iter().map(|seat| seat.key.is_none().then_some(seat.component));
+    let columns: Vec<_> = names.iter().map(|name| &**name).zip(numbers).collect();
     session.entities.rows(lua, &columns, &matches)
 }

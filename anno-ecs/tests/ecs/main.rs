@@ -1,6 +1,7 @@
 //! One suite for both engines, and then what is particular to Bevy.
 
 mod game;
+mod mod_components;
 mod plugin;
 mod scripts;
 mod sync;
