@@ -120,11 +120,12 @@ impl<W: Engine, C: Part> UserData for PartByHand<W, C> {
 }
 
 type Row = (AnyUserData, AnyUserData, AnyUserData);
+type Rows<W> = RefCell<HashMap<<W as Engine>::Handle, Row>>;
 
 /// With `rows`, it keeps each entity's userdata from frame to frame, as `Scripts` does.
 struct WorldByHand<W: Engine> {
     world: Rc<RefCell<W>>,
-    rows: Option<Rc<RefCell<HashMap<W::Handle, Row>>>>,
+    rows: Option<Rc<Rows<W>>>,
 }
 
 impl<W: Engine> UserData for WorldByHand<W> {
@@ -146,7 +147,7 @@ fn new_row<W: Engine>(
     lua: &Lua,
     world: &Rc<RefCell<W>>,
     entity: W::Handle,
-    rows: Option<&RefCell<HashMap<W::Handle, Row>>>,
+    rows: Option<&Rows<W>>,
 ) -> Result<Row> {
     let row = (
         lua.create_userdata(EntityByHand::<W>(entity))?,
