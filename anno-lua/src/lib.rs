@@ -37,7 +37,7 @@ pub use mlua;
 use mlua::{Lua, Value};
 #[cfg(any(feature = "lua54", feature = "lua55"))]
 #[doc(hidden)]
-pub use raw::shortage::watching_for_shortage;
+pub use raw::watch::watching;
 #[doc(hidden)]
 pub use raw::{Loan, Unavailable};
 

@@ -10,6 +10,7 @@ use anno_lua::definitions::{Definitions, inner_name};
 use anno_lua::mlua::{self, Lua};
 
 use crate::Loader;
+use crate::config::Setup;
 use crate::kinds::root_kinds;
 
 const SANDBOX: &str = r#"
@@ -43,10 +44,10 @@ impl<T: Reflect + Send> Loader<T> {
     pub fn definitions(&self) -> String {
         let outline = Outline::of(T::SHAPE);
         let types = Definitions::new(&outline);
-        let data = data(&outline, &types, T::SHAPE, &self.settings.root);
+        let data = data(&outline, &types, T::SHAPE, &self.config.root);
         let host_globals =
             self.host_globals().into_iter().map(|(name, ty)| format!("\n---@type {ty}\n{name} = nil\n"));
-        [types.text, data, defines(&self.settings.defines), SANDBOX.into()]
+        [types.text, data, defines(&self.config.defines), SANDBOX.into()]
             .into_iter()
             .chain(host_globals)
             .collect()
@@ -65,9 +66,9 @@ impl<T: Reflect + Send> Loader<T> {
             Ok(())
         });
         let mut bare = self.clone();
-        bare.settings.sources.clear();
-        bare.settings.setups.insert(0, snapshot.clone());
-        bare.settings.setups.push(snapshot);
+        bare.config.sources.clear();
+        bare.config.setups.insert(0, Setup::Rust(snapshot.clone()));
+        bare.config.setups.push(Setup::Rust(snapshot));
         // Without mods the data may well be incomplete, which does not matter here.
         _ = bare.load();
         let snapshots = snapshots.lock().expect("nothing panics under this lock");

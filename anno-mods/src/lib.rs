@@ -33,32 +33,29 @@
 #[cfg(feature = "tools")]
 pub mod cli;
 
+mod blame;
+mod config;
 mod editor;
 mod kinds;
-mod load;
 mod loader;
 mod manifest;
-mod mods;
+mod packages;
 #[cfg(feature = "tools")]
 mod reference;
 mod report;
 mod run;
-mod sandbox;
-mod settings;
+mod syntax;
 mod text;
-mod tokens;
-mod trace;
 #[cfg(feature = "tools")]
 mod watch;
 
-pub use load::LoadedMods;
-pub use loader::Loader;
+pub use blame::Change;
+pub use config::Progress;
+pub use loader::{LoadedMods, Loader};
 pub use manifest::{Manifest, Mismatch};
 #[doc(hidden)]
-pub use mods::parse_dependency;
-pub use mods::{ModInfo, Source};
+pub use packages::parse_dependency;
+pub use packages::{ModInfo, Source};
 pub use report::{Diagnostic, Diagnostics, Location};
-pub use settings::Progress;
-pub use trace::Change;
 #[cfg(feature = "tools")]
 pub use watch::Watcher;

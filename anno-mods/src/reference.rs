@@ -25,7 +25,7 @@ impl<T: Reflect> Loader<T> {
     pub fn reference(&self, game: &str, data: Option<&T>) -> String {
         let options = Options::new().link(true).max_problems(usize::MAX);
         let read = |value: &Value| from_value_with::<T>(value, &options).err();
-        let config = &self.settings;
+        let config = &self.config;
         let game = anno_docs::Game {
             name: game,
             root: &config.root,

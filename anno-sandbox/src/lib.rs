@@ -1,1 +1,39 @@
-//! A limited Lua state that gives the same results on every machine.
+//! A Lua state for scripts that you do not trust, and that must give every player the same result.
+//!
+//! Scripts cannot reach files or the process. `pairs`, `table.sort`, `math.random` and `tostring` do the
+//! same on every machine. A script that reaches a [limit](Limits) is stopped, and cannot catch that.
+//!
+//! The mod loader runs its scripts in a [`Sandbox`], and a game can put its own there too.
+//!
+//! ```
+//! use anno::sandbox::{LimitReached, Limits, Sandbox};
+//!
+//! let sandbox = Sandbox::new(Limits::new().memory(8 << 20))?;
+//! let lua = sandbox.lua();
+//!
+//! let first_key: String = sandbox.run(|| lua.load("return (next{b = 1, a = 2})").eval())??;
+//! assert_eq!(first_key, "a");
+//!
+//! let greedy = lua.load("pcall(function() local s = 'x' while true do s = s .. s end end)");
+//! assert!(matches!(sandbox.run(|| greedy.exec()), Err(LimitReached::Memory(_))));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+#![forbid(unsafe_code)]
+// Without a Lua that suits, the facade says so in one message.
+#![cfg(any(feature = "lua54", feature = "lua55"))]
+
+mod guard;
+mod library;
+mod limits;
+mod sandbox;
+
+pub use limits::{LimitReached, Limits};
+pub use sandbox::Sandbox;
+
+/// What anno's own crates need in order to build on the sandbox. It may change in any release.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::guard::Guard;
+    pub use crate::library::{CHUNK, run_part};
+    pub use crate::sandbox::{guard, shared};
+}

@@ -17,12 +17,12 @@ mod node;
 mod play;
 mod relay;
 mod rows;
-#[cfg(any(feature = "lua54", feature = "lua55"))]
-pub(crate) mod shortage;
 mod snapshot;
 mod source;
 mod stack;
 pub(crate) mod tree;
+#[cfg(any(feature = "lua54", feature = "lua55"))]
+pub(crate) mod watch;
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 

@@ -29,7 +29,7 @@ pub(super) fn run<T: Reflect + Send>(context: &Context<T>, arguments: &ArgMatche
 }
 
 fn watch<T: Reflect + Send>(loader: &Loader<T>, console: &Console) -> Result<(), Failure> {
-    if loader.settings.watched().next().is_none() {
+    if loader.config.watched().next().is_none() {
         return Err(Failure::BadUsage("there is nothing on disk to watch: add --mods DIR".into()));
     }
     let mut watcher =

@@ -8,8 +8,8 @@ use anno_core::Reflect;
 use anno_core::words::{clip, printable};
 
 use super::Failure;
+use crate::config::printed;
 use crate::report::{Diagnostic, printed_line};
-use crate::settings::printed;
 use crate::{Diagnostics, Loader, Progress};
 
 /// A load that ends within this many reports of progress shows none.

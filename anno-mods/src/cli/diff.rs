@@ -53,7 +53,7 @@ pub(super) fn run<T: Reflect + Send>(context: &Context<T>, arguments: &ArgMatche
             Comparison::new([left.checksum(), right.checksum()], left.diff(&right).iter().map(Row::from))
         }
         (false, false) => {
-            let options = &context.loader.settings.read_options;
+            let options = &context.loader.config.read_options;
             let read =
                 |json: &[u8]| anno_json::from_slice_with::<T>(json, options).map(|loaded| loaded.value);
             let (left, right) = (left.read("dump", read)?, right.read("dump", read)?);

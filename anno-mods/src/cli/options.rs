@@ -44,14 +44,12 @@ pub(super) fn apply<'a, T>(
 ) -> Context<T> {
     let mut is_json = false;
     for matches in levels {
-        let settings = &mut loader.settings;
-        settings
-            .sources
-            .extend(matches.get_many::<PathBuf>("mods").into_iter().flatten().map(Source::all_in));
-        settings.deny_warnings |= matches.get_flag("deny-warnings");
-        settings.time_limit = *matches.get_one("time-limit").unwrap_or(&settings.time_limit);
-        settings.memory_limit = *matches.get_one("memory-limit").unwrap_or(&settings.memory_limit);
-        settings.file_size_limit = *matches.get_one("file-size-limit").unwrap_or(&settings.file_size_limit);
+        let config = &mut loader.config;
+        config.sources.extend(matches.get_many::<PathBuf>("mods").into_iter().flatten().map(Source::all_in));
+        config.deny_warnings |= matches.get_flag("deny-warnings");
+        config.time_limit = *matches.get_one("time-limit").unwrap_or(&config.time_limit);
+        config.memory_limit = *matches.get_one("memory-limit").unwrap_or(&config.memory_limit);
+        config.file_size_limit = *matches.get_one("file-size-limit").unwrap_or(&config.file_size_limit);
         is_json = matches.get_one::<String>("format").map_or(is_json, |format| format == "json");
     }
     let console = Console::new(is_json);

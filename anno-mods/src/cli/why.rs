@@ -7,7 +7,7 @@ use clap::{Arg, ArgMatches, Command};
 
 use super::{Context, Failure};
 use crate::Change;
-use crate::report::Place;
+use crate::report::LocationKeys;
 
 pub(super) fn command() -> Command {
     let path = Arg::new("path").value_name("PATH").required(true).value_parser(parse_path);
@@ -28,13 +28,14 @@ struct Entry {
     value: Option<String>,
     r#mod: Option<String>,
     #[anno(flatten)]
-    place: Place,
+    location: LocationKeys,
+    helper: Option<LocationKeys>,
 }
 
 pub(super) fn run<T: Reflect + Send>(context: &Context<T>, arguments: &ArgMatches) -> Result<(), Failure> {
     let typed: &Path = arguments.get_one("path").expect("clap requires it");
     // Modders copy paths from their scripts, where they begin with the root.
-    let root: Vec<_> = context.loader.settings.root.split('.').map(Segment::Name).collect();
+    let root: Vec<_> = context.loader.config.root.split('.').map(Segment::Name).collect();
     let has_root =
         typed.segments().len() > root.len() && typed.segments().take(root.len()).eq(root.iter().copied());
     let path: Path = typed.segments().skip(if has_root { root.len() } else { 0 }).collect();
@@ -58,19 +59,20 @@ pub(super) fn run<T: Reflect + Send>(context: &Context<T>, arguments: &ArgMatche
 }
 
 fn entry(change: &Change) -> Entry {
-    let place = change.location.as_ref().map(Place::from).unwrap_or_default();
     Entry {
         path: change.path.to_string(),
         value: change.value.clone(),
         r#mod: change.mod_name.clone(),
-        place,
+        location: change.location.as_ref().map(LocationKeys::from).unwrap_or_default(),
+        helper: change.helper.as_ref().map(LocationKeys::from),
     }
 }
 
 fn table(changes: &[Change]) -> String {
     let row = |change: &Change| {
         let location = change.location.as_ref().map(ToString::to_string).unwrap_or_default();
-        let write = format!("{} = {}", change.path, change.value.as_deref().unwrap_or("nil"));
+        let mut write = format!("{} = {}", change.path, change.value.as_deref().unwrap_or("nil"));
+        write.extend(change.helper.iter().map(|helper| format!("  (through {helper})")));
         [change.mod_name.as_deref().unwrap_or("(the game)").into(), location, write]
     };
     let rows: Vec<[String; 3]> = changes.iter().map(row).collect();

@@ -5,13 +5,46 @@ use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer,
 
 use super::{Diagnostic, Diagnostics, Location, tidy};
 
+/// Fewer like warnings than this are each drawn in full.
+const FEWEST_GROUPED: usize = 4;
+const MOST_LISTED: usize = 8;
+
+/// Errors come last, because a terminal shows the end.
 pub(super) fn draw(diagnostics: &Diagnostics, renderer: &Renderer) -> String {
-    let groups = diagnostics.iter().map(group).chain(summary(diagnostics));
+    let mut alike: Vec<Vec<&Diagnostic>> = Vec::new();
+    for warning in diagnostics.iter().filter(|diagnostic| diagnostic.is_warning()) {
+        let likeness = |it: &Diagnostic| (it.0.message.clone(), it.0.help.clone(), it.0.mod_name.clone());
+        match alike.iter_mut().find(|others| likeness(others[0]) == likeness(warning)) {
+            Some(others) => others.push(warning),
+            None => alike.push(vec![warning]),
+        }
+    }
+    let warnings = alike.iter().flat_map(|alike| match alike.len() {
+        ..FEWEST_GROUPED => alike.iter().map(|warning| group(warning)).collect(),
+        _ => vec![group(alike[0]).element(Level::NOTE.message(list_of(&alike[1..])))],
+    });
+    let errors = diagnostics.iter().filter(|diagnostic| !diagnostic.is_warning()).map(group);
+    let groups = warnings.chain(errors).chain(summary(diagnostics));
     groups.map(|group| renderer.render(&[group])).collect::<Vec<_>>().join("\n\n")
 }
 
+/// Further warnings of one sort, in a line each.
+fn list_of(others: &[&Diagnostic]) -> String {
+    let mut list = format!("and {} more like it:", others.len());
+    for other in others.iter().take(MOST_LISTED) {
+        let parts =
+            [other.path().map(|path| tidy(&path.to_string())), other.location().map(Location::to_string)];
+        list += &format!("\n{}", parts.into_iter().flatten().collect::<Vec<_>>().join(" at "));
+    }
+    if others.len() > MOST_LISTED { list + "\n…" } else { list }
+}
+
 fn group(diagnostic: &Diagnostic) -> Group<'_> {
-    let level = if diagnostic.is_warning() { Level::WARNING } else { Level::ERROR };
+    let level = match diagnostic.0.level {
+        super::Level::Error => Level::ERROR,
+        super::Level::Warning => Level::WARNING,
+        super::Level::Note => Level::NOTE,
+    };
     let title = match diagnostic.path() {
         Some(path) => format!("{}: {}", tidy(&path.to_string()), diagnostic.message()),
         None => diagnostic.message().into(),
@@ -24,6 +57,7 @@ fn group(diagnostic: &Diagnostic) -> Group<'_> {
     for (label, location) in diagnostic.related() {
         elements.extend(show(Some(location), AnnotationKind::Context, Some(label.into())));
     }
+    elements.extend(diagnostic.notes().map(|note| Level::NOTE.message(note).into()));
     elements.extend(diagnostic.advice().map(|advice| Level::HELP.message(advice).into()));
     level.primary_title(title).elements(elements)
 }

@@ -2,18 +2,18 @@
 
 use anno_derive::Reflect;
 
-use super::{Diagnostic, Diagnostics, Location};
+use super::{Diagnostic, Diagnostics, Level, Location};
 
 /// A [`Location`] as the keys `file`, `line` and `column`.
 #[derive(Default, Reflect)]
 #[anno(crate = anno_core)]
-pub(crate) struct Place {
+pub(crate) struct LocationKeys {
     file: Option<String>,
     line: Option<usize>,
     column: Option<usize>,
 }
 
-impl From<&Location> for Place {
+impl From<&Location> for LocationKeys {
     fn from(location: &Location) -> Self {
         let (line, column) = location.position().map(|position| (position.line, position.column)).unzip();
         Self { file: Some(location.file().into()), line, column }
@@ -25,7 +25,7 @@ impl From<&Location> for Place {
 struct Related {
     message: String,
     #[anno(flatten)]
-    place: Place,
+    location: LocationKeys,
 }
 
 #[derive(Default, Reflect)]
@@ -36,7 +36,8 @@ struct Line {
     path: Option<String>,
     r#mod: Option<String>,
     #[anno(flatten)]
-    place: Place,
+    location: LocationKeys,
+    notes: Option<Vec<String>>,
     help: Option<String>,
     related: Vec<Related>,
 }
@@ -45,14 +46,20 @@ impl From<&Diagnostic> for Line {
     fn from(diagnostic: &Diagnostic) -> Self {
         let related = |(message, location): (&str, &Location)| Related {
             message: message.into(),
-            place: location.into(),
+            location: location.into(),
         };
         Self {
-            level: if diagnostic.is_warning() { "warning" } else { "error" }.into(),
+            level: match diagnostic.0.level {
+                Level::Error => "error",
+                Level::Warning => "warning",
+                Level::Note => "note",
+            }
+            .into(),
             message: diagnostic.message().into(),
             path: diagnostic.path().map(ToString::to_string),
             r#mod: diagnostic.mod_name().map(Into::into),
-            place: diagnostic.location().map(Place::from).unwrap_or_default(),
+            location: diagnostic.location().map(LocationKeys::from).unwrap_or_default(),
+            notes: Some(diagnostic.0.notes.clone()).filter(|notes| !notes.is_empty()),
             help: diagnostic.advice().map(Into::into),
             related: diagnostic.related().map(related).collect(),
         }
@@ -72,6 +79,7 @@ pub(super) fn lines(diagnostics: &Diagnostics) -> String {
 }
 
 /// What a mod printed, in the form of a diagnostic.
+#[cfg(feature = "tools")]
 pub(crate) fn printed_line(mod_name: &str, text: &str) -> String {
     Line { level: "print".into(), message: text.into(), r#mod: Some(mod_name.into()), ..Line::default() }
         .text()

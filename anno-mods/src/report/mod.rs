@@ -8,33 +8,51 @@ use std::fmt;
 
 use anno_core::words::{clip, printable};
 use anno_core::{Path, Problem};
-pub(crate) use json::{Place, printed_line};
+#[cfg(feature = "tools")]
+pub(crate) use json::{LocationKeys, printed_line};
 pub use location::Location;
 
-/// One error or warning about the mods.
+const LONGEST_MESSAGE: usize = 2000;
+
+/// One error, warning or note about the mods.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic(Box<Details>);
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 struct Details {
-    is_warning: bool,
+    level: Level,
     message: String,
     path: Option<Path>,
     mod_name: Option<String>,
     location: Option<Location>,
     related: Vec<(String, Location)>,
+    notes: Vec<String>,
     help: Option<String>,
+}
+
+/// In the order in which a list holds them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Level {
+    #[default]
+    Error,
+    Warning,
+    Note,
 }
 
 /// A script chooses its own error messages, so they may be huge or hold escape codes.
 fn tidy(text: &str) -> String {
-    printable(clip(text, 2000))
+    printable(clip(text, LONGEST_MESSAGE))
 }
 
 impl Diagnostic {
     /// Whether the mods load all the same.
     pub fn is_warning(&self) -> bool {
-        self.0.is_warning
+        self.0.level != Level::Error
+    }
+
+    /// Whether this only informs. A note counts as no warning, and `deny_warnings` leaves it a note.
+    pub fn is_note(&self) -> bool {
+        self.0.level == Level::Note
     }
 
     /// What is wrong, in one line.
@@ -62,25 +80,35 @@ impl Diagnostic {
         self.0.related.iter().map(|(label, location)| (label.as_str(), location))
     }
 
+    /// Further lines: the rest of a script's own message, or why there is no location.
+    pub fn notes(&self) -> impl Iterator<Item = &str> {
+        self.0.notes.iter().map(String::as_str)
+    }
+
     /// What to do about it, such as the spelling that was probably meant.
     pub fn advice(&self) -> Option<&str> {
         self.0.help.as_deref()
     }
 
     pub(crate) fn error(message: impl AsRef<str>) -> Self {
-        Self(Box::new(Details { message: tidy(message.as_ref()), ..Details::default() }))
+        let message = clip(message.as_ref(), LONGEST_MESSAGE).replace('\t', "  ");
+        let mut lines = message.lines().filter(|line| !line.trim().is_empty()).map(|it| printable(it.into()));
+        let message = lines.next().unwrap_or_default();
+        Self(Box::new(Details { message, notes: lines.collect(), ..Details::default() }))
     }
 
     pub(crate) fn warning(message: impl AsRef<str>) -> Self {
-        let mut warning = Self::error(message);
-        warning.0.is_warning = true;
-        warning
+        Self::error(message).with_level(Level::Warning)
+    }
+
+    fn with_level(mut self, level: Level) -> Self {
+        self.0.level = level;
+        self
     }
 
     pub(crate) fn from_problem(problem: &Problem) -> Self {
-        let mut diagnostic = Self::error(problem.message()).about(problem.path());
-        diagnostic.0.is_warning = problem.is_warning();
-        diagnostic.suggest(problem.suggestion())
+        let level = if problem.is_warning() { Level::Warning } else { Level::Error };
+        Self::error(problem.message()).with_level(level).about(problem.path()).suggest(problem.suggestion())
     }
 
     pub(crate) fn about(mut self, path: &Path) -> Self {
@@ -103,6 +131,11 @@ impl Diagnostic {
         self
     }
 
+    pub(crate) fn note(mut self, note: impl AsRef<str>) -> Self {
+        self.0.notes.push(tidy(note.as_ref()));
+        self
+    }
+
     pub(crate) fn help(mut self, help: impl AsRef<str>) -> Self {
         self.0.help = Some(tidy(help.as_ref()));
         self
@@ -116,9 +149,9 @@ impl Diagnostic {
     }
 }
 
-/// Everything that one load has to say: errors first, then warnings.
+/// Everything that one load has to say: errors first, then warnings and notes.
 ///
-/// It displays as rustc draws its reports.
+/// It displays as rustc draws its reports, but with the errors last, where a terminal leaves them in view.
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct Diagnostics {
     list: Vec<Diagnostic>,
@@ -131,7 +164,7 @@ pub struct Diagnostics {
 
 impl Diagnostics {
     pub(crate) fn new(mut list: Vec<Diagnostic>) -> Self {
-        list.sort_by_key(Diagnostic::is_warning);
+        list.sort_by_key(|diagnostic| diagnostic.0.level);
         Self { list, ..Self::default() }
     }
 
@@ -141,7 +174,7 @@ impl Diagnostics {
     }
 
     pub(crate) fn deny_warnings(&mut self) {
-        self.list.iter_mut().for_each(|diagnostic| diagnostic.0.is_warning = false);
+        self.list.iter_mut().filter(|it| !it.is_note()).for_each(|it| it.0.level = Level::Error);
         self.unlisted_errors += std::mem::take(&mut self.unlisted_warnings);
     }
 
@@ -162,7 +195,7 @@ impl Diagnostics {
 
     /// How many warnings were found, including any that were not kept.
     pub fn warning_count(&self) -> usize {
-        self.iter().filter(|diagnostic| diagnostic.is_warning()).count() + self.unlisted_warnings
+        self.iter().filter(|diagnostic| diagnostic.0.level == Level::Warning).count() + self.unlisted_warnings
     }
 
     /// The drawn report, with ANSI colours.

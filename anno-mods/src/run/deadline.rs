@@ -2,18 +2,17 @@
 
 use std::panic::resume_unwind;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::{Run, failure};
+use crate::config::Progress;
 use crate::report::Diagnostic;
-use crate::settings::Progress;
 
 const TICK: Duration = Duration::from_millis(100);
 /// How long the scripts get to stop by themselves, which tells the line that they were on.
-const GRACE: Duration = Duration::from_millis(250);
+const GRACE: Duration = Duration::from_millis(150);
 /// Room for Lua's 200 nested C calls and for the reader, in a debug build too.
 const STACK: usize = 16 << 20;
 
@@ -31,22 +30,20 @@ pub(super) fn supervise<R: Send + 'static>(
     let worker =
         worker.map_err(|error| Diagnostic::error(format!("cannot start a thread for the mods: {error}")))?;
 
-    let (start, limit) = (Instant::now(), run.plan.settings.time_limit);
     loop {
-        // Reading has limits of its own.
-        let left = if run.state().is_finished { TICK } else { limit.saturating_sub(start.elapsed()) };
-        if left.is_zero() {
-            run.is_out_of_time.store(true, Ordering::Relaxed);
-        }
-        if ended.recv_timeout(if left.is_zero() { GRACE } else { left.min(TICK) })
-            != Err(RecvTimeoutError::Timeout)
-        {
+        if ended.recv_timeout(TICK) != Err(RecvTimeoutError::Timeout) {
             return worker.join().unwrap_or_else(|panic| resume_unwind(panic));
         }
-        if left.is_zero() && !run.state().is_finished {
+        let (start, is_finished) = {
+            let state = run.state();
+            (state.start, state.is_finished)
+        };
+        // Reading has limits of its own.
+        let allowed = run.plan.config.time_limit.saturating_add(GRACE);
+        if !is_finished && start.is_some_and(|start| start.elapsed() > allowed) {
             return Err(failure::stuck(run));
         }
-        if let Some(show) = &run.plan.settings.progress {
+        if let Some(show) = &run.plan.config.progress {
             show(&progress(run));
         }
     }

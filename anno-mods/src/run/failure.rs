@@ -1,32 +1,23 @@
 //! Turns a script that ended badly into a diagnostic.
 
-use std::sync::atomic::Ordering;
 use std::sync::{Arc, OnceLock};
 
-use anno_core::suggest;
-use anno_core::words::size;
-use anno_lua::mlua::{self, Value};
+use anno_lua::mlua::{self, Lua, Value};
+use anno_sandbox::__private::CHUNK;
+use anno_sandbox::LimitReached;
 
-use super::{Frame, Quotes, Run, ScriptId};
+use super::{Environment, Frame, Quotes, Run, ScriptId, unknown_kind};
 use crate::report::Diagnostic;
-use crate::sandbox::{self, Sandbox};
 
-/// What Lua raises when an allocation fails.
-const NO_MEMORY: &str = "not enough memory";
 const CALLERS_SHOWN: usize = 3;
 
-/// Whether a script may not catch this error. It would run on past its time, or take a turn that
-/// depends on how its machine counts memory.
-pub(crate) fn is_fatal(run: &Run, error: &Value) -> bool {
-    run.is_out_of_time.load(Ordering::Relaxed) || is_out_of_memory(error)
-}
-
-fn is_out_of_memory(error: &Value) -> bool {
-    match error {
-        Value::String(message) => *message == NO_MEMORY,
-        Value::Error(error) => matches!(root_cause(error), mlua::Error::MemoryError(_)),
-        _ => false,
-    }
+/// The stack at an error.
+#[derive(Clone, Default)]
+struct Stack {
+    /// Innermost first.
+    frames: Vec<Frame>,
+    /// The first of them that is not in a helper from elsewhere.
+    own: Option<Frame>,
 }
 
 fn root_cause(error: &mlua::Error) -> &mlua::Error {
@@ -36,77 +27,89 @@ fn root_cause(error: &mlua::Error) -> &mlua::Error {
     }
 }
 
-pub(super) fn run_script(run: &Arc<Run>, sandbox: &Sandbox, script: ScriptId) -> Result<(), Diagnostic> {
-    let frames = Arc::new(OnceLock::new());
-    let (shared_run, shared_frames) = (run.clone(), frames.clone());
-    let outcome =
-        sandbox.run(script, move |lua| _ = shared_frames.set(shared_run.frames(lua).collect::<Vec<_>>()));
-    let Some(error) = outcome.unwrap_or_else(|error| Some(Value::Error(error.into()))) else { return Ok(()) };
-
-    let message = message_of(&error);
-    let (named, message) = without_positions(run, &message);
-    let mut frames = frames.get().cloned().unwrap_or_default();
-    if let Some(named) = named {
-        // `error(message, 2)` blames a caller, and a file that does not compile is on no stack.
-        match frames.iter().position(|frame| *frame == named) {
-            Some(place) => drop(frames.drain(..place)),
-            None => frames.insert(0, named),
-        }
-    }
-    frames.dedup();
-
-    let mut diagnostic = past_limit(run, &error)
-        .or_else(|| unknown_kind(run, sandbox, message))
-        .unwrap_or_else(|| Diagnostic::error(message));
-    let mut quotes = Quotes::new(run);
-    diagnostic = diagnostic.at(frames.first().map_or(quotes.file(script), |frame| quotes.line(*frame)));
-    for caller in frames.iter().skip(1).take(CALLERS_SHOWN) {
-        diagnostic = diagnostic.see("called from here", quotes.line(*caller));
-    }
-    Err(blame(run, diagnostic))
+pub(super) fn run_script(
+    run: &Arc<Run>,
+    environment: &Environment,
+    script: ScriptId,
+) -> Result<(), Diagnostic> {
+    let stack = Arc::new(OnceLock::new());
+    let (shared_run, shared_stack) = (run.clone(), stack.clone());
+    let on_error = move |lua: &Lua, ()| {
+        let frames: Vec<_> = shared_run.frames(lua).collect();
+        let own = frames.iter().copied().find(|frame| shared_run.is_own(frame.script));
+        _ = shared_stack.set(Stack { frames, own });
+        Ok(())
+    };
+    let outcome = environment.sandbox.run(|| {
+        environment.call::<(bool, Value)>("run_stage", (script, environment.lua().create_function(on_error)?))
+    });
+    let stack = stack.get().cloned().unwrap_or_default();
+    let raised = match outcome {
+        Ok(Ok((true, _))) => return Ok(()),
+        Ok(Ok((false, raised))) => raised,
+        Ok(Err(error)) => Value::Error(error.into()),
+        Err(limit) => return Err(past_limit(run, &limit, stack, script)),
+    };
+    Err(of_script(run, &message_of(&raised), stack, script))
 }
 
-/// An error outside any script, as in the host's set-up.
+fn past_limit(run: &Run, limit: &LimitReached, stack: Stack, script: ScriptId) -> Diagnostic {
+    let mut diagnostic = Diagnostic::error(limit.to_string());
+    if stack.frames.is_empty() && matches!(limit, LimitReached::Memory(_)) {
+        diagnostic = diagnostic.note("no line is shown, because Lua gives none when memory runs out");
+    }
+    with_lines(run, diagnostic, stack, script)
+}
+
+fn of_script(run: &Run, message: &str, mut stack: Stack, script: ScriptId) -> Diagnostic {
+    let (named, message) = without_positions(run, message);
+    if let Some(named) = named {
+        // `error(message, 2)` blames a caller, and a file that does not compile is on no stack.
+        match stack.frames.iter().position(|frame| *frame == named) {
+            Some(level) => drop(stack.frames.drain(..level)),
+            None => {
+                stack.frames.insert(0, named);
+                stack.own = None;
+            }
+        }
+    }
+    let explained = stack.frames.first().and_then(|failed| unknown_kind::explain(run, message, *failed));
+    with_lines(run, explained.unwrap_or_else(|| Diagnostic::error(message)), stack, script)
+}
+
+/// The running mod's own line comes first, even if a helper from elsewhere raised the error.
+fn with_lines(run: &Run, diagnostic: Diagnostic, mut stack: Stack, script: ScriptId) -> Diagnostic {
+    stack.frames.dedup();
+    let own = stack.frames.iter().position(|frame| Some(*frame) == stack.own).unwrap_or(0);
+    let mut quotes = Quotes::new(run);
+    let mut diagnostic =
+        diagnostic.at(stack.frames.get(own).map_or(quotes.file(script), |it| quotes.line(*it)));
+    if own > 0 {
+        diagnostic = diagnostic.see("raised in this helper", quotes.line(stack.frames[0]));
+    }
+    for caller in stack.frames.iter().skip(own + 1).take(CALLERS_SHOWN) {
+        diagnostic = diagnostic.see("called from here", quotes.line(*caller));
+    }
+    run.blame(diagnostic)
+}
+
+/// An error outside any script, as in the game's set-up.
 pub(super) fn of_host(run: &Run, error: &mlua::Error) -> Diagnostic {
-    let error = Value::Error(error.clone().into());
-    let failed = || {
-        Diagnostic::error(format!(
-            "the game's set-up failed: {}",
-            without_positions(run, &message_of(&error)).1
-        ))
+    let limit = match root_cause(error) {
+        mlua::Error::MemoryError(_) => Some(&LimitReached::Memory(run.plan.config.memory_limit)),
+        other => other.downcast_ref(),
     };
-    blame(run, past_limit(run, &error).unwrap_or_else(failed))
+    let message = message_of(&Value::Error(error.clone().into()));
+    let failed = || format!("the game's set-up failed: {}", without_positions(run, &message).1);
+    run.blame(Diagnostic::error(limit.map_or_else(failed, LimitReached::to_string)))
 }
 
 /// The scripts are past their time and have not stopped.
 pub(super) fn stuck(run: &Run) -> Diagnostic {
-    let diagnostic = blame(run, out_of_time(run))
-        .help("it is in a call that cannot be interrupted, such as a string pattern that backtracks");
-    let script = run.state().loading.last().copied();
-    match script {
-        Some(script) => diagnostic.at(Quotes::new(run).file(script)),
-        None => diagnostic,
-    }
-}
-
-fn blame(run: &Run, diagnostic: Diagnostic) -> Diagnostic {
-    match run.running() {
-        Some(name) => diagnostic.in_mod(name),
-        None => diagnostic,
-    }
-}
-
-fn out_of_time(run: &Run) -> Diagnostic {
-    Diagnostic::error(format!("the scripts ran past the time limit of {:?}", run.plan.settings.time_limit))
-}
-
-fn past_limit(run: &Run, error: &Value) -> Option<Diagnostic> {
-    if run.is_out_of_time.load(Ordering::Relaxed) {
-        return Some(out_of_time(run));
-    }
-    let limit = size(run.plan.settings.memory_limit);
-    is_out_of_memory(error)
-        .then(|| Diagnostic::error(format!("the scripts need more than the memory limit of {limit}")))
+    let diagnostic = Diagnostic::error(LimitReached::Time(run.plan.config.time_limit).to_string()).note(
+        "no line is shown, because it is in a call that cannot be interrupted, such as a string pattern that backtracks",
+    );
+    run.loading().into_iter().fold(run.blame(diagnostic), |it, script| it.at(Quotes::new(run).file(script)))
 }
 
 fn message_of(error: &Value) -> String {
@@ -134,24 +137,10 @@ fn without_positions<'a>(run: &Run, mut message: &'a str) -> (Option<Frame>, &'a
     {
         match run.state().scripts.named_in_message(file) {
             Some(script) => innermost = Some(Frame { script, line }),
-            None if file == sandbox::CHUNK => {}
+            None if file == CHUNK => {}
             None => break,
         }
         message = rest;
     }
     (innermost, message)
-}
-
-/// `data.machin` is nil, so that scripts can ask whether a kind exists. Using it fails like any nil.
-fn unknown_kind(run: &Run, sandbox: &Sandbox, message: &str) -> Option<Diagnostic> {
-    let kind = sandbox.last_absent_kind()?;
-    let is_indexed = message.contains(&format!("a nil value (field '{kind}')"));
-    let closest = suggest(&kind, run.plan.kinds.iter().map(|known| known.key).chain(["extend"]));
-    // A nil that is passed on has lost its name, so only a near miss is taken for the cause.
-    let is_iterated = closest.is_some() && message.contains("(table expected, got nil)");
-    (is_indexed || is_iterated).then(|| {
-        let diagnostic = Diagnostic::error(format!("unknown kind of prototype `{kind}`"));
-        let kinds: Vec<_> = run.plan.kinds.iter().map(|known| known.key).collect();
-        diagnostic.help(format!("the kinds are {}", kinds.join(", "))).suggest(closest)
-    })
 }

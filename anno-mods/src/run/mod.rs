@@ -1,60 +1,63 @@
-//! One run of all the scripts.
+//! One run of all the mods' scripts, in a sandbox on a thread of its own.
 
 mod deadline;
+mod environment;
 mod failure;
+mod host;
+mod quotes;
 mod require;
 mod scripts;
+mod unknown_kind;
 
-use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
 
 use anno_lua::mlua::{self, Function, Lua, Table};
-pub(crate) use failure::is_fatal;
-pub(crate) use require::resolve;
-pub(crate) use scripts::{Frame, Quotes, Script, ScriptId};
+use environment::Environment;
+pub(crate) use quotes::Quotes;
+pub(crate) use scripts::{Chunk, Frame, Script, ScriptId};
 
+use crate::config::Config;
 use crate::kinds::RootKind;
-use crate::mods::ModSet;
+use crate::packages::ModSet;
 use crate::report::Diagnostic;
-use crate::sandbox::Sandbox;
-use crate::settings::Settings;
 
 /// What every run of one load shares.
 pub(crate) struct Plan {
-    pub(crate) settings: Settings,
-    pub(crate) set: ModSet,
+    pub(crate) config: Config,
+    pub(crate) set: Arc<ModSet>,
     pub(crate) kinds: Vec<RootKind>,
 }
 
 /// Follows a run in order to learn who writes what.
 pub(crate) trait Observer: Send + Sync {
-    fn install(self: Arc<Self>, sandbox: &Sandbox, run: &Arc<Run>) -> mlua::Result<()>;
-    fn begin_script(&self, lua: &Lua, package: usize) -> mlua::Result<()>;
-    /// Compiles a script that is known to be valid, or leaves it to run unobserved, or stops the run.
-    fn compile(
-        &self,
-        lua: &Lua,
-        script: ScriptId,
-        chunk_name: &str,
-        source: &str,
-    ) -> Result<Option<Function>, String>;
+    fn install(self: Arc<Self>, lua: &Lua, shared: &Table, run: &Arc<Run>) -> mlua::Result<()>;
+    fn begin_stage(&self, lua: &Lua, package: usize) -> mlua::Result<()>;
+    /// Is told the package of the file that is being required, whenever that changes.
+    fn set_loading(&self, lua: &Lua, package: Option<usize>) -> mlua::Result<()>;
+    /// Compiles a chunk that is known to be valid, or leaves it to run unobserved, or stops the run.
+    fn compile(&self, lua: &Lua, chunk: &Chunk<'_>) -> Result<Option<Function>, String>;
 }
 
 /// One run, as seen from Lua's callbacks and from the thread that waits for it.
 pub(crate) struct Run {
     pub(crate) plan: Arc<Plan>,
-    pub(crate) observer: Option<Arc<dyn Observer>>,
-    pub(crate) is_out_of_time: AtomicBool,
+    observer: Option<Arc<dyn Observer>>,
     state: Mutex<State>,
 }
 
 #[derive(Default)]
-pub(crate) struct State {
-    /// The mod whose stage script is running.
-    pub(crate) running: Option<usize>,
-    scripts: scripts::Scripts,
+struct State {
+    /// When the sandbox's clock began.
+    start: Option<Instant>,
+    /// The mod whose stage is running.
+    running: Option<usize>,
+    scripts: scripts::Registry,
     /// The stage script, and then the files that are in the middle of being required.
     loading: Vec<ScriptId>,
+    /// The last key that a script looked for in the root and did not find, and where.
+    absent_kind: Option<(String, Frame)>,
+    warnings: Vec<Diagnostic>,
     /// How many stage scripts have ended.
     done: usize,
     is_finished: bool,
@@ -65,6 +68,7 @@ pub(crate) struct Finished {
     pub(crate) root: Table,
     pub(crate) lua: Lua,
     pub(crate) run: Arc<Run>,
+    pub(crate) warnings: Vec<Diagnostic>,
 }
 
 impl Finished {
@@ -87,52 +91,73 @@ impl Plan {
         observer: Option<Arc<dyn Observer>>,
         finish: impl FnOnce(&Finished) -> R + Send + 'static,
     ) -> Result<R, Diagnostic> {
-        let run = Run { plan: self.clone(), observer, is_out_of_time: false.into(), state: Mutex::default() };
+        let run = Run { plan: self.clone(), observer, state: Mutex::default() };
         deadline::supervise(&Arc::new(run), |run| run.execute().map(|finished| finish(&finished)))
     }
 
     /// Each stage script that exists, with its mod, in the order of running.
     fn stage_scripts(&self) -> impl Iterator<Item = (usize, &str)> {
         let in_each_mod = |stage| (0..self.set.mods.len()).map(move |package| (package, stage));
-        let scripts = self.settings.stages.iter().map(String::as_str).flat_map(in_each_mod);
+        let scripts = self.config.stages.iter().map(String::as_str).flat_map(in_each_mod);
         scripts.filter(|&(package, stage)| self.set.packages[package].files.has(stage))
     }
 }
 
 impl Run {
-    pub(crate) fn state(&self) -> MutexGuard<'_, State> {
+    fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The name of the mod whose stage script is running.
-    pub(crate) fn running(&self) -> Option<&str> {
+    /// The name of the mod whose stage is running.
+    fn running(&self) -> Option<&str> {
         self.state().running.map(|package| self.plan.set.packages[package].name.as_str())
     }
 
+    /// Puts a diagnostic down to the mod whose stage is running.
+    fn blame(&self, diagnostic: Diagnostic) -> Diagnostic {
+        self.running().into_iter().fold(diagnostic, Diagnostic::in_mod)
+    }
+
     fn execute(self: Arc<Self>) -> Result<Finished, Diagnostic> {
-        let unexpected = |error: mlua::Error| failure::of_host(&self, &error);
-        let sandbox = Sandbox::new(&self).map_err(unexpected)?;
-        for (package, stage) in self.plan.stage_scripts() {
-            let script = {
-                let mut state = self.state();
-                state.running = Some(package);
-                state.scripts.identify(&self.plan, Script { package, path: stage.into() })
-            };
-            sandbox.begin_script(&self, package, stage).map_err(unexpected)?;
-            failure::run_script(&self, &sandbox, script)?;
-            self.state().done += 1;
-        }
-        if let Some((name, message)) = sandbox.weak_metatable().map_err(unexpected)? {
-            return Err(Diagnostic::error(message).in_mod(&name));
-        }
-        let root = sandbox.finish().map_err(unexpected)?;
+        let environment = Environment::new(&self).map_err(|error| failure::of_host(&self, &error))?;
+        self.state().start = Some(Instant::now());
+        // A script's own failure has the line, so it goes before the bare news of a limit.
+        let mut outcome = None;
+        let timed = environment.guard().timed(|| outcome = Some(self.run_stages(&environment)));
+        let root = outcome.transpose()?.flatten();
+        timed.map_err(|limit| self.blame(Diagnostic::error(limit.to_string())))?;
         self.state().is_finished = true;
         let root = root.ok_or_else(|| {
             Diagnostic::error(format!(
                 "`{}` is no longer a table when the scripts end",
-                self.plan.settings.root
+                self.plan.config.root
             ))
         })?;
-        Ok(Finished { root, lua: sandbox.lua, run: self })
+        let warnings = std::mem::take(&mut self.state().warnings);
+        Ok(Finished { root, lua: environment.lua().clone(), run: self, warnings })
+    }
+
+    /// Gives the root.
+    fn run_stages(self: &Arc<Self>, environment: &Environment) -> Result<Option<Table>, Diagnostic> {
+        let unexpected = |error: mlua::Error| failure::of_host(self, &error);
+        self.plan
+            .config
+            .setups
+            .iter()
+            .try_for_each(|step| environment.set_up(self, step))
+            .map_err(unexpected)?;
+        for (package, stage) in self.plan.stage_scripts() {
+            environment.begin_stage(self, package, stage).map_err(unexpected)?;
+            let script = self.identify(Script { package, path: stage.into() });
+            failure::run_script(self, environment, script)?;
+            self.state().done += 1;
+        }
+        let (user, message): (Option<String>, String) =
+            environment.call("find_weak_metatable", ()).map_err(unexpected)?;
+        if let Some(user) = user {
+            let note = "no line is shown, because `__mode` was added after `setmetatable`";
+            return Err(Diagnostic::error(message).in_mod(&user).note(note));
+        }
+        environment.finish().map_err(unexpected)
     }
 }

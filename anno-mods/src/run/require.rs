@@ -6,16 +6,16 @@ use anno_lua::mlua::Lua;
 use super::{Run, Script, ScriptId};
 
 /// Why a name leads to no file.
-pub(crate) struct Unresolved {
-    pub(crate) message: String,
+pub(super) struct Unresolved {
+    pub(super) message: String,
     /// The name is allowed, so the host's fallback may know it.
-    pub(crate) is_absent: bool,
+    pub(super) is_absent: bool,
 }
 
 /// A package, and a folder in it that is empty or ends in `/`.
 type Folder = (usize, String);
 
-pub(crate) fn resolve(run: &Run, lua: &Lua, name: &str) -> Result<ScriptId, Unresolved> {
+pub(super) fn resolve(run: &Run, lua: &Lua, name: &str) -> Result<ScriptId, Unresolved> {
     let refuse =
         |is_absent, why: String| Unresolved { message: format!("cannot require {name:?}: {why}"), is_absent };
     if name.len() > 1024 {
@@ -51,7 +51,7 @@ pub(crate) fn resolve(run: &Run, lua: &Lua, name: &str) -> Result<ScriptId, Unre
     for (package, folder) in &folders {
         let mut paths = spellings.iter().map(|spelling| format!("{folder}{spelling}"));
         if let Some(path) = paths.find(|path| set.packages[*package].files.has(path)) {
-            return Ok(run.state().scripts.identify(&run.plan, Script { package: *package, path }));
+            return Ok(run.identify(Script { package: *package, path }));
         }
     }
     let nearby = folders.iter().flat_map(|(package, folder)| {
@@ -76,9 +76,8 @@ fn in_other_mod(name: &str) -> Option<(&str, &str)> {
 
 /// Beside the file that asks, at its root, at the running mod's root, and in the libraries.
 fn search_folders(run: &Run, lua: &Lua) -> Vec<Folder> {
-    let asking = asking_script(run, lua);
-    let state = run.state();
-    let asking = asking.or(state.loading.last().copied()).map(|id| state.scripts.get(id));
+    let asking = asking_script(run, lua).or(run.loading()).map(|id| run.script(id));
+    let (asking, state) = (asking.as_ref(), run.state());
     let beside = asking
         .map(|script| (script.package, script.path[..script.path.rfind('/').map_or(0, |at| at + 1)].into()));
     let libraries = run.plan.set.mods.len()..run.plan.set.packages.len();

@@ -1,16 +1,14 @@
 //! The files that a run has met: compiling them, and finding them again from Lua's stack.
 
 use std::collections::HashMap;
-use std::ops::Range;
 
 use anno_lua::mlua::chunk::ChunkMode;
 use anno_lua::mlua::debug::Debug;
 use anno_lua::mlua::{self, Function, Lua};
 
-use super::{Plan, Run};
-use crate::report::Location;
-use crate::text::{Text, decode};
-use crate::tokens::{Class, tokens};
+use super::Run;
+use crate::syntax::{Class, tokens};
+use crate::text::decode;
 
 pub(crate) type ScriptId = usize;
 
@@ -27,26 +25,37 @@ pub(crate) struct Frame {
     pub(crate) line: usize,
 }
 
-/// Lua knows a script as `__mod__/path.lua`, which is the same on every machine.
+/// Lua source that is about to run.
+pub(crate) struct Chunk<'a> {
+    /// The script and its package, unless this is the game's prelude.
+    pub(crate) script: Option<(ScriptId, usize)>,
+    pub(crate) chunk_name: &'a str,
+    pub(crate) text: &'a str,
+}
+
+impl Chunk<'_> {
+    pub(super) fn compile(&self, lua: &Lua) -> mlua::Result<Function> {
+        lua.load(self.text).set_name(self.chunk_name).set_mode(ChunkMode::Text).into_function()
+    }
+}
+
+/// Why a script cannot run.
+pub(super) enum Refusal {
+    /// Every machine finds the same fault in the file, so the script that required it may catch this.
+    Script(String),
+    /// Another machine, or another limit, might have run the file. So no script may go on.
+    Machine(String),
+    Lua(mlua::Error),
+}
+
+/// The scripts that a run has met. Lua knows each as `__mod__/path.lua`, which is the same on every machine.
 #[derive(Default)]
-pub(super) struct Scripts {
+pub(super) struct Registry {
     list: Vec<(String, Script)>,
     by_name: HashMap<String, ScriptId>,
 }
 
-impl Scripts {
-    pub(super) fn identify(&mut self, plan: &Plan, script: Script) -> ScriptId {
-        let name = format!("__{}__/{}", plan.set.packages[script.package].name, script.path);
-        *self.by_name.entry(name.clone()).or_insert_with(|| {
-            self.list.push((name, script));
-            self.list.len() - 1
-        })
-    }
-
-    pub(super) fn get(&self, id: ScriptId) -> &Script {
-        &self.list[id].1
-    }
-
+impl Registry {
     pub(super) fn name(&self, id: ScriptId) -> &str {
         &self.list[id].0
     }
@@ -60,10 +69,37 @@ impl Scripts {
     }
 }
 
-/// How far up the stack to look for a mod's own code.
-const DEEPEST_FRAME: usize = 64;
+/// How far up the stack to look for a mod's own code. Lua takes longer for each level.
+const DEEPEST_FRAME: usize = 200;
 
 impl Run {
+    pub(crate) fn identify(&self, script: Script) -> ScriptId {
+        let (package, path) = self.plan.set.home_of(script.package, script.path);
+        let name = format!("__{}__/{path}", self.plan.set.packages[package].name);
+        let Registry { list, by_name } = &mut self.state().scripts;
+        *by_name.entry(name.clone()).or_insert_with(|| {
+            list.push((name, Script { package, path }));
+            list.len() - 1
+        })
+    }
+
+    pub(crate) fn script(&self, id: ScriptId) -> Script {
+        self.state().scripts.list[id].1.clone()
+    }
+
+    /// The file whose top level is running.
+    pub(crate) fn loading(&self) -> Option<ScriptId> {
+        self.state().loading.last().copied()
+    }
+
+    /// Whether a script belongs to the running mod, or to the file that is being required. Any other
+    /// script is a helper, and what it does is put down to the line that called it.
+    pub(crate) fn is_own(&self, script: ScriptId) -> bool {
+        let state = self.state();
+        let package = |script: ScriptId| state.scripts.list[script].1.package;
+        [state.running, state.loading.last().copied().map(package)].contains(&Some(package(script)))
+    }
+
     /// The line that a stack level is on, if it is in a mod's file.
     pub(super) fn frame(&self, level: &Debug<'_>) -> Option<Frame> {
         let script = *self.state().scripts.by_name.get(level.source().source?.strip_prefix('@')?)?;
@@ -75,47 +111,64 @@ impl Run {
         (1..DEEPEST_FRAME).map_while(|level| lua.inspect_stack(level, |level| self.frame(level))).flatten()
     }
 
-    /// Compiles a script and notes that it is loading, or gives the message to raise.
-    pub(crate) fn enter(&self, lua: &Lua, id: ScriptId) -> Result<Function, String> {
+    /// Compiles a script, and notes that it is loading.
+    pub(super) fn enter(&self, lua: &Lua, id: ScriptId) -> Result<Function, Refusal> {
         let (name, script) = {
             let state = self.state();
             if let Some(first) = state.loading.iter().position(|&loading| loading == id) {
                 let circle: Vec<_> =
                     state.loading[first..].iter().chain([&id]).map(|&id| state.scripts.name(id)).collect();
-                return Err(format!("files require each other in a circle: {}", circle.join(" -> ")));
+                let circle = circle.join(" -> ");
+                return Err(Refusal::Script(format!("files require each other in a circle: {circle}")));
             }
             state.scripts.list[id].clone()
         };
+        let function = self.compile(lua, id, &name, &script)?;
         self.state().loading.push(id);
-        self.compile(lua, id, &name, &script).inspect_err(|_| self.leave())
+        self.tell_loading(lua).map_err(Refusal::Lua)?;
+        Ok(function)
     }
 
-    pub(crate) fn leave(&self) {
+    pub(super) fn leave(&self, lua: &Lua) -> mlua::Result<()> {
         self.state().loading.pop();
+        self.tell_loading(lua)
     }
 
-    fn compile(&self, lua: &Lua, id: ScriptId, name: &str, script: &Script) -> Result<Function, String> {
-        let bytes = self.plan.set.packages[script.package].files.read(&script.path)?;
+    fn tell_loading(&self, lua: &Lua) -> mlua::Result<()> {
+        let package = || self.loading().map(|script| self.script(script).package);
+        self.observer.as_ref().map_or(Ok(()), |observer| observer.set_loading(lua, package()))
+    }
+
+    fn compile(&self, lua: &Lua, id: ScriptId, name: &str, script: &Script) -> Result<Function, Refusal> {
+        let bytes =
+            self.plan.set.packages[script.package].files.read(&script.path).map_err(Refusal::Machine)?;
         if bytes.starts_with(b"\x1bLua") {
-            return Err(format!("`{}` is compiled bytecode, and only Lua source may run", script.path));
+            let message = format!("`{}` is compiled bytecode, and only Lua source may run", script.path);
+            return Err(Refusal::Script(message));
         }
-        let (mut source, broken_line) = decode(&bytes);
+        let (mut text, broken_line) = decode(&bytes);
         if let Some(line) = broken_line {
-            return Err(format!("{name}:{line}: this line is not valid UTF-8: save the file as UTF-8"));
+            let message = format!("{name}:{line}: this line is not valid UTF-8: save the file as UTF-8");
+            return Err(Refusal::Script(message));
         }
-        if source.starts_with('#') {
-            let shebang = source.find('\n').unwrap_or(source.len());
-            source.replace_range(..shebang, &" ".repeat(shebang));
+        if text.starts_with('#') {
+            let shebang = text.find('\n').unwrap_or(text.len());
+            text.replace_range(..shebang, &" ".repeat(shebang));
         }
-        let chunk_name = format!("@{name}");
-        let compiled = lua.load(&source).set_name(&chunk_name).set_mode(ChunkMode::Text).into_function();
-        let plain = compiled.map_err(|error| match error {
-            mlua::Error::SyntaxError { message, .. } => name_stray_character(message, &source),
-            mlua::Error::MemoryError(message) => message,
-            other => other.to_string(),
+        let chunk =
+            Chunk { script: Some((id, script.package)), chunk_name: &format!("@{name}"), text: &text };
+        let plain = chunk.compile(lua).map_err(|error| match error {
+            mlua::Error::SyntaxError { message, .. } => Refusal::Script(name_stray_character(message, &text)),
+            mlua::Error::RuntimeError(message) => Refusal::Script(message),
+            other => Refusal::Lua(other),
         })?;
+        self.observed(lua, &chunk, plain).map_err(Refusal::Machine)
+    }
+
+    /// The observer's form of a chunk, or else `plain`.
+    pub(super) fn observed(&self, lua: &Lua, chunk: &Chunk<'_>, plain: Function) -> Result<Function, String> {
         let Some(observer) = &self.observer else { return Ok(plain) };
-        Ok(observer.compile(lua, id, &chunk_name, &source)?.unwrap_or(plain))
+        Ok(observer.compile(lua, chunk)?.unwrap_or(plain))
     }
 }
 
@@ -130,37 +183,5 @@ fn name_stray_character(message: String, source: &str) -> String {
             u32::from(stray)
         ),
         None => message,
-    }
-}
-
-/// Quotes scripts in reports. Their text is read again, so that a clean load keeps none.
-pub(crate) struct Quotes<'a> {
-    run: &'a Run,
-    texts: HashMap<ScriptId, Option<Text>>,
-}
-
-impl<'a> Quotes<'a> {
-    pub(crate) fn new(run: &'a Run) -> Self {
-        Self { run, texts: HashMap::new() }
-    }
-
-    pub(crate) fn line(&mut self, Frame { script, line }: Frame) -> Location {
-        self.quote(script, |file, text| Location::of_line(file, text, line))
-    }
-
-    pub(crate) fn span(&mut self, script: ScriptId, span: Range<usize>) -> Location {
-        self.quote(script, |file, text| Location::of_span(file, text, span))
-    }
-
-    pub(super) fn file(&self, id: ScriptId) -> Location {
-        let script = self.run.state().scripts.get(id).clone();
-        self.run.plan.set.packages[script.package].files.whole(&script.path)
-    }
-
-    fn quote(&mut self, id: ScriptId, place: impl FnOnce(String, &Text) -> Option<Location>) -> Location {
-        let script = self.run.state().scripts.get(id).clone();
-        let files = &self.run.plan.set.packages[script.package].files;
-        let text = self.texts.entry(id).or_insert_with(|| files.text(&script.path));
-        text.as_ref().and_then(|text| place(files.shown(&script.path), text)).unwrap_or_else(|| self.file(id))
     }
 }

@@ -196,3 +196,10 @@ fn large_data_past_a_readers_limit_is_reported_without_a_replay() {
     let large = report("data.item.a = {size = 1} kept = ('x'):rep(5 << 20)");
     assert!(large.contains("(max_values)") && large.contains("because the data is so large"), "{large}");
 }
+
+#[test]
+fn a_game_can_read_tables_raw() {
+    let loader = loader("data.item.a = setmetatable({}, {__index = {size = 7}})");
+    assert_eq!(size(loader.clone()), 7);
+    assert_eq!(size(loader.read_options(Options::new().raw_tables(true))), 0);
+}

@@ -1,7 +1,11 @@
 //! The loader as a game calls it. What a modder sees is tested through the `factory` binary.
 
+mod blame;
 mod host;
+mod limits;
+mod programs;
 mod reload;
+mod replay;
 
 use anno::mods::{Loader, Source};
 use anno::{Prototypes, Ref, Reflect};

@@ -89,3 +89,11 @@ fn a_bad_info_file_gets_its_line() {
         Mods::new().file("a/info.json", text).check().bad(&[message, &format!("info.json:{line}")]);
     }
 }
+
+#[test]
+fn a_pre_release_comes_before_its_release() {
+    let with =
+        |bound| Mods::new().file("a/info.json", info("a", "1.0.0-beta.1", &[])).with("b", &[bound], "");
+    assert!(with("a < 1.0.0").check().good().stdout.contains("a 1.0.0-beta.1"));
+    with("a >= 1.0.0").check().bad(&["version 1.0.0-beta.1 is installed"]);
+}

@@ -122,3 +122,14 @@ fn what_cannot_be_made_steady_is_refused() {
         script(source).check().bad(&[message, "in mod `m`"]);
     }
 }
+
+#[test]
+fn the_iterators_of_pairs_do_not_show_the_hashing() {
+    let source = "for i = 1, 24 do
+          local x, speed = 'x' .. i, 'speed' .. i
+          assert(pairs({[x] = 1, [speed] = 1}) == pairs({[speed] = 1, [x] = 1}))
+        end
+        print(pairs({a = 1})({b = 2}))
+        print(pcall(next, {a = 1}, 'zz'))";
+    assert_eq!(printed(source), "b\t2\nfalse\tinvalid key to 'next'");
+}

@@ -110,3 +110,26 @@ fn misnamed_files_are_pointed_out() {
     Mods::new().file("notes/a.txt", "").check().good().says(&["not loaded as a mod"]);
     Mods::new().file("m.zip", "<html>").check().bad(&["m.zip` as a zip file"]);
 }
+
+#[test]
+fn a_mod_that_is_given_directly_needs_its_info_too() {
+    Mods::new().file("data.lua", "").file("prototypes/a.lua", "").check().bad(&["`mods` has no info.json"]);
+    Mods::new().file("Info.json", "{}").check().bad(&["rename `Info.json`"]);
+    Mods::new().file("info.json.txt", "{}").check().bad(&["rename `info.json.txt`"]);
+    script("").file("data.lua", "").check().good().says(&["data.lua` is in no mod"]);
+}
+
+#[test]
+fn a_mod_that_lies_too_deep_is_pointed_out() {
+    let mods = Mods::new().file("a/b/c/info.json", info("m", "1", &[]));
+    mods.check().good().says(&["has no info.json", "b/c/info.json`: move that folder up"]);
+}
+
+#[test]
+fn a_way_of_packing_that_cannot_be_read_is_named() {
+    let mods = Mods::new().zip("m.zip", &[("info.json", &info("m", "1", &[]))]);
+    let mut bytes = std::fs::read(mods.path("m.zip")).unwrap();
+    let listing = bytes.windows(4).position(|window| window == b"PK\x01\x02").unwrap();
+    (bytes[8], bytes[listing + 10]) = (9, 9);
+    mods.file("m.zip", bytes).check().bad(&["packed with Deflate64", "pack it again"]);
+}

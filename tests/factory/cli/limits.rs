@@ -94,3 +94,14 @@ fn data_that_holds_itself_is_an_error() {
     let mods = script("local t = {} t[1] = t\ndata.machine.fabricator.collision.box = t");
     mods.check().bad(&["machine.fabricator.collision.box", "written by mod `m`"]);
 }
+
+#[test]
+fn no_script_catches_a_limit() {
+    script("if pcall(string.rep, 'a', 9e6) then data.item.x = {} end")
+        .run(&["--memory-limit", "8"])
+        .bad(&["memory limit"]);
+    script("pcall(require, 'big')")
+        .file("m/big.lua", " ".repeat(2 << 20))
+        .run(&["--file-size-limit", "1"])
+        .bad(&["`big.lua` is larger than the file size limit", "data.lua:1"]);
+}

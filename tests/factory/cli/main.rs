@@ -1,5 +1,6 @@
 //! Runs the `factory` binary as a modder would.
 
+mod blame;
 mod commands;
 mod dependencies;
 mod determinism;

@@ -159,3 +159,33 @@ fn colour_comes_on_request() {
     command.env("CLICOLOR_FORCE", "1");
     Outcome::of(command).bad(&["\x1b["]);
 }
+
+#[test]
+fn warnings_never_crowd_out_an_unknown_kind() {
+    script("for i = 1, 100 do data.item['i' .. i] = {colour = 1} end\ndata.recipes = {nut = {}}")
+        .check()
+        .bad(&["unknown kind", "did you mean `recipe`?", "data.lua:2"]);
+}
+
+#[test]
+fn like_warnings_are_grouped_and_errors_come_last() {
+    let source = "for i = 1, 100 do data.item['w' .. i] = {['key' .. i] = 1} end
+                  for i = 1, 5 do data.item['e' .. i] = {stack_size = 0} end";
+    let stderr = script(source).check().bad(&["and 99 more like it", "5 errors and 100 warnings"]).stderr;
+    let titles = stderr.lines().filter(|line| line.starts_with(['e', 'w'])).map(|line| &line[..1]);
+    assert_eq!(titles.collect::<String>(), "weeeeee");
+}
+
+#[test]
+fn a_message_of_several_lines_keeps_them_and_cannot_pass_for_a_report() {
+    let stderr = script("error('a\\nerror: b')").check().bad(&["error: a\n", "= note: error: b\n"]).stderr;
+    assert!(!stderr.contains("\nerror: b"), "{stderr}");
+}
+
+#[test]
+fn a_report_without_lines_says_why() {
+    script("data.item.a = {colour = 1}").run(&["checksum"]).good().says(&["no lines are shown, because"]);
+    script("local s = 'x' while true do s = s .. s end")
+        .run(&["--memory-limit", "8"])
+        .bad(&["no line is shown, because"]);
+}

@@ -64,3 +64,9 @@ fn a_file_that_failed_can_be_required_again() {
     let mods = mods.file("m/a.lua", "if not ready then error('early') end return 1");
     assert_eq!(mods.check().good().printed(), "false\t__m__/a.lua:1: early\n1");
 }
+
+#[test]
+fn a_stage_script_runs_once_even_if_it_is_required() {
+    let mods = script("print('m') require('__n__/data')").file("m/data-updates.lua", "require('data')");
+    assert_eq!(mods.with("n", &["m"], "print('n')").check().good().printed(), "m\nn");
+}

@@ -89,3 +89,28 @@ fn a_deep_copy_shares_nothing_and_keeps_cycles() {
                   print(t.inner[1], copy.again == copy, copy.no)";
     assert_eq!(printed(source), "1\ttrue\tfalse");
 }
+
+#[test]
+fn a_copy_of_a_read_only_table_is_plain() {
+    let source = "local function copy(t)
+          local new = {} for key, value in pairs(t) do new[key] = value end return setmetatable(new, getmetatable(t))
+        end
+        local versions, all, masks = table.deepcopy(mods), table.deepcopy(defines), copy(defines.collision)
+        versions.base, all.collision.pipe, masks.air = '9', 0, 32
+        print(versions.base, mods.base, all.collision.ground, defines.collision.pipe, masks.water, masks.absent)";
+    assert_eq!(printed(source), "9\t1.0.0\t1\t16\t2\tnil");
+}
+
+#[test]
+fn a_stray_key_beside_the_prototypes_is_a_warning() {
+    let mods = script("\ndata:extend({{type = 'item', name = 'u'}, weight = 5})");
+    mods.check().good().says(&["warning: data:extend: `weight`", "data.lua:2"]);
+    assert!(mods.dump()["item"].get("u").is_some());
+}
+
+#[test]
+fn an_inherited_function_is_a_method() {
+    let mods = script("data.item.u = setmetatable({}, {__index = {stack = function() end, stack_size = 7}})");
+    assert_eq!(mods.check().good().stderr, "");
+    assert_eq!(mods.dump()["item"]["u"]["stack_size"], 7);
+}

@@ -78,3 +78,30 @@ fn a_linked_mod_is_watched_too() {
     work.write("m/data.lua", "data.item.gear.stack_size = 2");
     watching.expect("item.gear.stack_size: 100 -> 2");
 }
+
+#[test]
+fn a_folder_that_goes_and_returns_is_watched_again() {
+    let mods = script("");
+    let watching = Watching::start(&mods);
+    watching.expect("checksum");
+    std::fs::remove_dir_all(mods.path("")).unwrap();
+    watching.expect("cannot read the mods folder");
+    let mods = mods.with("m", &["base"], "data.item.gear.stack_size = 2");
+    watching.expect("item.gear.stack_size: 100 -> 2");
+    mods.write("m/data.lua", "data.item.gear.stack_size = 3");
+    watching.expect("item.gear.stack_size: 2 -> 3");
+    std::fs::rename(mods.path("m"), mods.path("../m")).unwrap();
+    watching.expect("item.gear.stack_size: 3 -> 100");
+}
+
+#[test]
+fn the_files_of_editors_and_of_git_are_no_change() {
+    let scratch =
+        ["m/.data.lua.swp", "m/.git/index.lock", "m/data.lua~", "m/4913", "m/.luarc.json", "../beside.lua"];
+    let mods = scratch.iter().fold(script(""), |mods, name| mods.file(name, ""));
+    let watching = Watching::start(&mods);
+    watching.expect("checksum");
+    assert_eq!(watching.lines.recv().unwrap(), "");
+    scratch.iter().for_each(|name| std::fs::remove_file(mods.path(name)).unwrap());
+    assert_eq!(watching.lines.recv_timeout(Duration::from_millis(600)).ok(), None);
+}

@@ -1,0 +1,30 @@
+//! Finds the lines that wrote a value, by running the scripts again in a marked form.
+//!
+//! The scripts are deterministic, so the second run builds the same tables, and a clean load pays
+//! nothing for any of this. `rewrite` marks the source, `recorder` and `record.lua` take notes while it
+//! runs, and `answers` and `query.lua` read those notes.
+
+mod answers;
+mod recorder;
+mod rewrite;
+
+use std::sync::Arc;
+
+use anno_lua::mlua;
+pub use answers::Change;
+pub(crate) use answers::{Retest, Trace};
+use recorder::Recorder;
+
+use crate::report::Diagnostic;
+use crate::run::{Finished, Plan};
+
+/// Runs the scripts with `print` muted and a deadline of their own, and lets `ask` question the trace.
+pub(crate) fn replay<R: Send + 'static>(
+    plan: &Arc<Plan>,
+    ask: impl FnOnce(&Finished, Trace<'_>) -> mlua::Result<R> + Send + 'static,
+) -> Result<R, Diagnostic> {
+    let recorder = Arc::new(Recorder::new(plan.config.memory_limit));
+    plan.run_observed(Some(recorder.clone()), move |finished| {
+        ask(finished, Trace::new(finished, &recorder)).map_err(|error| Diagnostic::error(error.to_string()))
+    })?
+}

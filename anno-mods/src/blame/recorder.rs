@@ -1,0 +1,147 @@
+//! The Rust half of `record.lua`: what its sites and stamps stand for.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use anno_lua::mlua::chunk::ChunkMode;
+use anno_lua::mlua::{self, Function, Lua, LuaString, Table};
+use anno_sandbox::__private::run_part;
+
+use super::rewrite::rewrite;
+use crate::run::{Chunk, Frame, Observer, Run, ScriptId};
+use crate::syntax::{survey, tokens};
+
+const REGISTRY_KEY: &str = "anno.trace";
+const SITE_BITS: u32 = 28;
+/// About the most that marking a script takes, outside Lua's own count of memory.
+const BYTES_PER_TOKEN: usize = 128;
+
+/// A place where a script writes.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) enum Site {
+    /// A table constructor, or the target of an assignment.
+    Marked(ScriptId, Range<usize>),
+    /// A call of a library function that writes, such as `table.insert`.
+    Call(Frame),
+    /// A mod's call of a helper that is not its own, and the site in the helper.
+    Helped(Frame, usize),
+}
+
+#[derive(Default)]
+pub(super) struct Notes {
+    /// Site `n` is at `n - 1`, and 0 is no site.
+    sites: Vec<Site>,
+    calls: HashMap<Site, usize>,
+    /// The stamp at which each stage began, and its mod.
+    starts: Vec<(i64, usize)>,
+    tokens_left: usize,
+    /// The scripts that ran without marks.
+    pub(super) unmarked: Vec<ScriptId>,
+}
+
+impl Notes {
+    /// The site of a stamp, or with a site's number.
+    pub(super) fn site(&self, stamp: i64) -> Option<&Site> {
+        self.sites.get(usize::try_from(stamp & ((1 << SITE_BITS) - 1)).ok()?.checked_sub(1)?)
+    }
+
+    /// The mod that was running at a stamp.
+    pub(super) fn package(&self, stamp: i64) -> Option<usize> {
+        let begun = self.starts.partition_point(|(start, _)| *start < stamp);
+        Some(self.starts[begun.checked_sub(1)?].1)
+    }
+
+    fn add(&mut self, site: Site) -> usize {
+        self.sites.push(site);
+        self.sites.len()
+    }
+
+    fn add_once(&mut self, site: Site) -> usize {
+        *self.calls.entry(site).or_insert_with_key(|site| {
+            self.sites.push(site.clone());
+            self.sites.len()
+        })
+    }
+
+    /// The marked form of `source`. Without a script, its marks have no sites of their own.
+    fn mark(&mut self, source: &str, script: Option<ScriptId>) -> Result<Option<String>, String> {
+        let tokens: Vec<_> = tokens(source).take(self.tokens_left + 1).collect();
+        let left = self.tokens_left.checked_sub(tokens.len());
+        self.tokens_left = left.ok_or("they are too long to trace within the memory limit")?;
+        let mut site = |span| script.map_or(0, |script| self.add(Site::Marked(script, span)));
+        Ok(survey(&tokens).map(|survey| rewrite(source, &survey, &mut site)))
+    }
+}
+
+pub(super) struct Recorder(Mutex<Notes>);
+
+impl Recorder {
+    pub(super) fn new(memory_limit: usize) -> Self {
+        Self(Mutex::new(Notes { tokens_left: memory_limit / BYTES_PER_TOKEN, ..Notes::default() }))
+    }
+
+    pub(super) fn notes(&self) -> MutexGuard<'_, Notes> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The site of the running mod's own call. `helper` is the site that is writing, or 0 in a library function.
+    fn call_site(&self, run: &Run, lua: &Lua, mut helper: usize) -> usize {
+        for frame in run.frames(lua) {
+            if run.is_own(frame.script) {
+                let site = if helper == 0 { Site::Call(frame) } else { Site::Helped(frame, helper) };
+                return self.notes().add_once(site);
+            } else if helper == 0 {
+                helper = self.notes().add_once(Site::Call(frame));
+            }
+        }
+        // A tail call or a coroutine has hidden the mod's line, which leaves only its file.
+        let file = run.loading().map(|script| Site::Helped(Frame { script, line: 0 }, helper));
+        file.map_or(helper, |site| self.notes().add_once(site))
+    }
+}
+
+/// A function of `record.lua` or `query.lua`.
+pub(super) fn lua_function(lua: &Lua, name: &str) -> mlua::Result<Function> {
+    lua.named_registry_value::<Table>(REGISTRY_KEY)?.get(name)
+}
+
+impl Observer for Recorder {
+    fn install(self: Arc<Self>, lua: &Lua, shared: &Table, run: &Arc<Run>) -> mlua::Result<()> {
+        let (recorder, run) = (self.clone(), run.clone());
+        let call_site = lua.create_function(move |lua, helper| Ok(recorder.call_site(&run, lua, helper)))?;
+        let mark = lua.create_function(move |_, source: LuaString| {
+            Ok(source.to_str().ok().and_then(|source| self.notes().mark(&source, None).ok().flatten()))
+        })?;
+        let host = lua.create_table_from([("call_site", call_site), ("mark", mark)])?;
+        host.set("site_bits", SITE_BITS)?;
+        let trace = lua.create_table()?;
+        for part in [include_str!("record.lua"), include_str!("query.lua")] {
+            run_part(lua, part, (&host, shared, &trace))?;
+        }
+        lua.set_named_registry_value(REGISTRY_KEY, trace)
+    }
+
+    fn begin_stage(&self, lua: &Lua, package: usize) -> mlua::Result<()> {
+        let stamp = lua_function(lua, "begin_stage")?.call(package)?;
+        self.notes().starts.push((stamp, package));
+        Ok(())
+    }
+
+    fn set_loading(&self, lua: &Lua, package: Option<usize>) -> mlua::Result<()> {
+        lua_function(lua, "set_loading")?.call(package)
+    }
+
+    fn compile(&self, lua: &Lua, source: &Chunk<'_>) -> Result<Option<Function>, String> {
+        let (script, package) = source.script.unzip();
+        let marked = self.notes().mark(source.text, script)?;
+        // Marks use up registers and upvalues, so a script near Lua's limits may not compile with them.
+        let compiled = marked.and_then(|marked| {
+            let notes: Table =
+                lua_function(lua, "notes").ok()?.call(package.map_or(-1, |it| it as i64)).ok()?;
+            lua.load(marked).set_name(source.chunk_name).set_mode(ChunkMode::Text).call(notes).ok()
+        });
+        self.notes().unmarked.extend(script.filter(|_| compiled.is_none()));
+        Ok(compiled)
+    }
+}

@@ -1,0 +1,95 @@
+//! All that a host can choose, whatever its data type.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anno_core::words::printable;
+use anno_core::{Options, Value};
+use anno_lua::mlua::{self, Lua};
+
+use crate::packages::Source;
+
+type Step = dyn Fn(&Lua) -> mlua::Result<()> + Send + Sync;
+type Fallback = dyn Fn(&Lua, &str) -> mlua::Result<Option<mlua::Value>> + Send + Sync;
+type Print = dyn Fn(&str, &str) + Send + Sync;
+type ShowProgress = dyn Fn(&Progress) + Send + Sync;
+
+/// One of the game's own steps that prepare the sandbox.
+#[derive(Clone)]
+pub(crate) enum Setup {
+    Rust(Arc<Step>),
+    Lua(String),
+}
+
+#[derive(Clone)]
+pub(crate) struct Config {
+    pub(crate) sources: Vec<Source>,
+    pub(crate) libraries: Vec<PathBuf>,
+    pub(crate) stages: Vec<String>,
+    /// The way from the globals to the table of kinds, such as `data.raw`.
+    pub(crate) root: String,
+    /// By dotted name, such as `collision.ground`.
+    pub(crate) defines: BTreeMap<String, Value>,
+    pub(crate) setups: Vec<Setup>,
+    pub(crate) fallback: Option<Arc<Fallback>>,
+    pub(crate) print: Arc<Print>,
+    pub(crate) progress: Option<Arc<ShowProgress>>,
+    pub(crate) memory_limit: usize,
+    pub(crate) time_limit: Duration,
+    pub(crate) file_size_limit: usize,
+    pub(crate) read_options: Options,
+    pub(crate) deny_warnings: bool,
+    pub(crate) locate_warnings: bool,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            sources: Vec::new(),
+            libraries: Vec::new(),
+            stages: ["data.lua", "data-updates.lua", "data-final-fixes.lua"].map(String::from).into(),
+            root: "data".into(),
+            defines: BTreeMap::new(),
+            setups: Vec::new(),
+            fallback: None,
+            print: Arc::new(|mod_name, text| _ = io::stderr().write_all(printed(mod_name, text).as_bytes())),
+            progress: None,
+            memory_limit: 1 << 30,
+            time_limit: Duration::from_secs(30),
+            file_size_limit: 64 << 20,
+            read_options: Options::new(),
+            deny_warnings: false,
+            locate_warnings: false,
+        }
+    }
+}
+
+impl Config {
+    /// The mods and libraries that are on disk, and so can change.
+    #[cfg(feature = "tools")]
+    pub(crate) fn watched(&self) -> impl Iterator<Item = &std::path::Path> {
+        self.sources.iter().filter_map(Source::on_disk).chain(self.libraries.iter().map(PathBuf::as_path))
+    }
+}
+
+/// What a mod printed, with its name in front of every line and nothing that a terminal acts on.
+pub(crate) fn printed(mod_name: &str, text: &str) -> String {
+    let safe =
+        |line: &str| line.split('\t').map(|cell| printable(cell.into())).collect::<Vec<_>>().join("\t");
+    text.split('\n').map(|line| format!("[{mod_name}] {}\n", safe(line))).collect()
+}
+
+/// How far a load has come.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Progress {
+    /// What is going on, such as `running __base__/data.lua`.
+    pub activity: String,
+    /// How many of the mods' stage scripts have finished.
+    pub done: usize,
+    /// How many there are.
+    pub total: usize,
+}

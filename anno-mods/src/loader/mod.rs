@@ -1,0 +1,169 @@
+//! The [`Loader`], and all that a game can choose on it.
+
+mod explain;
+mod pipeline;
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anno_core::{Options, Value};
+use anno_lua::mlua::{self, Lua};
+
+use crate::config::{Config, Progress, Setup};
+use crate::packages::Source;
+pub use pipeline::LoadedMods;
+
+/// Loads mods into a game's data type `T`, a struct with a [`Prototypes`](anno_core::Prototypes)
+/// field for each kind.
+///
+/// The [crate's documentation](crate) has an example.
+#[must_use]
+pub struct Loader<T> {
+    pub(crate) config: Config,
+    data: PhantomData<fn() -> T>,
+}
+
+impl<T> Loader<T> {
+    /// A loader with no mods and the default limits.
+    pub fn new() -> Self {
+        Self { config: Config::default(), data: PhantomData }
+    }
+
+    /// Adds a mod, or a folder of them. The order of these calls does not matter.
+    pub fn source(mut self, source: Source) -> Self {
+        self.config.sources.push(source);
+        self
+    }
+
+    /// Adds a folder in which `require` looks after the mod's own files.
+    pub fn library(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.config.libraries.push(folder.into());
+        self
+    }
+
+    /// The scripts that run, in place of `data.lua`, `data-updates.lua` and `data-final-fixes.lua`.
+    pub fn stages(mut self, files: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.config.stages = files.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Where scripts keep the table of kinds: `"data"` by default, or a way in from the globals such
+    /// as `"data.raw"`. The loader makes the table, and a script may put its own there.
+    pub fn root(mut self, path: impl Into<String>) -> Self {
+        self.config.root = path.into();
+        self
+    }
+
+    /// Adds a constant to the read-only `defines` table. A name such as `"collision.ground"` makes
+    /// the tables on its way.
+    pub fn define(mut self, name: impl Into<String>, value: impl Into<Value>) -> Self {
+        self.config.defines.insert(name.into(), value.into());
+        self
+    }
+
+    /// Adds a step that prepares the sandbox before any mod runs, to give scripts the game's own
+    /// globals and functions.
+    ///
+    /// Finding the line of an error runs all scripts again in a new state. So the step must do the
+    /// same each time, and keep its state in Lua.
+    ///
+    /// ```
+    /// # #[derive(anno::Reflect)] struct Data {}
+    /// let loader = anno::mods::Loader::<Data>::new().setup(|lua| {
+    ///     let ticks = lua.create_function(|_, seconds: f64| Ok(seconds * 60.0))?;
+    ///     lua.globals().set("ticks", ticks)
+    /// });
+    /// # loader.load().unwrap();
+    /// ```
+    pub fn setup(mut self, step: impl Fn(&Lua) -> mlua::Result<()> + Send + Sync + 'static) -> Self {
+        self.config.setups.push(Setup::Rust(Arc::new(step)));
+        self
+    }
+
+    /// Adds a [`setup`](Self::setup) step that is written in Lua.
+    pub fn prelude(mut self, source: impl Into<String>) -> Self {
+        self.config.setups.push(Setup::Lua(source.into()));
+        self
+    }
+
+    /// Answers a `require` for which there is no file. `None` leaves it an error.
+    pub fn require_fallback(
+        mut self,
+        fallback: impl Fn(&Lua, &str) -> mlua::Result<Option<mlua::Value>> + Send + Sync + 'static,
+    ) -> Self {
+        self.config.fallback = Some(Arc::new(fallback));
+        self
+    }
+
+    /// Receives a mod's name and what it printed, which by default goes to stderr.
+    pub fn on_print(mut self, print: impl Fn(&str, &str) + Send + Sync + 'static) -> Self {
+        self.config.print = Arc::new(print);
+        self
+    }
+
+    /// Is called on the loading thread ten times a second, for as long as a load lasts.
+    pub fn on_progress(mut self, show: impl Fn(&Progress) + Send + Sync + 'static) -> Self {
+        self.config.progress = Some(Arc::new(show));
+        self
+    }
+
+    /// How much memory Lua may hold. The default is 1 GiB.
+    pub fn memory_limit(mut self, bytes: usize) -> Self {
+        self.config.memory_limit = bytes;
+        self
+    }
+
+    /// How long all the scripts together may run. The default is 30 seconds.
+    pub fn time_limit(mut self, limit: Duration) -> Self {
+        self.config.time_limit = limit;
+        self
+    }
+
+    /// How large a script or an `info.json` may be, once unpacked. The default is 64 MiB.
+    pub fn file_size_limit(mut self, bytes: usize) -> Self {
+        self.config.file_size_limit = bytes;
+        self
+    }
+
+    /// The limits on reading what the scripts built. The loader always links, and only
+    /// [`deny_warnings`](Self::deny_warnings) makes an unknown key an error. The reading thread
+    /// has 16 MiB of stack, so keep `max_stack` well below that.
+    pub fn read_options(mut self, options: Options) -> Self {
+        self.config.read_options = options;
+        self
+    }
+
+    /// Whether a warning, such as an unknown key, fails the load.
+    pub fn deny_warnings(mut self, deny: bool) -> Self {
+        self.config.deny_warnings = deny;
+        self
+    }
+
+    /// Whether to find the lines of warnings when there is no error. That runs the scripts a second
+    /// time, so it is off by default.
+    pub fn locate_warnings(mut self, locate: bool) -> Self {
+        self.config.locate_warnings = locate;
+        self
+    }
+}
+
+impl<T> Default for Loader<T> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<T> Clone for Loader<T> {
+    fn clone(&self) -> Self {
+        Self { config: self.config.clone(), data: PhantomData }
+    }
+}
+
+impl<T> fmt::Debug for Loader<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Loader").field("sources", &self.config.sources).finish_non_exhaustive()
+    }
+}

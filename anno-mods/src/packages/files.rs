@@ -1,0 +1,233 @@
+//! The files of one mod, wherever they are kept.
+//!
+//! A name is only ever looked up in a list made beforehand. So letter case counts on every system,
+//! and no name that a script makes up can lead outside.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, BufReader, Read};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use anno_core::words::size;
+use walkdir::WalkDir;
+use zip::ZipArchive;
+use zip::result::ZipError;
+
+use crate::report::{Diagnostic, Location};
+use crate::text::{Text, decode};
+
+pub(super) const INFO: &str = "info.json";
+
+pub(super) type Bytes = Arc<dyn AsRef<[u8]> + Send + Sync>;
+
+enum Entry {
+    Embedded(Bytes),
+    OnDisk(PathBuf),
+    Zipped(Arc<Mutex<ZipArchive<BufReader<File>>>>, usize),
+    /// A link, a pipe or a device.
+    Special,
+}
+
+pub(crate) struct Files {
+    /// What reports show in front of a file's name.
+    root: String,
+    /// Where the files are on disk, with every link resolved, if they are in a folder.
+    folder: Option<PathBuf>,
+    /// By path from the mod's root, with `/` between folders.
+    entries: BTreeMap<String, Entry>,
+    size_limit: usize,
+}
+
+const EMBEDDED_ROOT: &str = "(embedded)";
+
+/// What version control, editors and archivers leave about.
+pub(crate) fn is_clutter(name: &str) -> bool {
+    name.starts_with('.') || name == "__MACOSX"
+}
+
+/// Whether `found` is `name`, apart from letter case and a second extension that Windows hides.
+pub(super) fn is_like(found: &str, name: &str) -> bool {
+    let hidden = ["", ".txt", name.rfind('.').map_or("", |dot| &name[dot..])];
+    hidden.iter().any(|more| found.eq_ignore_ascii_case(&format!("{name}{more}")))
+}
+
+/// A relative path with `/` between its parts, on every system.
+fn slashed(path: &Path) -> String {
+    path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
+}
+
+impl Files {
+    pub(super) fn embedded(files: &BTreeMap<String, Bytes>, size_limit: usize) -> Self {
+        let entries =
+            files.iter().map(|(name, bytes)| (name.clone(), Entry::Embedded(bytes.clone()))).collect();
+        Self { root: EMBEDDED_ROOT.into(), folder: None, entries, size_limit }
+    }
+
+    pub(super) fn folder(folder: &Path, size_limit: usize) -> Result<Self, Diagnostic> {
+        let mut entries = BTreeMap::new();
+        let walk = WalkDir::new(folder).min_depth(1).into_iter();
+        for entry in walk.filter_entry(|entry| !is_clutter(&entry.file_name().to_string_lossy())) {
+            let entry = entry.map_err(|error| {
+                let path = error.path().unwrap_or(folder).display();
+                let cause = error.io_error().map_or_else(|| error.to_string(), io::Error::to_string);
+                Diagnostic::error(format!("cannot read `{path}`: {cause}"))
+            })?;
+            let name = slashed(entry.path().strip_prefix(folder).unwrap_or(entry.path()));
+            if entry.file_type().is_file() {
+                entries.insert(name, Entry::OnDisk(entry.into_path()));
+            } else if !entry.file_type().is_dir() {
+                entries.insert(name, Entry::Special);
+            }
+        }
+        let root = folder.components().as_path().display().to_string();
+        Ok(Self { root, folder: folder.canonicalize().ok(), entries, size_limit })
+    }
+
+    pub(super) fn zip(path: &Path, size_limit: usize) -> Result<Self, Diagnostic> {
+        let root = path.display().to_string();
+        match zip_entries(path) {
+            Ok(entries) => Ok(Self { root, folder: None, entries, size_limit }),
+            Err(error) => Err(Diagnostic::error(format!("cannot read `{root}` as a zip file: {error}"))),
+        }
+    }
+
+    /// Steps into the one folder that holds the mod, as most zip files have.
+    pub(super) fn unwrapped(mut self) -> Self {
+        let mut folders =
+            self.entries.keys().filter_map(|name| name.split_once('/')).filter(|(_, rest)| *rest == INFO);
+        if let (false, Some((folder, _)), None) = (self.has(INFO), folders.next(), folders.next()) {
+            let prefix = format!("{folder}/");
+            self.root = self.shown(folder);
+            self.folder = self.folder.map(|outer| outer.join(folder));
+            let inside =
+                |(name, entry): (String, Entry)| Some((name.strip_prefix(&prefix)?.to_owned(), entry));
+            self.entries = self.entries.into_iter().filter_map(inside).collect();
+        }
+        self
+    }
+
+    /// Embedded files have no path on disk, so reports show them as `require` names them.
+    pub(super) fn name_embedded(&mut self, name: &str) {
+        if self.root == EMBEDDED_ROOT {
+            self.root = format!("__{name}__");
+        }
+    }
+
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        self.entries.keys().map(String::as_str)
+    }
+
+    /// Whether the file is there, or would be if links were followed.
+    pub(crate) fn has(&self, name: &str) -> bool {
+        let is_link = |(end, _)| matches!(self.entries.get(&name[..end]), Some(Entry::Special));
+        self.entries.contains_key(name) || name.match_indices('/').any(is_link)
+    }
+
+    /// The name that a file of `other` has here, if both folders hold it.
+    pub(super) fn same_file(&self, other: &Self, name: &str) -> Option<String> {
+        let path = other.folder.as_ref()?.join(name);
+        Some(slashed(path.strip_prefix(self.folder.as_ref()?).ok()?))
+            .filter(|name| self.entries.contains_key(name))
+    }
+
+    /// A file that was probably meant to have this name.
+    pub(super) fn lookalike(&self, name: &str) -> Option<&str> {
+        self.names().find(|found| is_like(found, name))
+    }
+
+    pub(crate) fn shown_root(&self) -> &str {
+        &self.root
+    }
+
+    pub(crate) fn shown(&self, name: &str) -> String {
+        format!("{}/{name}", self.root)
+    }
+
+    pub(crate) fn whole(&self, name: &str) -> Location {
+        Location::of_file(self.shown(name))
+    }
+
+    pub(crate) fn read(&self, name: &str) -> Result<Vec<u8>, String> {
+        // The size that a zip file claims cannot be trusted, so count what arrives.
+        let mut bytes = Vec::new();
+        let most = (self.size_limit as u64).saturating_add(1);
+        let mut fill = |reader: &mut dyn Read| reader.take(most).read_to_end(&mut bytes);
+        let length = match self.entries.get(name) {
+            Some(Entry::Embedded(content)) => fill(&mut (**content).as_ref()),
+            Some(Entry::OnDisk(path)) => File::open(path).and_then(|mut file| fill(&mut file)),
+            Some(Entry::Zipped(archive, index)) => {
+                let mut archive = archive.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+                archive
+                    .by_index(*index)
+                    .map_err(io::Error::from)
+                    .and_then(|mut file| fill(&mut file))
+                    .map_err(name_packing)
+            }
+            Some(Entry::Special) | None => {
+                return Err(format!("`{name}` is not a plain file, and links inside a mod are not followed"));
+            }
+        };
+        match length {
+            Ok(length) if length <= self.size_limit => Ok(bytes),
+            Ok(_) => Err(format!("`{name}` is larger than the file size limit of {}", size(self.size_limit))),
+            Err(error) => Err(format!("cannot read `{name}`: {error}")),
+        }
+    }
+
+    /// A file's text, to quote it in a report.
+    pub(crate) fn text(&self, name: &str) -> Option<Text> {
+        Some(Text::new(decode(&self.read(name).ok()?).0))
+    }
+}
+
+/// The zip crate knows a way of packing that it lacks only by its number.
+fn name_packing(error: io::Error) -> io::Error {
+    let Some(ZipError::CompressionMethodNotSupported(number)) =
+        error.get_ref().and_then(|it| it.downcast_ref())
+    else {
+        return error;
+    };
+    let method = match number {
+        9 => "Deflate64, which Windows uses for large files".into(),
+        12 => "BZip2".into(),
+        14 => "LZMA".into(),
+        93 => "Zstandard".into(),
+        95 => "XZ".into(),
+        98 => "PPMd".into(),
+        _ => format!("compression method {number}"),
+    };
+    io::Error::other(format!(
+        "it is packed with {method}; unpack the mod, or pack it again with plain Deflate"
+    ))
+}
+
+fn zip_entries(path: &Path) -> io::Result<BTreeMap<String, Entry>> {
+    let archive = ZipArchive::new(BufReader::new(File::open(path)?))?;
+    if archive.has_duplicate_names() {
+        return Err(io::Error::other("two entries have the same name"));
+    }
+    let listing = archive.metadata();
+    let archive = Arc::new(Mutex::new(archive));
+    let mut entries = BTreeMap::new();
+    for index in 0..listing.len() {
+        let file = listing.entry(index)?;
+        // Some Windows archivers write backslashes.
+        let name = file.name()?.replace('\\', "/");
+        let parts: Vec<_> = name.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
+        if name.starts_with('/')
+            || parts.contains(&"..")
+            || parts.first().is_some_and(|first| first.ends_with(':'))
+        {
+            return Err(io::Error::other(format!("the entry `{name}` leads out of the mod")));
+        }
+        if name.ends_with('/') || parts.iter().any(|part| is_clutter(part)) {
+            continue;
+        }
+        let entry = if file.is_symlink() { Entry::Special } else { Entry::Zipped(archive.clone(), index) };
+        if entries.insert(parts.join("/"), entry).is_some() {
+            return Err(io::Error::other(format!("two entries are named `{name}`")));
+        }
+    }
+    Ok(entries)
+}

@@ -1,0 +1,132 @@
+-- What a mod finds in the sandbox: the table of kinds with its `extend`, and `require`.
+local host, shared = ...
+local error, rawget, type, format, globals = error, rawget, type, string.format, _G
+local raw_next, getmetatable, setmetatable = shared.raw_next, shared.raw_getmetatable, shared.raw_setmetatable
+
+---The table that holds the kinds, wherever the scripts have left it.
+---@return table?
+function shared.root()
+  local root = globals
+  for index = 1, #host.root do
+    root = rawget(root, host.root[index])
+    if type(root) ~= "table" then return nil end
+  end
+  return root
+end
+
+---Files a prototype under its `type` and `name`.
+---@param list table[]
+---@param index any
+---@param prototype table
+local function file(list, index, prototype)
+  local root, kind, name, observer = shared.root(), prototype.type, prototype.name, shared.observer
+  if type(kind) ~= "string" or type(name) ~= "string" then
+    local known = type(name) == "string" and format(" (%q)", name) or ""
+    local absent = type(kind) ~= "string" and "type" or "name"
+    error(format("data:extend: entry %s%s needs a string as its `%s`", index, known, absent), 3)
+  end
+  if rawget(root, kind) == nil then root[kind] = {} end
+  local prototypes = root[kind]
+  local token = observer and observer.before(prototypes)
+  prototypes[name] = prototype
+  if token then observer.extended(prototypes, name, list, index) end
+end
+
+---@param self table
+---@param list? table[]
+local function extend(self, list)
+  list = list or self -- `data.extend{..}` works too.
+  if type(list) ~= "table" or rawget(list, "type") ~= nil then
+    error("data:extend takes a list of prototypes, as in data:extend{ {type = .., name = ..} }", 2)
+  end
+  for index, prototype in shared.next, list do
+    if type(prototype) == "table" and (type(index) == "number" or prototype.type ~= nil) then
+      file(list, index, prototype)
+    elseif type(index) == "number" then
+      error(format("data:extend: entry %s is a %s, not a prototype", index, type(prototype)), 2)
+    else
+      host.warn(format("data:extend: `%s` is in the list and not in a prototype, so it has no effect", index))
+    end
+  end
+end
+
+-- `extend` is no key of `data`, so that a loop over the kinds does not meet it.
+local root_metatable = {
+  ---@param _ table
+  ---@param key any
+  ---@return function?
+  __index = function(_, key)
+    if key == "extend" then return extend end
+    if type(key) == "string" then host.note_absent_kind(key) end
+  end,
+}
+
+do
+  local parent = globals
+  for index = 1, #host.root do
+    parent[host.root[index]] = setmetatable({}, root_metatable)
+    parent = parent[host.root[index]]
+  end
+  for index = 1, #host.kinds do parent[host.kinds[index].key] = {} end
+end
+
+---The root as the reader should see it: without `extend`, and without the `type` and `name` that
+---only say where a prototype is filed.
+---@return table?
+function shared.finish()
+  local root = shared.root()
+  if not root then return nil end
+  if getmetatable(root) == root_metatable then setmetatable(root, nil) end
+  if type(rawget(root, "extend")) == "function" then root.extend = nil end
+  for index = 1, #host.kinds do
+    local kind = host.kinds[index]
+    local prototypes = rawget(root, kind.key)
+    for name, prototype in raw_next, type(prototypes) == "table" and prototypes or {} do
+      if type(prototype) == "table" then
+        if not kind.reads_type and rawget(prototype, "type") == kind.key then prototype.type = nil end
+        if not kind.reads_name and rawget(prototype, "name") == name then prototype.name = nil end
+      end
+    end
+  end
+  return root
+end
+
+local loaded, supplied = {}, {}
+local leave = setmetatable({}, { __close = host.leave })
+
+---Runs a script unless it has run already, and gives what it returned.
+---@param script integer
+---@param ... string the name that was required
+---@return any
+local function run_once(script, ...)
+  if loaded[script] == nil then
+    local chunk, problem = host.enter(script)
+    if not chunk then error(problem, 0) end
+    local _ <close> = leave
+    local value = chunk(...)
+    loaded[script] = value == nil or value
+  end
+  return loaded[script]
+end
+
+---@param script integer
+---@param on_error fun() is not handed the error, which may be a Rust panic on its way out
+---@return boolean, any
+function shared.run_stage(script, on_error)
+  return shared.raw_xpcall(run_once, function(problem) on_error() return problem end, script)
+end
+
+---@param name string
+---@return any
+function require(name)
+  if type(name) ~= "string" then
+    error("bad argument #1 to 'require' (string expected, got " .. type(name) .. ")", 2)
+  end
+  local script, problem, is_absent = host.resolve(name)
+  if not script then
+    if is_absent and supplied[name] == nil then supplied[name] = host.fallback(name) end
+    if supplied[name] == nil then error(problem, 2) end
+    return supplied[name]
+  end
+  return (run_once(script, name))
+end

@@ -1,0 +1,109 @@
+//! What `data.lua` asks of Rust.
+//!
+//! A function returns its complaint for Lua to raise, so that scripts only ever catch plain strings.
+
+use std::sync::Arc;
+
+use anno_lua::mlua::{self, FromLuaMulti, Function, IntoLuaMulti, Lua, LuaString, Table, Value};
+use anno_sandbox::__private::Guard;
+use anno_sandbox::LimitReached;
+
+use super::scripts::Refusal;
+use super::{Quotes, Run, ScriptId, require};
+use crate::config::Config;
+use crate::report::Diagnostic;
+
+/// A loop can warn without end.
+const MOST_WARNINGS: usize = 100;
+
+fn function<A: FromLuaMulti, R: IntoLuaMulti>(
+    lua: &Lua,
+    run: &Arc<Run>,
+    body: impl Fn(&Run, &Lua, A) -> mlua::Result<R> + Send + 'static,
+) -> mlua::Result<Function> {
+    let run = run.clone();
+    lua.create_function(move |lua, arguments| body(&run, lua, arguments))
+}
+
+pub(super) fn functions(lua: &Lua, guard: &Arc<Guard>, run: &Arc<Run>) -> mlua::Result<Table> {
+    let guard = guard.clone();
+    let host = lua.create_table_from([
+        ("resolve", function(lua, run, resolve)?),
+        ("fallback", function(lua, run, fallback)?),
+        ("enter", function(lua, run, move |run, lua, script| enter(run, lua, &guard, script))?),
+        ("leave", function(lua, run, |run, lua, ()| run.leave(lua))?),
+        ("warn", function(lua, run, warn)?),
+        ("note_absent_kind", function(lua, run, note_absent_kind)?),
+    ])?;
+    let kinds = lua.create_table()?;
+    for kind in &run.plan.kinds {
+        let entry =
+            lua.create_table_from([("reads_type", kind.reads_type), ("reads_name", kind.reads_name)])?;
+        entry.set("key", kind.key)?;
+        kinds.push(entry)?;
+    }
+    host.set("kinds", kinds)?;
+    host.set("root", lua.create_sequence_from(run.plan.config.root.split('.'))?)?;
+    Ok(host)
+}
+
+fn resolve(run: &Run, lua: &Lua, name: LuaString) -> mlua::Result<(Option<ScriptId>, Option<String>, bool)> {
+    Ok(match require::resolve(run, lua, &name.to_string_lossy()) {
+        Ok(script) => (Some(script), None, false),
+        Err(unresolved) => (None, Some(unresolved.message), unresolved.is_absent),
+    })
+}
+
+fn fallback(run: &Run, lua: &Lua, name: LuaString) -> mlua::Result<Option<Value>> {
+    run.plan.config.fallback.as_ref().map_or(Ok(None), |fallback| fallback(lua, &name.to_string_lossy()))
+}
+
+fn enter(run: &Run, lua: &Lua, guard: &Guard, script: ScriptId) -> mlua::Result<Result<Function, String>> {
+    match run.enter(lua, script) {
+        Ok(function) => Ok(Ok(function)),
+        Err(Refusal::Script(message)) => Ok(Err(message)),
+        Err(Refusal::Machine(message)) => {
+            guard.halt(LimitReached::Other(message.clone()));
+            Ok(Err(message))
+        }
+        Err(Refusal::Lua(error)) => Err(error),
+    }
+}
+
+fn warn(run: &Run, lua: &Lua, message: LuaString) -> mlua::Result<()> {
+    if run.state().warnings.len() < MOST_WARNINGS {
+        let line = run.frames(lua).find(|frame| run.is_own(frame.script));
+        let warning = Diagnostic::warning(message.to_string_lossy());
+        let warning = line.into_iter().fold(warning, |it, line| it.at(Quotes::new(run).line(line)));
+        let warning = run.blame(warning);
+        run.state().warnings.push(warning);
+    }
+    Ok(())
+}
+
+fn note_absent_kind(run: &Run, lua: &Lua, kind: LuaString) -> mlua::Result<()> {
+    let line = run.frames(lua).next();
+    run.state().absent_kind = line.map(|line| (kind.to_string_lossy(), line));
+    Ok(())
+}
+
+/// The host's constants as nested tables.
+pub(super) fn defines(lua: &Lua, config: &Config) -> mlua::Result<Table> {
+    let defines = lua.create_table()?;
+    for (name, value) in &config.defines {
+        let mut keys = name.split('.');
+        let last = keys.next_back();
+        let mut table = defines.clone();
+        for key in keys {
+            if !table.contains_key(key)? {
+                table.set(key, lua.create_table()?)?;
+            }
+            let clash = |_| {
+                mlua::Error::runtime(format!("the define `{name}` is inside `{key}`, which is a constant"))
+            };
+            table = table.get(key).map_err(clash)?;
+        }
+        table.set(last, anno_lua::to_value(lua, value).map_err(mlua::Error::external)?)?;
+    }
+    Ok(defines)
+}

@@ -1,0 +1,61 @@
+//! No script outlives a limit, and the sandbox can be used afterwards.
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use anno::sandbox::{LimitReached, Limits, Sandbox};
+
+const CLOSING: &str = "local function closing(f) return setmetatable({}, {__close = f}) end ";
+
+fn outcome(sandbox: &Sandbox, source: &str) -> Result<bool, LimitReached> {
+    sandbox.run(|| sandbox.lua().load(format!("{CLOSING}{source}")).exec().is_ok())
+}
+
+#[test]
+fn no_script_survives_or_sees_the_memory_limit() {
+    for source in [
+        "pcall(function() local t = {} for i = 1, 1e9 do t[i] = i end end)",
+        "pcall(string.rep, 'ab', 3e6)",
+        "pcall(function() local _ <close> = closing(function(_, problem) print(problem) error('other') end)
+           local s = 'x' while true do s = s .. s end end)",
+        "pcall(table.unpack, {}, 1, 9e5)",
+        "pcall(string.byte, ('x'):rep(9e5), 1, -1)",
+        "load(function() return ('x'):rep(1e5) end)",
+        "coroutine.resume(coroutine.create(string.rep), 'ab', 3e6)",
+    ] {
+        let (sandbox, printed) =
+            (Sandbox::new(Limits::new().memory(4 << 20)).unwrap(), Arc::new(Mutex::new(0)));
+        let counter = printed.clone();
+        sandbox.on_print(move |_| *counter.lock().unwrap() += 1).unwrap();
+        assert_eq!(
+            outcome(&sandbox, &format!("{source} print()")),
+            Err(LimitReached::Memory(4 << 20)),
+            "{source}"
+        );
+        assert_eq!(*printed.lock().unwrap(), 0, "{source}");
+        assert_eq!(outcome(&sandbox, "assert(not pcall(error))"), Ok(true));
+    }
+}
+
+#[test]
+fn garbage_that_is_collected_in_an_emergency_is_no_shortage() {
+    let sandbox = Sandbox::new(Limits::new().memory(4 << 20)).unwrap();
+    sandbox.lua().gc_stop();
+    assert_eq!(outcome(&sandbox, "for i = 1, 2e5 do local _ = {i, i} end"), Ok(true));
+}
+
+#[test]
+fn no_script_outlasts_the_time_limit() {
+    let limit = Duration::from_millis(50);
+    for source in [
+        "while true do pcall(function() while true do end end) end",
+        "coroutine.wrap(function() local _ <close> = closing(function() while true do end end) while true do end end)()",
+        "local function tree(n) if n > 0 then coroutine.wrap(tree)(n - 1) coroutine.wrap(tree)(n - 1) end end tree(60)",
+        "kept = coroutine.create(function() local _ <close> = closing(function() while true do end end) while true do end end)
+         coroutine.resume(kept)",
+    ] {
+        let sandbox = Sandbox::new(Limits::new().time(limit)).unwrap();
+        assert_eq!(outcome(&sandbox, source), Err(LimitReached::Time(limit)), "{source}");
+        assert_ne!(outcome(&sandbox, "assert(not kept or not coroutine.close(kept))"), Ok(false));
+    }
+}
