@@ -3,6 +3,20 @@
 //!
 //! Games use the `anno-reflect` package, which re-exports all of this. A backend can depend on this
 //! crate alone. It knows no format and needs only `alloc`.
+//!
+//! ```
+//! use anno::{Reflect, value};
+//!
+//! #[derive(Reflect, Debug, PartialEq)]
+//! struct Lamp {
+//!     radius: f32,
+//! }
+//!
+//! let written = value::to_value(&Lamp { radius: 2.5 })?;
+//! assert_eq!(written.to_string(), r#"{"radius": 2.5}"#);
+//! assert_eq!(value::from_value::<Lamp>(&written)?, Lamp { radius: 2.5 });
+//! # Ok::<(), anno::Report>(())
+//! ```
 #![no_std]
 #![forbid(unsafe_code)]
 

@@ -1,4 +1,5 @@
-//! Collects problems during a walk. Paths are built on the way out, so success builds none.
+//! Collects problems during a walk. A path grows as the walk returns from a problem, so a walk with
+//! no problem builds none.
 
 use alloc::{boxed::Box, format, string::String, sync::Arc, vec::Vec};
 use core::cmp::Ordering;
@@ -49,7 +50,7 @@ impl Choices {
     }
 }
 
-/// A problem on its way out, with its path still backwards.
+/// A problem that is not in a report yet. Its path is backwards, since each table around it adds a step.
 pub(crate) struct Draft {
     /// Boxed, since results that hold a draft are on the stack at every level.
     pub(crate) problem: Box<Problem>,
@@ -57,7 +58,8 @@ pub(crate) struct Draft {
     pub(crate) first_offset: Option<usize>,
     /// Whether this is about the key that says which variant a table is.
     pub(crate) picks_variant: bool,
-    /// Searching is slow, so it waits until the problem is known to be kept.
+    /// A wrong name and the right ones. The search for a suggestion is slow, so it waits until the problem
+    /// is known to be kept.
     misspelt: Option<(String, Choices)>,
 }
 

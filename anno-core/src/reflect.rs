@@ -139,7 +139,7 @@ pub trait Compound: Dynamic {
     note = "a type parameter that is passed on to be flattened needs the bound `anno::Record`"
 )]
 pub trait Record: Reflect + Compound {
-    // These items mirror those of `Reflect`.
+    // The derive reaches a flattened field only through the items below, so that a wrong type gives one error.
 
     /// The shape, which a parent gives directly so that collisions show at compile time.
     #[doc(hidden)]

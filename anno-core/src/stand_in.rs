@@ -9,7 +9,10 @@ use crate::visit::FieldVisitor;
 
 /// A reflected type that every backend sees in place of a type `T` from another crate.
 ///
-/// Name it on the field with `#[anno(with = ..)]`. `Option<S>` and `Vec<S>` stand in for
+/// For a type of your own, name it once, with `#[anno(stand_in = ..)]` on that type. Otherwise name it
+/// on the field with `#[anno(with = ..)]`.
+///
+/// `Option<S>` and `Vec<S>` stand in for
 /// `Option<T>` and `Vec<T>`.
 ///
 /// ```

@@ -52,7 +52,8 @@ impl<T: Reflect> Dynamic for T {
     }
 
     fn __assign(&mut self, reader: &mut Reader<'_>, mode: Mode, keep: bool) -> Option<Option<Box<dyn Any>>> {
-        // Structs, enums and lists go through a box, so that each gets no more copies of its drop code.
+        // Assigning in place would compile one more copy of the type's drop code. For structs, enums and lists
+        // that code is large, so they are swapped with a box, which is dropped by code that exists already.
         if const {
             !matches!(T::SHAPE.kind(), Kind::Struct(_) | Kind::Enum(_) | Kind::List(_)) || !needs_drop::<T>()
         } && !keep

@@ -24,7 +24,7 @@ impl<'a> Search<'a, '_> {
             View::Some(inner) | View::Pointer(inner) => self.walk(inner),
             View::Compound(compound) | View::Text(_, compound) => {
                 for (index, (_, part)) in compound.parts().enumerate() {
-                    // A stand-in lives only for the moment, so nothing can lead into it.
+                    // A stand-in is a temporary value, so nothing inside it can be borrowed for long enough.
                     if let Some(part) = part.into_plain() {
                         self.under(|first| compound.steps(index, first).map(Step::from), part);
                     }

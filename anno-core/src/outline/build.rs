@@ -31,7 +31,7 @@ pub(super) fn outline(shape: &'static Shape) -> Outline {
         holders_of_prototypes: Reach::new(shape, |shape| matches!(shape.kind(), Kind::Prototypes(_))),
     };
     let root = builder.syntax(shape, Mode::PLAIN, None);
-    // Working on one type adds those that it uses, so that long chains of types need no stack.
+    // Describing a type queues the types that it uses, so that a long chain of types needs no recursion.
     let mut next = 0;
     while let Some(&mode) = builder.modes.get(next) {
         let shape = builder.types[next].shape;

@@ -25,7 +25,7 @@ pub(crate) enum Peek {
 struct Distance {
     /// The table's own entries that suggest it was meant for another type altogether.
     foreign: usize,
-    /// Its own misspelt and missing keys, which still say more than faults deeper in.
+    /// The table's own misspelt and missing keys. They weigh more than faults deeper in.
     slips: usize,
     failed: bool,
     problems: usize,
@@ -100,7 +100,7 @@ impl Reader<'_> {
         candidates: &mut dyn Iterator<Item = usize>,
         attempt: Attempt<'_>,
     ) -> bool {
-        // Without this memory, unions inside unions take exponential time.
+        // Without remembering the winner for each table, unions inside unions take exponential time.
         let memo = (class == Class::Table && self.state.trials > 0)
             .then(|| (self.source.identity(), shape.id(), mode));
         if let Some(&winner) = memo.and_then(|key| self.state.winners.get(&key)) {

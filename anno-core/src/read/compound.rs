@@ -23,7 +23,7 @@ pub fn read_compound<T: Reflect + Compound>(reader: &mut Reader<'_>, mode: Mode)
     if reader.compound(T::SHAPE, mode, &mut value) { value } else { None }
 }
 
-/// Wrappers around one number are common, and inlining this leaves only the number's own read.
+/// Reads a `transparent` struct. Most wrap one number, and inlining leaves only the reading of that.
 #[inline]
 fn read_transparent<T: Reflect + Compound>(reader: &mut Reader<'_>, mode: Mode) -> Option<T> {
     let fields = T::SHAPE.variant_fields(0);

@@ -13,7 +13,7 @@ use crate::log::{Choices, Draft};
 use crate::shape::{Field, Fields, Kind, Layout, Shape, Tagging};
 use crate::{Problem, ProblemKind, words};
 
-/// A token that was not wanted, kept apart from its source.
+/// Describes a token of the wrong type. It owns its text, so that the source can move on.
 pub(super) enum Unexpected {
     Null,
     Scalar(String),
@@ -50,7 +50,8 @@ impl Unexpected {
     }
 
     pub(super) fn into_draft(self, expected: &str, state: &mut State) -> Draft {
-        // Checking a string takes time, and a huge one may be shared by millions of entries.
+        // Describing a string takes time, and millions of entries may share a huge one. So it counts
+        // toward the memory limit, which ends such a read.
         if let Self::Text(_, len) | Self::NotText(len) = self {
             state.spend_memory(len);
         }

@@ -62,12 +62,12 @@ impl Seen {
     }
 }
 
-/// What the entries that are not fields came to.
+/// What has been found among the entries that name no field.
 #[derive(Default)]
 struct Strays {
     tags: usize,
     for_rest: usize,
-    /// Entries of the sort that the fields do not take at all: items for names, or names for items.
+    /// List items where only named fields are read, or named keys where only items are.
     misfits: usize,
     failed: bool,
 }

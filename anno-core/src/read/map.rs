@@ -30,7 +30,8 @@ impl Reader<'_> {
         })
     }
 
-    /// `entry` gives `None` where it failed, and `Some(false)` for a repeat.
+    /// Calls `entry` at each entry of a map. That gives `None` where it failed, and `Some(false)` for a
+    /// repeated key.
     pub(crate) fn entries(
         &mut self,
         shape: &Shape,

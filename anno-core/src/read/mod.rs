@@ -1,5 +1,17 @@
 //! The one reading driver. A backend presents its input as a [`Source`], and [`from_source`] applies
 //! every rule to it: required fields, unknown keys, unions, limits, paths and suggestions.
+//!
+//! A game calls a backend's own functions, such as `anno::json::from_str`, which end here.
+//!
+//! ```
+//! use anno::read::{Token, from_source};
+//!
+//! // A scalar token is the smallest source.
+//! let read = |token| from_source::<u8>(&mut { token }, &anno::Options::new());
+//! assert_eq!(read(Token::Float(7.0))?.value, 7);
+//! assert_eq!(read(Token::Int(300)).unwrap_err().to_string(), "expected an integer from 0 to 255, found 300");
+//! # Ok::<(), anno::Report>(())
+//! ```
 
 mod absent;
 mod choice;
@@ -56,14 +68,6 @@ pub struct Loaded<T> {
 }
 
 /// Reads a `T` from a backend's input.
-///
-/// ```
-/// use anno::read::{Token, from_source};
-///
-/// // A scalar token is the smallest source.
-/// assert_eq!(from_source::<u8>(&mut Token::Int(7), &Default::default())?.value, 7);
-/// # Ok::<(), anno::Report>(())
-/// ```
 pub fn from_source<T: Reflect>(source: &mut dyn Source, options: &Options) -> Result<Loaded<T>, Report> {
     let mut root = None::<T>;
     let warnings = passes::run(source, options, T::SHAPE, &mut root);

@@ -131,7 +131,7 @@ fn unquoted<'a>(token: Token<'a>, mode: Mode, state: &mut super::State) -> Token
     let is_key = match state.role {
         Role::Value => false,
         Role::TextKey => is_canonical_integer(text),
-        // No format has wider integers for keys, so those are written as text.
+        // An integer key beyond 64 bits is written as text in every format.
         Role::TypedKey => is_canonical_integer(text) && text.parse::<i64>().is_err(),
     };
     (is_key || mode.has(Mode::LENIENT)).then(|| number::as_digits(text)).flatten().unwrap_or(token)

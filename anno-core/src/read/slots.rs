@@ -59,7 +59,8 @@ impl Slot for Frame<'_, '_> {
     }
 }
 
-/// With `in_place`, there is just one slot: the whole value.
+/// Reads the current value into the slot that leads to `target`. With `in_place`, the fields of an existing
+/// value are overwritten, and that value is the only slot.
 #[inline(always)]
 pub(super) fn fill(
     slots: &mut [&mut dyn Slot],

@@ -62,7 +62,7 @@ impl Reader<'_> {
         self.enter_in_place(&mut open, order).then_some(open)
     }
 
-    /// For the hot loops, where copying the result would stall the processor.
+    /// As [`enter`](Self::enter), but fills `open` where it is. In the hot loops a copy of it is costly.
     #[inline(always)]
     pub(super) fn enter_in_place(&mut self, open: &mut Open, order: Order) -> bool {
         if self.state.depth >= self.state.options.max_depth {
@@ -136,7 +136,7 @@ impl Reader<'_> {
     /// Leaves a table early, and stands at it again.
     pub(super) fn abandon(&mut self, open: Open) {
         if !self.state.log.is_stopped() {
-            // The source may have gathered and sorted the rest, which is work too.
+            // The source may already have sorted the unread entries, so they count toward the limit too.
             self.state.spend_values(open.cursor.len.unwrap_or(0).saturating_sub(open.cursor.seen));
             self.state.depth -= 1;
             self.source.rewind(open.cursor.start);
@@ -207,7 +207,8 @@ impl Reader<'_> {
     }
 }
 
-/// The source is still borrowed, so it has told the `offset` of a fault through the cursor.
+/// Handles a key that is neither bytes nor an integer. `offset` is where it stands, which comes from the
+/// cursor because `key` still borrows the source.
 #[inline(never)]
 fn unusual_key<'a>(key: Token<'a>, log: &mut Log, offset: usize) -> Option<Token<'a>> {
     match key {

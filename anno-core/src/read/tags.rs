@@ -20,7 +20,7 @@ impl Reader<'_> {
             Ok(kind) => kind,
             Err(found) => return self.wrong_type(found, shape, Mode::PLAIN),
         };
-        // With one spelling there is one tag to find, so the order cannot matter.
+        // Only where case is ignored can two keys be the tag, and then their order decides which counts.
         let mut open = self.enter(kind, if choices.ignores_case() { Order::Sorted } else { Order::Any })?;
         let mut bad_tag = false;
         while let Some(key) = self.next_key(&mut open) {

@@ -38,8 +38,10 @@ impl Fields {
         count
     }
 
-    /// Each key, looked up from `root`, must find its own slot and no other. The first parent, if it
-    /// is given as `checked`, is searched for the declared keys instead.
+    /// Each key, looked up from `root`, must find its own slot and no other.
+    ///
+    /// `checked` is the first parent, whose keys were checked against each other when it was compiled. It is
+    /// not walked again, and only must not have one of the declared keys.
     #[track_caller]
     const fn assert_keys_lead_home(&self, root: &Self, base: usize, any_case: bool, checked: Option<&Self>) {
         let any_case = any_case || self.any_case;

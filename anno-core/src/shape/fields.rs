@@ -21,15 +21,16 @@ pub enum Layout {
 
 /// The fields of a struct, a tuple or a variant.
 //
-// Reading numbers the fields of a whole `flatten` tree: first the declared ones, then a block of
-// `slots` numbers for each parent.
+// Each field of a whole `flatten` tree has a number, its slot. The declared fields come first. Then each
+// parent in turn has a block of numbers, as many as its own `slots`.
 pub struct Fields {
     declared: &'static [Field],
     buckets: &'static [u16],
     pub(super) first_parent: Option<u16>,
     pub(crate) default: Option<fn() -> Box<dyn Dynamic>>,
+    /// How many fields at the start have a plain key, so that a text can be read in their order.
     plain_start: usize,
-    /// Which fields of the plain start are required.
+    /// One bit for each required field among the first `plain_start`.
     pub(crate) required_mask: u64,
     layout: Layout,
     positional: bool,
@@ -43,7 +44,7 @@ pub struct Fields {
     pub(super) tag: Option<&'static (&'static str, &'static str)>,
     pub(super) allowed_keys: &'static [&'static str],
 
-    // These take in the flattened parents.
+    // The values below count the flattened parents too.
     pub(crate) slots: usize,
     pub(crate) required: usize,
     /// The bytes of boxed parents, which count toward the memory limit.
@@ -115,7 +116,7 @@ impl Fields {
         self.find_by_any_name(name)
     }
 
-    /// Long keys, aliases, other cases, and the fields of parents.
+    /// The slower search, which finds long keys, aliases, other letter cases and the fields of parents.
     #[inline(never)]
     const fn find_by_any_name(&self, name: &[u8]) -> Option<Found> {
         self.find_key(&HashedKey::new(name), false)
@@ -267,8 +268,8 @@ impl Fields {
         fields
     }
 
-    /// For a struct with parents. rustc walks a constant once for each pointer to it, so a second
-    /// pointer into the fields would double the build time with each level of `flatten`.
+    /// Gives a struct with parents a hash table that is stored apart from its fields. rustc walks a constant
+    /// once for each pointer to it, so a second pointer into the fields would double the build time with each level of `flatten`.
     pub const fn with_buckets(mut self, buckets: &'static [u16]) -> Self {
         self.buckets = buckets;
         self

@@ -60,7 +60,7 @@ const fn insert(buckets: &mut [u16], name: &str, index: usize) {
     buckets[probe % buckets.len()] = index as u16 + 1;
 }
 
-/// A table that stands by itself, from each name and the index of its field.
+/// Builds a hash table apart from the fields, from each name and the index of its field.
 pub const fn buckets<const BUCKETS: usize>(mut names: &[(&str, usize)]) -> [u16; BUCKETS] {
     let mut buckets = [0; BUCKETS];
     while let [(name, index), rest @ ..] = names {
@@ -70,11 +70,11 @@ pub const fn buckets<const BUCKETS: usize>(mut names: &[(&str, usize)]) -> [u16;
     buckets
 }
 
-/// A key to look up, with its two ends loaded as words. They decide most comparisons.
+/// A key to look up. Its first and last bytes are held as integers, which decide most comparisons.
 pub(super) struct HashedKey<'a> {
     bytes: &'a [u8],
     ends: (u64, u64),
-    /// The same in any ASCII case.
+    /// Keys that differ only in ASCII case have the same hash.
     hash: usize,
 }
 

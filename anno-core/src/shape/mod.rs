@@ -56,7 +56,7 @@ pub use variant::{Enum, Tagging, Variant};
 
 use crate::annotation::{self, Annotations};
 
-/// A `range`, `len` or `validate` attribute, erased.
+/// A `range`, `len` or `validate` attribute, as a function that takes a value of any type.
 pub(crate) type Check = fn(&dyn Any) -> Result<(), String>;
 
 /// The description of one type. `Box<T>`, `Rc<T>` and `Arc<T>` have the shape of `T`.

@@ -1,4 +1,4 @@
-//! The state of one write: open tables, the fields in hand, limits and the path of a failure.
+//! The state of one write: open tables, the current group of fields, limits and the path of a failure.
 
 use alloc::{string::String, vec::Vec};
 use core::{any::TypeId, mem};

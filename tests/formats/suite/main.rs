@@ -1,5 +1,6 @@
 //! The stored formats are promises: a failure here calls for a fix, not for a new fixture.
 
+mod later_shapes;
 mod sample;
 mod specification;
 
