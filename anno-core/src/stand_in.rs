@@ -12,8 +12,7 @@ use crate::visit::FieldVisitor;
 /// For a type of your own, name it once, with `#[anno(stand_in = ..)]` on that type. Otherwise name it
 /// on the field with `#[anno(with = ..)]`.
 ///
-/// `Option<S>` and `Vec<S>` stand in for
-/// `Option<T>` and `Vec<T>`.
+/// A container of stand-ins stands in for that container of `T`, as `Option<S>` does for `Option<T>`.
 ///
 /// ```
 /// use anno::{Reflect, StandIn};

@@ -171,6 +171,7 @@ impl Site<'_> {
         if let Some(bounded @ Syntax::Bounded { .. }) = kind.path.last().map(|entry| &entry.syntax) {
             notes.extend(bounded.remarks(None).into_iter().take(1));
         }
+        notes.extend(named.into_iter().flat_map(|index| self.outline.types()[index].remarks_on_variants()));
         notes.extend(kind.shape.ignores_name_case().then(|| "Names match in any letter case.".into()));
         notes.extend(kind.is_omitted().then(|| "No part of this kind is in the checksum.".into()));
         notes.extend(kind.shape.is_validated().then(|| "The game checks each prototype further.".into()));
@@ -194,6 +195,7 @@ impl Site<'_> {
         let is_omitted = !uses.counted.contains(&index) && uses.heirs[index].is_empty();
         let mut notes =
             Vec::from_iter(is_omitted.then(|| "Wherever this is used, it is not in the checksum.".into()));
+        notes.extend(named.remarks_on_variants());
         notes.extend(named.shape.is_validated().then(|| "The game checks this value further.".into()));
         let body = [
             prose(named.shape.docs()),

@@ -111,18 +111,19 @@ impl NamedType {
     pub fn remarks(&self, kinds: Option<&[KindOutline<'_>]>) -> Vec<String> {
         let mut remarks =
             if let Syntax::Table(_) = self.syntax { Vec::new() } else { self.syntax.remarks(kinds) };
-        if let Kind::Enum(choices) = self.shape.kind() {
-            let default = choices.tag().zip(choices.default_variant());
-            remarks.extend(
-                default.map(|(tag, variant)| {
-                    format!("Without {}, it is {}.", quoted(tag), quoted(variant.name()))
-                }),
-            );
-            let is_union = self.shape.reference_targets().len() > 1;
-            remarks.extend(is_union.then(|| "A name means the first of these kinds that has it.".into()));
-        }
+        remarks.extend(self.remarks_on_variants());
         remarks.extend(self.shape.is_validated().then(|| VALIDATED.into()));
         remarks
+    }
+
+    /// Those of the [remarks](Self::remarks) that say how an enum's variant is chosen.
+    pub fn remarks_on_variants(&self) -> Vec<String> {
+        let Kind::Enum(choices) = self.shape.kind() else { return Vec::new() };
+        let default = (choices.tag().zip(choices.default_variant()))
+            .map(|(tag, variant)| format!("Without {}, it is {}.", quoted(tag), quoted(variant.name())));
+        let union = (self.shape.reference_targets().len() > 1)
+            .then(|| "A name means the first of these kinds that has it.".into());
+        default.into_iter().chain(union).collect()
     }
 }
 

@@ -97,8 +97,8 @@ impl<'a> Definitions<'a> {
                     self.define(&name, "", &entry.syntax);
                     name
                 }
-                // The `?` on the key says as much.
-                Syntax::Nullable(inner) if !entry.is_required => self.type_of(inner),
+                // An optional key has a `?`, and for a required one nil would mean that it is missing.
+                Syntax::Nullable(inner) => self.type_of(inner),
                 other => self.type_of(other),
             };
             let mut keys: Vec<_> = entry.names.all().filter(|_| table.by_key).map(key).collect();

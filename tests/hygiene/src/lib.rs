@@ -7,6 +7,8 @@
 
 extern crate alloc;
 
+#[cfg(test)]
+mod dangling;
 pub mod generics;
 pub mod macros;
 pub mod no_prelude;

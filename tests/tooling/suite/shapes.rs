@@ -113,7 +113,7 @@ fn the_definitions_describe_each() {
     let definitions = anno::lua::definitions::of(Data::SHAPE);
     for expected in [
         "--- An integer from 1 to 5. Default: `1`.\n---@field stack? integer\n",
-        "--- Must have 5 to 6 characters.\n---@field label string|nil\n",
+        "--- Must have 5 to 6 characters.\n---@field label string\n",
         "---@alias Facing\n---| 0 # North.\n---| 6 # South.\n",
         "---@class Order.Wait\n---@field act \"Wait\"\n--- An integer from 0 to 255.\n---@field with integer\n",
         "---@class Power.Burner\n---@field type? \"Burner\"\n",
