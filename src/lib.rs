@@ -54,7 +54,7 @@
 
 #[doc(inline)]
 pub use anno_core::*;
-pub use anno_derive::Reflect;
+pub use anno_derive::{Reflect, api};
 
 #[cfg(feature = "checksum")]
 #[doc(inline)]

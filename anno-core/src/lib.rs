@@ -25,6 +25,7 @@ extern crate alloc;
 extern crate std;
 
 pub mod annotation;
+pub mod api;
 #[cfg(feature = "std")]
 pub mod context;
 pub mod dynamic;

@@ -35,6 +35,7 @@ const FLOORS: &[&[&str]] = &[
     &["edit"],
     &["dynamic"],
     &["diff"],
+    &["api"],
     // What the derive calls, the types that are reflected here, and the outline for tools.
     &["__private"],
     &["impls"],

@@ -4,6 +4,7 @@
 // The derive's stages are `attr`, `ast`, `validate` and `expand`. Its output is only tables and field
 // access: every rule lives in the core crate.
 
+mod api;
 mod ast;
 mod attr;
 mod case;
@@ -19,10 +20,21 @@ use syn::{DeriveInput, parse_macro_input};
 #[doc = include_str!("../attributes.md")]
 #[proc_macro_derive(Reflect, attributes(anno))]
 pub fn derive_reflect(input: TokenStream) -> TokenStream {
-    let input = parse_macro_input!(input as DeriveInput);
+    derive(&parse_macro_input!(input as DeriveInput)).into()
+}
+
+/// Makes the functions of an `impl` block callable by scripts.
+///
+#[doc = include_str!("../functions.md")]
+#[proc_macro_attribute]
+pub fn api(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    api::expand(arguments.into(), parse_macro_input!(item)).into()
+}
+
+fn derive(input: &DeriveInput) -> proc_macro2::TokenStream {
     let mut errors = errors::Errors::default();
     let this = syn::parse_quote!(Self);
-    let item = ast::Item::parse(&input, &this, &mut errors);
+    let item = ast::Item::parse(input, &this, &mut errors);
     // A misspelt attribute would otherwise also show as the conflicts that its absence causes.
     if errors.is_empty() {
         validate::item(&item, &mut errors);
@@ -31,5 +43,4 @@ pub fn derive_reflect(input: TokenStream) -> TokenStream {
         None => expand::item(&item),
         Some(error) => expand::fallback(&item, &error),
     }
-    .into()
 }

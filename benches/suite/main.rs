@@ -1,6 +1,7 @@
 //! `cargo bench` runs every group, and `cargo bench -- WORD` those with that word in their name.
 
 mod backends;
+mod calls;
 mod frame;
 mod machine;
 mod mods;
@@ -30,6 +31,7 @@ fn main() {
         ("spawn", spawn::run),
         ("views", views::run),
         ("frame", frame::run),
+        ("calls", calls::run),
     ];
     for (name, run) in groups.iter().filter(|(name, _)| anno_benches::is_wanted(name)) {
         println!("\n{name}");

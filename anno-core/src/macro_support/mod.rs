@@ -17,6 +17,7 @@ use core::fmt::Display;
 pub use self::{bounds::*, inherited::*, length::*, markers::*, probes::*};
 
 pub use crate::annotation::ChecksumOmit;
+pub use crate::api::call as api;
 pub use crate::edit::fill_in_place;
 pub use crate::erased::{CompoundRef, Part, PartMut, View, ViewMut};
 pub use crate::read::{Driver, Frame, Reader, read_compound, read_text};

@@ -5,7 +5,7 @@ use quote::quote;
 use syn::{Attribute, Expr, ExprLit, Lit, Meta};
 
 /// The comments as one constant `&str`, if there are any.
-pub(super) fn docs(attributes: &[Attribute]) -> Option<TokenStream> {
+pub(crate) fn docs(attributes: &[Attribute]) -> Option<TokenStream> {
     // Holds the place of a macro such as `include_str!`, which is expanded only after the derive.
     const HOLE: char = '\0';
     let mut macros = Vec::new();

@@ -10,6 +10,7 @@ use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Ident, LitStr, Token, token};
 
+pub(crate) use docs::docs;
 use value::{Code, MaybeCode, Value, expression, list};
 use vocabulary::HABITS;
 pub(crate) use vocabulary::{Attrs, CONFLICTS, EXCLUSIVE, Site, Word};

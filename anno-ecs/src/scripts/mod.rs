@@ -2,6 +2,8 @@
 
 mod entity;
 mod error;
+#[cfg_attr(not(any(feature = "bevy", feature = "hecs")), allow(dead_code))]
+mod handles;
 mod session;
 mod storage;
 mod world;
@@ -70,6 +72,7 @@ impl<W: Engine> Scripts<W> {
     pub fn new<C: ComponentSet<W>>(lua: &Lua) -> mlua::Result<Self> {
         let session = Arc::new(Session::new::<C>());
         let opened = session.entities.open(lua, entity::methods(lua, &session)?)?;
+        handles::set_current::<W>(lua, &session.entities)?;
         lua.globals().set("world", world::World(session.clone(), opened.clone()))?;
         Ok(Self { lua: lua.clone(), session, opened })
     }

@@ -1,5 +1,6 @@
 //! One suite for both engines, and then what is particular to Bevy.
 
+mod functions;
 mod game;
 mod mod_components;
 mod plugin;

@@ -12,7 +12,7 @@ use mlua::ffi::{self, lua_State};
 
 use super::glance::{self, Seen, TextBuffer};
 use super::node::{self, Node};
-use super::relay::{guard, raise};
+use super::relay::{finish, guard};
 use super::stack::token_at;
 use crate::origin::Root;
 
@@ -89,7 +89,7 @@ unsafe extern "C-unwind" fn index(state: *mut lua_State) -> c_int {
     unsafe {
         let Some(key) = key(state) else { return general(state, 2) };
         let Some(view) = receiver(state) else { return general(state, 2) };
-        match guard(|| Ok(glance::get(view, Some(key), &mut buffer))) {
+        match guard(|| glance::get(view, Some(key), &mut buffer)) {
             Ok(seen) if seen.push_scalar(state, &buffer) => 1,
             Ok(seen) if seen.is_table() => {
                 ffi::lua_pushvalue(state, 2);
@@ -100,7 +100,7 @@ unsafe extern "C-unwind" fn index(state: *mut lua_State) -> c_int {
                 1
             }
             Ok(_) => general(state, 2),
-            Err(failed) => raise(state, RELAY, failed),
+            Err(panic) => finish(state, RELAY, panic),
         }
     }
 }
@@ -115,10 +115,10 @@ unsafe extern "C-unwind" fn new_index(state: *mut lua_State) -> c_int {
             return general(state, 3);
         }
         let Some(view) = receiver(state) else { return general(state, 3) };
-        match guard(|| Ok(glance::set(view, key, &value))) {
+        match guard(|| glance::set(view, key, &value)) {
             Ok(true) => 0,
             Ok(false) => general(state, 3),
-            Err(failed) => raise(state, RELAY, failed),
+            Err(panic) => finish(state, RELAY, panic),
         }
     }
 }
@@ -128,13 +128,13 @@ unsafe extern "C-unwind" fn len(state: *mut lua_State) -> c_int {
     // SAFETY: see the module.
     unsafe {
         let Some(view) = receiver(state) else { return general(state, 1) };
-        match guard(|| Ok(glance::get(view, None, &mut TextBuffer::new()))) {
+        match guard(|| glance::get(view, None, &mut TextBuffer::new())) {
             Ok(Seen::List(len)) if let Ok(len) = len.try_into() => {
                 ffi::lua_pushinteger(state, len);
                 1
             }
             Ok(_) => general(state, 1),
-            Err(failed) => raise(state, RELAY, failed),
+            Err(panic) => finish(state, RELAY, panic),
         }
     }
 }
@@ -146,21 +146,21 @@ unsafe extern "C-unwind" fn component(state: *mut lua_State) -> c_int {
     unsafe {
         let Some(Segment::Name(name)) = key(state) else { return general(state, 2) };
         let Some(entity) = receiver(state) else { return general(state, 2) };
-        match guard(|| Ok(glance_at_component(entity, name, &mut buffer))) {
+        match guard(|| glance_at_component(entity, name, &mut buffer)) {
             Ok(Some((seen, _))) if seen.push_scalar(state, &buffer) => 1,
             Ok(Some((seen, root))) if seen.is_table() => {
                 node::push_root(state, 1, entity.anchor(), root);
                 1
             }
             Ok(_) => general(state, 2),
-            Err(failed) => raise(state, RELAY, failed),
+            Err(panic) => finish(state, RELAY, panic),
         }
     }
 }
 
 #[inline]
 fn glance_at_component(entity: &Node, name: &str, buffer: &mut TextBuffer) -> Option<(Seen, Root)> {
-    let origin = entity.anchor().origin()?;
+    let origin = entity.anchor().value()?;
     let store = origin.store()?;
     let root = Root { component: store.component(name)?, ..entity.root() };
     match glance::at_path(entity.anchor(), root, &[], buffer) {

@@ -11,7 +11,7 @@ use mlua::ffi::{self, lua_State};
 use super::anchor::Anchor;
 use super::node::Node;
 use crate::address::Fate;
-use crate::origin::Root;
+use crate::origin::{Origin, Root};
 use crate::tape::exact_integer;
 
 /// A longer path or string goes the general way.
@@ -93,8 +93,13 @@ impl Seen {
 
 /// Looks at `path` within one of an anchor's values.
 #[inline(always)]
-pub(super) fn at_path(anchor: &Anchor, root: Root, path: &[Segment<'_>], buffer: &mut TextBuffer) -> Seen {
-    let Some(origin) = anchor.origin() else { return Seen::Declined };
+pub(super) fn at_path(
+    anchor: &Anchor<Origin>,
+    root: Root,
+    path: &[Segment<'_>],
+    buffer: &mut TextBuffer,
+) -> Seen {
+    let Some(origin) = anchor.value() else { return Seen::Declined };
     let mut seen = Seen::Declined;
     let see =
         &mut |value: &_| seen = glance(value, path).map_or(Seen::Declined, |found| Seen::of(found, buffer));
@@ -143,7 +148,7 @@ pub(super) fn get(node: &Node, key: Option<Segment<'_>>, text: &mut TextBuffer) 
 #[inline(always)]
 pub(super) fn set(node: &Node, key: Segment<'_>, value: &Token<'_>) -> bool {
     let (key, mut buffer, mut is_set) = (Some(key), None, false);
-    let (Some(origin), Some((path, _))) = (node.anchor().origin(), path_to(node, &key, &mut buffer)) else {
+    let (Some(origin), Some((path, _))) = (node.anchor().value(), path_to(node, &key, &mut buffer)) else {
         return false;
     };
     // An owner that refuses does so again the general way, where the error gets its path.

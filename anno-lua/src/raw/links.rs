@@ -3,7 +3,7 @@
 //! Neither a script nor safe Rust can reach any of them, so they are always what we put there.
 //!
 //! Every function here may raise, so no frame that an error would skip may own anything. Each needs
-//! absolute indices of the types that it names, and four free slots.
+//! absolute indices of the types that it names, and six free slots.
 
 use std::ffi::{CStr, c_int, c_void};
 
@@ -178,33 +178,35 @@ impl Link {
     }
 
     unsafe fn push_table(self, state: *mut lua_State) {
-        // SAFETY: the registry is a table, and `make_tables` has put a table in it.
-        unsafe { ffi::lua_rawgetp(state, ffi::LUA_REGISTRYINDEX, (&raw const KEYS[self as usize]).cast()) };
+        let key = (&raw const KEYS[self as usize]).cast();
+        // SAFETY: the registry is a table. A finalizer may make and fill our table while a new one is
+        // being made, so the entry is looked up again before it is set.
+        unsafe {
+            if ffi::lua_rawgetp(state, ffi::LUA_REGISTRYINDEX, key) == ffi::LUA_TTABLE {
+                return;
+            }
+            ffi::lua_pop(state, 1);
+            ffi::lua_createtable(state, 0, 0);
+            push_weak_metatable(state, c"k");
+            ffi::lua_setmetatable(state, -2);
+            if ffi::lua_rawgetp(state, ffi::LUA_REGISTRYINDEX, key) != ffi::LUA_TTABLE {
+                ffi::lua_pop(state, 1);
+                ffi::lua_pushvalue(state, -1);
+                ffi::lua_pushvalue(state, -1);
+                ffi::lua_rawsetp(state, ffi::LUA_REGISTRYINDEX, key);
+            }
+            ffi::lua_replace(state, -2);
+        }
     }
 }
 
-/// Makes the shared tables that the other functions here need, unless they exist.
+/// Makes the shared tables that views need.
 ///
 /// # Safety
 /// See the module.
 pub(super) unsafe fn make_tables(state: *mut lua_State) {
-    let links =
-        if HAS_USER_VALUES { &[][..] } else { &KEYS[Link::Parent as usize..=Link::Displaced as usize] };
     // SAFETY: each step pops what it has pushed.
     unsafe {
-        for key in links {
-            ffi::lua_createtable(state, 0, 0);
-            push_weak_metatable(state, c"k");
-            ffi::lua_setmetatable(state, -2);
-            // A finalizer may have made and used the table meanwhile, so it is never replaced.
-            if ffi::lua_rawgetp(state, ffi::LUA_REGISTRYINDEX, std::ptr::from_ref(key).cast())
-                == ffi::LUA_TNIL
-            {
-                ffi::lua_pushvalue(state, -2);
-                ffi::lua_rawsetp(state, ffi::LUA_REGISTRYINDEX, std::ptr::from_ref(key).cast());
-            }
-            ffi::lua_pop(state, 2);
-        }
         push_weak_metatable(state, c"v");
         Shared::WeakValues.set(state);
         push_weak_table(state);

@@ -10,6 +10,7 @@
 
 mod access;
 mod anchor;
+pub(crate) mod function;
 mod glance;
 mod links;
 mod loan;

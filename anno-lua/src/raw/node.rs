@@ -4,7 +4,7 @@
 //! below an entity its components, and below any view those of its parts. A node keeps its parent
 //! alive, and the parent lists it in a table. So a place has one node, which can be a table's key.
 //!
-//! The `unsafe` functions here have the conditions of those in [`links`](super::links), with eight
+//! The `unsafe` functions here have the conditions of those in [`links`](super::links), with ten
 //! free slots, and need views to have been installed.
 
 use std::cell::Cell;
@@ -16,11 +16,11 @@ use mlua::ffi::{self, lua_State};
 use super::anchor::Anchor;
 use super::links::{Link, Shared, push_children, push_weak_table};
 use crate::address::{Address, Fate};
-use crate::origin::Root;
+use crate::origin::{Origin, Root};
 
 /// Lua runs on one thread at a time, so the cells are safe.
 pub(super) struct Node {
-    anchor: *const Anchor,
+    anchor: *const Anchor<Origin>,
     /// The view that this one is a part of, or null.
     outer: *const Node,
     /// Its key in `outer`. The bytes of a name follow the node, in the same userdata.
@@ -34,13 +34,13 @@ pub(super) struct Node {
 }
 
 impl Node {
-    fn of_root(anchor: *const Anchor, Root { entity, component }: Root) -> Self {
+    fn of_root(anchor: *const Anchor<Origin>, Root { entity, component }: Root) -> Self {
         let (outer, key, fate) = (std::ptr::null(), Segment::Index(0), Cell::new(Fate::Untouched));
         Self { anchor, outer, key, entity, component, depth: 0, is_prototype: Cell::new(false), fate }
     }
 
     #[inline(always)]
-    pub(super) fn anchor(&self) -> &Anchor {
+    pub(super) fn anchor(&self) -> &Anchor<Origin> {
         // SAFETY: a node's links keep its anchor alive.
         unsafe { &*self.anchor }
     }
@@ -66,7 +66,7 @@ impl Node {
     /// It is `None` once the anchor has been finalized.
     pub(super) fn address(&self) -> Option<Address> {
         let mut path = vec![Segment::Index(0); self.depth.into()];
-        let (fate, origin) = (self.trace(&mut path), self.anchor().origin()?.clone());
+        let (fate, origin) = (self.trace(&mut path), self.anchor().share()?);
         let (path, is_prototype) = (Path::from_iter(path), self.is_prototype.get());
         Some(Address { origin, root: self.root(), path, is_prototype, fate })
     }
@@ -166,7 +166,12 @@ pub(super) fn root_key(root: Root) -> ffi::lua_Integer {
 /// # Safety
 /// See the module. `anchor` must be that anchor, or the entity's.
 #[inline]
-pub(super) unsafe fn push_root(state: *mut lua_State, parent: c_int, anchor: *const Anchor, root: Root) {
+pub(super) unsafe fn push_root(
+    state: *mut lua_State,
+    parent: c_int,
+    anchor: *const Anchor<Origin>,
+    root: Root,
+) {
     // SAFETY: the stack is the table of children and the view.
     unsafe {
         push_children(state, parent, true);

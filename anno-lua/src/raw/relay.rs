@@ -1,62 +1,82 @@
-//! Getting a panic or an error out of one of our C functions.
+//! Finishing one of our C functions in a callback of mlua's.
 //!
-//! Only mlua's own callbacks can raise these in the form that mlua expects. So the C function puts
-//! the failure aside, and calls a callback that takes it up again.
+//! Only such a callback can use mlua's API freely, and raise an error or a panic in the form that mlua
+//! expects. So the C function puts the work aside, and calls a callback that takes it up again.
 
-use std::any::Any;
-use std::cell::Cell;
+use std::cell::RefCell;
+use std::collections::VecDeque;
 use std::ffi::c_int;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-use mlua::{Error, Function, Lua, ffi};
+use mlua::{Error, Function, Lua, Result, Value, ffi};
 
-enum Failure {
-    Panic(Box<dyn Any + Send>),
-    Error(Error),
+type Work = Box<dyn FnOnce(&Lua) -> Result<Value>>;
+
+/// A finalizer or a hook may defer work of its own before the callback runs, so there can be several.
+/// Work stays behind if Lua cannot make the call, and this bounds how much.
+const MOST_WAITING: usize = 16;
+
+#[derive(Default)]
+struct Waiting {
+    work: VecDeque<(Deferred, Work)>,
+    last: u16,
 }
 
 thread_local! {
-    static PENDING: Cell<Option<Failure>> = const { Cell::new(None) };
+    static WAITING: RefCell<Waiting> = RefCell::default();
 }
 
-/// Says that a failure has been put aside for [`raise`].
-#[derive(Clone, Copy)]
-pub(super) struct Failed;
+/// The ticket of some work that has been put aside for [`finish`].
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct Deferred(u16);
 
-/// Runs code that may panic or fail. Nothing with a destructor is left when it returns.
-#[inline(always)]
-pub(super) fn guard<R: Copy>(run: impl FnOnce() -> mlua::Result<R>) -> Result<R, Failed> {
-    let run = AssertUnwindSafe(|| run().map_err(|error| put_aside(Failure::Error(error))));
-    catch_unwind(run).unwrap_or_else(|panic| Err(put_aside(Failure::Panic(panic))))
+pub(super) fn defer(work: impl FnOnce(&Lua) -> Result<Value> + 'static) -> Deferred {
+    put_aside(Box::new(work))
 }
 
-#[cold]
 #[inline(never)]
-fn put_aside(failure: Failure) -> Failed {
-    // The cell is gone only while the thread ends, and the callback then has a message of its own.
-    let _ = PENDING.try_with(|pending| pending.set(Some(failure)));
-    Failed
+fn put_aside(work: Work) -> Deferred {
+    let added = WAITING.try_with(|waiting| {
+        let Waiting { work: all, last } = &mut *waiting.borrow_mut();
+        *last = last.wrapping_add(1);
+        let oldest = if all.len() == MOST_WAITING { all.pop_front() } else { None };
+        all.push_back((Deferred(*last), work));
+        (Deferred(*last), oldest)
+    });
+    // The list is gone only while the thread ends, and the callback then has a message of its own.
+    added.map(|(ticket, _oldest)| ticket).unwrap_or_default()
 }
 
-/// Makes the callback for [`raise`].
-pub(super) fn callback(lua: &Lua) -> mlua::Result<Function> {
-    lua.create_function(|_, ()| match PENDING.try_with(Cell::take).ok().flatten() {
-        Some(Failure::Panic(panic)) => resume_unwind(panic),
-        Some(Failure::Error(error)) => Err::<(), _>(error),
-        None => Err(Error::runtime("a call into the game has failed")),
+/// Runs the game's code, and defers a panic. Nothing with a destructor is left when it returns.
+#[inline(always)]
+pub(super) fn guard<R: Copy>(run: impl FnOnce() -> R) -> std::result::Result<R, Deferred> {
+    catch_unwind(AssertUnwindSafe(run)).map_err(|panic| defer(|_| resume_unwind(panic)))
+}
+
+/// Makes the callback for [`finish`].
+pub(super) fn callback(lua: &Lua) -> Result<Function> {
+    lua.create_function(|lua, ticket: u16| {
+        let taken = WAITING.try_with(|waiting| {
+            let all = &mut waiting.borrow_mut().work;
+            all.remove(all.iter().rposition(|(known, _)| *known == Deferred(ticket))?)
+        });
+        let (_, work) =
+            taken.ok().flatten().ok_or_else(|| Error::runtime("a call into the game was cut short"))?;
+        work(lua)
     })
 }
 
-/// Raises the failure that was put aside.
+/// Does the deferred work, which raises an error or pushes one value. Returns 1.
 ///
 /// # Safety
-/// `callback` must be the index of a [`callback`], one slot must be free, and the error must skip no destructor.
+/// `callback` must be the index of a [`callback`], two slots must be free, and an error must skip no destructor.
 #[cold]
-pub(super) unsafe fn raise(state: *mut ffi::lua_State, callback: c_int, _: Failed) -> c_int {
+pub(super) unsafe fn finish(state: *mut ffi::lua_State, callback: c_int, ticket: Deferred) -> c_int {
     // SAFETY: the caller vouches for all of this.
     unsafe {
         ffi::lua_pushvalue(state, callback);
-        ffi::lua_call(state, 0, 0);
+        ffi::lua_pushinteger(state, ticket.0.into());
+        ffi::lua_call(state, 1, 1);
     }
-    0
+    1
 }

@@ -8,8 +8,8 @@ use super::anchor::Anchor;
 use super::glance::{self, Seen, TextBuffer};
 use super::links::Link;
 use super::node;
-use super::relay::{guard, raise};
-use crate::origin::Root;
+use super::relay::{finish, guard};
+use crate::origin::{Origin, Root};
 
 /// The most components that one loop may ask for. LuaJIT and Luau have small stacks.
 pub(crate) const MOST_COLUMNS: usize = 200;
@@ -60,9 +60,9 @@ unsafe extern "C-unwind" fn next_row(state: *mut lua_State) -> c_int {
     unsafe {
         let plan = ffi::lua_touserdata(state, PLAN).cast::<u64>();
         let (anchor, width) =
-            (&*ffi::lua_touserdata(state, ANCHOR).cast::<Anchor>(), plan.add(1).read() as usize);
-        if width > 6 {
-            ffi::luaL_checkstack(state, width as c_int + 12, c"too many components".as_ptr());
+            (&*ffi::lua_touserdata(state, ANCHOR).cast::<Anchor<Origin>>(), plan.add(1).read() as usize);
+        if width > 4 {
+            ffi::luaL_checkstack(state, width as c_int + 14, c"too many components".as_ptr());
         }
         while let Some(left) = plan.read().checked_sub(1) {
             plan.write(left);
@@ -85,7 +85,7 @@ unsafe extern "C-unwind" fn next_row(state: *mut lua_State) -> c_int {
 #[inline(always)]
 unsafe fn push_column(
     state: *mut lua_State,
-    anchor: &Anchor,
+    anchor: &Anchor<Origin>,
     entity: u64,
     column: usize,
     component: u64,
@@ -97,7 +97,7 @@ unsafe fn push_column(
         } else {
             glance::at_path(anchor, root, &[], &mut buffer)
         };
-        Ok(if matches!(seen, Seen::Declined) && is_gone(anchor, entity) { Seen::NoComponent } else { seen })
+        if matches!(seen, Seen::Declined) && is_gone(anchor, entity) { Seen::NoComponent } else { seen }
     };
     // SAFETY: as in `next_row`.
     unsafe {
@@ -109,15 +109,15 @@ unsafe fn push_column(
                 ffi::lua_rawgeti(state, NAMES, column as ffi::lua_Integer + 1);
                 return ffi::lua_gettable(state, 1) != ffi::LUA_TNIL;
             }
-            Err(failed) => return raise(state, RELAY, failed) != 0,
+            Err(panic) => return finish(state, RELAY, panic) != 0,
         }
     }
     true
 }
 
 #[cold]
-fn is_gone(anchor: &Anchor, entity: u64) -> bool {
+fn is_gone(anchor: &Anchor<Origin>, entity: u64) -> bool {
     anchor
-        .origin()
+        .value()
         .is_some_and(|origin| origin.store().is_some_and(|store| matches!(store.contains(entity), Ok(false))))
 }

@@ -24,7 +24,6 @@ fn install(lua: &Lua, metatable: MakeMetatable) -> Result<()> {
     unsafe {
         lua.exec_raw((metatable(lua)?, relay::callback(lua)?), |state| {
             links::make_tables(state);
-            anchor::make_metatable(state);
             access::quicken(state, 1, 2, access::OF_VIEWS);
             ffi::lua_settop(state, 1);
             Shared::ViewMetatable.set(state);

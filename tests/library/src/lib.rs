@@ -15,6 +15,8 @@ mod docs {
     struct Attributes;
     #[doc = include_str!("../../../docs/checksum.md")]
     struct Checksum;
+    #[doc = include_str!("../../../docs/functions.md")]
+    struct Functions;
     #[doc = include_str!("../../../docs/coming-from-serde.md")]
     struct ComingFromSerde;
 }

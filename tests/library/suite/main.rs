@@ -6,6 +6,7 @@ mod corpus;
 #[cfg(any(feature = "lua54", feature = "lua55"))]
 mod corpus_mods;
 mod derive;
+mod functions;
 mod properties;
 mod reading;
 mod references;

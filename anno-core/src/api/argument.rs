@@ -1,0 +1,98 @@
+//! The types that a parameter can have.
+
+use core::any::Any;
+
+use super::ValueType;
+use super::call::{Call, Handle, via};
+use crate::Reflect;
+use crate::erased::NumberMut;
+use crate::read::{Token, from_source};
+
+/// A type that a parameter can have.
+#[diagnostic::on_unimplemented(
+    message = "a script cannot pass a `{Self}`",
+    label = "this is neither a reflected type, an entity nor a view",
+    note = "add `#[derive(Reflect)]` to it, mark the parameter `#[anno(with = StandIn)]`, or mark the function `#[anno(skip)]`"
+)]
+pub trait Argument<Via>: Sized {
+    /// The type as tools see it.
+    const TYPE: ValueType;
+
+    /// Gives `None` once the call knows why not.
+    fn read(call: &mut dyn Call, index: usize) -> Option<Self>;
+}
+
+/// All that is needed of a parameter's type. Each use goes through [`argument`], so that a wrong type
+/// gives the same error each time, which rustc prints once.
+#[allow(missing_docs)]
+pub struct ArgumentReader<T> {
+    pub value_type: ValueType,
+    pub read: fn(&mut dyn Call, usize) -> Option<T>,
+}
+
+/// The reader of a parameter of type `T`.
+#[inline(always)]
+pub fn argument<T: Argument<Via>, Via>() -> ArgumentReader<T> {
+    ArgumentReader { value_type: T::TYPE, read: T::read }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Reflect> Argument<via::Data> for T {
+    const TYPE: ValueType = ValueType::Reflected(T::SHAPE);
+
+    #[inline]
+    fn read(call: &mut dyn Call, index: usize) -> Option<Self> {
+        plain(call.token(index)).or_else(|| by_the_rules(call, index))
+    }
+}
+
+#[inline(never)]
+fn by_the_rules<T: Reflect>(call: &mut dyn Call, index: usize) -> Option<T> {
+    let mut value = None;
+    call.read(index, &mut |source, options| {
+        from_source(source, options).map(|loaded| value = Some(loaded.value))
+    });
+    value
+}
+
+/// A number, a boolean or a string that the rules accept as it is. Starting a reader costs more than
+/// the rest of such a call.
+#[inline(always)]
+fn plain<T: Any>(token: &Token<'_>) -> Option<T> {
+    let mut value = None::<T>;
+    let slot: &mut dyn Any = &mut value;
+    macro_rules! numbers {
+        ($($number:ty),*) => {$(
+            if let Some(slot) = slot.downcast_mut::<Option<$number>>() {
+                let mut number = <$number>::default();
+                *slot = number.set(token).then_some(number);
+            }
+        )*};
+    }
+    numbers!(i8, i16, i32, i64, isize, u8, u16, u32, u64, usize, f32, f64);
+    if let (Some(slot), Token::Bool(value)) = (slot.downcast_mut(), token) {
+        *slot = Some(*value);
+    }
+    if let Some(slot) = slot.downcast_mut() {
+        *slot = token.as_text().map(alloc::string::String::from);
+    }
+    value
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Handle<Marker>, Marker> Argument<via::Handle<Marker>> for T {
+    const TYPE: ValueType = ValueType::Handle { name: T::NAME, is_optional: false };
+
+    fn read(call: &mut dyn Call, index: usize) -> Option<Self> {
+        <T as Handle<Marker>>::read(call, index)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Handle<Marker>, Marker> Argument<via::Optional<Marker>> for Option<T> {
+    const TYPE: ValueType = ValueType::Handle { name: T::NAME, is_optional: true };
+
+    fn read(call: &mut dyn Call, index: usize) -> Option<Self> {
+        if matches!(call.token(index), Token::Null) { Some(None) } else { T::read(call, index).map(Some) }
+    }
+}

@@ -1,0 +1,84 @@
+//! What passes between a backend and the code that `#[anno::api]` writes.
+
+use core::any::Any;
+use core::fmt::Display;
+
+pub use core::primitive::str;
+
+pub use super::argument::{Argument, ArgumentReader, argument};
+pub use super::result::{AnyResult, FallibleResult, Output, ResultWriter, Returns};
+pub use super::{Api, Function, Parameter};
+use crate::erased::Dynamic;
+use crate::read::{Source, Token};
+use crate::{Options, Report};
+
+/// Reads a function's arguments from a call, runs it if all are good, and hands over its result.
+#[allow(missing_docs)]
+pub enum Invoke<T> {
+    Static(fn(&mut dyn Call)),
+    Shared(fn(&T, &mut dyn Call)),
+    Mutable(fn(&mut T, &mut dyn Call)),
+}
+
+/// Reads one argument, with the options that the backend gives.
+pub type ReadArgument<'a> = &'a mut dyn FnMut(&mut dyn Source, &Options) -> Result<(), Report>;
+
+/// One call of a function by a script. Arguments go by their parameters' positions.
+pub trait Call {
+    /// The argument if it is a scalar, [`Token::Null`] if it is absent, or else [`Token::Table`].
+    fn token(&self, index: usize) -> &Token<'_>;
+
+    /// Lends an argument to `read`, and keeps the report if that fails.
+    fn read(&mut self, index: usize, read: ReadArgument<'_>);
+
+    /// Lets a [`Handle`] take an argument, through a `request` of a type that the backend knows.
+    fn read_handle(&mut self, index: usize, request: &mut dyn Any);
+
+    /// Takes the result.
+    fn give(&mut self, result: &dyn Dynamic);
+
+    /// Takes a result that is borrowed text.
+    fn give_text(&mut self, result: &str);
+
+    /// Takes a result that is a [`Handle`], in a type that the backend knows.
+    fn give_handle(&mut self, result: &mut dyn Any);
+
+    /// Takes the function's own error.
+    fn fail(&mut self, error: &dyn Display);
+}
+
+/// A type that passes between scripts and functions as a value of the backend's own, and not as data.
+///
+/// `Marker` is a type of the crate that implements this, which lets it do so for another crate's type.
+pub trait Handle<Marker>: Sized {
+    /// What a reference calls the type.
+    const NAME: &'static str;
+
+    /// Gives `None` once the call knows why not.
+    fn read(call: &mut dyn Call, index: usize) -> Option<Self>;
+
+    /// Hands this over as the result.
+    fn give(self, call: &mut dyn Call);
+}
+
+/// These markers tell apart the impls of [`Argument`] and [`Output`], which would otherwise overlap.
+/// The compiler infers the one that fits.
+#[allow(missing_docs)]
+pub mod via {
+    pub struct Data;
+    pub struct Borrow;
+    pub struct Handle<Marker>(Marker);
+    pub struct Optional<Marker>(Marker);
+}
+
+/// Whether a call leaves an argument to its default.
+#[inline]
+pub fn is_absent(call: &dyn Call, index: usize) -> bool {
+    matches!(call.token(index), Token::Null)
+}
+
+/// What is read for a `&str`.
+pub type Text = alloc::string::String;
+
+/// What is read for a `&[T]`.
+pub type List<T> = alloc::vec::Vec<T>;

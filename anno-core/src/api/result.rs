@@ -1,0 +1,139 @@
+//! The types that a function can return.
+
+use alloc::vec::Vec;
+use core::fmt::Display;
+use core::marker::PhantomData;
+
+use super::ValueType;
+use super::call::{Call, Handle, Text, via};
+use crate::Reflect;
+
+/// A type that a function can return, alone or as the `Ok` of a `Result`.
+#[diagnostic::on_unimplemented(
+    message = "a script cannot be given a `{Self}`",
+    label = "this is neither a reflected type, an entity nor a view",
+    note = "add `#[derive(Reflect)]` to it, or mark the function `#[anno(skip)]`"
+)]
+pub trait Output<Via> {
+    /// The type as tools see it.
+    const TYPE: Option<ValueType>;
+
+    /// Hands this over as the result.
+    fn give(self, call: &mut dyn Call);
+}
+
+macro_rules! outputs {
+    ($([$($generics:tt)*] $ty:ty, $via:ty, $described:expr, |$value:pat_param, $call:pat_param| $give:expr;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<$($generics)*> Output<$via> for $ty {
+            const TYPE: Option<ValueType> = $described;
+
+            #[inline]
+            fn give(self, $call: &mut dyn Call) {
+                let $value = self;
+                $give;
+            }
+        }
+    )*};
+}
+
+const fn data<T: Reflect>() -> Option<ValueType> {
+    Some(ValueType::Reflected(T::SHAPE))
+}
+
+const fn handle(name: &'static str, is_optional: bool) -> Option<ValueType> {
+    Some(ValueType::Handle { name, is_optional })
+}
+
+const NULL: &Option<bool> = &None;
+
+outputs! {
+    [T: Reflect] T, via::Data, data::<T>(), |value, call| call.give(&value);
+    [T: Reflect] &T, via::Borrow, data::<T>(), |value, call| call.give(value);
+    [T: Reflect] Option<&T>, via::Borrow, data::<Option<T>>(), |value, call| call.give(value.map_or(NULL, |value| value as &dyn crate::erased::Dynamic));
+    [T: Reflect + Clone] &[T], via::Borrow, data::<Vec<T>>(), |items, call| call.give(&items.to_vec());
+    [] &str, via::Borrow, data::<Text>(), |text, call| call.give_text(text);
+    [] Option<&str>, via::Borrow, data::<Option<Text>>(), |text, call| match text {
+        Some(text) => call.give_text(text),
+        None => call.give(NULL),
+    };
+    [T: Handle<Marker>, Marker] T, via::Handle<Marker>, handle(T::NAME, false), |value, call| Handle::give(value, call);
+    [T: Handle<Marker>, Marker] Option<T>, via::Optional<Marker>, handle(T::NAME, true), |value, call| match value {
+        Some(value) => value.give(call),
+        None => call.give(NULL),
+    };
+}
+
+/// All that is needed of a function's return type `R`.
+#[allow(missing_docs)]
+pub struct ResultWriter<R> {
+    /// What the function gives, and whether it can fail.
+    pub description: (Option<ValueType>, bool),
+    pub give: fn(R, &mut dyn Call),
+}
+
+/// Chooses how a return type is handed over, by `Returns::<R>::NEW.writer()`.
+///
+/// An inherent method wins over those of the traits below. So `()` is nothing and an `Err` is an error,
+/// under any alias, even where those types could be written as data.
+pub struct Returns<R>(PhantomData<R>);
+
+#[allow(missing_docs)]
+impl<R> Returns<R> {
+    pub const NEW: Self = Self(PhantomData);
+}
+
+#[allow(missing_docs)]
+impl Returns<()> {
+    #[inline(always)]
+    pub fn writer(self) -> ResultWriter<()> {
+        ResultWriter { description: (None, false), give: |(), _| {} }
+    }
+}
+
+#[allow(missing_docs)]
+impl<E> Returns<Result<(), E>> {
+    #[inline(always)]
+    pub fn writer(self) -> ResultWriter<Result<(), E>>
+    where
+        E: Display,
+    {
+        ResultWriter {
+            description: (None, true),
+            give: |result, call| result.unwrap_or_else(|error| call.fail(&error)),
+        }
+    }
+}
+
+/// The next choice, for a `Result` with a value. It takes `self`, so it wins over [`AnyResult`].
+#[allow(missing_docs)]
+pub trait FallibleResult<T, E>: Sized {
+    #[inline(always)]
+    fn writer<Via>(self) -> ResultWriter<Result<T, E>>
+    where
+        T: Output<Via>,
+        E: Display,
+    {
+        let give = |result: Result<T, E>, call: &mut dyn Call| match result {
+            Ok(value) => value.give(call),
+            Err(error) => call.fail(&error),
+        };
+        ResultWriter { description: (T::TYPE, true), give }
+    }
+}
+
+impl<T, E> FallibleResult<T, E> for Returns<Result<T, E>> {}
+
+/// The last choice.
+#[allow(missing_docs)]
+pub trait AnyResult<R> {
+    #[inline(always)]
+    fn writer<Via>(&self) -> ResultWriter<R>
+    where
+        R: Output<Via>,
+    {
+        ResultWriter { description: (R::TYPE, false), give: R::give }
+    }
+}
+
+impl<R> AnyResult<R> for Returns<R> {}

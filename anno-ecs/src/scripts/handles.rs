@@ -1,0 +1,54 @@
+//! Entities as arguments and results of reflected functions.
+
+use std::marker::PhantomData;
+
+use anno_lua::entities::Entities;
+use anno_lua::mlua::{AnyUserData, Error, Lua, Result};
+
+use crate::Engine;
+
+/// The name in Lua's registry of the [`CurrentWorld`].
+const CURRENT: &str = "anno.world";
+
+/// The entities of the global `world`, with the engine that they belong to.
+struct CurrentWorld<W>(Entities, PhantomData<fn(W)>);
+
+pub(super) fn set_current<W: Engine>(lua: &Lua, entities: &Entities) -> Result<()> {
+    lua.set_named_registry_value(
+        CURRENT,
+        lua.create_any_userdata(CurrentWorld::<W>(entities.clone(), PhantomData))?,
+    )
+}
+
+fn current<W: Engine>(lua: &Lua) -> Result<Entities> {
+    let world: Option<AnyUserData> = lua.named_registry_value(CURRENT)?;
+    let entities =
+        world.and_then(|world| world.borrow_scoped(|world: &CurrentWorld<W>| world.0.clone()).ok());
+    entities.ok_or_else(|| Error::runtime("this Lua state has no `Scripts` for this engine's world"))
+}
+
+/// Lets this crate implement a trait of the core for an engine's type.
+pub struct Marker;
+
+macro_rules! entity_is_a_handle {
+    ($feature:literal, $world:ty, $entity:ty) => {
+        #[cfg(feature = $feature)]
+        impl anno_core::api::call::Handle<Marker> for $entity {
+            const NAME: &'static str = "Entity";
+
+            fn read(call: &mut dyn anno_core::api::call::Call, index: usize) -> Option<Self> {
+                anno_lua::api::handle::read(call, index, |lua, value| {
+                    super::entity::from_lua::<$world>(lua, &current::<$world>(lua)?, value)
+                })
+            }
+
+            fn give(self, call: &mut dyn anno_core::api::call::Call) {
+                let entity = crate::engine::number::<$world>(self);
+                anno_lua::api::handle::give(call, move |lua| current::<$world>(lua)?.to_lua(lua, entity));
+            }
+        }
+    };
+}
+
+entity_is_a_handle!("hecs", hecs::World, hecs::Entity);
+entity_is_a_handle!("bevy", bevy_ecs::world::World, bevy_ecs::entity::Entity);
