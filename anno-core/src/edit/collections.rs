@@ -5,7 +5,7 @@ use alloc::{boxed::Box, vec::Vec};
 use core::any::Any;
 
 use super::editor::{Action, Editor};
-use super::place::{absent, position};
+use super::place::{absent, is_set, position};
 use super::undo::Undo;
 use crate::erased::{Collection, Dynamic, View, ViewMut};
 use crate::log::Draft;
@@ -125,6 +125,10 @@ impl Editor<'_> {
             (View::List(_), None, _) => return refuse(reader, absent(container, typed)),
             (_, _, Action::Insert | Action::Remove) if rest.is_empty() => {
                 return refuse(reader, absent(container, typed));
+            }
+            (View::List(list), Some(at), _) if !rest.is_empty() && at < list.count() && is_set(shape) => {
+                let message = "an item of a set cannot change where it is; assign the whole set";
+                return refuse(reader, Draft::new(ProblemKind::Invalid, message));
             }
             (View::List(_), Some(at), _) => Segment::position(at),
             _ => typed,

@@ -8,7 +8,7 @@ use crate::erased::{CompoundRef, Dynamic, View};
 use crate::key_text::{KeyText, key_of};
 use crate::log::{Choices, Draft};
 use crate::names::search;
-use crate::shape::{Fields, FlatField, Found, Kind, Layout, Tagging};
+use crate::shape::{Fields, FlatField, Found, Kind, Layout, Shape, Tagging};
 use crate::value::{Key, to_value};
 use crate::visit::{Int, Visit};
 use crate::{AnyRef, Path, ProblemKind, Report, Segment, Value, words};
@@ -293,7 +293,7 @@ impl<'a> Place<'a> {
         let walk = self.walk;
         let child = match (self.view, key) {
             (View::List(list), Segment::Index(_)) => {
-                let is_set = matches!(self.value.shape().kind(), Kind::List(shape) if shape.is_set());
+                let is_set = is_set(self.value.shape());
                 position(key, walk.first_index)
                     .and_then(|index| if is_set { walk.sets.item(list, index) } else { list.item(index) })
             }
@@ -333,6 +333,10 @@ impl<'a> Place<'a> {
         arrive(self.value, focus, self.walk, see);
         Ok(())
     }
+}
+
+pub(super) fn is_set(shape: &Shape) -> bool {
+    matches!(shape.kind(), Kind::List(list) if list.is_set())
 }
 
 /// The position from 0 that an index stands for.

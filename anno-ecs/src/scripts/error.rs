@@ -3,6 +3,7 @@
 use std::fmt;
 
 use anno_core::words::printable;
+use anno_lua::api::is_in_a_script;
 use anno_lua::mlua::Error;
 
 /// The failure of one of Lua's systems.
@@ -17,7 +18,8 @@ impl ScriptError {
         let text = error.to_string();
         let (cause, traceback) = text.rsplit_once("\nstack traceback:").unwrap_or((&text, ""));
         let cause = cause.strip_prefix("runtime error: ").unwrap_or(cause);
-        let mut frames = traceback.lines().map(str::trim).filter(|frame| is_in_a_script(frame));
+        let mut frames =
+            traceback.lines().map(str::trim).filter(|frame| frame.contains(": in ") && is_in_a_script(frame));
         // Lua puts the place before its own errors, but not before those that come from Rust.
         let message = match frames.next().and_then(|frame| frame.split_once(": in ")) {
             Some((place, _)) if !cause.starts_with(place) => format!("{place}: {cause}"),
@@ -46,8 +48,3 @@ impl fmt::Display for ScriptError {
 }
 
 impl std::error::Error for ScriptError {}
-
-/// Leaves out the frames of C functions, and of the Lua inside views.
-fn is_in_a_script(frame: &str) -> bool {
-    frame.contains(": in ") && !frame.starts_with("[C]") && !frame.starts_with("view:")
-}

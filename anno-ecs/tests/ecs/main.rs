@@ -4,6 +4,7 @@ mod functions;
 mod game;
 mod mod_components;
 mod plugin;
+mod sandbox;
 mod scripts;
 mod sync;
 

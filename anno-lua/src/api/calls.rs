@@ -202,7 +202,12 @@ impl GeneralCall<'_> {
     fn refuse(&mut self, index: usize, report: &Report) {
         let name = self.parameters[index].name();
         let which = if self.arguments.are_named { name.into() } else { format!("{} ({name})", index + 1) };
-        self.arguments.mistakes.extend(mistakes::of_argument(&which, report));
+        let mut lines = mistakes::of_argument(&which, report);
+        // The rules have one word for every format, but a script has left this argument out.
+        if let ([line], true) = (&mut lines[..], self.arguments.values[index].is_nil()) {
+            *line = line.replace("found null", "found nil");
+        }
+        self.arguments.mistakes.extend(lines);
     }
 }
 

@@ -14,13 +14,23 @@ pub(super) fn error(lua: &Lua, function: &str, lines: &[String]) -> Error {
     Error::runtime(format!("{}{function}:{lines}", caller(lua)))
 }
 
-/// The innermost line of Lua that is running, as Lua's own errors begin.
+/// Whether a place in a traceback, such as `control.lua:7`, is in a script. Lua's C functions and anno's
+/// own Lua have names in brackets.
+pub fn is_in_a_script(place: &str) -> bool {
+    !place.starts_with('[') || place.starts_with("[string ")
+}
+
+/// The innermost line of a script that is running, as Lua's own errors begin.
 fn caller(lua: &Lua) -> String {
     let place = |frame: &mlua::debug::Debug<'_>| {
         let (source, line) = (frame.source(), frame.current_line()?);
         Some(format!("{}:{line}: ", printable(source.short_src?.into_owned())))
     };
-    (1..).map_while(|level| lua.inspect_stack(level, place)).flatten().next().unwrap_or_default()
+    (1..)
+        .map_while(|level| lua.inspect_stack(level, place))
+        .flatten()
+        .find(|place| is_in_a_script(place))
+        .unwrap_or_default()
 }
 
 /// A line for each problem with the argument that is described by `which`.

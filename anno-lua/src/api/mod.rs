@@ -40,6 +40,8 @@ use anno_core::{Catalog, Options};
 use mlua::{Lua, MultiValue, Result, Table, Value};
 
 use self::calls::Bound;
+#[doc(hidden)]
+pub use self::mistakes::is_in_a_script;
 use crate::origin::SCRIPT_OPTIONS;
 use crate::raw::{Loan, function};
 

@@ -27,11 +27,9 @@ type Ownership = RefCell<Option<Arc<dyn Any>>>;
 impl<T> Anchor<T> {
     #[inline(always)]
     pub(super) fn value(&self) -> Option<Ref<'_, T>> {
+        let owner = self.owner.try_borrow().ok().filter(|owner| owner.is_some())?;
         // SAFETY: the owner holds the value, and stays for as long as it is borrowed.
-        Ref::filter_map(self.owner.try_borrow().ok()?, |owner| {
-            owner.as_ref().map(|_| unsafe { &*self.value })
-        })
-        .ok()
+        Some(Ref::map(owner, |_| unsafe { &*self.value }))
     }
 
     pub(super) fn share(&self) -> Option<Arc<T>> {

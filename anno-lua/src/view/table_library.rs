@@ -111,7 +111,7 @@ fn sort(lua: &Lua, (view, less, sort): (View, Value, Function)) -> Result<()> {
     let by_item = "local items, less = ...
         if less == nil then return function(a, b) return items[a] < items[b] end end
         return function(a, b) return less(items[a], items[b]) end";
-    let by_item: Function = lua.load(by_item).set_name("=view").call((&items, less))?;
+    let by_item: Function = lua.load(by_item).set_name("=[view]").call((&items, less))?;
     let order = lua.create_sequence_from(1..=len)?;
     sort.call::<()>((&order, by_item))?;
     let order = order.sequence_values().collect::<Result<Vec<usize>>>()?;

@@ -183,12 +183,15 @@ fn a_wrong_call_says_where_and_what_and_does_not_run() {
             "game.insert('coals')",
             r#"game.insert: argument 1 (item): no item is named "coals"; did you mean "coal"?"#,
         ),
-        ("game.insert()", "game.insert: argument 1 (item): expected the name of"),
+        ("game.insert()", "game.insert: argument 1 (item): expected a prototype's name, found nil"),
         (
             "game.insert('coal', 0)",
             "game.insert: argument 2 (count): expected a number from 1 to 60, found 0",
         ),
-        ("game.insert('coal', '5')", r#"game.insert: argument 2 (count): expected an integer, found "5""#),
+        (
+            "game.insert('coal', '5')",
+            r#"game.insert: argument 2 (count): expected an integer, found the string "5""#,
+        ),
         ("game.insert('coal', 1.5)", "game.insert: argument 2 (count): expected an integer"),
         ("game.insert(print, -1)", "game.insert:\n  argument 1 (item): expected"),
         ("game.insert('coal', 1, 2)", "game.insert: this takes 2 arguments, but was given 3"),

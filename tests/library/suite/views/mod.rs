@@ -2,6 +2,7 @@
 
 mod as_input;
 mod identity;
+mod shapes;
 mod tables;
 
 use std::cell::RefCell;
