@@ -39,7 +39,7 @@
 //! | `vendored` | yes | builds that Lua from source |
 //! | `json` | yes | `anno::json` |
 //! | `toml` | no | `anno::toml` |
-//! | `serde` | no | `anno::serde`, for RON, MessagePack and serde's other formats |
+//! | `serde` | no | `anno::serde`, for RON, MessagePack and serde's other formats; `anno::Serde`, for its types |
 //! | `checksum` | yes | `anno::checksum` |
 //! | `sandbox` | yes | `anno::sandbox`, a limited Lua state that is the same everywhere; needs Lua 5.4 or 5.5 |
 //! | `loader` | yes | `anno::mods`, the mod loader, and `sandbox` |
@@ -51,6 +51,7 @@
 //! | `std` | yes | `HashMap`, `HashSet` and spelling suggestions; without it, `alloc` is enough |
 #![no_std]
 #![forbid(unsafe_code)]
+#![cfg_attr(docsrs, feature(doc_cfg))]
 
 #[doc(inline)]
 pub use anno_core::*;
@@ -80,6 +81,9 @@ pub use anno_sandbox as sandbox;
 #[cfg(feature = "serde")]
 #[doc(inline)]
 pub use anno_serde as serde;
+#[cfg(feature = "serde")]
+#[doc(inline)]
+pub use anno_serde::Serde;
 #[cfg(feature = "toml")]
 #[doc(inline)]
 pub use anno_toml as toml;

@@ -5,11 +5,21 @@ use core::fmt;
 pub struct IntType {
     bytes: u8,
     signed: bool,
+    has_zero: bool,
 }
 
 impl IntType {
     pub(crate) const fn new(bytes: u8, signed: bool) -> Self {
-        Self { bytes, signed }
+        Self { bytes, signed, has_zero: true }
+    }
+
+    pub(crate) const fn without_zero(self) -> Self {
+        Self { has_zero: false, ..self }
+    }
+
+    /// Whether 0 is a value of the type, as it is of all but the `NonZero` types.
+    pub const fn has_zero(self) -> bool {
+        self.has_zero
     }
 
     /// The width in bytes. It is 8 for `usize` and `isize` on every target.
@@ -20,7 +30,7 @@ impl IntType {
 
     /// The smallest value of the type.
     pub const fn min(self) -> i128 {
-        if self.signed { i128::MIN >> (128 - 8 * self.bytes()) } else { 0 }
+        if self.signed { i128::MIN >> (128 - 8 * self.bytes()) } else { !self.has_zero as i128 }
     }
 
     /// The largest value of the type.

@@ -19,6 +19,7 @@
 //! ```
 #![no_std]
 #![forbid(unsafe_code)]
+#![cfg_attr(docsrs, feature(doc_cfg))]
 
 extern crate alloc;
 #[cfg(any(feature = "std", test))]
@@ -69,6 +70,7 @@ pub use diff::{Difference, diff};
 pub use free_form::Value;
 #[cfg(feature = "bitflags")]
 pub use impls::flags::Flags;
+pub use impls::text::Text;
 pub use link::{Catalog, Family, PrototypeKind, Prototypes, Ref, kinds};
 pub use options::{Options, UnknownKeys};
 pub use path::{Path, Segment};

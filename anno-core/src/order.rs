@@ -32,7 +32,7 @@ impl<'a> SortKey<'a> {
             },
             View::F32(value) => float(value.into()),
             View::F64(value) => float(value),
-            View::Str(text) => Self::Text(text.into()),
+            View::Str(text) | View::Unwritable(text) => Self::Text(text.into()),
             View::Ref(reference) => Self::Text(reference.canonical_name()),
             View::Some(inner) | View::Pointer(inner) => Self::of(inner),
             View::List(list) => Self::Parts(list.items().into_iter().map(Self::of).collect()),
@@ -61,7 +61,11 @@ impl<'a> SortKey<'a> {
 
 /// Whether `K`'s own `Ord` is known to give this order.
 pub(crate) const fn has_native_order<K: Reflect>() -> bool {
-    matches!(K::SHAPE.kind(), Kind::Bool | Kind::Int(_) | Kind::Char | Kind::String | Kind::Ref(_))
+    match K::SHAPE.kind() {
+        // A path is ordered by its components, and not by its bytes.
+        Kind::String => !matches!(K::SHAPE.name().as_bytes(), b"PathBuf"),
+        kind => matches!(kind, Kind::Bool | Kind::Int(_) | Kind::Char | Kind::Ref(_)),
+    }
 }
 
 /// Collects `entries` in the order of their keys.

@@ -30,7 +30,8 @@ use crate::visit::{FieldVisitor, Visitor};
 #[diagnostic::on_unimplemented(
     message = "`{Self}` does not implement `Reflect`",
     label = "no backend can read or write this type",
-    note = "add `#[derive(Reflect)]` to it, or mark the field `#[anno(with = StandIn)]` or `#[anno(skip)]`"
+    note = "add `#[derive(Reflect)]` to it, or mark the field `#[anno(skip)]`",
+    note = "for a type from another crate, write `#[anno(with = ..)]` with `Text<T>`, which needs `FromStr` and `Display`, with `Serde<T>`, which needs `Serialize` and `Deserialize`, or with a `StandIn` of your own"
 )]
 pub trait Reflect: Sized + 'static {
     /// The static description of this type.

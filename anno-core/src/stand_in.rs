@@ -45,7 +45,8 @@ use crate::visit::FieldVisitor;
     message = "`{Self}` is not a stand-in for `{T}`",
     label = "this must be a reflected type that converts to and from the real one",
     note = "`with` mirrors the field's type, with a stand-in in place of each foreign type: `with = Vec<Seconds>` for a `Vec<Duration>`",
-    note = "a stand-in is a type of your own, with an impl such as `impl anno::StandIn<Duration> for Seconds`; a container needs none"
+    note = "`Text<T>` and `Serde<T>` stand in for a `T` that is `Clone`; any other can have them as the field's own type",
+    note = "any other stand-in is a type of your own, with an impl such as `impl anno::StandIn<Duration> for Seconds`; a container needs none"
 )]
 pub trait StandIn<T: 'static>: Reflect {
     /// Converts the field's value, to be written or hashed.

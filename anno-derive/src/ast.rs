@@ -203,7 +203,10 @@ fn parse_fields<'a>(
     let mut position = 0;
     let parse = |(field, member): (&'a syn::Field, Member)| {
         let site = if field.ident.is_some() { Site::NamedField } else { Site::TupleField };
-        let attrs = Attrs::parse(&field.attrs, site, errors);
+        let mut attrs = Attrs::parse(&field.attrs, site, errors);
+        if let Some(with) = &mut attrs.with {
+            crate::mirror::wrap_plain_parts(&mut with.value, &field.ty);
+        }
         let presence = match layout {
             _ if attrs.skip.is_some() => Presence::Skipped,
             Layout::TaggedStruct => Presence::Flattened,

@@ -10,6 +10,7 @@ mod attr;
 mod case;
 mod errors;
 mod expand;
+mod mirror;
 mod validate;
 
 use proc_macro::TokenStream;

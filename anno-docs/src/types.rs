@@ -223,6 +223,7 @@ impl Site<'_> {
                 [list, single] if matches!(list.unbounded(), Syntax::List { .. }) => {
                     format!("{} or {}", self.phrase(single), self.phrase(list))
                 }
+                [above @ Syntax::Integer { .. }, Syntax::Integer { .. }] => self.phrase(above),
                 _ => ways.iter().map(|way| self.phrase(way)).collect::<Vec<_>>().join(" or "),
             },
             Syntax::Named(index) => self.type_link(*index),

@@ -12,7 +12,7 @@ const SHORT: usize = ROOM - 8;
 
 pub(crate) struct Output {
     text: String,
-    /// Always whole tokens, so always UTF-8.
+    /// It is only flushed between tokens, so it never ends inside a character.
     buffer: [u8; CAPACITY + ROOM],
     len: usize,
 }
@@ -111,6 +111,7 @@ impl Output {
         self.raw(&serde_json::to_string(text).expect("any string can be escaped"));
     }
 
+    /// Small numbers are printed in place. `docs/performance.md` has what that gains over itoa and zmij.
     #[inline]
     pub(crate) fn integer(&mut self, value: i64) {
         match u16::try_from(value) {
@@ -139,6 +140,7 @@ impl Output {
                 let fraction = four_digits((thousandths % 1000) as u16);
                 room[point..point + 4].copy_from_slice(&(fraction | ZEROS).to_le_bytes());
                 room[point] = b'.';
+                // Trailing zeros are dropped, but the first digit after the point stays.
                 point + 4 - (fraction | 0x100).leading_zeros() as usize / 8
             },
         );
@@ -148,7 +150,7 @@ impl Output {
 
 const ZEROS: u32 = u32::from_le_bytes([b'0'; 4]);
 
-/// One digit's value in each byte, the first in the lowest.
+/// The four decimal digits of `value`, one in each byte, with the first digit in the lowest byte.
 #[inline(always)]
 fn four_digits(value: u16) -> u32 {
     u32::from_le_bytes([value / 1000, value / 100 % 10, value / 10 % 10, value % 10].map(|digit| digit as u8))
@@ -163,7 +165,8 @@ fn leading_digits(room: &mut [u8], value: u16) -> usize {
     4 - zeros as usize
 }
 
-/// Copies by words that may overlap, which beats a call for short text. `see` meets every byte.
+/// Copies a short text in a few moves that may overlap, which is faster than calling `memcpy`.
+/// Every byte is also passed to `see` at least once, so that the caller can look for escapes.
 #[inline(always)]
 fn copy(to: &mut [u8], from: &[u8], mut see: impl FnMut([u8; 8])) {
     let len = from.len();

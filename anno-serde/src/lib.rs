@@ -28,6 +28,8 @@
 //! For a whole document, call [`serialize`] and [`from_deserializer`] with the format's own serializer
 //! and deserializer.
 //!
+//! [`Serde`] goes the other way: it makes a field of a type that has only serde's impls.
+//!
 //! # Limits
 //!
 //! - A format sees what JSON would: a struct is a map, and a variant is its name. So in RON a variant is
@@ -37,6 +39,7 @@
 //! - Problems have paths but no lines. Integers are written with at most 64 bits.
 #![forbid(unsafe_code)]
 
+mod foreign;
 mod gather;
 mod replay;
 
@@ -46,6 +49,7 @@ use anno_core::visit::Visit;
 use anno_core::{Loaded, Options, Problem, ProblemKind, Reflect, Report};
 use serde_core::{Deserializer, Serialize, Serializer, de, ser};
 
+pub use foreign::Serde;
 use gather::{Failure, Gathered};
 use replay::Replay;
 

@@ -107,27 +107,34 @@ fn put_integer(integer: &DeInteger<'_>, put: impl FnOnce(Token<'_>)) {
     }
 }
 
-/// The parser's message, with the text that it is about.
+/// The parser's message, with the text that it is about, unless a common slip explains it better.
 fn syntax_problem(text: &str, error: &toml::de::Error) -> Problem {
-    let culprit = error.span().and_then(|span| text.get(span)).unwrap_or("");
+    let span = error.span().filter(|span| text.get(span.clone()).is_some());
+    let culprit = span.clone().map_or("", |span| &text[span]);
+    let line = span.clone().and_then(|span| text[..span.end].rsplit('\n').next()).unwrap_or("");
+    let syntax = |message: &str| Problem::new(ProblemKind::Syntax, message);
     let problem = match error.message() {
         "duplicate key" => {
             let key = words::quoted(culprit.trim_matches(['"', '\'']));
             Problem::new(ProblemKind::Repeated, format!("{key} is given twice"))
         }
         message if message.contains("recursion") => too_deep(),
-        _ if text.contains('\0') => Problem::new(
-            ProblemKind::Syntax,
-            "the text has a zero byte; if the file is UTF-16, save it as UTF-8",
-        ),
-        _ if culprit.starts_with(['‘', '’', '“', '”']) => Problem::new(
-            ProblemKind::Syntax,
-            format!("TOML needs straight quotes, found {}", words::quoted(culprit)),
-        ),
-        message if culprit.is_empty() => Problem::new(ProblemKind::Syntax, message),
-        message => Problem::new(ProblemKind::Syntax, format!("{message}; found {}", words::quoted(culprit))),
+        _ if text.contains('\0') => {
+            syntax("the text has a zero byte; if the file is UTF-16, save it as UTF-8")
+        }
+        _ if line.starts_with("```") => {
+            syntax("this line is a Markdown fence, and no part of the TOML; remove it")
+        }
+        _ if let Some(space) = culprit.chars().find(|c| c.is_whitespace() && !c.is_ascii()) => {
+            syntax(&format!("the character U+{:04X} is no space to TOML; type a plain one", u32::from(space)))
+        }
+        _ if culprit.starts_with(['‘', '’', '“', '”']) => {
+            syntax(&format!("TOML needs straight quotes, found {}", words::quoted(culprit)))
+        }
+        message if culprit.is_empty() => syntax(message),
+        message => syntax(&format!("{message}; found {}", words::quoted(culprit))),
     };
-    match error.span() {
+    match span {
         Some(span) => problem.with_position(Lines::default().locate(text, span.start)),
         None => problem,
     }

@@ -11,7 +11,7 @@ pub(crate) fn is_same(left: &dyn Dynamic, right: &dyn Dynamic) -> bool {
         (View::F32(a), View::F32(b)) => a.to_bits() == b.to_bits(),
         (View::F64(a), View::F64(b)) => a.to_bits() == b.to_bits(),
         (View::Char(a), View::Char(b)) => a == b,
-        (View::Str(a), View::Str(b)) => a == b,
+        (View::Str(a), View::Str(b)) | (View::Unwritable(a), View::Unwritable(b)) => a == b,
         (View::Flags(a), View::Flags(b)) => a == b,
         (View::Ref(a), View::Ref(b)) => a.name() == b.name(),
         (View::Some(a), View::Some(b)) | (View::Pointer(a), View::Pointer(b)) => is_same(a, b),

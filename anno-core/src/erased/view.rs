@@ -30,6 +30,8 @@ pub enum View<'a> {
     Compound(CompoundRef<'a>),
     List(&'a dyn List),
     Map(&'a dyn Map),
+    /// A value that has no written form, and the reason.
+    Unwritable(&'a str),
 }
 
 /// What can be changed inside a value, short of replacing it.

@@ -20,6 +20,7 @@ impl Visit for dyn Dynamic {
             View::F64(value) => visitor.f64(value),
             View::Char(value) => visitor.char(value),
             View::Str(value) => visitor.str(value),
+            View::Unwritable(reason) => visitor.__unwritable(reason),
             View::Flags(bits) => visitor.flags(shape, bits),
             View::Ref(reference) => visitor.reference(reference),
             View::Some(inner) => visitor.some(inner),

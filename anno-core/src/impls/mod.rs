@@ -1,15 +1,23 @@
 //! `Reflect` for the types of the standard library and of optional dependencies.
 
+mod converted;
+pub(crate) mod duration;
 #[cfg(feature = "bitflags")]
 pub(crate) mod flags;
 #[cfg(feature = "glam")]
 mod glam;
 mod lists;
 mod maps;
+mod non_zero;
+#[cfg(feature = "std")]
+mod paths;
+mod ranges;
 mod references;
+mod result;
 mod scalars;
 mod sets;
 mod stand_ins;
+pub(crate) mod text;
 mod tuples;
 mod value;
 mod wrappers;

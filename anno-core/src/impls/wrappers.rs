@@ -1,6 +1,12 @@
-use alloc::{boxed::Box, rc::Rc, sync::Arc};
+//! Types that hold one value or none, and that backends look through.
 
-use crate::__private::{Compound, Driver, Lenient, List, Name, Number, Part, PartMut, Record};
+use alloc::{boxed::Box, rc::Rc, string::String, sync::Arc};
+use core::marker::PhantomData;
+use core::num::{Saturating, Wrapping};
+
+use crate::__private::{
+    Compound, Driver, Itself, Lenient, List, Name, Number, Part, PartMut, RangeOf, Record,
+};
 use crate::Reflect;
 use crate::erased::{View, ViewMut};
 use crate::read::Reader;
@@ -51,7 +57,82 @@ impl<T: Number> Number for Option<T> {
     fn __number(&self) -> Option<&T::Bound> {
         self.as_ref()?.__number()
     }
+
+    fn __within(&self, range: impl RangeOf<T::Bound>) -> Result<(), String> {
+        self.as_ref().map_or(Ok(()), |number| number.__within(range))
+    }
 }
+
+/// Backends see an option that is always `None`, so a field of this type is never written.
+impl<T: ?Sized + 'static> Reflect for PhantomData<T> {
+    const SHAPE: &'static Shape = &Shape::new::<Self>("PhantomData", Kind::Option(ShapeRef::of::<()>()));
+
+    fn __read(reader: &mut Reader<'_>, mode: Mode) -> Option<Self> {
+        Option::<()>::__read(reader, mode).map(|_| Self)
+    }
+
+    fn __visit<V: Visitor>(&self, visitor: &mut V) {
+        visitor.none();
+    }
+
+    fn __view(&self) -> View<'_> {
+        View::None
+    }
+
+    fn __is_none(&self) -> bool {
+        true
+    }
+}
+
+/// A tuple struct of one field, which has that field's shape as a `Box` does.
+macro_rules! same_shape {
+    ($($wrapper:ident),*) => {$(
+        impl<T: Reflect> Reflect for $wrapper<T> {
+            const SHAPE: &'static Shape = T::SHAPE;
+
+            #[inline]
+            fn __read(reader: &mut Reader<'_>, mode: Mode) -> Option<Self> {
+                T::__read(reader, mode).map(Self)
+            }
+
+            #[inline]
+            fn __visit<V: Visitor>(&self, visitor: &mut V) {
+                self.0.__visit(visitor);
+            }
+
+            fn __view(&self) -> View<'_> {
+                View::Pointer(&self.0)
+            }
+
+            fn __view_mut(&mut self) -> ViewMut<'_> {
+                ViewMut::Inner(&mut self.0)
+            }
+
+            #[inline]
+            fn __is_none(&self) -> bool {
+                self.0.__is_none()
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<T: Lenient> Lenient for $wrapper<T> {}
+
+        #[diagnostic::do_not_recommend]
+        impl<T: Number> Number for $wrapper<T> {
+            type Bound = T::Bound;
+
+            fn __number(&self) -> Option<&T::Bound> {
+                self.0.__number()
+            }
+
+            fn __within(&self, range: impl RangeOf<T::Bound>) -> Result<(), String> {
+                self.0.__within(range)
+            }
+        }
+    )*};
+}
+
+same_shape!(Wrapping, Saturating, Itself);
 
 macro_rules! pointer {
     ($pointer:ident, $get_mut:expr) => {

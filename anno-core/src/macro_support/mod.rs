@@ -104,6 +104,12 @@ pub fn declared(shape: &Shape, variant: usize, count: usize) -> &'static [Field]
     &shape.variant_fields(variant).declared()[..count]
 }
 
+/// A part of a map or a tuple that needs no stand-in, where `with` names one for another part.
+///
+/// A type cannot stand in for itself in general, since that would overlap with the impls for containers.
+#[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Itself<T>(pub(crate) T);
+
 /// Holds the initializer of a type's static shape, where a user's expressions can name `Self`.
 pub trait Described {
     /// The shape.

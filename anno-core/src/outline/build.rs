@@ -6,6 +6,7 @@ use core::any::TypeId;
 use hashbrown::{HashMap, HashSet};
 
 use super::{Entry, NamedType, Names, Outline, Syntax, Table};
+use crate::impls::duration::{self, DurationText};
 use crate::link::name_keys;
 use crate::read::{may_be_null, newtype_mode};
 use crate::shape::{
@@ -69,6 +70,7 @@ impl Builder {
             ),
             Kind::Char => Syntax::Char,
             Kind::String => Syntax::String,
+            Kind::Text(text) if text.example().is_empty() => Syntax::String,
             Kind::Flags(flags) => Syntax::Flags(flags),
             Kind::Ref(target) => Syntax::Ref(target.get()),
             Kind::Option(inner) if mode.has(Mode::EMPTY_IS_NONE) => {
@@ -92,6 +94,7 @@ impl Builder {
                 let (shape, prototype) = (of.get(), self.syntax(of.get(), Mode::PLAIN, None).into());
                 Syntax::Prototypes { shape, prototype, name_keys: name_keys(shape) }
             }
+            Kind::Struct(fields) if fields.is_library_wrapper() => self.fields(fields, mode),
             Kind::Struct(fields) if fields.layout() == Layout::Tuple && fields.inherits_lenient => {
                 self.fields(fields, mode)
             }
@@ -260,7 +263,17 @@ fn owners(fields: &'static Fields, owner: Option<&'static Shape>) -> Vec<Option<
 
 fn integer(ty: IntType, range: Option<Range>) -> Syntax {
     let (min, max) = range.map_or((None, None), |range| range.integers());
-    Syntax::Integer { min: min.unwrap_or(ty.min()), max: max.or(ty.max().try_into().ok()) }
+    let (min, max) = (min.unwrap_or(ty.min()), max.or(ty.max().try_into().ok()));
+    if ty.has_zero() {
+        return Syntax::Integer { min, max };
+    }
+    let below = Syntax::Integer { min, max: Some(max.map_or(-1, |max| max.min(-1))) };
+    let above = Syntax::Integer { min: min.max(1), max };
+    match (min < 0, max.is_none_or(|max| max > 0)) {
+        (true, true) => Syntax::Either(vec![above, below]),
+        (true, false) => below,
+        (false, _) => above,
+    }
 }
 
 /// A type's name with those of its arguments, as in `PairOfItemAndU8`.
@@ -282,6 +295,10 @@ fn spelt(shape: &Shape) -> String {
 }
 
 fn unit_pattern(shape: &Shape) -> Option<String> {
+    if shape.id() == TypeId::of::<DurationText>() {
+        let symbols = duration::UNITS.map(|(symbol, _)| symbol).join("|");
+        return Some(format!(r"^\s*(([0-9]+\.?[0-9]*|\.[0-9]+)\s*({symbols})\s*)+$"));
+    }
     let is_unit = [TypeId::of::<Watts>(), TypeId::of::<Joules>()].contains(&shape.id());
     let Kind::Text(text) = shape.kind() else { return None };
     let (prefixes, symbol) = (PREFIXES.concat(), text.example().chars().last().filter(|_| is_unit)?);

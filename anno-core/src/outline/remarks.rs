@@ -77,6 +77,10 @@ impl Syntax {
                 .collect(),
             Self::Either(ways) => match &ways[..] {
                 [list, _single] if matches!(list.unbounded(), Self::List { .. }) => list.remarks(kinds),
+                [Self::Integer { min: 1, max }, Self::Integer { min, max: Some(-1) }] => {
+                    [Self::Integer { min: *min, max: *max }.remarks(kinds), vec!["Must not be 0.".into()]]
+                        .concat()
+                }
                 _ => ways.iter().flat_map(|way| way.remarks(kinds)).collect(),
             },
             _ => Vec::new(),

@@ -222,6 +222,7 @@ fn expected_plain(shape: &Shape, mode: Mode) -> String {
         Kind::F32 | Kind::F64 => "a number".into(),
         Kind::Char => "a string of one character".into(),
         Kind::String => "a string".into(),
+        Kind::Text(text) if text.example().is_empty() => "a string".into(),
         Kind::Text(text) => format!("a string such as {}", words::quoted(text.example())),
         Kind::Flags(_) => "a list of flag names or an integer".into(),
         Kind::Ref(_) => "a prototype's name".into(),

@@ -191,7 +191,9 @@ pub fn inner_name(outer: &str, name: &str, position: usize) -> String {
 }
 
 fn union(ways: impl Iterator<Item = String>) -> String {
-    ways.reduce(|all, way| format!("{all}|{way}")).unwrap_or("nil".into())
+    let mut ways: Vec<String> = ways.collect();
+    ways.dedup();
+    if ways.is_empty() { "nil".into() } else { ways.join("|") }
 }
 
 /// `[[` would begin a long string.

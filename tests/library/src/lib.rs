@@ -19,4 +19,8 @@ mod docs {
     struct Functions;
     #[doc = include_str!("../../../docs/coming-from-serde.md")]
     struct ComingFromSerde;
+    #[doc = include_str!("../../../docs/formats.md")]
+    struct Formats;
+    #[doc = include_str!("../../../docs/types.md")]
+    struct Types;
 }

@@ -11,4 +11,5 @@ mod properties;
 mod reading;
 mod references;
 mod script;
+mod types;
 mod views;

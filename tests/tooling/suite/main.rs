@@ -4,6 +4,7 @@ mod browser;
 mod editor;
 #[path = "../../../examples/factory/game.rs"]
 mod factory;
+mod library_types;
 mod manifest;
 mod reference;
 mod schema;

@@ -7,7 +7,8 @@ struct Machine {
     #[anno(required)]
     image: Texture, // error
     frames: Vec<Texture>, // error
-    delay: std::time::Duration, // error
+    #[anno(required)]
+    delay: std::time::Instant, // error
 }
 
 #[derive(Reflect)]

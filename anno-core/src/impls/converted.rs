@@ -1,0 +1,55 @@
+//! Types that backends see through a stand-in, wherever they are used.
+
+use crate::shape::{Fields, Layout};
+
+/// The items of `Reflect` for a type that is read, written and changed as its stand-in.
+///
+/// Its shape is a `transparent` struct whose one field has no key and is the value itself, `with` the stand-in.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __reflect_through {
+    ([$($generics:tt)*] $ty:ty, $name:literal, $stand_in:ty) => {
+        impl<$($generics)*> $crate::Reflect for $ty {
+            const SHAPE: &'static $crate::shape::Shape = &$crate::shape::Shape::structure::<Self>(
+                $name,
+                &$crate::shape::Fields::newtype(&[$crate::shape::Field::new(
+                    "",
+                    <$stand_in as $crate::StandIn<Self>>::__TYPE,
+                )
+                .required()]),
+            );
+
+            $crate::__private::compound_methods!();
+        }
+
+        impl<$($generics)*> $crate::__private::Compound for $ty {
+            fn __build(_: usize, driver: $crate::__private::Driver<'_>) -> Option<Self> {
+                let mut slot = None;
+                driver(&mut [&mut <$stand_in as $crate::StandIn<Self>>::__slot(&mut slot)]).then_some(())?;
+                slot
+            }
+
+            fn __visit_fields<V: $crate::visit::FieldVisitor>(&self, visitor: &mut V) {
+                let fields = $crate::__private::declared(<Self as $crate::Reflect>::SHAPE, 0, 1);
+                <$stand_in as $crate::StandIn<Self>>::__visit_field(self, fields, 0, visitor);
+            }
+
+            fn __field(&self, index: usize) -> Option<$crate::__private::Part<'_>> {
+                (index == 0).then(|| <$stand_in as $crate::StandIn<Self>>::__part(self))
+            }
+
+            fn __field_mut(&mut self, index: usize) -> Option<$crate::__private::PartMut<'_>> {
+                (index == 0).then(|| <$stand_in as $crate::StandIn<Self>>::__part_mut(self))
+            }
+        }
+    };
+}
+
+pub(super) use __reflect_through as reflect_through;
+
+impl Fields {
+    /// Whether this is the wrapper above. It is no part of a game's model, so tools show only what it holds.
+    pub(crate) fn is_library_wrapper(&self) -> bool {
+        matches!((self.layout(), self.declared()), (Layout::Newtype, [only]) if only.key().is_empty())
+    }
+}
