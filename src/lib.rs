@@ -38,7 +38,7 @@
 //! | `lua54`, `lua55`, `luajit`, `luau` | `lua54` | `anno::lua`; exactly one may be on |
 //! | `vendored` | yes | builds that Lua from source |
 //! | `json` | yes | `anno::json` |
-//! | `toml` | no | `anno::toml` |
+//! | `toml` | yes | `anno::toml` |
 //! | `serde` | no | `anno::serde`, for RON, MessagePack and serde's other formats; `anno::Serde`, for its types |
 //! | `checksum` | yes | `anno::checksum` |
 //! | `sandbox` | yes | `anno::sandbox`, a limited Lua state that is the same everywhere; needs Lua 5.4 or 5.5 |

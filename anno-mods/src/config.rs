@@ -10,10 +10,14 @@ use anno_core::words::printable;
 use anno_core::{Options, Value};
 use anno_lua::mlua::{self, Lua};
 
-use crate::packages::Source;
+use crate::content::Content;
+use crate::packages::{Describer, Files, InstalledMod, ModOrder, Source};
+use crate::report::Diagnostic;
+use crate::settings;
 
 type Step = dyn Fn(&Lua) -> mlua::Result<()> + Send + Sync;
 type Fallback = dyn Fn(&Lua, &str) -> mlua::Result<Option<mlua::Value>> + Send + Sync;
+type Choose = dyn Fn(&InstalledMod) -> bool + Send + Sync;
 type Print = dyn Fn(&str, &str) + Send + Sync;
 type ShowProgress = dyn Fn(&Progress) + Send + Sync;
 
@@ -27,6 +31,14 @@ pub(crate) enum Setup {
 #[derive(Clone)]
 pub(crate) struct Config {
     pub(crate) sources: Vec<Source>,
+    pub(crate) describer: Describer,
+    pub(crate) choose: Option<Arc<Choose>>,
+    /// The names of the game's own mods, in the order in which they load.
+    pub(crate) first: Vec<String>,
+    pub(crate) order: ModOrder,
+    pub(crate) content: Option<Content>,
+    pub(crate) has_settings: bool,
+    pub(crate) chosen_settings: Vec<(String, Value)>,
     pub(crate) libraries: Vec<PathBuf>,
     pub(crate) stages: Vec<String>,
     /// The way from the globals to the table of kinds, such as `data.raw`.
@@ -43,12 +55,21 @@ pub(crate) struct Config {
     pub(crate) read_options: Options,
     pub(crate) deny_warnings: bool,
     pub(crate) locate_warnings: bool,
+    /// Only `check` looks for globals that come from a mod that is no dependency.
+    pub(crate) checks_globals: bool,
 }
 
 impl Default for Config {
     fn default() -> Self {
         Self {
             sources: Vec::new(),
+            describer: Describer::default(),
+            choose: None,
+            first: Vec::new(),
+            order: ModOrder::default(),
+            content: None,
+            has_settings: false,
+            chosen_settings: Vec::new(),
             libraries: Vec::new(),
             stages: ["data.lua", "data-updates.lua", "data-final-fixes.lua"].map(String::from).into(),
             root: "data".into(),
@@ -63,11 +84,25 @@ impl Default for Config {
             read_options: Options::new(),
             deny_warnings: false,
             locate_warnings: false,
+            checks_globals: false,
         }
     }
 }
 
 impl Config {
+    /// The name of every script that runs by itself.
+    pub(crate) fn scripts(&self) -> impl Iterator<Item = &str> {
+        let settings = settings::SCRIPTS.into_iter().filter(|_| self.has_settings);
+        self.stages.iter().map(String::as_str).chain(settings)
+    }
+
+    /// A file that the player keeps beside the mods, from each folder of mods that has it.
+    pub(crate) fn players_files(&self, name: &str, problems: &mut Vec<Diagnostic>) -> Vec<Files> {
+        let folders = self.sources.iter().filter_map(|source| source.folder_of_mods(self));
+        let found = folders.filter_map(|folder| Files::players(folder, name, self.file_size_limit));
+        found.filter_map(|files| files.map_err(|warning| problems.push(warning)).ok()).collect()
+    }
+
     /// The mods and libraries that are on disk, and so can change.
     #[cfg(feature = "tools")]
     pub(crate) fn watched(&self) -> impl Iterator<Item = &std::path::Path> {

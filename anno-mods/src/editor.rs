@@ -11,7 +11,7 @@ use anno_lua::mlua::{self, Lua};
 
 use crate::Loader;
 use crate::config::Setup;
-use crate::kinds::root_kinds;
+use crate::root::Root;
 
 const SANDBOX: &str = r#"
 --- The version of each mod that is loaded, by name.
@@ -23,6 +23,12 @@ mods = {}
 ---@param value T
 ---@return T
 function table.deepcopy(value) end
+"#;
+
+const SETTINGS: &str = r#"
+--- The value of each of the mods' settings, by name.
+---@type { startup: table<string, { value: any }> }
+settings = {}
 "#;
 
 /// Settings under which the language server knows what the sandbox lacks.
@@ -47,7 +53,8 @@ impl<T: Reflect + Send> Loader<T> {
         let data = data(&outline, &types, T::SHAPE, &self.config.root);
         let host_globals =
             self.host_globals().into_iter().map(|(name, ty)| format!("\n---@type {ty}\n{name} = nil\n"));
-        [types.text, data, defines(&self.config.defines), SANDBOX.into()]
+        let settings = if self.config.has_settings { SETTINGS } else { "" };
+        [types.text, data, defines(&self.config.defines), SANDBOX.into(), settings.into()]
             .into_iter()
             .chain(host_globals)
             .collect()
@@ -66,7 +73,7 @@ impl<T: Reflect + Send> Loader<T> {
             Ok(())
         });
         let mut bare = self.clone();
-        bare.config.sources.clear();
+        (bare.config.sources, bare.config.first, bare.config.chosen_settings) = Default::default();
         bare.config.setups.insert(0, Setup::Rust(snapshot.clone()));
         bare.config.setups.push(Setup::Rust(snapshot));
         // Without mods the data may well be incomplete, which does not matter here.
@@ -87,7 +94,7 @@ fn data(
 ) -> String {
     let (mut classes, mut fields, mut listed) = (String::new(), String::new(), Vec::new());
     let kinds = outline.kinds();
-    for (position, root_kind) in root_kinds(shape).iter().enumerate() {
+    for (position, root_kind) in Root::of(shape).kinds.iter().enumerate() {
         let is_it = |kind: &&KindOutline<'_>| kind.path.len() == 1 && kind.name() == root_kind.key;
         let Some(kind) = kinds.iter().find(is_it) else { continue };
         let mut ty = types.type_of(kind.prototype);
@@ -96,9 +103,9 @@ fn data(
             let class = inner_name("data", kind.name(), position);
             classes += &format!("\n---@class {class}: {ty}\n");
             classes.extend(
-                (!root_kind.reads_type).then(|| format!("---@field type? {}\n", quoted(kind.name()))),
+                (!root_kind.reads("type")).then(|| format!("---@field type? {}\n", quoted(kind.name()))),
             );
-            classes.extend((!root_kind.reads_name).then_some("---@field name? string\n"));
+            classes.extend((!root_kind.reads("name")).then_some("---@field name? string\n"));
             ty = class;
         }
         fields += &anno_lua::definitions::source::comment(kind.path[0].docs());

@@ -33,29 +33,37 @@
 #[cfg(feature = "tools")]
 pub mod cli;
 
+mod asset;
 mod blame;
 mod config;
+mod content;
 mod editor;
-mod kinds;
 mod loader;
 mod manifest;
 mod packages;
 #[cfg(feature = "tools")]
 mod reference;
 mod report;
+mod root;
+mod rules;
 mod run;
+mod settings;
 mod syntax;
 mod text;
 #[cfg(feature = "tools")]
 mod watch;
 
+pub use asset::AssetPath;
 pub use blame::Change;
 pub use config::Progress;
+pub use content::Content;
 pub use loader::{LoadedMods, Loader};
 pub use manifest::{Manifest, Mismatch};
 #[doc(hidden)]
 pub use packages::parse_dependency;
-pub use packages::{ModInfo, Source};
+pub use packages::{Description, InstalledMod, ModInfo, ModOrder, Source};
 pub use report::{Diagnostic, Diagnostics, Location};
+pub use rules::Findings;
+pub use settings::{Setting, SettingType, Settings};
 #[cfg(feature = "tools")]
 pub use watch::Watcher;

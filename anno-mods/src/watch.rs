@@ -45,6 +45,8 @@ pub struct Watcher {
     roots: Vec<PathBuf>,
     /// The roots and the mods that are linked into them, as the system names them in events.
     watched: Vec<PathBuf>,
+    /// The name of the file that makes a folder a mod.
+    description: String,
     /// The files that were there when the mods last changed.
     names: BTreeSet<PathBuf>,
     events: Receiver<(Instant, notify::Result<Event>)>,
@@ -71,8 +73,16 @@ impl<T> Loader<T> {
         };
         let watcher = RecommendedWatcher::new(on_event, Config::default().with_follow_symlinks(false));
         let (watcher, watched, names) = (watcher.map_err(io::Error::other)?, Vec::new(), BTreeSet::new());
-        let mut watcher =
-            Watcher { watcher, roots, watched, names, events, pending: None, is_written: false };
+        let mut watcher = Watcher {
+            watcher,
+            roots,
+            description: self.config.describer.file.clone(),
+            watched,
+            names,
+            events,
+            pending: None,
+            is_written: false,
+        };
         watcher.subscribe().map_err(io::Error::other)?;
         watcher.names = watcher.list_files();
         Ok(watcher)
@@ -143,7 +153,7 @@ impl Watcher {
         let entries = self.roots.iter().flat_map(|root| fs::read_dir(root).into_iter().flatten().flatten());
         let links =
             entries.filter_map(|entry| Some(entry.path().parent()?.join(entry.path().read_link().ok()?)));
-        let links = links.filter(|target| !target.is_dir() || target.join("info.json").exists());
+        let links = links.filter(|target| !target.is_dir() || target.join(&self.description).exists());
         self.watched = self.roots.iter().cloned().chain(links).map(|path| resolved(&path)).collect();
         // The system drops the watch of a folder that is removed, and only its parent sees it come back.
         let parents = self.watched.iter().filter_map(|path| path.ancestors().skip(1).find(|it| it.is_dir()));

@@ -1,6 +1,6 @@
 //! The game's data types, and its base mod.
 
-use anno::mods::{Loader, Source};
+use anno::mods::{Content, Loader, Source};
 use anno::units::{Joules, Watts};
 use anno::{Prototypes, Ref, Reflect};
 use smallvec::SmallVec;
@@ -148,6 +148,9 @@ pub(crate) fn loader() -> Loader<Data> {
     ]);
     Loader::new()
         .source(base)
+        .first(["base"])
+        .settings(true)
+        .content(Content::new(["content/**/*.json", "content/**/*.toml"]).modifiers(true))
         .define("collision.ground", 1)
         .define("collision.water", 2)
         .define("collision.object", 4)

@@ -8,7 +8,7 @@ use anno_lua::mlua::{self, FromLuaMulti, IntoLuaMulti, Table, Value};
 
 use super::recorder::{Recorder, Site, lua_function};
 use crate::report::{Diagnostic, Location};
-use crate::run::{Finished, Quotes, ScriptId};
+use crate::run::{Finished, Part, Quotes, ScriptId};
 use crate::syntax::{FieldKey, fields_of};
 
 /// One write of a value, from [`Loader::why`](crate::Loader::why).
@@ -25,6 +25,8 @@ pub struct Change {
     pub location: Option<Location>,
     /// The statement inside that helper.
     pub helper: Option<Location>,
+    /// The parent, or further ancestor, in which this was written and from which it is inherited.
+    pub template: Option<String>,
 }
 
 /// Who wrote something, and where.
@@ -58,11 +60,13 @@ pub(crate) struct Trace<'a> {
     finished: &'a Finished,
     recorder: &'a Recorder,
     quotes: Quotes<'a>,
+    /// What to point at in a content file.
+    pub(crate) part: Part,
 }
 
 impl<'a> Trace<'a> {
     pub(super) fn new(finished: &'a Finished, recorder: &'a Recorder) -> Self {
-        Self { finished, recorder, quotes: Quotes::new(&finished.run) }
+        Self { finished, recorder, quotes: Quotes::new(&finished.run), part: Part::Value }
     }
 
     pub(crate) fn changes(&mut self, path: &Path) -> mlua::Result<Vec<Change>> {
@@ -91,7 +95,7 @@ impl<'a> Trace<'a> {
     ) -> mlua::Result<Diagnostic> {
         let own_write: Option<Table> = self.ask("cause", path.segments(), ())?;
         let own = own_write.as_ref().map_or(Ok(None), |event| self.author(event))?;
-        if let Some(write) = self.later_cause(path, own_write, retests)?
+        if let Some(write) = self.later_cause(path, own_write.clone(), retests)?
             && let Some(later) = self.author(&write)?
         {
             let diagnostic = with_author(diagnostic, Some(&later));
@@ -100,6 +104,13 @@ impl<'a> Trace<'a> {
             }));
         }
         let diagnostic = with_author(diagnostic, own.as_ref());
+        if let Some(heir) = own_write.map_or(Ok(None), |event| event.get::<Option<Table>>("heir"))?
+            && let Some(heir) = self.author(&heir)?
+        {
+            let child: Path = path.segments().take(2).collect();
+            return Ok(diagnostic
+                .see(format!("`{child}` inherits it here, in mod `{}`", heir.mod_name), heir.location));
+        }
         let filer =
             own.filter(|_| path.segments().len() > 2).map_or(Ok(None), |own| self.filer(path, &own))?;
         Ok(filer.into_iter().fold(diagnostic, |it, filer| it.see("the prototype is added here", filer)))
@@ -194,7 +205,7 @@ impl<'a> Trace<'a> {
     }
 
     fn author(&mut self, event: &Table) -> mlua::Result<Option<Author>> {
-        let (stamp, field) = (event.get("stamp")?, key_of(&event.get("field")?));
+        let (stamp, field) = (event.get("stamp")?, FieldKey::of(&event.get("field")?));
         let package = self.recorder.notes().package(stamp);
         let mod_name = package.map(|package| self.finished.plan().set.packages[package].name.clone());
         Ok(mod_name.and_then(|mod_name| self.author_at(stamp, field.as_ref(), mod_name)))
@@ -207,6 +218,12 @@ impl<'a> Trace<'a> {
             Site::Helped(frame, helper) => {
                 let helper = self.author_at(helper as i64, field, String::new());
                 (self.quotes.line(frame), helper.map(|helper| helper.location), (frame.script, None))
+            }
+            Site::File(_) | Site::Inside(..) => {
+                let (script, mut path) = self.recorder.notes().in_content(&site)?;
+                path.extend(field.cloned());
+                // It spans the file, since a prototype there is never built away from where it is added.
+                (self.quotes.in_content(script, &path, self.part), None, (script, Some(0..usize::MAX)))
             }
             Site::Marked(script, span) => {
                 let span = field.and_then(|field| self.field_span(script, &span, field)).unwrap_or(span);
@@ -225,17 +242,20 @@ impl<'a> Trace<'a> {
 
     fn change(&mut self, mut path: Path, event: &Table) -> mlua::Result<Change> {
         for key in event.get::<Option<Vec<Value>>>("path")?.unwrap_or_default() {
-            match key_of(&key) {
+            match FieldKey::of(&key) {
                 Some(FieldKey::Index(index)) => path.push(Segment::Index(index)),
                 Some(FieldKey::Name(name)) => path.push(Segment::Name(&name)),
                 None => path.push(Segment::Name(&spell(&key).unwrap_or_default())),
             }
         }
+        // A child with its parent's own name is that prototype still.
+        let is_other = |template: &String| !path.segments().any(|segment| segment == Segment::Name(template));
+        let template = event.get::<Option<String>>("template")?.filter(is_other);
         let (mod_name, location, helper) = match self.author(event)? {
             Some(Author { mod_name, location, helper, .. }) => (Some(mod_name), Some(location), helper),
             None => (None, None, None),
         };
-        Ok(Change { path, value: spell(&event.get("value")?), mod_name, location, helper })
+        Ok(Change { path, value: spell(&event.get("value")?), mod_name, location, helper, template })
     }
 }
 
@@ -249,14 +269,6 @@ fn with_author(diagnostic: Diagnostic, author: Option<&Author>) -> Diagnostic {
     };
     let diagnostic = diagnostic.in_mod(&author.mod_name).at(author.location.clone());
     author.helper.iter().fold(diagnostic, |it, helper| it.see("through this helper", helper.clone()))
-}
-
-fn key_of(value: &Value) -> Option<FieldKey> {
-    match value {
-        Value::Integer(index) => Some(FieldKey::Index(*index)),
-        Value::String(name) => Some(FieldKey::Name(name.to_string_lossy())),
-        _ => None,
-    }
 }
 
 fn spell(value: &Value) -> Option<String> {

@@ -15,16 +15,17 @@ pub use answers::Change;
 pub(crate) use answers::{Retest, Trace};
 use recorder::Recorder;
 
-use crate::report::Diagnostic;
+use crate::report::{Diagnostic, Diagnostics};
 use crate::run::{Finished, Plan};
 
 /// Runs the scripts with `print` muted and a deadline of their own, and lets `ask` question the trace.
 pub(crate) fn replay<R: Send + 'static>(
     plan: &Arc<Plan>,
     ask: impl FnOnce(&Finished, Trace<'_>) -> mlua::Result<R> + Send + 'static,
-) -> Result<R, Diagnostic> {
+) -> Result<R, Diagnostics> {
     let recorder = Arc::new(Recorder::new(plan.config.memory_limit));
     plan.run_observed(Some(recorder.clone()), move |finished| {
-        ask(finished, Trace::new(finished, &recorder)).map_err(|error| Diagnostic::error(error.to_string()))
+        ask(finished, Trace::new(finished, &recorder))
+            .map_err(|error| Diagnostic::error(error.to_string()).into())
     })?
 }

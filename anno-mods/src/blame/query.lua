@@ -9,14 +9,39 @@ local METATABLE, SITE_MASK = trace.METATABLE, trace.SITE_MASK
 local DEEPEST = 100
 local BOOLEANS = { ["true"] = true, ["false"] = false }
 
----The writes to `t[key]` that were noted, oldest first.
+---The writes to `t[key]` that were noted, oldest first. For a value from a parent, those in the parent too.
 ---@param t table
 ---@param key any
 ---@return Event[]
 local function noted(t, key)
-  local events, first, event = {}, rawget(initial[t] or t, key), logs[t] and logs[t][key]
-  while event do events[#events + 1], event = event, event.previous end
-  if first ~= nil then events[#events + 1] = { stamp = origins[t] or 0, value = first, field = key } end
+  local events, heir, link = {}, trace.inheritances[t], nil
+  local own, is_done = rawget(initial[t] or t, key), false
+
+  ---@param event Event
+  local function add(event)
+    if link then
+      -- The child has a copy of a table, so the parent's earlier tables are of no concern.
+      is_done = type(own) == "table"
+      event = { stamp = event.stamp, value = is_done and own or event.value, field = event.field,
+        is_move = event.is_move, template = link.template, heir = heir }
+    end
+    events[#events + 1] = event
+  end
+
+  while not is_done do
+    local event, first = logs[t] and logs[t][key], rawget(initial[t] or t, key)
+    while event and not is_done do
+      if not link or event.stamp < link.stamp then add(event) end
+      event = event.previous
+    end
+    if first == nil or is_done then break end
+    if not trace.inheritances[t] then
+      add({ stamp = origins[t] or 0, value = first, field = key })
+      break
+    end
+    link = trace.inheritances[t]
+    t = link.table
+  end
   for index = 1, #events // 2 do
     events[index], events[#events + 1 - index] = events[#events + 1 - index], events[index]
   end
@@ -88,8 +113,12 @@ local function last_write(root, path)
   for depth = 1, #path do
     local events = history(holder(t, path[depth]))
     local event = events[#events]
-    if not event then
-      return (origins[t] or 0) & SITE_MASK ~= 0 and { stamp = origins[t], value = t } or best
+    if not event and path[depth] == 1 and depth < #path and raw_next(t) ~= nil then
+      -- One item stands for a list, and a rule's path has the index all the same.
+      event = { stamp = 0, value = t }
+    elseif not event then
+      local heir = depth > 3 and trace.inheritances[t] or nil
+      return (origins[t] or 0) & SITE_MASK ~= 0 and { stamp = origins[t], value = t, heir = heir } or best
     end
     if event.stamp & SITE_MASK ~= 0 then best = event end
     if type(event.value) ~= "table" then break end

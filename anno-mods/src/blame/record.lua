@@ -15,6 +15,8 @@ local SITE_MASK = (1 << SITE_BITS) - 1
 ---@field previous? Event the write before this one, to the same key
 ---@field is_move? boolean a list function may have brought the value from another place in the list
 ---@field field? any the key under which the value stands in the stamp's table constructor
+---@field template? string the ancestor in which the value was written
+---@field heir? Inheritance how the prototype that was asked about came by it
 ---@field path? any[] the keys that lead to the value from the one that was asked about
 
 ---When and where each table was made.
@@ -30,6 +32,9 @@ local logs = setmetatable({}, { __mode = "k" })
 ---@type table<integer, boolean>
 local is_call = {}
 local METATABLE = {}
+---The tables that began as copies of a parent's.
+---@type table<table, Inheritance>
+trace.inheritances = setmetatable({}, { __mode = "k" })
 ---The stamp at which each stage began.
 ---@type integer[]
 local starts = { 0 }

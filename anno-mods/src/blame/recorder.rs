@@ -10,7 +10,7 @@ use anno_sandbox::__private::run_part;
 
 use super::rewrite::rewrite;
 use crate::run::{Chunk, Frame, Observer, Run, ScriptId};
-use crate::syntax::{survey, tokens};
+use crate::syntax::{FieldKey, survey, tokens};
 
 const REGISTRY_KEY: &str = "anno.trace";
 const SITE_BITS: u32 = 28;
@@ -26,6 +26,10 @@ pub(super) enum Site {
     Call(Frame),
     /// A mod's call of a helper that is not its own, and the site in the helper.
     Helped(Frame, usize),
+    /// A whole content file.
+    File(ScriptId),
+    /// The table under a key of another site in a content file.
+    Inside(usize, FieldKey),
 }
 
 #[derive(Default)]
@@ -50,6 +54,16 @@ impl Notes {
     pub(super) fn package(&self, stamp: i64) -> Option<usize> {
         let begun = self.starts.partition_point(|(start, _)| *start < stamp);
         Some(self.starts[begun.checked_sub(1)?].1)
+    }
+
+    /// The file of a site in a content file, and the keys that lead to it.
+    pub(super) fn in_content<'a>(&'a self, mut site: &'a Site) -> Option<(ScriptId, Vec<FieldKey>)> {
+        let mut path = Vec::new();
+        while let Site::Inside(outer, key) = site {
+            path.insert(0, key.clone());
+            site = self.sites.get(outer.checked_sub(1)?)?;
+        }
+        if let Site::File(script) = site { Some((*script, path)) } else { None }
     }
 
     fn add(&mut self, site: Site) -> usize {
@@ -110,13 +124,24 @@ impl Observer for Recorder {
     fn install(self: Arc<Self>, lua: &Lua, shared: &Table, run: &Arc<Run>) -> mlua::Result<()> {
         let (recorder, run) = (self.clone(), run.clone());
         let call_site = lua.create_function(move |lua, helper| Ok(recorder.call_site(&run, lua, helper)))?;
+        let recorder = self.clone();
+        let site_of_file =
+            lua.create_function(move |_, script| Ok(recorder.notes().add(Site::File(script))))?;
+        let recorder = self.clone();
+        let site_inside =
+            lua.create_function(move |_, (outer, key)| Ok(recorder.notes().add(Site::Inside(outer, key))))?;
         let mark = lua.create_function(move |_, source: LuaString| {
             Ok(source.to_str().ok().and_then(|source| self.notes().mark(&source, None).ok().flatten()))
         })?;
-        let host = lua.create_table_from([("call_site", call_site), ("mark", mark)])?;
+        let host = lua.create_table_from([
+            ("call_site", call_site),
+            ("site_of_file", site_of_file),
+            ("site_inside", site_inside),
+            ("mark", mark),
+        ])?;
         host.set("site_bits", SITE_BITS)?;
         let trace = lua.create_table()?;
-        for part in [include_str!("record.lua"), include_str!("query.lua")] {
+        for part in [include_str!("record.lua"), include_str!("content.lua"), include_str!("query.lua")] {
             run_part(lua, part, (&host, shared, &trace))?;
         }
         lua.set_named_registry_value(REGISTRY_KEY, trace)

@@ -21,7 +21,8 @@ pub(super) fn command() -> Command {
 }
 
 pub(super) fn run<T: Reflect + Send>(context: &Context<T>, arguments: &ArgMatches) -> Result<(), Failure> {
-    let loader = context.loader.clone().locate_warnings(true);
+    let mut loader = context.loader.clone().locate_warnings(true);
+    loader.config.checks_globals = true;
     if arguments.get_flag(WATCH) {
         return watch(&loader, &context.console);
     }
@@ -99,8 +100,11 @@ impl Summary {
                     .then(|| format!("  and {} more", changes.len() - CHANGES_SHOWN)),
             );
         }
-        let mods: Vec<_> =
-            self.mods.iter().map(|found| format!("{} {}", found.name, found.version)).collect();
+        let mods: Vec<_> = self
+            .mods
+            .iter()
+            .map(|found| format!("{} {}", found.name, found.version).trim_end().to_owned())
+            .collect();
         let counts = self.counts.iter().map(|(kind, number)| (kind.as_str(), number.to_string()));
         let rows: Vec<_> = [("mods", mods.join(", "))]
             .into_iter()

@@ -170,6 +170,9 @@ impl From<&Mismatch> for Row {
             Mismatch::Changed(path) | Mismatch::OnlyLeft(path) | Mismatch::OnlyRight(path) => {
                 Self { path: Some(path.to_string()), in_checksum: Some(true), ..row }
             }
+            Mismatch::Setting { left, right, .. } => {
+                Self { left: Some(left.clone()), right: Some(right.clone()), ..row }
+            }
             Mismatch::LoadOrder => row,
         }
     }

@@ -3,18 +3,23 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use anno_core::Value;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches};
 
 use super::{Console, Context};
 use crate::{Loader, Source};
 
-pub(super) fn arguments() -> [Arg; 6] {
+pub(super) fn arguments() -> [Arg; 7] {
     let option = |name: &'static str, help: &'static str| Arg::new(name).long(name).help(help);
     [
         option("mods", "A folder of further mods, or one mod; may be repeated")
             .value_name("DIR")
             .value_parser(PathBufValueParser::new().try_map(|path| path.metadata().map(|_| path)))
+            .action(ArgAction::Append),
+        option("set", "Give a mod's setting a value; may be repeated")
+            .value_name("NAME=VALUE")
+            .value_parser(setting)
             .action(ArgAction::Append),
         option("deny-warnings", "Fail on a warning, such as an unknown key").action(ArgAction::SetTrue),
         option("format", "How to write reports and results")
@@ -24,6 +29,10 @@ pub(super) fn arguments() -> [Arg; 6] {
         option("memory-limit", "How much memory Lua may hold").value_name("MIB").value_parser(mebibytes),
         option("file-size-limit", "How large a script may be").value_name("MIB").value_parser(mebibytes),
     ]
+}
+
+fn setting(text: &str) -> Result<(String, Value), &'static str> {
+    text.split_once('=').map(|(name, value)| (name.trim().into(), value.into())).ok_or("expected NAME=VALUE")
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
@@ -46,6 +55,7 @@ pub(super) fn apply<'a, T>(
     for matches in levels {
         let config = &mut loader.config;
         config.sources.extend(matches.get_many::<PathBuf>("mods").into_iter().flatten().map(Source::all_in));
+        config.chosen_settings.extend(matches.get_many("set").into_iter().flatten().cloned());
         config.deny_warnings |= matches.get_flag("deny-warnings");
         config.time_limit = *matches.get_one("time-limit").unwrap_or(&config.time_limit);
         config.memory_limit = *matches.get_one("memory-limit").unwrap_or(&config.memory_limit);

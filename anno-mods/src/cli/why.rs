@@ -1,6 +1,7 @@
 //! `why PATH`: each mod, file and line that wrote a value.
 
 use anno_core::dynamic::inspect;
+use anno_core::words::printable;
 use anno_core::{Path, Reflect, Report, Segment};
 use anno_derive::Reflect;
 use clap::{Arg, ArgMatches, Command};
@@ -30,6 +31,7 @@ struct Entry {
     #[anno(flatten)]
     location: LocationKeys,
     helper: Option<LocationKeys>,
+    template: Option<String>,
 }
 
 pub(super) fn run<T: Reflect + Send>(context: &Context<T>, arguments: &ArgMatches) -> Result<(), Failure> {
@@ -64,6 +66,7 @@ fn entry(change: &Change) -> Entry {
         value: change.value.clone(),
         r#mod: change.mod_name.clone(),
         location: change.location.as_ref().map(LocationKeys::from).unwrap_or_default(),
+        template: change.template.clone(),
         helper: change.helper.as_ref().map(LocationKeys::from),
     }
 }
@@ -73,6 +76,7 @@ fn table(changes: &[Change]) -> String {
         let location = change.location.as_ref().map(ToString::to_string).unwrap_or_default();
         let mut write = format!("{} = {}", change.path, change.value.as_deref().unwrap_or("nil"));
         write.extend(change.helper.iter().map(|helper| format!("  (through {helper})")));
+        write.extend(change.template.iter().map(|name| printable(format!("  (in its template `{name}`)"))));
         [change.mod_name.as_deref().unwrap_or("(the game)").into(), location, write]
     };
     let rows: Vec<[String; 3]> = changes.iter().map(row).collect();

@@ -1,53 +1,42 @@
 //! Turns the reader's problems into diagnostics, each with the line that caused it.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
-use anno_core::{Loaded, Options, Problem, ProblemKind, Reflect, Report, Segment, UnknownKeys};
+use anno_core::{Options, Path, Problem, ProblemKind, Report, Segment, UnknownKeys};
 use anno_lua::definitions::source::index;
-use anno_lua::mlua::{self, Lua, Table, Value};
+use anno_lua::mlua::{self, Table};
 
 use crate::blame::{self, Retest, Trace};
 use crate::report::{Diagnostic, Diagnostics};
-use crate::run::{Finished, Plan};
+use crate::rules::Findings;
+use crate::run::{Finished, Part, Plan};
 
-/// Reading all the data again is slow, so only this many problems get that in the search for their cause.
-const MOST_FULL_RETESTS: usize = 10;
+/// Reading all the data again is slow, so the search for causes stops doing that after so many times.
+const MOST_FULL_RETESTS: usize = 30;
 
-/// Reads a root as the game's type, and keeps only the report. Nothing else here need be generic.
-#[derive(Clone, Copy)]
-pub(super) struct Reading(fn(&Lua, &Table, &Options) -> Report);
+/// What is wrong with the data.
+#[derive(PartialEq)]
+pub(super) struct Verdict {
+    pub(super) report: Report,
+    pub(super) findings: Findings,
+}
 
-fn options(plan: &Plan) -> Options {
+/// Reads a root as the game's type and applies the rules. Nothing here need know that type.
+pub(super) type Judge = Arc<dyn Fn(&Finished, &Table, Options) -> Verdict + Send + Sync>;
+
+pub(super) fn options(plan: &Plan) -> Options {
     // Passing over a whole kind would lose too much for a warning.
     plan.config.read_options.clone().unknown_keys(UnknownKeys::Warn).deny_unknown_at_root().link(true)
 }
 
-fn read<T: Reflect>(lua: &Lua, root: &Table, options: &Options) -> Result<Loaded<T>, Report> {
-    anno_lua::from_value_with(lua, &Value::Table(root.clone()), options)
-}
-
-impl Reading {
-    pub(super) fn new<T: Reflect>() -> Self {
-        Self(|lua, root, options| read::<T>(lua, root, options).map_or_else(|it| it, |it| it.warnings))
-    }
-
-    pub(super) fn of<T: Reflect>(finished: &Finished) -> Result<Loaded<T>, Report> {
-        read(&finished.lua, &finished.root, &options(finished.plan()))
-    }
-}
-
-/// All that there is to say of a run whose scripts ended, gave `warnings` and held `memory` bytes.
-pub(super) fn explain(
-    plan: &Arc<Plan>,
-    reading: Reading,
-    report: Report,
-    warnings: Vec<Diagnostic>,
-    memory: usize,
-) -> Diagnostics {
-    let mut list: Vec<_> = report.problems().iter().map(|problem| describe(plan, problem)).collect();
-    let kept_warnings = report.problems().iter().filter(|problem| problem.is_warning()).count();
-    let unlisted =
-        (report.error_count() - (list.len() - kept_warnings), report.warning_count() - kept_warnings);
+/// All that there is to say of the data of a run that held `memory` bytes.
+pub(super) fn explain(plan: &Arc<Plan>, judge: Judge, verdict: Verdict, memory: usize) -> Diagnostics {
+    let Verdict { report, findings } = &verdict;
+    let described = report.problems().iter().map(|problem| describe(plan, problem));
+    let mut list: Vec<_> = described.chain(findings.kept.iter().cloned()).collect();
+    let (errors, warnings) =
+        (report.error_count() + findings.errors, report.warning_count() + findings.warnings);
 
     let config = &plan.config;
     let is_past_a_limit = report.problems().iter().any(|problem| problem.kind() == ProblemKind::Limit);
@@ -56,17 +45,13 @@ pub(super) fn explain(
     } else if is_past_a_limit && memory > config.memory_limit / 4 {
         // A replay of so much data would take many times the load, to blame whichever value came last.
         Some("the data is so large".into())
-    } else if report.error_count() == 0 && !config.locate_warnings && !config.deny_warnings {
+    } else if errors == 0 && !config.locate_warnings && !config.deny_warnings {
         Some("only `check` looks for the lines of warnings".into())
     } else {
-        locate_all(plan, reading, report).map(|located| list = located).err()
+        locate_all(plan, judge, verdict).map(|located| list = located).err()
     };
-    list.extend(warnings.into_iter().chain(plan.set.warnings.iter().cloned()));
-    let mut diagnostics = Diagnostics::new(list).and_unlisted(unlisted.0, unlisted.1);
+    let mut diagnostics = Diagnostics::out_of(list, errors, warnings);
     diagnostics.remark = why_no_lines.map(|reason| format!("no lines are shown, because {reason}"));
-    if config.deny_warnings {
-        diagnostics.deny_warnings();
-    }
     diagnostics
 }
 
@@ -83,7 +68,8 @@ fn describe(plan: &Plan, problem: &Problem) -> Diagnostic {
     let diagnostic = Diagnostic::from_problem(problem);
     match problem.path().segments().collect::<Vec<_>>()[..] {
         [Segment::Name(kind)] | [Segment::Name(kind), Segment::Index(_)]
-            if problem.kind() != ProblemKind::Limit && plan.kinds.iter().any(|known| known.key == kind) =>
+            if problem.kind() != ProblemKind::Limit
+                && plan.root.kinds.iter().any(|known| known.key == kind) =>
         {
             let (root, kind) = (&plan.config.root, index(kind));
             diagnostic
@@ -94,44 +80,81 @@ fn describe(plan: &Plan, problem: &Problem) -> Diagnostic {
 }
 
 /// Describes each problem with the line that caused it, or says why that cannot be done.
-fn locate_all(plan: &Arc<Plan>, reading: Reading, report: Report) -> Result<Vec<Diagnostic>, String> {
-    let located = blame::replay(plan, move |finished, mut trace| {
+fn locate_all(plan: &Arc<Plan>, judge: Judge, verdict: Verdict) -> Result<Vec<Diagnostic>, String> {
+    let located = blame::replay(plan, move |finished, trace| {
         if let Some(script) = trace.unmarked() {
             return Ok(Err(format!(
                 "`{script}` is too close to Lua's limits on variables and nesting to be traced"
             )));
-        } else if reading.0(&finished.lua, &finished.root, &options(finished.plan())) != report {
+        } else if judge(finished, &finished.root, options(finished.plan())) != verdict {
             return Ok(Err("the scripts gave another result when they ran again".into()));
         }
-        let locate =
-            |(number, problem)| locate(finished, &mut trace, reading, problem, number < MOST_FULL_RETESTS);
-        report.problems().iter().enumerate().map(locate).collect::<mlua::Result<_>>().map(Ok)
+        let mut locator = Locator { finished, trace, judge, full_retests: Cell::new(0) };
+        let mut located = Vec::new();
+        for problem in verdict.report.problems() {
+            located.push(locator.problem(problem)?);
+        }
+        for finding in &verdict.findings.kept {
+            located.push(locator.finding(finding)?);
+        }
+        Ok(Ok(located))
     });
-    located.map_err(|failure| format!("running the scripts again failed: {}", failure.message()))?
+    let failed = |failure: Diagnostics| failure.iter().next().map(|first| first.message().to_owned());
+    located.map_err(|failure| {
+        format!("running the scripts again failed: {}", failed(failure).unwrap_or_default())
+    })?
 }
 
-fn locate(
-    finished: &Finished,
-    trace: &mut Trace<'_>,
-    reading: Reading,
-    problem: &Problem,
-    may_read_all: bool,
-) -> mlua::Result<Diagnostic> {
-    let (path, diagnostic) = (problem.path(), describe(finished.plan(), problem));
-    if is_unknown_kind(problem) {
-        return trace.locate_kind(path, diagnostic);
-    } else if let Some((name, kinds)) = problem.dangling() {
-        let diagnostic = trace.locate(path, &[], diagnostic)?;
-        return trace.add_removers(name, kinds, diagnostic);
+struct Locator<'a> {
+    finished: &'a Finished,
+    trace: Trace<'a>,
+    judge: Judge,
+    full_retests: Cell<usize>,
+}
+
+impl Locator<'_> {
+    fn problem(&mut self, problem: &Problem) -> mlua::Result<Diagnostic> {
+        let (path, diagnostic) = (problem.path(), describe(self.finished.plan(), problem));
+        self.trace.part = if problem.kind() == ProblemKind::UnknownKey { Part::Key } else { Part::Value };
+        if is_unknown_kind(problem) {
+            return self.trace.locate_kind(path, diagnostic);
+        } else if let Some((name, kinds)) = problem.dangling() {
+            let diagnostic = self.trace.locate(path, &[], diagnostic)?;
+            return self.trace.add_removers(name, kinds, diagnostic);
+        }
+        let is_same = |again: &Problem| again.path() == path && again.kind() == problem.kind();
+        self.bisect(path, diagnostic, true, &|verdict| verdict.report.problems().iter().any(is_same))
     }
-    let is_wrong = |root: &Table, link: bool| {
-        let report =
-            reading.0(&finished.lua, root, &options(finished.plan()).link(link).max_problems(10_000));
-        report.problems().iter().any(|again| again.path() == path && again.kind() == problem.kind())
-    };
-    let retests = [
-        Retest { is_local: true, is_wrong: &|root| is_wrong(root, false) },
-        Retest { is_local: false, is_wrong: &|root| is_wrong(root, true) },
-    ];
-    trace.locate(path, &retests[..1 + usize::from(may_read_all)], diagnostic)
+
+    fn finding(&mut self, finding: &Diagnostic) -> mlua::Result<Diagnostic> {
+        self.trace.part = Part::Value;
+        let is_same = |again: &Diagnostic| again.path() == finding.path();
+        let path = finding.path().cloned().unwrap_or_default();
+        self.bisect(&path, finding.clone(), false, &|verdict| verdict.findings.kept.iter().any(is_same))
+    }
+
+    /// `shows` says whether a verdict has the problem.
+    fn bisect(
+        &mut self,
+        path: &Path,
+        diagnostic: Diagnostic,
+        may_be_local: bool,
+        shows: &dyn Fn(&Verdict) -> bool,
+    ) -> mlua::Result<Diagnostic> {
+        let is_wrong = |root: &Table, is_whole: bool| {
+            self.full_retests.set(self.full_retests.get() + usize::from(is_whole));
+            shows(&(self.judge)(
+                self.finished,
+                root,
+                options(self.finished.plan()).link(is_whole).max_problems(10_000),
+            ))
+        };
+        let retests = [
+            Retest { is_local: true, is_wrong: &|root| is_wrong(root, false) },
+            Retest { is_local: false, is_wrong: &|root| is_wrong(root, true) },
+        ];
+        let allowed =
+            usize::from(!may_be_local)..1 + usize::from(self.full_retests.get() < MOST_FULL_RETESTS);
+        self.trace.locate(path, &retests[allowed], diagnostic)
+    }
 }

@@ -1,10 +1,10 @@
 //! The [`Loader`], and all that a game can choose on it.
 
+mod choosing;
 mod explain;
 mod pipeline;
 
 use std::fmt;
-use std::marker::PhantomData;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -14,6 +14,7 @@ use anno_lua::mlua::{self, Lua};
 
 use crate::config::{Config, Progress, Setup};
 use crate::packages::Source;
+use crate::{Content, Findings};
 pub use pipeline::LoadedMods;
 
 /// Loads mods into a game's data type `T`, a struct with a [`Prototypes`](anno_core::Prototypes)
@@ -23,13 +24,15 @@ pub use pipeline::LoadedMods;
 #[must_use]
 pub struct Loader<T> {
     pub(crate) config: Config,
-    data: PhantomData<fn() -> T>,
+    rules: Vec<Arc<Rule<T>>>,
 }
+
+type Rule<T> = dyn Fn(&T, &mut Findings) + Send + Sync;
 
 impl<T> Loader<T> {
     /// A loader with no mods and the default limits.
     pub fn new() -> Self {
-        Self { config: Config::default(), data: PhantomData }
+        Self { config: Config::default(), rules: Vec::new() }
     }
 
     /// Adds a mod, or a folder of them. The order of these calls does not matter.
@@ -54,6 +57,80 @@ impl<T> Loader<T> {
     /// as `"data.raw"`. The loader makes the table, and a script may put its own there.
     pub fn root(mut self, path: impl Into<String>) -> Self {
         self.config.root = path.into();
+        self
+    }
+
+    /// Has mods' JSON or TOML files loaded into `data`, each mod's just before its `data.lua`.
+    pub fn content(mut self, content: Content) -> Self {
+        self.config.content = Some(content);
+        self
+    }
+
+    /// Whether mods may declare settings. Their `settings.lua`, `settings-updates.lua` and
+    /// `settings-final-fixes.lua` then run first, in a state of their own.
+    ///
+    /// ```
+    /// use anno::mods::{Loader, Source};
+    ///
+    /// #[derive(anno::Reflect)]
+    /// struct Data {
+    ///     stack_size: anno::Prototypes<u16>,
+    /// }
+    ///
+    /// let base = Source::embedded([
+    ///     ("info.json", r#"{"name": "base", "version": "1.0.0"}"#),
+    ///     ("settings.lua", "data:extend{{type = 'int-setting', name = 'stack', default_value = 50}}"),
+    ///     ("data.lua", "data.stack_size.gear = settings.startup.stack.value"),
+    /// ]);
+    /// let loaded = Loader::<Data>::new().source(base).settings(true).set("stack", 200).load()?;
+    /// assert_eq!(loaded.data.stack_size["gear"], 200);
+    /// # Ok::<(), anno::mods::Diagnostics>(())
+    /// ```
+    pub fn settings(mut self, are_on: bool) -> Self {
+        self.config.has_settings = are_on;
+        self
+    }
+
+    /// Gives a setting a value, in place of its default and of what `mod-settings.json` says. Text may stand
+    /// for a number or a flag. A load fails if there is no such setting, or if the value is not allowed.
+    pub fn set(mut self, name: impl Into<String>, value: impl Into<Value>) -> Self {
+        self.config.chosen_settings.push((name.into(), value.into()));
+        self
+    }
+
+    /// Adds a rule over the whole data, which runs once that has been read and linked without an error.
+    /// It runs again when the lines are looked for, so it must find the same each time.
+    ///
+    /// ```
+    /// use anno::mods::{Loader, Source};
+    /// use anno::{Prototypes, Ref, Reflect};
+    ///
+    /// #[derive(Reflect)]
+    /// struct Tech {
+    ///     cost: u32,
+    ///     after: Option<Ref<Tech>>,
+    /// }
+    ///
+    /// #[derive(Reflect)]
+    /// struct Data {
+    ///     tech: Prototypes<Tech>,
+    /// }
+    ///
+    /// let base = Source::embedded([
+    ///     ("info.json", r#"{"name": "base", "version": "1.0.0"}"#),
+    ///     ("data.lua", "data.tech.iron = {cost = 9}\ndata.tech.steel = {cost = 5, after = 'iron'}"),
+    /// ]);
+    /// let loader = Loader::<Data>::new().source(base).rule(|data, findings| {
+    ///     for (name, tech) in data.tech.iter() {
+    ///         if tech.after.as_ref().is_some_and(|after| data.tech[after].cost > tech.cost) {
+    ///             findings.error(["tech", name, "cost"], "it costs less than what comes before it");
+    ///         }
+    ///     }
+    /// });
+    /// assert!(loader.load().is_err_and(|report| report.to_string().contains("__base__/data.lua:2")));
+    /// ```
+    pub fn rule(mut self, rule: impl Fn(&T, &mut Findings) + Send + Sync + 'static) -> Self {
+        self.rules.push(Arc::new(rule));
         self
     }
 
@@ -158,7 +235,7 @@ impl<T> Default for Loader<T> {
 
 impl<T> Clone for Loader<T> {
     fn clone(&self) -> Self {
-        Self { config: self.config.clone(), data: PhantomData }
+        Self { config: self.config.clone(), rules: self.rules.clone() }
     }
 }
 

@@ -1,16 +1,23 @@
 //! A load from start to end: run the scripts, read what they built, and trace what is wrong.
 
+use std::io;
+use std::rc::Rc;
 use std::sync::Arc;
 
-use anno_core::{Difference, Loaded, Path, Reflect};
+use anno_core::{Difference, Loaded, Options, Path, Reflect, context};
+use anno_lua::mlua::{Table, Value};
 
-use super::Loader;
-use super::explain::{Reading, explain};
+use super::explain::{Verdict, explain, options};
+use super::{Loader, Rule};
+use crate::asset::{AssetPath, Assets};
 use crate::blame::{self, Change};
-use crate::kinds::root_kinds;
+use crate::config::Config;
 use crate::packages::{ModInfo, ModSet};
-use crate::report::Diagnostics;
-use crate::run::Plan;
+use crate::report::{Diagnostic, Diagnostics};
+use crate::root::Root;
+use crate::rules::Findings;
+use crate::run::{Finished, Plan};
+use crate::settings::{self, Declared, Settings};
 
 /// The result of a good load.
 #[derive(Debug)]
@@ -22,6 +29,18 @@ pub struct LoadedMods<T> {
     pub mods: Vec<ModInfo>,
     /// Unknown keys, and anything else that did not stop the load.
     pub warnings: Diagnostics,
+    /// The mods' settings. There are none unless the game has [turned them on](Loader::settings).
+    pub settings: Settings,
+}
+
+impl<T> LoadedMods<T> {
+    /// Reads the file that a prototype names.
+    pub fn read(&self, asset: &AssetPath) -> io::Result<Vec<u8>> {
+        let found = self.mods.iter().find(|found| found.name() == asset.mod_name());
+        let absent =
+            || io::Error::new(io::ErrorKind::NotFound, format!("no mod `{}` is loaded", asset.mod_name()));
+        found.ok_or_else(absent)?.read(asset.path())
+    }
 }
 
 impl<T: Reflect + Send> Loader<T> {
@@ -30,21 +49,14 @@ impl<T: Reflect + Send> Loader<T> {
     /// The scripts run on a thread of their own, so that this returns by the time limit whatever
     /// they do.
     pub fn load(&self) -> Result<LoadedMods<T>, Diagnostics> {
-        let plan = self.plan()?;
-        let (outcome, warnings, memory) = plan.run(|finished| {
-            (Reading::of::<T>(finished), finished.warnings.clone(), finished.lua.used_memory())
-        })?;
-        let (data, report) = match outcome {
-            Ok(Loaded { value, warnings, .. }) => (Some(value), warnings),
-            Err(report) => (None, report),
-        };
-        let diagnostics = explain(&plan, Reading::new::<T>(), report, warnings, memory);
-        match data {
-            Some(data) if diagnostics.error_count() == 0 => {
-                Ok(LoadedMods { data, mods: plan.set.mods.clone(), warnings: diagnostics })
-            }
-            _ => Err(diagnostics),
-        }
+        let (plan, warnings) = self.plan()?;
+        let (data, warnings) = build(&plan, &self.rules, warnings)?;
+        Ok(LoadedMods {
+            data,
+            mods: plan.set.mods.clone(),
+            warnings,
+            settings: plan.settings.clone().unwrap_or_default(),
+        })
     }
 
     /// Loads again. A good load replaces `loaded` and says what changed; a bad one leaves it alone.
@@ -61,11 +73,90 @@ impl<T: Reflect + Send> Loader<T> {
     /// The scripts must run to their end, but what they build need not be valid.
     pub fn why(&self, path: &Path) -> Result<Vec<Change>, Diagnostics> {
         let path = path.clone();
-        Ok(blame::replay(&self.plan()?, move |_, mut trace| trace.changes(&path))?)
+        blame::replay(&self.plan()?.0, move |_, mut trace| trace.changes(&path))
     }
 
-    fn plan(&self) -> Result<Arc<Plan>, Diagnostics> {
-        let set = Arc::new(ModSet::open(&self.config)?);
-        Ok(Arc::new(Plan { config: self.config.clone(), set, kinds: root_kinds(T::SHAPE) }))
+    /// Finds the mods and their settings. Gives the warnings so far too.
+    fn plan(&self) -> Result<(Arc<Plan>, Diagnostics), Diagnostics> {
+        let (set, mut warnings) = ModSet::open(&self.config)?;
+        let (config, root) = (self.config.clone(), Root::of(T::SHAPE));
+        let mut plan = Plan { config, set: Arc::new(set), root, set_up_kinds: Vec::new(), settings: None };
+        if self.config.has_settings {
+            let settings;
+            (settings, warnings) = run_settings_stage(&plan, warnings)?;
+            plan.settings = Some(settings);
+        } else if let Some((name, _)) = self.config.chosen_settings.first() {
+            return Err(
+                Diagnostic::error(format!("cannot set `{name}`, because this game has no settings")).into()
+            );
+        }
+        Ok((Arc::new(plan), warnings))
     }
+}
+
+fn run_settings_stage(data: &Plan, warnings: Diagnostics) -> Result<(Settings, Diagnostics), Diagnostics> {
+    let has_script = |script: &&str| data.set.packages.iter().any(|package| package.files.has(script));
+    let (declared, warnings) = if settings::SCRIPTS.iter().any(has_script) {
+        let plan = Plan {
+            config: Config {
+                stages: settings::SCRIPTS.map(String::from).into(),
+                content: None,
+                ..data.config.clone()
+            },
+            set: data.set.clone(),
+            root: Root::of(Declared::SHAPE),
+            set_up_kinds: data.root.kinds.iter().map(|kind| kind.key).collect(),
+            settings: None,
+        };
+        build(&Arc::new(plan), &[Arc::new(settings::check_declarations)], warnings)?
+    } else {
+        (Declared::default(), warnings)
+    };
+    let mut problems = Vec::new();
+    let settings = settings::resolve(&declared, &data.config, &mut problems);
+    let warnings = warnings.and(Diagnostics::new(problems));
+    if warnings.error_count() == 0 { Ok((settings, warnings)) } else { Err(warnings) }
+}
+
+/// Runs a plan's scripts and reads what they built. The diagnostics include the `earlier` ones.
+fn build<T: Reflect + Send>(
+    plan: &Arc<Plan>,
+    rules: &[Arc<Rule<T>>],
+    earlier: Diagnostics,
+) -> Result<(T, Diagnostics), Diagnostics> {
+    let (first_rules, later_rules) = (rules.to_vec(), rules.to_vec());
+    let ((data, verdict), remarks, memory) = plan.run(move |finished| {
+        let read = read(finished, &finished.root, &options(finished.plan()), &first_rules);
+        (read, finished.warnings.clone(), finished.lua.used_memory())
+    })?;
+    let judge = move |finished: &Finished, root: &Table, options: Options| {
+        // A prototype that is read alone is not linked, and the rules are not for that.
+        let rules = if root == &finished.root { &later_rules[..] } else { &[] };
+        read(finished, root, &options, rules).1
+    };
+    let mut diagnostics = explain(plan, Arc::new(judge), verdict, memory).and(remarks).and(earlier);
+    if plan.config.deny_warnings {
+        diagnostics.deny_warnings();
+    }
+    match data {
+        Some(data) if diagnostics.error_count() == 0 => Ok((data, diagnostics)),
+        _ => Err(diagnostics),
+    }
+}
+
+fn read<T: Reflect>(
+    finished: &Finished,
+    root: &Table,
+    options: &Options,
+    rules: &[Arc<Rule<T>>],
+) -> (Option<T>, Verdict) {
+    let assets = Rc::new(Assets::new(finished.plan().set.clone()));
+    let read = || anno_lua::from_value_with::<T>(&finished.lua, &Value::Table(root.clone()), options);
+    let (data, report) = match context::provide(assets, read) {
+        Ok(Loaded { value, warnings, .. }) => (Some(value), warnings),
+        Err(report) => (None, report),
+    };
+    let mut findings = Findings::default();
+    data.iter().for_each(|data| rules.iter().for_each(|rule| rule(data, &mut findings)));
+    (data, Verdict { report, findings })
 }

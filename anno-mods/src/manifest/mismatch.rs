@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use anno_core::words::printable;
-use anno_core::{Path, Segment};
+use anno_core::{Path, Segment, Value};
 
 use super::{Digits, File};
 
@@ -30,6 +30,16 @@ pub enum Mismatch {
     OnlyLeft(Path),
     /// One that only the second manifest has.
     OnlyRight(Path),
+    /// A setting that both sides have, with different values.
+    #[non_exhaustive]
+    Setting {
+        /// The setting's name.
+        name: String,
+        /// Its value in the first manifest.
+        left: Value,
+        /// Its value in the second.
+        right: Value,
+    },
 }
 
 impl fmt::Display for Mismatch {
@@ -40,6 +50,7 @@ impl fmt::Display for Mismatch {
                 let [left, right] = [left, right].map(|version| version.as_deref().unwrap_or("(absent)"));
                 format!("mod {name}: {left} -> {right}")
             }
+            Self::Setting { name, left, right } => format!("setting {name}: {left} -> {right}"),
             Self::LoadOrder => "the mods ran in different orders".into(),
             Self::Changed(path) => format!("{path}: differs"),
             Self::OnlyLeft(path) => format!("{path}: only in the first"),
@@ -62,6 +73,10 @@ pub(super) fn between(left: &File, right: &File) -> Vec<Mismatch> {
     let [ours, theirs] =
         [left, right].map(|file| file.mods.iter().map(|found| &found.name).filter(is_shared));
     found.extend(ours.ne(theirs).then_some(Mismatch::LoadOrder));
+    let settings = [left, right].map(|file| file.settings.iter().flatten().collect::<BTreeMap<_, _>>());
+    found.extend(differing(&settings).filter_map(|(name, left, right)| {
+        Some(Mismatch::Setting { name: (*name).clone(), left: left?.clone(), right: right?.clone() })
+    }));
 
     found.extend(differing(&[left, right].map(checksums)).map(|(path, left, right)| match (left, right) {
         (_, None) => Mismatch::OnlyLeft(path.clone()),

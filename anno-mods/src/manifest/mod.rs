@@ -7,11 +7,11 @@ use std::collections::BTreeMap;
 use anno_checksum::Checksum;
 use anno_core::dynamic::Dynamic;
 use anno_core::outline::Outline;
-use anno_core::{Problem, ProblemKind, Reflect, Report, Segment};
+use anno_core::{Problem, ProblemKind, Reflect, Report, Segment, Value};
 use anno_derive::Reflect;
 pub use mismatch::Mismatch;
 
-use crate::ModInfo;
+use crate::{LoadedMods, ModInfo, SettingType};
 
 const VERSION: u32 = 1;
 
@@ -53,6 +53,8 @@ struct File {
     /// The root's fields that hold no prototypes.
     #[anno(required)]
     values: BTreeMap<String, Digits>,
+    /// The settings that all players must share. Absent if they are not known, or if there are none.
+    settings: Option<BTreeMap<String, Value>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Reflect)]
@@ -97,8 +99,21 @@ pub(crate) fn version_of(json: &[u8]) -> Result<Option<u32>, Report> {
     anno_json::from_slice::<Header>(json).map(|header| header.anno_manifest)
 }
 
+impl<T: Reflect> LoadedMods<T> {
+    /// The manifest of this load, with its settings.
+    pub fn manifest(&self) -> Manifest {
+        let shared =
+            self.settings.iter().filter(|(_, setting)| setting.setting_type != SettingType::RuntimePerUser);
+        let settings: BTreeMap<_, _> =
+            shared.map(|(name, setting)| (name.into(), setting.value.clone())).collect();
+        let settings = Some(settings).filter(|settings| !settings.is_empty());
+        Manifest(File { settings, ..Manifest::new(&self.data, &self.mods).0 })
+    }
+}
+
 impl Manifest {
     /// The manifest of `data`, which `mods` made. It leaves out whatever the checksum omits.
+    /// [`LoadedMods::manifest`] has the settings too.
     pub fn new<T: Reflect>(data: &T, mods: &[ModInfo]) -> Self {
         Self::of_erased(data, anno_checksum::of(data), mods)
     }
@@ -133,6 +148,7 @@ impl Manifest {
                 .collect(),
             prototypes: prototypes.collect(),
             values: values.collect(),
+            settings: None,
         })
     }
 
@@ -150,7 +166,7 @@ impl Manifest {
 
     /// The manifest's file, with a line for each prototype.
     pub fn to_json(&self) -> String {
-        anno_json::to_string_pretty(&self.0).expect("a manifest is only text and small integers")
+        anno_json::to_string_pretty(&self.0).expect("a manifest is only text and finite numbers")
     }
 
     /// The checksum of all the data.

@@ -3,12 +3,13 @@
 //! A name is only ever looked up in a list made beforehand. So letter case counts on every system,
 //! and no name that a script makes up can lead outside.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+use anno_core::suggest;
 use anno_core::words::size;
 use walkdir::WalkDir;
 use zip::ZipArchive;
@@ -16,8 +17,6 @@ use zip::result::ZipError;
 
 use crate::report::{Diagnostic, Location};
 use crate::text::{Text, decode};
-
-pub(super) const INFO: &str = "info.json";
 
 pub(super) type Bytes = Arc<dyn AsRef<[u8]> + Send + Sync>;
 
@@ -52,6 +51,12 @@ pub(super) fn is_like(found: &str, name: &str) -> bool {
     hidden.iter().any(|more| found.eq_ignore_ascii_case(&format!("{name}{more}")))
 }
 
+/// The names in a folder, in order.
+pub(super) fn names_in(folder: &Path) -> BTreeSet<String> {
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.map(|entry| entry.file_name().to_string_lossy().into()).collect()
+}
+
 /// A relative path with `/` between its parts, on every system.
 fn slashed(path: &Path) -> String {
     path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
@@ -84,6 +89,22 @@ impl Files {
         Ok(Self { root, folder: folder.canonicalize().ok(), entries, size_limit })
     }
 
+    /// One file that the player keeps in a folder, or a warning if it is there under a slightly wrong name.
+    pub(crate) fn players(folder: &Path, name: &str, size_limit: usize) -> Option<Result<Self, Diagnostic>> {
+        let found = names_in(folder)
+            .into_iter()
+            .filter(|found| is_like(found, name))
+            .min_by_key(|found| found != name)?;
+        let path = folder.join(&found);
+        if found != name {
+            let warning = Diagnostic::warning(format!("`{}` is not used", path.display()));
+            return Some(Err(warning.help(format!("name it exactly `{name}`"))));
+        }
+        let entry = if path.is_file() { Entry::OnDisk(path) } else { Entry::Special };
+        let root = folder.components().as_path().display().to_string();
+        Some(Ok(Self { root, folder: None, entries: BTreeMap::from([(found, entry)]), size_limit }))
+    }
+
     pub(super) fn zip(path: &Path, size_limit: usize) -> Result<Self, Diagnostic> {
         let root = path.display().to_string();
         match zip_entries(path) {
@@ -93,10 +114,13 @@ impl Files {
     }
 
     /// Steps into the one folder that holds the mod, as most zip files have.
-    pub(super) fn unwrapped(mut self) -> Self {
-        let mut folders =
-            self.entries.keys().filter_map(|name| name.split_once('/')).filter(|(_, rest)| *rest == INFO);
-        if let (false, Some((folder, _)), None) = (self.has(INFO), folders.next(), folders.next()) {
+    pub(super) fn unwrapped(mut self, description: &str) -> Self {
+        let mut folders = self
+            .entries
+            .keys()
+            .filter_map(|name| name.split_once('/'))
+            .filter(|(_, rest)| *rest == description);
+        if let (false, Some((folder, _)), None) = (self.has(description), folders.next(), folders.next()) {
             let prefix = format!("{folder}/");
             self.root = self.shown(folder);
             self.folder = self.folder.map(|outer| outer.join(folder));
@@ -136,6 +160,24 @@ impl Files {
         self.names().find(|found| is_like(found, name))
     }
 
+    /// Says that a mod lacks a file, and which was probably meant.
+    pub(crate) fn lacks(&self, mod_name: &str, name: &str) -> String {
+        let advice = match self.names().find(|found| found.to_lowercase() == name.to_lowercase()) {
+            Some(found) => Some(format!("; letter case counts, so did you mean `{found}`?")),
+            None => suggest(name, self.names()).map(|closest| format!("; did you mean `{closest}`?")),
+        };
+        format!("mod `{mod_name}` has no file `{name}`{}", advice.unwrap_or_default())
+    }
+
+    /// Fails unless the file can be read without following a link.
+    pub(crate) fn refuse_link(&self, name: &str) -> Result<(), String> {
+        if matches!(self.entries.get(name), Some(Entry::Special) | None) {
+            Err(not_plain(name))
+        } else {
+            Ok(())
+        }
+    }
+
     pub(crate) fn shown_root(&self) -> &str {
         &self.root
     }
@@ -164,9 +206,7 @@ impl Files {
                     .and_then(|mut file| fill(&mut file))
                     .map_err(name_packing)
             }
-            Some(Entry::Special) | None => {
-                return Err(format!("`{name}` is not a plain file, and links inside a mod are not followed"));
-            }
+            Some(Entry::Special) | None => return Err(not_plain(name)),
         };
         match length {
             Ok(length) if length <= self.size_limit => Ok(bytes),
@@ -179,6 +219,10 @@ impl Files {
     pub(crate) fn text(&self, name: &str) -> Option<Text> {
         Some(Text::new(decode(&self.read(name).ok()?).0))
     }
+}
+
+fn not_plain(name: &str) -> String {
+    format!("`{name}` is not a plain file, and links inside a mod are not followed")
 }
 
 /// The zip crate knows a way of packing that it lacks only by its number.

@@ -1,18 +1,48 @@
-//! `info.json`.
+//! A mod whose description has been read.
 
-use anno_core::Problem;
-use anno_derive::Reflect;
+use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::sync::Arc;
+use std::{fmt, io};
+
+use anno_core::{Options, Reflect, Report, UnknownKeys};
 
 use super::dependency::{Dependency, check_name};
-use super::files::{Files, INFO, is_like};
+use super::files::{Files, is_like};
 use super::version::Version;
-use crate::report::{Diagnostic, Location};
+use super::{Description, Package};
+use crate::config::Config;
+use crate::report::{Diagnostic, Diagnostics, Location};
 
-/// A mod that was loaded.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// A mod's name, its version and its files. Two are equal if their names and versions are.
+///
+/// ```
+/// use anno::mods::{Loader, Source};
+/// # #[derive(anno::Reflect)] struct Data {}
+///
+/// #[derive(anno::Reflect)]
+/// struct Credits {
+///     author: String,
+/// }
+///
+/// let base = Source::embedded([
+///     ("info.json", r#"{"name": "base", "version": "1.0.0", "author": "The studio"}"#),
+///     ("locale/en.cfg", "gear=Gear"),
+/// ]);
+/// let loaded = Loader::<Data>::new().source(base).load()?;
+/// let base = &loaded.mods[0];
+/// assert_eq!(base.details::<Credits>()?.author, "The studio");
+/// for name in base.files().filter(|name| name.starts_with("locale/")) {
+///     assert_eq!(base.read(name)?, b"gear=Gear");
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone)]
 pub struct ModInfo {
     pub(crate) name: String,
     version: String,
+    /// The name of the file that describes it, unless the game did.
+    described_in: Option<String>,
+    files: Arc<Files>,
 }
 
 impl ModInfo {
@@ -21,116 +51,200 @@ impl ModInfo {
         &self.name
     }
 
-    /// The `version` in its `info.json`.
+    /// The `version` in its `info.json`. It is empty for a mod that needs none and has none.
     pub fn version(&self) -> &str {
         &self.version
     }
+
+    /// The path of each file from the mod's root, with `/` between folders, in order.
+    pub fn files(&self) -> impl Iterator<Item = &str> {
+        self.files.names()
+    }
+
+    /// Reads one of its [`files`](Self::files). As for `require`, letter case counts, no link is followed,
+    /// nothing outside the mod can be named, and the loader's file size limit holds.
+    pub fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+        if !self.files.has(path) {
+            return Err(io::Error::new(io::ErrorKind::NotFound, self.files.lacks(&self.name, path)));
+        }
+        self.files.read(path).map_err(|message| io::Error::other(format!("mod `{}`: {message}", self.name)))
+    }
+
+    /// Reads its `info.json` as the game's own type, or as a [`Value`](anno_core::Value). Keys that the type
+    /// lacks are passed over.
+    pub fn details<T: Reflect>(&self) -> Result<T, Diagnostics> {
+        let Some(file) = &self.described_in else {
+            return Err(Diagnostic::error("the game describes this mod, and no file")
+                .in_mod(&self.name)
+                .into());
+        };
+        let details = self.files.read_as::<T>(file, &Options::new().unknown_keys(UnknownKeys::Warn));
+        details.map(|(details, _)| details).map_err(|problems| {
+            Diagnostics::new(
+                problems.into_iter().filter(|it| !it.is_warning()).map(|it| it.in_mod(&self.name)).collect(),
+            )
+        })
+    }
+
+    pub(crate) fn package(&self) -> Package {
+        Package { name: self.name.clone(), files: self.files.clone() }
+    }
 }
 
-#[derive(Reflect)]
-#[anno(crate = anno_core, allow_unknown)]
-struct InfoFile {
-    #[anno(required)]
-    name: String,
-    #[anno(required)]
-    version: String,
-    dependencies: Option<Vec<String>>,
+impl PartialEq for ModInfo {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.name, &self.version) == (&other.name, &other.version)
+    }
 }
 
-/// A mod whose `info.json` has been read.
+impl Eq for ModInfo {}
+
+// Reading a file changes nothing that a panic could leave half done.
+impl UnwindSafe for ModInfo {}
+impl RefUnwindSafe for ModInfo {}
+
+impl fmt::Debug for ModInfo {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ModInfo").field("name", &self.name).field("version", &self.version).finish()
+    }
+}
+
+/// A mod with all that ordering it takes.
+#[derive(Clone, Debug)]
 pub(super) struct Mod {
     pub(super) info: ModInfo,
     pub(super) version: Version,
     /// `None` when the key is absent.
     pub(super) dependencies: Option<Vec<Dependency>>,
-    pub(super) files: Files,
+}
+
+/// Why a folder or a zip file is not a mod that can load.
+pub(super) struct Unfit {
+    /// Its name, if that much could be read.
+    pub(super) name: Option<String>,
+    pub(super) problems: Vec<Diagnostic>,
+}
+
+impl From<Vec<Diagnostic>> for Unfit {
+    fn from(problems: Vec<Diagnostic>) -> Self {
+        Self { name: None, problems }
+    }
 }
 
 impl Mod {
-    pub(super) fn read(mut files: Files, stages: &[String]) -> Result<Self, Vec<Diagnostic>> {
-        if !files.has(INFO) {
-            return Err(vec![without_info(&files, stages)]);
-        }
-        let bytes =
-            files.read(INFO).map_err(|message| vec![Diagnostic::error(message).at(files.whole(INFO))])?;
-        let InfoFile { name, version, dependencies } = anno_json::from_slice(&bytes).map_err(|report| {
-            report.problems().iter().map(|problem| json_problem(problem, &files)).collect::<Vec<_>>()
-        })?;
-
-        let mut errors = Vec::new();
-        let mut refuse =
-            |text: &str, message| errors.push(Diagnostic::error(message).at(quote_in_info(&files, text)));
+    /// `given` is the game's own description, which takes the place of a file.
+    pub(super) fn read(
+        mut files: Files,
+        given: Option<&Description>,
+        config: &Config,
+    ) -> Result<Self, Unfit> {
+        let described_in = given.is_none().then(|| config.describer.file.clone());
+        let Description { name, version, dependencies } = match given {
+            Some(description) => description.clone(),
+            None => describe(&files, config)?,
+        };
+        let mut problems = Vec::new();
+        let mut refuse = |text: &str, message| {
+            problems.push(at_string(Diagnostic::error(message), &files, described_in.as_deref(), text));
+        };
         check_name(&name).unwrap_or_else(|message| refuse(&name, message));
-        let parsed = version.parse::<Version>().map_err(|message| refuse(&version, message));
+        if version.is_none()
+            && given.is_none()
+            && config.describer.read.is_none()
+            && !config.first.contains(&name)
+        {
+            refuse(&name, r#"this mod has no version: add one, as in "version": "1.0.0""#.into());
+        }
+        let parsed = version.as_ref().map(|text| text.parse().map_err(|message| refuse(text, message)));
+        let parsed = parsed.and_then(Result::ok).unwrap_or_else(Version::none);
         let dependencies = dependencies.map(|texts| {
             texts
                 .iter()
                 .filter_map(|text| text.parse().map_err(|message| refuse(text, message)).ok())
                 .collect()
         });
-        match parsed {
-            Ok(parsed) if errors.is_empty() => {
-                files.name_embedded(&name);
-                Ok(Self { info: ModInfo { name, version }, version: parsed, dependencies, files })
-            }
-            _ => Err(errors),
+        if !problems.is_empty() {
+            return Err(Unfit { name: Some(name), problems });
         }
+        files.name_embedded(&name);
+        let info =
+            ModInfo { name, version: version.unwrap_or_default(), described_in, files: Arc::new(files) };
+        Ok(Self { info, version: parsed, dependencies })
     }
 
-    /// An error at a string of the mod's `info.json`.
+    pub(super) fn shown_root(&self) -> &str {
+        self.info.files.shown_root()
+    }
+
+    /// An error at a string of the mod's description.
     pub(super) fn error(&self, text: &str, message: String) -> Diagnostic {
-        Diagnostic::error(message).in_mod(&self.info.name).at(quote_in_info(&self.files, text))
+        let error = Diagnostic::error(message).in_mod(&self.info.name);
+        at_string(error, &self.info.files, self.info.described_in.as_deref(), text)
     }
 
     /// Warns of a `Data.lua` or a `data.lua.txt`, which would otherwise do nothing in silence.
-    pub(super) fn misnamed_scripts(&self, stages: &[String]) -> impl Iterator<Item = Diagnostic> {
-        stages.iter().filter(|stage| !self.files.has(stage)).filter_map(|stage| {
-            let found = self.files.lookalike(stage)?;
-            let warning = Diagnostic::warning(format!("`{found}` does not run"));
-            Some(
-                warning
-                    .in_mod(&self.info.name)
-                    .at(self.files.whole(found))
-                    .help(format!("name it exactly `{stage}`")),
-            )
-        })
+    pub(super) fn misnamed_files(&self, config: &Config) -> Vec<Diagnostic> {
+        let files = &self.info.files;
+        let misnamed = config.scripts().filter(|script| !files.has(script)).filter_map(|script| {
+            let found = files.lookalike(script)?;
+            let warning = Diagnostic::warning(format!("`{found}` does not run")).in_mod(&self.info.name);
+            Some(warning.at(files.whole(found)).help(format!("name it exactly `{script}`")))
+        });
+        let is_content = |name: &str| config.content.as_ref().is_some_and(|content| content.holds(name));
+        let unread = files.names().filter_map(|found| {
+            let meant = found.strip_suffix(".txt").filter(|meant| is_content(meant) && !is_content(found))?;
+            let warning = Diagnostic::warning(format!("`{found}` is not read")).in_mod(&self.info.name);
+            Some(warning.at(files.whole(found)).help(format!("name it exactly `{meant}`")))
+        });
+        misnamed.chain(unread).collect()
     }
 }
 
-fn without_info(files: &Files, stages: &[String]) -> Diagnostic {
-    let message = format!("`{}` has no {INFO}", files.shown_root());
-    if let Some(found) = files.lookalike(INFO) {
-        Diagnostic::error(message).help(format!("rename `{found}` to exactly `{INFO}`"))
+fn describe(files: &Files, config: &Config) -> Result<Description, Vec<Diagnostic>> {
+    let file = &config.describer.file;
+    if !files.has(file) {
+        return Err(vec![undescribed(files, config)]);
+    }
+    let failed = |message: String| vec![Diagnostic::error(message).at(files.whole(file))];
+    let described = config.describer.describe(&files.read(file).map_err(failed)?);
+    described.map_err(|error| match error.downcast::<Report>() {
+        Ok(report) => files.problems_in(file, &report),
+        Err(other) => failed(other.to_string()),
+    })
+}
+
+fn undescribed(files: &Files, config: &Config) -> Diagnostic {
+    let file = &config.describer.file;
+    let message = format!("`{}` has no {file}", files.shown_root());
+    let passed_over = Diagnostic::warning(format!("{message}, so it is not loaded as a mod"));
+    let is_content = |name: &str| config.content.as_ref().is_some_and(|content| content.holds(name));
+    if let Some(found) = files.lookalike(file) {
+        Diagnostic::error(message).help(format!("rename `{found}` to exactly `{file}`"))
     } else if let Some(deeper) =
-        files.names().find(|name| name.rsplit('/').next().is_some_and(|it| is_like(it, INFO)))
+        files.names().find(|name| name.rsplit('/').next().is_some_and(|it| is_like(it, file)))
     {
-        let warning = Diagnostic::warning(format!("{message}, so it is not loaded as a mod"));
-        warning.help(format!(
+        passed_over.help(format!(
             "there is one at `{}`: move that folder up, beside the other mods",
             files.shown(deeper)
         ))
-    } else if stages.iter().any(|stage| files.lookalike(stage).is_some()) {
+    } else if !config.scripts().any(|script| files.lookalike(script).is_some())
+        && !files.names().any(is_content)
+    {
+        passed_over
+    } else if config.describer.read.is_none() {
         Diagnostic::error(message).help(r#"add one that holds {"name": "my-mod", "version": "1.0.0"}"#)
     } else {
-        Diagnostic::warning(format!("{message}, so it is not loaded as a mod"))
+        Diagnostic::error(message)
     }
 }
 
-fn json_problem(problem: &Problem, files: &Files) -> Diagnostic {
-    let place = problem.position().zip(files.text(INFO)).and_then(|(position, text)| {
-        let line = text.line(position.line)?;
-        let before = text.text[line.clone()].chars().take(position.column.saturating_sub(1));
-        let start = line.start + before.map(char::len_utf8).sum::<usize>();
-        Location::of_span(files.shown(INFO), &text, start..start)
-    });
-    Diagnostic::from_problem(problem).at(place.unwrap_or_else(|| files.whole(INFO)))
-}
-
-fn quote_in_info(files: &Files, string: &str) -> Location {
+/// Points a diagnostic at a string in `file`.
+fn at_string(diagnostic: Diagnostic, files: &Files, file: Option<&str>, string: &str) -> Diagnostic {
+    let Some(file) = file else { return diagnostic };
     let quoted = format!("\"{string}\"");
-    let place = files.text(INFO).and_then(|text| {
+    let location = files.text(file).and_then(|text| {
         let start = text.text.rfind(&quoted)?;
-        Location::of_span(files.shown(INFO), &text, start..start + quoted.len())
+        Location::of_span(files.shown(file), &text, start..start + quoted.len())
     });
-    place.unwrap_or_else(|| files.whole(INFO))
+    diagnostic.at(location.unwrap_or_else(|| files.whole(file)))
 }

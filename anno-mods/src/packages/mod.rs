@@ -1,17 +1,29 @@
 //! Finds the mods, and puts them in order.
 
+mod data_files;
 mod dependency;
+mod description;
 mod files;
 mod info;
+mod installed;
+mod mod_list;
 mod order;
 mod source;
 mod version;
 
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
 pub use dependency::parse_dependency;
+pub(crate) use description::Describer;
+pub use description::Description;
 pub(crate) use files::Files;
 #[cfg(feature = "tools")]
 pub(crate) use files::is_clutter;
 pub use info::ModInfo;
+pub use installed::InstalledMod;
+pub(crate) use installed::Inventory;
+pub use order::ModOrder;
 pub use source::Source;
 
 use crate::config::Config;
@@ -20,7 +32,7 @@ use crate::report::{Diagnostic, Diagnostics};
 /// A mod or a library: files that scripts know as `__name__/..`.
 pub(crate) struct Package {
     pub(crate) name: String,
-    pub(crate) files: Files,
+    pub(crate) files: Arc<Files>,
 }
 
 /// What a load runs.
@@ -29,42 +41,44 @@ pub(crate) struct ModSet {
     pub(crate) mods: Vec<ModInfo>,
     /// The files of each mod, and then of each library.
     pub(crate) packages: Vec<Package>,
-    pub(crate) warnings: Vec<Diagnostic>,
+    /// For each mod, the mods that it depends on, directly or not, and the game's own.
+    relied_on: Vec<BTreeSet<usize>>,
 }
 
 impl ModSet {
-    pub(crate) fn open(config: &Config) -> Result<Self, Diagnostics> {
-        let (mut found, mut problems) = (Vec::new(), Vec::new());
-        for files in config.sources.iter().flat_map(|source| source.open(config)) {
-            match files
-                .map_err(|problem| vec![problem])
-                .and_then(|files| info::Mod::read(files, &config.stages))
-            {
-                Ok(found_mod) => {
-                    problems.extend(found_mod.misnamed_scripts(&config.stages));
-                    found.push(found_mod);
-                }
-                Err(more) => problems.extend(more),
-            }
-        }
+    /// Gives the warnings too.
+    pub(crate) fn open(config: &Config) -> Result<(Self, Diagnostics), Diagnostics> {
+        let inventory = Inventory::take(config);
+        let enabled = inventory.mods.iter().filter(|found| found.is_enabled());
+        let mut problems: Vec<_> =
+            enabled.flat_map(|found| found.problems()).chain(&inventory.problems).cloned().collect();
         let mut libraries = Vec::new();
         for (number, folder) in (1..).zip(&config.libraries) {
             match Files::folder(folder, config.file_size_limit) {
-                Ok(files) => libraries.push(Package { name: format!("library {number}"), files }),
+                Ok(files) => {
+                    libraries.push(Package { name: format!("library {number}"), files: files.into() })
+                }
                 Err(problem) => problems.push(problem),
             }
+        }
+        if let Some(Err(message)) = config.content.as_ref().map(|content| content.globs()) {
+            problems.push(Diagnostic::error(format!("the game's set-up failed: {message}")));
         }
         // A mod that could not be read would also be reported as a missing dependency.
         if !problems.iter().all(Diagnostic::is_warning) {
             return Err(Diagnostics::new(problems));
         }
-        let ordered = match order::sort(found) {
-            Ok(ordered) => ordered,
+        let (mods, relied_on): (Vec<_>, _) = match inventory.ordered(config) {
+            Ok(ordered) => ordered.into_iter().unzip(),
             Err(errors) => return Err(Diagnostics::new(errors.into_iter().chain(problems).collect())),
         };
-        let mods = ordered.iter().map(|found| found.info.clone()).collect();
-        let packages = ordered.into_iter().map(|found| Package { name: found.info.name, files: found.files });
-        Ok(Self { mods, packages: packages.chain(libraries).collect(), warnings: problems })
+        let packages = mods.iter().map(ModInfo::package).chain(libraries).collect();
+        Ok((Self { mods, packages, relied_on }, Diagnostics::new(problems)))
+    }
+
+    /// Whether a mod can count on another being there, and having run first. It can count on itself.
+    pub(crate) fn relies_on(&self, dependent: usize, other: usize) -> bool {
+        dependent == other || self.relied_on[dependent].contains(&other)
     }
 
     /// The package and path by which a file is known. A library may lie inside a mod or inside another

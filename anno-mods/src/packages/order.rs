@@ -1,11 +1,12 @@
-//! Checks dependencies, and orders mods by them and then by name.
+//! Checks dependencies, and puts the mods in order.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use anno_core::suggest;
 
 use super::dependency::{Dependency, Need};
-use super::info::Mod;
+use super::info::{Mod, ModInfo};
+use crate::config::Config;
 use crate::report::Diagnostic;
 
 /// A mod that lists no dependencies comes after the mod of this name, as in Factorio.
@@ -14,22 +15,99 @@ const BASE: &str = "base";
 /// For each mod, the mods that load before it. Mods are numbered in name order.
 type Graph = Vec<BTreeSet<usize>>;
 
-pub(super) fn sort(mut mods: Vec<Mod>) -> Result<Vec<Mod>, Vec<Diagnostic>> {
+/// How mods are ordered where their dependencies leave a choice. See [`Loader::order`](crate::Loader::order).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ModOrder {
+    /// Of the mods whose dependencies have loaded, the first by the bytes of its name goes next.
+    #[default]
+    ByName,
+    /// By the length of the longest chain of dependencies, and then by name in any letter case, with `pack2`
+    /// before `pack10`.
+    Factorio,
+}
+
+/// A mod, and the places in the order of the mods that it can count on.
+pub(super) type Placed = (ModInfo, BTreeSet<usize>);
+
+/// Says why a mod that is installed does not load.
+type Absence<'a> = &'a dyn Fn(&str) -> Option<&'static str>;
+
+pub(super) fn sort(
+    mut mods: Vec<Mod>,
+    config: &Config,
+    absence: Absence<'_>,
+) -> Result<Vec<Placed>, Vec<Diagnostic>> {
     mods.sort_by(|a, b| a.info.name.cmp(&b.info.name));
     let mut errors: Vec<_> = mods.windows(2).filter_map(|pair| repeated_mod(&pair[0], &pair[1])).collect();
     if !errors.is_empty() {
         return Err(errors);
     }
-    let mut graph: Graph = mods.iter().map(|found| predecessors(found, &mods, &mut errors)).collect();
-    follow_base(&mut graph, &mods);
+    let mut graph: Graph =
+        mods.iter().map(|found| predecessors(found, &mods, absence, &mut errors)).collect();
+    let first = games_own(&graph, &mods, config, &mut errors);
+    follow_base(&mut graph, &mods, &first);
 
-    let order = topological(&graph);
-    errors.extend(cycle(&graph, &order, &mods));
+    // Those that the game puts first count as loaded already, so that the others are ordered among themselves.
+    let mut later = graph.clone();
+    later.iter_mut().for_each(|before| before.retain(|number| !first.contains(number)));
+    let mut order = topological(&later);
+    errors.extend(cycle(&later, &order, &mods));
     if !errors.is_empty() {
         return Err(errors);
     }
-    let mut mods: Vec<_> = mods.into_iter().map(Some).collect();
-    Ok(order.into_iter().filter_map(|number| mods[number].take()).collect())
+    order.retain(|number| !first.contains(number));
+    order.splice(..0, first.iter().copied());
+    if config.order == ModOrder::Factorio {
+        let mut depths = vec![0; mods.len()];
+        for &number in &order {
+            depths[number] = graph[number].iter().map(|&earlier| depths[earlier] + 1).max().unwrap_or(0);
+        }
+        order[first.len()..]
+            .sort_by_cached_key(|&number| (depths[number], natural(&mods[number].info.name), number));
+    }
+
+    let mut placed: Vec<Placed> = Vec::new();
+    let positions: BTreeMap<_, _> = order.iter().copied().zip(0..).collect();
+    for &number in &order {
+        let direct = graph[number].iter().map(|earlier| positions[earlier]);
+        let all = direct.flat_map(|position: usize| placed[position].1.iter().copied().chain([position]));
+        placed.push((mods[number].info.clone(), all.chain(0..first.len().min(placed.len())).collect()));
+    }
+    Ok(placed)
+}
+
+/// A key that sorts names without regard to letter case, and runs of digits by their value.
+fn natural(name: &str) -> Vec<(char, usize, String)> {
+    let letters: Vec<_> = name.to_lowercase().chars().collect();
+    let part = |run: &[char]| match run {
+        [letter] if !letter.is_ascii_digit() => (*letter, 0, String::new()),
+        digits => {
+            let number: String = digits.iter().skip_while(|digit| **digit == '0').collect();
+            ('0', number.len(), number)
+        }
+    };
+    letters.chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit()).map(part).collect()
+}
+
+/// The mods that the game puts first, in its order.
+fn games_own(graph: &Graph, mods: &[Mod], config: &Config, errors: &mut Vec<Diagnostic>) -> Vec<usize> {
+    let mut first = Vec::new();
+    for name in &config.first {
+        let Some(number) = number_of(name, mods) else {
+            errors.push(Diagnostic::error(format!("the game's own mod `{name}` is missing")));
+            continue;
+        };
+        if let Some(&later) = graph[number].iter().find(|earlier| !first.contains(*earlier)) {
+            let later = &mods[later].info.name;
+            errors.push(
+                mods[number]
+                    .error(later, format!("mod `{name}` must load first, and it depends on `{later}`")),
+            );
+        }
+        first.extend((!first.contains(&number)).then_some(number));
+    }
+    first
 }
 
 fn number_of(name: &str, mods: &[Mod]) -> Option<usize> {
@@ -40,14 +118,19 @@ fn repeated_mod(first: &Mod, second: &Mod) -> Option<Diagnostic> {
     let name = &first.info.name;
     (*name == second.info.name).then(|| {
         let [first, second] =
-            [first, second].map(|found| format!("{} in `{}`", found.version, found.files.shown_root()));
+            [first, second].map(|found| format!("{} in `{}`", found.version, found.shown_root()));
         Diagnostic::error(format!("mod `{name}` is installed twice: {first}, and {second}"))
             .in_mod(name)
             .help("remove one of them, or give it another name in its info.json")
     })
 }
 
-fn predecessors(dependent: &Mod, mods: &[Mod], errors: &mut Vec<Diagnostic>) -> BTreeSet<usize> {
+fn predecessors(
+    dependent: &Mod,
+    mods: &[Mod],
+    absence: Absence<'_>,
+    errors: &mut Vec<Diagnostic>,
+) -> BTreeSet<usize> {
     let mut listed = BTreeMap::<&str, Vec<&Dependency>>::new();
     let mut before = BTreeSet::new();
     for dependency in dependent.dependencies.iter().flatten() {
@@ -62,7 +145,7 @@ fn predecessors(dependent: &Mod, mods: &[Mod], errors: &mut Vec<Diagnostic>) -> 
         }
         earlier.push(dependency);
         let number = number_of(&dependency.name, mods);
-        errors.extend(unmet(dependent, dependency, number.map(|number| &mods[number]), mods));
+        errors.extend(unmet(dependent, dependency, number.map(|number| &mods[number]), mods, absence));
         before.extend(number.filter(|_| matches!(dependency.need, Need::Required | Need::Optional)));
         // Each error reads the file again, so a huge list of them must not run on.
         if errors.len() > 100 {
@@ -72,11 +155,20 @@ fn predecessors(dependent: &Mod, mods: &[Mod], errors: &mut Vec<Diagnostic>) -> 
     before
 }
 
-fn unmet(dependent: &Mod, dependency: &Dependency, found: Option<&Mod>, mods: &[Mod]) -> Option<Diagnostic> {
+fn unmet(
+    dependent: &Mod,
+    dependency: &Dependency,
+    found: Option<&Mod>,
+    mods: &[Mod],
+    absence: Absence<'_>,
+) -> Option<Diagnostic> {
     let error =
         |what: String| dependent.error(&dependency.text, format!("mod `{}` {what}", dependent.info.name));
     match (dependency.need, found) {
         (Need::Optional | Need::Incompatible, None) => None,
+        (Need::Required | Need::Unordered, None) if let Some(reason) = absence(&dependency.name) => {
+            Some(error(format!("needs {dependency}, which is {reason}")))
+        }
         (Need::Required | Need::Unordered, None) => {
             let closest = suggest(&dependency.name, mods.iter().map(|found| found.info.name()));
             Some(error(format!("needs {dependency}, which is missing")).suggest(closest))
@@ -89,14 +181,14 @@ fn unmet(dependent: &Mod, dependency: &Dependency, found: Option<&Mod>, mods: &[
     }
 }
 
-fn follow_base(graph: &mut Graph, mods: &[Mod]) {
+fn follow_base(graph: &mut Graph, mods: &[Mod], first: &[usize]) {
     let Some(base) = number_of(BASE, mods) else { return };
     let (mut before_base, mut pending) = (BTreeSet::from([base]), vec![base]);
     while let Some(number) = pending.pop() {
         pending.extend(graph[number].iter().filter(|earlier| before_base.insert(**earlier)));
     }
     for (number, found) in mods.iter().enumerate() {
-        if found.dependencies.is_none() && !before_base.contains(&number) {
+        if found.dependencies.is_none() && !before_base.contains(&number) && !first.contains(&number) {
             graph[number].insert(base);
         }
     }

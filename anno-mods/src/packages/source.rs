@@ -5,13 +5,17 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, fs, io};
 
-use super::files::{Bytes, Files, INFO, is_clutter, is_like};
+use super::Description;
+use super::files::{Bytes, Files, is_clutter, is_like, names_in};
 use crate::config::Config;
 use crate::report::Diagnostic;
 
 /// One mod, or a folder of them. Nothing is read until the load.
 #[derive(Clone)]
-pub struct Source(Origin);
+pub struct Source {
+    origin: Origin,
+    description: Option<Description>,
+}
 
 #[derive(Clone)]
 enum Origin {
@@ -38,73 +42,103 @@ impl Source {
         let named = |(path, bytes): (P, B)| {
             (path.as_ref().to_string_lossy().replace('\\', "/"), Arc::new(bytes) as Bytes)
         };
-        Self(Origin::Embedded(files.into_iter().map(named).collect()))
+        Self::of(Origin::Embedded(files.into_iter().map(named).collect()))
     }
 
     /// One mod: a folder or a zip file.
     pub fn path(path: impl Into<PathBuf>) -> Self {
-        Self(Origin::One(path.into()))
+        Self::of(Origin::One(path.into()))
     }
 
     /// Every folder and `.zip` file in a folder. A folder with an `info.json` is one mod itself.
+    ///
+    /// The player's `mod-list.json` and `mod-settings.json` are read from this folder too.
     pub fn all_in(folder: impl Into<PathBuf>) -> Self {
-        Self(Origin::Many(folder.into()))
+        Self::of(Origin::Many(folder.into()))
+    }
+
+    /// Makes this one mod that the game describes, so that it needs no `info.json`.
+    ///
+    /// ```
+    /// use anno::mods::{Description, Source};
+    ///
+    /// let core = Source::path("data/json").described(Description::new("core"));
+    /// ```
+    #[must_use]
+    pub fn described(self, description: Description) -> Self {
+        Self { description: Some(description), ..self }
+    }
+
+    fn of(origin: Origin) -> Self {
+        Self { origin, description: None }
     }
 
     /// The file or folder whose changes matter.
     #[cfg(feature = "tools")]
     pub(crate) fn on_disk(&self) -> Option<&Path> {
-        match &self.0 {
+        match &self.origin {
             Origin::Embedded(_) => None,
             Origin::One(path) | Origin::Many(path) => Some(path),
         }
     }
 
-    pub(super) fn open(&self, config: &Config) -> Vec<Result<Files, Diagnostic>> {
-        let size_limit = config.file_size_limit;
+    /// The folder, if this is one that holds mods and is not itself a mod.
+    pub(crate) fn folder_of_mods(&self, config: &Config) -> Option<&Path> {
+        let Origin::Many(folder) = &self.origin else { return None };
+        let is_mod = |path: &Path| path.is_file() || path.join(&config.describer.file).exists();
+        // With a mod's files and no mod in it, it is one mod whose description is missing or misnamed.
+        let is_undescribed_mod = || {
+            file_of_a_mod(folder, config).is_some()
+                && !mods_in(folder).is_ok_and(|paths| paths.iter().any(|it| is_mod(it)))
+        };
+        (self.description.is_none() && !is_mod(folder) && !is_undescribed_mod()).then_some(folder)
+    }
+
+    /// Lists the files of each mod. What concerns no one mod goes to `problems`.
+    pub(super) fn open(&self, config: &Config, problems: &mut Vec<Diagnostic>) -> Vec<Opened<'_>> {
+        let (size_limit, description) = (config.file_size_limit, self.description.as_ref());
         let open = |path: &PathBuf| {
             let files =
                 if path.is_file() { Files::zip(path, size_limit) } else { Files::folder(path, size_limit) };
-            files.map(Files::unwrapped)
+            let files =
+                files.map(|it| if description.is_some() { it } else { it.unwrapped(&config.describer.file) });
+            Opened { location: path.display().to_string(), files, description }
         };
-        match &self.0 {
-            Origin::Embedded(files) => vec![Ok(Files::embedded(files, size_limit))],
-            Origin::One(path) => vec![open(path)],
-            Origin::Many(path) if is_one_mod(path, &config.stages) => vec![open(path)],
-            Origin::Many(folder) => match mods_in(folder) {
-                Ok(paths) => {
-                    paths.iter().map(open).chain(stray_file(folder, &config.stages).map(Err)).collect()
-                }
-                Err(error) => {
-                    vec![Err(Diagnostic::error(format!(
-                        "cannot read the mods folder `{}`: {error}",
-                        folder.display()
-                    )))]
-                }
-            },
-        }
+        let folder = match (&self.origin, self.folder_of_mods(config)) {
+            (_, Some(folder)) => folder,
+            (Origin::One(path) | Origin::Many(path), _) => return vec![open(path)],
+            (Origin::Embedded(files), _) => {
+                let files = Files::embedded(files, size_limit);
+                return vec![Opened { location: files.shown_root().into(), files: Ok(files), description }];
+            }
+        };
+        problems.extend(file_of_a_mod(folder, config).map(|name| {
+            let warning = format!("`{}` is in no mod, so it is not used", folder.join(name).display());
+            Diagnostic::warning(warning)
+                .help(format!("give it a folder of its own, with its {}", config.describer.file))
+        }));
+        let paths = mods_in(folder).map_err(|error| {
+            problems.push(Diagnostic::error(format!(
+                "cannot read the mods folder `{}`: {error}",
+                folder.display()
+            )));
+        });
+        paths.unwrap_or_default().iter().map(open).collect()
     }
 }
 
+/// A folder or a zip file that should be a mod.
+pub(super) struct Opened<'a> {
+    pub(super) location: String,
+    pub(super) files: Result<Files, Diagnostic>,
+    pub(super) description: Option<&'a Description>,
+}
+
 /// A file at the top of `folder` that belongs in a mod: a stage script, or something like `info.json`.
-fn file_of_a_mod(folder: &Path, stages: &[String]) -> Option<String> {
-    let names = fs::read_dir(folder).ok()?.flatten().filter_map(|entry| entry.file_name().into_string().ok());
-    names
-        .filter(|found| stages.iter().map(String::as_str).chain([INFO]).any(|name| is_like(found, name)))
-        .min()
-}
-
-/// Whether what was given as a folder of mods is one mod, perhaps with its `info.json` forgotten or misnamed.
-fn is_one_mod(path: &Path, stages: &[String]) -> bool {
-    let holds_mods =
-        || mods_in(path).is_ok_and(|paths| paths.iter().any(|it| it.is_file() || it.join(INFO).exists()));
-    path.is_file() || path.join(INFO).exists() || file_of_a_mod(path, stages).is_some() && !holds_mods()
-}
-
-fn stray_file(folder: &Path, stages: &[String]) -> Option<Diagnostic> {
-    let path = folder.join(file_of_a_mod(folder, stages)?);
-    let warning = Diagnostic::warning(format!("`{}` is in no mod, so it is not used", path.display()));
-    Some(warning.help(format!("give it a folder of its own, with an {INFO}")))
+fn file_of_a_mod(folder: &Path, config: &Config) -> Option<String> {
+    let belongs =
+        |found: &String| config.scripts().chain([&*config.describer.file]).any(|name| is_like(found, name));
+    names_in(folder).into_iter().find(belongs)
 }
 
 fn mods_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
@@ -126,7 +160,7 @@ fn mods_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
 
 impl fmt::Debug for Source {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.0 {
+        match &self.origin {
             Origin::Embedded(files) => f.debug_tuple("Embedded").field(&files.keys()).finish(),
             Origin::One(path) => f.debug_tuple("Path").field(path).finish(),
             Origin::Many(folder) => f.debug_tuple("AllIn").field(folder).finish(),

@@ -12,6 +12,11 @@ pub(super) struct Version {
 }
 
 impl Version {
+    /// That of a mod that has none, which is below every release.
+    pub(super) fn none() -> Self {
+        Self { parsed: semver::Version::new(0, 0, 0), text: "(none)".into() }
+    }
+
     /// A pre-release comes before its release, and what follows a `+` does not count.
     pub(super) fn compare(&self, other: &Self) -> Ordering {
         self.parsed.cmp_precedence(&other.parsed)

@@ -6,6 +6,7 @@ use std::ops::Range;
 use anno_core::Position;
 use anno_core::words::printable;
 
+use crate::syntax::tokens;
 use crate::text::Text;
 
 /// A longer line is named and not quoted.
@@ -47,6 +48,21 @@ impl Location {
         let position = Some(Position::new(number, line[..marked.start].chars().count() + 1));
         let quote = (line.len() <= LONGEST_QUOTE).then(|| (line.into(), marked));
         Some(Self { position, quote, ..Self::of_file(file) })
+    }
+
+    /// The string, or the word or number, that begins at a position of a JSON or TOML file.
+    pub(crate) fn of_token(file: String, text: &Text, position: Position) -> Option<Self> {
+        let bytes = text.line(position.line)?;
+        let line = &text.text[bytes.clone()];
+        let start =
+            line.char_indices().nth(position.column.saturating_sub(1)).map_or(line.len(), |(at, _)| at);
+        let length = match tokens(&line[start..]).next() {
+            Some(token) if token.text.starts_with(['"', '\'']) => token.span.end,
+            _ => line[start..]
+                .find(|c: char| !c.is_alphanumeric() && !"+-._".contains(c))
+                .unwrap_or(line.len() - start),
+        };
+        Self::of_span(file, text, bytes.start + start..bytes.start + start + length)
     }
 
     pub(crate) fn of_line(file: String, text: &Text, number: usize) -> Option<Self> {

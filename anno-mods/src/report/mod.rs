@@ -101,6 +101,10 @@ impl Diagnostic {
         Self::error(message).with_level(Level::Warning)
     }
 
+    pub(crate) fn informing(message: impl AsRef<str>) -> Self {
+        Self::error(message).with_level(Level::Note)
+    }
+
     fn with_level(mut self, level: Level) -> Self {
         self.0.level = level;
         self
@@ -168,9 +172,24 @@ impl Diagnostics {
         Self { list, ..Self::default() }
     }
 
-    pub(crate) fn and_unlisted(mut self, errors: usize, warnings: usize) -> Self {
-        (self.unlisted_errors, self.unlisted_warnings) = (errors, warnings);
-        self
+    /// `list` is what was kept of so many errors and warnings.
+    pub(crate) fn out_of(list: Vec<Diagnostic>, errors: usize, warnings: usize) -> Self {
+        let kept = Self::new(list);
+        Self {
+            unlisted_errors: errors - kept.error_count(),
+            unlisted_warnings: warnings - kept.warning_count(),
+            ..kept
+        }
+    }
+
+    /// These, and then those of a later part of the load.
+    pub(crate) fn and(self, later: Self) -> Self {
+        Self {
+            unlisted_errors: self.unlisted_errors + later.unlisted_errors,
+            unlisted_warnings: self.unlisted_warnings + later.unlisted_warnings,
+            remark: later.remark.or(self.remark),
+            ..Self::new([self.list, later.list].concat())
+        }
     }
 
     pub(crate) fn deny_warnings(&mut self) {

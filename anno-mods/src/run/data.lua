@@ -67,7 +67,15 @@ do
     parent[host.root[index]] = setmetatable({}, root_metatable)
     parent = parent[host.root[index]]
   end
-  for index = 1, #host.kinds do parent[host.kinds[index].key] = {} end
+  for kind in raw_next, host.kinds do parent[kind] = {} end
+  for _, kind in raw_next, host.passed_over do parent[kind] = {} end
+  for _, kind in raw_next, host.set_up_kinds do parent[kind] = {} end
+end
+
+---Takes away the kinds that were there only so that the game's set-up can do what it always does.
+function shared.end_set_up()
+  local root = shared.root()
+  for _, kind in raw_next, root and host.set_up_kinds or {} do root[kind] = nil end
 end
 
 ---The root as the reader should see it: without `extend`, and without the `type` and `name` that
@@ -78,13 +86,13 @@ function shared.finish()
   if not root then return nil end
   if getmetatable(root) == root_metatable then setmetatable(root, nil) end
   if type(rawget(root, "extend")) == "function" then root.extend = nil end
-  for index = 1, #host.kinds do
-    local kind = host.kinds[index]
-    local prototypes = rawget(root, kind.key)
-    for name, prototype in raw_next, type(prototypes) == "table" and prototypes or {} do
-      if type(prototype) == "table" then
-        if not kind.reads_type and rawget(prototype, "type") == kind.key then prototype.type = nil end
-        if not kind.reads_name and rawget(prototype, "name") == name then prototype.name = nil end
+  for kind, prototypes in raw_next, root do
+    local filing_keys = type(prototypes) == "table" and (host.kinds[kind] or host.added_kinds)
+    for key, meaning in raw_next, filing_keys or {} do
+      for name, prototype in raw_next, prototypes do
+        if type(prototype) == "table" and rawget(prototype, key) == (meaning == "kind" and kind or name) then
+          prototype[key] = nil
+        end
       end
     end
   end

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use super::{Run, failure};
 use crate::config::Progress;
-use crate::report::Diagnostic;
+use crate::report::{Diagnostic, Diagnostics};
 
 const TICK: Duration = Duration::from_millis(100);
 /// How long the scripts get to stop by themselves, which tells the line that they were on.
@@ -19,8 +19,8 @@ const STACK: usize = 16 << 20;
 /// Does `work` on a thread of its own, and gives up on the thread if the scripts do not stop.
 pub(super) fn supervise<R: Send + 'static>(
     run: &Arc<Run>,
-    work: impl FnOnce(Arc<Run>) -> Result<R, Diagnostic> + Send + 'static,
-) -> Result<R, Diagnostic> {
+    work: impl FnOnce(Arc<Run>) -> Result<R, Diagnostics> + Send + 'static,
+) -> Result<R, Diagnostics> {
     let (alive, ended) = mpsc::channel::<()>();
     let shared = run.clone();
     let worker = thread::Builder::new().name("anno-mods".into()).stack_size(STACK).spawn(move || {
@@ -41,7 +41,7 @@ pub(super) fn supervise<R: Send + 'static>(
         // Reading has limits of its own.
         let allowed = run.plan.config.time_limit.saturating_add(GRACE);
         if !is_finished && start.is_some_and(|start| start.elapsed() > allowed) {
-            return Err(failure::stuck(run));
+            return Err(failure::stuck(run).into());
         }
         if let Some(show) = &run.plan.config.progress {
             show(&progress(run));
@@ -57,5 +57,5 @@ fn progress(run: &Run) -> Progress {
         None if state.is_finished => "reading the prototypes".into(),
         None => "preparing".into(),
     };
-    Progress { activity, done: state.done, total: run.plan.stage_scripts().count() }
+    Progress { activity, done: state.done, total: run.plan.turns().count() }
 }

@@ -1,5 +1,6 @@
 //! The sandbox as mods find it: with `data`, `mods`, `defines`, `require` and the game's own globals.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anno_lua::mlua::state::{GcIncParams, GcMode};
@@ -7,8 +8,9 @@ use anno_lua::mlua::{self, FromLuaMulti, Function, IntoLuaMulti, Lua, Table, Val
 use anno_sandbox::__private::{Guard, guard, run_part, shared};
 use anno_sandbox::{Limits, Sandbox};
 
-use super::{Chunk, Run, host};
+use super::{Chunk, Run, content, host};
 use crate::config::Setup;
+use crate::settings::SettingType;
 
 /// How much memory scripts may use before any garbage is collected, if the limit is far above it.
 const FIRST_COLLECTION: usize = 48 << 20;
@@ -56,6 +58,15 @@ impl Environment {
         environment.fix_global("mods", lua.create_table_from(versions)?, false)?;
         if !config.defines.is_empty() {
             environment.fix_global("defines", host::defines(&lua, config)?, true)?;
+        }
+        if let Some(settings) = &run.plan.settings {
+            let startup =
+                BTreeMap::from([("startup".to_owned(), settings.for_scripts(SettingType::Startup))]);
+            let content = anno_lua::to_value(&lua, &startup).map_err(mlua::Error::external)?;
+            environment.fix_global("settings", lua.unpack(content)?, false)?;
+        }
+        if let Some(content) = &config.content {
+            content::install(&lua, &shared, run, content)?;
         }
         if let Some(observer) = &run.observer {
             observer.clone().install(&lua, &shared, run)?;

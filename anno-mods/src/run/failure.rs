@@ -93,14 +93,18 @@ fn with_lines(run: &Run, diagnostic: Diagnostic, mut stack: Stack, script: Scrip
     run.blame(diagnostic)
 }
 
+/// An error's message, without positions or a traceback.
+pub(super) fn summary(run: &Run, error: &mlua::Error) -> String {
+    without_positions(run, &message_of(&Value::Error(error.clone().into()))).1.into()
+}
+
 /// An error outside any script, as in the game's set-up.
 pub(super) fn of_host(run: &Run, error: &mlua::Error) -> Diagnostic {
     let limit = match root_cause(error) {
         mlua::Error::MemoryError(_) => Some(&LimitReached::Memory(run.plan.config.memory_limit)),
         other => other.downcast_ref(),
     };
-    let message = message_of(&Value::Error(error.clone().into()));
-    let failed = || format!("the game's set-up failed: {}", without_positions(run, &message).1);
+    let failed = || format!("the game's set-up failed: {}", summary(run, error));
     run.blame(Diagnostic::error(limit.map_or_else(failed, LimitReached::to_string)))
 }
 

@@ -12,11 +12,9 @@ use super::scripts::Refusal;
 use super::{Quotes, Run, ScriptId, require};
 use crate::config::Config;
 use crate::report::Diagnostic;
+use crate::root::RootKind;
 
-/// A loop can warn without end.
-const MOST_WARNINGS: usize = 100;
-
-fn function<A: FromLuaMulti, R: IntoLuaMulti>(
+pub(super) fn function<A: FromLuaMulti, R: IntoLuaMulti>(
     lua: &Lua,
     run: &Arc<Run>,
     body: impl Fn(&Run, &Lua, A) -> mlua::Result<R> + Send + 'static,
@@ -35,21 +33,32 @@ pub(super) fn functions(lua: &Lua, guard: &Arc<Guard>, run: &Arc<Run>) -> mlua::
         ("warn", function(lua, run, warn)?),
         ("note_absent_kind", function(lua, run, note_absent_kind)?),
     ])?;
-    let kinds = lua.create_table()?;
-    for kind in &run.plan.kinds {
-        let entry =
-            lua.create_table_from([("reads_type", kind.reads_type), ("reads_name", kind.reads_name)])?;
-        entry.set("key", kind.key)?;
-        kinds.push(entry)?;
-    }
-    host.set("kinds", kinds)?;
+    let root = &run.plan.root;
+    let filing = |kind: &RootKind| filing_keys(lua, kind, &run.plan.config);
+    let kinds =
+        root.kinds.iter().map(|kind| Ok((kind.key, filing(kind)?))).collect::<mlua::Result<Vec<_>>>()?;
+    host.set("kinds", lua.create_table_from(kinds)?)?;
+    host.set("added_kinds", root.added_kinds.as_ref().map(filing).transpose()?)?;
+    host.set("passed_over", root.passed_over.clone())?;
+    host.set("set_up_kinds", run.plan.set_up_kinds.clone())?;
     host.set("root", lua.create_sequence_from(run.plan.config.root.split('.'))?)?;
     Ok(host)
 }
 
+/// The keys that only say where a prototype is filed, each with `"kind"` or `"name"` for what it says.
+fn filing_keys(lua: &Lua, kind: &RootKind, config: &Config) -> mlua::Result<Table> {
+    let of_content = config.content.iter().flat_map(|it| [(&*it.kind_key, "kind"), (&*it.name_key, "name")]);
+    let keys = [("type", "kind"), ("name", "name")].into_iter().chain(of_content);
+    lua.create_table_from(keys.filter(|(key, _)| !kind.reads(key)))
+}
+
 fn resolve(run: &Run, lua: &Lua, name: LuaString) -> mlua::Result<(Option<ScriptId>, Option<String>, bool)> {
     Ok(match require::resolve(run, lua, &name.to_string_lossy()) {
-        Ok(script) => (Some(script), None, false),
+        Ok(script) => {
+            let loading = run.loading();
+            run.state().globals.requires.extend(loading.map(|loading| (loading, script)));
+            (Some(script), None, false)
+        }
         Err(unresolved) => (None, Some(unresolved.message), unresolved.is_absent),
     })
 }
@@ -71,13 +80,12 @@ fn enter(run: &Run, lua: &Lua, guard: &Guard, script: ScriptId) -> mlua::Result<
 }
 
 fn warn(run: &Run, lua: &Lua, message: LuaString) -> mlua::Result<()> {
-    if run.state().warnings.len() < MOST_WARNINGS {
-        let line = run.frames(lua).find(|frame| run.is_own(frame.script));
-        let warning = Diagnostic::warning(message.to_string_lossy());
-        let warning = line.into_iter().fold(warning, |it, line| it.at(Quotes::new(run).line(line)));
-        let warning = run.blame(warning);
-        run.state().warnings.push(warning);
+    let mut warning = run.blame(Diagnostic::warning(message.to_string_lossy()));
+    let has_room = run.state().remarks.has_room(true);
+    if has_room && let Some(line) = run.frames(lua).find(|frame| run.is_own(frame.script)) {
+        warning = warning.at(Quotes::new(run).line(line));
     }
+    run.state().remarks.push(warning);
     Ok(())
 }
 

@@ -1,8 +1,10 @@
 //! One run of all the mods' scripts, in a sandbox on a thread of its own.
 
+mod content;
 mod deadline;
 mod environment;
 mod failure;
+mod globals;
 mod host;
 mod quotes;
 mod require;
@@ -14,19 +16,25 @@ use std::time::Instant;
 
 use anno_lua::mlua::{self, Function, Lua, Table};
 use environment::Environment;
-pub(crate) use quotes::Quotes;
+pub(crate) use quotes::{Part, Quotes};
 pub(crate) use scripts::{Chunk, Frame, Script, ScriptId};
 
 use crate::config::Config;
-use crate::kinds::RootKind;
 use crate::packages::ModSet;
-use crate::report::Diagnostic;
+use crate::report::{Diagnostic, Diagnostics};
+use crate::root::Root;
+use crate::rules::Findings;
+use crate::settings::Settings;
 
 /// What every run of one load shares.
 pub(crate) struct Plan {
     pub(crate) config: Config,
     pub(crate) set: Arc<ModSet>,
-    pub(crate) kinds: Vec<RootKind>,
+    pub(crate) root: Root,
+    /// In the settings stage, the kinds of the data stage. They exist only while the game's set-up runs.
+    pub(crate) set_up_kinds: Vec<&'static str>,
+    /// What scripts find as `settings`.
+    pub(crate) settings: Option<Settings>,
 }
 
 /// Follows a run in order to learn who writes what.
@@ -57,8 +65,11 @@ struct State {
     loading: Vec<ScriptId>,
     /// The last key that a script looked for in the root and did not find, and where.
     absent_kind: Option<(String, Frame)>,
-    warnings: Vec<Diagnostic>,
-    /// How many stage scripts have ended.
+    /// What `data:extend` and the content files have to say.
+    remarks: Findings,
+    texts: quotes::Texts,
+    globals: globals::GlobalsLog,
+    /// How many turns have ended.
     done: usize,
     is_finished: bool,
 }
@@ -68,7 +79,7 @@ pub(crate) struct Finished {
     pub(crate) root: Table,
     pub(crate) lua: Lua,
     pub(crate) run: Arc<Run>,
-    pub(crate) warnings: Vec<Diagnostic>,
+    pub(crate) warnings: Diagnostics,
 }
 
 impl Finished {
@@ -82,7 +93,7 @@ impl Plan {
     pub(crate) fn run<R: Send + 'static>(
         self: &Arc<Self>,
         finish: impl FnOnce(&Finished) -> R + Send + 'static,
-    ) -> Result<R, Diagnostic> {
+    ) -> Result<R, Diagnostics> {
         self.run_observed(None, finish)
     }
 
@@ -90,16 +101,34 @@ impl Plan {
         self: &Arc<Self>,
         observer: Option<Arc<dyn Observer>>,
         finish: impl FnOnce(&Finished) -> R + Send + 'static,
-    ) -> Result<R, Diagnostic> {
+    ) -> Result<R, Diagnostics> {
         let run = Run { plan: self.clone(), observer, state: Mutex::default() };
         deadline::supervise(&Arc::new(run), |run| run.execute().map(|finished| finish(&finished)))
     }
 
-    /// Each stage script that exists, with its mod, in the order of running.
-    fn stage_scripts(&self) -> impl Iterator<Item = (usize, &str)> {
+    /// Each stage in which a mod has a script or content files, in the order of running.
+    fn turns(&self) -> impl Iterator<Item = (usize, &str)> {
         let in_each_mod = |stage| (0..self.set.mods.len()).map(move |package| (package, stage));
-        let scripts = self.config.stages.iter().map(String::as_str).flat_map(in_each_mod);
-        scripts.filter(|&(package, stage)| self.set.packages[package].files.has(stage))
+        let all = self.config.stages.iter().map(String::as_str).flat_map(in_each_mod);
+        all.filter(|&(package, stage)| {
+            self.set.packages[package].files.has(stage) || self.has_content(package, stage)
+        })
+    }
+
+    /// Content loads just before `data.lua`, or before the first stage of a game that has none of that name.
+    fn has_content(&self, package: usize, stage: &str) -> bool {
+        let stages = &self.config.stages;
+        let content_stage = stages.iter().find(|stage| *stage == "data.lua").or(stages.first());
+        content_stage.is_some_and(|it| it == stage) && self.content_files(package).next().is_some()
+    }
+
+    fn content_files(&self, package: usize) -> impl Iterator<Item = &str> {
+        let names = self
+            .config
+            .content
+            .iter()
+            .flat_map(move |it| self.set.packages[package].files.names().map(move |name| (it, name)));
+        names.filter(|(content, name)| content.holds(name)).map(|(_, name)| name)
     }
 }
 
@@ -118,7 +147,13 @@ impl Run {
         self.running().into_iter().fold(diagnostic, Diagnostic::in_mod)
     }
 
-    fn execute(self: Arc<Self>) -> Result<Finished, Diagnostic> {
+    fn log_globals(&self, note: impl FnOnce(&mut globals::GlobalsLog)) {
+        if self.plan.config.checks_globals && self.observer.is_none() {
+            note(&mut self.state().globals);
+        }
+    }
+
+    fn execute(self: Arc<Self>) -> Result<Finished, Diagnostics> {
         let environment = Environment::new(&self).map_err(|error| failure::of_host(&self, &error))?;
         self.state().start = Some(Instant::now());
         // A script's own failure has the line, so it goes before the bare news of a limit.
@@ -133,12 +168,16 @@ impl Run {
                 self.plan.config.root
             ))
         })?;
-        let warnings = std::mem::take(&mut self.state().warnings);
+        let (remarks, globals) = {
+            let mut state = self.state();
+            (std::mem::take(&mut state.remarks), std::mem::take(&mut state.globals))
+        };
+        let warnings = remarks.into_diagnostics().and(Diagnostics::new(globals.warnings(&self)));
         Ok(Finished { root, lua: environment.lua().clone(), run: self, warnings })
     }
 
     /// Gives the root.
-    fn run_stages(self: &Arc<Self>, environment: &Environment) -> Result<Option<Table>, Diagnostic> {
+    fn run_stages(self: &Arc<Self>, environment: &Environment) -> Result<Option<Table>, Diagnostics> {
         let unexpected = |error: mlua::Error| failure::of_host(self, &error);
         self.plan
             .config
@@ -146,18 +185,27 @@ impl Run {
             .iter()
             .try_for_each(|step| environment.set_up(self, step))
             .map_err(unexpected)?;
-        for (package, stage) in self.plan.stage_scripts() {
+        environment.call::<()>("end_set_up", ()).map_err(unexpected)?;
+        self.log_globals(|log| log.note(environment.lua(), None));
+        for (package, stage) in self.plan.turns() {
             environment.begin_stage(self, package, stage).map_err(unexpected)?;
-            let script = self.identify(Script { package, path: stage.into() });
-            failure::run_script(self, environment, script)?;
+            if self.plan.has_content(package, stage) {
+                content::load(self, environment, package)?;
+            }
+            if self.plan.set.packages[package].files.has(stage) {
+                let script = self.identify(Script { package, path: stage.into() });
+                self.log_globals(|log| log.begin_stage(self, script, package));
+                failure::run_script(self, environment, script)?;
+                self.log_globals(|log| log.note(environment.lua(), Some(package)));
+            }
             self.state().done += 1;
         }
         let (user, message): (Option<String>, String) =
             environment.call("find_weak_metatable", ()).map_err(unexpected)?;
         if let Some(user) = user {
             let note = "no line is shown, because `__mode` was added after `setmetatable`";
-            return Err(Diagnostic::error(message).in_mod(&user).note(note));
+            return Err(Diagnostic::error(message).in_mod(&user).note(note).into());
         }
-        environment.finish().map_err(unexpected)
+        Ok(environment.finish().map_err(unexpected)?)
     }
 }

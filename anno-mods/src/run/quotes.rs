@@ -3,19 +3,56 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use anno_backend::Places;
+use anno_core::Segment;
+
 use super::{Frame, Run, ScriptId};
+use crate::content::Format;
 use crate::report::Location;
+use crate::syntax::FieldKey;
 use crate::text::Text;
 
-/// Quotes scripts in reports. Their text is read again, so that a clean load keeps none.
+/// Quotes files in reports. Their text is read again, so that a clean load keeps none.
 pub(crate) struct Quotes<'a> {
     run: &'a Run,
-    texts: HashMap<ScriptId, Option<Text>>,
+    pub(super) texts: Texts,
+}
+
+/// The files that have been quoted so far.
+#[derive(Default)]
+pub(super) struct Texts {
+    plain: HashMap<ScriptId, Option<Text>>,
+    places: HashMap<ScriptId, Places>,
+}
+
+/// Which half of an entry in a content file to point at.
+#[derive(Clone, Copy)]
+pub(crate) enum Part {
+    Key,
+    Value,
 }
 
 impl<'a> Quotes<'a> {
     pub(crate) fn new(run: &'a Run) -> Self {
-        Self { run, texts: HashMap::new() }
+        Self::with(run, Texts::default())
+    }
+
+    pub(super) fn with(run: &'a Run, texts: Texts) -> Self {
+        Self { run, texts }
+    }
+
+    /// The entry at `path` in a content file, or as much of the way as the file has. Lists count from 1.
+    pub(crate) fn in_content(&mut self, id: ScriptId, path: &[FieldKey], part: Part) -> Location {
+        let script = self.run.script(id);
+        let bytes =
+            || self.run.plan.set.packages[script.package].files.read(&script.path).unwrap_or_default();
+        let places = self.texts.places.entry(id).or_insert_with(|| Format::of(&script.path).places(&bytes()));
+        let found = places.find(path.iter().map(|key| match key {
+            FieldKey::Index(index) => Segment::Index(index.saturating_sub(1)),
+            FieldKey::Name(name) => Segment::Name(name),
+        }));
+        let position = if matches!(part, Part::Key) { found.key } else { found.value };
+        self.quote(id, |file, text| Location::of_token(file, text, position))
     }
 
     pub(crate) fn line(&mut self, Frame { script, line }: Frame) -> Location {
@@ -34,7 +71,7 @@ impl<'a> Quotes<'a> {
     pub(crate) fn text(&mut self, id: ScriptId) -> Option<&Text> {
         let script = self.run.script(id);
         let files = &self.run.plan.set.packages[script.package].files;
-        self.texts.entry(id).or_insert_with(|| files.text(&script.path)).as_ref()
+        self.texts.plain.entry(id).or_insert_with(|| files.text(&script.path)).as_ref()
     }
 
     fn quote(&mut self, id: ScriptId, locate: impl FnOnce(String, &Text) -> Option<Location>) -> Location {

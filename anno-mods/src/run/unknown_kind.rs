@@ -13,7 +13,7 @@ use crate::text::Text;
 /// `message` is what Lua raised at `failed`.
 pub(super) fn explain(run: &Run, message: &str, failed: Frame) -> Option<Diagnostic> {
     let (kind, asked) = run.state().absent_kind.clone()?;
-    let kinds: Vec<_> = run.plan.kinds.iter().map(|known| known.key).collect();
+    let kinds: Vec<_> = run.plan.root.kinds.iter().map(|known| known.key).collect();
     let closest = suggest(&kind, kinds.iter().copied().chain(["extend"]));
     let is_iterated = message.contains("(table expected, got nil)");
     let is_certain = asked.script == failed.script

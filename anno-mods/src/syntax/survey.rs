@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use anno_core::Segment;
+use anno_lua::mlua::{self, FromLua, Lua, Value};
+
 /// The parts of a script that matter for tracing values and globals.
 #[derive(Default)]
 pub(crate) struct Survey<'a> {
@@ -60,8 +63,33 @@ pub(crate) enum Form<'a> {
 }
 
 /// A constructor's key that can be told from the source alone.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum FieldKey {
     Index(i64),
     Name(String),
+}
+
+impl FieldKey {
+    pub(crate) fn of(value: &Value) -> Option<Self> {
+        match value {
+            Value::Integer(index) => Some(Self::Index(*index)),
+            Value::String(name) => Some(Self::Name(name.to_string_lossy())),
+            _ => None,
+        }
+    }
+}
+
+impl From<Segment<'_>> for FieldKey {
+    fn from(segment: Segment<'_>) -> Self {
+        match segment {
+            Segment::Index(index) => Self::Index(index),
+            Segment::Name(name) => Self::Name(name.into()),
+        }
+    }
+}
+
+impl FromLua for FieldKey {
+    fn from_lua(value: Value, _: &Lua) -> mlua::Result<Self> {
+        Self::of(&value).ok_or_else(|| mlua::Error::runtime("a key is a string or an integer"))
+    }
 }

@@ -1,11 +1,15 @@
 //! The loader as a game calls it. What a modder sees is tested through the `factory` binary.
 
 mod blame;
+mod choosing;
+mod content;
+mod files;
 mod host;
 mod limits;
 mod programs;
 mod reload;
 mod replay;
+mod rules;
 
 use anno::mods::{Loader, Source};
 use anno::{Prototypes, Ref, Reflect};

@@ -158,6 +158,15 @@ local function copy(value, copies)
   return type(metatable) == "table" and checked_setmetatable(result, metatable) or result
 end
 
+---A deep copy that the observer is not told of.
+---@generic T
+---@param value T
+---@param copies? table<table, table> is filled with the copy of each table
+---@return T
+function shared.copy(value, copies)
+  return type(value) == "table" and copy(value, copies or {}) or value
+end
+
 ---@generic T
 ---@param value T
 ---@return T

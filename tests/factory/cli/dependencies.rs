@@ -72,9 +72,9 @@ fn one_run_gives_every_unmet_dependency() {
 }
 
 #[test]
-fn a_mod_installed_twice_names_both_copies() {
-    let mods = Mods::new().with("a", &[], "").zip("a_2.zip", &[("info.json", &info("a", "2.0.0", &[]))]);
-    mods.check().bad(&["mod `a` is installed twice", "1.0.0 in", "2.0.0 in", "a_2.zip"]);
+fn a_mod_installed_twice_in_one_version_names_both_copies() {
+    let mods = Mods::new().with("a", &[], "").zip("a_1.zip", &[("info.json", &info("a", "1.0", &[]))]);
+    mods.check().bad(&["mod `a` is installed twice", "1.0.0 in", "1.0 in", "a_1.zip"]);
 }
 
 #[test]

@@ -1,7 +1,9 @@
 //! Runs the `factory` binary as a modder would.
 
 mod blame;
+mod choosing;
 mod commands;
+mod content;
 mod dependencies;
 mod determinism;
 mod files;
@@ -12,6 +14,8 @@ mod reports;
 mod require;
 mod sandbox;
 mod scripts;
+mod settings;
 mod support;
+mod templates;
 mod tooling;
 mod watch;

@@ -8,7 +8,7 @@ fn the_globals_are_these_and_no_others() {
     assert_eq!(
         printed(source),
         "_G _VERSION assert collectgarbage coroutine data defines error getmetatable ipairs load math mods next \
-         pairs pcall print rawequal rawget rawlen rawset require select setmetatable string table tonumber \
+         pairs pcall print rawequal rawget rawlen rawset require select setmetatable settings string table tonumber \
          tostring type utf8 warn xpcall"
     );
     for name in ["io", "os", "debug", "package"] {

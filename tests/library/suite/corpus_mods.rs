@@ -1,7 +1,9 @@
-//! An existing game's scripts, unchanged, through the mod loader.
+//! An existing game's scripts and files, unchanged, through the mod loader.
 
-use anno::checksum;
-use anno::mods::{Loader, Source};
+use std::collections::BTreeMap;
+
+use anno::mods::{Content, Description, Loader, Source};
+use anno::{Prototypes, Ref, Reflect, Value, checksum};
 use anno_tests::{corpus, freedroid};
 
 const PRELUDE: &str = "
@@ -47,5 +49,49 @@ fn removing_freedroids_bullets_points_at_each_line_that_names_one() {
         let field: String = lines[position.line - 1].chars().skip(position.column - 1).collect();
         assert!(field.starts_with("type") && field.contains(bullet), "{field}");
         assert!(error.related().any(|(label, _)| label.starts_with("mod `peace` removed")));
+    }
+}
+
+#[test]
+#[ignore = "needs ANNO_CORPUS"]
+fn cataclysms_monsters_load_as_a_mod_with_their_templates() {
+    #[derive(Reflect)]
+    struct Monster {
+        hp: f64,
+        speed: f64,
+        flags: Vec<String>,
+        material: Vec<Ref<Material>>,
+        #[anno(rest)]
+        others: BTreeMap<String, Value>,
+    }
+    #[derive(Reflect)]
+    #[anno(allow_unknown)]
+    struct Material {}
+    #[derive(Reflect)]
+    #[anno(allow_unknown("behavior"))]
+    struct Data {
+        #[anno(rename = "MONSTER")]
+        monster: Prototypes<Monster>,
+        material: Prototypes<Material>,
+    }
+
+    let loaded = Loader::<Data>::new()
+        .source(Source::path(corpus().join("cataclysm")).described(Description::new("dda")))
+        .content(Content::new(["**/*.json"]).name_key("id").parent_key("copy-from").modifiers(true))
+        .load()
+        .unwrap();
+    let monsters = &loaded.data.monster;
+    let sum =
+        |field: fn(&Monster) -> f64| (monsters.values().map(field).sum::<f64>() * 1000.0).round() / 1000.0;
+    assert_eq!((monsters.len(), sum(|it| it.hp), sum(|it| it.speed)), (567, 71_026.1, 60_813.875));
+    assert_eq!(sum(|it| it.flags.len() as f64), 4841.0);
+
+    for (modifier, field) in [("proportional", "volume"), ("proportional", "weigth"), ("delete", "upgrades")]
+    {
+        let start = format!("`{modifier}` cannot change `{field}`");
+        let warning = loaded.warnings.iter().find(|warning| warning.message().starts_with(&start)).unwrap();
+        let location = warning.location().unwrap();
+        let text = std::fs::read_to_string(location.file()).unwrap();
+        assert!(text.lines().nth(location.position().unwrap().line - 1).unwrap().contains(field));
     }
 }

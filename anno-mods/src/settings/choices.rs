@@ -1,0 +1,101 @@
+//! The player's choices, from `mod-settings.json` and from the game.
+
+use std::collections::BTreeMap;
+
+use anno_core::value::from_value;
+use anno_core::{Options, Segment, Value, suggest};
+
+use super::declared::AnyDeclaration;
+use super::{Declared, SettingType, Settings};
+use crate::config::Config;
+use crate::packages::Files;
+use crate::report::Diagnostic;
+
+const FILE: &str = "mod-settings.json";
+
+struct Resolver<'a> {
+    declarations: BTreeMap<&'a str, &'a dyn AnyDeclaration>,
+    settings: Settings,
+    problems: &'a mut Vec<Diagnostic>,
+}
+
+/// Gives each declared setting its value. The game's choices go over the file's.
+pub(crate) fn resolve(declared: &Declared, config: &Config, problems: &mut Vec<Diagnostic>) -> Settings {
+    let declarations: BTreeMap<_, _> =
+        declared.all().map(|(_, name, declaration)| (name, declaration)).collect();
+    let defaults = declarations
+        .iter()
+        .filter_map(|(name, it)| Some(((*name).into(), it.with(&it.default_value()).ok()?)));
+    let settings = Settings { declared: defaults.collect(), ..Settings::default() };
+    let folders = config.players_files(FILE, problems);
+    let mut resolver = Resolver { declarations, settings, problems };
+    folders.iter().for_each(|files| resolver.read_file(files));
+    for (name, value) in &config.chosen_settings {
+        // The command line has only text, which stands for a number or a flag unless the setting is a string.
+        let wants_text = resolver.settings.get(name).is_none_or(|setting| setting.default.as_str().is_some());
+        let parsed = value.as_str().filter(|_| !wants_text).and_then(parse);
+        let refusal = resolver.choose(name, parsed.as_ref().unwrap_or(value)).err();
+        resolver.problems.extend(refusal);
+    }
+    resolver.settings
+}
+
+fn parse(text: &str) -> Option<Value> {
+    let text = text.trim();
+    let flag = text.to_ascii_lowercase().parse().map(Value::Bool).ok();
+    flag.or(text.parse().map(Value::Int).ok()).or(text.parse().map(Value::Float).ok())
+}
+
+impl Resolver<'_> {
+    fn closest(&self, name: &str) -> Option<&str> {
+        suggest(name, self.declarations.keys().copied())
+    }
+
+    fn choose(&mut self, name: &str, value: &Value) -> Result<(), Diagnostic> {
+        let Some(declaration) = self.declarations.get(name) else {
+            return Err(
+                Diagnostic::error(format!("no mod has a setting `{name}`")).suggest(self.closest(name))
+            );
+        };
+        let setting =
+            declaration.with(value).map_err(|why| Diagnostic::error(format!("setting `{name}`: {why}")))?;
+        self.settings.declared.insert(name.into(), setting);
+        Ok(())
+    }
+
+    /// The file is `{"startup": {"name": {"value": 1}}}`. People leave out the outer and the inner table.
+    fn read_file(&mut self, files: &Files) {
+        let file = match files.read_as::<BTreeMap<String, Value>>(FILE, &Options::new()) {
+            Ok((file, _)) => file,
+            Err(errors) => return self.problems.extend(errors),
+        };
+        for (key, value) in &file {
+            match (from_value::<SettingType>(&key.as_str().into()), value) {
+                (Ok(setting_type), Value::Map(section)) => {
+                    for (name, value) in section {
+                        self.read_entry(files, &[key, name.as_str()], setting_type, value);
+                    }
+                }
+                _ => self.read_entry(files, &[key], SettingType::Startup, value),
+            }
+        }
+    }
+
+    fn read_entry(&mut self, files: &Files, path: &[&str], setting_type: SettingType, value: &Value) {
+        let (name, value) = (path[path.len() - 1], value.get("value").unwrap_or(value));
+        let problem = if self.declarations.contains_key(name) {
+            self.choose(name, value).err()
+        } else {
+            self.settings.others.insert((setting_type, name.into()), value.clone());
+            // A mod that is turned off leaves its settings behind, so only a near miss is a warning.
+            let message = format!("no mod that is loaded has a setting `{name}`");
+            Some(match self.closest(name) {
+                Some(closest) => Diagnostic::warning(message).suggest(Some(closest)),
+                None => Diagnostic::informing(message),
+            })
+        };
+        let locate =
+            |problem: Diagnostic| problem.at(files.locate(FILE, path.iter().map(|key| Segment::Name(key))));
+        self.problems.extend(problem.map(locate));
+    }
+}

@@ -1,0 +1,94 @@
+//! Settings: mods declare them in a stage of their own, and players choose their values.
+
+mod choices;
+mod declared;
+
+use std::collections::BTreeMap;
+
+use anno_core::Value;
+use anno_derive::Reflect;
+pub(crate) use choices::resolve;
+pub(crate) use declared::{Declared, check_declarations};
+
+/// The scripts of the settings stage, in order.
+pub(crate) const SCRIPTS: [&str; 3] = ["settings.lua", "settings-updates.lua", "settings-final-fixes.lua"];
+
+/// When a setting counts, as its `setting_type` says.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Reflect)]
+#[anno(crate = anno_core, rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum SettingType {
+    /// Data scripts can read it, so changing it takes a new load.
+    #[default]
+    Startup,
+    /// It counts during play, and is the same for every player.
+    RuntimeGlobal,
+    /// It counts during play, and each player has their own.
+    RuntimePerUser,
+}
+
+/// One setting and its value.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Setting {
+    /// When it counts.
+    pub setting_type: SettingType,
+    /// The player's choice, or else the default.
+    pub value: Value,
+    /// Its `default_value`.
+    pub default: Value,
+    /// Its `minimum_value`.
+    pub minimum: Option<Value>,
+    /// Its `maximum_value`.
+    pub maximum: Option<Value>,
+    /// Its `allowed_values`.
+    pub allowed: Option<Vec<Value>>,
+}
+
+/// The settings that the mods declare, with their values. See [`Loader::settings`](crate::Loader::settings).
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Settings {
+    declared: BTreeMap<String, Setting>,
+    /// What `mod-settings.json` holds for mods that are not loaded.
+    others: BTreeMap<(SettingType, String), Value>,
+}
+
+#[derive(Reflect)]
+#[anno(crate = anno_core)]
+struct Stored {
+    #[anno(required)]
+    value: Value,
+}
+
+impl Settings {
+    /// The setting of this name.
+    pub fn get(&self, name: &str) -> Option<&Setting> {
+        self.declared.get(name)
+    }
+
+    /// Every setting, in name order.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &Setting)> {
+        self.declared.iter().map(|(name, setting)| (name.as_str(), setting))
+    }
+
+    /// The text of a `mod-settings.json` that gives these values. It keeps those of mods that are not loaded.
+    pub fn to_json(&self) -> String {
+        let declared = self.iter().map(|(name, it)| (it.setting_type, name, &it.value));
+        let others =
+            self.others.iter().map(|((setting_type, name), value)| (*setting_type, name.as_str(), value));
+        let mut file = BTreeMap::<SettingType, BTreeMap<String, Stored>>::new();
+        for (setting_type, name, value) in others.chain(declared) {
+            file.entry(setting_type).or_default().insert(name.into(), Stored { value: value.clone() });
+        }
+        anno_json::to_string_pretty(&file).expect("each value has come from JSON, or is finite")
+    }
+
+    /// The settings of one type as scripts see them: `{name = {value = ..}}`.
+    pub(crate) fn for_scripts(
+        &self,
+        wanted: SettingType,
+    ) -> BTreeMap<String, impl anno_core::Reflect + use<>> {
+        let chosen = self.iter().filter(|(_, setting)| setting.setting_type == wanted);
+        chosen.map(|(name, setting)| (name.into(), Stored { value: setting.value.clone() })).collect()
+    }
+}

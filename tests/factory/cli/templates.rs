@@ -1,0 +1,158 @@
+//! Parents, abstract prototypes and modifiers.
+
+use serde_json::json;
+
+use crate::content::content;
+use crate::support::{Mods, info};
+
+fn toml(text: &str) -> Mods {
+    content("a.toml", text)
+}
+
+fn later(mods: Mods, text: &str) -> Mods {
+    mods.file("n/info.json", info("n", "1", &["m"])).file("n/content/a.toml", text)
+}
+
+#[test]
+fn a_child_copies_its_parent_wherever_that_stands() {
+    let mods =
+        toml("item.a = {parent = 'b', stack_size = 1}\nitem.coke = {parent = 'coal', icon.file = 'x'}")
+            .file("m/content/b.toml", "item.b = {abstract = true, stack_size = 2, fuel_value = '1J'}");
+    let items = later(mods, "item.c.parent = 'b'\nitem.d.parent = 'a'").dump()["item"].clone();
+    let of = |name: &str| json!([items[name]["stack_size"], items[name]["fuel_value"]]);
+    assert_eq!(
+        [of("a"), of("c"), of("d"), of("coke")],
+        [json!([1, "1J"]), json!([2, "1J"]), json!([1, "1J"]), json!([50, "4MJ"])]
+    );
+    assert_eq!((&items["coke"]["icon"]["width"], items.get("b")), (&json!(0), None));
+}
+
+#[test]
+fn a_child_shares_no_table_with_its_parent_and_has_its_own_name() {
+    let mods = toml("item.coke.parent = 'coal'")
+        .file("m/data.lua", "data.item.coke.icon.width = 1 print(data.item.coke.name)");
+    assert_eq!(mods.check().good().stderr, "[m] coke\n");
+    assert_eq!(mods.dump()["item"]["coal"]["icon"]["width"], 32);
+}
+
+#[test]
+fn a_child_with_its_parents_name_changes_that_prototype() {
+    let twice = "[[item]]\nname = 'coal'\nparent = 'coal'\nrelative.stack_size = 1\n".repeat(2);
+    let dump = toml(&format!("[[item]]\nname = 'coke'\nparent = 'coal'\n{twice}")).dump();
+    assert_eq!([&dump["item"]["coal"]["stack_size"], &dump["item"]["coke"]["stack_size"]], [52, 52]);
+    assert_eq!(dump["item"]["coal"]["fuel_value"], "4MJ");
+
+    let before = toml("item.x = {parent = 'x', relative.stack_size = 1}")
+        .file("m/content/b.toml", "item.x.stack_size = 5");
+    assert_eq!(before.dump()["item"]["x"]["stack_size"], 6);
+    let template =
+        later(toml("item.t.abstract = true"), "item.t = {parent = 't', stack_size = 3}\nitem.u.parent = 't'")
+            .dump();
+    assert_eq!((template["item"].get("t"), &template["item"]["u"]["stack_size"]), (None, &json!(3)));
+}
+
+#[test]
+fn modifiers_come_after_the_childs_keys_and_count_from_defaults() {
+    let mods = toml(
+        "item.a = {parent = 'coal', stack_size = 10, relative.stack_size = 2, proportional.stack_size = 3}
+         item.b = {proportional.stack_size = 1.1}
+         [machine.c]
+         parent = 'fabricator'
+         relative.crafting_speed = -0.25
+         extend.recipe_categories = ['fluid_processing_plant', 'fabricator']
+         delete.recipe_categories = ['fabricator']
+         [recipe.d]
+         parent = 'gear'
+         extend.results = {item = 'coal'}
+         delete.ingredients = [{amount = 2, item = 'iron-plate'}]",
+    );
+    assert_eq!(mods.check().good().stderr, "");
+    let dump = mods.dump();
+    assert_eq!([&dump["item"]["a"]["stack_size"], &dump["item"]["b"]["stack_size"]], [36, 110]);
+    assert_eq!(dump["machine"]["c"]["crafting_speed"], 0.75);
+    assert_eq!(dump["machine"]["c"]["recipe_categories"], json!(["fluid_processing_plant"]));
+    assert_eq!(
+        (&dump["recipe"]["d"]["results"][1]["item"], &dump["recipe"]["d"]["ingredients"]),
+        (&json!("coal"), &json!([]))
+    );
+}
+
+#[test]
+fn a_modifier_that_cannot_apply_is_a_warning_with_its_line() {
+    for (modifier, message) in [
+        ("proportional.fuel_value = 2", "the field is the string \"4MJ\", not a number"),
+        ("relative.stack_sise = 1", "did you mean `stack_size`?"),
+        ("relative.stack_size = 'x'", "it needs a number"),
+        ("relative.places = 1", "no value and no default"),
+        ("extend.stack_size = [1]", "not a list"),
+        ("delete.icon = {width = 32}", "the field is an object, not a list"),
+        ("extend.places = ['fabricator']", "not a list"),
+    ] {
+        let mods = toml(&format!("[item.x]\nparent = 'coal'\n{modifier}"));
+        mods.run(&["checksum"]).good().says(&["warning:", message, "a.toml:3"]);
+        assert_eq!(mods.dump()["item"]["x"], mods.dump()["item"]["coal"]);
+    }
+}
+
+#[test]
+fn a_missing_parent_gets_a_suggestion_and_a_circle_names_its_members() {
+    toml("[item.a]\nparent = 'caol'\n[item.b]\nparent = 'a'").check().bad(&[
+        "did you mean `coal`?",
+        "a.toml:2",
+        "1 error",
+    ]);
+    toml("item.x.parent = 'x'").check().bad(&["the parent of `x` is missing"]);
+    toml("item.a.parent = 'b'\nitem.b.parent = 'c'\nitem.c.parent = 'b'")
+        .check()
+        .bad(&["circular: b -> c -> b", "1 error"]);
+    toml("item.a.parent = 7").check().bad(&["`parent` must be the name of a prototype"]);
+}
+
+#[test]
+fn a_chain_of_ten_thousand_loads_and_is_traced() {
+    let chain = |last: &str| {
+        let link = |n| {
+            format!(r#"{{"type": "item", "name": "i{n}", "parent": "i{}", "abstract": {}}},"#, n + 1, n > 0)
+        };
+        let links: String = (0..10_000).map(link).collect();
+        content(
+            "a.json",
+            format!("[{links}\n{{\"type\": \"item\", \"name\": \"i10000\", \"abstract\": true, {last}}}]"),
+        )
+    };
+    assert_eq!(chain(r#""stack_size": 7"#).dump()["item"]["i0"]["stack_size"], 7);
+    assert_eq!(chain(r#""stack_size": 0"#).places(), ["item.i0.stack_size m mods/m/content/a.json:2"]);
+    chain(r#""parent": "i0""#).check().bad(&["circular: i0 -> i1", "(9981 more)"]);
+}
+
+#[test]
+fn an_inherited_value_has_the_parents_line_and_names_the_child() {
+    for value in ["stack_size = 0", "icon = {file = 'a', width = -1}", "icon = {}", "places = 'nowhere'"] {
+        let mods = later(toml(&format!("[item.t]\nabstract = true\n{value}")), "\n\nitem.child.parent = 't'");
+        assert!(mods.places()[0].ends_with(" m mods/m/content/a.toml:3"), "{}", mods.check().stderr);
+        mods.check().bad(&[
+            "error: item.child.",
+            "`item.child` inherits it here, in mod `n`",
+            "n/content/a.toml:3",
+        ]);
+    }
+    for modifier in ["relative.crafting_speed = -1", "extend.recipe_categories = ['nope']"] {
+        let mods = toml(&format!("[machine.x]\nparent = 'fabricator'\n{modifier}"));
+        assert!(mods.places()[0].ends_with(" m mods/m/content/a.toml:3"), "{}", mods.check().stderr);
+    }
+}
+
+#[test]
+fn why_follows_a_value_from_a_file_through_its_templates_to_a_script() {
+    let mods = toml("item.t = {abstract = true, stack_size = 2}\nitem.u = {parent = 't', relative.stack_size = 1}\nitem.v.parent = 'u'")
+        .file("m/data-updates.lua", "data.item.v.stack_size = 9");
+    let stdout = mods.run(&["why", "item.v.stack_size"]).good().stdout.replace('\\', "/");
+    assert_eq!(
+        stdout.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect::<Vec<_>>(),
+        [
+            "m mods/m/content/a.toml:1 item.v.stack_size = 2 (in its template `t`)",
+            "m mods/m/content/a.toml:2 item.v.stack_size = 3 (in its template `u`)",
+            "m mods/m/data-updates.lua:1 item.v.stack_size = 9",
+        ]
+    );
+}
