@@ -2,7 +2,7 @@
 
 mod entity;
 mod error;
-#[cfg_attr(not(any(feature = "bevy", feature = "hecs")), allow(dead_code))]
+#[cfg_attr(not(any(feature = "bevy", feature = "hecs")), allow(dead_code, unreachable_pub))]
 mod handles;
 mod session;
 mod storage;
