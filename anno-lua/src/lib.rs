@@ -38,7 +38,7 @@ pub use mlua;
 use mlua::{Lua, Value};
 #[cfg(any(feature = "lua54", feature = "lua55"))]
 #[doc(hidden)]
-pub use raw::watch::watching;
+pub use raw::watch;
 #[doc(hidden)]
 pub use raw::{Loan, Unavailable};
 

@@ -25,7 +25,9 @@
 mod guard;
 mod library;
 mod limits;
+mod marks;
 mod sandbox;
+mod tokens;
 
 pub use limits::{LimitReached, Limits};
 pub use sandbox::Sandbox;
@@ -35,5 +37,7 @@ pub use sandbox::Sandbox;
 pub mod __private {
     pub use crate::guard::Guard;
     pub use crate::library::{CHUNK, run_part};
+    pub use crate::marks::METER;
     pub use crate::sandbox::{guard, shared};
+    pub use crate::tokens::{Class, Token, tokens};
 }

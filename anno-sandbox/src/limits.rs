@@ -15,12 +15,13 @@ use anno_core::words::size;
 pub struct Limits {
     pub(crate) memory: usize,
     pub(crate) time: Duration,
+    pub(crate) work: Option<u64>,
 }
 
 impl Limits {
-    /// 1 GiB of memory, and 30 seconds.
+    /// 1 GiB of memory, 30 seconds, and no budget of work.
     pub const fn new() -> Self {
-        Self { memory: 1 << 30, time: Duration::from_secs(30) }
+        Self { memory: 1 << 30, time: Duration::from_secs(30), work: None }
     }
 
     /// How many bytes Lua may hold.
@@ -29,9 +30,20 @@ impl Limits {
         self
     }
 
-    /// How long each [`run`](crate::Sandbox::run) may take.
+    /// How long each [`run`](crate::Sandbox::run) may take. With [`Duration::MAX`] there is no clock,
+    /// and scripts run faster.
     pub const fn time(mut self, limit: Duration) -> Self {
         self.time = limit;
+        self
+    }
+
+    /// How much work each [`run`](crate::Sandbox::run) may do. A unit is about one of Lua's instructions.
+    /// Unlike the time, it runs out at the same point on every machine.
+    ///
+    /// It counts the scripts that [`compile`](crate::Sandbox::compile) has made, and whatever those `load`.
+    /// Only the clock stops a loop in a chunk that the game has loaded through mlua.
+    pub const fn work(mut self, units: u64) -> Self {
+        self.work = Some(units);
         self
     }
 }
@@ -50,6 +62,8 @@ pub enum LimitReached {
     Memory(usize),
     /// They ran for longer than this.
     Time(Duration),
+    /// They did more than this many units of work.
+    Work(u64),
     /// They asked for something else that is too large. This says what.
     Other(String),
 }
@@ -61,6 +75,7 @@ impl fmt::Display for LimitReached {
                 write!(f, "the scripts need more than the memory limit of {}", size(*bytes))
             }
             Self::Time(limit) => write!(f, "the scripts ran past the time limit of {limit:?}"),
+            Self::Work(units) => write!(f, "the scripts used up the budget of {units} units of work"),
             Self::Other(message) => f.write_str(message),
         }
     }

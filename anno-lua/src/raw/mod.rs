@@ -23,7 +23,7 @@ mod source;
 mod stack;
 pub(crate) mod tree;
 #[cfg(any(feature = "lua54", feature = "lua55"))]
-pub(crate) mod watch;
+pub mod watch;
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 

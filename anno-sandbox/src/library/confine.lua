@@ -1,7 +1,7 @@
 -- Takes away what reaches outside the state, and keeps scripts from outliving a limit.
 local host, shared = ...
 local error, format, sub, tointeger, type = error, string.format, string.sub, math.tointeger, type
-local is_halted, tonumber = host.is_halted, tonumber
+local concat, is_halted, tonumber = table.concat, host.is_halted, tonumber
 
 dofile, loadfile, string.dump = nil, nil, nil
 
@@ -74,6 +74,7 @@ end
 local function checked_create(body)
   -- Each coroutine counts its instructions from 0, so a tree of short ones would never meet the hook.
   if is_halted() then error("a limit has been reached", 0) end
+  shared.spend(50)
   return (create(body))
 end
 coroutine.create = checked_create
@@ -121,6 +122,29 @@ function coroutine.wrap(body)
   return function(...) return unwrapped(thread, checked_resume(thread, ...)) end
 end
 
+---`load` where there is a budget, which needs the whole text in order to mark it.
+---@param chunk string|function
+---@param name? string
+---@param ... table the environment
+---@return function?, string?
+local function load_marked(chunk, name, ...)
+  if type(chunk) == "function" then
+    local pieces = {}
+    repeat
+      shared.spend(16)
+      local ok, piece = unless_halted(pcall(chunk))
+      if not ok then return nil, piece end
+      if piece ~= nil and type(piece) ~= "string" then return nil, "reader function must return a string" end
+      pieces[#pieces + 1] = piece
+    until piece == nil or piece == ""
+    chunk, name = concat(pieces), name or "=(load)"
+  elseif type(chunk) ~= "string" then
+    error("bad argument #1 to 'load' (function expected, got " .. type(chunk) .. ")", 2)
+  end
+  shared.spend(200 + 8 * #chunk)
+  return unless_halted(shared.compile(chunk, name or chunk, ...))
+end
+
 ---Compiles text only, under a name that cannot pass for a file's.
 ---@param chunk string|function
 ---@param name? string
@@ -130,6 +154,12 @@ end
 function _G.load(chunk, name, _, ...)
   if type(name) == "string" then
     name = "=(load) " .. sub(name, 1, 40)
+  end
+  if host.has_budget then return load_marked(chunk, name, ...) end
+  if type(chunk) == "function" then
+    -- The reader may be a C function, in which no hook runs.
+    local read = chunk
+    chunk = function() return (read()) end
   end
   local compiled, problem = unless_halted(load(chunk, name, "t", ...))
   if not compiled then return nil, problem end

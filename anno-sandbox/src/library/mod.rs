@@ -3,6 +3,10 @@
 //! The Lua files beside this one make the changes. Each is given two tables: `host`, with what it needs
 //! from Rust, and `shared`, through which the files call each other.
 
+mod costs;
+mod maths;
+mod patterns;
+
 use std::sync::Arc;
 
 use anno_core::suggest;
@@ -15,12 +19,15 @@ use crate::guard::Guard;
 pub const CHUNK: &str = "[sandbox]";
 
 /// In this order, because each takes the originals that later ones replace.
-const PARTS: [&str; 5] = [
+const PARTS: [&str; 8] = [
+    include_str!("meter.lua"),
     include_str!("read_only.lua"),
     include_str!("steady.lua"),
     include_str!("order.lua"),
+    include_str!("costs.lua"),
     include_str!("tables.lua"),
     include_str!("confine.lua"),
+    include_str!("globals.lua"),
 ];
 
 /// Runs a Lua file of anno's own.
@@ -29,11 +36,15 @@ pub fn run_part(lua: &Lua, source: &str, arguments: impl IntoLuaMulti) -> mlua::
 }
 
 /// A state with the changed library, and its `shared` table.
-pub(crate) fn open(guard: &Arc<Guard>) -> mlua::Result<(Lua, Table)> {
+pub(crate) fn open(guard: &Arc<Guard>, is_for_play: bool) -> mlua::Result<(Lua, Table)> {
     let libraries = StdLib::COROUTINE | StdLib::MATH | StdLib::STRING | StdLib::TABLE | StdLib::UTF8;
     let lua = Lua::new_with(libraries, LuaOptions::new())?;
     fix_function_names(&lua)?;
     let (host, shared) = (host(&lua, guard)?, lua.create_table()?);
+    host.set("is_for_play", is_for_play)?;
+    if is_for_play {
+        maths::replace(&lua)?;
+    }
     for part in PARTS {
         run_part(&lua, part, (&host, &shared))?;
     }
@@ -66,6 +77,7 @@ fn host(lua: &Lua, guard: &Arc<Guard>) -> mlua::Result<Table> {
     ])?;
     host.set("views", anno_lua::view::table_functions(lua)?)?;
     host.set("memory_limit", guard.limits.memory)?;
+    costs::add_to(&host, lua, guard)?;
     Ok(host)
 }
 

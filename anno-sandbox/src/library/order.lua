@@ -5,9 +5,10 @@
 --
 -- That scan would make a loop around `next(t)` quadratic. So a large table that is started far more often
 -- than it is walked becomes "settled": its known keys keep their places, and new ones join at the end.
-local _, shared = ...
+local host, shared = ...
 local error, rawget, type, move, sort = error, rawget, type, table.move, table.sort
 local raw_next, raw_pairs, getmetatable, contents = next, pairs, shared.raw_getmetatable, shared.contents
+local spend = shared.spend
 
 local SMALL = 32 -- A table of this many keys never settles.
 local FREE_SCANS = 16 -- A larger one settles after about this many starts that walk nowhere.
@@ -32,6 +33,17 @@ local orders = shared.raw_setmetatable({}, { __mode = "k" })
 ---Small tables that have gained no key since their first walk need no Order.
 ---@type table<table, Successors>
 local small_orders = shared.raw_setmetatable({}, { __mode = "k" })
+
+-- A save would lose how a table has been walked. Saves are made between runs, so each run starts afresh.
+if host.is_for_play then
+  function shared.forget_last_run()
+    if raw_next(orders) then orders = shared.raw_setmetatable({}, { __mode = "k" }) end
+    if raw_next(small_orders) then small_orders = shared.raw_setmetatable({}, { __mode = "k" }) end
+  end
+end
+
+---What sorting costs for each key.
+local SORTING = 16
 
 ---@param keys any[]
 ---@return Key[]
@@ -76,6 +88,7 @@ end
 local function rebuild(t, order, extra)
   local old, keys = order.keys, { extra }
   for key in raw_next, t do keys[#keys + 1] = key end
+  spend(#keys * SORTING)
   order.keys, order.places, order.head = sorted(keys), nil, 1
   for place = 1, #old do
     if rawget(t, old[place]) == nil then order.retired[old[place]] = END end
@@ -97,6 +110,7 @@ end
 ---@param order Order
 ---@param extra? Key
 local function scan(t, order, extra)
+  spend(#order.keys)
   order.reach = nil
   if #order.keys == 0 and not order.settled then return rebuild(t, order, extra) end
   local places, head, added = places_of(order), order.head, { extra }
@@ -104,6 +118,7 @@ local function scan(t, order, extra)
     if (places[key] or 0) < head then added[#added + 1] = key end
   end
   if #added == 0 then return end
+  spend(#added * SORTING)
   if order.settled then append(order, sorted(added)) else rebuild(t, order, extra) end
 end
 

@@ -1,5 +1,5 @@
 -- Hides addresses, the sign of NaN, the random seed and the garbage collector.
-local _, shared = ...
+local host, shared = ...
 local error, select, type = error, select, type
 local find, format, gsub, sub = string.find, string.format, string.gsub, string.sub
 local abs, concat, pack, unpack = math.abs, table.concat, table.pack, table.unpack
@@ -13,10 +13,12 @@ end
 local HAS_ADDRESS = { table = true, ["function"] = true, thread = true, userdata = true }
 local serials, last_serial = setmetatable({}, { __mode = "k" }), 0
 
----Stands in for an address: values are numbered as they are first shown.
+---Stands in for an address: values are numbered as they are first shown. A save would lose those
+---numbers, so during play all are 0.
 ---@param value any
 ---@return string
 local function address(value)
+  if host.is_for_play then return "0x00000000" end
   if not serials[value] then
     last_serial = last_serial + 1
     serials[value] = last_serial
@@ -50,6 +52,7 @@ end
 ---@return string
 function string.format(template, ...)
   local a, b, c = ...
+  if type(template) == "string" and #template > 256 then shared.spend(#template // 4) end
   if type(template) ~= "string"
     or select("#", ...) <= 3 and is_steady(a) and is_steady(b) and is_steady(c) and not find(template, "%%[-%d]*p")
   then
@@ -79,6 +82,7 @@ end
 ---@param ... any
 function print(...)
   local values = pack(...)
+  shared.spend(100 + values.n)
   for index = 1, values.n do values[index] = tostring(values[index]) end
   shared.print(concat(values, "\t"))
 end

@@ -4,7 +4,8 @@
 -- with and without an observer, so that even the error messages are the same.
 local host, shared = ...
 local error, getmetatable, rawget, tonumber, type = error, shared.raw_getmetatable, rawget, tonumber, type
-local raw_next, contents = shared.raw_next, shared.contents
+local raw_next, contents, select = shared.raw_next, shared.contents, select
+local spend, spend_on_range, with_fixed_length = shared.spend, shared.spend_on_range, shared.with_fixed_length
 -- A view of the game's data can refuse a value, so it has functions of its own that change all or nothing.
 local views = host.views
 -- Each original keeps its name, which Lua's own messages about bad arguments quote.
@@ -64,12 +65,26 @@ function shared.find_weak_metatable()
   return first, "__mode" .. COLLECTOR
 end
 
+---Pays for shifting the items from `place` on, and gives the list to hand to Lua's function.
+---@param name string
+---@param list any
+---@param place any
+---@return any
+local function shifting(name, list, place)
+  local fixed, length = with_fixed_length(list)
+  -- Lua refuses any other place.
+  if (tonumber(place) or 0) >= 1 then spend_on_range(name, place, length) end
+  return fixed
+end
+
 ---@param list table
 ---@param ... any a value, or a place and a value
 function table.insert(list, ...)
+  local target = list
+  if select("#", ...) == 2 then target = shifting("table.insert", list, ...) end
   if type(list) == "userdata" and views.is_view(list) then return views.insert(list, ...) end
   local token = shared.observer and shared.observer.before(list)
-  insert(list, ...)
+  insert(target, ...)
   if token then shared.observer.inserted(token, ...) end
 end
 
@@ -77,9 +92,11 @@ end
 ---@param ... integer the place
 ---@return any
 function table.remove(list, ...)
+  local target = list
+  if ... ~= nil then target = shifting("table.remove", list, ...) end
   if type(list) == "userdata" and views.is_view(list) then return views.remove(list, ...) end
   local token = shared.observer and shared.observer.before(list)
-  local removed = remove(list, ...)
+  local removed = remove(target, ...)
   if token then shared.observer.list_changed(token) end
   return removed
 end
@@ -91,10 +108,7 @@ end
 ---@param to? table
 ---@return table
 function table.move(from, first, last, place, to)
-  -- It can loop in C, where nothing stops it, without using any memory.
-  if (tonumber(last) or 0) + 0.0 - (tonumber(first) or 0) > host.memory_limit // 16 then
-    shared.halt("table.move: the range has more items than the memory limit allows")
-  end
+  spend_on_range("table.move", first, last)
   if to == nil then to = from end
   if type(to) == "userdata" and views.is_view(to) then return views.move(from, first, last, place, to) end
   local token = shared.observer and shared.observer.before(to)
@@ -122,8 +136,10 @@ local function sort(list, before)
   end
   before = before or less
   local count, from, to, width = #list, {}, {}, 1
+  spend(2.0 * count)
   for index = 1, count do from[index] = list[index] end
   while width < count do
+    spend(8.0 * count)
     for start = 1, count, 2 * width do
       local middle, stop = start + width, start + 2 * width
       if stop > count then stop = count + 1 end
@@ -144,6 +160,9 @@ local function sort(list, before)
 end
 table.sort = sort
 
+---How many entries `copy` has copied. They are paid for at the end, since it goes in the order of hashes.
+local entries = 0
+
 ---@param value table
 ---@param copies table<table, table>
 ---@return table
@@ -152,6 +171,7 @@ local function copy(value, copies)
   local result = {}
   copies[value] = result
   for key, item in raw_next, contents[value] or value do
+    entries = entries + 1
     result[key] = type(item) == "table" and copy(item, copies) or item
   end
   local metatable = getmetatable(value)
@@ -173,7 +193,9 @@ end
 function table.deepcopy(value)
   if type(value) ~= "table" then return value end
   local copies = {}
+  entries = 0
   local result = copy(value, copies)
+  spend(8 * entries)
   if shared.observer then shared.observer.copied(copies) end
   return result
 end

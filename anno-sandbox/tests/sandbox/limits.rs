@@ -51,6 +51,13 @@ fn no_script_outlasts_the_time_limit() {
         "while true do pcall(function() while true do end end) end",
         "coroutine.wrap(function() local _ <close> = closing(function() while true do end end) while true do end end)()",
         "local function tree(n) if n > 0 then coroutine.wrap(tree)(n - 1) coroutine.wrap(tree)(n - 1) end end tree(60)",
+        "string.find(('a'):rep(100), ('a*'):rep(50) .. 'b')",
+        "while true do pcall(string.gsub, ('('):rep(1e6), '%b()', '') end",
+        "for _ in ('a'):rep(1e6):gmatch('.-b') do end",
+        "(('a'):rep(2e6)):find(('a'):rep(1e6) .. 'b', 1, true)",
+        "local s = ('x'):rep(1e8) while true do local _ = s .. s end",
+        "local t = {} while true do table.move(t, 1, 1e6, 2) end",
+        "load(coroutine.wrap(function() while true do coroutine.yield(' ') end end))",
         "kept = coroutine.create(function() local _ <close> = closing(function() while true do end end) while true do end end)
          coroutine.resume(kept)",
     ] {

@@ -1,7 +1,9 @@
 //! The sandbox as a game uses it. What mods see of it is tested through the `factory` binary.
 
+mod budget;
 mod limits;
 mod order;
+mod play;
 
 use anno::lua::mlua::{FromLuaMulti, Lua};
 use anno::sandbox::{Limits, Sandbox};

@@ -22,17 +22,9 @@ fn a_loop_stops_at_the_time_limit_however_it_hides() {
         "xpcall(error, function() while true do end end)",
         "while true do coroutine.resume(coroutine.create(function() while true do end end)) end",
         "while true do load(function() while true do end end) end",
+        "string.find(('a'):rep(100), ('a*'):rep(50) .. 'b')",
     ];
     all_fail(&loops, ["--time-limit", "2"], &["the time limit of 2s", "data.lua"]);
-}
-
-#[test]
-fn a_call_that_no_hook_interrupts_stops_at_the_time_limit() {
-    let calls = [
-        "string.find(('a'):rep(100), ('a*'):rep(50) .. 'b')",
-        "table.insert(setmetatable({}, {__len = function() return 1 << 60 end}), 1, 1)",
-    ];
-    all_fail(&calls, ["--time-limit", "2"], &["the time limit of 2s", "cannot be interrupted", "data.lua"]);
 }
 
 #[test]
@@ -40,6 +32,7 @@ fn other_runaways_fail_at_once() {
     for (source, message) in [
         ("string.rep('', 1 << 60)", "repeats are more than the memory limit allows"),
         ("table.move({}, 1, 1 << 60, 2)", "more items than the memory limit allows"),
+        ("table.insert(setmetatable({}, {__len = function() return 1 << 60 end}), 1, 1)", "more items than"),
         ("setmetatable({}, {__gc = function() while true do end end})", "__gc is refused"),
         ("local function f() return 1 + f() end f()", "stack overflow"),
         ("local function f() string.gsub('a', 'a', f) end f()", "stack overflow"),

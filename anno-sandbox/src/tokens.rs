@@ -1,9 +1,10 @@
 //! Splits Lua source into tokens. Checking it is left to Lua.
+#![allow(missing_docs)]
 
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Class {
+pub enum Class {
     Name,
     Text,
     Number,
@@ -12,10 +13,10 @@ pub(crate) enum Class {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Token<'a> {
-    pub(crate) class: Class,
-    pub(crate) text: &'a str,
-    pub(crate) span: Range<usize>,
+pub struct Token<'a> {
+    pub class: Class,
+    pub text: &'a str,
+    pub span: Range<usize>,
 }
 
 const KEYWORDS: [&str; 22] = [
@@ -25,7 +26,7 @@ const KEYWORDS: [&str; 22] = [
 
 const LONG_SYMBOLS: [&str; 10] = ["...", "..", "::", "==", "~=", "<=", ">=", "<<", ">>", "//"];
 
-pub(crate) fn tokens(source: &str) -> impl Iterator<Item = Token<'_>> {
+pub fn tokens(source: &str) -> impl Iterator<Item = Token<'_>> {
     let mut rest = source;
     std::iter::from_fn(move || {
         rest = skip_blanks(rest);
