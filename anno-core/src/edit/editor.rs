@@ -8,7 +8,7 @@ use super::undo::Undo;
 use crate::erased::{CompoundRef, Dynamic, PartMut, View, ViewMut};
 use crate::log::Draft;
 use crate::read::{
-    Context, Driver, Peek, Reader, Slot, Source, State, Target, Token, newtype_mode, preset_in_place,
+    Driver, Peek, Reader, Slot, Source, State, Surroundings, Target, Token, newtype_mode, preset_in_place,
 };
 use crate::reflect::Compound;
 use crate::shape::{Fields, Found, Kind, Layout, Mode, Preset, Shape};
@@ -311,7 +311,7 @@ impl Editor<'_> {
             other => other,
         };
         let mut slot = InPlace { compound, editor: Self { action, keep: true, ..self }, undos: Vec::new() };
-        let ok = reader.fields(fields, Context { mode, tagged, patch: true }, &mut [&mut slot]);
+        let ok = reader.fields(fields, Surroundings { mode, tagged, patch: true }, &mut [&mut slot]);
         let undo = Undo::Many(slot.undos);
         if ok {
             return Some(undo);

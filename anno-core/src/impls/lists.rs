@@ -165,7 +165,7 @@ macro_rules! growable {
         }
 
         #[diagnostic::do_not_recommend]
-        impl<T, $($generics)*> __private::List for $ty {}
+        impl<T, $($generics)*> __private::VariableList for $ty {}
     };
 }
 
@@ -177,7 +177,7 @@ growable!([const N: usize] smallvec::SmallVec<[T; N]>, "SmallVec", push, pop);
 sequence!([] Box<[T]>, "slice", None, |reader, mode| Vec::__read(reader, mode).map(Vec::into_boxed_slice), {});
 
 #[diagnostic::do_not_recommend]
-impl<T> __private::List for Box<[T]> {}
+impl<T> __private::VariableList for Box<[T]> {}
 
 sequence!([const N: usize] [T; N], "array", Some(N), |reader, mode| {
     let mut array = ArrayBuilder { items: [const { None }; N], len: 0 };

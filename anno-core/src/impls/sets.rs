@@ -84,7 +84,7 @@ macro_rules! set {
         }
 
         #[diagnostic::do_not_recommend]
-        impl<T, $($hasher)?> __private::List for $ty {}
+        impl<T, $($hasher)?> __private::VariableList for $ty {}
         #[diagnostic::do_not_recommend]
         impl<T: Lenient, $($hasher)?> Lenient for $ty {}
     };

@@ -5,7 +5,7 @@ use core::marker::PhantomData;
 use core::num::{Saturating, Wrapping};
 
 use crate::__private::{
-    Compound, Driver, Itself, Lenient, List, Name, Number, Part, PartMut, RangeOf, Record,
+    Compound, Driver, Itself, Lenient, Name, Number, Part, PartMut, RangeOf, Record, VariableList,
 };
 use crate::Reflect;
 use crate::erased::{View, ViewMut};
@@ -44,7 +44,7 @@ impl<T: Reflect> Reflect for Option<T> {
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: List> List for Option<T> {}
+impl<T: VariableList> VariableList for Option<T> {}
 #[diagnostic::do_not_recommend]
 impl<T: Lenient> Lenient for Option<T> {}
 #[diagnostic::do_not_recommend]
@@ -165,7 +165,7 @@ macro_rules! pointer {
         }
 
         #[diagnostic::do_not_recommend]
-        impl<T: List> List for $pointer<T> {}
+        impl<T: VariableList> VariableList for $pointer<T> {}
         #[diagnostic::do_not_recommend]
         impl<T: Lenient> Lenient for $pointer<T> {}
     };

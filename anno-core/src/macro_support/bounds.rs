@@ -60,7 +60,7 @@ impl<T: Default> Skipped for T {
     label = "this attribute is for a list of any length",
     note = "make the field a `Vec`, `VecDeque`, `SmallVec` or set, or remove the attribute"
 )]
-pub trait List {
+pub trait VariableList {
     /// Does nothing; naming it is the check.
     fn __check() {}
 }

@@ -5,7 +5,8 @@ use super::fields::Seen;
 use super::slots::preset;
 use crate::shape::{Fields, Preset};
 
-pub(super) fn fill_presets(root: &'static Fields, mut seen: Seen, slots: &mut [&mut dyn Slot]) {
+#[inline(never)]
+pub(super) fn fill_presets(root: &'static Fields, seen: &mut Seen, slots: &mut [&mut dyn Slot]) {
     each_preset(root, 0, &mut |slot, default| {
         if seen.insert(slot) {
             preset(slots, root, slot, default);

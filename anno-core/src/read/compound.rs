@@ -4,9 +4,9 @@ use alloc::format;
 
 use super::expect::{Class, expected, may_accept, newtype_mode, unknown_name};
 use super::fields::is_comment;
-use super::reference_union::Landing;
+use super::reference_union::{Landing, leads_to};
 use super::table::TableKind;
-use super::{Context, Driver, Mode, Order, Reader, References, Target};
+use super::{Driver, Mode, Order, Reader, References, Surroundings, Target};
 use crate::erased::Dynamic;
 use crate::log::{Choices, Draft};
 use crate::reflect::Compound;
@@ -66,20 +66,26 @@ impl Reader<'_> {
             }
             Tagging::Tag(tag) => (self.tagged_variant(shape, choices, tag))
                 .is_some_and(|variant| self.build(shape, variant, Mode::PLAIN, Some(choices), out)),
-            Tagging::Adjacent { tag, .. } => {
-                self.tagged_variant(shape, choices, tag).is_some_and(|variant| {
-                    let fields = shape.variant_fields(variant);
-                    let context = Context { mode: Mode::PLAIN, tagged: None, patch: false };
-                    let value = out.build(variant, &mut |slots| {
-                        self.state.spend_memory(fields.boxed)
-                            && self.adjacent(choices, variant, false, &mut |reader| {
-                                reader.fields(fields, context, slots)
-                            })
-                    });
-                    value.is_some_and(|value| self.validate(shape, fields, value))
-                })
-            }
+            Tagging::Adjacent { tag, .. } => (self.tagged_variant(shape, choices, tag))
+                .is_some_and(|variant| self.build_from_content(shape, choices, variant, out)),
         }
+    }
+
+    #[inline(never)]
+    fn build_from_content(
+        &mut self,
+        shape: &'static Shape,
+        choices: &'static Enum,
+        variant: usize,
+        out: &mut dyn Build,
+    ) -> bool {
+        let fields = shape.variant_fields(variant);
+        let around = Surroundings { mode: Mode::PLAIN, tagged: None, patch: false };
+        let value = out.build(variant, &mut |slots| {
+            self.state.spend_memory(fields.boxed)
+                && self.adjacent(choices, variant, false, &mut |reader| reader.fields(fields, around, slots))
+        });
+        value.is_some_and(|value| self.validate(shape, fields, value))
     }
 
     #[inline(always)]
@@ -91,11 +97,11 @@ impl Reader<'_> {
         tagged: Option<&'static Enum>,
         out: &mut dyn Build,
     ) -> bool {
-        let (fields, context) = (shape.variant_fields(variant), Context { mode, tagged, patch: false });
+        let (fields, around) = (shape.variant_fields(variant), Surroundings { mode, tagged, patch: false });
         if fields.boxed != 0 && !self.state.spend_memory(fields.boxed) {
             return false;
         }
-        let value = out.build(variant, &mut |slots| self.fields(fields, context, slots));
+        let value = out.build(variant, &mut |slots| self.fields(fields, around, slots));
         value.is_some_and(|value| self.validate(shape, fields, value))
     }
 
@@ -206,11 +212,10 @@ impl Reader<'_> {
         let is_forced = matches!(self.state.references, References::Landing(_));
         let mut candidates = indices.filter(|&index| {
             let fields = choices.variants()[index].fields();
-            if let Landing::In(wanted) = landing {
-                let targets = fields.reference_targets();
-                if is_forced || !targets.is_empty() {
-                    return targets.iter().any(|target| target.id() == wanted.id());
-                }
+            if let Landing::In(wanted) = landing
+                && let Some(verdict) = leads_to(fields, wanted, is_forced)
+            {
+                return verdict;
             }
             match is_unit(index) {
                 true => class == Class::Text && unit == Some(index),

@@ -15,7 +15,7 @@ use crate::{ProblemKind, Segment, UnknownKeys, words};
 
 /// What surrounds a group of fields.
 #[derive(Clone, Copy)]
-pub(crate) struct Context {
+pub(crate) struct Surroundings {
     pub(crate) mode: Mode,
     /// The enum whose tag stands among the fields.
     pub(crate) tagged: Option<&'static Enum>,
@@ -76,12 +76,12 @@ impl Reader<'_> {
     pub(crate) fn fields(
         &mut self,
         fields: &'static Fields,
-        context: Context,
+        around: Surroundings,
         slots: &mut [&mut dyn Slot],
     ) -> bool {
-        let in_place = context.patch || fields.default.is_some();
+        let in_place = around.patch || fields.default.is_some();
         if let (Layout::Newtype, [field]) = (fields.layout(), fields.declared()) {
-            let mode = newtype_mode(fields, field, context.mode);
+            let mode = newtype_mode(fields, field, around.mode);
             return fill(slots, in_place, self, &Target { field, mode, fields, slot: 0 });
         }
         let kind = match TableKind::of(self.source.value()) {
@@ -93,7 +93,7 @@ impl Reader<'_> {
         if !self.enter_in_place(&mut open, Order::Any) {
             return false;
         }
-        let mode = fields.shared_mode(context.mode);
+        let mode = fields.shared_mode(around.mode);
         let (mut seen, mut strays) = (Seen::default(), Strays::default());
         let (mut required, mut repeated, mut ok) = (0, false, true);
 
@@ -105,8 +105,8 @@ impl Reader<'_> {
         }
         while let Some(key) = self.next_key(&mut open) {
             let Some(Found { field, slot, lenient }) = find(fields, key, kind) else {
-                let stray = classify(key, kind, fields, context);
-                self.stray(stray, fields, context, &open, &mut strays);
+                let stray = classify(key, kind, fields, around);
+                self.stray(stray, fields, around, &open, &mut strays);
                 continue;
             };
             if seen.insert(slot) {
@@ -129,17 +129,17 @@ impl Reader<'_> {
             return false;
         }
         if repeated || strays.tags > 1 {
-            self.report_repeated_fields(fields, context, &open);
+            self.report_repeated_fields(fields, around, &open);
             ok = false;
         }
-        if required < fields.required && !context.patch {
-            self.report_missing(fields, seen, kind);
+        if required < fields.required && !around.patch {
+            self.report_missing(fields, &mut seen, kind);
             ok = false;
-        } else if fields.has_overrides && !context.patch {
-            fill_presets(fields, seen, slots);
+        } else if fields.has_overrides && !around.patch {
+            fill_presets(fields, &mut seen, slots);
         }
-        if fields.has_rest && !self.state.log.is_stopped() {
-            ok &= self.rest(fields, context, &open, strays.for_rest, slots);
+        if fields.has_rest {
+            ok &= self.rest(fields, around, &open, strays.for_rest, slots);
         }
         ok && !strays.failed
     }
@@ -176,7 +176,7 @@ impl Reader<'_> {
         &mut self,
         stray: Stray,
         fields: &'static Fields,
-        context: Context,
+        around: Surroundings,
         open: &Open,
         strays: &mut Strays,
     ) {
@@ -210,7 +210,7 @@ impl Reader<'_> {
             }
             Stray::Item | Stray::Unknown => {
                 strays.misfits += usize::from(matches!(stray, Stray::Item));
-                let known = Choices::Keys(fields, context.tagged.and_then(Enum::tag));
+                let known = Choices::Keys(fields, around.tagged.and_then(Enum::tag));
                 (!fields.allows_unknown()).then(|| self.unknown_key(known, open))
             }
         };
@@ -235,19 +235,19 @@ impl Reader<'_> {
     }
 
     #[cold]
-    fn report_repeated_fields(&mut self, fields: &'static Fields, context: Context, open: &Open) {
+    fn report_repeated_fields(&mut self, fields: &'static Fields, around: Surroundings, open: &Open) {
         self.report_repeats(open, &[], &|segment| {
             let key = Token::from(segment);
             match find(fields, key, open.kind) {
                 Some(found) => Some(Segment::position(found.slot).into()),
-                None => matches!(classify(key, open.kind, fields, context), Stray::Tag | Stray::OwnTag)
+                None => matches!(classify(key, open.kind, fields, around), Stray::Tag | Stray::OwnTag)
                     .then(|| Step::Name(String::new())),
             }
         });
     }
 
     #[cold]
-    fn report_missing(&mut self, fields: &'static Fields, mut seen: Seen, kind: TableKind) {
+    fn report_missing(&mut self, fields: &'static Fields, seen: &mut Seen, kind: TableKind) {
         for (flat, position) in fields.flat().iter().zip(kind.first_index()..) {
             if flat.is_required() && seen.insert(flat.found.slot) {
                 let (what, segment) = match fields.layout() {
@@ -272,21 +272,19 @@ fn find(fields: &'static Fields, key: Token<'_>, kind: TableKind) -> Option<Foun
 }
 
 #[inline(always)]
-fn classify(key: Token<'_>, kind: TableKind, fields: &'static Fields, context: Context) -> Stray {
+fn classify(key: Token<'_>, kind: TableKind, fields: &'static Fields, around: Surroundings) -> Stray {
     match key.as_bytes() {
-        Some(key) if context.tagged.is_some_and(|choices| choices.is_tag(key)) => Stray::Tag,
-        _ => classify_unusual(key, kind, fields, context),
+        Some(key) if around.tagged.is_some_and(|choices| choices.is_tag(key)) => Stray::Tag,
+        _ => classify_unusual(key, kind, fields, around),
     }
 }
 
 #[inline(never)]
-fn classify_unusual(key: Token<'_>, kind: TableKind, fields: &'static Fields, context: Context) -> Stray {
+fn classify_unusual(key: Token<'_>, kind: TableKind, fields: &'static Fields, around: Surroundings) -> Stray {
     match key.as_bytes() {
         Some(key) if fields.is_own_tag(key) => Stray::OwnTag,
         Some(key) if is_comment(key, kind) || fields.allows_key(key, false) => Stray::PassedOver,
-        _ if fields.has_rest && (RestOf { fields, tagged: context.tagged }).takes(key, kind) => {
-            Stray::ForRest
-        }
+        _ if fields.has_rest && (RestOf { fields, tagged: around.tagged }).takes(key, kind) => Stray::ForRest,
         None if matches!(key, Token::Int(_)) => Stray::Item,
         _ => Stray::Unknown,
     }

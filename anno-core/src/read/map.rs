@@ -46,7 +46,7 @@ impl Reader<'_> {
         let (mut repeats, mut ok) = (Vec::new(), true);
         let is_wanted = |key: Token<'_>| rest.is_none_or(|rest| rest.takes(key, kind));
         while let Some(key) = self.next_key(&mut open) {
-            if !is_wanted(key) {
+            if rest.is_some() && !is_wanted(key) {
                 self.skip();
                 continue;
             }

@@ -7,7 +7,7 @@
 //! use anno::read::{Token, from_source};
 //!
 //! // A scalar token is the smallest source.
-//! let read = |token| from_source::<u8>(&mut { token }, &anno::Options::new());
+//! let read = |mut token: Token<'static>| from_source::<u8>(&mut token, &anno::Options::new());
 //! assert_eq!(read(Token::Float(7.0))?.value, 7);
 //! assert_eq!(read(Token::Int(300)).unwrap_err().to_string(), "expected an integer from 0 to 255, found 300");
 //! # Ok::<(), anno::Report>(())
@@ -38,7 +38,7 @@ pub(crate) use choice::Peek;
 #[doc(hidden)]
 pub use compound::read_compound;
 pub(crate) use expect::{may_be_null, newtype_mode};
-pub(crate) use fields::Context;
+pub(crate) use fields::Surroundings;
 pub(crate) use list::ListBuilder;
 pub(crate) use map::{find_key, key_from_segment};
 pub(crate) use prototypes::{References, name_mismatch};

@@ -6,7 +6,7 @@ use super::{Reader, References, State, Token};
 use crate::erased::{Collection, Dynamic, Map, View};
 use crate::log::Draft;
 use crate::names::compare_names;
-use crate::shape::{Mode, Shape};
+use crate::shape::{Fields, Mode, Shape};
 use crate::{Options, Report};
 
 /// What is known of the name that a union of references is being read from.
@@ -55,6 +55,14 @@ impl Reader<'_> {
         };
         picked.map_or_else(Landing::Nowhere, Landing::In)
     }
+}
+
+/// Whether a variant refers to `wanted`. It is `None` for a variant that is no reference, which may
+/// still be read unless the union `is_forced` to land there.
+#[inline(never)]
+pub(super) fn leads_to(variant: &Fields, wanted: &Shape, is_forced: bool) -> Option<bool> {
+    let targets = variant.reference_targets();
+    (is_forced || !targets.is_empty()).then(|| targets.iter().any(|target| target.id() == wanted.id()))
 }
 
 /// Makes `union` the variant that refers to `name` among the prototypes of type `target`.

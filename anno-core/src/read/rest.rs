@@ -5,7 +5,7 @@
 
 use super::slots::fill;
 use super::table::{Open, TableKind};
-use super::{Context, Mode, Reader, Slot, Target, Token};
+use super::{Mode, Reader, Slot, Surroundings, Target, Token};
 use crate::log::Choices;
 use crate::path::Step;
 use crate::shape::{Enum, Fields, Found, is_comment_key};
@@ -18,6 +18,7 @@ pub(super) struct RestOf {
 }
 
 impl RestOf {
+    #[inline(never)]
     pub(super) fn takes(self, key: Token<'_>, kind: TableKind) -> bool {
         match (key, key.as_text()) {
             (Token::Int(_), _) => kind != TableKind::List && !self.fields.is_positional(),
@@ -33,20 +34,23 @@ impl Reader<'_> {
     pub(super) fn rest(
         &mut self,
         fields: &'static Fields,
-        context: Context,
+        around: Surroundings,
         finished: &Open,
         left: usize,
         slots: &mut [&mut dyn Slot],
     ) -> bool {
         let Some(Found { field, slot, lenient }) = fields.find_rest() else { return true };
         // With no entries, only a check or a default that is not empty could tell the difference.
-        if left == 0 && (context.patch || (field.check.is_none() && fields.is_plainly_defaulted())) {
+        if left == 0 && (around.patch || (field.check.is_none() && fields.is_plainly_defaulted())) {
             return true;
         }
+        if self.state.log.is_stopped() {
+            return false;
+        }
         self.source.rewind(finished.cursor.start);
-        self.state.rest = Some(RestOf { fields, tagged: context.tagged });
+        self.state.rest = Some(RestOf { fields, tagged: around.tagged });
         let target = Target { field, mode: Mode::lenient_if(field.mode, lenient), fields, slot };
-        let ok = fill(slots, context.patch || fields.default.is_some(), self, &target);
+        let ok = fill(slots, around.patch || fields.default.is_some(), self, &target);
         self.state.rest = None;
         ok
     }

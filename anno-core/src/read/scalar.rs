@@ -52,6 +52,7 @@ impl Reader<'_> {
     }
 
     /// The variant of a `numbered` enum.
+    #[inline(never)]
     pub(super) fn numbered(&mut self, shape: &Shape, choices: &Enum) -> Option<usize> {
         let token = unquoted(self.source.value(), Mode::PLAIN, self.state);
         let number = number::integer(token, i64::MIN.into(), i64::MAX as u128).map(|bits| bits as i64);

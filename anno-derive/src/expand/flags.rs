@@ -87,8 +87,8 @@ pub(super) fn flags(attrs: &Attrs) -> Flags {
 /// Each trait that a field's type must have, and where the attribute that asks for it stands.
 pub(super) fn needs(attrs: &Attrs) -> impl Iterator<Item = (Span, Ident)> {
     let needs = [
-        (&attrs.single_or_list, "List"),
-        (&attrs.sparse, "List"),
+        (&attrs.single_or_list, "VariableList"),
+        (&attrs.sparse, "VariableList"),
         (&attrs.lenient, "Lenient"),
         (&attrs.name, "Name"),
         (&attrs.rest, "TakesRest"),

@@ -141,3 +141,19 @@ fn generic_types_read_and_write() -> Result<(), reflection::Report> {
     assert_eq!(written(&Data { spark })?, r#"{"spark": {"a": {"body": [], "next": "a"}}}"#);
     Ok(())
 }
+
+/// A marker asks nothing of its parameter.
+#[derive(Reflect)]
+#[anno(crate = reflection)]
+pub struct Marked<T, U> {
+    marker: PhantomData<fn(T) -> Vec<T>>,
+    #[anno(required)]
+    pair: (PhantomData<T>, U),
+}
+
+#[test]
+fn a_marker_needs_no_reflected_parameter() -> Result<(), reflection::Report> {
+    let marked = Marked::<core::cell::Cell<u8>, _> { marker: PhantomData, pair: (PhantomData, 1) };
+    assert_eq!(crate::written(&marked)?, r#"{"pair": [null, 1]}"#);
+    Ok(())
+}

@@ -174,3 +174,13 @@ fn a_fraction_is_cut_from_its_text() {
         at_1("1e99999999999999999999").read::<Cut>().is_err() && lua("{[1.5] = 1}").read::<Cut>().is_err()
     );
 }
+
+#[test]
+fn truncation_reaches_into_the_standard_number_types() {
+    use std::num::{NonZeroU8, Wrapping};
+    #[derive(Reflect, Debug, PartialEq)]
+    #[anno(transparent)]
+    struct Cut(#[anno(truncate)] (NonZeroU8, Wrapping<u8>));
+    reads(&[lua("{1.5, 2.5}")], Cut((NonZeroU8::MIN, Wrapping(2))));
+    assert!(lua("{0.5, 2}").read::<Cut>().is_err());
+}
