@@ -49,7 +49,7 @@ pub(crate) struct Directory {
 }
 
 impl Directory {
-    pub(crate) fn new(tables: Vec<NameTable>) -> Self {
+    pub(crate) fn new(root: &'static Shape, tables: Vec<NameTable>) -> Self {
         let (mut families, mut order) = (HashMap::new(), Vec::new());
         for (position, table) in tables.iter().enumerate() {
             for shape in table.shape.families() {
@@ -67,11 +67,9 @@ impl Directory {
             names_of_unions: BTreeMap::new(),
             clashes: BTreeMap::new(),
         };
-        for id in order {
-            if directory.families[&id].tables.len() > 1 {
-                directory.index(id);
-            }
-        }
+        order.retain(|id| directory.families[id].tables.len() > 1);
+        let only_kept = if order.is_empty() { Vec::new() } else { only_kept(root) };
+        order.into_iter().filter(|id| !only_kept.contains(id)).for_each(|id| directory.index(id));
         directory
     }
 
@@ -93,7 +91,7 @@ impl Directory {
         }
         given.sort_by(|a, b| a.kind.cmp(&b.kind));
         tables.append(&mut given);
-        Self::new(tables)
+        Self::new(root, tables)
     }
 
     fn index(&mut self, id: TypeId) {
@@ -205,6 +203,20 @@ impl Directory {
             self.tables.iter().rposition(|table| table.kind == kind && table.shape.id() == of.id());
         position.into_iter().flat_map(|position| self.clashes_at(position))
     }
+}
+
+/// The types of the kinds that a `rest` map keeps and that nothing refers to. Mods add such kinds without
+/// knowing of each other, so their names may repeat.
+fn only_kept(root: &'static Shape) -> Vec<TypeId> {
+    let shapes = root.reachable();
+    let rests = shapes.iter().flat_map(|shape| shape.all_fields()).filter(|field| field.is_rest());
+    let kept = rests.filter_map(|rest| match rest.shape().kind() {
+        Kind::Map(map) if let Kind::Prototypes(of) = map.value().kind() => Some(of.get().id()),
+        _ => None,
+    });
+    let is_target =
+        |id| shapes.iter().any(|shape| matches!(shape.kind(), Kind::Ref(to) if to.get().id() == id));
+    kept.filter(|&id| !is_target(id)).collect()
 }
 
 /// The problem of a name that none of `kinds` has. They are the kinds of the families `targets`.

@@ -52,7 +52,7 @@ pub(super) fn link_counting_from(
 ) -> Result<bool, Report> {
     let kinds = kinds_counting_from(data, first_index);
     let tables = kinds.iter().map(|kind| NameTable::new(kind.name(), kind.shape(), Some(kind.names.clone())));
-    let directory = Directory::new(tables.collect());
+    let directory = Directory::new(data.shape(), tables.collect());
     let mut log = Log::new(max_problems);
     for (position, kind) in kinds.iter().enumerate() {
         for clash in directory.clashes_at(position) {

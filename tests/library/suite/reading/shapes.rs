@@ -184,3 +184,17 @@ fn truncation_reaches_into_the_standard_number_types() {
     reads(&[lua("{1.5, 2.5}")], Cut((NonZeroU8::MIN, Wrapping(2))));
     assert!(lua("{0.5, 2}").read::<Cut>().is_err());
 }
+
+#[test]
+fn kept_kinds_share_names_unless_a_reference_could_mean_either() {
+    #[derive(Reflect, Debug)]
+    struct Data<R: Reflect> {
+        first: Option<Ref<R>>,
+        #[anno(rest)]
+        added: BTreeMap<String, Prototypes<Value>>,
+    }
+    let (input, options) = (lua("{art = {axe = 1}, tool = {axe = 2}}"), Options::new().link(true));
+    assert_eq!(input.read_with::<Data<u8>>(&options).unwrap().value.added.len(), 2);
+    let clash = r#"tool.axe: the name "axe" is taken in art, and a reference could mean either"#;
+    assert_eq!(lines(&input.report::<Data<Value>>(&options)), [clash]);
+}
