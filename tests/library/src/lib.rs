@@ -23,4 +23,16 @@ mod docs {
     struct Formats;
     #[doc = include_str!("../../../docs/types.md")]
     struct Types;
+
+    #[cfg(any(feature = "lua54", feature = "lua55"))]
+    mod mods {
+        #[doc = include_str!("../../../docs/mods.md")]
+        struct Loading;
+        #[doc = include_str!("../../../docs/content.md")]
+        struct Content;
+        #[doc = include_str!("../../../docs/settings.md")]
+        struct Settings;
+        #[doc = include_str!("../../../docs/reports.md")]
+        struct Reports;
+    }
 }
