@@ -39,6 +39,7 @@ pub struct Options {
     pub(crate) max_problems: usize,
     pub(crate) unknown_keys: UnknownKeys,
     pub(crate) denies_unknown_at_root: bool,
+    pub(crate) drops_comment_keys: bool,
     pub(crate) link: bool,
     raw_tables: bool,
     pub(crate) tiny_floats_as_zero: bool,
@@ -56,6 +57,7 @@ impl Options {
             max_problems: DEFAULT_MAX_PROBLEMS,
             unknown_keys: UnknownKeys::Deny,
             denies_unknown_at_root: false,
+            drops_comment_keys: false,
             link: false,
             raw_tables: false,
             tiny_floats_as_zero: false,
@@ -108,6 +110,14 @@ impl Options {
     #[doc(hidden)]
     pub const fn deny_unknown_at_root(mut self) -> Self {
         self.denies_unknown_at_root = true;
+        self
+    }
+
+    /// Drops the keys that begin with `//` from a free-form value too. The mod loader reads a content
+    /// file as one, before it knows which of its objects are structs.
+    #[doc(hidden)]
+    pub const fn drop_comment_keys(mut self) -> Self {
+        self.drops_comment_keys = true;
         self
     }
 

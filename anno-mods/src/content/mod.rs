@@ -118,6 +118,13 @@ impl Content {
         self
     }
 
+    /// The keys that a content file has for templates, beside a prototype's fields.
+    pub(crate) fn template_keys(&self) -> impl Iterator<Item = &str> {
+        let modifiers =
+            ["relative", "proportional", "extend", "delete"].into_iter().filter(|_| self.has_modifiers);
+        [&*self.parent_key, &*self.abstract_key].into_iter().chain(modifiers)
+    }
+
     /// The globs, or why one of them is wrong.
     pub(crate) fn globs(&self) -> Result<&GlobSet, &String> {
         let compile = || {

@@ -45,7 +45,9 @@ local function calculate(modifier, old, operand, field)
     return modifier == "relative" and old + operand or old * operand
   end
   -- 100 * 1.1 is not quite 110 in binary, which an integer field would refuse.
-  return field and field.is_integer and tointeger(tonumber(format("%.15g", rough)) or rough) or rough
+  if not (field and field.is_integer) then return rough end
+  local rounded = tonumber(format("%.15g", rough)) or rough
+  return tointeger(rounded) or rounded
 end
 
 ---@param list any[]

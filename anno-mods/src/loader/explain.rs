@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
-use anno_core::{Options, Path, Problem, ProblemKind, Report, Segment, UnknownKeys};
+use anno_core::{Options, Path, Problem, ProblemKind, Report, Segment, UnknownKeys, suggest};
 use anno_lua::definitions::source::index;
 use anno_lua::mlua::{self, Table};
 
@@ -74,6 +74,16 @@ fn describe(plan: &Plan, problem: &Problem) -> Diagnostic {
             let (root, kind) = (&plan.config.root, index(kind));
             diagnostic
                 .help(format!("a prototype is filed under its name: write `{root}{kind}[name] = {{..}}`"))
+        }
+        [Segment::Name(_), Segment::Name(_), Segment::Name(key)]
+            if problem.kind() == ProblemKind::UnknownKey
+                && problem.suggestion().is_none()
+                && let Some(content) = &plan.config.content =>
+        {
+            match suggest(key, content.template_keys()) {
+                Some(same) if same == key => diagnostic.help(format!("`{key}` works only in a content file")),
+                closest => diagnostic.suggest(closest),
+            }
         }
         _ => diagnostic,
     }

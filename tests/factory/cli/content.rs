@@ -15,6 +15,7 @@ fn every_form_gives_what_a_script_gives() {
         ("deep/er/a.json", r#"[{"type": "item", "name": "nut", "stack_size": 7}]"#),
         ("A.JSON", "\u{feff}// one\r\n{\"type\": \"item\", \"name\": \"nut\", \"stack_size\": 7,}"),
         ("a.json", r#"{"item": [{"name": "nut", "stack_size": 7}], "fluid": [], "recipe": {}}"#),
+        ("a.json", r#"{"//": 1, "item": {"//": [], "nut": {"//": "a", "//": "b", "stack_size": 7}}}"#),
         ("a.toml", "[item.nut]\nstack_size = 7"),
         ("a.toml", "[[item]]\nname = 'nut'\nstack_size = 7"),
     ] {

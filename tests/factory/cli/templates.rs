@@ -156,3 +156,17 @@ fn why_follows_a_value_from_a_file_through_its_templates_to_a_script() {
         ]
     );
 }
+
+#[test]
+fn a_misspelt_or_misplaced_key_of_a_template_gets_advice() {
+    toml("item.x.parnet = 'coal'").check().good().says(&["unknown key", "did you mean `parent`?"]);
+    toml("item.x.relativ.stack_size = 1").check().good().says(&["did you mean `relative`?"]);
+    let script = crate::support::script("data.item.x = {parent = 'coal'}");
+    script.check().good().says(&["`parent` works only in a content file"]);
+}
+
+#[test]
+fn a_fraction_that_is_left_in_an_integer_is_shown_as_a_person_would_work_it_out() {
+    let mods = toml("[item.x]\nparent = 'gear'\nproportional.stack_size = 0.333");
+    mods.check().bad(&["found 33.3\n", "a.toml:3"]);
+}
