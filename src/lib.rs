@@ -43,6 +43,7 @@
 //! | `checksum` | yes | `anno::checksum` |
 //! | `sandbox` | yes | `anno::sandbox`, a limited Lua state that is the same everywhere; needs Lua 5.4 or 5.5 |
 //! | `loader` | yes | `anno::mods`, the mod loader, and `sandbox` |
+//! | `runtime` | yes | `anno::runtime`, the mods' control scripts during play, and `loader` |
 //! | `mods` | yes | `loader` with its command line, its watcher and the modder's reference |
 //! | `hecs`, `bevy` | no | `anno::ecs` |
 //! | `conformance` | no | `anno::conformance`, the tests that a backend runs on itself |
@@ -75,6 +76,9 @@ pub use anno_lua as lua;
 #[cfg(feature = "loader")]
 #[doc(inline)]
 pub use anno_mods as mods;
+#[cfg(feature = "runtime")]
+#[doc(inline)]
+pub use anno_mods::runtime;
 #[cfg(feature = "sandbox")]
 #[doc(inline)]
 pub use anno_sandbox as sandbox;

@@ -29,3 +29,10 @@ pub use crate::edit::{
 #[doc(hidden)]
 pub use crate::edit::{Glance, SetOrders, glance, inspect_with, set_plain};
 pub use crate::erased::Dynamic;
+
+/// Which variant of its enum a value is.
+#[doc(hidden)]
+#[inline]
+pub fn variant_index(value: &dyn Dynamic) -> Option<usize> {
+    value.compound().map(|compound| compound.variant_index())
+}

@@ -15,7 +15,7 @@ use crate::packages::{Describer, Files, InstalledMod, ModOrder, Source};
 use crate::report::Diagnostic;
 use crate::settings;
 
-type Step = dyn Fn(&Lua) -> mlua::Result<()> + Send + Sync;
+type RustStep = dyn Fn(&Lua) -> mlua::Result<()> + Send + Sync;
 type Fallback = dyn Fn(&Lua, &str) -> mlua::Result<Option<mlua::Value>> + Send + Sync;
 type Choose = dyn Fn(&InstalledMod) -> bool + Send + Sync;
 type Print = dyn Fn(&str, &str) + Send + Sync;
@@ -24,7 +24,7 @@ type ShowProgress = dyn Fn(&Progress) + Send + Sync;
 /// One of the game's own steps that prepare the sandbox.
 #[derive(Clone)]
 pub(crate) enum Setup {
-    Rust(Arc<Step>),
+    Rust(Arc<RustStep>),
     Lua(String),
 }
 
@@ -55,8 +55,11 @@ pub(crate) struct Config {
     pub(crate) read_options: Options,
     pub(crate) deny_warnings: bool,
     pub(crate) locate_warnings: bool,
-    /// Only `check` looks for globals that come from a mod that is no dependency.
-    pub(crate) checks_globals: bool,
+    /// Whether this is `check`, which also looks for mistakes that do not show in the data.
+    pub(crate) is_checking: bool,
+    /// Whether the game runs control scripts, so that `check` should compile them.
+    #[cfg(feature = "runtime")]
+    pub(crate) has_control_scripts: bool,
 }
 
 impl Default for Config {
@@ -84,7 +87,9 @@ impl Default for Config {
             read_options: Options::new(),
             deny_warnings: false,
             locate_warnings: false,
-            checks_globals: false,
+            is_checking: false,
+            #[cfg(feature = "runtime")]
+            has_control_scripts: false,
         }
     }
 }

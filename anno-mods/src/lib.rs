@@ -32,6 +32,8 @@
 
 #[cfg(feature = "tools")]
 pub mod cli;
+#[cfg(feature = "runtime")]
+pub mod runtime;
 
 mod asset;
 mod blame;

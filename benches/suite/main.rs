@@ -2,6 +2,7 @@
 
 mod backends;
 mod calls;
+mod events;
 mod frame;
 mod machine;
 mod mods;
@@ -32,6 +33,7 @@ fn main() {
         ("views", views::run),
         ("frame", frame::run),
         ("calls", calls::run),
+        ("events", events::run),
     ];
     for (name, run) in groups.iter().filter(|(name, _)| anno_benches::is_wanted(name)) {
         println!("\n{name}");

@@ -34,7 +34,7 @@ pub(crate) struct Machine {
     pub(crate) recipe_categories: Vec<Ref<RecipeCategory>>,
     /// How many seconds of a recipe it gets through in a second.
     #[anno(default = 1.0, range = 0.01..=100.0)]
-    crafting_speed: f64,
+    pub(crate) crafting_speed: f64,
 }
 
 /// A picture.
@@ -106,22 +106,22 @@ pub(crate) struct Fluid {
 pub(crate) struct Recipe {
     /// Which machines can make it.
     #[anno(required)]
-    category: Ref<RecipeCategory>,
+    pub(crate) category: Ref<RecipeCategory>,
     /// How long it takes at a crafting speed of 1.
     #[anno(default = 1.0)]
-    seconds: f64,
+    pub(crate) seconds: f64,
     /// What it uses up.
     #[anno(single_or_list)]
-    ingredients: Vec<Stack>,
+    pub(crate) ingredients: Vec<Stack>,
     /// What it makes.
     #[anno(required, single_or_list)]
-    results: Vec<Stack>,
+    pub(crate) results: Vec<Stack>,
 }
 
 /// An amount of an item or of a fluid.
 #[derive(Reflect)]
 #[anno(untagged)]
-enum Stack {
+pub(crate) enum Stack {
     Item {
         #[anno(required)]
         item: Ref<Item>,
@@ -141,6 +141,7 @@ pub(crate) fn loader() -> Loader<Data> {
     let base = Source::embedded([
         ("info.json", include_str!("base/info.json")),
         ("data.lua", include_str!("base/data.lua")),
+        ("control.lua", include_str!("base/control.lua")),
         ("sprites.lua", include_str!("base/sprites.lua")),
         ("prototypes/machines.lua", include_str!("base/prototypes/machines.lua")),
         ("prototypes/materials.lua", include_str!("base/prototypes/materials.lua")),

@@ -1,13 +1,15 @@
-//! A small factory game's data, and the command line that its modders use.
+//! A small factory game's data and its play, with the command line that its modders use.
 //!
 //! ```text
 //! cargo run --example factory
 //! cargo run --example factory -- check --mods examples/factory/mods
 //! cargo run --example factory -- check --mods examples/factory/broken-mods
+//! cargo run --example factory -- run --ticks 3600 --mods examples/factory/mods
 //! ```
 
 mod game;
+mod play;
 
 fn main() -> std::process::ExitCode {
-    anno::mods::cli::run("factory", game::loader())
+    anno::mods::cli::run_game::<play::Game>("factory", game::loader())
 }

@@ -44,7 +44,12 @@ pub struct PrototypesPlugin<D> {
 impl<D> PrototypesPlugin<D> {
     /// A plugin for data that is loaded and linked.
     pub fn new(data: D) -> Self {
-        Self { data: Arc::new(data) }
+        Self::shared(Arc::new(data))
+    }
+
+    /// The same for data that is in an `Arc` already, as it is when a runtime has it too.
+    pub fn shared(data: Arc<D>) -> Self {
+        Self { data }
     }
 }
 

@@ -22,7 +22,7 @@ pub(super) fn command() -> Command {
 
 pub(super) fn run<T: Reflect + Send>(context: &Context<T>, arguments: &ArgMatches) -> Result<(), Failure> {
     let mut loader = context.loader.clone().locate_warnings(true);
-    loader.config.checks_globals = true;
+    loader.config.is_checking = true;
     if arguments.get_flag(WATCH) {
         return watch(&loader, &context.console);
     }

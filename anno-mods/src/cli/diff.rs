@@ -18,7 +18,7 @@ const LONGEST_VALUE: usize = 200;
 pub(super) fn command() -> Command {
     let file = |name| Arg::new(name).required(true).value_parser(value_parser!(PathBuf));
     Command::new("diff")
-        .about("Compare two manifests or two dumps; exits with 1 if their checksums differ")
+        .about("Compare two manifests or two dumps; exits with 1 if their checksums, control scripts or settings differ")
         .args([
             file("A").help("A file from `manifest` or `dump`"),
             file("B").help("Another of the same sort"),
@@ -41,6 +41,8 @@ struct Row {
     left: Option<Value>,
     right: Option<Value>,
     in_checksum: Option<bool>,
+    /// Set for a control script or a setting, which the checksum does not cover and all players must share.
+    changes_play: Option<bool>,
 }
 
 pub(super) fn run<T: Reflect + Send>(context: &Context<T>, arguments: &ArgMatches) -> Result<(), Failure> {
@@ -115,12 +117,15 @@ impl Comparison {
 
     fn matches(&self) -> bool {
         self.checksums[0] == self.checksums[1]
+            && self.differences.iter().all(|row| row.changes_play.is_none())
     }
 
     fn lines(&self) -> String {
         let [left, right] = &self.checksums;
         let verdict = if self.matches() {
             format!("the checksums match: {left}")
+        } else if left == right {
+            format!("the checksums match: {left}, but the games will play differently")
         } else if self.differences.iter().any(|row| row.in_checksum == Some(true)) {
             format!("the checksums differ: {left} -> {right}")
         } else {
@@ -171,8 +176,9 @@ impl From<&Mismatch> for Row {
                 Self { path: Some(path.to_string()), in_checksum: Some(true), ..row }
             }
             Mismatch::Setting { left, right, .. } => {
-                Self { left: Some(left.clone()), right: Some(right.clone()), ..row }
+                Self { left: Some(left.clone()), right: Some(right.clone()), changes_play: Some(true), ..row }
             }
+            Mismatch::Script(_) => Self { changes_play: Some(true), ..row },
             Mismatch::LoadOrder => row,
         }
     }

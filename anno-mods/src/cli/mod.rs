@@ -18,6 +18,8 @@ mod dump;
 mod folder;
 mod manifest;
 mod options;
+#[cfg(feature = "runtime")]
+mod play;
 mod schema;
 mod types;
 mod why;
@@ -28,6 +30,8 @@ use std::process::ExitCode;
 use anno_core::Reflect;
 use clap::{ArgMatches, Command};
 use console::Console;
+#[cfg(feature = "runtime")]
+pub use play::{Simulation, run_game};
 
 use crate::{Diagnostics, LoadedMods, Loader};
 
@@ -100,7 +104,15 @@ pub fn run_with<T: Reflect + Send>(
     loader: Loader<T>,
     arguments: impl IntoIterator<Item = impl Into<OsString>>,
 ) -> ExitCode {
-    let subcommands = subcommands::<T>();
+    dispatch(name, loader, &subcommands(), arguments.into_iter().map(Into::into))
+}
+
+fn dispatch<T>(
+    name: &'static str,
+    loader: Loader<T>,
+    subcommands: &[Subcommand<T>],
+    arguments: impl Iterator<Item = OsString>,
+) -> ExitCode {
     let command = Command::new(name)
         .about("Loads the game's mods. Without a command, it checks them.")
         .no_binary_name(true)
@@ -108,7 +120,7 @@ pub fn run_with<T: Reflect + Send>(
         .args(subcommands[0].0.get_arguments())
         .args(options::arguments())
         .subcommands(subcommands.iter().map(|(command, _)| command.clone().args(options::arguments())));
-    let outer = match command.try_get_matches_from(arguments.into_iter().map(Into::into)) {
+    let outer = match command.try_get_matches_from(arguments) {
         Ok(matches) => matches,
         Err(error) => {
             _ = error.print();

@@ -1,8 +1,8 @@
 //! A load from start to end: run the scripts, read what they built, and trace what is wrong.
 
-use std::io;
 use std::rc::Rc;
 use std::sync::Arc;
+use std::{fmt, io};
 
 use anno_core::{Difference, Loaded, Options, Path, Reflect, context};
 use anno_lua::mlua::{Table, Value};
@@ -20,7 +20,6 @@ use crate::run::{Finished, Plan};
 use crate::settings::{self, Declared, Settings};
 
 /// The result of a good load.
-#[derive(Debug)]
 #[non_exhaustive]
 pub struct LoadedMods<T> {
     /// The prototypes, linked.
@@ -31,9 +30,37 @@ pub struct LoadedMods<T> {
     pub warnings: Diagnostics,
     /// The mods' settings. There are none unless the game has [turned them on](Loader::settings).
     pub settings: Settings,
+    /// The runtime finds the mods' files and the game's choices here. Nothing in it changes.
+    #[cfg(feature = "runtime")]
+    pub(crate) plan: std::panic::AssertUnwindSafe<Arc<Plan>>,
+}
+
+impl<T: fmt::Debug> fmt::Debug for LoadedMods<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { data, mods, warnings, settings, .. } = self;
+        let mut fields = f.debug_struct("LoadedMods");
+        fields
+            .field("data", data)
+            .field("mods", mods)
+            .field("warnings", warnings)
+            .field("settings", settings)
+            .finish()
+    }
 }
 
 impl<T> LoadedMods<T> {
+    /// The same load with its data in an `Arc`, so that the game and its scripts can both keep it.
+    pub fn into_shared(self) -> LoadedMods<Arc<T>> {
+        LoadedMods {
+            data: Arc::new(self.data),
+            mods: self.mods,
+            warnings: self.warnings,
+            settings: self.settings,
+            #[cfg(feature = "runtime")]
+            plan: self.plan,
+        }
+    }
+
     /// Reads the file that a prototype names.
     pub fn read(&self, asset: &AssetPath) -> io::Result<Vec<u8>> {
         let found = self.mods.iter().find(|found| found.name() == asset.mod_name());
@@ -50,12 +77,19 @@ impl<T: Reflect + Send> Loader<T> {
     /// they do.
     pub fn load(&self) -> Result<LoadedMods<T>, Diagnostics> {
         let (plan, warnings) = self.plan()?;
+        #[cfg(feature = "runtime")]
+        let warnings = match self.config.is_checking && self.config.has_control_scripts {
+            true => warnings.and(crate::runtime::syntax_errors(&plan)),
+            false => warnings,
+        };
         let (data, warnings) = build(&plan, &self.rules, warnings)?;
         Ok(LoadedMods {
             data,
             mods: plan.set.mods.clone(),
             warnings,
             settings: plan.settings.clone().unwrap_or_default(),
+            #[cfg(feature = "runtime")]
+            plan: std::panic::AssertUnwindSafe(plan),
         })
     }
 

@@ -40,6 +40,8 @@ pub enum Mismatch {
         /// Its value in the second.
         right: Value,
     },
+    /// A control script that differs, or that one side lacks, by a name such as `__base__/control.lua`.
+    Script(String),
 }
 
 impl fmt::Display for Mismatch {
@@ -51,6 +53,7 @@ impl fmt::Display for Mismatch {
                 format!("mod {name}: {left} -> {right}")
             }
             Self::Setting { name, left, right } => format!("setting {name}: {left} -> {right}"),
+            Self::Script(name) => format!("script {name}: differs"),
             Self::LoadOrder => "the mods ran in different orders".into(),
             Self::Changed(path) => format!("{path}: differs"),
             Self::OnlyLeft(path) => format!("{path}: only in the first"),
@@ -73,6 +76,11 @@ pub(super) fn between(left: &File, right: &File) -> Vec<Mismatch> {
     let [ours, theirs] =
         [left, right].map(|file| file.mods.iter().map(|found| &found.name).filter(is_shared));
     found.extend(ours.ne(theirs).then_some(Mismatch::LoadOrder));
+    if let (Some(left), Some(right)) = (&left.scripts, &right.scripts) {
+        found.extend(
+            differing(&[left.clone(), right.clone()]).map(|(name, ..)| Mismatch::Script(name.clone())),
+        );
+    }
     let settings = [left, right].map(|file| file.settings.iter().flatten().collect::<BTreeMap<_, _>>());
     found.extend(differing(&settings).filter_map(|(name, left, right)| {
         Some(Mismatch::Setting { name: (*name).clone(), left: left?.clone(), right: right?.clone() })

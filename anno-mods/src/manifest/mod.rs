@@ -55,6 +55,8 @@ struct File {
     values: BTreeMap<String, Digits>,
     /// The settings that all players must share. Absent if they are not known, or if there are none.
     settings: Option<BTreeMap<String, Value>>,
+    /// The control scripts, by names such as `__base__/control.lua`. Absent if they are not known.
+    scripts: Option<BTreeMap<String, Digits>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Reflect)]
@@ -100,20 +102,29 @@ pub(crate) fn version_of(json: &[u8]) -> Result<Option<u32>, Report> {
 }
 
 impl<T: Reflect> LoadedMods<T> {
-    /// The manifest of this load, with its settings.
+    /// The manifest of this load, with its settings and its control scripts.
     pub fn manifest(&self) -> Manifest {
         let shared =
             self.settings.iter().filter(|(_, setting)| setting.setting_type != SettingType::RuntimePerUser);
         let settings: BTreeMap<_, _> =
             shared.map(|(name, setting)| (name.into(), setting.value.clone())).collect();
         let settings = Some(settings).filter(|settings| !settings.is_empty());
-        Manifest(File { settings, ..Manifest::new(&self.data, &self.mods).0 })
+        #[cfg(feature = "runtime")]
+        let scripts = Some(
+            crate::runtime::control_scripts(&self.plan)
+                .into_iter()
+                .map(|(name, text)| (name, digits(&text)))
+                .collect(),
+        );
+        #[cfg(not(feature = "runtime"))]
+        let scripts = None;
+        Manifest(File { settings, scripts, ..Manifest::new(&self.data, &self.mods).0 })
     }
 }
 
 impl Manifest {
     /// The manifest of `data`, which `mods` made. It leaves out whatever the checksum omits.
-    /// [`LoadedMods::manifest`] has the settings too.
+    /// [`LoadedMods::manifest`] has the settings and the control scripts too.
     pub fn new<T: Reflect>(data: &T, mods: &[ModInfo]) -> Self {
         Self::of_erased(data, anno_checksum::of(data), mods)
     }
@@ -149,6 +160,7 @@ impl Manifest {
             prototypes: prototypes.collect(),
             values: values.collect(),
             settings: None,
+            scripts: None,
         })
     }
 

@@ -99,29 +99,13 @@ function shared.finish()
   return root
 end
 
-local loaded, supplied = {}, {}
-local leave = setmetatable({}, { __close = host.leave })
-
----Runs a script unless it has run already, and gives what it returned.
----@param script integer
----@param ... string the name that was required
----@return any
-local function run_once(script, ...)
-  if loaded[script] == nil then
-    local chunk, problem = host.enter(script)
-    if not chunk then error(problem, 0) end
-    local _ <close> = leave
-    local value = chunk(...)
-    loaded[script] = value == nil or value
-  end
-  return loaded[script]
-end
+local run_once, supplied = host.new_runner(), {}
 
 ---@param script integer
----@param on_error fun() is not handed the error, which may be a Rust panic on its way out
 ---@return boolean, any
-function shared.run_stage(script, on_error)
-  return shared.raw_xpcall(run_once, function(problem) on_error() return problem end, script)
+function shared.run_stage(script)
+  -- The host is not handed the error, which may be a Rust panic on its way out.
+  return shared.raw_xpcall(run_once, function(problem) host.note_stack() return problem end, script)
 end
 
 ---@param name string

@@ -8,7 +8,7 @@ use anno_lua::mlua::{self, FromLuaMulti, Function, IntoLuaMulti, Lua, Table, Val
 use anno_sandbox::__private::{Guard, guard, run_part, shared};
 use anno_sandbox::{Limits, Sandbox};
 
-use super::{Chunk, Run, content, host};
+use super::{Chunk, Plan, Run, content, host};
 use crate::config::Setup;
 use crate::settings::SettingType;
 
@@ -34,6 +34,33 @@ fn put_off_collection(lua: &Lua, until_bytes: usize) -> mlua::Result<()> {
     Ok(())
 }
 
+impl Plan {
+    /// `mods`, `defines` and `settings`, where the game has them. `sections` are the keys of `settings`.
+    pub(crate) fn read_only_globals(
+        &self,
+        sandbox: &Sandbox,
+        sections: &[(&str, SettingType)],
+    ) -> mlua::Result<Vec<(&'static str, Table)>> {
+        let (lua, read_only) = (sandbox.lua(), shared(sandbox).get::<Function>("read_only")?);
+        let versions =
+            lua.create_table_from(self.set.mods.iter().map(|found| (found.name(), found.version())))?;
+        let mut globals = vec![("mods", read_only.call((versions, "mods"))?)];
+        if !self.config.defines.is_empty() {
+            // Reading a constant that does not exist is an error.
+            globals.push(("defines", read_only.call((host::defines(lua, &self.config)?, "defines", true))?));
+        }
+        if let Some(settings) = &self.settings {
+            let sections: BTreeMap<_, _> = sections
+                .iter()
+                .map(|(key, sort)| (String::from(*key), settings.for_scripts(*sort)))
+                .collect();
+            let content = anno_lua::to_value(lua, &sections).map_err(mlua::Error::external)?;
+            globals.push(("settings", read_only.call((content, "settings"))?));
+        }
+        Ok(globals)
+    }
+}
+
 impl Environment {
     pub(super) fn new(run: &Arc<Run>) -> mlua::Result<Self> {
         let config = &run.plan.config;
@@ -41,30 +68,12 @@ impl Environment {
         let memory = config.memory_limit.saturating_mul(if run.observer.is_some() { 2 } else { 1 });
         let sandbox = Sandbox::new(Limits::new().memory(memory).time(config.time_limit))?;
         let printer = run.clone();
-        sandbox.on_print(move |text| {
-            if printer.observer.is_none() {
-                (printer.plan.config.print)(printer.running().unwrap_or("prelude"), text);
-            }
-        })?;
-        let mut environment = Self { sandbox, fixed_globals: Vec::new() };
+        sandbox.on_print(move |text| printer.print(text))?;
+        let fixed_globals = run.plan.read_only_globals(&sandbox, &[("startup", SettingType::Startup)])?;
+        let environment = Self { sandbox, fixed_globals };
         let (lua, shared) = (environment.lua().clone(), shared(&environment.sandbox).clone());
-        run_part(
-            &lua,
-            include_str!("data.lua"),
-            (host::functions(&lua, environment.guard(), run)?, &shared),
-        )?;
+        run_part(&lua, include_str!("data.lua"), (host::functions(&environment.sandbox, run)?, &shared))?;
 
-        let versions = run.plan.set.mods.iter().map(|found| (found.name(), found.version()));
-        environment.fix_global("mods", lua.create_table_from(versions)?, false)?;
-        if !config.defines.is_empty() {
-            environment.fix_global("defines", host::defines(&lua, config)?, true)?;
-        }
-        if let Some(settings) = &run.plan.settings {
-            let startup =
-                BTreeMap::from([("startup".to_owned(), settings.for_scripts(SettingType::Startup))]);
-            let content = anno_lua::to_value(&lua, &startup).map_err(mlua::Error::external)?;
-            environment.fix_global("settings", lua.unpack(content)?, false)?;
-        }
         if let Some(content) = &config.content {
             content::install(&lua, &shared, run, content)?;
         }
@@ -87,12 +96,6 @@ impl Environment {
     /// Calls a function that the Lua files share.
     pub(super) fn call<R: FromLuaMulti>(&self, name: &str, arguments: impl IntoLuaMulti) -> mlua::Result<R> {
         shared(&self.sandbox).get::<Function>(name)?.call(arguments)
-    }
-
-    /// Adds a read-only global. Reading an absent key of a closed one is an error.
-    fn fix_global(&mut self, name: &'static str, content: Table, is_closed: bool) -> mlua::Result<()> {
-        self.fixed_globals.push((name, self.call("read_only", (content, name, is_closed))?));
-        Ok(())
     }
 
     /// Runs one of the game's own steps.
@@ -119,9 +122,8 @@ impl Environment {
 
     pub(super) fn begin_stage(&self, run: &Run, package: usize, stage: &str) -> mlua::Result<()> {
         self.reset(&run.plan.set.packages[package].name, stage)?;
-        let mut state = run.state();
-        (state.running, state.absent_kind) = (Some(package), None);
-        drop(state);
+        run.set_running(package);
+        run.state().absent_kind = None;
         run.observer.as_ref().map_or(Ok(()), |observer| observer.begin_stage(self.lua(), package))
     }
 

@@ -1,8 +1,6 @@
 //! Turns a script that ended badly into a diagnostic.
 
-use std::sync::{Arc, OnceLock};
-
-use anno_lua::mlua::{self, Lua, Value};
+use anno_lua::mlua::{self, Value};
 use anno_sandbox::__private::CHUNK;
 use anno_sandbox::LimitReached;
 
@@ -12,12 +10,12 @@ use crate::report::Diagnostic;
 const CALLERS_SHOWN: usize = 3;
 
 /// The stack at an error.
-#[derive(Clone, Default)]
-struct Stack {
+#[derive(Default)]
+pub(super) struct CallStack {
     /// Innermost first.
-    frames: Vec<Frame>,
+    pub(super) frames: Vec<Frame>,
     /// The first of them that is not in a helper from elsewhere.
-    own: Option<Frame>,
+    pub(super) own: Option<Frame>,
 }
 
 fn root_cause(error: &mlua::Error) -> &mlua::Error {
@@ -27,33 +25,31 @@ fn root_cause(error: &mlua::Error) -> &mlua::Error {
     }
 }
 
-pub(super) fn run_script(
-    run: &Arc<Run>,
-    environment: &Environment,
-    script: ScriptId,
-) -> Result<(), Diagnostic> {
-    let stack = Arc::new(OnceLock::new());
-    let (shared_run, shared_stack) = (run.clone(), stack.clone());
-    let on_error = move |lua: &Lua, ()| {
-        let frames: Vec<_> = shared_run.frames(lua).collect();
-        let own = frames.iter().copied().find(|frame| shared_run.is_own(frame.script));
-        _ = shared_stack.set(Stack { frames, own });
-        Ok(())
-    };
-    let outcome = environment.sandbox.run(|| {
-        environment.call::<(bool, Value)>("run_stage", (script, environment.lua().create_function(on_error)?))
-    });
-    let stack = stack.get().cloned().unwrap_or_default();
-    let raised = match outcome {
-        Ok(Ok((true, _))) => return Ok(()),
-        Ok(Ok((false, raised))) => raised,
-        Ok(Err(error)) => Value::Error(error.into()),
-        Err(limit) => return Err(past_limit(run, &limit, stack, script)),
-    };
-    Err(of_script(run, &message_of(&raised), stack, script))
+pub(super) fn run_script(run: &Run, environment: &Environment, script: ScriptId) -> Result<(), Diagnostic> {
+    match environment.sandbox.run(|| environment.call("run_stage", script)) {
+        Ok(Ok((true, _))) => Ok(()),
+        outcome => Err(run.describe_failure(outcome, script)),
+    }
 }
 
-fn past_limit(run: &Run, limit: &LimitReached, stack: Stack, script: ScriptId) -> Diagnostic {
+impl Run {
+    /// Describes a protected call that did not succeed. `script` is named if no line is known.
+    pub(crate) fn describe_failure(
+        &self,
+        outcome: Result<mlua::Result<(bool, Value)>, LimitReached>,
+        script: ScriptId,
+    ) -> Diagnostic {
+        let stack = self.state().stack.take().unwrap_or_default();
+        let raised = match outcome {
+            Ok(Ok((_, raised))) => raised,
+            Ok(Err(error)) => Value::Error(error.into()),
+            Err(limit) => return past_limit(self, &limit, stack, script),
+        };
+        of_script(self, &message_of(&raised), stack, script)
+    }
+}
+
+fn past_limit(run: &Run, limit: &LimitReached, stack: CallStack, script: ScriptId) -> Diagnostic {
     let mut diagnostic = Diagnostic::error(limit.to_string());
     if stack.frames.is_empty() && matches!(limit, LimitReached::Memory(_)) {
         diagnostic = diagnostic.note("no line is shown, because Lua gives none when memory runs out");
@@ -61,7 +57,7 @@ fn past_limit(run: &Run, limit: &LimitReached, stack: Stack, script: ScriptId) -
     with_lines(run, diagnostic, stack, script)
 }
 
-fn of_script(run: &Run, message: &str, mut stack: Stack, script: ScriptId) -> Diagnostic {
+fn of_script(run: &Run, message: &str, mut stack: CallStack, script: ScriptId) -> Diagnostic {
     let (named, message) = without_positions(run, message);
     if let Some(named) = named {
         // `error(message, 2)` blames a caller, and a file that does not compile is on no stack.
@@ -78,7 +74,7 @@ fn of_script(run: &Run, message: &str, mut stack: Stack, script: ScriptId) -> Di
 }
 
 /// The running mod's own line comes first, even if a helper from elsewhere raised the error.
-fn with_lines(run: &Run, diagnostic: Diagnostic, mut stack: Stack, script: ScriptId) -> Diagnostic {
+fn with_lines(run: &Run, diagnostic: Diagnostic, mut stack: CallStack, script: ScriptId) -> Diagnostic {
     stack.frames.dedup();
     let own = stack.frames.iter().position(|frame| Some(*frame) == stack.own).unwrap_or(0);
     let mut quotes = Quotes::new(run);

@@ -53,10 +53,10 @@ impl GlobalsLog {
     pub(super) fn warnings(&self, run: &Run) -> Vec<Diagnostic> {
         let (mut quotes, mut warnings, mut warned) = (Quotes::new(run), Vec::new(), HashSet::new());
         let mut surveyed = BTreeMap::new();
-        let mut uses_of = |script: ScriptId, quotes: &mut Quotes<'_>| -> Rc<Uses> {
+        let mut uses_of = |script: ScriptId, quotes: &mut Quotes<'_>| -> Rc<GlobalUses> {
             surveyed
                 .entry(script)
-                .or_insert_with(|| Rc::new(Uses::of(quotes.text(script).map_or("", |it| &it.text))))
+                .or_insert_with(|| Rc::new(GlobalUses::of(quotes.text(script).map_or("", |it| &it.text))))
                 .clone()
         };
         for (stage, package, foreign) in self.stages.iter().filter(|(_, _, foreign)| !foreign.is_empty()) {
@@ -100,13 +100,13 @@ impl GlobalsLog {
 
 /// The globals in one file's source.
 #[derive(Default)]
-struct Uses {
+struct GlobalUses {
     /// Each with its first use.
     read: BTreeMap<String, Range<usize>>,
     written: BTreeSet<String>,
 }
 
-impl Uses {
+impl GlobalUses {
     fn of(source: &str) -> Self {
         let tokens: Vec<_> = tokens(source).collect();
         let survey = survey(&tokens).unwrap_or_default();

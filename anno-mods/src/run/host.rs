@@ -4,10 +4,11 @@
 
 use std::sync::Arc;
 
-use anno_lua::mlua::{self, FromLuaMulti, Function, IntoLuaMulti, Lua, LuaString, Table, Value};
-use anno_sandbox::__private::Guard;
-use anno_sandbox::LimitReached;
+use anno_lua::mlua::{self, FromLuaMulti, Function, IntoLuaMulti, Lua, LuaString, MaybeSend, Table, Value};
+use anno_sandbox::__private::{Guard, guard, run_part, shared};
+use anno_sandbox::{LimitReached, Sandbox};
 
+use super::failure::CallStack;
 use super::scripts::Refusal;
 use super::{Quotes, Run, ScriptId, require};
 use crate::config::Config;
@@ -17,19 +18,30 @@ use crate::root::RootKind;
 pub(super) fn function<A: FromLuaMulti, R: IntoLuaMulti>(
     lua: &Lua,
     run: &Arc<Run>,
-    body: impl Fn(&Run, &Lua, A) -> mlua::Result<R> + Send + 'static,
+    body: impl Fn(&Run, &Lua, A) -> mlua::Result<R> + MaybeSend + 'static,
 ) -> mlua::Result<Function> {
     let run = run.clone();
     lua.create_function(move |lua, arguments| body(&run, lua, arguments))
 }
 
-pub(super) fn functions(lua: &Lua, guard: &Arc<Guard>, run: &Arc<Run>) -> mlua::Result<Table> {
-    let guard = guard.clone();
+/// Adds `new_runner` to a table that has `enter` and `leave`.
+pub(super) fn add_runner(lua: &Lua, host: &Table, shared: &Table) -> mlua::Result<()> {
+    run_part(lua, include_str!("once.lua"), (host, shared))
+}
+
+pub(super) fn functions(sandbox: &Sandbox, run: &Arc<Run>) -> mlua::Result<Table> {
+    let (lua, guard) = (sandbox.lua(), guard(sandbox).clone());
     let host = lua.create_table_from([
         ("resolve", function(lua, run, resolve)?),
         ("fallback", function(lua, run, fallback)?),
-        ("enter", function(lua, run, move |run, lua, script| enter(run, lua, &guard, script))?),
+        (
+            "enter",
+            function(lua, run, move |run, lua, script| {
+                entered(run.enter(lua, script, &|chunk| chunk.compile(lua)), &guard)
+            })?,
+        ),
         ("leave", function(lua, run, |run, lua, ()| run.leave(lua))?),
+        ("note_stack", function(lua, run, note_stack)?),
         ("warn", function(lua, run, warn)?),
         ("note_absent_kind", function(lua, run, note_absent_kind)?),
     ])?;
@@ -42,6 +54,7 @@ pub(super) fn functions(lua: &Lua, guard: &Arc<Guard>, run: &Arc<Run>) -> mlua::
     host.set("passed_over", root.passed_over.clone())?;
     host.set("set_up_kinds", run.plan.set_up_kinds.clone())?;
     host.set("root", lua.create_sequence_from(run.plan.config.root.split('.'))?)?;
+    add_runner(lua, &host, shared(sandbox))?;
     Ok(host)
 }
 
@@ -52,8 +65,12 @@ fn filing_keys(lua: &Lua, kind: &RootKind, config: &Config) -> mlua::Result<Tabl
     lua.create_table_from(keys.filter(|(key, _)| !kind.reads(key)))
 }
 
-fn resolve(run: &Run, lua: &Lua, name: LuaString) -> mlua::Result<(Option<ScriptId>, Option<String>, bool)> {
-    Ok(match require::resolve(run, lua, &name.to_string_lossy()) {
+pub(super) fn resolve(
+    run: &Run,
+    lua: &Lua,
+    name: LuaString,
+) -> mlua::Result<(Option<ScriptId>, Option<String>, bool)> {
+    Ok(match require::resolve(run, require::asking_script(run, lua), &name.to_string_lossy()) {
         Ok(script) => {
             let loading = run.loading();
             run.state().globals.requires.extend(loading.map(|loading| (loading, script)));
@@ -67,8 +84,12 @@ fn fallback(run: &Run, lua: &Lua, name: LuaString) -> mlua::Result<Option<Value>
     run.plan.config.fallback.as_ref().map_or(Ok(None), |fallback| fallback(lua, &name.to_string_lossy()))
 }
 
-fn enter(run: &Run, lua: &Lua, guard: &Guard, script: ScriptId) -> mlua::Result<Result<Function, String>> {
-    match run.enter(lua, script) {
+/// The function of a script that has been entered, or the message to raise.
+pub(super) fn entered(
+    outcome: Result<Function, Refusal>,
+    guard: &Guard,
+) -> mlua::Result<Result<Function, String>> {
+    match outcome {
         Ok(function) => Ok(Ok(function)),
         Err(Refusal::Script(message)) => Ok(Err(message)),
         Err(Refusal::Machine(message)) => {
@@ -86,6 +107,14 @@ fn warn(run: &Run, lua: &Lua, message: LuaString) -> mlua::Result<()> {
         warning = warning.at(Quotes::new(run).line(line));
     }
     run.state().remarks.push(warning);
+    Ok(())
+}
+
+/// Is called by a message handler, while the stack of an error is still there.
+pub(super) fn note_stack(run: &Run, lua: &Lua, (): ()) -> mlua::Result<()> {
+    let frames: Vec<_> = run.frames(lua).collect();
+    let own = frames.iter().copied().find(|frame| run.is_own(frame.script));
+    run.state().stack.get_or_insert(CallStack { frames, own });
     Ok(())
 }
 

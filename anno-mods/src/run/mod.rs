@@ -6,11 +6,14 @@ mod environment;
 mod failure;
 mod globals;
 mod host;
+#[cfg(feature = "runtime")]
+pub(crate) mod play;
 mod quotes;
 mod require;
 mod scripts;
 mod unknown_kind;
 
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
@@ -51,15 +54,17 @@ pub(crate) trait Observer: Send + Sync {
 pub(crate) struct Run {
     pub(crate) plan: Arc<Plan>,
     observer: Option<Arc<dyn Observer>>,
-    state: Mutex<State>,
+    /// One more than the mod that is running, or 0. It changes for every event, so it is not behind the lock.
+    running: AtomicUsize,
+    state: Mutex<RunState>,
 }
 
 #[derive(Default)]
-struct State {
+struct RunState {
     /// When the sandbox's clock began.
     start: Option<Instant>,
-    /// The mod whose stage is running.
-    running: Option<usize>,
+    /// That of the error that is being raised.
+    stack: Option<failure::CallStack>,
     scripts: scripts::Registry,
     /// The stage script, and then the files that are in the middle of being required.
     loading: Vec<ScriptId>,
@@ -102,8 +107,9 @@ impl Plan {
         observer: Option<Arc<dyn Observer>>,
         finish: impl FnOnce(&Finished) -> R + Send + 'static,
     ) -> Result<R, Diagnostics> {
-        let run = Run { plan: self.clone(), observer, state: Mutex::default() };
-        deadline::supervise(&Arc::new(run), |run| run.execute().map(|finished| finish(&finished)))
+        deadline::supervise(&Run::new(self.clone(), observer), |run| {
+            run.execute().map(|finished| finish(&finished))
+        })
     }
 
     /// Each stage in which a mod has a script or content files, in the order of running.
@@ -133,22 +139,41 @@ impl Plan {
 }
 
 impl Run {
-    fn state(&self) -> MutexGuard<'_, State> {
+    fn new(plan: Arc<Plan>, observer: Option<Arc<dyn Observer>>) -> Arc<Self> {
+        Arc::new(Self { plan, observer, running: 0.into(), state: Mutex::default() })
+    }
+
+    pub(crate) fn set_running(&self, package: usize) {
+        self.running.store(package + 1, Ordering::Relaxed);
+    }
+
+    fn running_package(&self) -> Option<usize> {
+        self.running.load(Ordering::Relaxed).checked_sub(1)
+    }
+
+    /// Passes on what a script has printed, except in a replay.
+    pub(crate) fn print(&self, text: &str) {
+        if self.observer.is_none() {
+            (self.plan.config.print)(self.running().unwrap_or("prelude"), text);
+        }
+    }
+
+    fn state(&self) -> MutexGuard<'_, RunState> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The name of the mod whose stage is running.
+    /// The name of the mod that is running.
     fn running(&self) -> Option<&str> {
-        self.state().running.map(|package| self.plan.set.packages[package].name.as_str())
+        self.running_package().map(|package| self.plan.set.packages[package].name.as_str())
     }
 
-    /// Puts a diagnostic down to the mod whose stage is running.
+    /// Puts a diagnostic down to the mod that is running.
     fn blame(&self, diagnostic: Diagnostic) -> Diagnostic {
         self.running().into_iter().fold(diagnostic, Diagnostic::in_mod)
     }
 
     fn log_globals(&self, note: impl FnOnce(&mut globals::GlobalsLog)) {
-        if self.plan.config.checks_globals && self.observer.is_none() {
+        if self.plan.config.is_checking && self.observer.is_none() {
             note(&mut self.state().globals);
         }
     }

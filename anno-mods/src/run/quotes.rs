@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use anno_backend::Places;
 use anno_core::Segment;
@@ -21,8 +22,16 @@ pub(crate) struct Quotes<'a> {
 /// The files that have been quoted so far.
 #[derive(Default)]
 pub(super) struct Texts {
-    plain: HashMap<ScriptId, Option<Text>>,
+    plain: HashMap<ScriptId, Option<Arc<Text>>>,
     places: HashMap<ScriptId, Places>,
+}
+
+impl Texts {
+    /// Has a file quoted as it is now, whatever becomes of it.
+    #[cfg(feature = "runtime")]
+    pub(super) fn keep(&mut self, id: ScriptId, text: &str) {
+        self.plain.insert(id, Some(Arc::new(Text::new(text.into()))));
+    }
 }
 
 /// Which half of an entry in a content file to point at.
@@ -71,7 +80,12 @@ impl<'a> Quotes<'a> {
     pub(crate) fn text(&mut self, id: ScriptId) -> Option<&Text> {
         let script = self.run.script(id);
         let files = &self.run.plan.set.packages[script.package].files;
-        self.texts.plain.entry(id).or_insert_with(|| files.text(&script.path)).as_ref()
+        let kept = || self.run.state().texts.plain.get(&id).cloned().flatten();
+        self.texts
+            .plain
+            .entry(id)
+            .or_insert_with(|| kept().or_else(|| files.text(&script.path).map(Arc::new)))
+            .as_deref()
     }
 
     fn quote(&mut self, id: ScriptId, locate: impl FnOnce(String, &Text) -> Option<Location>) -> Location {

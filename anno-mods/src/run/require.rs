@@ -15,7 +15,8 @@ pub(super) struct Unresolved {
 /// A package, and a folder in it that is empty or ends in `/`.
 type Folder = (usize, String);
 
-pub(super) fn resolve(run: &Run, lua: &Lua, name: &str) -> Result<ScriptId, Unresolved> {
+/// `asking` is the file that calls `require`.
+pub(super) fn resolve(run: &Run, asking: Option<ScriptId>, name: &str) -> Result<ScriptId, Unresolved> {
     let refuse =
         |is_absent, why: String| Unresolved { message: format!("cannot require {name:?}: {why}"), is_absent };
     if name.len() > 1024 {
@@ -34,7 +35,7 @@ pub(super) fn resolve(run: &Run, lua: &Lua, name: &str) -> Result<ScriptId, Unre
     }
     let set = &run.plan.set;
     let (folders, path) = match in_other_mod(slashed) {
-        None => (search_folders(run, lua), slashed),
+        None => (search_folders(run, asking), slashed),
         Some((other, path)) => match set.mods.iter().position(|found| found.name() == other) {
             Some(package) => (vec![(package, String::new())], path),
             None => {
@@ -75,18 +76,18 @@ fn in_other_mod(name: &str) -> Option<(&str, &str)> {
 }
 
 /// Beside the file that asks, at its root, at the running mod's root, and in the libraries.
-fn search_folders(run: &Run, lua: &Lua) -> Vec<Folder> {
-    let asking = asking_script(run, lua).or(run.loading()).map(|id| run.script(id));
-    let (asking, state) = (asking.as_ref(), run.state());
+fn search_folders(run: &Run, asking: Option<ScriptId>) -> Vec<Folder> {
+    let asking = asking.or(run.loading()).map(|id| run.script(id));
+    let asking = asking.as_ref();
     let beside = asking
         .map(|script| (script.package, script.path[..script.path.rfind('/').map_or(0, |at| at + 1)].into()));
     let libraries = run.plan.set.mods.len()..run.plan.set.packages.len();
-    let roots = asking.map(|script| script.package).into_iter().chain(state.running).chain(libraries);
+    let roots = asking.map(|script| script.package).into_iter().chain(run.running_package()).chain(libraries);
     beside.into_iter().chain(roots.map(|package| (package, String::new()))).collect()
 }
 
 /// The file that called `require`, unless a tail call has taken it off the stack.
-fn asking_script(run: &Run, lua: &Lua) -> Option<ScriptId> {
+pub(super) fn asking_script(run: &Run, lua: &Lua) -> Option<ScriptId> {
     let levels =
         (1..8).map_while(|level| lua.inspect_stack(level, |level| (run.frame(level), level.is_tail_call())));
     levels

@@ -39,6 +39,8 @@ impl Chunk<'_> {
     }
 }
 
+type Compile<'a> = &'a dyn Fn(&Chunk<'_>) -> mlua::Result<Function>;
+
 /// Why a script cannot run.
 pub(super) enum Refusal {
     /// Every machine finds the same fault in the file, so the script that required it may catch this.
@@ -97,7 +99,7 @@ impl Run {
     pub(crate) fn is_own(&self, script: ScriptId) -> bool {
         let state = self.state();
         let package = |script: ScriptId| state.scripts.list[script].1.package;
-        [state.running, state.loading.last().copied().map(package)].contains(&Some(package(script)))
+        [self.running_package(), state.loading.last().copied().map(package)].contains(&Some(package(script)))
     }
 
     /// The line that a stack level is on, if it is in a mod's file.
@@ -112,7 +114,7 @@ impl Run {
     }
 
     /// Compiles a script, and notes that it is loading.
-    pub(super) fn enter(&self, lua: &Lua, id: ScriptId) -> Result<Function, Refusal> {
+    pub(super) fn enter(&self, lua: &Lua, id: ScriptId, compile: Compile<'_>) -> Result<Function, Refusal> {
         let (name, script) = {
             let state = self.state();
             if let Some(first) = state.loading.iter().position(|&loading| loading == id) {
@@ -123,7 +125,7 @@ impl Run {
             }
             state.scripts.list[id].clone()
         };
-        let function = self.compile(lua, id, &name, &script)?;
+        let function = self.compile(lua, id, &name, &script, compile)?;
         self.state().loading.push(id);
         self.tell_loading(lua).map_err(Refusal::Lua)?;
         Ok(function)
@@ -139,7 +141,14 @@ impl Run {
         self.observer.as_ref().map_or(Ok(()), |observer| observer.set_loading(lua, package()))
     }
 
-    fn compile(&self, lua: &Lua, id: ScriptId, name: &str, script: &Script) -> Result<Function, Refusal> {
+    fn compile(
+        &self,
+        lua: &Lua,
+        id: ScriptId,
+        name: &str,
+        script: &Script,
+        compile: Compile<'_>,
+    ) -> Result<Function, Refusal> {
         let bytes =
             self.plan.set.packages[script.package].files.read(&script.path).map_err(Refusal::Machine)?;
         if bytes.starts_with(b"\x1bLua") {
@@ -157,7 +166,7 @@ impl Run {
         }
         let chunk =
             Chunk { script: Some((id, script.package)), chunk_name: &format!("@{name}"), text: &text };
-        let plain = chunk.compile(lua).map_err(|error| match error {
+        let plain = compile(&chunk).map_err(|error| match error {
             mlua::Error::SyntaxError { message, .. } => Refusal::Script(name_stray_character(message, &text)),
             mlua::Error::RuntimeError(message) => Refusal::Script(message),
             other => Refusal::Lua(other),

@@ -3,6 +3,6 @@
 mod parser;
 mod survey;
 
+pub(crate) use anno_sandbox::__private::{Class, Token, tokens};
 pub(crate) use parser::{fields_of, survey};
 pub(crate) use survey::{Assignment, Constructor, FieldKey, Form, Operand, Survey, Target};
-pub(crate) use anno_sandbox::__private::{Class, Token, tokens};

@@ -10,6 +10,7 @@ mod programs;
 mod reload;
 mod replay;
 mod rules;
+mod runtime;
 
 use anno::mods::{Loader, Source};
 use anno::{Prototypes, Ref, Reflect};

@@ -13,7 +13,8 @@ local function top_up(wallet, level, capacity, price)
   return level + amount
 end
 
-world:add_system("depot", function()
+-- The depot buys ore and sells fuel and repairs.
+script.on_event("tick", function()
   for _, position, hold, wallet, tank, hull in world:find("position", "hold", "wallet", "tank", "hull") do
     if position.depth == 0 then
       -- Each item is a reference, which leads to the ore's prototype.

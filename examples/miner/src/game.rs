@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 use std::error::Error;
+use std::sync::Arc;
 
-use anno::ecs::bevy::{GameData, PrototypesPlugin, ScriptSystems};
-use anno::ecs::{Blueprint, ScriptError, Scripts};
-use anno::lua::mlua::Lua;
+use anno::ecs::bevy::{GameData, PrototypesPlugin};
+use anno::ecs::{Blueprint, Scripts};
+use anno::mods::LoadedMods;
+use anno::runtime::Runtime;
 use bevy_app::{App, Update};
 use bevy_ecs::prelude::*;
 
@@ -25,17 +27,57 @@ pub(crate) struct GameOver(pub(crate) String);
 #[derive(Resource, Default)]
 struct Tunnels(BTreeSet<Position>);
 
-pub(crate) fn app(data: Data) -> Result<App, Box<dyn Error>> {
-    let mut app = App::new();
+/// What control scripts can handle.
+#[derive(anno::Reflect)]
+#[anno(rename_all = "snake_case")]
+enum Event {
+    /// Comes after each of the player's orders.
+    Tick,
+}
+
+/// What control scripts can do beside changing the world.
+struct Radio;
+
+#[anno::api]
+impl Radio {
+    /// Tells the player something.
+    fn say(text: &str) {
+        println!("{}", text.escape_debug());
+    }
+}
+
+/// The mods' control scripts. A Lua state stays on one thread.
+struct Control {
+    runtime: Runtime<Event, Radio>,
+    scripts: Scripts<World>,
+}
+
+pub(crate) fn app(loaded: LoadedMods<Arc<Data>>) -> Result<App, Box<dyn Error>> {
+    let (mut app, data) = (App::new(), &loaded.data);
     Blueprint::new(data.vehicle.get("pod").ok_or("no vehicle is named \"pod\"")?).spawn(app.world_mut());
-    let scripts = Scripts::<World>::new::<Components>(&Lua::new())?;
-    scripts.lua().load(include_str!("../base/control.lua")).set_name("@control.lua").exec()?;
-    app.add_plugins(PrototypesPlugin::new(data))
-        .insert_non_send(scripts)
+    let mut runtime = Runtime::new(&loaded)?;
+    let scripts = Scripts::<World>::new::<Components>(runtime.lua())?;
+    scripts.set_prototypes(data)?;
+    scripts.with_world(app.world_mut(), || Ok(runtime.start(&mut Radio)))??;
+    app.add_plugins(PrototypesPlugin::shared(data.clone()))
+        .insert_non_send(Control { runtime, scripts })
         .init_resource::<Tunnels>()
-        .add_systems(Update, (drive, buy).chain().before(ScriptSystems))
-        .add_systems(Update, (show_credits, check_limits).chain().after(ScriptSystems));
+        .add_systems(Update, (drive, buy, run_scripts, show_credits, check_limits).chain());
     Ok(app)
+}
+
+/// The scripts borrow the whole world, so they leave it while they run.
+fn run_scripts(world: &mut World) {
+    let Some(mut control) = world.remove_non_send::<Control>() else { return };
+    let failure =
+        match control.scripts.with_world(world, || Ok(control.runtime.emit(&mut Radio, &Event::Tick))) {
+            Ok(outcome) => outcome.err().map(|report| report.to_string()),
+            Err(error) => Some(error.to_string()),
+        };
+    world.insert_non_send(control);
+    if let Some(failure) = failure {
+        world.insert_resource(GameOver(failure));
+    }
 }
 
 fn drive(
@@ -97,17 +139,11 @@ fn show_credits(wallet: Single<&Wallet, Changed<Wallet>>) {
     println!("credits: {}", wallet.credits);
 }
 
-fn check_limits(
-    pod: Single<(&Position, &Tank, &Hull)>,
-    mut errors: MessageReader<ScriptError>,
-    mut commands: Commands,
-) {
+fn check_limits(pod: Single<(&Position, &Tank, &Hull)>, mut commands: Commands) {
     let (Position { depth, .. }, tank, hull) = *pod;
-    let reason = match errors.read().next() {
-        Some(error) => error.to_string(),
-        None if hull.strength == 0 => format!("the hull broke at depth {depth}"),
-        None if tank.litres == 0 => format!("out of fuel at depth {depth}"),
-        None => return,
-    };
-    commands.insert_resource(GameOver(reason));
+    if hull.strength == 0 {
+        commands.insert_resource(GameOver(format!("the hull broke at depth {depth}")));
+    } else if tank.litres == 0 {
+        commands.insert_resource(GameOver(format!("out of fuel at depth {depth}")));
+    }
 }

@@ -24,6 +24,7 @@ fn play() -> Result<(), Box<dyn Error>> {
     let mut loader = Loader::<Data>::new().source(Source::embedded([
         ("info.json", include_str!("../base/info.json")),
         ("data.lua", include_str!("../base/data.lua")),
+        ("control.lua", include_str!("../base/control.lua")),
     ]));
     let (mut arguments, mut script) = (std::env::args_os().skip(1), TOUR.to_owned());
     while let Some(argument) = arguments.next() {
@@ -35,7 +36,7 @@ fn play() -> Result<(), Box<dyn Error>> {
     }
     let orders: Vec<_> = script.split(',').map(parse).collect::<Result<_, _>>()?;
 
-    let mut app = game::app(loader.deny_warnings(true).load()?.data)?;
+    let mut app = game::app(loader.deny_warnings(true).load()?.into_shared())?;
     for order in orders.into_iter().flat_map(|(order, times)| std::iter::repeat_n(order, times.into())) {
         app.insert_resource(order).update();
         if let Some(GameOver(reason)) = app.world().get_resource() {

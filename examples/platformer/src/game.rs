@@ -5,16 +5,40 @@ use std::sync::Arc;
 
 use anno::Reflect;
 use anno::ecs::{Blueprint, Scripts};
-use anno::lua::mlua::Lua;
 use anno::mods::{Loader, Source};
+use anno::runtime::Runtime;
 use hecs::{Entity, World};
 
 use crate::data::*;
+
+/// What the control script can handle.
+#[derive(Reflect)]
+#[anno(rename_all = "snake_case")]
+enum Event {
+    Tick,
+    LevelEnded,
+}
+
+/// What the control script has for the player to read.
+#[derive(Default)]
+struct Screen {
+    lines: Vec<String>,
+}
+
+#[anno::api]
+impl Screen {
+    /// Shows a line of text.
+    fn announce(&mut self, text: String) {
+        self.lines.push(text);
+    }
+}
 
 pub(crate) struct Game<P> {
     pub(crate) world: World,
     pub(crate) data: Arc<Data<Fireball<P>>>,
     scripts: Scripts<World>,
+    runtime: Runtime<Event, Screen>,
+    screen: Screen,
 }
 
 impl<P: Clone + Send + Sync + 'static> Game<P>
@@ -26,8 +50,10 @@ where
         let content = Source::embedded([
             ("info.json", include_str!("../content/info.json")),
             ("data.lua", include_str!("../content/data.lua")),
+            ("control.lua", include_str!("../content/control.lua")),
         ]);
-        let data = Arc::new(Loader::<Data<Fireball<P>>>::new().source(content).load()?.data);
+        let loaded = Loader::<Data<Fireball<P>>>::new().source(content).load()?.into_shared();
+        let data = loaded.data.clone();
         let level = &data.level["meadow"];
         for (tile, position) in level.tiles() {
             if let Some(prototype) = level.legend.get(&tile) {
@@ -35,10 +61,15 @@ where
                 world.insert_one(entity, position)?;
             }
         }
-        let scripts = Scripts::new::<Components<Fireball<P>>>(&Lua::new())?;
+        let (mut runtime, mut screen) = (Runtime::new(&loaded)?, Screen::default());
+        let scripts = Scripts::new::<Components<Fireball<P>>>(runtime.lua())?;
         scripts.set_prototypes(&data)?;
-        scripts.lua().load(include_str!("../content/control.lua")).set_name("@control.lua").exec()?;
-        Ok(Self { world, data, scripts })
+        scripts.with_world(&mut world, || Ok(runtime.start(&mut screen)))??;
+        Ok(Self { world, data, scripts, runtime, screen })
+    }
+
+    fn emit(&mut self, event: Event) -> Result<(), Box<dyn Error>> {
+        Ok(self.scripts.with_world(&mut self.world, || Ok(self.runtime.emit(&mut self.screen, &event)))??)
     }
 
     pub(crate) fn tick(&mut self, keys: &[Key]) -> Result<(), Box<dyn Error>> {
@@ -46,13 +77,13 @@ where
         self.shoot(keys)?;
         self.physics();
         self.burn()?;
-        self.scripts.run_systems(&mut self.world, ()).into_iter().try_for_each(|error| Err(error.into()))
+        self.emit(Event::Tick)
     }
 
-    /// The player as Lua prints it.
-    pub(crate) fn describe_player(&mut self) -> Result<String, Box<dyn Error>> {
-        let script = "for player in world:find('player') do return tostring(player) end";
-        Ok(self.scripts.with_world(&mut self.world, || self.scripts.lua().load(script).eval())?)
+    /// Ends the level, and gives all that the control script has announced.
+    pub(crate) fn end(&mut self) -> Result<String, Box<dyn Error>> {
+        self.emit(Event::LevelEnded)?;
+        Ok(self.screen.lines.join("\n"))
     }
 
     fn steer(&mut self, keys: &[Key]) {

@@ -39,7 +39,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     println!("server and client agreed for {ticks} ticks, ending on {}", Server::checksum(&server.world));
     println!("enemies left: {}", server.world.query_mut::<&Enemy>().into_iter().count());
-    println!("player: {}", server.describe_player()?);
+    println!("{}", server.end()?);
 
     println!("\nthe client now gives itself an extra heart");
     client.world.query_mut::<&mut Health>().into_iter().for_each(|health| health.hearts += 1);

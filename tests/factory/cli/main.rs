@@ -10,6 +10,7 @@ mod files;
 #[path = "../../../examples/factory/game.rs"]
 mod game;
 mod limits;
+mod play;
 mod reports;
 mod require;
 mod sandbox;

@@ -34,5 +34,7 @@ mod docs {
         struct Settings;
         #[doc = include_str!("../../../docs/reports.md")]
         struct Reports;
+        #[doc = include_str!("../../../docs/runtime.md")]
+        struct Runtime;
     }
 }

@@ -1,0 +1,80 @@
+//! A [`Run`] that lasts as long as a game does. The runtime finds, compiles and blames scripts through it.
+
+use std::sync::Arc;
+
+use anno_core::suggest;
+use anno_lua::mlua::{self, Function, Lua, LuaString, Table, Value};
+use anno_sandbox::__private::{guard, shared};
+use anno_sandbox::Sandbox;
+
+use super::host::{self, function};
+use super::scripts::Refusal;
+use super::{Frame, Plan, Quotes, Run, ScriptId, require};
+use crate::report::{Diagnostic, Location};
+
+/// What `script.lua` asks of Rust.
+pub(crate) fn functions(sandbox: &Arc<Sandbox>, run: &Arc<Run>) -> mlua::Result<Table> {
+    let (lua, guard) = (sandbox.lua(), guard(sandbox).clone());
+    // The state holds this function, so the function must not hold the state.
+    let compiler = Arc::downgrade(sandbox);
+    let enter = move |run: &Run, lua: &Lua, (script, globals): (ScriptId, Table)| {
+        let entered = run.enter(lua, script, &|chunk| {
+            // The file may be edited during play, and a report must quote the lines that are running.
+            run.state().texts.keep(script, chunk.text);
+            let sandbox = compiler.upgrade().ok_or_else(|| mlua::Error::runtime("the runtime is gone"))?;
+            sandbox.compile(chunk.text, chunk.chunk_name, &globals)
+        });
+        host::entered(entered, &guard)
+    };
+    let host = lua.create_table_from([
+        ("resolve", function(lua, run, host::resolve)?),
+        ("enter", function(lua, run, enter)?),
+        ("leave", function(lua, run, |run, lua, ()| run.leave(lua))?),
+        ("note_stack", function(lua, run, host::note_stack)?),
+        ("no_such", lua.create_function(no_such)?),
+    ])?;
+    host.set("mod_names", lua.create_sequence_from(run.plan.set.mods.iter().map(|found| found.name()))?)?;
+    host::add_runner(lua, &host, shared(sandbox))?;
+    Ok(host)
+}
+
+/// Says that `known` lacks a name, and what it has.
+fn no_such(_: &Lua, (what, name, known): (LuaString, Value, Table)) -> mlua::Result<String> {
+    let name = name.as_string().map_or_else(|| format!("<{}>", name.type_name()), LuaString::to_string_lossy);
+    let mut names: Vec<_> = known.pairs::<String, Value>().flatten().map(|(name, _)| name).collect();
+    names.sort();
+    let advice = match suggest(&name, names.iter().map(String::as_str)) {
+        Some(closest) => format!("did you mean {closest:?}?"),
+        None if names.is_empty() => "there is none at all".into(),
+        None => format!("there are {}", names.join(", ")),
+    };
+    Ok(format!("no {} is named {name:?}; {advice}", what.to_string_lossy()))
+}
+
+impl Run {
+    pub(crate) fn for_play(plan: Arc<Plan>) -> Arc<Self> {
+        Self::new(plan, None)
+    }
+
+    /// The file that `require(name)` means in a script.
+    pub(crate) fn resolve_from(&self, asking: ScriptId, name: &str) -> Option<ScriptId> {
+        require::resolve(self, Some(asking), name).ok()
+    }
+
+    /// Why a script does not compile, if it does not.
+    pub(crate) fn syntax_error(&self, lua: &Lua, script: ScriptId) -> Option<Diagnostic> {
+        let error = match self.enter(lua, script, &|chunk| chunk.compile(lua)) {
+            Ok(_) => self.leave(lua).err()?,
+            Err(Refusal::Script(message) | Refusal::Machine(message)) => mlua::Error::runtime(message),
+            Err(Refusal::Lua(error)) => error,
+        };
+        Some(self.describe_failure(Ok(Err(error)), script))
+    }
+
+    /// The line on which a script's function begins.
+    pub(crate) fn definition_of(&self, function: &Function) -> Option<Location> {
+        let info = function.info();
+        let script = self.state().scripts.named_in_message(info.source?.strip_prefix('@')?)?;
+        Some(Quotes::new(self).line(Frame { script, line: info.line_defined? }))
+    }
+}

@@ -1,0 +1,263 @@
+//! One generation of control scripts: loading them, and calling what they registered.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use anno_core::dynamic::Dynamic;
+use anno_core::{Catalog, Path, Reflect, suggest};
+use anno_lua::mlua::{self, FromLua, Function, IntoLuaMulti, Lua, Table, Value};
+use anno_lua::view::View;
+use anno_sandbox::__private::{run_part, shared};
+use anno_sandbox::Sandbox;
+
+use super::events::EventNames;
+use super::storage::{self, ModState};
+use super::{CONTROL, handler, set_up_failed};
+use crate::report::{Diagnostic, Diagnostics};
+use crate::run::{Plan, Run, Script, ScriptId, play};
+use crate::{LoadedMods, SettingType, blame};
+
+/// What the runtime keeps of a load, without its type.
+#[derive(Clone)]
+pub(super) struct Mods {
+    plan: Arc<Plan>,
+    data: Arc<dyn Dynamic + Send + Sync>,
+    prototypes: View,
+    pub(super) catalog: Catalog,
+}
+
+impl Mods {
+    pub(super) fn of<T: Reflect + Send + Sync>(loaded: &LoadedMods<Arc<T>>) -> Self {
+        let (data, catalog) = (loaded.data.clone(), Catalog::of(&*loaded.data));
+        Self { plan: loaded.plan.0.clone(), prototypes: View::shared(data.clone()), data, catalog }
+    }
+}
+
+/// A function that a script has registered.
+pub(super) struct Callback {
+    package: usize,
+    /// Calls it, and gives whether it succeeded and its result or error.
+    call: Function,
+    body: Function,
+}
+
+impl FromLua for Callback {
+    fn from_lua(value: Value, lua: &Lua) -> mlua::Result<Self> {
+        let table = Table::from_lua(value, lua)?;
+        Ok(Self { package: table.get("package")?, call: table.get("call")?, body: table.get("body")? })
+    }
+}
+
+/// A mod that has a `control.lua`.
+struct Member {
+    script: ScriptId,
+    globals: Table,
+    /// Whether it has no `storage` from before a reload.
+    is_new: bool,
+    is_off: bool,
+}
+
+pub(super) struct Controls {
+    sandbox: Arc<Sandbox>,
+    run: Arc<Run>,
+    /// The functions of `script.lua`.
+    lua_half: Table,
+    members: BTreeMap<usize, Member>,
+    /// By the index of the variant.
+    pub(super) events: Vec<Vec<Callback>>,
+    handlers: BTreeMap<String, Callback>,
+}
+
+impl Controls {
+    /// Runs each mod's `control.lua`. Mods take over their `storage` from `old`.
+    pub(super) fn load(
+        sandbox: &Arc<Sandbox>,
+        mods: &Mods,
+        events: &EventNames,
+        game_table: &dyn Fn() -> mlua::Result<Table>,
+        old: Option<&Self>,
+    ) -> Result<Self, Diagnostics> {
+        let mut controls = Self::new(sandbox, &mods.plan, events).map_err(set_up_failed)?;
+        let provided = controls.provided(mods).map_err(set_up_failed)?;
+        for (package, found) in mods.plan.set.mods.iter().enumerate() {
+            if mods.plan.set.packages[package].files.has(CONTROL) {
+                let earlier = old.and_then(|old| Some(&old.members[&old.package_of(found.name())?].globals));
+                let main = controls.admit(package, earlier, game_table, &provided).map_err(set_up_failed)?;
+                controls.protected(package, &main, ())?;
+            }
+        }
+        controls.collect().map_err(set_up_failed)?;
+        controls.check_handlers(mods)?;
+        Ok(controls)
+    }
+
+    fn new(sandbox: &Arc<Sandbox>, plan: &Arc<Plan>, events: &EventNames) -> mlua::Result<Self> {
+        let (lua, run) = (sandbox.lua(), Run::for_play(plan.clone()));
+        let (host, lua_half) = (play::functions(sandbox, &run)?, lua.create_table()?);
+        host.set("events", events.to_lua(lua)?)?;
+        run_part(lua, include_str!("script.lua"), (host, shared(sandbox), &lua_half))?;
+        let events = std::iter::repeat_with(Vec::new).take(events.len()).collect();
+        let (members, handlers) = (BTreeMap::new(), BTreeMap::new());
+        let controls = Self { sandbox: sandbox.clone(), run, lua_half, members, events, handlers };
+        controls.take_over()?;
+        Ok(controls)
+    }
+
+    /// Has prints put down to the mods of this generation.
+    pub(super) fn take_over(&self) -> mlua::Result<()> {
+        let run = self.run.clone();
+        self.sandbox.on_print(move |text| run.print(text))
+    }
+
+    /// The globals that every mod gets, apart from the libraries.
+    fn provided(&self, mods: &Mods) -> mlua::Result<Table> {
+        let (lua, plan) = (self.sandbox.lua(), &mods.plan);
+        let provided = lua.create_table_from(lua.globals().pairs::<Value, Value>().flatten())?;
+        provided.set("prototypes", mods.prototypes.clone())?;
+        let sections = [("startup", SettingType::Startup), ("global", SettingType::RuntimeGlobal)];
+        for (name, table) in plan.read_only_globals(&self.sandbox, &sections)? {
+            provided.set(name, table)?;
+        }
+        Ok(provided)
+    }
+
+    /// Makes a mod's globals, and gives the function that runs its `control.lua`. `earlier` are its globals
+    /// from before a reload.
+    fn admit(
+        &mut self,
+        package: usize,
+        earlier: Option<&Table>,
+        game_table: &dyn Fn() -> mlua::Result<Table>,
+        provided: &Table,
+    ) -> mlua::Result<Function> {
+        let globals = self.sandbox.new_globals(&format!("{}/{CONTROL}", self.name_of(package)))?;
+        match earlier {
+            Some(earlier) => {
+                globals.raw_set("storage", earlier.raw_get::<Value>("storage")?)?;
+                self.sandbox.set_random_state(&globals, self.sandbox.random_state(earlier)?)?;
+            }
+            None => globals.raw_set("storage", self.sandbox.lua().create_table()?)?,
+        }
+        globals.raw_set("game", game_table()?)?;
+        for name in ["prototypes", "mods", "defines", "settings"] {
+            globals.raw_set(name, provided.get::<Value>(name)?)?;
+        }
+        let script = self.run.identify(Script { package, path: CONTROL.into() });
+        let main = self.lua_half.get::<Function>("prepare")?.call((package, script, &globals, provided))?;
+        self.members.insert(package, Member { script, globals, is_new: earlier.is_none(), is_off: false });
+        Ok(main)
+    }
+
+    fn collect(&mut self) -> mlua::Result<()> {
+        let lua = self.sandbox.lua();
+        for entry in self.lua_half.get::<Vec<Table>>("on_event")? {
+            self.events[entry.get::<usize>("event")?].push(lua.convert(entry)?);
+        }
+        // A later mod's function takes the place of an earlier one's, as its prototypes do.
+        for entry in self.lua_half.get::<Vec<Table>>("registered")? {
+            self.handlers
+                .insert(entry.get::<mlua::LuaString>("name")?.to_string_lossy(), lua.convert(entry)?);
+        }
+        Ok(())
+    }
+
+    fn unregistered(&self, name: &str) -> Diagnostic {
+        let error = Diagnostic::error(format!("no control script registers the handler {name:?}"));
+        let error =
+            error.help(format!("write `script.register({name:?}, function(..) .. end)` in a {CONTROL}"));
+        error.suggest(suggest(name, self.handlers.keys().map(String::as_str)))
+    }
+
+    fn check_handlers(&self, mods: &Mods) -> Result<(), Diagnostics> {
+        let mut missing = handler::named_in(&*mods.data);
+        missing.retain(|(_, name)| !self.handlers.contains_key(name));
+        if missing.is_empty() {
+            return Ok(());
+        }
+        let errors: Vec<(Path, _)> = missing
+            .iter()
+            .take(100)
+            .map(|(path, name)| (path.clone(), self.unregistered(name).about(path)))
+            .collect();
+        let bare = errors
+            .iter()
+            .map(|(_, error)| error.clone().note("no line is shown, because the replay failed"))
+            .collect();
+        let located = blame::replay(&mods.plan, |_, mut trace| {
+            errors.into_iter().map(|(path, error)| trace.locate(&path, &[], error)).collect()
+        });
+        Err(Diagnostics::out_of(located.unwrap_or(bare), missing.len(), 0))
+    }
+
+    /// Calls the `on_init` of each mod that is new.
+    pub(super) fn initialize(&self) -> Result<(), Diagnostics> {
+        let callbacks: Vec<Callback> = self.lua_half.get("on_init").map_err(set_up_failed)?;
+        for callback in callbacks.iter().filter(|callback| self.members[&callback.package].is_new) {
+            self.call(callback, Value::Nil)?;
+        }
+        Ok(())
+    }
+
+    /// Gives the function's result.
+    pub(super) fn call(&self, callback: &Callback, argument: Value) -> Result<Value, Diagnostic> {
+        self.protected(callback.package, &callback.call, argument)
+    }
+
+    fn protected(
+        &self,
+        package: usize,
+        function: &Function,
+        arguments: impl IntoLuaMulti,
+    ) -> Result<Value, Diagnostic> {
+        self.run.set_running(package);
+        match self.sandbox.run(|| function.call::<(bool, Value)>(arguments)) {
+            Ok(Ok((true, result))) => Ok(result),
+            outcome => Err(self.run.describe_failure(outcome, self.members[&package].script)),
+        }
+    }
+
+    /// `None` if its mod is switched off.
+    pub(super) fn handler(&self, name: &str) -> Result<Option<&Callback>, Diagnostic> {
+        let callback = self.handlers.get(name).ok_or_else(|| self.unregistered(name))?;
+        Ok(Some(callback).filter(|callback| !self.members[&callback.package].is_off))
+    }
+
+    /// Points a diagnostic at the line where a function begins.
+    pub(super) fn at_callback(&self, callback: &Callback, diagnostic: Diagnostic) -> Diagnostic {
+        let diagnostic = diagnostic.in_mod(self.name_of(callback.package));
+        self.run.definition_of(&callback.body).into_iter().fold(diagnostic, Diagnostic::at)
+    }
+
+    pub(super) fn switch_off(&mut self, mod_name: &str) {
+        let Some(package) = self.package_of(mod_name) else { return };
+        self.members.entry(package).and_modify(|member| member.is_off = true);
+        self.events.iter_mut().for_each(|callbacks| callbacks.retain(|callback| callback.package != package));
+        // This only clears entries of a table, which needs no memory.
+        _ = self.lua_half.get::<Function>("switch_off").and_then(|switch_off| switch_off.call::<()>(package));
+    }
+
+    fn name_of(&self, package: usize) -> &str {
+        &self.run.plan.set.packages[package].name
+    }
+
+    fn package_of(&self, mod_name: &str) -> Option<usize> {
+        self.members.keys().copied().find(|package| self.name_of(*package) == mod_name)
+    }
+
+    /// Gives a function that puts every `storage` back as it is now.
+    pub(super) fn back_up(&self) -> mlua::Result<Function> {
+        let storages =
+            self.members.values().filter_map(|member| member.globals.raw_get::<Table>("storage").ok());
+        self.lua_half.get::<Function>("back_up")?.call(storages.collect::<Vec<_>>())
+    }
+
+    /// What each mod keeps, by its name.
+    pub(super) fn states(&self) -> Result<BTreeMap<String, ModState>, Diagnostic> {
+        let state = |(package, member): (&usize, &Member)| {
+            let name = self.name_of(*package);
+            let state = storage::capture(&self.sandbox, &member.globals, member.is_off);
+            Ok((name.into(), state.map_err(|error| error.in_mod(name))?))
+        };
+        self.members.iter().map(state).collect()
+    }
+}

@@ -1,0 +1,243 @@
+//! Runs the mods' `control.lua` during play: safely, and with the same result on every peer.
+//!
+//! The game offers [functions](anno_lua::api) and sends events, which are one reflected enum. Each mod has
+//! globals of its own, and keeps its state in `storage`.
+//!
+//! ```
+//! use anno::mods::{Loader, Source};
+//! use anno::runtime::Runtime;
+//! use anno::Reflect;
+//!
+//! #[derive(Reflect)]
+//! struct Data {}
+//!
+//! #[derive(Reflect)]
+//! #[anno(rename_all = "snake_case")]
+//! enum Event {
+//!     Harvest { sacks: u32 },
+//! }
+//!
+//! struct Game {
+//!     coins: u32,
+//! }
+//!
+//! #[anno::api]
+//! impl Game {
+//!     fn pay(&mut self, coins: u32) {
+//!         self.coins += coins;
+//!     }
+//! }
+//!
+//! let market = Source::embedded([
+//!     ("info.json", r#"{"name": "market", "version": "1.0.0"}"#),
+//!     ("control.lua", "script.on_event('harvest', function(event) game.pay(event.sacks * 3) end)"),
+//! ]);
+//! let loaded = Loader::<Data>::new().source(market).load()?.into_shared();
+//!
+//! let (mut runtime, mut game) = (Runtime::<Event, Game>::new(&loaded)?, Game { coins: 0 });
+//! runtime.start(&mut game)?;
+//! runtime.emit(&mut game, &Event::Harvest { sacks: 2 })?;
+//! assert_eq!(game.coins, 6);
+//! # Ok::<(), anno::mods::Diagnostics>(())
+//! ```
+
+mod controls;
+mod events;
+mod handler;
+mod reach;
+mod storage;
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anno_checksum::Checksum;
+use anno_core::api::Api;
+use anno_core::dynamic::variant_index;
+use anno_core::{Reflect, Report};
+use anno_lua::api::Functions;
+use anno_lua::mlua::{Lua, Value};
+use anno_sandbox::{Limits, Sandbox};
+use controls::{Callback, Controls, Mods};
+use events::EventNames;
+pub use handler::Handler;
+pub(crate) use reach::{control_scripts, syntax_errors};
+
+use crate::report::Diagnostic;
+use crate::{Diagnostics, LoadedMods};
+
+/// The script that a mod's part in play begins with.
+pub(crate) const CONTROL: &str = "control.lua";
+
+/// Well under a second's work, and far more than any one call should need.
+const DEFAULT_WORK: u64 = 50_000_000;
+
+/// The mods' control scripts. `E` is the game's enum of events, and `G` has the functions that scripts find in `game`.
+///
+/// A call that fails gives a report with the mod, the line and the callers. The game can then stop, or
+/// [switch that mod off](Self::switch_off) and go on. The [module](self) has an example.
+pub struct Runtime<E, G: Api> {
+    sandbox: Arc<Sandbox>,
+    functions: Functions<G>,
+    events: EventNames,
+    mods: Mods,
+    /// `None` until the scripts have started.
+    controls: Option<Controls>,
+    event_type: PhantomData<fn(&E)>,
+}
+
+impl<E: Reflect, G: Api> Runtime<E, G> {
+    /// Prepares a sandbox with the loader's memory limit and 50 million units of work for each call.
+    /// No script runs until [`start`](Self::start).
+    pub fn new<T: Reflect + Send + Sync>(loaded: &LoadedMods<Arc<T>>) -> Result<Self, Diagnostics> {
+        let memory = loaded.plan.config.memory_limit;
+        Self::with_limits(loaded, Limits::new().memory(memory).work(DEFAULT_WORK).time(Duration::MAX))
+    }
+
+    /// The same with other limits. Peers agree on where work runs out, but not on where time does.
+    pub fn with_limits<T: Reflect + Send + Sync>(
+        loaded: &LoadedMods<Arc<T>>,
+        limits: Limits,
+    ) -> Result<Self, Diagnostics> {
+        Ok(Self {
+            sandbox: Sandbox::for_play(limits).map_err(set_up_failed)?.into(),
+            functions: Functions::new("game"),
+            events: EventNames::of(E::SHAPE).map_err(set_up_failed)?,
+            mods: Mods::of(loaded),
+            controls: None,
+            event_type: PhantomData,
+        })
+    }
+
+    /// The Lua state. Each mod gets a copy of the globals that the game adds here before the start, such as the
+    /// `world` of `anno::ecs::Scripts`.
+    pub fn lua(&self) -> &Lua {
+        self.sandbox.lua()
+    }
+
+    /// Runs each mod's `control.lua`, checks that every [`Handler`] of the prototypes is registered, and then calls
+    /// each mod's `on_init`. If it fails, no mod has started.
+    pub fn start(&mut self, game: &mut G) -> Result<(), Diagnostics> {
+        self.switch_to(game, self.mods.clone())
+    }
+
+    /// Runs the control scripts of a new load in place of the old ones. Each mod keeps its `storage`, and only a new
+    /// one gets `on_init`. If it fails, the old scripts go on, with `storage` as it was.
+    pub fn reload<T: Reflect + Send + Sync>(
+        &mut self,
+        game: &mut G,
+        loaded: &LoadedMods<Arc<T>>,
+    ) -> Result<(), Diagnostics> {
+        self.switch_to(game, Mods::of(loaded))
+    }
+
+    fn switch_to(&mut self, game: &mut G, mods: Mods) -> Result<(), Diagnostics> {
+        let backup = self.controls.as_ref().map(Controls::back_up).transpose().map_err(set_up_failed)?;
+        self.functions.set_prototypes(mods.catalog.clone());
+        let game_table = || self.functions.table(self.sandbox.lua());
+        let started = Controls::load(&self.sandbox, &mods, &self.events, &game_table, self.controls.as_ref())
+            .and_then(|controls| self.functions.lend(game, || controls.initialize()).map(|()| controls));
+        match started {
+            Ok(controls) => (self.controls, self.mods) = (Some(controls), mods),
+            Err(failure) => {
+                self.functions.set_prototypes(self.mods.catalog.clone());
+                self.controls.iter().try_for_each(Controls::take_over).map_err(set_up_failed)?;
+                backup.map_or(Ok(()), |restore| restore.call(())).map_err(set_up_failed)?;
+                return Err(failure);
+            }
+        }
+        Ok(())
+    }
+
+    fn controls(&self) -> Result<&Controls, Diagnostics> {
+        self.controls.as_ref().ok_or_else(|| set_up_failed("the runtime has not been started"))
+    }
+
+    /// Calls the handlers of an event in load order, each with a table of its own that holds the variant's fields.
+    ///
+    /// One that fails does not keep the later ones from running. The report has an error for each that did.
+    pub fn emit(&mut self, game: &mut G, event: &E) -> Result<(), Diagnostics> {
+        let controls = self.controls()?;
+        let callbacks = variant_index(event).and_then(|index| controls.events.get(index));
+        match callbacks {
+            Some(callbacks) if !callbacks.is_empty() => self.call_all(game, controls, callbacks, event),
+            _ => Ok(()),
+        }
+    }
+
+    fn call_all(
+        &self,
+        game: &mut G,
+        controls: &Controls,
+        callbacks: &[Callback],
+        event: &E,
+    ) -> Result<(), Diagnostics> {
+        let mut failures = Vec::new();
+        self.functions.lend(game, || {
+            for callback in callbacks {
+                let argument =
+                    anno_lua::to_value(self.lua(), event).map_err(|report| unfit("the event", &report));
+                failures.extend(argument.and_then(|argument| controls.call(callback, argument)).err());
+            }
+        });
+        if failures.is_empty() { Ok(()) } else { Err(Diagnostics::new(failures)) }
+    }
+
+    /// Calls the function that a prototype names, and reads its result. Gives `None` if its mod is switched off.
+    pub fn call<A: Reflect, R: Reflect>(
+        &mut self,
+        game: &mut G,
+        handler: &Handler<A, R>,
+        argument: &A,
+    ) -> Result<Option<R>, Diagnostics> {
+        let controls = self.controls()?;
+        let Some(callback) = controls.handler(handler.name())? else { return Ok(None) };
+        let argument =
+            anno_lua::to_value(self.lua(), argument).map_err(|report| unfit("the argument", &report))?;
+        let result = self.functions.lend(game, || controls.call(callback, argument))?;
+        // A function that the game wants nothing from may return anything.
+        let result = if R::SHAPE.id() == <()>::SHAPE.id() {
+            anno_lua::to_value(self.lua(), &()).unwrap_or(Value::Nil)
+        } else {
+            result
+        };
+        let options = anno_core::Options::new().catalog(self.mods.catalog.clone());
+        let read = anno_lua::from_value_with::<R>(self.lua(), &result, &options);
+        let wrong = |report: Report| {
+            controls.at_callback(callback, unfit(&format!("the result of `{}`", handler.name()), &report))
+        };
+        Ok(Some(read.map_err(wrong)?.value))
+    }
+
+    /// Does `work` as one call, with `game` lent and under the limits. It is for other ways into the scripts, such as
+    /// `anno::ecs::Scripts::run_systems`.
+    pub fn run<R>(&mut self, game: &mut G, work: impl FnOnce() -> R) -> Result<R, Diagnostics> {
+        let outcome = self.functions.lend(game, || self.sandbox.run(work));
+        outcome.map_err(|limit| Diagnostic::error(limit.to_string()).into())
+    }
+
+    /// Stops calling a mod's functions, until the next reload. Its `storage` stays. Every peer must do the same.
+    pub fn switch_off(&mut self, mod_name: &str) {
+        self.controls.iter_mut().for_each(|controls| controls.switch_off(mod_name));
+    }
+
+    /// The checksum of every mod's `storage` and random numbers. It fails, with the path, for a value that is no data, such as a function.
+    pub fn checksum(&self) -> Result<Checksum, Diagnostics> {
+        Ok(anno_checksum::of(&self.controls()?.states()?))
+    }
+}
+
+fn set_up_failed(error: impl fmt::Display) -> Diagnostics {
+    Diagnostic::error(format!("the game's set-up failed: {error}")).into()
+}
+
+fn unfit(what: &str, report: &Report) -> Diagnostic {
+    Diagnostic::error(format!("{what} does not fit: {report}"))
+}
+
+impl<E, G: Api> fmt::Debug for Runtime<E, G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Runtime").field("is_started", &self.controls.is_some()).finish_non_exhaustive()
+    }
+}

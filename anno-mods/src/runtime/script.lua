@@ -1,0 +1,231 @@
+-- What a control script finds: `script`, `remote`, `require` and `storage`.
+--
+-- A script may register functions and require files only while it loads. What it did later would not be in
+-- `storage`, so a player who joins would not have it.
+local host, shared, controls = ...
+local error, format, rawget, select, type = error, string.format, rawget, select, type
+local pack, unpack, rawset, raw_next, xpcall = table.pack, table.unpack, rawset, shared.raw_next, shared.raw_xpcall
+
+---@class Event
+---@field index integer
+---@field key? string the key that holds the event's fields, unless they are at the top
+---@field is_empty? boolean
+
+---@class Callback
+---@field package integer the mod
+---@field call fun(argument: any): boolean, any
+---@field body function the script's own function
+---@field event? integer
+---@field name? string
+
+---@type Callback[]
+local on_event, on_init, registered = {}, {}, {}
+controls.on_event, controls.on_init, controls.registered = on_event, on_init, registered
+---@type table<string, {package: integer, functions: table<string, function>}>
+local interfaces = {}
+---The mod whose `control.lua` is loading.
+---@type integer?
+local loading
+
+---Notes the stack. It is not handed the error, which may be a Rust panic on its way out.
+---@param problem any
+---@return any
+local function on_error(problem)
+  host.note_stack()
+  return problem
+end
+
+---@param package integer
+---@param what string
+---@param name any
+---@param body any
+local function check_registration(package, what, name, body)
+  if loading ~= package then
+    error(what .. " works only while control.lua loads; register there, and let `storage` decide what happens", 3)
+  elseif type(name) ~= "string" then
+    error(format("%s takes a name first, and got a %s", what, type(name)), 3)
+  elseif type(body) ~= "function" then
+    error(format("%s takes a function, and got a %s", what, type(body)), 3)
+  end
+end
+
+---@param body function
+---@return fun(argument: any): boolean, any
+local function protected(body)
+  return function(argument) return xpcall(body, on_error, argument) end
+end
+
+---@param package integer
+---@return table
+local function new_script(package)
+  local script, own_names = { mod_name = host.mod_names[package + 1] }, {}
+
+  ---@param body fun()
+  function script.on_init(body)
+    check_registration(package, "script.on_init", "", body)
+    on_init[#on_init + 1] = { package = package, body = body, call = function() return xpcall(body, on_error) end }
+  end
+
+  ---@param name string
+  ---@param body fun(event: table)
+  function script.on_event(name, body)
+    check_registration(package, "script.on_event", name, body)
+    local event = host.events[name] or error(host.no_such("event", name, host.events), 2)
+    local call, key = protected(body), event.key
+    if key then call = function(value) return xpcall(body, on_error, value[key]) end end
+    if event.is_empty then call = function() return xpcall(body, on_error, {}) end end
+    on_event[#on_event + 1] = { package = package, body = body, call = call, event = event.index }
+  end
+
+  ---@param name string
+  ---@param body function
+  function script.register(name, body)
+    check_registration(package, "script.register", name, body)
+    if own_names[name] then error(format("this mod has registered %q already", name), 2) end
+    own_names[name] = true
+    registered[#registered + 1] = { package = package, body = body, call = protected(body), name = name }
+  end
+
+  return shared.raw_setmetatable(script, {
+    __index = function(_, key) error(host.no_such("function of `script`", key, script), 2) end,
+  })
+end
+
+---A copy without metatables, so that no two mods share a table.
+---@param value any
+---@param copies table<table, table>
+---@return any
+local function passed(value, copies)
+  if type(value) ~= "table" then return value end
+  if not copies[value] then
+    local copy = {}
+    copies[value] = copy
+    for key, item in shared.next, value do copy[key] = passed(item, copies) end
+  end
+  return copies[value]
+end
+
+---@param ... any
+---@return any ...
+local function all_passed(...)
+  local values, copies = pack(...), {}
+  for index = 1, values.n do values[index] = passed(values[index], copies) end
+  return unpack(values, 1, values.n)
+end
+
+---@param package integer
+---@return table
+local function new_remote(package)
+  local remote = {}
+
+  ---@param name string
+  ---@param functions table<string, function>
+  function remote.add_interface(name, functions)
+    check_registration(package, "remote.add_interface", name, error)
+    if type(functions) ~= "table" then error("remote.add_interface takes a table of functions after the name", 2) end
+    if interfaces[name] then
+      error(format("mod `%s` has the interface %q already", host.mod_names[interfaces[name].package + 1], name), 2)
+    end
+    local offered = {}
+    for key, body in shared.next, functions do
+      check_registration(package, "remote.add_interface", key, body)
+      offered[key] = body
+    end
+    interfaces[name] = { package = package, functions = offered }
+  end
+
+  ---@param name string
+  ---@param function_name? string
+  ---@return boolean
+  function remote.has(name, function_name)
+    local interface = interfaces[name]
+    return interface ~= nil and (function_name == nil or interface.functions[function_name] ~= nil)
+  end
+
+  ---@param name string
+  ---@param function_name string
+  ---@param ... any
+  ---@return any ...
+  function remote.call(name, function_name, ...)
+    local interface = interfaces[name] or error(host.no_such("interface", name, interfaces), 2)
+    local body = interface.functions[function_name]
+      or error(host.no_such(format("function of %q", name), function_name, interface.functions), 2)
+    return all_passed(body(all_passed(...)))
+  end
+
+  return remote
+end
+
+---A file runs once for each mod that requires it, among that mod's globals.
+---@param package integer
+---@param globals table
+---@return fun(script: integer, ...: string): any run_once
+---@return fun(name: string): any require
+local function new_require(package, globals)
+  local run_once, loaded = host.new_runner(globals)
+  return run_once, function(name)
+    if type(name) ~= "string" then
+      error("bad argument #1 to 'require' (string expected, got " .. type(name) .. ")", 2)
+    end
+    local script, problem = host.resolve(name)
+    if not script then error(problem, 2) end
+    if loading ~= package and loaded[script] == nil then
+      error(format("cannot require %q for the first time during play; require it at the top of control.lua", name), 2)
+    end
+    return (run_once(script, name))
+  end
+end
+
+---Gives a mod's globals all that belongs to play, and the function that runs its `control.lua`.
+---@param package integer
+---@param script integer
+---@param globals table
+---@param provided table<string, any> what the game and the loader give every mod
+---@return fun(): boolean, any
+function controls.prepare(package, script, globals, provided)
+  for name, value in raw_next, provided do
+    if rawget(globals, name) == nil then globals[name] = shared.contents[value] and value or shared.copy(value) end
+  end
+  local run_once, require = new_require(package, globals)
+  globals.script, globals.remote, globals.require = new_script(package), new_remote(package), require
+
+  return function()
+    loading = package
+    local is_ok, problem = xpcall(run_once, on_error, script)
+    loading = nil
+    return is_ok, problem
+  end
+end
+
+---@param package integer
+function controls.switch_off(package)
+  for name, interface in raw_next, interfaces do
+    if interface.package == package then interfaces[name] = nil end
+  end
+end
+
+---Notes every table that can be reached from `roots`.
+---@param roots any[]
+---@return fun() restore puts them back as they are now
+function controls.back_up(roots)
+  local contents, pending = {}, roots
+  while #pending > 0 do
+    local t = pending[#pending]
+    pending[#pending] = nil
+    if type(t) == "table" and not contents[t] then
+      contents[t] = {}
+      for key, value in raw_next, t do
+        contents[t][key] = value
+        if type(value) == "table" then pending[#pending + 1] = value end
+      end
+    end
+  end
+  return function()
+    for t, content in raw_next, contents do
+      for key in raw_next, t do
+        if content[key] == nil then rawset(t, key, nil) end
+      end
+      for key, value in raw_next, content do rawset(t, key, value) end
+    end
+  end
+end

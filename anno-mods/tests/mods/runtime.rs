@@ -1,0 +1,218 @@
+//! The runtime as a game calls it. What a modder sees is tested through `factory run`.
+
+use std::sync::Arc;
+
+use anno::mods::{Diagnostics, LoadedMods, Loader, Source};
+use anno::runtime::{Handler, Runtime};
+use anno::sandbox::Limits;
+use anno::{Prototypes, Ref, Reflect};
+
+#[derive(Debug, Reflect)]
+struct Weapon {
+    on_hit: Option<Handler<Hit, u8>>,
+    #[anno(single_or_list)]
+    on_drop: Vec<Handler<()>>,
+}
+
+#[derive(Debug, Reflect)]
+struct Hit {
+    force: u8,
+}
+
+#[derive(Debug, Reflect)]
+struct Data {
+    weapon: Prototypes<Weapon>,
+}
+
+#[derive(Reflect)]
+#[anno(rename_all = "snake_case")]
+enum Event {
+    Ping,
+    Hit(Hit),
+    Fired {
+        #[anno(required)]
+        weapon: Ref<Weapon>,
+    },
+}
+
+#[derive(Default)]
+struct Game {
+    log: Vec<String>,
+}
+
+#[anno::api]
+impl Game {
+    fn log(&mut self, text: String) {
+        self.log.push(text);
+    }
+
+    fn crash(&mut self) {
+        panic!("a bug in the game");
+    }
+}
+
+impl Game {
+    fn take(&mut self) -> String {
+        std::mem::take(&mut self.log).join(" ")
+    }
+}
+
+/// The mods `a`, `b` and so on, with these control scripts. The first has this `data.lua`.
+fn load(data: &str, controls: &[&str]) -> LoadedMods<Arc<Data>> {
+    let source = |(name, control): (char, &&str)| {
+        let info = format!(r#"{{"name": "{name}", "version": "1"}}"#);
+        let data = if name == 'a' { data } else { "" };
+        Source::embedded([("info.json", info), ("data.lua", data.into()), ("control.lua", (*control).into())])
+    };
+    ('a'..).zip(controls).map(source).fold(Loader::new(), Loader::source).load().unwrap().into_shared()
+}
+
+fn started(loaded: &LoadedMods<Arc<Data>>) -> Result<(Runtime<Event, Game>, Game), Diagnostics> {
+    let (mut runtime, mut game) =
+        (Runtime::with_limits(loaded, Limits::new().work(200_000))?, Game::default());
+    runtime.start(&mut game).map(|()| (runtime, game))
+}
+
+fn places(report: &Diagnostics) -> Vec<String> {
+    report.iter().map(|it| format!("{} {}", it.mod_name().unwrap(), it.location().unwrap())).collect()
+}
+
+#[test]
+fn each_handler_gets_the_events_fields_in_a_table_of_its_own() {
+    let control =
+        "script.on_event('ping', function(event) game.log(script.mod_name .. tostring(next(event))) end)
+        script.on_event('hit', function(event) game.log('' .. event.force) event.force = 0 end)
+        script.on_event('fired', function(event) game.log(event.weapon) end)";
+    let (mut runtime, mut game) = started(&load("", &[control, control])).unwrap();
+    for event in [Event::Ping, Event::Hit(Hit { force: 3 }), Event::Fired { weapon: Ref::new("bow") }] {
+        runtime.emit(&mut game, &event).unwrap();
+    }
+    assert_eq!(game.take(), "anil bnil 3 3 bow bow");
+}
+
+#[test]
+fn a_tagged_enum_of_events_works_too() {
+    #[derive(Reflect)]
+    #[anno(tag = "name")]
+    enum Tagged {
+        Hit { force: u8 },
+    }
+    let loaded =
+        load("", &["script.on_event('Hit', function(event) game.log(event.name .. event.force) end)"]);
+    let (mut runtime, mut game) = (Runtime::<Tagged, Game>::new(&loaded).unwrap(), Game::default());
+    assert!(
+        runtime
+            .emit(&mut game, &Tagged::Hit { force: 1 })
+            .unwrap_err()
+            .to_string()
+            .contains("not been started")
+    );
+    runtime.start(&mut game).unwrap();
+    runtime.emit(&mut game, &Tagged::Hit { force: 1 }).unwrap();
+    assert_eq!(game.take(), "Hit1");
+    assert!(Runtime::<Hit, Game>::new(&loaded).unwrap_err().to_string().contains("must be an enum"));
+}
+
+#[test]
+fn a_game_can_switch_a_failing_mod_off_and_go_on() {
+    for failure in ["error('no')", "while true do end", "game.crash()"] {
+        let failing =
+            format!("remote.add_interface('a', {{}}) script.on_event('ping', function()\n{failure}\nend)");
+        let healthy = "script.on_event('ping', function() game.log(tostring(remote.has('a'))) end)";
+        let (mut runtime, mut game) = started(&load("", &[&failing, healthy])).unwrap();
+        assert_eq!(places(&runtime.emit(&mut game, &Event::Ping).unwrap_err()), ["a __a__/control.lua:2"]);
+        runtime.switch_off("a");
+        runtime.emit(&mut game, &Event::Ping).unwrap();
+        assert_eq!(game.take(), "true false");
+    }
+}
+
+#[test]
+fn each_call_has_a_budget_of_its_own() {
+    let control = "script.on_event('ping', function() for _ = 1, 10000 do end end)";
+    let (mut runtime, mut game) = started(&load("", &[control, control])).unwrap();
+    (0..50).for_each(|_| runtime.emit(&mut game, &Event::Ping).unwrap());
+}
+
+#[test]
+fn a_prototype_names_its_handler() {
+    let data = "data.weapon.bow = {on_hit = 'pierce', on_drop = 'thud'}";
+    let control = "script.register('thud', function() game.log('thud') return 'ignored' end)
+        script.register('pierce', function(hit) return hit.force * 2 end)";
+    let loaded = load(data, &[control]);
+    let ((mut runtime, mut game), bow) = (started(&loaded).unwrap(), &loaded.data.weapon["bow"]);
+    let on_hit = bow.on_hit.as_ref().unwrap();
+    assert_eq!(runtime.call(&mut game, on_hit, &Hit { force: 4 }).unwrap(), Some(8));
+    assert_eq!(
+        (runtime.call(&mut game, &bow.on_drop[0], &()).unwrap(), game.take()),
+        (Some(()), "thud".into())
+    );
+
+    let too_much = runtime.call(&mut game, on_hit, &Hit { force: 200 }).unwrap_err();
+    assert_eq!(places(&too_much), ["a __a__/control.lua:2"]);
+    runtime.switch_off("a");
+    assert_eq!(runtime.call(&mut game, on_hit, &Hit { force: 4 }).unwrap(), None);
+    assert_eq!(anno::json::to_string(on_hit).unwrap(), r#""pierce""#);
+}
+
+#[test]
+fn a_handler_that_no_script_registers_is_reported_at_the_start() {
+    let data = "data.weapon.bow = {\non_hit = 'peirce',\non_drop = {'pierce',\n'thud'}}";
+    let report = started(&load(data, &["script.register('pierce', print)"])).err().unwrap();
+    assert_eq!(places(&report), ["a __a__/data.lua:2", "a __a__/data.lua:4"]);
+    assert!(report.to_string().contains("did you mean `pierce`?"), "{report}");
+}
+
+#[test]
+fn a_reload_keeps_storage_and_a_broken_one_keeps_the_old_scripts() {
+    let counting = |step: u8| {
+        format!(
+            "script.on_init(function() storage.deep = {{n = 0}} game.log('init') end)
+             script.on_event('ping', function() storage.deep.n = storage.deep.n + {step} game.log('' .. storage.deep.n) end)"
+        )
+    };
+    let (mut runtime, mut game) = started(&load("", &[&counting(1)])).unwrap();
+    runtime.emit(&mut game, &Event::Ping).unwrap();
+    let before = runtime.checksum().unwrap();
+    for broken in ["script.on_event(", "storage.deep.n, storage.more = 99, {} error('no')"] {
+        assert_eq!(
+            places(&runtime.reload(&mut game, &load("", &[broken])).unwrap_err()),
+            ["a __a__/control.lua:1"]
+        );
+        assert_eq!(runtime.checksum().unwrap(), before);
+    }
+    runtime.emit(&mut game, &Event::Ping).unwrap();
+    runtime.reload(&mut game, &load("", &[&counting(10), &counting(100)])).unwrap();
+    runtime.emit(&mut game, &Event::Ping).unwrap();
+    assert_eq!(game.take(), "init 1 2 init 12 100");
+}
+
+#[test]
+fn each_mod_gets_its_own_copy_of_the_games_globals() {
+    let loaded = load("", &["rules.lives = 9", "script.on_init(function() game.log('' .. rules.lives) end)"]);
+    let (mut runtime, mut game) = (Runtime::<Event, Game>::new(&loaded).unwrap(), Game::default());
+    runtime.lua().load("rules = {lives = 3}").exec().unwrap();
+    runtime.start(&mut game).unwrap();
+    assert_eq!(game.take(), "3");
+}
+
+#[test]
+fn the_checksum_tells_shared_tables_from_equal_ones_and_not_the_order_of_writing() {
+    let checksum = |body: &str| {
+        started(&load("", &[&format!("script.on_init(function() {body} end)")])).unwrap().0.checksum()
+    };
+    let shared = checksum("storage.a = {} storage.b = storage.a storage.all = storage").unwrap();
+    assert_eq!(checksum("storage.all = storage storage.b = {} storage.a = storage.b").unwrap(), shared);
+    assert_ne!(checksum("storage.a = {} storage.b = {} storage.all = storage").unwrap(), shared);
+    let report = checksum("storage.list = {1, {f = print}}").unwrap_err().to_string();
+    assert!(report.contains("storage.list[2].f: a function cannot be kept"), "{report}");
+}
+
+#[test]
+fn dropping_the_runtime_frees_its_state() {
+    let (runtime, _) = started(&load("", &["script.on_event('ping', print)"])).unwrap();
+    let held = Arc::new(());
+    runtime.lua().set_app_data(held.clone());
+    drop(runtime);
+    assert_eq!(Arc::strong_count(&held), 1);
+}
