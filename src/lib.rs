@@ -40,6 +40,7 @@
 //! | `json` | yes | `anno::json` |
 //! | `toml` | yes | `anno::toml` |
 //! | `serde` | no | `anno::serde`, for RON, MessagePack and serde's other formats; `anno::Serde`, for its types |
+//! | `binary` | no | `anno::binary`, for saves and packets |
 //! | `checksum` | yes | `anno::checksum` |
 //! | `sandbox` | yes | `anno::sandbox`, a limited Lua state that is the same everywhere; needs Lua 5.4 or 5.5 |
 //! | `loader` | yes | `anno::mods`, the mod loader, and `sandbox` |
@@ -58,6 +59,9 @@
 pub use anno_core::*;
 pub use anno_derive::{Reflect, api};
 
+#[cfg(feature = "binary")]
+#[doc(inline)]
+pub use anno_binary as binary;
 #[cfg(feature = "checksum")]
 #[doc(inline)]
 pub use anno_checksum as checksum;

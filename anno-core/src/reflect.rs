@@ -3,6 +3,8 @@
 use core::any::Any;
 
 use crate::erased::{Dynamic, Part, PartMut, View, ViewMut};
+#[cfg(feature = "packed")]
+use crate::read::packed::{Op, Unpacker};
 use crate::read::{Driver, Reader, Slot};
 use crate::shape::{Field, FieldType, Mode, Shape, ShapeRef};
 use crate::visit::{FieldVisitor, Visitor};
@@ -40,6 +42,14 @@ pub trait Reflect: Sized + 'static {
     /// Returns `None` once the reason is in the reader's log.
     #[doc(hidden)]
     fn __read(reader: &mut Reader<'_>, mode: Mode) -> Option<Self>;
+
+    /// Reads packed bytes by a plan. It may decline, and then `__read` is used.
+    #[doc(hidden)]
+    #[cfg(feature = "packed")]
+    #[inline]
+    fn __unpack(unpacker: &mut Unpacker<'_, '_>, op: Op) -> Option<Self> {
+        unpacker.by_rules(op)
+    }
 
     #[doc(hidden)]
     fn __visit<V: Visitor>(&self, visitor: &mut V);

@@ -3,6 +3,8 @@ use core::{any::Any, marker::PhantomData, mem};
 
 use crate::Reflect;
 use crate::erased::{Dynamic, Part, PartMut, Proxy};
+#[cfg(feature = "packed")]
+use crate::read::packed::{Op, Step, Unpacker};
 use crate::read::{Reader, Slot, Target};
 use crate::shape::{Field, FieldType, Fields, Mode, Preset, ShapeRef};
 use crate::visit::FieldVisitor;
@@ -64,7 +66,12 @@ pub trait StandIn<T: 'static>: Reflect {
             let stand_in = Self::__read(reader, mode)?;
             reader.accept(stand_in.into_real())
         };
-        ConvertingSlot { slot, read }
+        ConvertingSlot {
+            slot,
+            read,
+            #[cfg(feature = "packed")]
+            unpack: |unpacker, op| Self::__unpack(unpacker, op)?.into_real().ok(),
+        }
     }
 
     #[doc(hidden)]
@@ -87,12 +94,20 @@ pub trait StandIn<T: 'static>: Reflect {
 pub struct ConvertingSlot<'a, T> {
     slot: &'a mut Option<T>,
     read: fn(&mut Reader<'_>, Mode) -> Option<T>,
+    #[cfg(feature = "packed")]
+    unpack: fn(&mut Unpacker<'_, '_>, Op) -> Option<T>,
 }
 
 impl<T: 'static> Slot for ConvertingSlot<'_, T> {
     fn fill(&mut self, reader: &mut Reader<'_>, target: &Target) -> bool {
         *self.slot = (self.read)(reader, target.mode);
         self.slot.as_ref().is_some_and(|real| reader.check(target.field.check, real))
+    }
+
+    #[cfg(feature = "packed")]
+    fn unpack(&mut self, unpacker: &mut Unpacker<'_, '_>, step: &Step) -> bool {
+        *self.slot = (self.unpack)(unpacker, step.op);
+        self.slot.as_ref().is_some_and(|real| unpacker.check(step.check, real))
     }
 
     fn preset(&mut self, _: &'static Fields, _: usize, default: Preset) {

@@ -52,6 +52,8 @@ const FORCED: &[(&str, &str)] = &[
     ("reflect", "read::Driver"),
     ("reflect", "read::Reader"),
     ("reflect", "read::Slot"),
+    ("reflect", "read::packed"),
+    ("erased", "read::packed"),
     ("erased", "read::Reader"),
     ("erased", "read::Token"),
 ];

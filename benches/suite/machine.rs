@@ -102,12 +102,12 @@ impl Workload for Machine {
 /// `Watts`, with what the peers need.
 #[derive(Reflect, PartialEq, Debug, Default)]
 #[anno(transparent)]
-struct Power(Watts);
+pub(crate) struct Power(Watts);
 
 /// `Ref`, with what the peers need.
 #[derive(Reflect, Hash, PartialEq, Debug)]
 #[anno(transparent)]
-struct Name<T>(Ref<T>);
+pub(crate) struct Name<T>(Ref<T>);
 
 impl Hash for Power {
     fn hash<H: Hasher>(&self, state: &mut H) {

@@ -1,6 +1,7 @@
 //! `cargo bench` runs every group, and `cargo bench -- WORD` those with that word in their name.
 
 mod backends;
+mod binary;
 mod calls;
 mod events;
 mod frame;
@@ -27,6 +28,8 @@ fn main() {
         ("wide: json-write", backends::json_write::<Wide>),
         ("wide: json-read", backends::json_read::<Wide>),
         ("wide: checksum", backends::checksum::<Wide>),
+        ("machine: binary", binary::machines),
+        ("entities: binary", binary::entities),
         ("scaling", scaling::run),
         ("mods", mods::run),
         ("spawn", spawn::run),

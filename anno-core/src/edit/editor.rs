@@ -7,6 +7,8 @@ use super::place::{absent, find_field, no_parts, unknown_field};
 use super::undo::Undo;
 use crate::erased::{CompoundRef, Dynamic, PartMut, View, ViewMut};
 use crate::log::Draft;
+#[cfg(feature = "packed")]
+use crate::read::packed;
 use crate::read::{
     Driver, Peek, Reader, Slot, Source, State, Surroundings, Target, Token, newtype_mode, preset_in_place,
 };
@@ -394,6 +396,11 @@ impl Slot for InPlace<'_> {
             self.undos.push(undo);
         }
         true
+    }
+
+    #[cfg(feature = "packed")]
+    fn unpack(&mut self, unpacker: &mut packed::Unpacker<'_, '_>, step: &packed::Step) -> bool {
+        unpacker.field_in_place(self.compound, step)
     }
 
     fn preset(&mut self, fields: &'static Fields, slot: usize, default: Preset) {

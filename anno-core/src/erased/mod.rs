@@ -16,6 +16,8 @@ pub use view::{CompoundRef, Part, PartMut, View, ViewMut};
 
 use crate::Reflect;
 use crate::read::Reader;
+#[cfg(feature = "packed")]
+use crate::read::packed::{Op, Unpacker};
 use crate::shape::{Kind, Mode, Shape};
 use crate::visit::sealed;
 
@@ -33,6 +35,11 @@ pub trait Dynamic: Any + sealed::Visit {
     /// Replaces the value with one from `reader`, and gives the old one if `keep` is set.
     #[doc(hidden)]
     fn __assign(&mut self, reader: &mut Reader<'_>, mode: Mode, keep: bool) -> Option<Option<Box<dyn Any>>>;
+
+    /// Replaces the value with one from packed bytes.
+    #[cfg(feature = "packed")]
+    #[doc(hidden)]
+    fn __unpack_over(&mut self, unpacker: &mut Unpacker<'_, '_>, op: Op) -> bool;
 
     #[doc(hidden)]
     fn __swap(&mut self, boxed: &mut dyn Any);
@@ -68,6 +75,11 @@ impl<T: Reflect> Dynamic for T {
         if let Some(other) = slot_in(boxed) {
             core::mem::swap(self, other);
         }
+    }
+
+    #[cfg(feature = "packed")]
+    fn __unpack_over(&mut self, unpacker: &mut Unpacker<'_, '_>, op: Op) -> bool {
+        T::__unpack(unpacker, op).map(|value| *self = value).is_some()
     }
 }
 

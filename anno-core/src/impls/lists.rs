@@ -3,6 +3,8 @@ use core::any::Any;
 
 use crate::__private::{self, Lenient};
 use crate::erased::{Collection, Dynamic, EachMut, List, View, ViewMut, fill_empty, read_boxed, slot_in};
+#[cfg(feature = "packed")]
+use crate::read::packed::{Op, Unpacker};
 use crate::read::{ListBuilder, Reader};
 use crate::shape::{Kind, ListShape, Mode, Shape, ShapeRef};
 use crate::visit::Visitor;
@@ -64,12 +66,18 @@ fn put_at_end(
 
 /// The parts that every list with items in order shares.
 macro_rules! sequence {
-    ([$($generics:tt)*] $ty:ty, $name:literal, $len:expr, |$reader:ident, $mode:ident| $read:expr, { $($put:tt)* }) => {
+    ([$($generics:tt)*] $ty:ty, $name:literal, $len:expr, |$reader:ident, $mode:ident| $read:expr, |$unpacker:ident, $op:ident| $unpack:expr, { $($put:tt)* }) => {
         impl<T: Reflect, $($generics)*> Reflect for $ty {
             const SHAPE: &'static Shape = &list_shape::<Self, T>($name, $len, false);
 
             fn __read($reader: &mut Reader<'_>, $mode: Mode) -> Option<Self> {
                 $read
+            }
+
+            #[cfg(feature = "packed")]
+            #[inline]
+            fn __unpack($unpacker: &mut Unpacker<'_, '_>, $op: Op) -> Option<Self> {
+                $unpack
             }
 
             #[inline]
@@ -131,6 +139,14 @@ macro_rules! growable {
         sequence!([$($generics)*] $ty, $name, None, |reader, mode| {
             let mut list = Self::new();
             if reader.list(Self::SHAPE, mode, &mut list) { Some(list) } else { None }
+        }, |unpacker, op| {
+            let (len, plan) = unpacker.enter(op, false, size_of::<T>())?;
+            let mut list = Self::with_capacity(Unpacker::room_for::<T>(len));
+            for _ in 0..len {
+                list.$push(T::__unpack(unpacker, plan.item)?);
+            }
+            unpacker.leave();
+            Some(list)
         }, {
             fn put(&mut self, key: Segment<'_>, item: Option<Box<dyn Any>>) -> Result<Option<Box<dyn Any>>, Report> {
                 put_at_end(self, key, item)
@@ -174,7 +190,8 @@ growable!([] VecDeque<T>, "VecDeque", push_back, pop_back);
 #[cfg(feature = "smallvec")]
 growable!([const N: usize] smallvec::SmallVec<[T; N]>, "SmallVec", push, pop);
 
-sequence!([] Box<[T]>, "slice", None, |reader, mode| Vec::__read(reader, mode).map(Vec::into_boxed_slice), {});
+sequence!([] Box<[T]>, "slice", None, |reader, mode| Vec::__read(reader, mode).map(Vec::into_boxed_slice),
+    |unpacker, op| Vec::__unpack(unpacker, op).map(Vec::into_boxed_slice), {});
 
 #[diagnostic::do_not_recommend]
 impl<T> __private::VariableList for Box<[T]> {}
@@ -182,6 +199,14 @@ impl<T> __private::VariableList for Box<[T]> {}
 sequence!([const N: usize] [T; N], "array", Some(N), |reader, mode| {
     let mut array = ArrayBuilder { items: [const { None }; N], len: 0 };
     reader.list(Self::SHAPE, mode, &mut array).then(|| array.items.map(|item| item.expect("the driver checks the length")))
+}, |unpacker, op| {
+    let (_, plan) = unpacker.enter(op, false, 0).filter(|&(len, _)| len == N)?;
+    let mut items = [const { None }; N];
+    for item in &mut items {
+        *item = Some(T::__unpack(unpacker, plan.item)?);
+    }
+    unpacker.leave();
+    Some(items.map(|item| item.expect("each was read")))
 }, {});
 
 struct ArrayBuilder<T, const N: usize> {

@@ -4,6 +4,8 @@ use core::any::Any;
 use crate::__private::Lenient;
 use crate::erased::{Collection, Dynamic, EachMut, Map, View, ViewMut, erased_put, read_boxed};
 use crate::order::{has_native_order, sorted};
+#[cfg(feature = "packed")]
+use crate::read::packed::{Op, Unpacker};
 use crate::read::{Reader, find_key};
 use crate::shape::{Kind, MapShape, Mode, Shape, ShapeRef};
 use crate::visit::Visitor;
@@ -18,6 +20,17 @@ macro_rules! map {
             fn __read(reader: &mut Reader<'_>, mode: Mode) -> Option<Self> {
                 let mut map = Self::default();
                 reader.map(Self::SHAPE, mode, |key, value| map.insert(key, value).is_none()).then_some(map)
+            }
+
+            #[cfg(feature = "packed")]
+            fn __unpack(unpacker: &mut Unpacker<'_, '_>, op: Op) -> Option<Self> {
+                let (len, plan) = unpacker.enter(op, true, size_of::<(K, T)>())?;
+                let mut map = Self::default();
+                for _ in 0..len {
+                    map.insert(K::__unpack(unpacker, plan.key)?, T::__unpack(unpacker, plan.item)?);
+                }
+                unpacker.leave();
+                (map.len() == len).then_some(map)
             }
 
             fn __visit<V: Visitor>(&self, visitor: &mut V) {

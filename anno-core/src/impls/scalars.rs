@@ -3,13 +3,15 @@ use alloc::{borrow::Cow, boxed::Box, format, rc::Rc, string::String, sync::Arc};
 use crate::__private::{Lenient, Name, Number};
 use crate::erased::{NumberMut, View, ViewMut};
 use crate::log::Draft;
+#[cfg(feature = "packed")]
+use crate::read::packed::{Op, Unpacker};
 use crate::read::{Reader, Token, number};
 use crate::shape::{IntType, Kind, Mode, Shape};
 use crate::visit::{Int, Visitor};
 use crate::{ProblemKind, Reflect, words};
 
 macro_rules! scalar {
-    ($ty:ty, $name:expr, $kind:expr, |$reader:ident, $mode:pat_param| $read:expr, |$this:ident| $method:ident / $view:ident($value:expr) $(, $view_mut:ident)?) => {
+    ($ty:ty, $name:expr, $kind:expr, |$reader:ident, $mode:pat_param| $read:expr, |$this:ident| $method:ident / $view:ident($value:expr) $(, $view_mut:ident)? $(; |$unpacker:ident, $op:ident| $unpack:expr)?) => {
         impl Reflect for $ty {
             const SHAPE: &'static Shape = &Shape::new::<Self>($name, $kind);
 
@@ -17,6 +19,12 @@ macro_rules! scalar {
             fn __read($reader: &mut Reader<'_>, $mode: Mode) -> Option<Self> {
                 $read
             }
+
+            $(#[cfg(feature = "packed")]
+            #[inline(always)]
+            fn __unpack($unpacker: &mut Unpacker<'_, '_>, $op: Op) -> Option<Self> {
+                $unpack
+            })?
 
             #[inline]
             fn __visit<V: Visitor>(&self, visitor: &mut V) {
@@ -67,7 +75,8 @@ macro_rules! integers {
             Kind::Int(IntType::new($bytes, $ty::MIN != 0)),
             |reader, mode| reader.integer($ty::MIN as i128, $ty::MAX as u128, mode).map(|bits| bits as $ty),
             |this| int / Int(Int::new(*this as u128, IntType::new($bytes, $ty::MIN != 0))),
-            Number
+            Number;
+            |unpacker, op| unpacker.integer(op)
         );
         numbers!(|token| number::plain_integer(token, $ty::MIN as i128, $ty::MAX as u128).map(|bits| bits as $ty); $ty);
     )*};
@@ -75,7 +84,8 @@ macro_rules! integers {
 
 macro_rules! strings {
     ($($ty:ty),*) => {$(
-        scalar!($ty, "String", Kind::String, |reader, _| reader.text(Self::SHAPE, |text| Ok(text.into())), |this| str / Str(this));
+        scalar!($ty, "String", Kind::String, |reader, _| reader.text(Self::SHAPE, |text| Ok(text.into())), |this| str / Str(this);
+            |unpacker, op| unpacker.text(op).map(Into::into));
         #[diagnostic::do_not_recommend]
         impl Name for $ty {}
     )*};
@@ -91,9 +101,12 @@ scalar!(
     |reader, mode| String::__read(reader, mode).map(Cow::Owned),
     |this| str / Str(this)
 );
-scalar!(f32, "f32", Kind::F32, |reader, mode| reader.float(mode), |this| f32 / F32(*this), Number);
-scalar!(f64, "f64", Kind::F64, |reader, mode| reader.float(mode), |this| f64 / F64(*this), Number);
-scalar!(bool, "bool", Kind::Bool, |reader, mode| reader.boolean(mode), |this| bool / Bool(*this));
+scalar!(f32, "f32", Kind::F32, |reader, mode| reader.float(mode), |this| f32 / F32(*this), Number;
+    |unpacker, op| unpacker.f32(op));
+scalar!(f64, "f64", Kind::F64, |reader, mode| reader.float(mode), |this| f64 / F64(*this), Number;
+    |unpacker, op| unpacker.f64(op));
+scalar!(bool, "bool", Kind::Bool, |reader, mode| reader.boolean(mode), |this| bool / Bool(*this);
+    |unpacker, op| unpacker.bytes.bool().filter(|_| matches!(op, Op::Bool)));
 scalar!(char, "char", Kind::Char, |reader, _| reader.text(Self::SHAPE, one_character), |this| char
     / Char(*this));
 

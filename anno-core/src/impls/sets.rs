@@ -6,6 +6,8 @@ use crate::__private::{self, Lenient};
 use crate::erased::{Collection, Dynamic, EachMut, List, View, ViewMut, read_boxed};
 use crate::log::Draft;
 use crate::order::{SortKey, has_native_order, sorted};
+#[cfg(feature = "packed")]
+use crate::read::packed::{Op, Unpacker};
 use crate::read::{ListBuilder, Reader};
 use crate::shape::{Mode, Shape};
 use crate::visit::Visitor;
@@ -19,6 +21,13 @@ macro_rules! set {
             fn __read(reader: &mut Reader<'_>, mode: Mode) -> Option<Self> {
                 let mut set = Self::default();
                 reader.list(Self::SHAPE, mode, &mut set).then_some(set)
+            }
+
+            #[cfg(feature = "packed")]
+            fn __unpack(unpacker: &mut Unpacker<'_, '_>, op: Op) -> Option<Self> {
+                let items = Vec::<T>::__unpack(unpacker, op)?;
+                let len = items.len();
+                Some(Self::from_iter(items)).filter(|set| set.len() == len)
             }
 
             fn __visit<V: Visitor>(&self, visitor: &mut V) {

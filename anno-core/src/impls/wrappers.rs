@@ -10,6 +10,8 @@ use crate::__private::{
 use crate::Reflect;
 use crate::erased::{View, ViewMut};
 use crate::read::Reader;
+#[cfg(feature = "packed")]
+use crate::read::packed::{Op, Unpacker};
 use crate::shape::{Kind, Mode, Shape, ShapeRef};
 use crate::visit::{FieldVisitor, Visitor};
 
@@ -19,6 +21,15 @@ impl<T: Reflect> Reflect for Option<T> {
     #[inline]
     fn __read(reader: &mut Reader<'_>, mode: Mode) -> Option<Self> {
         if reader.take_none(mode) { Some(None) } else { T::__read(reader, mode).map(Some) }
+    }
+
+    #[cfg(feature = "packed")]
+    #[inline]
+    fn __unpack(unpacker: &mut Unpacker<'_, '_>, op: Op) -> Option<Self> {
+        match unpacker.option(op)? {
+            Some(content) => T::__unpack(unpacker, content).map(Some),
+            None => Some(None),
+        }
     }
 
     #[inline]
@@ -71,6 +82,12 @@ impl<T: ?Sized + 'static> Reflect for PhantomData<T> {
         Option::<()>::__read(reader, mode).map(|_| Self)
     }
 
+    #[cfg(feature = "packed")]
+    #[inline]
+    fn __unpack(unpacker: &mut Unpacker<'_, '_>, op: Op) -> Option<Self> {
+        Option::<()>::__unpack(unpacker, op).map(|_| Self)
+    }
+
     fn __visit<V: Visitor>(&self, visitor: &mut V) {
         visitor.none();
     }
@@ -93,6 +110,12 @@ macro_rules! same_shape {
             #[inline]
             fn __read(reader: &mut Reader<'_>, mode: Mode) -> Option<Self> {
                 T::__read(reader, mode).map(Self)
+            }
+
+            #[cfg(feature = "packed")]
+            #[inline]
+            fn __unpack(unpacker: &mut Unpacker<'_, '_>, op: Op) -> Option<Self> {
+                T::__unpack(unpacker, op).map(Self)
             }
 
             #[inline]
@@ -142,6 +165,12 @@ macro_rules! pointer {
             fn __read(reader: &mut Reader<'_>, mode: Mode) -> Option<Self> {
                 let value = T::__read(reader, mode)?;
                 reader.state.spend_memory(size_of::<T>()).then(|| Self::new(value))
+            }
+
+            #[cfg(feature = "packed")]
+            fn __unpack(unpacker: &mut Unpacker<'_, '_>, op: Op) -> Option<Self> {
+                let value = T::__unpack(unpacker, op)?;
+                unpacker.state.spend_memory(size_of::<T>()).then(|| Self::new(value))
             }
 
             #[inline]

@@ -40,6 +40,8 @@ macro_rules! __compound_methods {
             $crate::__private::read_compound(reader, mode)
         }
 
+        $crate::__private::unpack_method!();
+
         #[inline]
         fn __visit<__V: $crate::__private::Visitor>(&self, visitor: &mut __V) {
             $crate::__private::visit_compound(self, visitor);
@@ -55,6 +57,29 @@ macro_rules! __compound_methods {
             $crate::__private::ViewMut::Compound(self)
         }
     };
+}
+
+/// The one of those methods that depends on a feature of this crate, which the user's crate cannot test.
+#[cfg(feature = "packed")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __unpack_method {
+    () => {
+        #[inline]
+        fn __unpack(
+            unpacker: &mut $crate::read::packed::Unpacker<'_, '_>,
+            op: $crate::read::packed::Op,
+        ) -> $crate::__private::Option<Self> {
+            $crate::read::packed::unpack_compound(unpacker, op)
+        }
+    };
+}
+
+#[cfg(not(feature = "packed"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __unpack_method {
+    () => {};
 }
 
 /// The methods of `Reflect` for a struct with a text form.
@@ -84,7 +109,9 @@ macro_rules! __text_methods {
     };
 }
 
-pub use {__compound_methods as compound_methods, __text_methods as text_methods};
+pub use {
+    __compound_methods as compound_methods, __text_methods as text_methods, __unpack_method as unpack_method,
+};
 
 /// Shows `visitor` a struct, a tuple or an enum.
 #[inline]

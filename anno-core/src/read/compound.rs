@@ -20,6 +20,13 @@ pub fn read_compound<T: Reflect + Compound>(reader: &mut Reader<'_>, mode: Mode)
         return read_transparent(reader, mode);
     }
     let mut value = None;
+    #[cfg(feature = "packed")]
+    if reader.try_packed(T::SHAPE, &mut |unpacker, op| {
+        value = T::__unpack(unpacker, op);
+        value.is_some()
+    }) {
+        return value;
+    }
     if reader.compound(T::SHAPE, mode, &mut value) { value } else { None }
 }
 
@@ -60,7 +67,12 @@ impl Reader<'_> {
     fn enumeration(&mut self, shape: &'static Shape, choices: &'static Enum, out: &mut dyn Build) -> bool {
         match choices.tagging() {
             Tagging::ByName => self.by_name(shape, choices, out),
-            Tagging::Untagged => self.untagged(shape, choices, out),
+            #[cfg(feature = "packed")]
+            Tagging::Untagged => self.with_stored_variant(choices, &mut |reader, first| {
+                reader.untagged(shape, choices, first, out)
+            }),
+            #[cfg(not(feature = "packed"))]
+            Tagging::Untagged => self.untagged(shape, choices, None, out),
             Tagging::Number => {
                 self.numbered(shape, choices).is_some_and(|variant| self.build_unit(shape, variant, out))
             }
@@ -195,7 +207,14 @@ impl Reader<'_> {
         false
     }
 
-    fn untagged(&mut self, shape: &'static Shape, choices: &'static Enum, out: &mut dyn Build) -> bool {
+    /// Tries the variants in their order, after the one that is `first` if there is any.
+    fn untagged(
+        &mut self,
+        shape: &'static Shape,
+        choices: &'static Enum,
+        first: Option<usize>,
+        out: &mut dyn Build,
+    ) -> bool {
         let mark = self.source.mark();
         let token = self.source.value();
         let class = Class::of(token);
@@ -210,6 +229,7 @@ impl Reader<'_> {
         let is_key = self.state.role != super::reader::Role::Value;
         let landing = if class == Class::Text { self.landing(shape) } else { Landing::Unknown };
         let is_forced = matches!(self.state.references, References::Landing(_));
+        let indices = first.into_iter().chain(indices.filter(|&index| Some(index) != first));
         let mut candidates = indices.filter(|&index| {
             let fields = choices.variants()[index].fields();
             if let Landing::In(wanted) = landing

@@ -22,6 +22,9 @@ pub(crate) mod linker;
 mod list;
 mod map;
 pub(crate) mod number;
+#[cfg(feature = "packed")]
+#[doc(hidden)]
+pub mod packed;
 mod passes;
 mod prototypes;
 mod reader;

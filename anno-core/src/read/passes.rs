@@ -18,6 +18,13 @@ pub(super) trait Root {
 impl<T: Reflect> Root for Option<T> {
     fn read(&mut self, reader: &mut Reader<'_>) {
         *self = None;
+        #[cfg(feature = "packed")]
+        if reader.try_packed(T::SHAPE, &mut |unpacker, op| {
+            *self = T::__unpack(unpacker, op);
+            self.is_some()
+        }) {
+            return;
+        }
         *self = T::__read(reader, Mode::PLAIN);
     }
 

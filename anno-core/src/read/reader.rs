@@ -40,6 +40,9 @@ pub(crate) struct State {
     pub(super) prototypes_depth: usize,
     /// Whether a validator has looked for a prototype that is not there.
     pub(super) missed_a_prototype: bool,
+    /// The value that untagged enums are reading, and how many of them stand directly inside each other.
+    #[cfg(feature = "packed")]
+    pub(super) unions_at: (usize, usize),
     /// How many unions around this value are trying their variants.
     pub(super) trials: usize,
     /// The variant that won for a table inside a trial, which would otherwise be searched again.
@@ -63,6 +66,8 @@ impl State {
             rest: None,
             prototypes_depth: usize::MAX,
             missed_a_prototype: false,
+            #[cfg(feature = "packed")]
+            unions_at: (0, 0),
             trials: 0,
             winners: BTreeMap::new(),
         }
@@ -208,5 +213,25 @@ impl<'a> Reader<'a> {
         if !self.has_reported_names() {
             missed.problems.into_iter().for_each(|problem| self.state.log.push(problem.into()));
         }
+    }
+}
+
+/// What an attempt to read packed bytes needs.
+#[cfg(feature = "packed")]
+impl State {
+    pub(super) fn spent(&self) -> [usize; 3] {
+        [self.depth, self.values_left, self.memory]
+    }
+
+    pub(super) fn refund(&mut self, spent: [usize; 3]) {
+        [self.depth, self.values_left, self.memory] = spent;
+    }
+
+    /// Goes `levels` tables deeper and counts their entries, if the limits allow it.
+    #[inline(always)]
+    pub(super) fn descend(&mut self, levels: usize, values: usize) -> bool {
+        let (left, is_spent) = self.values_left.overflowing_sub(values);
+        (self.depth, self.values_left) = (self.depth + levels, left);
+        !is_spent && self.depth <= self.options.max_depth
     }
 }

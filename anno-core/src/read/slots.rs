@@ -3,6 +3,8 @@
 //! The derive keeps one `Option` for each field on the stack and lends them out, so reading needs
 //! neither `Default` nor `unsafe`. A flattened parent lends its own, which become one slot here.
 
+#[cfg(feature = "packed")]
+use super::packed::{Step, Unpacker};
 use super::{Mode, Reader};
 use crate::Reflect;
 use crate::erased::{Dynamic, PartMut, ViewMut};
@@ -26,6 +28,10 @@ pub trait Slot {
     /// Reads the current value into the target.
     fn fill(&mut self, reader: &mut Reader<'_>, target: &Target) -> bool;
 
+    /// As `fill`, from packed bytes.
+    #[cfg(feature = "packed")]
+    fn unpack(&mut self, unpacker: &mut Unpacker<'_, '_>, step: &Step) -> bool;
+
     /// Gives a default to the field `slot` of `fields`, which is this slot or lies in it.
     fn preset(&mut self, fields: &'static Fields, slot: usize, default: Preset);
 }
@@ -41,6 +47,15 @@ impl<T: Reflect> Slot for Option<T> {
         matches!(self, Some(value) if reader.check(target.field.check, value))
     }
 
+    #[cfg(feature = "packed")]
+    #[inline]
+    fn unpack(&mut self, unpacker: &mut Unpacker<'_, '_>, step: &Step) -> bool {
+        let Some(value) = T::__unpack(unpacker, step.op) else { return false };
+        // A plan fills each slot once, so there is nothing to drop.
+        core::mem::forget(self.replace(value));
+        self.as_ref().is_some_and(|value| unpacker.check(step.check, value))
+    }
+
     fn preset(&mut self, _: &'static Fields, _: usize, default: Preset) {
         default(self);
     }
@@ -52,6 +67,11 @@ pub struct Frame<'a, 'b>(pub &'a mut [&'b mut dyn Slot]);
 impl Slot for Frame<'_, '_> {
     fn fill(&mut self, reader: &mut Reader<'_>, target: &Target) -> bool {
         fill(self.0, target.fields.default.is_some(), reader, target)
+    }
+
+    #[cfg(feature = "packed")]
+    fn unpack(&mut self, unpacker: &mut Unpacker<'_, '_>, step: &Step) -> bool {
+        step.in_parent.as_ref().is_some_and(|step| self.0[step.slot].unpack(unpacker, step))
     }
 
     fn preset(&mut self, fields: &'static Fields, slot: usize, default: Preset) {

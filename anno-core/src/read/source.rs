@@ -21,7 +21,7 @@ pub enum Token<'a> {
     Bytes(&'a [u8]),
     /// A list. Its keys are [`Int`](Self::Int)s that count up from 0.
     List,
-    /// A table whose keys are all strings, so that an integer key is written as its digits.
+    /// A table that is no list, and in which an integer key may be written as its digits, as in JSON.
     Map,
     /// A table with keys of any type, as in Lua. It is a list if its keys are 1, 2, 3 and so on.
     Table,
@@ -136,6 +136,21 @@ pub trait Source {
     /// Checks that nothing follows the root value.
     fn end(&mut self) -> Result<(), &Problem> {
         Ok(())
+    }
+
+    /// For a source that stores variants: the name of the one that the current value was written as. Enums
+    /// can stand directly inside each other, and `depth` counts them from the outermost.
+    #[cfg(feature = "packed")]
+    #[doc(hidden)]
+    fn __variant_name(&mut self, _depth: usize) -> Option<&str> {
+        None
+    }
+
+    /// Has `unpack` take the current value, if there is a plan to read it as `shape`, and says whether it did.
+    #[cfg(feature = "packed")]
+    #[doc(hidden)]
+    fn __unpack(&mut self, _shape: &'static crate::shape::Shape, _unpack: super::packed::Unpack<'_>) -> bool {
+        false
     }
 }
 

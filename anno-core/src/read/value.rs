@@ -54,7 +54,7 @@ impl Reader<'_> {
                 continue;
             }
             let key = match key {
-                Token::Int(index) if index == next && entries.is_empty() => None,
+                Token::Int(index) if index == next && entries.is_empty() && kind != TableKind::Map => None,
                 _ => Some(self.key::<Key>(&open, Mode::PLAIN)),
             };
             self.state.spend_memory(size_of::<Value>() + key.as_ref().map_or(0, |_| size_of::<Key>()));

@@ -119,8 +119,9 @@ impl Field {
         self.is_rest
     }
 
+    #[doc(hidden)]
     #[inline]
-    pub(crate) const fn takes_empty_as_none(&self) -> bool {
+    pub const fn takes_empty_as_none(&self) -> bool {
         self.mode.has(Mode::EMPTY_IS_NONE)
     }
 

@@ -28,7 +28,8 @@ impl Fields {
         self.has_rest.then(|| self.flat_with_rest().into_iter().find(|field| field.is_rest()))?
     }
 
-    fn flat_with_rest(&'static self) -> Vec<FlatField> {
+    #[doc(hidden)]
+    pub fn flat_with_rest(&'static self) -> Vec<FlatField> {
         let mut flat = Vec::new();
         self.flatten_into(&mut flat, &mut Vec::new(), 0);
         flat

@@ -118,6 +118,12 @@ impl TextShape {
     pub const fn example(&self) -> &'static str {
         self.example
     }
+
+    /// Whether `text` reads as the type.
+    #[doc(hidden)]
+    pub fn parses(&self, text: &str) -> bool {
+        (self.check)(text).is_ok()
+    }
 }
 
 /// Describes a set of bit flags.

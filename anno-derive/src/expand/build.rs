@@ -17,7 +17,8 @@ pub(super) fn method(item: &Item<'_>) -> TokenStream {
         group(&item.groups[0])
     };
     quote! {
-        #[inline]
+        #[cfg_attr(debug_assertions, inline)]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn __build(__variant: __anno::usize, __driver: __anno::Driver<'_>) -> __anno::Option<Self> {
             #checks
             #body

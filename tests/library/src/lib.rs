@@ -13,6 +13,8 @@ pub fn corpus() -> std::path::PathBuf {
 mod docs {
     #[doc = include_str!("../../../docs/attributes.md")]
     struct Attributes;
+    #[doc = include_str!("../../../docs/binary.md")]
+    struct Binary;
     #[doc = include_str!("../../../docs/checksum.md")]
     struct Checksum;
     #[doc = include_str!("../../../docs/functions.md")]

@@ -32,6 +32,7 @@ fn is_written<T: Subject>(it: T, text: &str) {
     let mut copies: Vec<Holder<T>> = vec![
         json::from_str(&json::to_string(&held).unwrap()).unwrap(),
         anno::lua::from_value(&lua, &anno::lua::to_value(&lua, &held).unwrap()).unwrap(),
+        anno::binary::from_slice(&anno::binary::to_vec(&held).unwrap()).unwrap(),
         value::from_value(&value::to_value(&held).unwrap()).unwrap(),
         anno::serde::deserialize(&mut rmp_serde::Deserializer::from_read_ref(&packed)).unwrap(),
     ];
