@@ -36,11 +36,11 @@ use anno_core::visit::Visit;
 use anno_core::{Loaded, Options, Reflect, Report};
 pub use mlua;
 use mlua::{Lua, Value};
-#[cfg(any(feature = "lua54", feature = "lua55"))]
-#[doc(hidden)]
-pub use raw::watch;
 #[doc(hidden)]
 pub use raw::{Loan, Unavailable};
+#[cfg(any(feature = "lua54", feature = "lua55"))]
+#[doc(hidden)]
+pub use raw::{metering, watch};
 
 /// Reads a `T` from a Lua value. An unknown key is an error.
 ///

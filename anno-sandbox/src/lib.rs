@@ -32,6 +32,10 @@ mod tokens;
 pub use limits::{LimitReached, Limits};
 pub use sandbox::Sandbox;
 
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/sandbox.md")]
+struct SandboxPage;
+
 /// What anno's own crates need in order to build on the sandbox. It may change in any release.
 #[doc(hidden)]
 pub mod __private {

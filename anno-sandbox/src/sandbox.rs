@@ -34,8 +34,8 @@ const BYTES_IN_A_UNIT: usize = 64;
 pub struct Sandbox {
     /// What the library's Lua files share with each other and with Rust. Scripts cannot reach it.
     shared: Table,
-    /// The function whose first upvalue counts work, and the number that tells it of a new run.
-    counter: (Function, mlua::Integer),
+    /// The number that tells Lua's counter of a new run.
+    new_run: mlua::Integer,
     guard: Arc<Guard>,
     watcher: Watcher,
     lua: Lua,
@@ -68,8 +68,8 @@ impl Sandbox {
     fn open(limits: Limits, is_for_play: bool) -> mlua::Result<Self> {
         let guard = Arc::new(Guard::new(limits));
         let (lua, shared) = library::open(&guard, is_for_play)?;
-        let counter = (shared.get("counter")?, shared.get("new_run")?);
-        let sandbox = Self { shared, counter, guard, watcher: Watcher::new(&lua)?, lua };
+        let (watcher, new_run) = (Watcher::new(&lua, &shared.get("counter")?)?, shared.get("new_run")?);
+        let sandbox = Self { shared, new_run, guard, watcher, lua };
         sandbox.on_print(|text| {
             let lines: String =
                 text.split('\n').map(|line| printable(line.replace('\t', " ")) + "\n").collect();
@@ -102,7 +102,7 @@ impl Sandbox {
                 // With a budget and no clock, the scripts stop by themselves.
                 has_hook: guard.has_clock() || guard.limits.work.is_none(),
                 allows_string: &allows_string,
-                counter: is_new.then_some((&self.counter.0, self.counter.1)),
+                counter: is_new.then_some(self.new_run),
             };
             self.watcher.watch(&watch, work)
         };

@@ -2,6 +2,7 @@
 
 mod backends;
 mod binary;
+mod budget;
 mod calls;
 mod events;
 mod frame;
@@ -37,6 +38,7 @@ fn main() {
         ("frame", frame::run),
         ("calls", calls::run),
         ("events", events::run),
+        ("budget", budget::run),
     ];
     for (name, run) in groups.iter().filter(|(name, _)| anno_benches::is_wanted(name)) {
         println!("\n{name}");

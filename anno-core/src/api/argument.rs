@@ -5,8 +5,7 @@ use core::any::Any;
 use super::ValueType;
 use super::call::{Call, Handle, via};
 use crate::Reflect;
-use crate::erased::NumberMut;
-use crate::read::{Token, from_source};
+use crate::read::{Token, from_source, number};
 
 /// A type that a parameter can have.
 #[diagnostic::on_unimplemented(
@@ -46,6 +45,14 @@ impl<T: Reflect> Argument<via::Data> for T {
     }
 }
 
+/// A shortcut for a parameter of type `T` whose attributes are on the one field of `Wrapper`.
+/// Without a stand-in, they can only refuse a plain value, and never change it.
+#[inline(always)]
+pub fn plain_and_checked<Wrapper: Reflect, T: Any>(call: &dyn Call, index: usize) -> Option<T> {
+    let field = Wrapper::SHAPE.fields()?.declared().first()?;
+    plain::<T>(call.token(index)).filter(|value| field.check.is_none_or(|check| check(value).is_ok()))
+}
+
 #[inline(never)]
 fn by_the_rules<T: Reflect>(call: &mut dyn Call, index: usize) -> Option<T> {
     let mut value = None;
@@ -61,15 +68,21 @@ fn by_the_rules<T: Reflect>(call: &mut dyn Call, index: usize) -> Option<T> {
 fn plain<T: Any>(token: &Token<'_>) -> Option<T> {
     let mut value = None::<T>;
     let slot: &mut dyn Any = &mut value;
-    macro_rules! numbers {
-        ($($number:ty),*) => {$(
-            if let Some(slot) = slot.downcast_mut::<Option<$number>>() {
-                let mut number = <$number>::default();
-                *slot = number.set(token).then_some(number);
+    macro_rules! integers {
+        ($($integer:ty),*) => {$(
+            if let Some(slot) = slot.downcast_mut::<Option<$integer>>() {
+                let bits = number::plain_integer(token, <$integer>::MIN as i128, <$integer>::MAX as u128);
+                *slot = bits.map(|bits| bits as $integer);
             }
         )*};
     }
-    numbers!(i8, i16, i32, i64, isize, u8, u16, u32, u64, usize, f32, f64);
+    integers!(i8, i16, i32, i64, isize, u8, u16, u32, u64, usize);
+    if let Some(slot) = slot.downcast_mut::<Option<f32>>() {
+        *slot = number::plain_float(token);
+    }
+    if let Some(slot) = slot.downcast_mut::<Option<f64>>() {
+        *slot = number::plain_float(token);
+    }
     if let (Some(slot), Token::Bool(value)) = (slot.downcast_mut(), token) {
         *slot = Some(*value);
     }

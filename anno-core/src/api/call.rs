@@ -5,7 +5,7 @@ use core::fmt::Display;
 
 pub use core::primitive::str;
 
-pub use super::argument::{Argument, ArgumentReader, argument};
+pub use super::argument::{Argument, ArgumentReader, argument, plain_and_checked};
 pub use super::result::{AnyResult, FallibleResult, Output, ResultWriter, Returns};
 pub use super::{Api, Function, Parameter};
 use crate::erased::Dynamic;
@@ -36,6 +36,16 @@ pub trait Call {
 
     /// Takes the result.
     fn give(&mut self, result: &dyn Dynamic);
+
+    /// A shortcut for [`give`](Self::give).
+    fn give_float(&mut self, result: f64) {
+        self.give(&result);
+    }
+
+    /// A shortcut for [`give`](Self::give).
+    fn give_integer(&mut self, result: i64) {
+        self.give(&result);
+    }
 
     /// Takes a result that is borrowed text.
     fn give_text(&mut self, result: &str);

@@ -7,6 +7,7 @@ use core::marker::PhantomData;
 use super::ValueType;
 use super::call::{Call, Handle, Text, via};
 use crate::Reflect;
+use crate::erased::View;
 
 /// A type that a function can return, alone or as the `Ok` of a `Result`.
 #[diagnostic::on_unimplemented(
@@ -45,10 +46,20 @@ const fn handle(name: &'static str, is_optional: bool) -> Option<ValueType> {
     Some(ValueType::Handle { name, is_optional })
 }
 
+#[inline(always)]
+fn give_data<T: Reflect>(value: &T, call: &mut dyn Call) {
+    match value.__view() {
+        View::F32(number) => call.give_float(number.into()),
+        View::F64(number) => call.give_float(number),
+        View::Int(number) if let Some(number) = number.to_i64() => call.give_integer(number),
+        _ => call.give(value),
+    }
+}
+
 const NULL: &Option<bool> = &None;
 
 outputs! {
-    [T: Reflect] T, via::Data, data::<T>(), |value, call| call.give(&value);
+    [T: Reflect] T, via::Data, data::<T>(), |value, call| give_data(&value, call);
     [T: Reflect] &T, via::Borrow, data::<T>(), |value, call| call.give(value);
     [T: Reflect] Option<&T>, via::Borrow, data::<Option<T>>(), |value, call| call.give(value.map_or(NULL, |value| value as &dyn crate::erased::Dynamic));
     [T: Reflect + Clone] &[T], via::Borrow, data::<Vec<T>>(), |items, call| call.give(&items.to_vec());

@@ -92,7 +92,7 @@ macro_rules! strings {
 }
 
 integers!(i8: 1, i16: 2, i32: 4, i64: 8, i128: 16, isize: 8, u8: 1, u16: 2, u32: 4, u64: 8, u128: 16, usize: 8);
-numbers!(|token| number::float(*token).ok(); f32, f64);
+numbers!(|token| number::plain_float(token); f32, f64);
 strings!(String, Box<str>, Rc<str>, Arc<str>);
 scalar!(
     Cow<'static, str>,

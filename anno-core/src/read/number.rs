@@ -124,6 +124,17 @@ impl Float for f64 {
     }
 }
 
+/// The common case of [`float`]. It reads the token in place, since copying one that has just been written
+/// stalls the processor.
+#[inline(always)]
+pub(crate) fn plain_float<F: Float>(token: &Token<'_>) -> Option<F> {
+    match *token {
+        Token::Float(value) if (1e-30..1e30).contains(&value.abs()) => Some(F::nearest(value)),
+        Token::Int(value) if value.unsigned_abs() <= 1 << 24 => Some(F::nearest(value as f64)),
+        _ => float(*token).ok(),
+    }
+}
+
 /// The nearest `F` to a float, or exactly an integer.
 #[inline]
 pub(crate) fn float<F: Float>(token: Token<'_>) -> Result<F, Refusal> {

@@ -111,7 +111,10 @@ fn parameter(
         let wrap = is_wrapped.then_some(&wrapper);
         quote!({ let #value: #owned = #default; #wrap(#value) })
     });
-    let read = quote!((#reader.read)(#call, #index));
+    let mut read = quote!((#reader.read)(#call, #index));
+    if is_wrapped && !parameter.has_stand_in {
+        read = quote!(__anno::api::plain_and_checked::<#wrapper, _>(#call, #index).map(#wrapper).or_else(|| #read));
+    }
     let described = default
         .as_ref()
         .map_or(quote!(__anno::None), |default| quote!(__anno::Some(|| __anno::Box::new(#default))));

@@ -36,6 +36,7 @@ pub(super) struct Parameter {
     pub(super) owned: TokenStream,
     pub(super) is_borrowed: bool,
     pub(super) default: Option<TokenStream>,
+    pub(super) has_stand_in: bool,
     /// The attributes that the derive takes care of.
     pub(super) field_attributes: Vec<TokenStream>,
 }
@@ -153,6 +154,7 @@ impl Parameter {
             owned,
             is_borrowed,
             default: None,
+            has_stand_in: false,
             field_attributes: Vec::new(),
         };
         for attribute in attributes {
@@ -201,6 +203,7 @@ impl Parameter {
             }
             ("with", Some(equals)) => {
                 let stand_in: Type = input.parse()?;
+                self.has_stand_in = true;
                 self.field_attributes.push(quote!(#word #equals #stand_in));
             }
             (_, Some(equals)) => {

@@ -19,7 +19,7 @@ use super::{Shared, mistakes};
 use crate::input::{self, Purpose};
 use crate::raw::function::{QuickFunction, Reply};
 use crate::raw::{Unavailable, lua_failed, play};
-use crate::tape::Tape;
+use crate::tape::{Tape, exact_integer};
 
 /// One of the functions of `T`.
 pub(super) struct Bound<T: Api> {
@@ -171,6 +171,19 @@ impl Call for QuickCall<'_> {
             glance(result, &[]).filter(|seen| !matches!(seen, Glance::Float(number) if number.is_nan()));
         if !scalar.is_some_and(|scalar| self.reply.scalar(scalar)) {
             self.reply.defer(written(self.name, result));
+        }
+    }
+
+    fn give_float(&mut self, result: f64) {
+        if result.is_nan() || !self.reply.scalar(Glance::Float(result)) {
+            self.give(&result);
+        }
+    }
+
+    fn give_integer(&mut self, result: i64) {
+        match exact_integer(result) {
+            Some(exact) => self.reply.integer(exact),
+            None => self.give(&result),
         }
     }
 

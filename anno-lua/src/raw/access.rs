@@ -13,7 +13,7 @@ use mlua::ffi::{self, lua_State};
 use super::glance::{self, Seen, TextBuffer};
 use super::node::{self, Node};
 use super::relay::{finish, guard};
-use super::stack::token_at;
+use super::stack::{decode, token_at};
 use crate::origin::Root;
 
 const METATABLE: c_int = ffi::lua_upvalueindex(1);
@@ -110,12 +110,14 @@ unsafe extern "C-unwind" fn new_index(state: *mut lua_State) -> c_int {
     // SAFETY: see the module. A string in the token is an argument, so it stays alive.
     unsafe {
         let Some(key) = key(state) else { return general(state, 3) };
-        let value = token_at(state, 3, false);
+        let mut value = std::mem::MaybeUninit::uninit();
+        decode(state, 3, false, value.as_mut_ptr());
+        let value = value.assume_init_ref();
         if matches!(value, Token::Table | Token::Null | Token::Other(_)) {
             return general(state, 3);
         }
         let Some(view) = receiver(state) else { return general(state, 3) };
-        match guard(|| glance::set(view, key, &value)) {
+        match guard(|| glance::set(view, key, value)) {
             Ok(true) => 0,
             Ok(false) => general(state, 3),
             Err(panic) => finish(state, RELAY, panic),

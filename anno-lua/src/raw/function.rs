@@ -15,7 +15,7 @@ use mlua::{Function, Lua, MaybeSend, MaybeSync, Result, Value};
 use super::anchor::{self, Anchor};
 use super::glance::{Seen, TextBuffer};
 use super::relay::{self, Deferred};
-use super::stack::token_at;
+use super::stack::decode;
 
 const ANCHOR: c_int = ffi::lua_upvalueindex(1);
 const GENERAL: c_int = ffi::lua_upvalueindex(2);
@@ -55,6 +55,11 @@ impl Reply {
         is_scalar
     }
 
+    #[inline(always)]
+    pub(crate) fn integer(&mut self, result: mlua::Integer) {
+        self.outcome = Outcome::Scalar(Seen::Int(result));
+    }
+
     /// Leaves the result or the error to `finish`, which runs as a callback of mlua's.
     pub(crate) fn defer(&mut self, finish: impl FnOnce(&Lua) -> Result<Value> + 'static) {
         self.outcome = Outcome::Deferred(relay::defer(finish));
@@ -83,18 +88,19 @@ unsafe extern "C-unwind" fn call<F: QuickFunction>(state: *mut lua_State) -> c_i
         let count = ffi::lua_gettop(state);
         let Some(tokens) = tokens.get_mut(..count as usize) else { return general(state, count) };
         for (token, index) in tokens.iter_mut().zip(1..) {
-            if matches!(token.write(token_at(state, index, false)), Token::Table | Token::Other(_)) {
+            decode(state, index, false, token.as_mut_ptr());
+            if matches!(token.assume_init_ref(), Token::Table | Token::Other(_)) {
                 return general(state, count);
             }
         }
         let (anchor, tokens) =
             (&*ffi::lua_touserdata(state, ANCHOR).cast::<Anchor<F>>(), tokens.assume_init_ref());
         let ran = relay::guard(|| anchor.value().is_some_and(|quick| quick.call(tokens, &mut reply)));
-        match (ran, reply.outcome) {
+        match (ran, &reply.outcome) {
             (Ok(false), _) => general(state, count),
             (Ok(true), Outcome::Nothing) => 0,
             (Ok(true), Outcome::Scalar(seen)) => seen.push_scalar(state, &reply.text).into(),
-            (Ok(true), Outcome::Deferred(deferred)) | (Err(deferred), _) => {
+            (Ok(true), &Outcome::Deferred(deferred)) | (Err(deferred), _) => {
                 relay::finish(state, RELAY, deferred)
             }
         }

@@ -75,10 +75,10 @@ impl Seen {
     /// `buffer` must be the one that this was made with. One slot must be free, and an error must
     /// skip no destructor.
     #[inline(always)]
-    pub(super) unsafe fn push_scalar(self, state: *mut lua_State, buffer: &TextBuffer) -> bool {
+    pub(super) unsafe fn push_scalar(&self, state: *mut lua_State, buffer: &TextBuffer) -> bool {
         // SAFETY: `of` has filled the first `len` bytes.
         unsafe {
-            match self {
+            match *self {
                 Self::Float(value) => ffi::lua_pushnumber(state, value),
                 Self::Int(value) => ffi::lua_pushinteger(state, value),
                 Self::Bool(value) => ffi::lua_pushboolean(state, c_int::from(value)),

@@ -14,6 +14,8 @@ pub(crate) mod function;
 mod glance;
 mod links;
 mod loan;
+#[cfg(any(feature = "lua54", feature = "lua55"))]
+pub mod metering;
 mod node;
 mod play;
 mod relay;

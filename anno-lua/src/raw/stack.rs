@@ -249,7 +249,12 @@ pub(super) unsafe fn token_at(state: *mut ffi::lua_State, index: c_int, is_key: 
 /// # Safety
 /// `index` must be on the stack, and `out` valid for a write.
 #[inline(always)]
-unsafe fn decode(state: *mut ffi::lua_State, index: c_int, is_key: bool, out: *mut Token<'static>) {
+pub(super) unsafe fn decode(
+    state: *mut ffi::lua_State,
+    index: c_int,
+    is_key: bool,
+    out: *mut Token<'static>,
+) {
     // SAFETY: each accessor matches the type just found, so nothing converts or allocates.
     unsafe {
         let kind = ffi::lua_type(state, index);
@@ -267,6 +272,8 @@ unsafe fn decode(state: *mut ffi::lua_State, index: c_int, is_key: bool, out: *m
         } else if kind == ffi::LUA_TTABLE {
             prefetch(ffi::lua_topointer(state, index).cast());
             out.write(Token::Table);
+        } else if kind == ffi::LUA_TBOOLEAN {
+            out.write(Token::Bool(ffi::lua_toboolean(state, index) != 0));
         } else {
             decode_other(state, index, kind, out);
         }
@@ -280,7 +287,6 @@ unsafe fn decode_other(state: *mut ffi::lua_State, index: c_int, kind: c_int, ou
     // SAFETY: as in `decode`.
     unsafe {
         out.write(match kind {
-            ffi::LUA_TBOOLEAN => Token::Bool(ffi::lua_toboolean(state, index) != 0),
             ffi::LUA_TLIGHTUSERDATA if ffi::lua_touserdata(state, index).is_null() => Token::Null,
             ffi::LUA_TNIL | ffi::LUA_TNONE => Token::Null,
             other => Token::Other(describe(other)),

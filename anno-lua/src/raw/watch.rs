@@ -11,7 +11,7 @@ use std::ptr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use mlua::{Error, Function, Lua, ffi};
+use mlua::{Function, Lua, ffi};
 
 /// How many instructions run between two calls of the hook.
 const HOOK_INTERVAL: c_int = 1000;
@@ -34,8 +34,8 @@ pub struct Watch<'a> {
     /// Is told the length of each long string that Lua has room for, and may refuse it. One instruction
     /// can join strings of any size.
     pub allows_string: &'a (dyn Fn(usize) -> bool + Sync),
-    /// A Lua function, and a number to put in its first upvalue before the work begins.
-    pub counter: Option<(&'a Function, mlua::Integer)>,
+    /// A number to put in the watcher's counter before the work begins.
+    pub counter: Option<mlua::Integer>,
 }
 
 /// Stands between Lua and its allocator, where the hook can find it too.
@@ -45,6 +45,7 @@ pub struct Watch<'a> {
 struct Witness {
     allocate: ffi::lua_Alloc,
     allocator: *mut c_void,
+    main_thread: *mut ffi::lua_State,
     /// The block and the size of the latest request, if that was refused and Lua may yet repeat it.
     refused: Cell<Option<(*mut c_void, usize)>>,
     /// The innermost watch that is being kept, or null.
@@ -68,20 +69,28 @@ pub struct Watcher {
 }
 
 impl Watcher {
-    /// Prepares `lua`, whose app data must not be borrowed.
-    pub fn new(lua: &Lua) -> mlua::Result<Self> {
-        let (mut allocate, mut allocator) = (None, ptr::null_mut());
-        // SAFETY: this only asks.
+    /// Prepares `lua`, whose app data must not be borrowed. The first upvalue of the Lua function `counter`
+    /// is the counter.
+    pub fn new(lua: &Lua, counter: &Function) -> mlua::Result<Self> {
+        let mut witness = None;
+        // SAFETY: the witness is kept outside, since the last call may raise. Its address is a key in the
+        // registry that no other code has. Lua code takes any value in an upvalue, which a C function may not.
         unsafe {
-            lua.exec_raw::<()>((), |state| allocate = Some(ffi::lua_getallocf(state, &mut allocator)))
-        }?;
-        let allocate = allocate.expect("the function has run unless Lua failed");
-        let witness = Arc::new(Witness {
-            allocate,
-            allocator,
-            refused: Cell::new(None),
-            watch: Cell::new(ptr::null()),
-        });
+            lua.exec_raw::<()>(counter, |state| {
+                let mut allocator = ptr::null_mut();
+                let allocate = ffi::lua_getallocf(state, &mut allocator);
+                ffi::lua_rawgeti(state, ffi::LUA_REGISTRYINDEX, ffi::LUA_RIDX_MAINTHREAD);
+                let (main_thread, refused, watch) =
+                    (ffi::lua_tothread(state, -1), Cell::new(None), Cell::new(ptr::null()));
+                let witness =
+                    witness.insert(Arc::new(Witness { allocate, allocator, main_thread, refused, watch }));
+                ffi::lua_settop(state, 1);
+                if ffi::lua_iscfunction(state, 1) == 0 {
+                    ffi::lua_rawsetp(state, ffi::LUA_REGISTRYINDEX, Arc::as_ptr(witness).cast());
+                }
+            })?;
+        }
+        let witness = witness.expect("the function has run unless Lua failed");
         // The scope holds the state's lock, so that no other thread's witness is lost in between.
         lua.scope(|_| {
             if lua.app_data_ref::<Witnesses>().is_none() {
@@ -97,40 +106,57 @@ impl Watcher {
     /// After most refusals Lua collects garbage and asks again. If that succeeds, the flag is cleared before
     /// any script goes on. Meanwhile mlua's `set_memory_limit` fails, since it does not find its allocator.
     pub fn watch<R>(&self, watch: &Watch<'_>, work: impl FnOnce() -> R) -> mlua::Result<R> {
-        let (mut work, mut outcome, witness) = (Some(work), None, &*self.witness);
-        // SAFETY: no call of Lua's API can raise, and a panic is caught before it reaches Lua's frames. So
-        // the witness has `watch` only during this call. `exec_raw` holds the state's lock throughout, so no
-        // other thread can use the witness or restore another allocator out of turn.
+        if !watch.has_hook {
+            // A scope holds the state's lock, and costs far less than a protected call.
+            let outcome = self.lua.scope(|_| Ok(self.witness.during(watch, work)))?;
+            return outcome.unwrap_or_else(|panic| resume_unwind(panic));
+        }
+        let (mut work, mut outcome) = (Some(work), None);
+        // SAFETY: no call here can raise or unwind, and `exec_raw` holds the state's lock.
         unsafe {
-            self.lua.exec_raw::<()>(watch.counter.map(|(function, _)| function), |state| {
-                // Lua code takes any value in an upvalue, which a C function may not.
-                if let (Some((_, number)), 0) = (watch.counter, ffi::lua_iscfunction(state, 1)) {
-                    ffi::lua_pushinteger(state, number);
-                    ffi::lua_setupvalue(state, 1, 1);
-                }
-                ffi::lua_settop(state, 0);
-                let mut allocator = ptr::null_mut();
-                let allocate = ffi::lua_getallocf(state, &mut allocator);
-                let outer_watch = witness.watch.replace(ptr::from_ref(watch).cast());
-                ffi::lua_setallocf(state, pass_on, ptr::from_ref(witness).cast_mut().cast());
-                let outer_hook = watch.has_hook.then(|| {
-                    let outer =
-                        (ffi::lua_gethook(state), ffi::lua_gethookmask(state), ffi::lua_gethookcount(state));
-                    ffi::lua_sethook(state, Some(stop_if_told), ffi::LUA_MASKCOUNT, HOOK_INTERVAL);
-                    outer
-                });
-                outcome = work.take().map(|work| catch_unwind(AssertUnwindSafe(work)));
-                if let Some((hook, mask, count)) = outer_hook {
-                    ffi::lua_sethook(state, hook, mask, count);
-                }
-                ffi::lua_setallocf(state, allocate, allocator);
-                witness.watch.set(outer_watch);
-                witness.refused.set(None);
+            self.lua.exec_raw::<()>((), |state| {
+                let outer =
+                    (ffi::lua_gethook(state), ffi::lua_gethookmask(state), ffi::lua_gethookcount(state));
+                ffi::lua_sethook(state, Some(stop_if_told), ffi::LUA_MASKCOUNT, HOOK_INTERVAL);
+                outcome = work.take().map(|work| self.witness.during(watch, work));
+                ffi::lua_sethook(state, outer.0, outer.1, outer.2);
             })?;
         }
-        Ok(outcome
-            .expect("the function has run unless Lua failed")
-            .unwrap_or_else(|panic| resume_unwind(panic)))
+        outcome.expect("the function has run unless Lua failed").unwrap_or_else(|panic| resume_unwind(panic))
+    }
+}
+
+impl Witness {
+    /// Stands in as the allocator while `work` runs. Only the state's [`Watcher`] calls it, and holds the
+    /// lock, so that no other thread can use the witness or restore another allocator out of turn.
+    #[inline]
+    fn during<R>(&self, watch: &Watch<'_>, work: impl FnOnce() -> R) -> std::thread::Result<mlua::Result<R>> {
+        let (state, mut allocator) = (self.main_thread, ptr::null_mut());
+        // SAFETY: the state is open and locked, and none of these calls can raise. The stack is left as it
+        // was. A panic is caught, so the witness has `watch` only during this call.
+        unsafe {
+            if let Some(number) = watch.counter {
+                if ffi::lua_checkstack(state, 2) == 0 {
+                    return Ok(Err(mlua::Error::MemoryError("Lua's stack is full".into())));
+                }
+                let top = ffi::lua_gettop(state);
+                if ffi::lua_rawgetp(state, ffi::LUA_REGISTRYINDEX, ptr::from_ref(self).cast())
+                    == ffi::LUA_TFUNCTION
+                {
+                    ffi::lua_pushinteger(state, number);
+                    ffi::lua_setupvalue(state, -2, 1);
+                }
+                ffi::lua_settop(state, top);
+            }
+            let allocate = ffi::lua_getallocf(state, &mut allocator);
+            let outer_watch = self.watch.replace(ptr::from_ref(watch).cast());
+            ffi::lua_setallocf(state, pass_on, ptr::from_ref(self).cast_mut().cast());
+            let outcome = catch_unwind(AssertUnwindSafe(|| Ok(work())));
+            ffi::lua_setallocf(state, allocate, allocator);
+            self.watch.set(outer_watch);
+            self.refused.set(None);
+            outcome
+        }
     }
 }
 
@@ -187,60 +213,4 @@ unsafe extern "C" fn pass_on(
         return ptr::null_mut();
     }
     given
-}
-
-/// Makes the first upvalue of the Lua function `function` the same variable as that of `other`.
-pub fn share_first_upvalue(lua: &Lua, function: &Function, other: &Function) -> mlua::Result<()> {
-    let mut is_shared = false;
-    // SAFETY: both are checked to be Lua functions that have an upvalue.
-    unsafe {
-        lua.exec_raw::<()>((function, other), |state| {
-            let has_upvalue =
-                |at| ffi::lua_iscfunction(state, at) == 0 && !ffi::lua_getupvalue(state, at, 1).is_null();
-            is_shared = has_upvalue(1) && has_upvalue(2);
-            if is_shared {
-                ffi::lua_upvaluejoin(state, 1, 1, 2, 1);
-            }
-            ffi::lua_settop(state, 0);
-        })?;
-    }
-    if is_shared { Ok(()) } else { Err(Error::runtime("only Lua functions with upvalues can share one")) }
-}
-
-/// A function that calls `check` with its first four arguments, and then goes on as `original`, which must
-/// be a C function with no upvalues. A result of `check` other than nil replaces the first argument.
-///
-/// `original` runs in the same frame, so its errors name the script's line as they did before.
-pub fn preceded(lua: &Lua, original: Function, check: Function) -> mlua::Result<Function> {
-    // SAFETY: this holds only references, and the closure gets the upvalues that `run_preceded` expects.
-    let made: Option<Function> = unsafe {
-        lua.exec_raw((original, check), |state| {
-            if ffi::lua_iscfunction(state, 1) != 0 && ffi::lua_getupvalue(state, 1, 1).is_null() {
-                ffi::lua_pushcclosure(state, run_preceded, 2);
-            } else {
-                ffi::lua_settop(state, 0);
-            }
-        })
-    }?;
-    made.ok_or_else(|| Error::runtime("only a C function with no upvalues can be preceded"))
-}
-
-unsafe extern "C-unwind" fn run_preceded(state: *mut ffi::lua_State) -> c_int {
-    // SAFETY: this frame owns nothing, and uses five of the slots that every C function has. It leaves the
-    // stack as Lua would for a call of the original, which has no upvalues to confuse with ours.
-    unsafe {
-        let count = ffi::lua_gettop(state).min(4);
-        ffi::lua_pushvalue(state, ffi::lua_upvalueindex(2));
-        (1..=count).for_each(|index| ffi::lua_pushvalue(state, index));
-        ffi::lua_call(state, count, 1);
-        if count > 0 && ffi::lua_type(state, -1) != ffi::LUA_TNIL {
-            ffi::lua_replace(state, 1);
-        } else {
-            ffi::lua_pop(state, 1);
-        }
-        match ffi::lua_tocfunction(state, ffi::lua_upvalueindex(1)) {
-            Some(original) => original(state),
-            None => 0,
-        }
-    }
 }

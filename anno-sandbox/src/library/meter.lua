@@ -21,8 +21,10 @@ shared.new_run = NEW_RUN
 local function refill()
   if left <= NEW_RUN then
     left = left - NEW_RUN + first_portion
-    local forget = shared.forget_last_run
-    if forget then forget() end
+    if shared.at_next_run then
+      shared.at_next_run()
+      shared.at_next_run = nil
+    end
     if left >= 0 then return end
   end
   left = next_portion(-left) or -1

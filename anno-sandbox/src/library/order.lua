@@ -35,12 +35,12 @@ local orders = shared.raw_setmetatable({}, { __mode = "k" })
 local small_orders = shared.raw_setmetatable({}, { __mode = "k" })
 
 -- A save would lose how a table has been walked. Saves are made between runs, so each run starts afresh.
-if host.is_for_play then
-  function shared.forget_last_run()
-    if raw_next(orders) then orders = shared.raw_setmetatable({}, { __mode = "k" }) end
-    if raw_next(small_orders) then small_orders = shared.raw_setmetatable({}, { __mode = "k" }) end
-  end
+local WEAK_KEYS = { __mode = "k" }
+local function forget()
+  orders, small_orders = shared.raw_setmetatable({}, WEAK_KEYS), shared.raw_setmetatable({}, WEAK_KEYS)
 end
+-- Whatever adds to those tables asks for this, so that a run after one that walked nothing pays nothing.
+local at_next_run = host.is_for_play and forget or nil
 
 ---What sorting costs for each key.
 local SORTING = 16
@@ -252,7 +252,7 @@ local function slow_next(t, key)
     end
     order = { keys = {}, retired = {}, head = 1, cursor = 0, scanned = 0, skipped = 0 }
     for known in raw_next, small_orders[t] or {} do order.retired[known] = END end
-    orders[t], small_orders[t] = order, nil
+    orders[t], small_orders[t], shared.at_next_run = order, nil, at_next_run
   end
   return step(t, order, key)
 end
@@ -282,7 +282,7 @@ local function next(t, key)
       if node == tree then return nil end
       successors = node and node[SUCCESSORS] or new_successors(t)
       if not successors then return slow_next(t) end
-      small_orders[t] = successors
+      small_orders[t], shared.at_next_run = successors, at_next_run
     end
     found = successors[FIRST]
   end

@@ -142,3 +142,31 @@ fn tags_free_keys_and_stand_ins() {
         "facing": [0, 8], "packed": [[3, 4]], "open": {"type": "open", "name": "abc", "free": [5, 6]}}"#,
     );
 }
+
+#[test]
+fn the_standard_librarys_types() {
+    use std::num::{NonZeroU8, Wrapping};
+    use std::ops::{Range, RangeInclusive};
+
+    #[derive(Reflect)]
+    struct All {
+        delays: Vec<std::time::Duration>,
+        file: std::path::PathBuf,
+        count: Option<NonZeroU8>,
+        spans: Option<(Range<u8>, RangeInclusive<f32>)>,
+        tick: Wrapping<u8>,
+        outcomes: Vec<Result<Cell, String>>,
+        #[anno(with = Option<anno::Text<std::net::Ipv4Addr>>)]
+        host: Option<std::net::Ipv4Addr>,
+    }
+
+    agrees::<All>(
+        r#"{"delays": ["1.5s", "250ms"], "file": "a/b.png", "count": 3, "tick": 255, "host": "192.0.2.1",
+        "spans": [{"start": 1, "end": 4}, {"start": 0.1, "end": 0.7}], "outcomes": [{"Ok": [1, 2]}, {"Err": "no"}]}"#,
+    );
+
+    let (lua, count) = (Lua::new(), Rc::new(RefCell::new((NonZeroU8::MIN, Wrapping(0_u8)))));
+    for refused in ["(...)[1] = 0", "(...)[2] = 256"] {
+        assert!(lua.load(refused).call::<()>(View::mutable(&count)).is_err(), "{refused}");
+    }
+}
