@@ -17,6 +17,8 @@
 //! ```
 
 pub mod api;
+#[doc(hidden)]
+pub mod argument;
 pub mod definitions;
 #[doc(hidden)]
 pub mod entities;

@@ -57,6 +57,34 @@ pub(crate) fn exact_integer(value: i64) -> Option<mlua::Integer> {
 }
 
 impl Tape {
+    /// Forgets the value and keeps the memory. The keys stay too, since they are the same for the next value of a type.
+    pub(crate) fn clear(&mut self) {
+        self.ops.clear();
+        self.text.clear();
+        self.open.clear();
+        self.deepest = 0;
+        (self.count, self.is_filled, self.is_malformed) = Default::default();
+    }
+
+    /// The steps and the text of what an enum has written under `key`, where only its tag may come before that.
+    pub(crate) fn under(&self, key: &str) -> Option<(&[Op], &[u8])> {
+        let ([Op::Map(_), ops @ ..], mut text) = (&self.ops[..], self.text.as_bytes()) else { return None };
+        let mut ops = ops;
+        while let [name, rest @ ..] = ops {
+            let name = match *name {
+                Op::Str(len) => text.split_off(..len)?,
+                Op::Key(index) => self.keys.get(index)?.as_bytes(),
+                _ => return None,
+            };
+            if name == key.as_bytes() {
+                return Some((rest, text));
+            }
+            let [Op::Str(len), rest @ ..] = rest else { return None };
+            (text, ops) = (text.get(*len..)?, rest);
+        }
+        None
+    }
+
     /// Whether the steps make exactly one value.
     pub(crate) fn is_whole(&self) -> bool {
         self.is_filled && !self.is_malformed && self.open.is_empty()

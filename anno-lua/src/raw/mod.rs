@@ -33,7 +33,7 @@ use anno_core::read::Source;
 use anno_core::{Options, Problem, ProblemKind, Report};
 pub use loan::{Loan, Unavailable};
 use mlua::{Lua, Value, ffi};
-pub(crate) use play::play;
+pub(crate) use play::{call_with, malformed, play};
 pub(crate) use source::ViewNotes;
 
 /// Lends `value` to `read` as the driver's input.

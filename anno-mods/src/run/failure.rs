@@ -107,7 +107,7 @@ pub(super) fn of_host(run: &Run, error: &mlua::Error) -> Diagnostic {
 /// The scripts are past their time and have not stopped.
 pub(super) fn stuck(run: &Run) -> Diagnostic {
     let diagnostic = Diagnostic::error(LimitReached::Time(run.plan.config.time_limit).to_string()).note(
-        "no line is shown, because it is in a call that cannot be interrupted, such as a string pattern that backtracks",
+        "no line is shown, because it is in a call that cannot be interrupted, such as one of the game's own functions",
     );
     run.loading().into_iter().fold(run.blame(diagnostic), |it, script| it.at(Quotes::new(run).file(script)))
 }

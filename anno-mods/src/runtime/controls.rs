@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use anno_core::dynamic::Dynamic;
 use anno_core::{Catalog, Path, Reflect, suggest};
-use anno_lua::mlua::{self, FromLua, Function, IntoLuaMulti, Lua, Table, Value};
+use anno_lua::argument::{Argument, Payload};
+use anno_lua::mlua::{self, FromLua, Function, Lua, Table, Value};
 use anno_lua::view::View;
 use anno_sandbox::__private::{run_part, shared};
 use anno_sandbox::Sandbox;
@@ -36,15 +37,13 @@ impl Mods {
 /// A function that a script has registered.
 pub(super) struct Callback {
     package: usize,
-    /// Calls it, and gives whether it succeeded and its result or error.
-    call: Function,
     body: Function,
 }
 
 impl FromLua for Callback {
     fn from_lua(value: Value, lua: &Lua) -> mlua::Result<Self> {
         let table = Table::from_lua(value, lua)?;
-        Ok(Self { package: table.get("package")?, call: table.get("call")?, body: table.get("body")? })
+        Ok(Self { package: table.get("package")?, body: table.get("body")? })
     }
 }
 
@@ -62,6 +61,8 @@ pub(super) struct Controls {
     run: Arc<Run>,
     /// The functions of `script.lua`.
     lua_half: Table,
+    /// The message handler, which notes the stack.
+    on_error: Function,
     members: BTreeMap<usize, Member>,
     /// By the index of the variant.
     pub(super) events: Vec<Vec<Callback>>,
@@ -83,7 +84,7 @@ impl Controls {
             if mods.plan.set.packages[package].files.has(CONTROL) {
                 let earlier = old.and_then(|old| Some(&old.members[&old.package_of(found.name())?].globals));
                 let main = controls.admit(package, earlier, game_table, &provided).map_err(set_up_failed)?;
-                controls.protected(package, &main, ())?;
+                controls.protected(package, || main.call(()))?;
             }
         }
         controls.collect().map_err(set_up_failed)?;
@@ -98,7 +99,15 @@ impl Controls {
         run_part(lua, include_str!("script.lua"), (host, shared(sandbox), &lua_half))?;
         let events = std::iter::repeat_with(Vec::new).take(events.len()).collect();
         let (members, handlers) = (BTreeMap::new(), BTreeMap::new());
-        let controls = Self { sandbox: sandbox.clone(), run, lua_half, members, events, handlers };
+        let controls = Self {
+            sandbox: sandbox.clone(),
+            run,
+            on_error: lua_half.get("on_error")?,
+            lua_half,
+            members,
+            events,
+            handlers,
+        };
         controls.take_over()?;
         Ok(controls)
     }
@@ -193,24 +202,33 @@ impl Controls {
     pub(super) fn initialize(&self) -> Result<(), Diagnostics> {
         let callbacks: Vec<Callback> = self.lua_half.get("on_init").map_err(set_up_failed)?;
         for callback in callbacks.iter().filter(|callback| self.members[&callback.package].is_new) {
-            self.call(callback, Value::Nil)?;
+            self.call(callback, &Argument::default(), Payload::Empty)?;
         }
         Ok(())
     }
 
     /// Gives the function's result.
-    pub(super) fn call(&self, callback: &Callback, argument: Value) -> Result<Value, Diagnostic> {
-        self.protected(callback.package, &callback.call, argument)
+    #[inline]
+    pub(super) fn call(
+        &self,
+        callback: &Callback,
+        argument: &Argument,
+        payload: Payload,
+    ) -> Result<Value, Diagnostic> {
+        self.protected(callback.package, || {
+            argument.pass(self.sandbox.lua(), &callback.body, &self.on_error, payload)
+        })
     }
 
+    /// `call` gives whether it succeeded, and its result or its error.
+    #[inline]
     fn protected(
         &self,
         package: usize,
-        function: &Function,
-        arguments: impl IntoLuaMulti,
+        call: impl FnOnce() -> mlua::Result<(bool, Value)>,
     ) -> Result<Value, Diagnostic> {
         self.run.set_running(package);
-        match self.sandbox.run(|| function.call::<(bool, Value)>(arguments)) {
+        match self.sandbox.run(call) {
             Ok(Ok((true, result))) => Ok(result),
             outcome => Err(self.run.describe_failure(outcome, self.members[&package].script)),
         }

@@ -1,17 +1,11 @@
 //! The game's enum of events, as scripts know it.
 
 use anno_core::shape::{Kind, Layout, Shape, Tagging, Variant};
+use anno_lua::argument::Payload;
 use anno_lua::mlua::{self, Lua, Table};
 
 /// Each event's name, and where its fields are in the value that the enum is written as.
 pub(super) struct EventNames(Vec<(&'static str, Payload)>);
-
-#[derive(Clone, Copy)]
-enum Payload {
-    None,
-    Whole,
-    Under(&'static str),
-}
 
 impl EventNames {
     pub(super) fn of(shape: &'static Shape) -> Result<Self, String> {
@@ -19,7 +13,7 @@ impl EventNames {
             return Err(format!("the events must be an enum, and `{}` is none", shape.name()));
         };
         let fields = |variant: &'static Variant| match choices.tagging() {
-            _ if variant.fields().layout() == Layout::Unit => Payload::None,
+            _ if variant.fields().layout() == Layout::Unit => Payload::Empty,
             Tagging::ByName => Payload::Under(variant.name()),
             Tagging::Adjacent { content, .. } => Payload::Under(content),
             _ => Payload::Whole,
@@ -31,18 +25,12 @@ impl EventNames {
         self.0.len()
     }
 
-    /// The `Event`s of `script.lua`, by name.
+    pub(super) fn payload(&self, variant: usize) -> Payload {
+        self.0[variant].1
+    }
+
+    /// The index of each variant, by its name.
     pub(super) fn to_lua(&self, lua: &Lua) -> mlua::Result<Table> {
-        let events = lua.create_table()?;
-        for (index, (name, fields)) in self.0.iter().enumerate() {
-            let event = lua.create_table_from([("index", index)])?;
-            match fields {
-                Payload::None => event.set("is_empty", true)?,
-                Payload::Under(key) => event.set("key", *key)?,
-                Payload::Whole => {}
-            }
-            events.set(*name, event)?;
-        }
-        Ok(events)
+        lua.create_table_from(self.0.iter().enumerate().map(|(index, (name, _))| (*name, index)))
     }
 }

@@ -57,9 +57,10 @@ use anno_core::api::Api;
 use anno_core::dynamic::variant_index;
 use anno_core::{Reflect, Report};
 use anno_lua::api::Functions;
+use anno_lua::argument::{Argument, Payload};
 use anno_lua::mlua::{Lua, Value};
 use anno_sandbox::{Limits, Sandbox};
-use controls::{Callback, Controls, Mods};
+use controls::{Controls, Mods};
 use events::EventNames;
 pub use handler::Handler;
 pub(crate) use reach::{control_scripts, syntax_errors};
@@ -82,6 +83,7 @@ pub struct Runtime<E, G: Api> {
     functions: Functions<G>,
     events: EventNames,
     mods: Mods,
+    argument: Argument,
     /// `None` until the scripts have started.
     controls: Option<Controls>,
     event_type: PhantomData<fn(&E)>,
@@ -105,6 +107,7 @@ impl<E: Reflect, G: Api> Runtime<E, G> {
             functions: Functions::new("game"),
             events: EventNames::of(E::SHAPE).map_err(set_up_failed)?,
             mods: Mods::of(loaded),
+            argument: Argument::default(),
             controls: None,
             event_type: PhantomData,
         })
@@ -150,37 +153,19 @@ impl<E: Reflect, G: Api> Runtime<E, G> {
         Ok(())
     }
 
-    fn controls(&self) -> Result<&Controls, Diagnostics> {
-        self.controls.as_ref().ok_or_else(|| set_up_failed("the runtime has not been started"))
-    }
-
     /// Calls the handlers of an event in load order, each with a table of its own that holds the variant's fields.
     ///
     /// One that fails does not keep the later ones from running. The report has an error for each that did.
     pub fn emit(&mut self, game: &mut G, event: &E) -> Result<(), Diagnostics> {
-        let controls = self.controls()?;
-        let callbacks = variant_index(event).and_then(|index| controls.events.get(index));
-        match callbacks {
-            Some(callbacks) if !callbacks.is_empty() => self.call_all(game, controls, callbacks, event),
-            _ => Ok(()),
-        }
-    }
-
-    fn call_all(
-        &self,
-        game: &mut G,
-        controls: &Controls,
-        callbacks: &[Callback],
-        event: &E,
-    ) -> Result<(), Diagnostics> {
-        let mut failures = Vec::new();
-        self.functions.lend(game, || {
-            for callback in callbacks {
-                let argument =
-                    anno_lua::to_value(self.lua(), event).map_err(|report| unfit("the event", &report));
-                failures.extend(argument.and_then(|argument| controls.call(callback, argument)).err());
-            }
-        });
+        let controls = self.controls.as_ref().ok_or_else(not_started)?;
+        let Some(variant) = variant_index(event).filter(|variant| !controls.events[*variant].is_empty())
+        else {
+            return Ok(());
+        };
+        self.argument.set(event).map_err(|report| unfit("the event", &report))?;
+        let call = |callback| controls.call(callback, &self.argument, self.events.payload(variant)).err();
+        let failures: Vec<_> =
+            self.functions.lend(game, || controls.events[variant].iter().filter_map(call).collect());
         if failures.is_empty() { Ok(()) } else { Err(Diagnostics::new(failures)) }
     }
 
@@ -191,11 +176,10 @@ impl<E: Reflect, G: Api> Runtime<E, G> {
         handler: &Handler<A, R>,
         argument: &A,
     ) -> Result<Option<R>, Diagnostics> {
-        let controls = self.controls()?;
+        let controls = self.controls.as_ref().ok_or_else(not_started)?;
         let Some(callback) = controls.handler(handler.name())? else { return Ok(None) };
-        let argument =
-            anno_lua::to_value(self.lua(), argument).map_err(|report| unfit("the argument", &report))?;
-        let result = self.functions.lend(game, || controls.call(callback, argument))?;
+        self.argument.set(argument).map_err(|report| unfit("the argument", &report))?;
+        let result = self.functions.lend(game, || controls.call(callback, &self.argument, Payload::Whole))?;
         // A function that the game wants nothing from may return anything.
         let result = if R::SHAPE.id() == <()>::SHAPE.id() {
             anno_lua::to_value(self.lua(), &()).unwrap_or(Value::Nil)
@@ -224,12 +208,16 @@ impl<E: Reflect, G: Api> Runtime<E, G> {
 
     /// The checksum of every mod's `storage` and random numbers. It fails, with the path, for a value that is no data, such as a function.
     pub fn checksum(&self) -> Result<Checksum, Diagnostics> {
-        Ok(anno_checksum::of(&self.controls()?.states()?))
+        Ok(anno_checksum::of(&self.controls.as_ref().ok_or_else(not_started)?.states()?))
     }
 }
 
 fn set_up_failed(error: impl fmt::Display) -> Diagnostics {
     Diagnostic::error(format!("the game's set-up failed: {error}")).into()
+}
+
+fn not_started() -> Diagnostics {
+    set_up_failed("the runtime has not been started")
 }
 
 fn unfit(what: &str, report: &Report) -> Diagnostic {

@@ -6,16 +6,10 @@ local host, shared, controls = ...
 local error, format, rawget, select, type = error, string.format, rawget, select, type
 local pack, unpack, rawset, raw_next, xpcall = table.pack, table.unpack, rawset, shared.raw_next, shared.raw_xpcall
 
----@class Event
----@field index integer
----@field key? string the key that holds the event's fields, unless they are at the top
----@field is_empty? boolean
-
 ---@class Callback
 ---@field package integer the mod
----@field call fun(argument: any): boolean, any
----@field body function the script's own function
----@field event? integer
+---@field body function
+---@field event? integer the index of the variant
 ---@field name? string
 
 ---@type Callback[]
@@ -34,6 +28,7 @@ local function on_error(problem)
   host.note_stack()
   return problem
 end
+controls.on_error = on_error
 
 ---@param package integer
 ---@param what string
@@ -49,12 +44,6 @@ local function check_registration(package, what, name, body)
   end
 end
 
----@param body function
----@return fun(argument: any): boolean, any
-local function protected(body)
-  return function(argument) return xpcall(body, on_error, argument) end
-end
-
 ---@param package integer
 ---@return table
 local function new_script(package)
@@ -63,7 +52,7 @@ local function new_script(package)
   ---@param body fun()
   function script.on_init(body)
     check_registration(package, "script.on_init", "", body)
-    on_init[#on_init + 1] = { package = package, body = body, call = function() return xpcall(body, on_error) end }
+    on_init[#on_init + 1] = { package = package, body = body }
   end
 
   ---@param name string
@@ -71,10 +60,7 @@ local function new_script(package)
   function script.on_event(name, body)
     check_registration(package, "script.on_event", name, body)
     local event = host.events[name] or error(host.no_such("event", name, host.events), 2)
-    local call, key = protected(body), event.key
-    if key then call = function(value) return xpcall(body, on_error, value[key]) end end
-    if event.is_empty then call = function() return xpcall(body, on_error, {}) end end
-    on_event[#on_event + 1] = { package = package, body = body, call = call, event = event.index }
+    on_event[#on_event + 1] = { package = package, body = body, event = event }
   end
 
   ---@param name string
@@ -83,7 +69,7 @@ local function new_script(package)
     check_registration(package, "script.register", name, body)
     if own_names[name] then error(format("this mod has registered %q already", name), 2) end
     own_names[name] = true
-    registered[#registered + 1] = { package = package, body = body, call = protected(body), name = name }
+    registered[#registered + 1] = { package = package, body = body, name = name }
   end
 
   return shared.raw_setmetatable(script, {
