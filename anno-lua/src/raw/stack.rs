@@ -272,8 +272,6 @@ pub(super) unsafe fn decode(
         } else if kind == ffi::LUA_TTABLE {
             prefetch(ffi::lua_topointer(state, index).cast());
             out.write(Token::Table);
-        } else if kind == ffi::LUA_TBOOLEAN {
-            out.write(Token::Bool(ffi::lua_toboolean(state, index) != 0));
         } else {
             decode_other(state, index, kind, out);
         }
@@ -287,6 +285,7 @@ unsafe fn decode_other(state: *mut ffi::lua_State, index: c_int, kind: c_int, ou
     // SAFETY: as in `decode`.
     unsafe {
         out.write(match kind {
+            ffi::LUA_TBOOLEAN => Token::Bool(ffi::lua_toboolean(state, index) != 0),
             ffi::LUA_TLIGHTUSERDATA if ffi::lua_touserdata(state, index).is_null() => Token::Null,
             ffi::LUA_TNIL | ffi::LUA_TNONE => Token::Null,
             other => Token::Other(describe(other)),
