@@ -73,12 +73,18 @@ fn host(lua: &Lua, guard: &Arc<Guard>) -> mlua::Result<Table> {
     let host = lua.create_table_from([
         ("is_halted", is_halted),
         ("halt", halt),
+        ("is_called_by_loop", lua.create_function(is_called_by_loop)?),
         ("no_such_key", lua.create_function(no_such_key)?),
     ])?;
     host.set("views", anno_lua::view::table_functions(lua)?)?;
     host.set("memory_limit", guard.limits.memory)?;
     costs::add_to(&host, lua, guard)?;
     Ok(host)
+}
+
+/// Whether the Lua function that asks is running as the iterator of a `for` loop.
+fn is_called_by_loop(lua: &Lua, (): ()) -> mlua::Result<bool> {
+    Ok(lua.inspect_stack(1, |level| level.names().name.as_deref() == Some("for iterator")).unwrap_or(false))
 }
 
 fn no_such_key(_: &Lua, (table_name, key, content): (String, Value, Table)) -> mlua::Result<String> {

@@ -8,7 +8,7 @@
 local host, shared = ...
 local error, rawget, type, move, sort = error, rawget, type, table.move, table.sort
 local raw_next, raw_pairs, getmetatable, contents = next, pairs, shared.raw_getmetatable, shared.contents
-local spend = shared.spend
+local spend, is_called_by_loop = shared.spend, host.is_called_by_loop
 
 local SMALL = 32 -- A table of this many keys never settles.
 local FREE_SCANS = 16 -- A larger one settles after about this many starts that walk nowhere.
@@ -26,6 +26,7 @@ local FIRST, END = {}, {}
 ---@field scanned integer how many keys have been scanned, less 4 for each step of a walk
 ---@field skipped integer how many removed keys walks have stepped over
 ---@field settled? boolean
+---@field snapshot? Successors the keys as an unfinished `pairs` loop found them, while the table was small
 ---@field reach? integer set while a scan is put off: how far walks have come from the start
 
 ---@type table<table, Order>
@@ -33,11 +34,15 @@ local orders = shared.raw_setmetatable({}, { __mode = "k" })
 ---Small tables that have gained no key since their first walk need no Order.
 ---@type table<table, Successors>
 local small_orders = shared.raw_setmetatable({}, { __mode = "k" })
+---How many `pairs` loops over each table have begun and have not reached the end.
+---@type table<table, integer>
+local open_loops = shared.raw_setmetatable({}, { __mode = "k" })
 
 -- A save would lose how a table has been walked. Saves are made between runs, so each run starts afresh.
 local WEAK_KEYS = { __mode = "k" }
 local function forget()
   orders, small_orders = shared.raw_setmetatable({}, WEAK_KEYS), shared.raw_setmetatable({}, WEAK_KEYS)
+  open_loops = shared.raw_setmetatable({}, WEAK_KEYS)
 end
 -- Whatever adds to those tables asks for this, so that a run after one that walked nothing pays nothing.
 local at_next_run = host.is_for_play and forget or nil
@@ -239,23 +244,41 @@ local function new_successors(t)
   return successors
 end
 
+---@param t table
+---@return Order
+local function new_order(t)
+  local order = { keys = {}, retired = {}, head = 1, cursor = 0, scanned = 0, skipped = 0 }
+  for known in raw_next, small_orders[t] or {} do order.retired[known] = END end
+  order.snapshot = open_loops[t] and small_orders[t]
+  orders[t], small_orders[t], shared.at_next_run = order, nil, at_next_run
+  return order
+end
+
 ---`next`, wherever the quick way does not serve.
 ---@param t any
 ---@param key? Key
 ---@return Key?, any
 local function slow_next(t, key)
   t = contents[t] or t
-  local order = orders[t]
-  if not order then
-    if type(t) ~= "table" then
-      error("bad argument #1 to 'next' (table expected, got " .. type(t) .. ")", 2)
-    end
-    order = { keys = {}, retired = {}, head = 1, cursor = 0, scanned = 0, skipped = 0 }
-    for known in raw_next, small_orders[t] or {} do order.retired[known] = END end
-    orders[t], small_orders[t], shared.at_next_run = order, nil, at_next_run
+  if not orders[t] and type(t) ~= "table" then
+    error("bad argument #1 to 'next' (table expected, got " .. type(t) .. ")", 0)
   end
-  return step(t, order, key)
+  return step(t, orders[t] or new_order(t), key)
 end
+
+---@param t table
+---@param successors Successors
+---@return boolean
+local function has_new_key(t, successors)
+  for present in raw_next, t do
+    if successors[present] == nil then return true end
+  end
+  return false
+end
+
+-- A `pairs` loop over a small table does not meet the keys that it adds, even if it walks the table again
+-- meanwhile. Otherwise one that adds a key for each key would never end. So while such a loop is open, its
+-- calls of `next` follow the snapshot, and any other walk follows the Order.
 
 ---@param t table
 ---@param key? Key
@@ -263,17 +286,24 @@ end
 local function next(t, key)
   local successors, found = small_orders[t], nil
   if key ~= nil then
-    if not successors then return slow_next(t, key) end
+    if not successors then
+      local order = orders[t]
+      successors = order and order.snapshot
+      if not successors or not is_called_by_loop() then return slow_next(t, key) end
+    end
     found = successors[key]
     if found == nil then return slow_next(t, key) end
   else
     -- Without a metatable, `t[found]` below is as good as `rawget`, and much quicker.
-    if orders[t] or getmetatable(t) ~= nil or type(t) ~= "table" then return slow_next(t) end
-    if successors then
-      for present in raw_next, t do
-        if successors[present] == nil then return slow_next(t) end
-      end
-    else
+    if orders[t] or getmetatable(t) ~= nil or type(t) ~= "table" or successors and has_new_key(t, successors) then
+      local first, value = slow_next(t)
+      local order = orders[t]
+      -- A `for .. in next` loop cannot be told from the open one, and it must meet every key.
+      if order and order.snapshot and is_called_by_loop() then order.snapshot = nil end
+      if first == nil then return nil end
+      return first, value
+    end
+    if not successors then
       local node = tree
       for present in raw_next, t do
         node = node[present]
@@ -291,6 +321,9 @@ local function next(t, key)
     if value ~= nil then return found, value end
     found = successors[found]
   end
+  local open = open_loops[t]
+  open_loops[t] = open and open > 1 and open - 1 or nil
+  if open == 1 and orders[t] then orders[t].snapshot = nil end
   return nil
 end
 
@@ -298,7 +331,15 @@ end
 ---@return function, any, any
 function _G.pairs(t)
   if t == nil then error("bad argument #1 to 'pairs' (table expected, got nil)", 2) end
-  if getmetatable(t) == nil then return next, t, nil end
+  local open = open_loops[t]
+  if open then
+    local order = orders[t] or small_orders[t] and has_new_key(t, small_orders[t]) and new_order(t)
+    if order and order.snapshot and getmetatable(t) == nil then return slow_next, t, nil end
+  end
+  if getmetatable(t) == nil then
+    if t == t then open_loops[t], shared.at_next_run = (open or 0) + 1, at_next_run end
+    return next, t, nil
+  end
   local iterator, state, first = raw_pairs(t)
   return iterator == raw_next and next or iterator, state, first
 end

@@ -80,3 +80,40 @@ fn a_settled_table_keeps_its_order_and_adds_at_the_end() {
         return keys";
     assert_eq!(eval::<Vec<u8>>(source), (10..50).chain([1, 2]).collect::<Vec<_>>());
 }
+
+#[test]
+fn a_loop_over_a_small_table_does_not_meet_the_keys_that_it_adds() {
+    for (inner, walked) in [
+        ("", 0),
+        ("next(t)", 0),
+        ("for _ in pairs(t) do break end", 0),
+        ("for _ in pairs(t) do walked = walked + 1 end", 4 + 5 + 6),
+        (
+            "for _ in pairs(t) do end t[key .. 'y'] = 1 for _ in pairs(t) do walked = walked + 1 end",
+            5 + 7 + 9,
+        ),
+    ] {
+        let source = format!(
+            "local t, met, walked = {{a = 1, b = 1, c = 1}}, '', 0
+             for key in pairs(t) do t[key .. 'x'], met = 1, met .. key {inner} assert(#met < 9) end
+             assert(pairs(t) == next)
+             return met, walked"
+        );
+        assert_eq!(eval::<(String, u8)>(&source), ("abc".into(), walked), "{inner}");
+    }
+}
+
+#[test]
+fn a_loop_that_was_left_early_hides_no_key_from_a_later_walk() {
+    for walk in [
+        "for key in pairs(t) do met = met .. key end",
+        "for key in next, t do met = met .. key end",
+        "local key = next(t) while key do met, key = met .. key, next(t, key) end",
+        "for key in pairs(t) do met = met .. (met == '' and key or '') .. (next(t, key) or '') end",
+    ] {
+        let source = format!(
+            "local t, met = {{a = 1, c = 1}}, '' for _ in pairs(t) do break end t.b = 1 {walk} return met"
+        );
+        assert_eq!(eval::<String>(&source), "abc", "{walk}");
+    }
+}
