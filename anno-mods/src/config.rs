@@ -58,7 +58,7 @@ pub(crate) struct Config {
     /// Whether this is `check`, which also looks for mistakes that do not show in the data.
     pub(crate) is_checking: bool,
     /// Whether the game runs control scripts, so that `check` should compile them.
-    #[cfg(feature = "runtime")]
+    #[cfg(all(feature = "runtime", feature = "tools"))]
     pub(crate) has_control_scripts: bool,
 }
 
@@ -88,7 +88,7 @@ impl Default for Config {
             deny_warnings: false,
             locate_warnings: false,
             is_checking: false,
-            #[cfg(feature = "runtime")]
+            #[cfg(all(feature = "runtime", feature = "tools"))]
             has_control_scripts: false,
         }
     }

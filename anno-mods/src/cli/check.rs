@@ -8,7 +8,7 @@ use anno_derive::Reflect;
 use clap::{Arg, ArgAction, ArgMatches, Command};
 
 use super::{Console, Context, Failure};
-use crate::{LoadedMods, Loader};
+use crate::{Diagnostics, LoadedMods, Loader};
 
 pub(super) const WATCH: &str = "watch";
 const CHANGES_SHOWN: usize = 20;
@@ -26,7 +26,20 @@ pub(super) fn run<T: Reflect + Send>(context: &Context<T>, arguments: &ArgMatche
     if arguments.get_flag(WATCH) {
         return watch(&loader, &context.console);
     }
-    show(&loader.load()?, None, &context.console)
+    show(&load(&loader)?, None, &context.console)
+}
+
+/// Also compiles the control scripts, in a game that runs those.
+fn load<T: Reflect + Send>(loader: &Loader<T>) -> Result<LoadedMods<T>, Diagnostics> {
+    let loaded = loader.load()?;
+    #[cfg(feature = "runtime")]
+    if loader.config.has_control_scripts {
+        let errors = crate::runtime::syntax_errors(&loaded.plan);
+        if !errors.is_empty() {
+            return Err(loaded.warnings.and(errors));
+        }
+    }
+    Ok(loaded)
 }
 
 fn watch<T: Reflect + Send>(loader: &Loader<T>, console: &Console) -> Result<(), Failure> {
@@ -37,12 +50,11 @@ fn watch<T: Reflect + Send>(loader: &Loader<T>, console: &Console) -> Result<(),
         loader.watch().map_err(|error| Failure::Other(format!("cannot watch the mods: {error}")))?;
     let mut good: Option<LoadedMods<T>> = None;
     loop {
-        let outcome = match &mut good {
-            Some(loaded) => loader.reload(loaded).map(|differences| (&*loaded, Some(differences))),
-            None => loader.load().map(|loaded| (&*good.insert(loaded), None)),
-        };
-        match outcome {
-            Ok((loaded, differences)) => show(loaded, differences, console)?,
+        match load(loader) {
+            Ok(loaded) => {
+                let differences = good.as_ref().map(|before| anno_core::diff(&before.data, &loaded.data));
+                show(good.insert(loaded), differences, console)?;
+            }
             Err(diagnostics) => console.report(&diagnostics),
         }
         console.status("watching for changes; press Ctrl-C to stop");

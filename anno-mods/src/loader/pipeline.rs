@@ -77,11 +77,6 @@ impl<T: Reflect + Send> Loader<T> {
     /// they do.
     pub fn load(&self) -> Result<LoadedMods<T>, Diagnostics> {
         let (plan, warnings) = self.plan()?;
-        #[cfg(feature = "runtime")]
-        let warnings = match self.config.is_checking && self.config.has_control_scripts {
-            true => warnings.and(crate::runtime::syntax_errors(&plan)),
-            false => warnings,
-        };
         let (data, warnings) = build(&plan, &self.rules, warnings)?;
         Ok(LoadedMods {
             data,

@@ -164,6 +164,8 @@ pub struct Diagnostics {
     unlisted_warnings: usize,
     /// Why the list has no lines, if they were looked for.
     pub(crate) remark: Option<String>,
+    /// Whether the mods had loaded, and failed later.
+    is_in_play: bool,
 }
 
 impl Diagnostics {
@@ -190,6 +192,11 @@ impl Diagnostics {
             remark: later.remark.or(self.remark),
             ..Self::new([self.list, later.list].concat())
         }
+    }
+
+    #[cfg(feature = "runtime")]
+    pub(crate) fn in_play(list: Vec<Diagnostic>) -> Self {
+        Self { is_in_play: true, ..Self::new(list) }
     }
 
     pub(crate) fn deny_warnings(&mut self) {

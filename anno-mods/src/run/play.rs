@@ -8,9 +8,8 @@ use anno_sandbox::__private::{guard, shared};
 use anno_sandbox::Sandbox;
 
 use super::host::{self, function};
-use super::scripts::Refusal;
 use super::{Frame, Plan, Quotes, Run, ScriptId, require};
-use crate::report::{Diagnostic, Location};
+use crate::report::Location;
 
 /// What `script.lua` asks of Rust.
 pub(crate) fn functions(sandbox: &Arc<Sandbox>, run: &Arc<Run>) -> mlua::Result<Table> {
@@ -62,7 +61,10 @@ impl Run {
     }
 
     /// Why a script does not compile, if it does not.
-    pub(crate) fn syntax_error(&self, lua: &Lua, script: ScriptId) -> Option<Diagnostic> {
+    #[cfg(feature = "tools")]
+    pub(crate) fn syntax_error(&self, lua: &Lua, script: ScriptId) -> Option<crate::Diagnostic> {
+        use super::scripts::Refusal;
+
         let error = match self.enter(lua, script, &|chunk| chunk.compile(lua)) {
             Ok(_) => self.leave(lua).err()?,
             Err(Refusal::Script(message) | Refusal::Machine(message)) => mlua::Error::runtime(message),

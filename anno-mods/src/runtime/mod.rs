@@ -63,7 +63,9 @@ use anno_sandbox::{Limits, Sandbox};
 use controls::{Controls, Mods};
 use events::EventNames;
 pub use handler::Handler;
-pub(crate) use reach::{control_scripts, syntax_errors};
+pub(crate) use reach::control_scripts;
+#[cfg(feature = "tools")]
+pub(crate) use reach::syntax_errors;
 
 use crate::report::Diagnostic;
 use crate::{Diagnostics, LoadedMods};
@@ -162,11 +164,11 @@ impl<E: Reflect, G: Api> Runtime<E, G> {
         else {
             return Ok(());
         };
-        self.argument.set(event).map_err(|report| unfit("the event", &report))?;
+        self.argument.set(event).map_err(|report| in_play(unfit("the event", &report)))?;
         let call = |callback| controls.call(callback, &self.argument, self.events.payload(variant)).err();
         let failures: Vec<_> =
             self.functions.lend(game, || controls.events[variant].iter().filter_map(call).collect());
-        if failures.is_empty() { Ok(()) } else { Err(Diagnostics::new(failures)) }
+        if failures.is_empty() { Ok(()) } else { Err(Diagnostics::in_play(failures)) }
     }
 
     /// Calls the function that a prototype names, and reads its result. Gives `None` if its mod is switched off.
@@ -177,9 +179,12 @@ impl<E: Reflect, G: Api> Runtime<E, G> {
         argument: &A,
     ) -> Result<Option<R>, Diagnostics> {
         let controls = self.controls.as_ref().ok_or_else(not_started)?;
-        let Some(callback) = controls.handler(handler.name())? else { return Ok(None) };
-        self.argument.set(argument).map_err(|report| unfit("the argument", &report))?;
-        let result = self.functions.lend(game, || controls.call(callback, &self.argument, Payload::Whole))?;
+        let Some(callback) = controls.handler(handler.name()).map_err(in_play)? else { return Ok(None) };
+        self.argument.set(argument).map_err(|report| in_play(unfit("the argument", &report)))?;
+        let result = self
+            .functions
+            .lend(game, || controls.call(callback, &self.argument, Payload::Whole))
+            .map_err(in_play)?;
         // A function that the game wants nothing from may return anything.
         let result = if R::SHAPE.id() == <()>::SHAPE.id() {
             anno_lua::to_value(self.lua(), &()).unwrap_or(Value::Nil)
@@ -191,14 +196,14 @@ impl<E: Reflect, G: Api> Runtime<E, G> {
         let wrong = |report: Report| {
             controls.at_callback(callback, unfit(&format!("the result of `{}`", handler.name()), &report))
         };
-        Ok(Some(read.map_err(wrong)?.value))
+        Ok(Some(read.map_err(wrong).map_err(in_play)?.value))
     }
 
     /// Does `work` as one call, with `game` lent and under the limits. It is for other ways into the scripts, such as
     /// `anno::ecs::Scripts::run_systems`.
     pub fn run<R>(&mut self, game: &mut G, work: impl FnOnce() -> R) -> Result<R, Diagnostics> {
         let outcome = self.functions.lend(game, || self.sandbox.run(work));
-        outcome.map_err(|limit| Diagnostic::error(limit.to_string()).into())
+        outcome.map_err(|limit| in_play(Diagnostic::error(limit.to_string())))
     }
 
     /// Stops calling a mod's functions, until the next reload. Its `storage` stays. Every peer must do the same.
@@ -208,7 +213,7 @@ impl<E: Reflect, G: Api> Runtime<E, G> {
 
     /// The checksum of every mod's `storage` and random numbers. It fails, with the path, for a value that is no data, such as a function.
     pub fn checksum(&self) -> Result<Checksum, Diagnostics> {
-        Ok(anno_checksum::of(&self.controls.as_ref().ok_or_else(not_started)?.states()?))
+        Ok(anno_checksum::of(&self.controls.as_ref().ok_or_else(not_started)?.states().map_err(in_play)?))
     }
 }
 
@@ -218,6 +223,10 @@ fn set_up_failed(error: impl fmt::Display) -> Diagnostics {
 
 fn not_started() -> Diagnostics {
     set_up_failed("the runtime has not been started")
+}
+
+fn in_play(error: Diagnostic) -> Diagnostics {
+    Diagnostics::in_play(vec![error])
 }
 
 fn unfit(what: &str, report: &Report) -> Diagnostic {

@@ -3,10 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use anno_lua::mlua::Lua;
-
 use super::CONTROL;
-use crate::Diagnostics;
 use crate::run::{Plan, Run, Script, ScriptId};
 use crate::syntax::{Class, tokens};
 
@@ -21,13 +18,14 @@ pub(crate) fn control_scripts(plan: &Arc<Plan>) -> BTreeMap<String, String> {
 }
 
 /// An error for each `control.lua`, or file that it requires by name, that does not compile.
-pub(crate) fn syntax_errors(plan: &Arc<Plan>) -> Diagnostics {
-    let (run, lua) = (Run::for_play(plan.clone()), Lua::new());
+#[cfg(feature = "tools")]
+pub(crate) fn syntax_errors(plan: &Arc<Plan>) -> crate::Diagnostics {
+    let (run, lua) = (Run::for_play(plan.clone()), anno_lua::mlua::Lua::new());
     let error = |(id, (package, _))| {
         run.set_running(package);
         run.syntax_error(&lua, id)
     };
-    Diagnostics::new(reachable(&run, false).into_iter().filter_map(error).collect())
+    crate::Diagnostics::new(reachable(&run, false).into_iter().filter_map(error).collect())
 }
 
 /// Each `control.lua` and what it requires, with a mod that does so and the file's text. A file that computes a

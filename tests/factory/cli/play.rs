@@ -62,7 +62,12 @@ fn a_failure_has_its_mod_line_and_cause() {
         ("require('late')", "for the first time during play"),
         ("remote.call('nobody', 'f')", r#"no interface is named "nobody""#),
     ] {
-        play(&on_tick(body).file("m/late.lua", ""), 1).bad(&[message, "in mod `m`", "control.lua:2"]);
+        play(&on_tick(body).file("m/late.lua", ""), 1).bad(&[
+            message,
+            "in mod `m`",
+            "control.lua:2",
+            "the control scripts failed",
+        ]);
     }
     play(&control("\nscript.on_event('tcik', print)"), 0).bad(&[r#"did you mean "tick"?"#, "control.lua:2"]);
     play(&control("\ngame.insert('coal', 1)"), 0).bad(&["game.insert", "control.lua:2"]);
