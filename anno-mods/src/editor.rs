@@ -10,7 +10,7 @@ use anno_lua::definitions::{Definitions, inner_name};
 use anno_lua::mlua::{self, Lua};
 
 use crate::Loader;
-use crate::config::Setup;
+use crate::config::{Config, Setup};
 use crate::root::Root;
 
 const SANDBOX: &str = r#"
@@ -27,9 +27,22 @@ function table.deepcopy(value) end
 
 const SETTINGS: &str = r#"
 --- The value of each of the mods' settings, by name.
----@type { startup: table<string, { value: any }> }
+---@type { startup: table<string, { value: any }>, global: table<string, { value: any }> }
 settings = {}
+
+--- What `settings.lua` declares.
+---@class anno.setting
+---@field type "bool-setting"|"int-setting"|"double-setting"|"string-setting"
+---@field name string
+---@field setting_type? "startup"|"runtime-global"|"runtime-per-user"
+---@field default_value boolean|number|string
+---@field minimum_value? number
+---@field maximum_value? number
+---@field allowed_values? (number|string)[]
 "#;
+
+/// What control scripts find.
+const PLAY: &str = if cfg!(feature = "runtime") { include_str!("runtime/definitions.lua") } else { "" };
 
 /// Settings under which the language server knows what the sandbox lacks.
 #[cfg(feature = "tools")]
@@ -50,11 +63,11 @@ impl<T: Reflect + Send> Loader<T> {
     pub fn definitions(&self) -> String {
         let outline = Outline::of(T::SHAPE);
         let types = Definitions::new(&outline);
-        let data = data(&outline, &types, T::SHAPE, &self.config.root);
+        let data = data(&outline, &types, T::SHAPE, &self.config);
         let host_globals =
             self.host_globals().into_iter().map(|(name, ty)| format!("\n---@type {ty}\n{name} = nil\n"));
         let settings = if self.config.has_settings { SETTINGS } else { "" };
-        [types.text, data, defines(&self.config.defines), SANDBOX.into(), settings.into()]
+        [types.text, data, defines(&self.config.defines), SANDBOX.into(), settings.into(), PLAY.into()]
             .into_iter()
             .chain(host_globals)
             .collect()
@@ -90,7 +103,7 @@ fn data(
     outline: &Outline,
     types: &Definitions<'_>,
     shape: &'static anno_core::shape::Shape,
-    root: &str,
+    config: &Config,
 ) -> String {
     let (mut classes, mut fields, mut listed) = (String::new(), String::new(), Vec::new());
     let kinds = outline.kinds();
@@ -112,11 +125,12 @@ fn data(
         fields += &format!("---@field {} table<string, {ty}>\n", key(kind.name()));
         listed.push(ty);
     }
+    listed.extend(config.has_settings.then(|| "anno.setting".to_owned()));
     let is_class = matches!(outline.root(), Syntax::Named(_))
         && matches!(outline.resolve(outline.root()), Syntax::Table(_));
     let parent = if is_class { format!(": {}", types.type_of(outline.root())) } else { String::new() };
     let listed = if listed.is_empty() { "table".into() } else { listed.join("|") };
-    let (outer, root) = tables_on_the_way(root);
+    let (outer, root) = tables_on_the_way(&config.root);
     format!(
         "{classes}\n{outer}---@class data{parent}\n{fields}{root} = {{}}\n\n\
          --- Files each prototype under its `type` and `name`.\n\
