@@ -267,7 +267,10 @@ fn with_author(diagnostic: Diagnostic, author: Option<&Author>) -> Diagnostic {
         };
         return diagnostic.note(format!("no line is shown, because {reason}"));
     };
-    let diagnostic = diagnostic.in_mod(&author.mod_name).at(author.location.clone());
+    let mut diagnostic = diagnostic.in_mod(&author.mod_name).at(author.location.clone());
+    if author.location.position().is_none() {
+        diagnostic = diagnostic.note("no line is shown, because a tail call or a coroutine has hidden it");
+    }
     author.helper.iter().fold(diagnostic, |it, helper| it.see("through this helper", helper.clone()))
 }
 

@@ -129,3 +129,12 @@ fn a_nil_of_the_scripts_own_is_not_taken_for_a_kind() {
         .check()
         .bad(&["got nil", "did you mean `machine`?"]);
 }
+
+#[test]
+fn a_call_whose_line_is_off_the_stack_names_its_file_and_says_why() {
+    script("coroutine.wrap(table.insert)(data.machine.fabricator.collision.box, {1, 2})").check().bad(&[
+        "data.lua",
+        "written by mod `m`",
+        "no line is shown, because a tail call or a coroutine",
+    ]);
+}
