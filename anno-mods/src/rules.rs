@@ -7,7 +7,7 @@ use anno_core::{Path, Segment};
 use crate::report::{Diagnostic, Diagnostics};
 
 /// As for the reader, later findings are only counted.
-const MOST_KEPT: usize = 100;
+pub(crate) const MOST_KEPT: usize = 100;
 
 /// Where a [rule](crate::Loader::rule) reports. The loader adds the mod and the line that wrote each path.
 ///

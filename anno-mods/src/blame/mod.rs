@@ -29,3 +29,20 @@ pub(crate) fn replay<R: Send + 'static>(
             .map_err(|error| Diagnostic::error(error.to_string()).into())
     })?
 }
+
+/// A [`replay`] for a report, which can do without lines. An error is the reason why it has none.
+pub(crate) fn find_lines<R: Send + 'static>(
+    plan: &Arc<Plan>,
+    ask: impl FnOnce(&Finished, Trace<'_>) -> mlua::Result<R> + Send + 'static,
+) -> Result<R, String> {
+    let answer = replay(plan, move |finished, trace| match trace.unmarked() {
+        Some(script) => {
+            Ok(Err(format!("`{script}` is too close to Lua's limits on variables and nesting to be traced")))
+        }
+        None => ask(finished, trace).map(Ok),
+    });
+    answer.map_err(|failure| {
+        let cause = failure.iter().next().map_or("", Diagnostic::message);
+        format!("running the scripts again failed: {cause}")
+    })?
+}

@@ -91,12 +91,8 @@ fn describe(plan: &Plan, problem: &Problem) -> Diagnostic {
 
 /// Describes each problem with the line that caused it, or says why that cannot be done.
 fn locate_all(plan: &Arc<Plan>, judge: Judge, verdict: Verdict) -> Result<Vec<Diagnostic>, String> {
-    let located = blame::replay(plan, move |finished, trace| {
-        if let Some(script) = trace.unmarked() {
-            return Ok(Err(format!(
-                "`{script}` is too close to Lua's limits on variables and nesting to be traced"
-            )));
-        } else if judge(finished, &finished.root, options(finished.plan())) != verdict {
+    blame::find_lines(plan, move |finished, trace| {
+        if judge(finished, &finished.root, options(finished.plan())) != verdict {
             return Ok(Err("the scripts gave another result when they ran again".into()));
         }
         let mut locator = Locator { finished, trace, judge, full_retests: Cell::new(0) };
@@ -108,10 +104,6 @@ fn locate_all(plan: &Arc<Plan>, judge: Judge, verdict: Verdict) -> Result<Vec<Di
             located.push(locator.finding(finding)?);
         }
         Ok(Ok(located))
-    });
-    let failed = |failure: Diagnostics| failure.iter().next().map(|first| first.message().to_owned());
-    located.map_err(|failure| {
-        format!("running the scripts again failed: {}", failed(failure).unwrap_or_default())
     })?
 }
 

@@ -15,6 +15,7 @@ use super::events::EventNames;
 use super::storage::{self, ModState};
 use super::{CONTROL, handler, set_up_failed};
 use crate::report::{Diagnostic, Diagnostics};
+use crate::rules::MOST_KEPT;
 use crate::run::{Plan, Run, Script, ScriptId, play};
 use crate::{LoadedMods, SettingType, blame};
 
@@ -185,17 +186,17 @@ impl Controls {
         }
         let errors: Vec<(Path, _)> = missing
             .iter()
-            .take(100)
+            .take(MOST_KEPT)
             .map(|(path, name)| (path.clone(), self.unregistered(name).about(path)))
             .collect();
-        let bare = errors
-            .iter()
-            .map(|(_, error)| error.clone().note("no line is shown, because the replay failed"))
-            .collect();
-        let located = blame::replay(&mods.plan, |_, mut trace| {
+        let bare: Vec<_> = errors.iter().map(|(_, error)| error.clone()).collect();
+        let located = blame::find_lines(&mods.plan, |_, mut trace| {
             errors.into_iter().map(|(path, error)| trace.locate(&path, &[], error)).collect()
         });
-        Err(Diagnostics::out_of(located.unwrap_or(bare), missing.len(), 0))
+        let listed = located.unwrap_or_else(|reason| {
+            bare.into_iter().map(|error| error.note(format!("no line is shown, because {reason}"))).collect()
+        });
+        Err(Diagnostics::out_of(listed, missing.len(), 0))
     }
 
     /// Calls the `on_init` of each mod that is new.

@@ -216,3 +216,18 @@ fn dropping_the_runtime_frees_its_state() {
     drop(runtime);
     assert_eq!(Arc::strong_count(&held), 1);
 }
+
+#[test]
+fn a_missing_handler_from_a_script_that_cannot_be_traced_says_why_it_has_no_line() {
+    let names = |letter: char, count| (0..count).map(|n| format!("{letter}{n}")).collect::<Vec<_>>();
+    let (outer, inner) = (names('a', 150), names('b', 104));
+    let data = format!(
+        "local {} local function f() local {} return function() data.weapon.bow = {{on_hit = 'gone'}} return {} end end pcall(f())",
+        outer.join(","),
+        inner.join(","),
+        [outer.clone(), inner.clone()].concat().join("+"),
+    );
+    let report = started(&load(&data, &[""])).err().unwrap().to_string();
+    assert!(report.contains("no control script registers the handler \"gone\""), "{report}");
+    assert!(report.contains("data.lua` is too close to Lua's limits"), "{report}");
+}
