@@ -27,12 +27,14 @@ pub(super) fn readings(
     if !parameters.first().is_some_and(can_be_a_table) {
         return Ok((by_name(parameters, table)?, None));
     }
-    let named = by_name(parameters, table)?;
     let has_names =
         parameters.iter().any(|each| table.raw_get(each.name()).is_ok_and(|value: Value| !value.is_nil()));
     Ok(match (has_names, parameters[1..].iter().any(Parameter::is_required)) {
-        (true, true) => (named, None),
-        (true, false) => (by_position(parameters, given), Some(named)),
+        (true, true) => (by_name(parameters, table)?, None),
+        (true, false) => {
+            let named = by_name(parameters, table)?;
+            (by_position(parameters, given), Some(named))
+        }
         (false, _) => (by_position(parameters, given), None),
     })
 }
