@@ -2,8 +2,7 @@
 local host, shared, content = ...
 local format, concat, move, type, tostring, next = string.format, table.concat, table.move, type, tostring, shared.next
 local config, NULL = host.config, host.null
-local MODIFIERS = config.has_modifiers and { "relative", "proportional", "extend", "delete" } or {}
-content.MODIFIERS = MODIFIERS
+local MODIFIERS = config.modifiers
 
 ---@class Field
 ---@field names string[]

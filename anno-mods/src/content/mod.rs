@@ -53,7 +53,7 @@ pub struct Content {
     pub(crate) name_key: String,
     pub(crate) parent_key: String,
     pub(crate) abstract_key: String,
-    pub(crate) has_modifiers: bool,
+    has_modifiers: bool,
     pub(crate) related_kinds: Vec<Vec<String>>,
     pub(crate) numbers_unnamed: bool,
 }
@@ -120,9 +120,12 @@ impl Content {
 
     /// The keys that a content file has for templates, beside a prototype's fields.
     pub(crate) fn template_keys(&self) -> impl Iterator<Item = &str> {
-        let modifiers =
-            ["relative", "proportional", "extend", "delete"].into_iter().filter(|_| self.has_modifiers);
-        [&*self.parent_key, &*self.abstract_key].into_iter().chain(modifiers)
+        [&*self.parent_key, &*self.abstract_key].into_iter().chain(self.modifier_keys().iter().copied())
+    }
+
+    /// The modifiers that are on, in the order in which they apply.
+    pub(crate) fn modifier_keys(&self) -> &'static [&'static str] {
+        if self.has_modifiers { &["relative", "proportional", "extend", "delete"] } else { &[] }
     }
 
     /// The globs, or why one of them is wrong.

@@ -109,8 +109,8 @@ end
 ---@param entry Entry
 ---@param prototype table
 function content.modify(entry, prototype)
-  for index = 1, #content.MODIFIERS do
-    local modifier = content.MODIFIERS[index]
+  for index = 1, #host.config.modifiers do
+    local modifier = host.config.modifiers[index]
     local operands = entry.modifiers[modifier]
     for key in shared.next, operands or {} do
       local obstacle = apply(modifier, prototype, entry.kind, operands, key)

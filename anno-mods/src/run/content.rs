@@ -20,7 +20,7 @@ pub(super) fn install(lua: &Lua, shared: &Table, run: &Arc<Run>, content: &Conte
         ("parent_key", &*content.parent_key),
         ("abstract_key", &*content.abstract_key),
     ])?;
-    config.set("has_modifiers", content.has_modifiers)?;
+    config.set("modifiers", content.modifier_keys())?;
     config.set("numbers_unnamed", content.numbers_unnamed)?;
     config.set("related_kinds", content.related_kinds.clone())?;
     let host = lua.create_table_from([
