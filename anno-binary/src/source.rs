@@ -19,7 +19,7 @@ const MOST_WRAPPERS: usize = 256;
 
 /// Where a value begins, and its type.
 #[derive(Clone, Copy)]
-struct Place<'a> {
+struct ValueStart<'a> {
     bytes: Bytes<'a>,
     ty: TypeRef,
 }
@@ -53,7 +53,7 @@ struct Pairs {
 
 struct Open<'a> {
     /// The table itself, to go back to.
-    start: Place<'a>,
+    start: ValueStart<'a>,
     remaining: Remaining<'a>,
     key: Scalar<'a>,
 }
@@ -74,7 +74,7 @@ pub(crate) struct BinarySource<'a> {
     failed_plans: HashSet<Op>,
     bytes: Bytes<'a>,
     /// The current value as it was before any of it was taken.
-    current: Place<'a>,
+    current: ValueStart<'a>,
     open: Vec<Open<'a>>,
     digits: String,
     fault: Option<Problem>,
@@ -83,7 +83,7 @@ pub(crate) struct BinarySource<'a> {
 impl<'a> BinarySource<'a> {
     pub(crate) fn new(schema: &'a Schema, planner: &'a mut Planner, bytes: &'a [u8]) -> Self {
         let (bytes, failed_plans) = (Bytes(bytes), HashSet::new());
-        let current = Place { bytes, ty: schema.root };
+        let current = ValueStart { bytes, ty: schema.root };
         Self {
             schema,
             planner,
@@ -286,7 +286,7 @@ impl Source for BinarySource<'_> {
             self.current = table.start;
             return None;
         };
-        self.current = Place { bytes: self.bytes, ty };
+        self.current = ValueStart { bytes: self.bytes, ty };
         self.open.push(Open { key, ..table });
         Some(self.key_token(Some(key)))
     }
