@@ -226,6 +226,7 @@ impl Log {
         drafts
     }
 
+    #[inline]
     pub(crate) fn mark(&self) -> LogMark {
         LogMark { len: self.len(), errors: self.errors, warnings: self.warnings }
     }

@@ -5,7 +5,7 @@ use core::any::Any;
 use crate::erased::{Dynamic, Part, PartMut, View, ViewMut};
 #[cfg(feature = "packed")]
 use crate::read::packed::{Op, Unpacker};
-use crate::read::{Driver, Reader, Slot};
+use crate::read::{Driver, FromToken, Reader, Slot};
 use crate::shape::{Field, FieldType, Mode, Shape, ShapeRef};
 use crate::visit::{FieldVisitor, Visitor};
 
@@ -42,6 +42,10 @@ pub trait Reflect: Sized + 'static {
     /// Returns `None` once the reason is in the reader's log.
     #[doc(hidden)]
     fn __read(reader: &mut Reader<'_>, mode: Mode) -> Option<Self>;
+
+    /// A shortcut for `__read`, for a type that is one scalar.
+    #[doc(hidden)]
+    const __FROM_TOKEN: FromToken<Self> = None;
 
     /// Reads packed bytes by a plan. It may decline, and then `__read` is used.
     #[doc(hidden)]

@@ -50,6 +50,7 @@ const FORCED: &[(&str, &str)] = &[
     ("shape", "erased::Part"),
     // A type reads itself, so the traits name what it reads from and into.
     ("reflect", "read::Driver"),
+    ("reflect", "read::FromToken"),
     ("reflect", "read::Reader"),
     ("reflect", "read::Slot"),
     ("reflect", "read::packed"),

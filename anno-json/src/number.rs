@@ -7,8 +7,19 @@ const POWERS_OF_TEN: [f64; 8] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7];
 /// The number that `window` begins with, and its length, if it is valid and has at most seven bytes after its sign.
 #[inline(always)]
 pub(crate) fn short_number(window: &[u8; 9]) -> Option<(Token<'static>, usize)> {
-    let negative = window[0] == b'-';
-    let sign = usize::from(negative);
+    match window[0] {
+        b'-' => signed_number::<true, _>(window, |token, len| Some((*token, len))),
+        _ => signed_number::<false, _>(window, |token, len| Some((*token, len))),
+    }
+}
+
+/// Shows `take` what [`short_number`] gives. A token that stays in its branch is never copied.
+#[inline(always)]
+pub(crate) fn signed_number<const IS_NEGATIVE: bool, R>(
+    window: &[u8; 9],
+    take: impl FnOnce(&Token<'static>, usize) -> Option<R>,
+) -> Option<R> {
+    let sign = usize::from(IS_NEGATIVE);
     let bytes: &[u8; 8] = window[sign..].first_chunk()?;
     let mut digits = 0;
     let point = take_digits(bytes, 0, &mut digits)?;
@@ -16,20 +27,20 @@ pub(crate) fn short_number(window: &[u8; 9]) -> Option<(Token<'static>, usize)> 
         return None;
     }
     if bytes[point] != b'.' {
-        let token = match (negative, digits) {
+        let token = match (IS_NEGATIVE, digits) {
             (false, _) => Token::Int(digits),
             // No integer keeps this sign. An integer field still reads the float as 0.
             (true, 0) => Token::Float(-0.0),
             (true, _) => Token::Int(-digits),
         };
-        return Some((token, sign + point));
+        return take(&token, sign + point);
     }
     let end = take_digits(bytes, point + 1, &mut digits)?;
     if end == point + 1 || is_exponent(bytes[end]) {
         return None;
     }
     let size = digits as f64 / POWERS_OF_TEN[(end - point - 1) % 8];
-    Some((Token::Float(if negative { -size } else { size }), sign + end))
+    take(&Token::Float(if IS_NEGATIVE { -size } else { size }), sign + end)
 }
 
 /// Appends the digits from `at` to `value`, and gives their end if `bytes` holds it.
@@ -52,7 +63,7 @@ pub(crate) fn is_short_decimal(digits: &str) -> bool {
 
 #[inline(always)]
 fn is_exponent(byte: u8) -> bool {
-    matches!(byte, b'e' | b'E')
+    byte | 0x20 == b'e'
 }
 
 #[cfg(test)]

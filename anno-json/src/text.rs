@@ -15,6 +15,30 @@ pub(crate) fn plain_len(bytes: &[u8]) -> usize {
     8 * chunks.len() + plain_tail_len(rest)
 }
 
+/// As [`plain_len`], if that is less than 32.
+#[inline(always)]
+pub(crate) fn short_key_len(bytes: &[u8]) -> Option<usize> {
+    let chunks = bytes.first_chunk::<32>()?.as_chunks().0;
+    chunks.iter().enumerate().find_map(|(index, chunk)| {
+        let special = special_bytes(*chunk);
+        (special != 0).then(|| 8 * index + special.trailing_zeros() as usize / 8)
+    })
+}
+
+/// The content of the string whose first byte is at `start`, if it has no escape and no fault.
+#[inline(always)]
+pub(crate) fn plain_string(text: &str, start: usize) -> Option<&str> {
+    let rest = text.get(start..)?;
+    let len = plain_len(rest.as_bytes());
+    if rest.as_bytes().get(len) == Some(&b'"') { rest.get(..len) } else { None }
+}
+
+/// The `N` bytes from `start` on, which can then be looked at with no further check of bounds.
+#[inline(always)]
+pub(crate) fn window_at<const N: usize>(bytes: &[u8], start: usize) -> Option<&[u8; N]> {
+    bytes.get(start..)?.first_chunk()
+}
+
 #[cold]
 fn plain_tail_len(tail: &[u8]) -> usize {
     tail.iter().take_while(|&&byte| special_bytes([byte; 8]) == 0).count()

@@ -5,7 +5,7 @@ use crate::__private::{self, Lenient};
 use crate::erased::{Collection, Dynamic, EachMut, List, View, ViewMut, fill_empty, read_boxed, slot_in};
 #[cfg(feature = "packed")]
 use crate::read::packed::{Op, Unpacker};
-use crate::read::{ListBuilder, Reader};
+use crate::read::{ListBuilder, Reader, Token};
 use crate::shape::{Kind, ListShape, Mode, Shape, ShapeRef};
 use crate::visit::Visitor;
 use crate::{Problem, ProblemKind, Reflect, Report, Segment, words};
@@ -178,6 +178,14 @@ macro_rules! growable {
                 self.$push(item);
                 reader.state.spend_memory(size_of::<T>())
             }
+
+            fn put_item(&mut self, token: &Token<'_>) -> Option<usize> {
+                if const { T::__FROM_TOKEN.is_some() } {
+                    self.$push(T::__FROM_TOKEN?(token)?);
+                    return Some(size_of::<T>());
+                }
+                None
+            }
         }
 
         #[diagnostic::do_not_recommend]
@@ -224,5 +232,11 @@ impl<T: Reflect, const N: usize> ListBuilder for ArrayBuilder<T, N> {
         self.len += 1;
         *slot = T::__read(reader, mode);
         slot.is_some()
+    }
+
+    fn put_item(&mut self, token: &Token<'_>) -> Option<usize> {
+        self.items[self.len] = Some(T::__FROM_TOKEN?(token)?);
+        self.len += 1;
+        Some(0)
     }
 }

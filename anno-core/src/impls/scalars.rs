@@ -5,13 +5,13 @@ use crate::erased::{NumberMut, View, ViewMut};
 use crate::log::Draft;
 #[cfg(feature = "packed")]
 use crate::read::packed::{Op, Unpacker};
-use crate::read::{Reader, Token, number};
+use crate::read::{FromToken, Reader, Token, number};
 use crate::shape::{IntType, Kind, Mode, Shape};
 use crate::visit::{Int, Visitor};
 use crate::{ProblemKind, Reflect, words};
 
 macro_rules! scalar {
-    ($ty:ty, $name:expr, $kind:expr, |$reader:ident, $mode:pat_param| $read:expr, |$this:ident| $method:ident / $view:ident($value:expr) $(, $view_mut:ident)? $(; |$unpacker:ident, $op:ident| $unpack:expr)?) => {
+    ($ty:ty, $name:expr, $kind:expr, |$reader:ident, $mode:pat_param| $read:expr, |$this:ident| $method:ident / $view:ident($value:expr) $(, $view_mut:ident)? $(; |$token:ident| $plain:expr, |$unpacker:ident, $op:ident| $unpack:expr)?) => {
         impl Reflect for $ty {
             const SHAPE: &'static Shape = &Shape::new::<Self>($name, $kind);
 
@@ -20,7 +20,9 @@ macro_rules! scalar {
                 $read
             }
 
-            $(#[cfg(feature = "packed")]
+            $(const __FROM_TOKEN: FromToken<Self> = Some(|$token| $plain);
+
+            #[cfg(feature = "packed")]
             #[inline(always)]
             fn __unpack($unpacker: &mut Unpacker<'_, '_>, $op: Op) -> Option<Self> {
                 $unpack
@@ -76,6 +78,7 @@ macro_rules! integers {
             |reader, mode| reader.integer($ty::MIN as i128, $ty::MAX as u128, mode).map(|bits| bits as $ty),
             |this| int / Int(Int::new(*this as u128, IntType::new($bytes, $ty::MIN != 0))),
             Number;
+            |token| number::plain_integer(token, $ty::MIN as i128, $ty::MAX as u128).map(|bits| bits as $ty),
             |unpacker, op| unpacker.integer(op)
         );
         numbers!(|token| number::plain_integer(token, $ty::MIN as i128, $ty::MAX as u128).map(|bits| bits as $ty); $ty);
@@ -85,7 +88,7 @@ macro_rules! integers {
 macro_rules! strings {
     ($($ty:ty),*) => {$(
         scalar!($ty, "String", Kind::String, |reader, _| reader.text(Self::SHAPE, |text| Ok(text.into())), |this| str / Str(this);
-            |unpacker, op| unpacker.text(op).map(Into::into));
+            |token| token.as_text().map(Into::into), |unpacker, op| unpacker.text(op).map(Into::into));
         #[diagnostic::do_not_recommend]
         impl Name for $ty {}
     )*};
@@ -102,10 +105,11 @@ scalar!(
     |this| str / Str(this)
 );
 scalar!(f32, "f32", Kind::F32, |reader, mode| reader.float(mode), |this| f32 / F32(*this), Number;
-    |unpacker, op| unpacker.f32(op));
+    |token| number::ordinary_float(token), |unpacker, op| unpacker.f32(op));
 scalar!(f64, "f64", Kind::F64, |reader, mode| reader.float(mode), |this| f64 / F64(*this), Number;
-    |unpacker, op| unpacker.f64(op));
+    |token| number::ordinary_float(token), |unpacker, op| unpacker.f64(op));
 scalar!(bool, "bool", Kind::Bool, |reader, mode| reader.boolean(mode), |this| bool / Bool(*this);
+    |token| if let Token::Bool(value) = token { Some(*value) } else { None },
     |unpacker, op| unpacker.bytes.bool().filter(|_| matches!(op, Op::Bool)));
 scalar!(char, "char", Kind::Char, |reader, _| reader.text(Self::SHAPE, one_character), |this| char
     / Char(*this));

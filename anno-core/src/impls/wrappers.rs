@@ -9,9 +9,9 @@ use crate::__private::{
 };
 use crate::Reflect;
 use crate::erased::{View, ViewMut};
-use crate::read::Reader;
 #[cfg(feature = "packed")]
 use crate::read::packed::{Op, Unpacker};
+use crate::read::{FromToken, Reader, Token};
 use crate::shape::{Kind, Mode, Shape, ShapeRef};
 use crate::visit::{FieldVisitor, Visitor};
 
@@ -22,6 +22,15 @@ impl<T: Reflect> Reflect for Option<T> {
     fn __read(reader: &mut Reader<'_>, mode: Mode) -> Option<Self> {
         if reader.take_none(mode) { Some(None) } else { T::__read(reader, mode).map(Some) }
     }
+
+    const __FROM_TOKEN: FromToken<Self> = match T::__FROM_TOKEN {
+        Some(_) => Some(|token| match token {
+            // The field may take this for `None`.
+            Token::Str("") | Token::Bytes([]) => None,
+            _ => T::__FROM_TOKEN?(token).map(Some),
+        }),
+        None => None,
+    };
 
     #[cfg(feature = "packed")]
     #[inline]

@@ -20,7 +20,7 @@ pub use crate::annotation::ChecksumOmit;
 pub use crate::api::call as api;
 pub use crate::edit::fill_in_place;
 pub use crate::erased::{CompoundRef, Part, PartMut, View, ViewMut};
-pub use crate::read::{Driver, Frame, Reader, read_compound, read_text};
+pub use crate::read::{Driver, Frame, FromToken, Reader, read_compound, read_text, transparent_from_token};
 pub use crate::reflect::{Compound, Record};
 pub use crate::shape::{Enum, Field, Fields, Indexed, Mode, Override, Shape, Tagging, Variant, buckets};
 use crate::visit::Visit;
@@ -39,6 +39,8 @@ macro_rules! __compound_methods {
         ) -> $crate::__private::Option<Self> {
             $crate::__private::read_compound(reader, mode)
         }
+
+        const __FROM_TOKEN: $crate::__private::FromToken<Self> = $crate::__private::transparent_from_token();
 
         $crate::__private::unpack_method!();
 

@@ -6,7 +6,7 @@ use super::expect::{Class, expected, may_accept, newtype_mode, unknown_name};
 use super::fields::is_comment;
 use super::reference_union::{Landing, leads_to};
 use super::table::TableKind;
-use super::{Driver, Mode, Order, Reader, References, Surroundings, Target};
+use super::{Driver, FromToken, Mode, Order, Reader, References, Surroundings, Target};
 use crate::erased::Dynamic;
 use crate::log::{Choices, Draft};
 use crate::reflect::Compound;
@@ -38,6 +38,19 @@ fn read_transparent<T: Reflect + Compound>(reader: &mut Reader<'_>, mode: Mode) 
     let target = Target { field, mode: newtype_mode(fields, field, mode), fields, slot: 0 };
     let value = T::__build(0, &mut |slots| reader.state.has_stack() && slots[0].fill(reader, &target))?;
     reader.check(T::SHAPE.check, &value).then_some(value)
+}
+
+/// The shortcut of a `transparent` struct that has no check.
+pub const fn transparent_from_token<T: Reflect + Compound>() -> FromToken<T> {
+    let shape = T::SHAPE;
+    if shape.is_transparent()
+        && !shape.is_validated()
+        && shape.variant_fields(0).declared()[0].check.is_none()
+    {
+        Some(|token| T::__build(0, &mut |slots| slots[0].put(token)))
+    } else {
+        None
+    }
 }
 
 /// The only part of reading a compound that is compiled for each type.
@@ -109,11 +122,13 @@ impl Reader<'_> {
         tagged: Option<&'static Enum>,
         out: &mut dyn Build,
     ) -> bool {
-        let (fields, around) = (shape.variant_fields(variant), Surroundings { mode, tagged, patch: false });
+        let fields = shape.variant_fields(variant);
         if fields.boxed != 0 && !self.state.spend_memory(fields.boxed) {
             return false;
         }
-        let value = out.build(variant, &mut |slots| self.fields(fields, around, slots));
+        let value = out.build(variant, &mut |slots| {
+            self.fields(fields, Surroundings { mode, tagged, patch: false }, slots)
+        });
         value.is_some_and(|value| self.validate(shape, fields, value))
     }
 

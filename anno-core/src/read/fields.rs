@@ -7,8 +7,8 @@ use super::expect::{expected_fields, newtype_mode};
 use super::rest::RestOf;
 use super::slots::fill;
 use super::table::{Open, TableKind};
-use super::{Mode, Order, Reader, Slot, Target, Token};
-use crate::log::{Choices, Draft};
+use super::{FieldsJob, Mode, Order, Reader, Slot, Target, Token};
+use crate::log::{Choices, Draft, LogMark};
 use crate::path::Step;
 use crate::shape::{Enum, Fields, Found, Layout, is_comment_key};
 use crate::{ProblemKind, Segment, UnknownKeys, words};
@@ -72,8 +72,39 @@ struct Strays {
     failed: bool,
 }
 
+/// How far the start of a table has been read, where each key named another field.
+pub(super) struct Progress {
+    pub(super) open: Open,
+    /// The log as it was before the table.
+    pub(super) before: LogMark,
+    /// A bit for each slot that has a value.
+    pub(super) seen: u64,
+    /// How many of those are required.
+    pub(super) required: usize,
+    pub(super) ok: bool,
+}
+
 impl Reader<'_> {
+    #[inline(always)]
     pub(crate) fn fields(
+        &mut self,
+        fields: &'static Fields,
+        around: Surroundings,
+        slots: &mut [&mut dyn Slot],
+    ) -> bool {
+        if fields.layout() == Layout::Named
+            && !around.patch
+            && fields.default.is_none()
+            && let Some(ok) =
+                self.source.__fields(&mut FieldsJob { state: self.state, fields, around: &around, slots })
+        {
+            return ok;
+        }
+        self.any_fields(fields, around, slots)
+    }
+
+    #[inline(never)]
+    fn any_fields(
         &mut self,
         fields: &'static Fields,
         around: Surroundings,
@@ -93,16 +124,26 @@ impl Reader<'_> {
         if !self.enter_in_place(&mut open, Order::Any) {
             return false;
         }
-        let mode = fields.shared_mode(around.mode);
-        let (mut seen, mut strays) = (Seen::default(), Strays::default());
-        let (mut required, mut repeated, mut ok) = (0, false, true);
-
+        let mut progress = Progress { open, before, seen: 0, required: 0, ok: true };
         if kind == TableKind::Map && !in_place && !fields.plain_start().is_empty() {
-            let (count, last_ok) = self.fields_in_order(fields, mode, &mut open, slots);
-            seen.first = (1 << count) - 1;
-            required = (fields.required_mask & seen.first).count_ones() as usize;
-            ok = last_ok;
+            self.fields_in_order(fields, fields.shared_mode(around.mode), &mut progress, slots);
         }
+        self.remaining_fields(fields, around, progress, slots)
+    }
+
+    #[inline(never)]
+    pub(super) fn remaining_fields(
+        &mut self,
+        fields: &'static Fields,
+        around: Surroundings,
+        progress: Progress,
+        slots: &mut [&mut dyn Slot],
+    ) -> bool {
+        let Progress { mut open, before, seen, mut required, mut ok } = progress;
+        let (in_place, kind) = (around.patch || fields.default.is_some(), open.kind);
+        let mode = fields.shared_mode(around.mode);
+        let (mut seen, mut strays, mut repeated) =
+            (Seen { first: seen, ..Seen::default() }, Strays::default(), false);
         while let Some(key) = self.next_key(&mut open) {
             let Some(Found { field, slot, lenient }) = find(fields, key, kind) else {
                 let stray = classify(key, kind, fields, around);
@@ -144,31 +185,26 @@ impl Reader<'_> {
         ok && !strays.failed
     }
 
-    /// A text often has its keys in declaration order. Reads fields for as long as it does, with no
-    /// search, and gives their count and whether the last was good.
-    #[inline(never)]
+    /// A text often has its keys in declaration order. Reads fields for as long as it does, with no search.
     fn fields_in_order(
         &mut self,
         fields: &'static Fields,
         mode: Mode,
-        open: &mut Open,
+        progress: &mut Progress,
         slots: &mut [&mut dyn Slot],
-    ) -> (usize, bool) {
-        let mut target = Target { field: &fields.declared()[0], mode, fields, slot: 0 };
-        let logged = self.state.log.len();
+    ) {
         for (field, slot) in fields.plain_start().iter().zip(slots) {
-            if !(self.state.has_values_left() && self.source.take_key(&mut open.cursor, field)) {
+            if !(self.state.has_values_left() && self.source.take_key(&mut progress.open.cursor, field)) {
                 break;
             }
-            open.cursor.seen += 1;
-            self.state.count_value();
-            (target.field, target.mode) = (field, field.mode.with(mode));
-            let ok = slot.fill(self, &target);
-            if !ok || self.state.log.len() != logged {
-                return (open.cursor.seen, ok);
+            progress.open.count_entry(self.state);
+            progress.seen = progress.seen << 1 | 1;
+            progress.required += usize::from(field.is_required());
+            progress.ok = slot.fill(self, &Target { field, mode: field.mode.with(mode), fields, slot: 0 });
+            if !progress.ok || self.state.log.len() != progress.before.len {
+                break;
             }
         }
-        (open.cursor.seen, true)
     }
 
     #[inline(never)]

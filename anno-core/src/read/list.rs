@@ -4,7 +4,7 @@ use alloc::{format, vec::Vec};
 
 use super::expect::{Class, Unexpected, expected, may_be_list, may_be_null};
 use super::table::{Open, TableKind};
-use super::{Mode, Order, Peek, Reader, Token};
+use super::{ItemsJob, Mode, Order, Peek, Reader, Token};
 use crate::log::Draft;
 use crate::shape::{Kind, Shape};
 use crate::{ProblemKind, Segment, words};
@@ -16,29 +16,36 @@ pub(crate) trait ListBuilder {
 
     /// Reads the current value as one more item.
     fn read_item(&mut self, reader: &mut Reader<'_>, mode: Mode) -> bool;
+
+    /// A shortcut for `read_item`, which gives the bytes that the item takes. Declining is always right.
+    fn put_item(&mut self, _: &Token<'_>) -> Option<usize> {
+        None
+    }
 }
 
-/// A length that the input only claims must not decide how much is allocated.
-const MOST_RESERVED: usize = 1024;
-
 impl Reader<'_> {
+    /// `list` must be empty.
     pub(crate) fn list(&mut self, shape: &'static Shape, mode: Mode, list: &mut dyn ListBuilder) -> bool {
-        if mode.has(Mode::SINGLE_OR_LIST) {
+        let takes_single = mode.has(Mode::SINGLE_OR_LIST);
+        let is_plain =
+            !(mode.has(Mode::SPARSE) || takes_single && item_shape(shape).is_some_and(may_be_list));
+        if is_plain
+            && let Some(ok) = self.source.__items(&mut ItemsJob { state: self.state, shape, mode, list })
+        {
+            ok
+        } else if takes_single {
             self.single_or_list(shape, mode, list)
         } else {
             self.items(shape, mode, list)
         }
     }
 
+    #[inline(never)]
     fn single_or_list(&mut self, shape: &'static Shape, mode: Mode, list: &mut dyn ListBuilder) -> bool {
         const LIST: usize = 0;
         const SINGLE: usize = 1;
         let mut attempt = |reader: &mut Reader<'_>, form: usize| {
-            if form == LIST {
-                return reader.items(shape, mode, list);
-            }
-            list.restart(1);
-            list.read_item(reader, mode.for_items())
+            if form == LIST { reader.items(shape, mode, list) } else { reader.single_item(mode, list) }
         };
         match self.peek() {
             None => false,
@@ -50,25 +57,46 @@ impl Reader<'_> {
         }
     }
 
+    fn single_item(&mut self, mode: Mode, list: &mut dyn ListBuilder) -> bool {
+        list.restart(1);
+        list.read_item(self, mode.for_items())
+    }
+
+    #[inline(never)]
     fn items(&mut self, shape: &'static Shape, mode: Mode, list: &mut dyn ListBuilder) -> bool {
         let kind = match TableKind::of(self.source.value()) {
             Ok(kind) => kind,
             Err(found) => return self.not_a_list(found, shape),
         };
-        let fixed_len = if let Kind::List(list) = shape.kind() { list.fixed_len() } else { None };
-        let sparse = mode.has(Mode::SPARSE);
-        let null_is_hole = sparse && !item_shape(shape).is_some_and(may_be_null);
         let mut open = Open::new(kind);
         if !self.enter_in_place(&mut open, Order::Sorted) {
             return false;
         }
-        list.restart(open.cursor.len.unwrap_or(0).min(MOST_RESERVED));
-        let (mut next, mut holes, mut ok) = (kind.first_index(), Vec::new(), true);
+        list.restart(open.room());
+        self.remaining_items(shape, mode, open, list)
+    }
+
+    /// Goes on with a table whose entries so far have been its first items.
+    #[inline(never)]
+    pub(super) fn remaining_items(
+        &mut self,
+        shape: &'static Shape,
+        mode: Mode,
+        mut open: Open,
+        list: &mut dyn ListBuilder,
+    ) -> bool {
+        let fixed_len = if let Kind::List(list) = shape.kind() { list.fixed_len() } else { None };
+        let (sparse, kind) = (mode.has(Mode::SPARSE), open.kind);
+        let null_is_hole = sparse && !item_shape(shape).is_some_and(may_be_null);
+        let (mut next, mut holes, mut ok) = (kind.first_index() + open.cursor.seen as i64, Vec::new(), true);
 
         while let Some(key) = self.next_key(&mut open) {
             let Token::Int(index) = key else {
                 if open.cursor.seen == 1 {
                     self.abandon(open);
+                    if mode.has(Mode::SINGLE_OR_LIST) {
+                        return !self.state.log.is_stopped() && self.single_item(mode, list);
+                    }
                     return self.not_a_list(Unexpected::Table("a table with named keys"), shape);
                 }
                 self.reject_entry(Draft::new(ProblemKind::UnknownKey, "a list has no named keys"));

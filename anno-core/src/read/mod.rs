@@ -16,6 +16,7 @@
 mod absent;
 mod choice;
 mod compound;
+mod direct;
 mod expect;
 mod fields;
 pub(crate) mod linker;
@@ -39,7 +40,9 @@ mod value;
 
 pub(crate) use choice::Peek;
 #[doc(hidden)]
-pub use compound::read_compound;
+pub use compound::{read_compound, transparent_from_token};
+#[doc(hidden)]
+pub use direct::{Direct, FieldsJob, ItemsJob};
 pub(crate) use expect::{may_be_null, newtype_mode};
 pub(crate) use fields::Surroundings;
 pub(crate) use list::ListBuilder;
@@ -53,8 +56,10 @@ pub(crate) use reference_union::{land_key, target_of_key};
 pub use scalar::read_text;
 pub(crate) use slots::preset_in_place;
 #[doc(hidden)]
-pub use slots::{Driver, Frame, Slot, Target};
+pub use slots::{Driver, Frame, FromToken, Slot, Target};
 pub use source::{Cursor, Order, Source, Token};
+#[doc(hidden)]
+pub use table::TableKind;
 
 #[doc(hidden)]
 pub use crate::shape::Mode;

@@ -124,14 +124,20 @@ impl Float for f64 {
     }
 }
 
+/// [`float`], where the reason for a refusal does not matter.
+#[inline(always)]
+pub(crate) fn plain_float<F: Float>(token: &Token<'_>) -> Option<F> {
+    ordinary_float(token).or_else(|| float(*token).ok())
+}
+
 /// The common case of [`float`]. It reads the token in place, since copying one that has just been written
 /// stalls the processor.
 #[inline(always)]
-pub(crate) fn plain_float<F: Float>(token: &Token<'_>) -> Option<F> {
+pub(crate) fn ordinary_float<F: Float>(token: &Token<'_>) -> Option<F> {
     match *token {
         Token::Float(value) if (1e-30..1e30).contains(&value.abs()) => Some(F::nearest(value)),
         Token::Int(value) if value.unsigned_abs() <= 1 << 24 => Some(F::nearest(value as f64)),
-        _ => float(*token).ok(),
+        _ => None,
     }
 }
 

@@ -119,6 +119,17 @@ impl State {
     }
 
     #[inline]
+    pub(super) fn has_memory(&self, bytes: usize) -> bool {
+        self.memory.saturating_add(bytes) <= self.options.max_memory
+    }
+
+    /// Whether the limits allow one more level of tables.
+    #[inline]
+    pub(super) fn can_descend(&self) -> bool {
+        self.depth < self.options.max_depth && self.stack.used() <= self.options.max_stack
+    }
+
+    #[inline]
     pub(super) fn has_stack(&mut self) -> bool {
         self.stack.used() <= self.options.max_stack
             || self.stop(|options| words::too_much_stack(options.max_stack))

@@ -5,13 +5,16 @@
 
 #[cfg(feature = "packed")]
 use super::packed::{Step, Unpacker};
-use super::{Mode, Reader};
+use super::{Mode, Reader, Token};
 use crate::Reflect;
 use crate::erased::{Dynamic, PartMut, ViewMut};
 use crate::shape::{Field, Fields, Kind, Preset};
 
 /// Fills the slots that it is lent, and says whether all went well.
 pub type Driver<'a> = &'a mut dyn FnMut(&mut [&mut dyn Slot]) -> bool;
+
+/// Makes a value from a scalar that needs no rule and can give no problem, or else declines.
+pub type FromToken<T> = Option<fn(&Token<'_>) -> Option<T>>;
 
 /// The field that the current value is for.
 #[derive(Clone, Copy)]
@@ -27,6 +30,11 @@ pub struct Target {
 pub trait Slot {
     /// Reads the current value into the target.
     fn fill(&mut self, reader: &mut Reader<'_>, target: &Target) -> bool;
+
+    /// A shortcut for `fill`, for a field with no check. Declining is always right.
+    fn put(&mut self, _: &Token<'_>) -> bool {
+        false
+    }
 
     /// As `fill`, from packed bytes.
     #[cfg(feature = "packed")]
@@ -45,6 +53,18 @@ impl<T: Reflect> Slot for Option<T> {
         }
         *self = T::__read(reader, target.mode);
         matches!(self, Some(value) if reader.check(target.field.check, value))
+    }
+
+    #[inline]
+    fn put(&mut self, token: &Token<'_>) -> bool {
+        if const { T::__FROM_TOKEN.is_some() }
+            && let Some(from_token) = T::__FROM_TOKEN
+            && let Some(value) = from_token(token)
+        {
+            *self = Some(value);
+            return true;
+        }
+        false
     }
 
     #[cfg(feature = "packed")]

@@ -138,6 +138,18 @@ pub trait Source {
         Ok(())
     }
 
+    /// For a [`Direct`](super::Direct) source: `job.run(self)`.
+    #[doc(hidden)]
+    fn __fields(&mut self, _job: &mut super::FieldsJob<'_, '_>) -> Option<bool> {
+        None
+    }
+
+    /// For a [`Direct`](super::Direct) source: `job.run(self)`.
+    #[doc(hidden)]
+    fn __items(&mut self, _job: &mut super::ItemsJob<'_>) -> Option<bool> {
+        None
+    }
+
     /// For a source that stores variants: the name of the one that the current value was written as. Enums
     /// can stand directly inside each other, and `depth` counts them from the outermost.
     #[cfg(feature = "packed")]

@@ -3,16 +3,23 @@
 use alloc::{collections::BTreeMap, format, string::String};
 
 use super::expect::Unexpected;
-use super::{Cursor, Order, Reader, Token};
+use super::{Cursor, Order, Reader, State, Token};
 use crate::log::{Draft, Log};
 use crate::path::Step;
 use crate::{Path, ProblemKind, Segment, words};
 
+/// A length that the input only claims must not decide how much is allocated.
+const MOST_RESERVED: usize = 1024;
+
+/// Which of the three tokens for a table announced one.
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(usize)]
-pub(crate) enum TableKind {
+pub enum TableKind {
+    /// [`Token::List`].
     List,
+    /// [`Token::Map`].
     Map,
+    /// [`Token::Table`].
     Table,
 }
 
@@ -54,6 +61,27 @@ impl Open {
     pub(super) fn new(kind: TableKind) -> Self {
         Self { cursor: Cursor { start: 0, seen: 0, len: None, entry: 0 }, kind, first_problem: 0, placed: 0 }
     }
+
+    /// Notes that the source has opened the table.
+    #[inline(always)]
+    pub(super) fn begin(&mut self, state: &mut State) {
+        state.depth += 1;
+        self.placed = state.log.len();
+        self.first_problem = self.placed;
+    }
+
+    /// Counts an entry for which [`State::has_values_left`] has found room.
+    #[inline(always)]
+    pub(super) fn count_entry(&mut self, state: &mut State) {
+        self.cursor.seen += 1;
+        state.count_value();
+    }
+
+    /// How many items a list should reserve room for.
+    #[inline(always)]
+    pub(super) fn room(&self) -> usize {
+        self.cursor.len.unwrap_or(0).min(MOST_RESERVED)
+    }
 }
 
 impl Reader<'_> {
@@ -75,9 +103,7 @@ impl Reader<'_> {
             let draft = problem.clone().into();
             return self.refuse::<()>(draft).is_some();
         }
-        self.state.depth += 1;
-        open.placed = self.state.log.len();
-        open.first_problem = open.placed;
+        open.begin(self.state);
         true
     }
 

@@ -30,8 +30,6 @@ pub struct Fields {
     pub(crate) default: Option<fn() -> Box<dyn Dynamic>>,
     /// How many fields at the start have a plain key, so that a text can be read in their order.
     plain_start: usize,
-    /// One bit for each required field among the first `plain_start`.
-    pub(crate) required_mask: u64,
     layout: Layout,
     positional: bool,
     pub(crate) any_case: bool,
@@ -198,7 +196,6 @@ impl Fields {
             first_parent: None,
             default: None,
             plain_start: 0,
-            required_mask: 0,
             layout,
             positional: false,
             any_case: false,
@@ -262,7 +259,6 @@ impl Fields {
             if !field.has_key() || field.plain_key().is_none() {
                 break;
             }
-            fields.required_mask |= (field.is_required() as u64) << fields.plain_start;
             fields.plain_start += 1;
         }
         fields

@@ -9,7 +9,7 @@ use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::ffi::c_int;
 
-use anno_core::read::{Cursor, Order, Source, Token};
+use anno_core::read::{Cursor, Direct, FieldsJob, ItemsJob, Order, Source, TableKind, Token};
 use anno_core::{Problem, ProblemKind};
 use mlua::ffi;
 
@@ -97,10 +97,11 @@ impl<'a> LuaSource<'a> {
         self.frames.iter().any(|outer| self.address(outer.table) == self.address(self.current))
     }
 
-    /// Finishes opening a table whose first burst is not all of it, or not in the order wanted.
+    /// Finishes opening a table whose first burst is not all of it, or not in the order wanted. Gives its
+    /// length, if that is known.
     #[inline(never)]
-    fn arrange(&mut self, cursor: &mut Cursor, order: Order, more: Option<bool>) -> Result<(), &Problem> {
-        let Frame { table, base, first, .. } = self.frames[cursor.start];
+    fn arrange(&mut self, frame: usize, order: Order, more: Option<bool>) -> Result<Option<usize>, &Problem> {
+        let Frame { table, base, first, .. } = self.frames[frame];
         let (table, burst) = (self.entries[table].at, &mut self.entries[first..]);
         let arranged = match more {
             Some(false) => {
@@ -117,12 +118,12 @@ impl<'a> LuaSource<'a> {
             _ => self.snapshot(table, base, first).map(|len| (Walk::Snapshot, Some(len))),
         };
         match arranged {
-            Ok(found) => {
-                (self.frames[cursor.start].walk, cursor.len) = found;
-                Ok(())
+            Ok((walk, len)) => {
+                self.frames[frame].walk = walk;
+                Ok(len)
             }
             Err(problem) => {
-                self.rewind(cursor.start);
+                self.rewind(frame);
                 Err(self.fault.insert(problem))
             }
         }
@@ -178,6 +179,20 @@ impl<'a> LuaSource<'a> {
         }
     }
 
+    /// Moves to the next entry, if it is in hand with its value and `accept` takes its key.
+    #[inline(always)]
+    fn take_entry<R>(
+        &mut self,
+        cursor: &mut Cursor,
+        accept: impl FnOnce(&Token<'_>) -> Option<R>,
+    ) -> Option<R> {
+        let frame = self.frames.last_mut().filter(|frame| frame.walk != Walk::Snapshot)?;
+        let accepted = accept(&self.entries.get(frame.next)?.key)?;
+        (self.current, cursor.entry) = (frame.next, frame.next);
+        frame.next += 1;
+        Some(accepted)
+    }
+
     /// Takes the next burst in hand.
     #[inline(never)]
     fn refill(&mut self, cursor: &mut Cursor) -> Option<Token<'_>> {
@@ -196,6 +211,51 @@ impl<'a> LuaSource<'a> {
     }
 }
 
+impl Direct for LuaSource<'_> {
+    const IS_TEXT: bool = false;
+
+    #[inline(always)]
+    fn table(&mut self) -> Option<TableKind> {
+        matches!(self.entries[self.current].value, Token::Table).then_some(TableKind::Table)
+    }
+
+    #[inline(always)]
+    fn take_scalar(&mut self, mut take: impl FnMut(&Token<'_>) -> bool) -> bool {
+        match &self.entries[self.current].value {
+            token @ (Token::Int(_) | Token::Float(_) | Token::Bool(_)) => take(token),
+            // SAFETY: ASCII is UTF-8.
+            Token::Bytes(bytes) if bytes.is_ascii() => {
+                take(&Token::Str(unsafe { str::from_utf8_unchecked(bytes) }))
+            }
+            _ => false,
+        }
+    }
+
+    #[inline(always)]
+    fn take_name<R>(&mut self, cursor: &mut Cursor, find: impl FnOnce(&[u8]) -> Option<R>) -> Option<R> {
+        self.take_entry(
+            cursor,
+            #[inline(always)]
+            |key| if let Token::Bytes(name) = key { find(name) } else { None },
+        )
+    }
+
+    #[inline(always)]
+    fn take_index(&mut self, cursor: &mut Cursor, index: i64) -> bool {
+        self.take_entry(cursor, |key| matches!(key, Token::Int(key) if *key == index).then_some(())).is_some()
+    }
+
+    #[inline(always)]
+    fn take_end(&mut self, _: TableKind) -> bool {
+        let is_end = |frame: &Frame| frame.next >= self.entries.len() && frame.walk != Walk::Partial;
+        let is_end = self.frames.last().is_some_and(is_end);
+        if is_end {
+            self.leave();
+        }
+        is_end
+    }
+}
+
 impl Source for LuaSource<'_> {
     fn value(&mut self) -> Token<'_> {
         match &self.entries[self.current].value {
@@ -204,6 +264,7 @@ impl Source for LuaSource<'_> {
         }
     }
 
+    #[inline(always)]
     fn open(&mut self, cursor: &mut Cursor, order: Order) -> Result<(), &Problem> {
         let Entry { value: Token::Table, at, .. } = self.entries[self.current] else {
             panic!("the driver opens only tables");
@@ -221,7 +282,7 @@ impl Source for LuaSource<'_> {
         let more = unsafe { self.stack.first_burst(at, &mut self.entries) };
         let (order, burst) = (if self.careful { Order::Sorted } else { order }, &self.entries[first..]);
         if more != Some(false) || (order == Order::Sorted && !is_sequence(burst)) {
-            return self.arrange(cursor, order, more);
+            return self.arrange(cursor.start, order, more).map(|len| cursor.len = len);
         }
         cursor.len = Some(burst.len());
         Ok(())
@@ -287,6 +348,14 @@ impl Source for LuaSource<'_> {
 
     fn sort_everything(&mut self) -> bool {
         !std::mem::replace(&mut self.careful, true)
+    }
+
+    fn __fields(&mut self, job: &mut FieldsJob<'_, '_>) -> Option<bool> {
+        job.run(self)
+    }
+
+    fn __items(&mut self, job: &mut ItemsJob<'_>) -> Option<bool> {
+        job.run(self)
     }
 }
 

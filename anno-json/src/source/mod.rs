@@ -3,14 +3,16 @@
 //! serde_json's parser pushes values at a visitor, cannot go back, and rounds numbers before their
 //! type is known. So this finds the tokens itself, and leaves escapes to serde_json.
 
+mod direct;
+
 use anno_backend::{Lines, without_byte_order_mark};
-use anno_core::read::{Cursor, Order, Source, Token};
+use anno_core::read::{Cursor, FieldsJob, ItemsJob, Order, Source, Token};
 use anno_core::shape::Field;
 use anno_core::{Position, Problem, ProblemKind};
 
 use crate::escape::explain_escapes;
 use crate::number::{is_short_decimal, short_number};
-use crate::text::{plain_len, starts_with_key};
+use crate::text::{plain_len, starts_with_key, window_at};
 
 const NOT_A_NUMBER: &str = "this is not a JSON number; write it like 7, -0.5 or 1e6";
 
@@ -112,7 +114,7 @@ impl<'a> JsonSource<'a> {
 
     #[inline(always)]
     fn number(&mut self) -> Token<'_> {
-        let window = self.text.as_bytes().get(self.at..).and_then(<[u8]>::first_chunk);
+        let window = window_at(self.text.as_bytes(), self.at);
         let Some((token, len)) = window.and_then(short_number) else { return self.any_number() };
         self.at += len;
         token
@@ -179,28 +181,21 @@ impl<'a> JsonSource<'a> {
         (past_indentation(bytes, self.at + usize::from(has_comma)), has_comma || cursor.seen == 0)
     }
 
-    /// Moves to the value after the `":` at `key_end`, if no more than a space is between them.
+    /// Where the next entry begins and its first bytes, if only a comma and the usual indentation lead to it.
     #[inline(always)]
-    fn past_key(&mut self, key_end: usize) -> bool {
-        self.at = match self.text.as_bytes().get(key_end..key_end + 4) {
-            Some(&[b'"', b':', next, _]) if starts_value(next) => key_end + 2,
-            Some(&[b'"', b':', b' ', next]) if starts_value(next) => key_end + 3,
-            _ => return false,
+    fn next_window<const N: usize>(&self, cursor: &Cursor) -> Option<(usize, &'a [u8; N])> {
+        let bytes = self.text.as_bytes();
+        let at = match bytes.get(self.at)? {
+            b',' if cursor.seen > 0 => self.at + 1,
+            _ if cursor.seen == 0 => self.at,
+            _ => return None,
         };
-        true
-    }
-
-    /// [`Source::take_key`] for indented text.
-    #[inline(never)]
-    fn take_spaced_key(&mut self, cursor: &mut Cursor, field: &Field) -> bool {
-        let (at, may_begin) = self.next_in_table(cursor);
-        let taken = may_begin
-            && matches!(self.text.as_bytes().get(at..), Some([b'"', rest @ ..]) if starts_with_key(rest, field))
-            && self.past_key(at + 1 + field.key().len());
-        if taken {
-            cursor.entry = at;
+        let window = window_at::<N>(bytes, at)?;
+        if window[0] > b' ' {
+            return Some((at, window));
         }
-        taken
+        let at = past_indentation(bytes, at);
+        Some((at, window_at(bytes, at)?))
     }
 
     /// [`Source::entry`] for a key with no escapes, or a list's item, after at most the usual indentation.
@@ -211,8 +206,8 @@ impl<'a> JsonSource<'a> {
         match (bytes[cursor.start], bytes.get(at).copied().unwrap_or(0)) {
             (b'{', b'"') if may_begin => {
                 let len = plain_len(&bytes[at + 1..]);
-                if self.past_key(at + 1 + len) {
-                    cursor.entry = at;
+                if let Some(gap) = gap_after_key(&bytes[at + 1 + len..]) {
+                    (cursor.entry, self.at) = (at, at + 1 + len + gap);
                     return Some(Token::Bytes(&bytes[at + 1..][..len]));
                 }
             }
@@ -272,10 +267,31 @@ impl<'a> JsonSource<'a> {
     }
 }
 
+/// How far it is from the `":` that `bytes` begins with to the value, if no more than a space is between them.
+#[inline(always)]
+fn gap_after_key(bytes: &[u8]) -> Option<usize> {
+    let [quote, colon, first, second] = *bytes.first_chunk()?;
+    if [quote, colon] != *b"\":" {
+        None
+    } else if starts_value(first) {
+        Some(2)
+    } else {
+        (first == b' ' && starts_value(second)).then_some(3)
+    }
+}
+
 /// Whether this byte is neither white space nor the start of a comment.
 #[inline(always)]
 fn starts_value(byte: u8) -> bool {
-    byte > b' ' && byte != b'/'
+    const STARTS: [bool; 256] = {
+        let (mut starts, mut byte) = ([false; 256], b' ' as usize + 1);
+        while byte < 256 {
+            starts[byte] = byte != b'/' as usize;
+            byte += 1;
+        }
+        starts
+    };
+    STARTS[usize::from(byte)]
 }
 
 /// Moves past one line break and the spaces after it, eight at a time.
@@ -307,6 +323,7 @@ impl Source for JsonSource<'_> {
         }
     }
 
+    #[inline(always)]
     fn open(&mut self, cursor: &mut Cursor, _: Order) -> Result<(), &Problem> {
         cursor.start = self.at;
         self.at += 1;
@@ -332,20 +349,18 @@ impl Source for JsonSource<'_> {
         Some(Token::Int(cursor.seen as i64))
     }
 
+    #[inline(always)]
     fn take_key(&mut self, cursor: &mut Cursor, field: &Field) -> bool {
-        // With no white space, one window holds the comma, the key and the first byte of the value.
-        let (start, lead) = if cursor.seen == 0 { (cursor.start, *b"{\"") } else { (self.at, *b",\"") };
-        if let Some(window) = self.text.as_bytes().get(start..).and_then(<[u8]>::first_chunk::<40>)
-            && let len @ ..=32 = field.key().len()
-            && window[..2] == lead
-            && window[2 + len..][..2] == *b"\":"
-            && starts_value(window[4 + len])
-            && starts_with_key(&window[2..], field)
+        let len = field.key().len();
+        if let Some((at, window @ [b'"', ..])) = self.next_window::<40>(cursor)
+            && len <= 32
+            && starts_with_key(&window[1..], field)
+            && let Some(gap) = gap_after_key(&window[1 + len..])
         {
-            (cursor.entry, self.at) = (start + 1, start + 4 + len);
+            (cursor.entry, self.at) = (at, at + 1 + len + gap);
             return true;
         }
-        self.take_spaced_key(cursor, field)
+        false
     }
 
     fn key(&mut self, cursor: &Cursor) -> Token<'_> {
@@ -388,5 +403,13 @@ impl Source for JsonSource<'_> {
             None => Ok(()),
             Some(_) => Err(self.expected("nothing after the value")),
         }
+    }
+
+    fn __fields(&mut self, job: &mut FieldsJob<'_, '_>) -> Option<bool> {
+        job.run(self)
+    }
+
+    fn __items(&mut self, job: &mut ItemsJob<'_>) -> Option<bool> {
+        job.run(self)
     }
 }
