@@ -36,6 +36,7 @@ mod planner;
 mod schema;
 mod source;
 
+use anno_core::dynamic::{Change, Dynamic, edit};
 use anno_core::read::from_source;
 use anno_core::read::packed::Bytes;
 use anno_core::visit::Visit;
@@ -72,6 +73,13 @@ pub fn from_slice<T: Reflect>(bytes: &[u8]) -> Result<T, Report> {
 pub fn from_slice_with<T: Reflect>(bytes: &[u8], options: &Options) -> Result<Loaded<T>, Report> {
     let (schema, value) = header(bytes)?;
     from_source(&mut BinarySource::new(&schema, &mut Planner::default(), value), options)
+}
+
+/// Replaces `value` with what [`to_vec`] wrote, for a caller that does not know its type. Gives the warnings.
+#[doc(hidden)]
+pub fn read_over(value: &mut dyn Dynamic, bytes: &[u8], options: &Options) -> Result<Report, Report> {
+    let (schema, bytes) = header(bytes)?;
+    edit(value, &[], 0, Change::Set(&mut BinarySource::new(&schema, &mut Planner::default(), bytes)), options)
 }
 
 /// A file's types, and the bytes of its value.

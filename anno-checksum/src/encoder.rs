@@ -3,6 +3,7 @@
 use alloc::{sync::Arc, vec::Vec};
 
 use anno_core::annotation::ChecksumOmit;
+use anno_core::dynamic::AnyEntity;
 use anno_core::shape::{Field, Kind, Shape, Variant};
 use anno_core::visit::{FieldVisitor, Int, Visit, VisitFields, Visitor};
 use anno_core::{AnyRef, Value};
@@ -12,6 +13,27 @@ use crate::output::Output;
 #[derive(Default)]
 pub(crate) struct Encoder {
     output: Output,
+    /// If there is a list, entities are noted here and do not count.
+    entities: Option<Vec<AnyEntity>>,
+}
+
+/// Hashes many small values, one at a time. An entity's handle differs between peers, so it is only noted.
+pub struct PartHasher(Encoder);
+
+impl Default for PartHasher {
+    fn default() -> Self {
+        Self(Encoder { output: Output::default(), entities: Some(Vec::new()) })
+    }
+}
+
+impl PartHasher {
+    /// The checksum of `value`, and the entities in it in their order.
+    #[inline]
+    pub fn hash<T: Visit + ?Sized>(&mut self, value: &T) -> (u64, &[AnyEntity]) {
+        self.0.entities.iter_mut().for_each(Vec::clear);
+        value.visit(&mut self.0);
+        (self.0.finish(), self.0.entities.as_deref().unwrap_or_default())
+    }
 }
 
 /// Whether keys of this type are hashed in the order in which they are visited. Any other key may
@@ -21,6 +43,7 @@ fn has_plain_order(key: &Shape) -> bool {
 }
 
 impl Encoder {
+    #[inline]
     pub(crate) fn finish(&mut self) -> u64 {
         self.output.finish()
     }
@@ -193,6 +216,13 @@ impl Visitor for Encoder {
     #[inline]
     fn reference(&mut self, reference: &AnyRef) {
         self.name(reference.name(), reference.target().ignores_name_case());
+    }
+
+    fn __entity(&mut self, entity: AnyEntity) {
+        match &mut self.entities {
+            Some(entities) => entities.push(entity),
+            None => self.output.put(entity.0.to_le_bytes()),
+        }
     }
 
     fn value(&mut self, value: &Value) {

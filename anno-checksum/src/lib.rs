@@ -22,6 +22,7 @@
 extern crate alloc;
 
 mod encoder;
+mod graph;
 mod output;
 
 use core::{fmt, num::ParseIntError, str::FromStr};
@@ -37,6 +38,13 @@ pub fn of<T: Visit + ?Sized>(value: &T) -> Checksum {
     let mut encoder = encoder::Encoder::default();
     value.visit(&mut encoder);
     Checksum(encoder.finish())
+}
+
+/// What anno's own crates need in order to hash a world. It may change in any release.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::encoder::PartHasher;
+    pub use crate::graph::{Graph, mix};
 }
 
 impl From<Checksum> for u64 {

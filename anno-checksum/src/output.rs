@@ -68,14 +68,18 @@ impl Output {
         self.captures.pop().unwrap_or_default()
     }
 
+    /// Gives the hash, and starts afresh.
+    #[inline]
     pub(crate) fn finish(&mut self) -> u64 {
-        let buffered = &self.buffer[..self.len];
-        match &mut self.hasher {
-            Some(hasher) => {
-                hasher.write(buffered);
-                hasher.finish()
-            }
-            None => XxHash3_64::oneshot(buffered),
+        if self.hasher.is_some() {
+            return self.finish_long();
         }
+        XxHash3_64::oneshot(&self.buffer[..core::mem::take(&mut self.len)])
+    }
+
+    #[inline(never)]
+    fn finish_long(&mut self) -> u64 {
+        self.overflow(&[]);
+        self.hasher.take().map_or(0, |hasher| hasher.finish())
     }
 }

@@ -29,6 +29,8 @@ pub use crate::edit::{
 #[doc(hidden)]
 pub use crate::edit::{Glance, SetOrders, glance, inspect_with, set_plain};
 pub use crate::erased::Dynamic;
+#[doc(hidden)]
+pub use crate::{any_entity::AnyEntity, edit::mend};
 
 /// Which variant of its enum a value is.
 #[doc(hidden)]

@@ -45,6 +45,7 @@ pub mod __private;
 #[doc(hidden)]
 pub mod words;
 
+mod any_entity;
 mod any_ref;
 mod diff;
 mod edit;

@@ -26,6 +26,7 @@ impl<'a> SortKey<'a> {
             View::Bool(value) => Self::Int(value.into()),
             View::Char(value) => Self::Int(u32::from(value).into()),
             View::Flags(bits) => Self::Int(bits.into()),
+            View::Entity(entity) => Self::Int(entity.0.into()),
             View::Int(int) => match int.to_i128() {
                 Some(value) => Self::Int(value),
                 None => Self::Huge(u128::from_le_bytes(int.to_le_bytes())),

@@ -27,8 +27,10 @@
 //! assert_eq!(inspector.0, ["radius = 2.5", "on = true"]);
 //! ```
 
+use alloc::string::ToString;
 use core::fmt::Display;
 
+use crate::any_entity::AnyEntity;
 use crate::erased::Dynamic;
 pub use crate::int::Int;
 use crate::int::IntType;
@@ -186,6 +188,12 @@ pub trait Visitor: Sized {
     fn flags(&mut self, shape: &'static Shape, bits: u64) {
         let _ = shape;
         self.int(Int::new(bits.into(), IntType::new(8, false)));
+    }
+
+    /// Sees an entity's handle, by default as its text.
+    #[doc(hidden)]
+    fn __entity(&mut self, entity: AnyEntity) {
+        self.str(&entity.to_string());
     }
 
     /// Sees a value that has no written form. A writer fails with `reason`.

@@ -20,7 +20,7 @@ const FLOORS: &[&[&str]] = &[
     &["shape"],
     &["log"],
     &["names"],
-    &["any_ref"],
+    &["any_entity", "any_ref"],
     // The traits, whose methods name each other.
     &["reflect", "visit", "erased"],
     &["order"],

@@ -3,13 +3,15 @@
 use std::any::TypeId;
 
 use anno_checksum::Checksum;
-use anno_core::Reflect;
 use anno_core::annotation::ChecksumOmit;
-use anno_core::dynamic::Dynamic;
+use anno_core::dynamic::{AnyEntity, Dynamic, Place, inspect};
 use anno_core::shape::{Field, Shape};
+use anno_core::{Reflect, Report, Segment};
 
+use crate::checksum::{Parts, WorldHashes};
+use crate::engine::erased;
 use crate::mod_components::each_entry;
-use crate::{Engine, Snapshot, Stores};
+use crate::{Engine, NewHandles, SavedWorld, Snapshot, Stores};
 
 /// A struct from [`components!`](crate::components!) whose components the world `W` can hold.
 ///
@@ -19,15 +21,30 @@ pub trait ComponentSet<W: Engine>: Reflect + Clone + Default {
     /// The checksum of every entity's components, apart from what is `checksum(omit)`.
     ///
     /// It depends neither on storage order nor on the entities' handles, so a client may have
-    /// entities of its own for effects. Components count by name, so two sets may differ in order.
+    /// entities of its own for effects. An [`EntityHandle`](crate::EntityHandle) counts as the entity that it
+    /// leads to. Components count by name, so two sets may differ in order.
     fn checksum(world: &W) -> Checksum {
-        crate::checksum::of_world(&registered::<W, Self>(), world)
+        WorldHashes::of(&registered::<W, Self>(), world).checksum()
     }
 
     /// A record of all that the [checksum](Self::checksum) counts, to compare with a peer's.
     fn snapshot(world: &W) -> Snapshot {
         Snapshot::of(&registered::<W, Self>(), world)
     }
+
+    /// A copy of each entity that has any of these components. It is reflected, so any format can store it.
+    fn save(world: &W) -> SavedWorld<Self> {
+        SavedWorld::of(world)
+    }
+
+    /// Despawns each entity that has any of these components, and spawns the saved ones. [`SavedWorld`] has an
+    /// example. It fails, and changes no entity, only if a [`StandIn`](anno_core::StandIn) refuses a new handle.
+    fn restore(world: &mut W, saved: SavedWorld<Self>) -> Result<NewHandles<W>, Report> {
+        saved.restore(world)
+    }
+
+    #[doc(hidden)]
+    fn __of_entity(world: &W, entity: W::Entity) -> Self;
 
     #[doc(hidden)]
     const __SLOTS: &'static [Slot<W>];
@@ -37,6 +54,13 @@ pub trait ComponentSet<W: Engine>: Reflect + Clone + Default {
 
     #[doc(hidden)]
     fn __gather(&self, gathered: &mut W::Gathered);
+}
+
+/// A clone of an entity's component.
+pub fn cloned<W: Stores<C>, C: Reflect + Clone>(world: &W, entity: W::Entity) -> Option<C> {
+    let mut clone = None;
+    world.__read(entity, &mut |component| clone = component.downcast_ref().cloned());
+    clone
 }
 
 /// Gives an entity the components of a blueprint, and says whether it exists.
@@ -56,6 +80,7 @@ pub struct Slot<W: Engine> {
     pub(crate) remove: fn(&mut W, W::Entity),
     pub(crate) each: fn(&W, SeeEach<'_, W>),
     each_disabled: fn(&W, SeeEach<'_, W>),
+    pub(crate) hash_each: fn(&W, u64, &mut Parts),
 }
 
 impl<W: Engine> Slot<W> {
@@ -71,8 +96,14 @@ impl<W: Engine> Slot<W> {
             has: W::__has,
             write: W::__write,
             remove: W::__remove,
-            each: W::__each,
-            each_disabled: W::__each_disabled,
+            each: |world, see| world.__each(|entity, component| see(entity, component)),
+            each_disabled: |world, see| world.__each_disabled(|entity, component| see(entity, component)),
+            hash_each: |world, name, parts| {
+                world.__each(|entity, component| parts.add(erased::<W>(entity), name, component));
+                world.__each_disabled(|entity, component| {
+                    parts.add_erased(erased::<W>(entity), name, component)
+                });
+            },
         }
     }
 }
@@ -116,6 +147,17 @@ impl<W: Engine> Component<W> {
         };
         (self.slot.each)(world, see);
         (self.slot.each_disabled)(world, see);
+    }
+
+    pub(crate) fn can_hold_a_handle(self) -> bool {
+        self.field.shape().reachable().iter().any(|shape| shape.id() == AnyEntity::SHAPE.id())
+    }
+
+    /// Whether a set of components has this one. The map of those that mods add is always there.
+    pub(crate) fn is_in(self, set: &dyn Dynamic) -> bool {
+        // A place looks through `Some`, so it has the field's own type only if that is `None`.
+        let is_some = |place: &Place<'_>| place.value().shape().id() != self.field.shape().id();
+        self.is_rest() || inspect(set, &[Segment::Name(self.name())], 0, is_some).unwrap_or(true)
     }
 
     pub(crate) fn is_on(self, world: &W, entity: W::Entity) -> bool {

@@ -114,6 +114,15 @@ macro_rules! __components {
 
             $(const __INSERT: $crate::__private::Insert<__World> = $crate::__private::insert::<__World, $map>;)?
 
+            fn __of_entity(world: &__World, entity: <__World as $crate::Engine>::Entity) -> Self {
+                Self {
+                    $($field: $crate::__private::cloned::<__World, $component>(world, entity),)*
+                    $($rest: $crate::__private::cloned::<__World, $crate::ModComponents<$map>>(world, entity)
+                        .map(|map| map.0)
+                        .unwrap_or_default(),)?
+                }
+            }
+
             fn __gather(&self, gathered: &mut <__World as $crate::Engine>::Gathered) {
                 $(if let ::core::option::Option::Some(component) = &self.$field {
                     <__World as $crate::Stores<$component>>::__gather(gathered, component);

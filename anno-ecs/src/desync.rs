@@ -78,10 +78,20 @@ impl<'a> Unpaired<'a> {
     }
 }
 
-pub(crate) fn between<'a>(left: &'a [EntityState], right: &'a [EntityState]) -> Vec<Desync> {
+/// One difference in an entity would show in all that point at it. So handles count only if nothing else differs,
+/// and then at first only by the entities that they lead to.
+pub(crate) fn between(left: &[EntityState], right: &[EntityState]) -> Vec<Desync> {
+    (0..=2).map(|reach| within(reach, left, right)).find(|found| !found.is_empty()).unwrap_or_default()
+}
+
+/// `reach` is how many of each target's hashes count.
+fn within<'a>(reach: usize, left: &'a [EntityState], right: &'a [EntityState]) -> Vec<Desync> {
     let names = |entity: &'a EntityState| Vec::from_iter(entity.components.keys());
     let content = |entity: &'a EntityState| {
-        Vec::from_iter(entity.components.iter().map(|(name, state)| (name, &state.checksum)))
+        let targets = |state: &'a ComponentState| {
+            Vec::from_iter(state.targets.iter().flatten().map(|(_, target)| &target.hashes[..reach]))
+        };
+        Vec::from_iter(entity.components.iter().map(|(name, state)| (name, &state.checksum, targets(state))))
     };
     let mut unpaired = Unpaired(left.iter().collect(), right.iter().collect());
     let in_place = unpaired.pair_by(|entity| (&entity.id, content(entity))).len();
@@ -94,13 +104,13 @@ pub(crate) fn between<'a>(left: &'a [EntityState], right: &'a [EntityState]) -> 
     pairs.extend(unpaired.pair_by(|entity| &entity.id));
     pairs.extend(unpaired.0.into_iter().map(|left| [Some(left), None]));
     pairs.extend(unpaired.1.into_iter().map(|right| [None, Some(right)]));
-    pairs.into_iter().flat_map(of_entity).collect()
+    pairs.into_iter().flat_map(|sides| of_entity(reach, sides)).collect()
 }
 
-fn of_entity(sides: [Option<&EntityState>; 2]) -> Vec<Desync> {
+fn of_entity(reach: usize, sides: [Option<&EntityState>; 2]) -> Vec<Desync> {
     let mut found = Vec::new();
     for (component, states) in side_by_side(sides.map(|side| Some(&side?.components))) {
-        found.extend(of_component(states).into_iter().map(|(field, values)| Desync {
+        found.extend(of_component(reach, states).into_iter().map(|(field, values)| Desync {
             entities: sides.map(|side| Some(side?.id.clone())),
             component: component.clone(),
             field,
@@ -110,12 +120,18 @@ fn of_entity(sides: [Option<&EntityState>; 2]) -> Vec<Desync> {
     found
 }
 
-fn of_component(sides: [Option<&ComponentState>; 2]) -> Vec<(String, [Option<String>; 2])> {
+fn of_component(reach: usize, sides: [Option<&ComponentState>; 2]) -> Vec<(String, [Option<String>; 2])> {
     let [Some(left), Some(right)] = sides else {
         return vec![(String::new(), sides.map(|side| side.map(|_| "(present)".into())))];
     };
     if left.checksum == right.checksum {
-        return Vec::new();
+        let targets = side_by_side([left.targets.as_ref(), right.targets.as_ref()]);
+        return targets
+            .filter(|(_, [left, right])| {
+                left.map(|it| &it.hashes[..reach]) != right.map(|it| &it.hashes[..reach])
+            })
+            .map(|(field, sides)| (field.clone(), sides.map(|side| Some(format!("entity {}", side?.id)))))
+            .collect();
     }
     let mut fields: Vec<_> = side_by_side([Some(&left.fields), Some(&right.fields)])
         .filter(|(_, [left, right])| left != right)

@@ -1,7 +1,7 @@
 //! What the rest of the crate asks of an ECS.
 
 use anno_core::Reflect;
-use anno_core::dynamic::Dynamic;
+use anno_core::dynamic::{AnyEntity, Dynamic};
 
 pub(crate) mod sealed {
     pub trait Sealed {}
@@ -11,6 +11,10 @@ pub(crate) mod sealed {
 pub trait Engine: sealed::Sealed + Sized + 'static {
     /// The engine's generational handle.
     type Entity: Copy + Send + Sync + 'static;
+
+    /// A handle that no entity has.
+    #[doc(hidden)]
+    const __NOBODY: Self::Entity;
 
     /// Components being gathered for a blueprint.
     #[doc(hidden)]
@@ -43,6 +47,34 @@ pub trait Engine: sealed::Sealed + Sized + 'static {
     /// The handle with this index and generation, if the engine could have one.
     #[doc(hidden)]
     fn __from_id(id: (u32, u32)) -> Option<Self::Entity>;
+
+    /// Every entity, in storage order.
+    #[doc(hidden)]
+    fn __entities(&self) -> Vec<Self::Entity>;
+
+    #[doc(hidden)]
+    fn __spawn_empty(&mut self) -> Self::Entity;
+
+    /// The handles that later spawns will get, if the engine tells.
+    #[doc(hidden)]
+    fn __free_handles(&self) -> Option<Vec<Self::Entity>> {
+        None
+    }
+
+    /// Starts the world afresh with these empty entities and free handles, if the engine can. Together they
+    /// have each index from 0 up once, and `alive` is in that order.
+    #[doc(hidden)]
+    fn __start_with(&mut self, _alive: &[Self::Entity], _free: &[Self::Entity]) -> bool {
+        false
+    }
+
+    #[doc(hidden)]
+    fn __is_disabled(&self, _entity: Self::Entity) -> bool {
+        false
+    }
+
+    #[doc(hidden)]
+    fn __disable(&mut self, _entity: Self::Entity) {}
 }
 
 /// A world that can hold `C` as a reflected component.
@@ -78,11 +110,11 @@ pub trait Stores<C: Reflect>: Engine {
 
     /// Visits each entity that has the component and that the engine's queries see, in storage order.
     #[doc(hidden)]
-    fn __each(&self, see: &mut dyn FnMut(Self::Entity, &dyn Dynamic));
+    fn __each(&self, see: impl FnMut(Self::Entity, &C));
 
     /// Visits the other entities that have the component. They are part of the game's state too.
     #[doc(hidden)]
-    fn __each_disabled(&self, _see: &mut dyn FnMut(Self::Entity, &dyn Dynamic)) {}
+    fn __each_disabled(&self, _see: impl FnMut(Self::Entity, &C)) {}
 }
 
 /// An entity as one number, with its index in the low half.
@@ -92,7 +124,12 @@ pub(crate) fn number<W: Engine>(entity: W::Entity) -> u64 {
     u64::from(generation) << 32 | u64::from(index)
 }
 
-/// An entity as both engines print it: the index, `v`, and the generation.
-pub(crate) fn label((index, generation): (u32, u32)) -> String {
-    format!("{index}v{generation}")
+/// The handle that has this [`number`]. A number from a file may be none that the engine could have.
+#[inline]
+pub(crate) fn handle<W: Engine>(number: u64) -> W::Entity {
+    W::__from_id((number as u32, (number >> 32) as u32)).unwrap_or(W::__NOBODY)
+}
+
+pub(crate) fn erased<W: Engine>(entity: W::Entity) -> AnyEntity {
+    AnyEntity(number::<W>(entity))
 }

@@ -10,6 +10,7 @@ impl sealed::Sealed for World {}
 
 impl Engine for World {
     type Entity = Entity;
+    const __NOBODY: Entity = Entity::DANGLING;
     type Gathered = EntityBuilderClone;
     type Prepared = BuiltEntityClone;
 
@@ -42,6 +43,26 @@ impl Engine for World {
     fn __from_id((index, generation): (u32, u32)) -> Option<Entity> {
         Entity::from_bits(u64::from(generation) << 32 | u64::from(index))
     }
+
+    fn __entities(&self) -> Vec<Entity> {
+        self.iter().map(|entity| entity.entity()).collect()
+    }
+
+    fn __spawn_empty(&mut self) -> Entity {
+        self.spawn(())
+    }
+
+    fn __free_handles(&self) -> Option<Vec<Entity>> {
+        Some(self.freelist().collect())
+    }
+
+    fn __start_with(&mut self, alive: &[Entity], free: &[Entity]) -> bool {
+        // A world that is only cleared would keep its old archetypes, which decide the order of queries.
+        *self = Self::new();
+        alive.iter().for_each(|&entity| self.spawn_at(entity, ()));
+        self.set_freelist(free);
+        true
+    }
 }
 
 impl<C: Reflect + Component + Clone> Stores<C> for World {
@@ -69,7 +90,8 @@ impl<C: Reflect + Component + Clone> Stores<C> for World {
         drop(self.remove_one::<C>(entity));
     }
 
-    fn __each(&self, see: &mut dyn FnMut(Entity, &dyn Dynamic)) {
+    #[inline]
+    fn __each(&self, mut see: impl FnMut(Entity, &C)) {
         self.query::<(Entity, &C)>().iter().for_each(|(entity, component)| see(entity, component));
     }
 }

@@ -3,7 +3,7 @@
 //!
 //! [`components!`] names the reflected component types. Its struct is what a prototype lists in Lua.
 //! From it a [`Blueprint`] spawns entities, [`Scripts`] lets Lua read and change them, and
-//! [`ComponentSet`] gives the world's checksum and the [`Snapshot`] that finds a desync.
+//! [`ComponentSet`] saves the world, and gives its checksum and the [`Snapshot`] that finds a desync.
 //!
 //! ```
 //! use anno::Reflect;
@@ -48,9 +48,11 @@ mod components;
 mod declaration;
 mod desync;
 mod engine;
+mod handle;
 #[cfg(feature = "hecs")]
 mod hecs;
 mod mod_components;
+mod saved;
 mod scripts;
 mod snapshot;
 
@@ -58,7 +60,9 @@ pub use blueprint::Blueprint;
 pub use components::ComponentSet;
 pub use desync::Desync;
 pub use engine::{Engine, Stores};
+pub use handle::EntityHandle;
 pub use mod_components::ModComponents;
+pub use saved::{NewHandles, SavedWorld};
 pub use scripts::{ScriptError, Scripts};
 pub use snapshot::Snapshot;
 
@@ -72,6 +76,6 @@ pub mod __private {
     pub use anno_core as core;
     pub use anno_derive::Reflect;
 
-    pub use crate::components::{Insert, Slot};
+    pub use crate::components::{Insert, Slot, cloned};
     pub use crate::mod_components::{gather, insert};
 }

@@ -4,6 +4,7 @@ use anno_core::dynamic::{Dynamic, inspect};
 use anno_core::{Reflect, Segment};
 
 use crate::Stores;
+use crate::components::cloned;
 
 /// An entity's components that have no Rust type of their own, in the map type of the `rest` field.
 ///
@@ -62,8 +63,7 @@ where
     W: Stores<ModComponents<M>>,
     M: Reflect + Clone + IntoIterator + Extend<M::Item>,
 {
-    let mut old: Option<ModComponents<M>> = None;
-    world.__read(entity, &mut |map| old = map.downcast_ref().cloned());
+    let mut old = cloned::<W, ModComponents<M>>(world, entity);
     let exists = world.__insert(entity, components);
     world.__write(entity, &mut |map| {
         if let (Some(ModComponents::<M>(map)), Some(ModComponents(old))) = (map.downcast_mut(), old.take()) {

@@ -2,12 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use anno_core::dynamic::{Form, Place, inspect};
+use anno_checksum::__private::{PartHasher, mix};
+use anno_checksum::Checksum;
+use anno_core::dynamic::{AnyEntity, Form, Place, inspect};
 use anno_core::{Path, Segment};
 use anno_derive::Reflect;
 
+use crate::checksum::WorldHashes;
 use crate::components::Component;
-use crate::engine::label;
+use crate::engine::erased;
 use crate::{Desync, Engine};
 
 /// All that a world's checksum counts, field by field, from [`ComponentSet::snapshot`].
@@ -49,49 +52,87 @@ pub(crate) struct ComponentState {
     pub(crate) checksum: String,
     /// Each scalar by its path. They are text because a NaN, a likely cause, must travel too.
     pub(crate) fields: BTreeMap<String, String>,
+    /// Each entity's handle by its path, if there are any.
+    pub(crate) targets: Option<BTreeMap<String, Target>>,
+}
+
+/// The entity that a handle leads to.
+#[derive(Reflect, Clone, Debug, PartialEq, Eq)]
+#[anno(crate = anno_core)]
+pub(crate) struct Target {
+    pub(crate) id: String,
+    /// The hash of its components, and then that of all that both ends are joined to.
+    pub(crate) hashes: [u64; 2],
 }
 
 impl Snapshot {
     pub(crate) fn of<W: Engine>(components: &[Component<W>], world: &W) -> Self {
         let mut entities = BTreeMap::<_, BTreeMap<_, _>>::new();
+        let (mut hasher, hashes) = (PartHasher::default(), WorldHashes::of(components, world));
         for component in components.iter().filter(|component| component.is_counted()) {
             component.each_in_state(world, |entity, name, value| {
-                let mut fields = BTreeMap::new();
-                inspect(value, &[], 0, |place| scalars(place, &[], &mut fields)).expect("a value has a root");
-                let state = ComponentState { checksum: anno_checksum::of(value).to_string(), fields };
-                entities.entry(W::__id(entity)).or_default().insert(name.into(), state);
+                let (mut found, entity) = (Scalars::default(), erased::<W>(entity));
+                inspect(value, &[], 0, |place| found.add(place, &[])).expect("a value has a root");
+                let target = |(path, to): (String, AnyEntity)| {
+                    let hashes =
+                        [hashes.content_of(to), mix([hashes.joined_of(entity), hashes.joined_of(to)])];
+                    (path, Target { id: to.to_string(), hashes })
+                };
+                let targets: BTreeMap<_, _> = found.entities.into_iter().map(target).collect();
+                let state = ComponentState {
+                    checksum: Checksum::from(hasher.hash(value).0).to_string(),
+                    fields: found.fields,
+                    targets: (!targets.is_empty()).then_some(targets),
+                };
+                entities.entry((entity.0 as u32, entity.0)).or_default().insert(name.into(), state);
             });
         }
-        let entities = entities.into_iter().map(|(id, components)| EntityState { id: label(id), components });
+        let state = |((_, number), components)| EntityState { id: AnyEntity(number).to_string(), components };
+        let entities = entities.into_iter().map(state);
         Self { entities: entities.collect() }
     }
 
     /// Each place where two worlds differ. It is empty exactly when their checksums are equal.
     ///
     /// Entities that are equal pair off first, whatever their handles. The rest pair by handle where
-    /// the worlds' handles agree, and otherwise by their components and order.
+    /// the worlds' handles agree, and otherwise by their components and order. Where handles lead is compared
+    /// only if all else is equal.
     pub fn diff(&self, other: &Self) -> Vec<Desync> {
         crate::desync::between(&self.entities, &other.entities)
     }
 }
 
-fn scalars(place: &Place<'_>, path: &[Segment<'_>], found: &mut BTreeMap<String, String>) {
-    let text = match place.form() {
-        Form::List(_) | Form::Table => {
-            for key in place.counted_keys() {
-                let path = [path, &[key.segment()]].concat();
-                place.child(key.segment(), |child| scalars(child, &path, found)).ok();
+/// What one component holds, by path.
+#[derive(Default)]
+struct Scalars {
+    fields: BTreeMap<String, String>,
+    entities: Vec<(String, AnyEntity)>,
+}
+
+impl Scalars {
+    fn add(&mut self, place: &Place<'_>, path: &[Segment<'_>]) {
+        let shown_path = || Path::from_iter(path.iter().copied()).to_string();
+        let text = match place.form() {
+            Form::List(_) | Form::Table => {
+                for key in place.counted_keys() {
+                    let path = [path, &[key.segment()]].concat();
+                    place.child(key.segment(), |child| self.add(child, &path)).ok();
+                }
+                return;
             }
-            return;
-        }
-        // Adding zero turns -0.0 into 0.0, as the checksum does.
-        Form::Float(_) if let Some(narrow) = place.value().downcast_ref::<f32>() => {
-            format!("{:?}", narrow + 0.0)
-        }
-        Form::Float(value) => format!("{:?}", value + 0.0),
-        Form::Int(value) => value.to_string(),
-        Form::Ref(reference) => format!("{:?}", reference.canonical_name()),
-        _ => place.to_value().map_or_else(|report| format!("({report})"), |value| value.to_string()),
-    };
-    found.insert(Path::from_iter(path.iter().copied()).to_string(), text);
+            // Adding zero turns -0.0 into 0.0, as the checksum does.
+            Form::Float(_) if let Some(narrow) = place.value().downcast_ref::<f32>() => {
+                format!("{:?}", narrow + 0.0)
+            }
+            Form::Float(value) => format!("{:?}", value + 0.0),
+            Form::Int(value) => value.to_string(),
+            Form::Ref(reference) => format!("{:?}", reference.canonical_name()),
+            _ if let Some(entity) = place.value().downcast_ref::<AnyEntity>() => {
+                self.entities.push((shown_path(), *entity));
+                "(an entity)".into()
+            }
+            _ => place.to_value().map_or_else(|report| format!("({report})"), |value| value.to_string()),
+        };
+        self.fields.insert(shown_path(), text);
+    }
 }

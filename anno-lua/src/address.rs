@@ -13,7 +13,8 @@ pub(crate) const MAX_DEPTH: usize = 100;
 
 /// What scripts have done to a view's place since the view was taken, from mildest to worst.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Fate {
+pub enum Fate {
+    /// Nothing.
     Untouched,
     /// It was given a new value. The view shows that one, but cannot be assigned anywhere.
     Replaced,

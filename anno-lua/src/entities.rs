@@ -1,5 +1,7 @@
 //! An engine's entities as Lua values, with views of their components. `anno-ecs` is built on it.
 
+use std::any::TypeId;
+use std::ffi::CStr;
 use std::sync::Arc;
 
 use anno_core::Segment;
@@ -8,8 +10,43 @@ use mlua::{AnyUserData, Function, Lua, Result, Value};
 use crate::address::Address;
 pub use crate::origin::Store;
 use crate::origin::{Library, Origin, Root, Values};
+use crate::played_world::PlayedWorld;
 use crate::raw::tree::{self, Sort};
 use crate::view::{View, metatable};
+
+/// The name in Lua's registry of the function that makes an entity from its index and generation.
+pub(crate) const ENTITY_MAKER: &CStr = c"anno.entity";
+/// The name in Lua's registry of the [`CurrentWorld`].
+const CURRENT_WORLD: &str = "anno.world";
+
+/// The world that the handles in fields, arguments and events belong to. A Lua state has at most one.
+#[derive(Clone)]
+pub struct CurrentWorld {
+    /// Its entities.
+    pub entities: Entities,
+    /// The type of the engine's world.
+    pub engine: TypeId,
+    /// How to compare and save it.
+    pub played: Arc<dyn PlayedWorld>,
+}
+
+impl CurrentWorld {
+    /// The one that was [set](Self::set) last.
+    pub fn of(lua: &Lua) -> Option<Self> {
+        let world: AnyUserData = lua.named_registry_value(CURRENT_WORLD).ok()?;
+        world.borrow_scoped(Self::clone).ok()
+    }
+
+    /// Makes this the world of a Lua state.
+    pub fn set(self, lua: &Lua) -> Result<()> {
+        let entities = self.entities.clone();
+        let maker = lua.create_function(move |lua, (index, generation): (u32, u32)| {
+            entities.to_lua(lua, u64::from(generation) << 32 | u64::from(index))
+        })?;
+        lua.set_named_registry_value(&ENTITY_MAKER.to_string_lossy(), maker)?;
+        lua.set_named_registry_value(CURRENT_WORLD, lua.create_any_userdata(self)?)
+    }
+}
 
 /// The entities of one [`Store`]. Each is one Lua value for as long as a script holds it.
 #[derive(Clone)]
@@ -53,6 +90,7 @@ impl Entities {
 
     /// The Lua value of an entity, which need not exist.
     pub fn to_lua(&self, lua: &Lua, entity: u64) -> Result<Value> {
+        self.0.store().inspect(|store| store.meet(entity));
         tree::entity(lua, &self.0, entity).map(Value::UserData)
     }
 
@@ -65,6 +103,20 @@ impl Entities {
     pub fn view(&self, entity: u64, component: u32, key: Option<&str>) -> View {
         let path = key.map(Segment::Name).into_iter().collect();
         View(Address { path, ..Address::of_root(self.0.clone(), Root { entity, component }) })
+    }
+
+    pub(crate) fn current(lua: &Lua) -> Option<Self> {
+        CurrentWorld::of(lua).map(|world| world.entities)
+    }
+
+    pub(crate) fn holds(&self, view: &Address) -> bool {
+        Arc::ptr_eq(&self.0, &view.origin)
+    }
+
+    pub(crate) fn view_by_name(&self, entity: u64, name: &str) -> Option<View> {
+        let store = self.0.store()?;
+        let declared = store.component(name).map(|component| self.view(entity, component, None));
+        declared.or_else(|| Some(self.view(entity, store.rest()?, Some(name))))
     }
 
     /// An iterator for a `for` loop. It gives each of `entities` that has all the `columns` when its turn

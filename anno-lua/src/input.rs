@@ -4,11 +4,13 @@
 //! a read that has failed and met a userdata, the input is copied with plain tables in place of its
 //! views, and read again. Input without views pays nothing.
 
+use anno_core::dynamic::AnyEntity;
 use anno_core::read::Source;
 use anno_core::{Options, Problem, ProblemKind, Report};
 use mlua::{Error, IntoLua, Lua, Table, Value};
 
 use crate::address::{Address, Fate, MAX_DEPTH};
+use crate::entities::Entities;
 use crate::output::copy;
 use crate::raw::tree::{self, Sort};
 use crate::raw::{ViewNotes, lua_failed, with_source};
@@ -105,7 +107,7 @@ impl<'a> Copier<'a> {
         let Some(view) = tree::address(self.lua, &value, Sort::View)? else {
             return match value {
                 Value::Table(table) if depth < MAX_DEPTH => self.table(&table, depth + 1).map(Value::Table),
-                other => Ok(other),
+                other => self.note_entities(&other).map(|()| other),
             };
         };
         self.view(&view).or_else(|error| {
@@ -115,11 +117,30 @@ impl<'a> Copier<'a> {
         })
     }
 
+    /// `value` is no table, or a view's copy, which is a tree.
+    fn note_entities(&mut self, value: &Value) -> mlua::Result<()> {
+        if let Value::Table(table) = value {
+            return table.for_each(|_: Value, item: Value| self.note_entities(&item));
+        }
+        let Some((home, entity)) = Entities::of(self.lua, value)? else { return Ok(()) };
+        let address = value.to_pointer().addr();
+        if Entities::current(self.lua).is_some_and(|current| current == home) {
+            self.views.entities.insert(address, AnyEntity(entity));
+        } else {
+            let problem = Problem::new(ProblemKind::Invalid, "this entity belongs to another world");
+            self.views.faults.insert(address, problem);
+        }
+        Ok(())
+    }
+
     fn view(&mut self, view: &Address) -> mlua::Result<Value> {
         if self.purpose == Purpose::Assignment {
             check_has_its_value(view)?;
         }
-        let Some(name) = view.prototype_name() else { return copy(self.lua, view) };
+        let Some(name) = view.prototype_name() else {
+            let content = copy(self.lua, view)?;
+            return self.note_entities(&content).map(|()| content);
+        };
         self.has_prototypes = true;
         if self.by_name {
             return name.into_lua(self.lua);

@@ -22,6 +22,10 @@ pub mod argument;
 pub mod definitions;
 #[doc(hidden)]
 pub mod entities;
+#[doc(hidden)]
+pub mod kept;
+#[doc(hidden)]
+pub mod played_world;
 pub mod view;
 
 mod address;
@@ -39,10 +43,12 @@ use anno_core::{Loaded, Options, Reflect, Report};
 pub use mlua;
 use mlua::{Lua, Value};
 #[doc(hidden)]
+pub use origin::SCRIPT_OPTIONS;
+#[doc(hidden)]
 pub use raw::{Loan, Unavailable};
 #[cfg(any(feature = "lua54", feature = "lua55"))]
 #[doc(hidden)]
-pub use raw::{metering, watch};
+pub use raw::{metering, upvalues::upvalues, watch};
 
 /// Reads a `T` from a Lua value. An unknown key is an error.
 ///

@@ -68,8 +68,14 @@ pub trait Store: MaybeSend + MaybeSync + 'static {
     /// The number of the component with this name.
     fn component(&self, name: &str) -> Option<u32>;
 
+    /// The number of the map that takes the components with other names, if there is one.
+    fn rest(&self) -> Option<u32>;
+
     /// What stands before each path in error messages.
     fn path(&self, component: u32) -> Path;
+
+    /// Is told of each entity that is handed to a script, apart from the rows of a loop.
+    fn meet(&self, entity: u64);
 }
 
 /// Which value of a store is meant. An owner has only one, and ignores this.
@@ -217,7 +223,7 @@ impl Origin {
 }
 
 /// The rules for what a running script hands over.
-pub(crate) const SCRIPT_OPTIONS: Options = Options::new().tiny_floats_as_zero();
+pub const SCRIPT_OPTIONS: Options = Options::new().tiny_floats_as_zero();
 
 #[cold]
 pub(crate) fn read_only() -> Error {

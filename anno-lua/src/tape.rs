@@ -9,6 +9,7 @@
 use std::hash::BuildHasher;
 
 use anno_core::Segment;
+use anno_core::dynamic::AnyEntity;
 use anno_core::shape::Field;
 use anno_core::visit::Int;
 use anno_core::write::Sink;
@@ -20,6 +21,7 @@ pub(crate) enum Op {
     Bool(bool),
     Int(mlua::Integer),
     Float(f64),
+    Entity(AnyEntity),
     /// This many bytes of [`Tape::text`], after those of earlier steps.
     Str(usize),
     /// A list of this many values, which follow.
@@ -158,6 +160,10 @@ impl Sink for Tape {
     fn str(&mut self, value: &str) {
         let op = self.text(value);
         self.value(op);
+    }
+
+    fn __entity(&mut self, entity: AnyEntity) {
+        self.value(Op::Entity(entity));
     }
 
     fn begin_list(&mut self) {

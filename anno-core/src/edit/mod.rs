@@ -2,6 +2,7 @@
 
 mod collections;
 mod editor;
+pub mod mend;
 mod place;
 mod set_orders;
 mod shortcut;

@@ -13,6 +13,7 @@ pub(crate) fn is_same(left: &dyn Dynamic, right: &dyn Dynamic) -> bool {
         (View::Char(a), View::Char(b)) => a == b,
         (View::Str(a), View::Str(b)) | (View::Unwritable(a), View::Unwritable(b)) => a == b,
         (View::Flags(a), View::Flags(b)) => a == b,
+        (View::Entity(a), View::Entity(b)) => a == b,
         (View::Ref(a), View::Ref(b)) => a.name() == b.name(),
         (View::Some(a), View::Some(b)) | (View::Pointer(a), View::Pointer(b)) => is_same(a, b),
         (View::Compound(a), View::Compound(b)) | (View::Text(_, a), View::Text(_, b)) => {

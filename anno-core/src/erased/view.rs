@@ -4,6 +4,7 @@ use alloc::{boxed::Box, string::String, vec::Vec};
 use core::{any::Any, fmt::Display, ops::Deref};
 
 use super::Dynamic;
+use crate::any_entity::AnyEntity;
 use crate::names::SortedNames;
 use crate::read::{Reader, Token};
 use crate::reflect::Compound;
@@ -24,6 +25,7 @@ pub enum View<'a> {
     Str(&'a str),
     Flags(u64),
     Ref(&'a AnyRef),
+    Entity(AnyEntity),
     Some(&'a dyn Dynamic),
     Pointer(&'a dyn Dynamic),
     Text(&'a dyn Display, CompoundRef<'a>),

@@ -23,6 +23,7 @@ impl Visit for dyn Dynamic {
             View::Unwritable(reason) => visitor.__unwritable(reason),
             View::Flags(bits) => visitor.flags(shape, bits),
             View::Ref(reference) => visitor.reference(reference),
+            View::Entity(entity) => visitor.__entity(entity),
             View::Some(inner) => visitor.some(inner),
             View::Pointer(inner) => inner.visit(visitor),
             View::Text(text, compound) => visitor.text(shape, text, &compound),

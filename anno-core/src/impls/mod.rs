@@ -2,6 +2,7 @@
 
 mod converted;
 pub(crate) mod duration;
+mod entity;
 #[cfg(feature = "bitflags")]
 pub(crate) mod flags;
 #[cfg(feature = "glam")]

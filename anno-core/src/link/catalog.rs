@@ -59,6 +59,26 @@ impl Catalog {
         }))
     }
 
+    /// The names of the kinds in which `reference` may land.
+    #[doc(hidden)]
+    pub fn kinds_for(&self, reference: &AnyRef) -> Vec<&str> {
+        self.family(reference.target()).map(|table| &*table.kind).collect()
+    }
+
+    /// The name and the path of each kind.
+    #[doc(hidden)]
+    pub fn kinds(&self) -> impl Iterator<Item = (&str, &Path)> {
+        self.0.iter().map(|table| (&*table.kind, &table.path))
+    }
+
+    /// Links `reference`, and gives `false` if its kinds lack the name.
+    #[doc(hidden)]
+    pub fn try_link(&self, reference: &mut AnyRef) -> bool {
+        let found = self.locate(reference);
+        found.inspect(|&(table, index)| reference.link(&table.names[index], index));
+        found.is_some() || self.family(reference.target()).next().is_none()
+    }
+
     pub(crate) fn link(&self, reference: &mut AnyRef) -> Result<(), Box<Draft>> {
         if let Some((table, index)) = self.find(reference)? {
             reference.link(&table.names[index], index);

@@ -17,6 +17,7 @@ mod absent;
 mod choice;
 mod compound;
 mod direct;
+mod entity;
 mod expect;
 mod fields;
 pub(crate) mod linker;

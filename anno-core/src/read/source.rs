@@ -1,3 +1,4 @@
+use crate::any_entity::AnyEntity;
 use crate::shape::Field;
 use crate::{Position, Problem, Segment};
 
@@ -125,6 +126,12 @@ pub trait Source {
     /// If the current value is a table that holds a prototype, its name, which is read where text is wanted.
     #[doc(hidden)]
     fn table_name(&self) -> Option<&str> {
+        None
+    }
+
+    /// If the current value is a script's own value for an entity, that entity.
+    #[doc(hidden)]
+    fn __entity(&self) -> Option<AnyEntity> {
         None
     }
 

@@ -1,6 +1,7 @@
-use alloc::string::String;
+use alloc::string::{String, ToString};
 
 use crate::Segment;
+use crate::any_entity::AnyEntity;
 use crate::shape::Field;
 use crate::visit::Int;
 
@@ -33,6 +34,12 @@ pub trait Sink {
 
     /// Writes a string.
     fn str(&mut self, value: &str);
+
+    /// Writes an entity's handle, by default as its text.
+    #[doc(hidden)]
+    fn __entity(&mut self, entity: AnyEntity) {
+        self.str(&entity.to_string());
+    }
 
     /// Starts a list.
     fn begin_list(&mut self);

@@ -5,6 +5,7 @@ use core::fmt::{Display, Write};
 
 use super::keys::{WrittenKeys, as_text_keys};
 use super::{Sink, Writer};
+use crate::any_entity::AnyEntity;
 use crate::erased::{Dynamic, View};
 use crate::key_text::{KeyText, key_of};
 use crate::shape::{Field, Kind, Shape, Variant};
@@ -262,6 +263,10 @@ impl<S: Sink> Visitor for Writer<S> {
     #[inline]
     fn text<F: VisitFields>(&mut self, shape: &'static Shape, text: &dyn Display, _: &F) {
         self.write_text(shape, text);
+    }
+
+    fn __entity(&mut self, entity: AnyEntity) {
+        self.sink.__entity(entity);
     }
 
     fn __unwritable(&mut self, reason: &str) {

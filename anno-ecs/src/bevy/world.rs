@@ -4,6 +4,7 @@ use anno_core::Reflect;
 use anno_core::dynamic::Dynamic;
 use bevy_ecs::component::Mutable;
 use bevy_ecs::entity::{EntityGeneration, EntityIndex};
+use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 
 use super::bundle::Bundle;
@@ -13,6 +14,7 @@ impl sealed::Sealed for World {}
 
 impl Engine for World {
     type Entity = Entity;
+    const __NOBODY: Entity = Entity::PLACEHOLDER;
     type Gathered = Bundle;
     type Prepared = Bundle;
 
@@ -49,6 +51,24 @@ impl Engine for World {
             EntityGeneration::from_bits(generation),
         ))
     }
+
+    fn __entities(&self) -> Vec<Entity> {
+        self.iter_entities().map(|entity| entity.id()).collect()
+    }
+
+    fn __spawn_empty(&mut self) -> Entity {
+        self.spawn_empty().id()
+    }
+
+    fn __is_disabled(&self, entity: Entity) -> bool {
+        self.get::<Disabled>(entity).is_some()
+    }
+
+    fn __disable(&mut self, entity: Entity) {
+        if let Ok(mut entity) = self.get_entity_mut(entity) {
+            entity.insert(Disabled);
+        }
+    }
 }
 
 impl<C: Reflect + Component<Mutability = Mutable> + Clone> Stores<C> for World {
@@ -74,14 +94,15 @@ impl<C: Reflect + Component<Mutability = Mutable> + Clone> Stores<C> for World {
         }
     }
 
-    fn __each(&self, see: &mut dyn FnMut(Entity, &dyn Dynamic)) {
+    #[inline]
+    fn __each(&self, mut see: impl FnMut(Entity, &C)) {
         // There is no query for a component that no entity has ever had.
         if let Some(mut query) = self.try_query::<(Entity, &C)>() {
             query.iter(self).for_each(|(entity, component)| see(entity, component));
         }
     }
 
-    fn __each_disabled(&self, see: &mut dyn FnMut(Entity, &dyn Dynamic)) {
+    fn __each_disabled(&self, mut see: impl FnMut(Entity, &C)) {
         // A game may have disabling components of its own, so this takes whatever the query leaves out.
         let (Some(query), Some(id)) = (self.try_query::<&C>(), self.component_id::<C>()) else { return };
         let enabled: Vec<_> = query.matched_archetypes().collect();

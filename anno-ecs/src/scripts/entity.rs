@@ -8,9 +8,9 @@ use anno_lua::mlua::{BorrowedStr, Error, IntoLua, Lua, Result, Value};
 use anno_lua::view::View;
 
 use super::session::Session;
-use super::storage::{Seat, handle};
+use super::storage::Seat;
 use crate::Engine;
-use crate::engine::{label, number};
+use crate::engine::{handle, number};
 use crate::mod_components::each_entry;
 
 pub(super) fn methods<W: Engine>(lua: &Lua, session: &Arc<Session<W>>) -> Result<EntityMethods> {
@@ -75,7 +75,7 @@ impl<W: Engine> Session<W> {
 
     /// Printing is how a modder looks for a fault, so it works on a stale handle too.
     fn text(&self, entity: W::Entity) -> Result<String> {
-        let name = format!("entity {}", label(W::__id(entity)));
+        let name = self.storage.name(entity);
         match self.storage.contains(number::<W>(entity)) {
             Ok(true) => {}
             Ok(false) => return Ok(name + " (despawned)"),

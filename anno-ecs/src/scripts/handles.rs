@@ -1,30 +1,17 @@
 //! Entities as arguments and results of reflected functions.
 
-use std::marker::PhantomData;
+use std::any::TypeId;
 
-use anno_lua::entities::Entities;
-use anno_lua::mlua::{AnyUserData, Error, Lua, Result};
+use anno_lua::entities::{CurrentWorld, Entities};
+use anno_lua::mlua::{Error, Lua, Result};
 
 use crate::Engine;
 
-/// The name in Lua's registry of the [`CurrentWorld`].
-const CURRENT: &str = "anno.world";
-
-/// The entities of the global `world`, with the engine that they belong to.
-struct CurrentWorld<W>(Entities, PhantomData<fn(W)>);
-
-pub(super) fn set_current<W: Engine>(lua: &Lua, entities: &Entities) -> Result<()> {
-    lua.set_named_registry_value(
-        CURRENT,
-        lua.create_any_userdata(CurrentWorld::<W>(entities.clone(), PhantomData))?,
-    )
-}
-
 fn current<W: Engine>(lua: &Lua) -> Result<Entities> {
-    let world: Option<AnyUserData> = lua.named_registry_value(CURRENT)?;
-    let entities =
-        world.and_then(|world| world.borrow_scoped(|world: &CurrentWorld<W>| world.0.clone()).ok());
-    entities.ok_or_else(|| Error::runtime("this Lua state has no `Scripts` for this engine's world"))
+    let world = CurrentWorld::of(lua).filter(|world| world.engine == TypeId::of::<W>());
+    world
+        .map(|world| world.entities)
+        .ok_or_else(|| Error::runtime("this Lua state has no `Scripts` for this engine's world"))
 }
 
 /// Lets this crate implement a trait of the core for an engine's type.

@@ -1,24 +1,28 @@
 //! Lua's access to a world.
 
+mod ages;
 mod entity;
 mod error;
 #[cfg_attr(not(any(feature = "bevy", feature = "hecs")), allow(dead_code, unreachable_pub))]
 mod handles;
+mod played;
 mod session;
 mod storage;
 mod world;
 
+use std::any::TypeId;
 use std::fmt;
 use std::sync::Arc;
 
-use anno_core::Reflect;
-use anno_lua::entities::Opened;
+use ages::Ages;
+use anno_core::{Reflect, Report};
+use anno_lua::entities::{CurrentWorld, Opened};
 use anno_lua::mlua::{self, IntoLuaMulti, Lua};
 use anno_lua::view::View;
 use session::Session;
 
 pub use self::error::ScriptError;
-use crate::{ComponentSet, Engine};
+use crate::{ComponentSet, Engine, NewHandles, SavedWorld};
 
 /// Lets the scripts of one Lua state use one world, through the globals `world` and `prototypes`.
 ///
@@ -29,7 +33,7 @@ use crate::{ComponentSet, Engine};
 /// | `world:add(entity, name, value)`, `entity.name = value` | adds or replaces a component; `add` takes `{}` if there is no value |
 /// | `world:remove(entity, name)`, `entity.name = nil` | removes a component |
 /// | `entity.name` | a [`View`] of the component, or `nil` |
-/// | `for entity, a, b in world:find("a", "b")` | the entities that have all these components, by index |
+/// | `for entity, a, b in world:find("a", "b")` | the entities that have all these components, by index or [by age](Self::for_play) |
 /// | `world:add_system(name, function)`, `world:remove_system(name)` | changes what [`run_systems`](Self::run_systems) calls |
 ///
 /// A loop over `find` may change the world: it skips entities that no longer match, and does not
@@ -70,9 +74,26 @@ impl<W: Engine> Scripts<W> {
     /// # Panics
     /// If two components of `C` have one type.
     pub fn new<C: ComponentSet<W>>(lua: &Lua) -> mlua::Result<Self> {
-        let session = Arc::new(Session::new::<C>());
+        Self::open::<C>(lua, None)
+    }
+
+    /// As [`new`](Self::new), for a game that is saved or has several peers. Scripts then see nothing of the engine's
+    /// handles, which a restored world or a client does not share.
+    ///
+    /// `find` gives entities in the order in which scripts first met them, and `tostring` shows no number.
+    ///
+    /// # Panics
+    /// If two components of `C` have one type.
+    pub fn for_play<C: ComponentSet<W>>(lua: &Lua) -> mlua::Result<Self> {
+        Self::open::<C>(lua, Some(Ages::default()))
+    }
+
+    #[allow(clippy::arc_with_non_send_sync, reason = "it must be both with mlua's `send` feature")]
+    fn open<C: ComponentSet<W>>(lua: &Lua, ages: Option<Ages>) -> mlua::Result<Self> {
+        let session = Arc::new(Session::new::<C>(ages));
         let opened = session.entities.open(lua, entity::methods(lua, &session)?)?;
-        handles::set_current::<W>(lua, &session.entities)?;
+        let played = Arc::new(played::Played::<W, C>::new(session.storage.clone()));
+        CurrentWorld { entities: session.entities.clone(), engine: TypeId::of::<W>(), played }.set(lua)?;
         lua.globals().set("world", world::World(session.clone(), opened.clone()))?;
         Ok(Self { lua: lua.clone(), session, opened })
     }
@@ -113,6 +134,20 @@ impl<W: Engine> Scripts<W> {
             Some(ScriptError::new(name, &error))
         });
         failures.collect()
+    }
+
+    /// As [`ComponentSet::save`], with the order of `find` [during play](Self::for_play). A runtime's save has both.
+    pub fn save<C: ComponentSet<W>>(&self, world: &W) -> SavedWorld<C> {
+        self.session.storage.save(world)
+    }
+
+    /// As [`ComponentSet::restore`], with the order of `find` that [`save`](Self::save) has kept.
+    pub fn restore<C: ComponentSet<W>>(
+        &self,
+        world: &mut W,
+        saved: SavedWorld<C>,
+    ) -> Result<NewHandles<W>, Report> {
+        self.session.storage.restore(world, saved)
     }
 
     /// An entity as Lua knows it, to pass to a script.

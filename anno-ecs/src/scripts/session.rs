@@ -8,6 +8,7 @@ use anno_lua::entities::Entities;
 use anno_lua::mlua::{Error, Function, Lua, Result, Value};
 use anno_lua::view::{self, View};
 
+use super::ages::Ages;
 use super::storage::{Seat, Storage};
 use crate::components::registered;
 use crate::{Blueprint, ComponentSet, Engine};
@@ -31,8 +32,8 @@ pub(super) struct State {
 }
 
 impl<W: Engine> Session<W> {
-    pub(super) fn new<C: ComponentSet<W>>() -> Self {
-        let storage = Arc::new(Storage { components: registered::<W, C>(), world: Default::default() });
+    pub(super) fn new<C: ComponentSet<W>>(ages: Option<Ages>) -> Self {
+        let storage = Arc::new(Storage { components: registered::<W, C>(), world: Default::default(), ages });
         let entities = Entities::new(storage.clone());
         Self { storage, entities, read_blueprint: read_blueprint::<W, C>, state: Mutex::default() }
     }

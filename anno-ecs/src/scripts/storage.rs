@@ -6,14 +6,17 @@ use anno_lua::Loan;
 use anno_lua::entities::Store;
 use anno_lua::mlua::{Error, Result};
 
+use super::ages::Ages;
 use crate::Engine;
 use crate::components::Component;
-use crate::engine::{label, number};
+use crate::engine::{erased, handle, number};
 use crate::mod_components::has_entry;
 
 pub(super) struct Storage<W: Engine> {
     pub(super) components: Vec<Component<W>>,
     pub(super) world: Loan<W>,
+    /// `Some` during play, where scripts see nothing of the handles.
+    pub(super) ages: Option<Ages>,
 }
 
 /// Where a component is kept: by itself, or under a key in the map of those that mods add.
@@ -36,9 +39,8 @@ impl<W: Engine> Storage<W> {
 
     /// Where the component with this name is kept.
     pub(super) fn seat<'a>(&self, name: &'a str) -> Option<Seat<'a>> {
-        let rest = || self.components.iter().position(|known| known.is_rest())?.try_into().ok();
         let declared = self.component(name).map(|component| Seat { component, key: None });
-        declared.or_else(|| Some(Seat { component: rest()?, key: Some(name) }))
+        declared.or_else(|| Some(Seat { component: self.rest()?, key: Some(name) }))
     }
 
     pub(super) fn is_on(&self, world: &W, entity: W::Entity, Seat { component, key }: Seat<'_>) -> bool {
@@ -60,14 +62,13 @@ impl<W: Engine> Storage<W> {
         if self.contains(number::<W>(entity))? {
             return Ok(());
         }
-        Err(Error::runtime(format!("entity {} no longer exists", label(W::__id(entity)))))
+        Err(Error::runtime(format!("{} no longer exists", self.name(entity))))
     }
-}
 
-/// The handle of an entity that has gone through Lua.
-#[inline]
-pub(super) fn handle<W: Engine>(number: u64) -> W::Entity {
-    W::__from_id((number as u32, (number >> 32) as u32)).expect("each number was made from a handle")
+    /// What scripts are told an entity is called.
+    pub(super) fn name(&self, entity: W::Entity) -> String {
+        if self.ages.is_some() { "entity".into() } else { format!("entity {}", erased::<W>(entity)) }
+    }
 }
 
 // A component is looked up at each use, because the engine moves it about.
@@ -99,7 +100,7 @@ impl<W: Engine> Store for Storage<W> {
     fn missing(&self, entity: u64, component: u32) -> Error {
         let (entity, name) = (handle::<W>(entity), self.components[component as usize].name());
         self.check_alive(entity).err().unwrap_or_else(|| {
-            Error::runtime(format!("entity {} no longer has the component {name:?}", label(W::__id(entity))))
+            Error::runtime(format!("{} no longer has the component {name:?}", self.name(entity)))
         })
     }
 
@@ -108,6 +109,14 @@ impl<W: Engine> Store for Storage<W> {
             !known.is_rest() && (known.name() == name || known.field.aliases().contains(&name))
         };
         self.components.iter().position(is_named)?.try_into().ok()
+    }
+
+    fn rest(&self) -> Option<u32> {
+        self.components.iter().position(|known| known.is_rest())?.try_into().ok()
+    }
+
+    fn meet(&self, entity: u64) {
+        self.ages.iter().for_each(|ages| ages.meet(entity));
     }
 
     fn path(&self, component: u32) -> Path {

@@ -83,8 +83,11 @@ fn find<W: Engine>(lua: &Lua, session: &Session<W>, names: &[BorrowedStr]) -> Re
             }
         });
     })?;
-    // Storage order depends on components that only one peer may have, so this sorts by index.
-    matches.sort_unstable_by_key(|&entity| entity as u32);
+    // Storage order depends on components that only one peer may have.
+    match &storage.ages {
+        Some(ages) => storage.world(|world| ages.sort(&storage.components, world, &mut matches))?,
+        None => matches.sort_unstable_by_key(|&entity| entity as u32),
+    }
     let numbers = seats.iter().map(|seat| seat.key.is_none().then_some(seat.component));
     let columns: Vec<_> = names.iter().map(|name| &**name).zip(numbers).collect();
     session.entities.rows(lua, &columns, &matches)

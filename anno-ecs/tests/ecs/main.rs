@@ -2,6 +2,7 @@
 
 mod functions;
 mod game;
+mod handles;
 mod mod_components;
 mod plugin;
 mod sandbox;

@@ -25,6 +25,8 @@ mod source;
 mod stack;
 pub(crate) mod tree;
 #[cfg(any(feature = "lua54", feature = "lua55"))]
+pub(crate) mod upvalues;
+#[cfg(any(feature = "lua54", feature = "lua55"))]
 pub mod watch;
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};

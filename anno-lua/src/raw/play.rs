@@ -4,9 +4,11 @@
 
 use std::ffi::c_int;
 
+use anno_core::dynamic::AnyEntity;
 use anno_core::{Problem, ProblemKind, Report};
 use mlua::{Function, Lua, Value, ffi};
 
+use crate::entities::ENTITY_MAKER;
 use crate::tape::{Op, Tape};
 
 /// The stack index of the table that holds the key strings.
@@ -104,6 +106,26 @@ fn size_hint(len: usize) -> c_int {
     len.try_into().unwrap_or(0)
 }
 
+/// Pushes what the function for entities gives, which raises if the state has none.
+///
+/// # Safety
+/// A Lua error must skip no destructor.
+#[cold]
+unsafe fn push_entity(state: *mut ffi::lua_State, AnyEntity(number): AnyEntity) {
+    // SAFETY: this makes its own room, and the call leaves one value. The function is safe Rust.
+    unsafe {
+        ffi::luaL_checkstack(state, 3, std::ptr::null());
+        if ffi::lua_getfield(state, ffi::LUA_REGISTRYINDEX, ENTITY_MAKER.as_ptr()) != ffi::LUA_TFUNCTION {
+            ffi::lua_pushstring(state, c"an entity needs a Lua state that has `Scripts`".as_ptr());
+            ffi::lua_error(state);
+        }
+        // Not every Lua has 64-bit integers.
+        ffi::lua_pushnumber(state, f64::from(number as u32));
+        ffi::lua_pushnumber(state, f64::from((number >> 32) as u32));
+        ffi::lua_call(state, 2, 1);
+    }
+}
+
 struct Player<'a> {
     state: *mut ffi::lua_State,
     ops: std::slice::Iter<'a, Op>,
@@ -134,6 +156,7 @@ impl Player<'_> {
                     let text = self.text.split_off(..len).unwrap_or_default();
                     ffi::lua_pushlstring(state, text.as_ptr().cast(), text.len());
                 }
+                Op::Entity(entity) => push_entity(state, entity),
                 Op::Key(index) if let Some(keys) = self.keys => {
                     let key = keys.get(index).copied().unwrap_or_default();
                     ffi::lua_pushlstring(state, key.as_ptr().cast(), key.len());

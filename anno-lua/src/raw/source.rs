@@ -9,6 +9,7 @@ use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::ffi::c_int;
 
+use anno_core::dynamic::AnyEntity;
 use anno_core::read::{Cursor, Direct, FieldsJob, ItemsJob, Order, Source, TableKind, Token};
 use anno_core::{Problem, ProblemKind};
 use mlua::ffi;
@@ -44,6 +45,8 @@ pub(crate) struct ViewNotes {
     pub(crate) met_userdata: Cell<bool>,
     /// By the address of its copy, each prototype's name.
     pub(crate) names: BTreeMap<usize, String>,
+    /// By its address, each entity.
+    pub(crate) entities: BTreeMap<usize, AnyEntity>,
     /// By its address, why a view has not been copied.
     pub(crate) faults: BTreeMap<usize, Problem>,
 }
@@ -344,6 +347,10 @@ impl Source for LuaSource<'_> {
 
     fn table_name(&self) -> Option<&str> {
         self.views.names.get(&self.address(self.current)).map(String::as_str)
+    }
+
+    fn __entity(&self) -> Option<AnyEntity> {
+        self.views.entities.get(&self.address(self.current)).copied()
     }
 
     fn sort_everything(&mut self) -> bool {

@@ -1,6 +1,6 @@
 //! A view as one line of text.
 
-use anno_core::dynamic::{Form, Place};
+use anno_core::dynamic::{AnyEntity, Form, Place};
 use anno_core::{Path, Segment};
 use mlua::Result;
 
@@ -24,6 +24,8 @@ fn text(place: &Place<'_>) -> String {
         Form::Ref(reference) => format!("{:?}", reference.name()),
         Form::List(_) => table(place, |_| String::new()),
         Form::Table => table(place, |key| format!("{} = ", Path::from_iter([key]))),
+        // A handle differs between peers, and a script must not see that.
+        _ if place.value().downcast_ref::<AnyEntity>().is_some() => "entity".into(),
         _ => place.to_value().map_or_else(|report| format!("({report})"), |value| value.to_string()),
     }
 }

@@ -86,9 +86,12 @@ fn summary(diagnostics: &Diagnostics) -> Option<Group<'_>> {
     let (errors, warnings) = (diagnostics.error_count(), diagnostics.warning_count());
     let title = match (errors, warnings) {
         (0, 0) => return None,
+        (0, _) if let Some(headline) = diagnostics.headline => {
+            Level::WARNING.primary_title(format!("{headline}: {}", count(warnings, "warning")))
+        }
         (0, _) => Level::WARNING.primary_title(format!("the mods load with {}", count(warnings, "warning"))),
-        _ if diagnostics.is_in_play => {
-            Level::ERROR.primary_title(format!("the control scripts failed: {}", count(errors, "error")))
+        _ if let Some(headline) = diagnostics.headline => {
+            Level::ERROR.primary_title(format!("{headline}: {}", count(errors, "error")))
         }
         (_, 0) => Level::ERROR.primary_title(format!("the mods do not load: {}", count(errors, "error"))),
         _ => Level::ERROR.primary_title(format!(

@@ -164,8 +164,8 @@ pub struct Diagnostics {
     unlisted_warnings: usize,
     /// Why the list has no lines, if they were looked for.
     pub(crate) remark: Option<String>,
-    /// Whether the mods had loaded, and failed later.
-    is_in_play: bool,
+    /// What the list comes to, unless it is about a load.
+    headline: Option<&'static str>,
 }
 
 impl Diagnostics {
@@ -195,8 +195,8 @@ impl Diagnostics {
     }
 
     #[cfg(feature = "runtime")]
-    pub(crate) fn in_play(list: Vec<Diagnostic>) -> Self {
-        Self { is_in_play: true, ..Self::new(list) }
+    pub(crate) fn headed(self, headline: &'static str) -> Self {
+        Self { headline: Some(headline), ..self }
     }
 
     pub(crate) fn deny_warnings(&mut self) {

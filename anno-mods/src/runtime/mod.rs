@@ -73,6 +73,8 @@ use crate::{Diagnostics, LoadedMods};
 /// The script that a mod's part in play begins with.
 pub(crate) const CONTROL: &str = "control.lua";
 
+const SCRIPTS_FAILED: &str = "the control scripts failed";
+
 /// Well under a second's work, and far more than any one call should need.
 const DEFAULT_WORK: u64 = 50_000_000;
 
@@ -168,7 +170,7 @@ impl<E: Reflect, G: Api> Runtime<E, G> {
         let call = |callback| controls.call(callback, &self.argument, self.events.payload(variant)).err();
         let failures: Vec<_> =
             self.functions.lend(game, || controls.events[variant].iter().filter_map(call).collect());
-        if failures.is_empty() { Ok(()) } else { Err(Diagnostics::in_play(failures)) }
+        if failures.is_empty() { Ok(()) } else { Err(Diagnostics::new(failures).headed(SCRIPTS_FAILED)) }
     }
 
     /// Calls the function that a prototype names, and reads its result. Gives `None` if its mod is switched off.
@@ -191,7 +193,7 @@ impl<E: Reflect, G: Api> Runtime<E, G> {
         } else {
             result
         };
-        let options = anno_core::Options::new().catalog(self.mods.catalog.clone());
+        let options = anno_lua::SCRIPT_OPTIONS.catalog(self.mods.catalog.clone());
         let read = anno_lua::from_value_with::<R>(self.lua(), &result, &options);
         let wrong = |report: Report| {
             controls.at_callback(callback, unfit(&format!("the result of `{}`", handler.name()), &report))
@@ -226,7 +228,7 @@ fn not_started() -> Diagnostics {
 }
 
 fn in_play(error: Diagnostic) -> Diagnostics {
-    Diagnostics::in_play(vec![error])
+    Diagnostics::from(error).headed(SCRIPTS_FAILED)
 }
 
 fn unfit(what: &str, report: &Report) -> Diagnostic {

@@ -1,0 +1,73 @@
+//! A checksum of things that point at each other and have no names that peers share, such as entities.
+
+use alloc::vec::Vec;
+
+use twox_hash::XxHash3_64;
+
+/// Things that are further apart than this count, but how they are joined may not.
+const MOST_ROUNDS: usize = 16;
+
+/// Nodes with a hash of their own content, and labelled links between them.
+#[derive(Default)]
+pub struct Graph {
+    nodes: Vec<u64>,
+    /// From, label, to.
+    links: Vec<(usize, u64, usize)>,
+}
+
+/// A hash of some numbers in their order.
+#[inline]
+pub fn mix<const N: usize>(numbers: [u64; N]) -> u64 {
+    XxHash3_64::oneshot(numbers.map(u64::to_le_bytes).as_flattened())
+}
+
+impl Graph {
+    /// Nodes with these hashes, numbered from 0, and no links.
+    pub fn new(nodes: Vec<u64>) -> Self {
+        Self { nodes, links: Vec::new() }
+    }
+
+    /// Gives the new node's number.
+    pub fn add(&mut self, content: u64) -> usize {
+        self.nodes.push(content);
+        self.nodes.len() - 1
+    }
+
+    /// Adds to a node's content. The order of these calls does not count.
+    pub fn add_content(&mut self, node: usize, content: u64) {
+        self.nodes[node] = self.nodes[node].wrapping_add(content);
+    }
+
+    /// Has one node point at another.
+    pub fn link(&mut self, from: usize, label: u64, to: usize) {
+        self.links.push((from, label, to));
+    }
+
+    /// A hash for each node that covers what it points at and what points at it, and so on outwards. It does not
+    /// depend on the order of nodes or links. A node without links keeps its own hash.
+    pub fn into_hashes(self) -> Vec<u64> {
+        let Self { mut nodes, links } = self;
+        let mut linked: Vec<_> = links.iter().flat_map(|&(from, _, to)| [from, to]).collect();
+        linked.sort_unstable();
+        linked.dedup();
+        let (mut around, mut distinct) = (alloc::vec![0_u64; nodes.len()], 0);
+        for _ in 0..MOST_ROUNDS {
+            for &(from, label, to) in &links {
+                around[from] = around[from].wrapping_add(mix([0, label, nodes[to]]));
+                around[to] = around[to].wrapping_add(mix([1, label, nodes[from]]));
+            }
+            let mut hashes = Vec::with_capacity(linked.len());
+            for &node in &linked {
+                nodes[node] = mix([nodes[node], core::mem::take(&mut around[node])]);
+                hashes.push(nodes[node]);
+            }
+            hashes.sort_unstable();
+            hashes.dedup();
+            // A round that tells no more nodes apart has seen all that there is to see.
+            if core::mem::replace(&mut distinct, hashes.len()) == hashes.len() {
+                break;
+            }
+        }
+        nodes
+    }
+}

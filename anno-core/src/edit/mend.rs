@@ -1,0 +1,200 @@
+//! Fitting a saved value to the game that restores it, whose entities and prototypes may be others.
+
+use alloc::collections::BTreeMap;
+use alloc::{string::String, vec::Vec};
+
+use super::place::is_set;
+use super::{Change, edit, inspect};
+use crate::any_entity::AnyEntity;
+use crate::erased::{Collection, CompoundRef, Dynamic, View, ViewMut};
+use crate::key_text::KeyText;
+use crate::path::Step;
+use crate::read::Token;
+use crate::reflect::Compound;
+use crate::shape::{Kind, Reach, Shape};
+use crate::value::ValueSource;
+use crate::{AnyRef, Options, Path, Problem, ProblemKind, Reflect, Segment, Value};
+
+/// Where a reference stands. Lists count from 1.
+#[derive(Clone, Debug)]
+pub struct Spot {
+    /// For a key, this leads to its entry.
+    pub path: Path,
+    /// Whether it is a map's key.
+    pub is_key: bool,
+}
+
+/// What went wrong while values were changed.
+#[derive(Debug)]
+pub enum Mishap {
+    /// The keys of two entries became one. The entry at the first path has given way to that at the second.
+    Merged(Path, Path),
+    /// A stand-in did not convert back.
+    Refused(Problem),
+}
+
+/// Changes the references or the entities in values of one type. It knows which parts can hold any.
+pub struct Mender {
+    reach: Reach,
+}
+
+impl Mender {
+    /// For the references in values of this shape.
+    pub fn of_references(root: &'static Shape) -> Self {
+        Self { reach: Reach::new(root, |shape| matches!(shape.kind(), Kind::Ref(_))) }
+    }
+
+    /// For the entities in values of this shape.
+    pub fn of_entities(root: &'static Shape) -> Self {
+        Self { reach: Reach::new(root, |shape| shape.id() == AnyEntity::SHAPE.id()) }
+    }
+
+    /// Shows `change` each reference, map keys included.
+    pub fn references(
+        &self,
+        value: &mut dyn Dynamic,
+        change: &mut dyn FnMut(&mut AnyRef, &Spot),
+    ) -> Vec<Mishap> {
+        self.run(value, &mut |leaf, spot| {
+            if let ViewMut::Ref(reference) = leaf.__erased_mut() {
+                change(reference, spot);
+            }
+        })
+    }
+
+    /// Gives each entity the handle that `renumber` has for it.
+    pub fn entities(
+        &self,
+        value: &mut dyn Dynamic,
+        renumber: &mut dyn FnMut(AnyEntity) -> AnyEntity,
+    ) -> Vec<Mishap> {
+        self.run(value, &mut |leaf, _| {
+            if let Some(entity) = leaf.downcast_mut::<AnyEntity>() {
+                *entity = renumber(*entity);
+            }
+        })
+    }
+
+    fn run(&self, value: &mut dyn Dynamic, change: ChangeLeaf<'_>) -> Vec<Mishap> {
+        let spot = Spot { path: Path::default(), is_key: false };
+        let mut walk = Walk { reach: &self.reach, change, spot, leaves: 0, mishaps: Vec::new() };
+        walk.value(value);
+        walk.mishaps
+    }
+}
+
+type ChangeLeaf<'a> = &'a mut dyn FnMut(&mut dyn Dynamic, &Spot);
+
+struct Walk<'a, 'c> {
+    reach: &'a Reach,
+    change: ChangeLeaf<'c>,
+    spot: Spot,
+    /// How many values have been shown so far.
+    leaves: usize,
+    mishaps: Vec<Mishap>,
+}
+
+impl Walk<'_, '_> {
+    fn value(&mut self, value: &mut dyn Dynamic) {
+        let shape = value.shape();
+        if !self.reach.includes(shape) {
+            return;
+        }
+        match value.__erased_mut() {
+            ViewMut::Inner(inner) => self.value(inner),
+            ViewMut::Compound(compound) => self.fields(shape, compound),
+            ViewMut::Collection(collection) => self.entries(shape, collection),
+            _ => {
+                self.leaves += 1;
+                (self.change)(value, &self.spot);
+            }
+        }
+    }
+
+    fn under(&mut self, steps: impl IntoIterator<Item = Step>, walk: impl FnOnce(&mut Self)) {
+        let len = self.spot.path.steps.len();
+        self.spot.path.steps.extend(steps);
+        walk(self);
+        self.spot.path.steps.truncate(len);
+    }
+
+    fn fields(&mut self, shape: &'static Shape, compound: &mut dyn Compound) {
+        let reach = self.reach;
+        let declared = shape.variant_fields(compound.__variant()).declared().iter().enumerate();
+        for (index, _) in declared.filter(|(_, field)| reach.includes(field.shape())) {
+            let steps = CompoundRef::new(shape, compound).steps(index, 1).map(Step::from);
+            let Some(part) = compound.__field_mut(index) else { continue };
+            self.under(steps, |walk| {
+                let changed = part.change(&mut |part| {
+                    let before = walk.leaves;
+                    walk.value(part);
+                    // A stand-in may hold less than the field does, so it is converted back only for a reason.
+                    walk.leaves != before
+                });
+                if let Err(message) = changed {
+                    let problem = Problem {
+                        path: walk.spot.path.clone(),
+                        ..Problem::new(ProblemKind::Invalid, message)
+                    };
+                    walk.mishaps.push(Mishap::Refused(problem));
+                }
+            });
+        }
+    }
+
+    fn entries(&mut self, shape: &Shape, collection: &mut dyn Collection) {
+        if matches!(shape.kind(), Kind::Map(map) if self.reach.includes(map.key())) {
+            self.keys(collection);
+        }
+        collection.each_mut(&mut |key, position, value| {
+            let step = key.map_or(Step::Index(position as i64 + 1), |key| KeyText::step(key, position));
+            self.under([step], |walk| walk.value(value));
+        });
+    }
+
+    fn keys(&mut self, map: &mut dyn Collection) {
+        let mut old_paths = BTreeMap::new();
+        map.each_key_mut(&mut |key| {
+            self.under([KeyText::step(key, 0)], |walk| {
+                walk.spot.is_key = true;
+                walk.value(key);
+                walk.spot.is_key = false;
+                let path = walk.spot.path.clone();
+                let earlier = old_paths.insert(KeyText::step(key, 0), path.clone());
+                walk.mishaps.extend(earlier.map(|earlier| Mishap::Merged(earlier, path)));
+            });
+        });
+    }
+}
+
+/// Gives a reference another name.
+pub fn rename(reference: &mut AnyRef, name: String) {
+    *reference = AnyRef::new(name.into(), reference.target());
+}
+
+/// Takes out the least that can go with what stands at `spot`: an `Option`'s value, an item or an entry. Gives
+/// the path of that, or `None` if nothing around it can go.
+pub fn drop_nearest(root: &mut dyn Dynamic, spot: &Spot) -> Option<Path> {
+    let whole: Vec<_> = spot.path.segments().collect();
+    let mut shorter = (1..=whole.len()).rev().map(|len| &whole[..len]);
+    let dropped = shorter.find(|path| {
+        let is_key = spot.is_key && path.len() == whole.len();
+        let mut works = |change: Change<'_>| edit(root, path, 1, change, &Options::new()).is_ok();
+        (!is_key && (works(Change::Set(&mut Token::Null)) || works(Change::Remove)))
+            || works(Change::Clear)
+            || remove_from_set(root, path).is_some()
+    });
+    dropped.map(|path| path.iter().copied().collect())
+}
+
+/// A set changes only as a whole.
+fn remove_from_set(root: &mut dyn Dynamic, path: &[Segment<'_>]) -> Option<()> {
+    let (&Segment::Index(place), set) = path.split_last()? else { return None };
+    let others = inspect(root, set, 1, |set| {
+        let View::List(list) = set.value().__erased() else { return None };
+        let others = list.items().into_iter().zip(1..).filter(|(_, at)| *at != place);
+        let others: Option<_> = others.map(|(item, _)| crate::value::to_value(item).ok()).collect();
+        others.filter(|_| is_set(set.value().shape())).map(Value::List)
+    });
+    edit(root, set, 1, Change::Set(&mut ValueSource::new(&others.ok()??)), &Options::new()).ok().map(drop)
+}

@@ -1,0 +1,201 @@
+//! A world as plain data, and the way back.
+
+use std::collections::{HashMap, HashSet};
+use std::fmt;
+use std::marker::PhantomData;
+
+use anno_core::dynamic::mend::{Mender, Mishap};
+use anno_core::dynamic::{AnyEntity, Dynamic};
+use anno_core::{Reflect, Report};
+use anno_derive::Reflect;
+
+use crate::components::registered;
+use crate::engine::{erased, handle};
+use crate::{Blueprint, ComponentSet, Engine};
+
+/// The entities of a world with their components `C`, from [`ComponentSet::save`]. Any format can store it.
+///
+/// ```
+/// use anno::ecs::{ComponentSet, SavedWorld};
+/// # #[derive(anno::Reflect, Clone)] struct Health { points: u32 }
+/// # anno::ecs::components! { struct Components { health: Health } }
+///
+/// let mut world = hecs::World::new();
+/// world.spawn((Health { points: 7 },));
+/// let file = anno::json::to_string(&Components::save(&world))?;
+///
+/// let (saved, mut restored): (SavedWorld<Components>, _) = (anno::json::from_str(&file)?, hecs::World::new());
+/// Components::restore(&mut restored, saved)?;
+/// assert_eq!(Components::checksum(&restored), Components::checksum(&world));
+/// # Ok::<(), anno::Report>(())
+/// ```
+#[derive(Reflect, Clone, Debug, Default)]
+#[anno(crate = anno_core, validate = has_each_index_once)]
+pub struct SavedWorld<C> {
+    /// In storage order, which the engine's queries follow.
+    #[anno(required)]
+    entities: Vec<SavedEntity<C>>,
+    /// The entities that have none of the components. One comes back, empty, only if a handle leads to it.
+    others: Vec<AnyEntity>,
+    /// The handles that later spawns would get, if the engine tells.
+    free: Option<Vec<AnyEntity>>,
+    /// The entities that scripts have met, oldest first.
+    pub(crate) met: Vec<AnyEntity>,
+}
+
+#[derive(Reflect, Clone, Debug)]
+#[anno(crate = anno_core)]
+struct SavedEntity<C> {
+    #[anno(required)]
+    handle: AnyEntity,
+    is_disabled: bool,
+    #[anno(required)]
+    components: C,
+}
+
+fn index(entity: AnyEntity) -> u32 {
+    entity.0 as u32
+}
+
+fn has_each_index_once<C>(world: &SavedWorld<C>) -> Result<(), String> {
+    let mut seen = HashSet::new();
+    let twice = world.handles().find(|entity| !seen.insert(index(*entity)));
+    twice.map_or(Ok(()), |entity| Err(format!("the index of entity {entity} is listed twice")))
+}
+
+impl<C> SavedWorld<C> {
+    fn handles(&self) -> impl Iterator<Item = AnyEntity> {
+        let rest = self.others.iter().chain(self.free.iter().flatten());
+        self.entities.iter().map(|entity| entity.handle).chain(rest.copied())
+    }
+
+    pub(crate) fn of<W: Engine>(world: &W) -> Self
+    where
+        C: ComponentSet<W>,
+    {
+        let (saved, others) = with_and_without::<W, C>(world);
+        let save = |entity| SavedEntity {
+            handle: erased::<W>(entity),
+            is_disabled: world.__is_disabled(entity),
+            components: C::__of_entity(world, entity),
+        };
+        let all_erased = |entities: Vec<_>| entities.into_iter().map(erased::<W>).collect();
+        let (others, free) = (all_erased(others), world.__free_handles().map(all_erased));
+        Self { entities: saved.into_iter().map(save).collect(), others, free, met: Vec::new() }
+    }
+
+    pub(crate) fn restore<W: Engine>(mut self, world: &mut W) -> Result<NewHandles<W>, Report>
+    where
+        C: ComponentSet<W>,
+    {
+        let (old, bystanders) = with_and_without::<W, C>(world);
+        let mut by_index: Vec<_> = self.entities.iter().map(|entity| entity.handle).collect();
+        by_index.sort_unstable_by_key(|entity| index(*entity));
+        let handles = if bystanders.is_empty() && self.start_with_same_handles(world, &by_index) {
+            NewHandles { changed: None, engine: PhantomData }
+        } else {
+            let handles = self.take_new_handles(world, &by_index)?;
+            old.into_iter().for_each(|entity| _ = world.__despawn(entity));
+            handles
+        };
+        let components = registered::<W, C>();
+        for saved in &self.entities {
+            let entity = handle::<W>(saved.handle.0);
+            Blueprint::of_checked_set(&saved.components).insert(world, entity);
+            // Bevy adds a required component that the saved entity may have lost.
+            for component in &components {
+                if component.is_on(world, entity) && !component.is_in(&saved.components) {
+                    (component.slot.remove)(world, entity);
+                }
+            }
+            if saved.is_disabled {
+                world.__disable(entity);
+            }
+        }
+        Ok(handles)
+    }
+
+    /// That is possible if the saved entities and the free handles were all that the world had.
+    fn start_with_same_handles<W: Engine>(&self, world: &mut W, by_index: &[AnyEntity]) -> bool {
+        let Some(free) = self.free.as_ref().filter(|_| self.others.is_empty()) else { return false };
+        let is_usable = |entity: AnyEntity| {
+            (index(entity) as usize) < by_index.len() + free.len()
+                && erased::<W>(handle::<W>(entity.0)) == entity
+        };
+        let typed = |entities: &[AnyEntity]| Vec::from_iter(entities.iter().map(|it| handle::<W>(it.0)));
+        self.handles().all(is_usable) && world.__start_with(&typed(by_index), &typed(free))
+    }
+
+    /// Spawns an empty entity for each saved one, in the same order of indices, and has all handles lead to those.
+    fn take_new_handles<W: Engine>(
+        &mut self,
+        world: &mut W,
+        by_index: &[AnyEntity],
+    ) -> Result<NewHandles<W>, Report>
+    where
+        C: Reflect,
+    {
+        let mut new: Vec<_> = by_index.iter().map(|_| erased::<W>(world.__spawn_empty())).collect();
+        new.sort_unstable_by_key(|entity| index(*entity));
+        let known = by_index.iter().map(|old| old.0).zip(new).collect();
+        let changed = Changed { known, others: self.others.iter().map(|other| other.0).collect() };
+        let mut handles = NewHandles { changed: Some(changed), engine: PhantomData };
+        if let Err(report) = handles.update(world, &mut self.entities) {
+            let spawned = handles.changed.iter().flat_map(|changed| changed.known.values());
+            spawned.for_each(|entity| _ = world.__despawn(handle::<W>(entity.0)));
+            return Err(report);
+        }
+        Ok(handles)
+    }
+}
+
+/// The entities that have some component of `C`, and the rest.
+fn with_and_without<W: Engine, C: ComponentSet<W>>(world: &W) -> (Vec<W::Entity>, Vec<W::Entity>) {
+    let components = registered::<W, C>();
+    world.__entities().into_iter().partition(|&entity| components.iter().any(|it| it.is_on(world, entity)))
+}
+
+/// The handles that the entities of a save have got, from [`ComponentSet::restore`].
+///
+/// Those in components have been changed already. This is for any that the game keeps outside the world.
+pub struct NewHandles<W> {
+    /// `None` if every handle is what it was.
+    changed: Option<Changed>,
+    engine: PhantomData<fn(W)>,
+}
+
+struct Changed {
+    known: HashMap<u64, AnyEntity>,
+    others: HashSet<u64>,
+}
+
+impl<W: Engine> NewHandles<W> {
+    /// Changes each [`EntityHandle`](crate::EntityHandle) in a value that was saved beside the world. One that was
+    /// stale stays so. It fails only if a [`StandIn`](anno_core::StandIn) refuses the change.
+    pub fn update(&mut self, world: &mut W, value: &mut dyn Dynamic) -> Result<(), Report> {
+        let mishaps = Mender::of_entities(value.shape()).entities(value, &mut |old| self.of(world, old));
+        let refusal = mishaps.into_iter().find_map(|mishap| match mishap {
+            Mishap::Refused(problem) => Some(problem),
+            Mishap::Merged(..) => None,
+        });
+        refusal.map_or(Ok(()), |problem| Err(problem.into()))
+    }
+
+    pub(crate) fn of(&mut self, world: &mut W, old: AnyEntity) -> AnyEntity {
+        let Some(Changed { known, others }) = &mut self.changed else { return old };
+        *known.entry(old.0).or_insert_with(|| {
+            // Two stale handles must still differ, since a script may have both as keys.
+            let new = world.__spawn_empty();
+            if !others.contains(&old.0) {
+                world.__despawn(new);
+            }
+            erased::<W>(new)
+        })
+    }
+}
+
+impl<W> fmt::Debug for NewHandles<W> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("NewHandles").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,105 @@
+//! The order of `find` during play: that in which scripts first met the entities.
+//!
+//! The order of handles would not do. Bevy's cannot be restored, and a client's own entities shift them.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use anno_checksum::__private::PartHasher;
+use anno_core::dynamic::AnyEntity;
+use hashbrown::HashMap;
+
+use crate::Engine;
+use crate::checksum::{WorldHashes, of_entity};
+use crate::components::Component;
+use crate::engine::handle;
+
+#[derive(Default)]
+pub(super) struct Ages(Mutex<Register>);
+
+#[derive(Default)]
+struct Register {
+    /// The last entity that was met at each index, and how many meetings came before.
+    by_index: HashMap<u32, (u64, u64)>,
+    meetings: u64,
+}
+
+impl Register {
+    #[inline]
+    fn turn_of(&self, entity: u64) -> Option<u64> {
+        self.by_index.get(&(entity as u32)).filter(|(known, _)| *known == entity).map(|(_, turn)| *turn)
+    }
+
+    fn meet(&mut self, entity: u64) -> u64 {
+        self.meetings += 1;
+        let known = self.by_index.entry(entity as u32).or_insert((entity, self.meetings));
+        // The generation is the high half, so a stale handle does not take the place of a living one.
+        if entity > known.0 {
+            *known = (entity, self.meetings);
+        }
+        known.1
+    }
+}
+
+impl Ages {
+    fn register(&self) -> MutexGuard<'_, Register> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn meet(&self, entity: u64) {
+        self.register().meet(entity);
+    }
+
+    /// Forgets all meetings, and takes these in their place.
+    pub(super) fn start_with(&self, oldest_first: impl Iterator<Item = AnyEntity>) {
+        let mut register = Register::default();
+        oldest_first.for_each(|entity| _ = register.meet(entity.0));
+        *self.register() = register;
+    }
+
+    /// The living entities that scripts have met.
+    pub(super) fn oldest_first<W: Engine>(&self, world: &W) -> Vec<AnyEntity> {
+        let mut met: Vec<_> = self.register().by_index.values().copied().collect();
+        met.retain(|(entity, _)| world.__contains(handle::<W>(*entity)));
+        met.sort_unstable_by_key(|(_, turn)| *turn);
+        met.into_iter().map(|(entity, _)| AnyEntity(entity)).collect()
+    }
+
+    /// Puts living entities in order, and meets those that are new.
+    pub(super) fn sort<W: Engine>(&self, components: &[Component<W>], world: &W, entities: &mut Vec<u64>) {
+        let (mut known, mut new) = (Vec::with_capacity(entities.len()), Vec::new());
+        let register = self.register();
+        for entity in entities.drain(..) {
+            match register.turn_of(entity) {
+                Some(turn) => known.push((turn, entity)),
+                None => new.push(entity),
+            }
+        }
+        // Hashing runs the game's own conversions, so nothing is locked meanwhile.
+        drop(register);
+        known.sort_unstable();
+        sort_by_content(components, world, &mut new);
+        let mut register = self.register();
+        entities.extend(known.into_iter().map(|(_, entity)| entity));
+        entities.extend(new.into_iter().inspect(|&entity| _ = register.meet(entity)));
+    }
+}
+
+/// The game has spawned these without a word to the scripts, so only their components are the same on every peer.
+fn sort_by_content<W: Engine>(components: &[Component<W>], world: &W, entities: &mut [u64]) {
+    if entities.len() < 2 {
+        return;
+    }
+    let mut hasher = PartHasher::default();
+    let keyed = |&entity: &u64| {
+        (of_entity(&mut hasher, components, world, handle::<W>(entity)), 0, entity as u32, entity)
+    };
+    let mut keyed: Vec<_> = entities.iter().map(keyed).collect();
+    keyed.sort_unstable();
+    // Twins may differ in the entities that they are joined to. If not, nothing can tell which came first.
+    if keyed.array_windows().any(|[a, b]| a.0 == b.0) && components.iter().any(|it| it.can_hold_a_handle()) {
+        let hashes = WorldHashes::of(components, world);
+        keyed.iter_mut().for_each(|key| key.1 = hashes.joined_of(AnyEntity(key.3)));
+        keyed.sort_unstable();
+    }
+    entities.iter_mut().zip(keyed).for_each(|(entity, key)| *entity = key.3);
+}

@@ -1,0 +1,97 @@
+//! The world as the runtime sees it, to compare and save.
+
+use std::any::Any;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use anno_checksum::__private::PartHasher;
+use anno_core::Report;
+use anno_core::dynamic::{AnyEntity, Dynamic};
+use anno_lua::mlua::{Error, Result};
+use anno_lua::played_world::{PlayedWorld, Renumber};
+
+use super::storage::Storage;
+use crate::checksum::of_entity;
+use crate::engine::handle;
+use crate::{ComponentSet, Engine, NewHandles, SavedWorld, Snapshot};
+
+impl<W: Engine> Storage<W> {
+    pub(super) fn save<C: ComponentSet<W>>(&self, world: &W) -> SavedWorld<C> {
+        let mut saved = C::save(world);
+        saved.met = self.ages.as_ref().map(|ages| ages.oldest_first(world)).unwrap_or_default();
+        saved
+    }
+
+    pub(super) fn restore<C: ComponentSet<W>>(
+        &self,
+        world: &mut W,
+        mut saved: SavedWorld<C>,
+    ) -> std::result::Result<NewHandles<W>, Report> {
+        let met = std::mem::take(&mut saved.met);
+        let mut handles = C::restore(world, saved)?;
+        if let Some(ages) = &self.ages {
+            ages.start_with(met.into_iter().map(|entity| handles.of(world, entity)));
+        }
+        Ok(handles)
+    }
+}
+
+pub(super) struct Played<W: Engine, C>(Arc<Storage<W>>, PhantomData<fn(C)>);
+
+impl<W: Engine, C> Played<W, C> {
+    pub(super) fn new(storage: Arc<Storage<W>>) -> Self {
+        Self(storage, PhantomData)
+    }
+
+    fn world<R>(&self, see: impl FnOnce(&W) -> R) -> Result<R> {
+        self.0
+            .world(see)
+            .map_err(|_| Error::runtime("the world is not lent; do this inside `Scripts::with_world`"))
+    }
+
+    fn check_can_be_saved(&self) -> Result<()> {
+        let advice =
+            "a restored game would find its entities in another order; use `Scripts::for_play`, not `new`";
+        self.0.ages.as_ref().map_or(Err(Error::runtime(advice)), |_| self.world(|_| ()))
+    }
+}
+
+impl<W: Engine, C: ComponentSet<W>> PlayedWorld for Played<W, C> {
+    fn checksum(&self) -> Result<u64> {
+        self.world(|world| C::checksum(world).into())
+    }
+
+    fn content_of(&self, entity: AnyEntity) -> Result<u64> {
+        self.world(|world| {
+            of_entity(&mut PartHasher::default(), &self.0.components, world, handle::<W>(entity.0))
+        })
+    }
+
+    fn snapshot(&self) -> Result<Box<dyn Any>> {
+        Ok(Box::new(self.world(C::snapshot)?))
+    }
+
+    fn differences(&self, other: &dyn Any) -> Result<Vec<String>> {
+        let ours = self.world(C::snapshot)?;
+        let found = other.downcast_ref::<Snapshot>().map(|theirs| ours.diff(theirs));
+        Ok(found.iter().flatten().map(ToString::to_string).collect())
+    }
+
+    fn save(&self) -> Result<Box<dyn Dynamic>> {
+        self.check_can_be_saved()?;
+        Ok(Box::new(self.world(|world| self.0.save::<C>(world))?))
+    }
+
+    fn blank(&self) -> Result<Box<dyn Dynamic>> {
+        self.check_can_be_saved()?;
+        Ok(Box::new(SavedWorld::<C>::default()))
+    }
+
+    fn restore(&self, saved: Box<dyn Dynamic>) -> Result<Renumber<'_>> {
+        let saved =
+            (saved as Box<dyn Any>).downcast::<SavedWorld<C>>().expect("the value has come from `blank`");
+        let mut handles =
+            self.0.world_mut(|world| self.0.restore(world, *saved))?.map_err(Error::external)?;
+        Ok(Box::new(move |old| self.0.world_mut(|world| handles.of(world, old)).unwrap_or(old)))
+    }
+}

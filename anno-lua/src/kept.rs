@@ -1,0 +1,76 @@
+//! Entities and views that a script keeps, as plain data from which a restored game can make them again.
+
+use anno_core::dynamic::AnyEntity;
+use anno_core::{Path, Segment};
+use mlua::{Lua, Result, Value};
+
+pub use crate::address::Fate;
+use crate::address::{Address, MAX_DEPTH};
+use crate::entities::Entities;
+use crate::raw::tree::{self, Sort};
+use crate::view::{View, metatable};
+
+/// What an entity or a view stands for.
+#[allow(missing_docs)]
+pub enum Kept {
+    Entity(AnyEntity),
+    /// The path begins with the component's name.
+    Component {
+        entity: AnyEntity,
+        path: Path,
+        fate: Fate,
+    },
+    Prototypes {
+        path: Path,
+        is_prototype: bool,
+    },
+}
+
+impl Kept {
+    /// `None` unless `value` is an entity of the current world, or a view of one or of data like `prototypes`.
+    pub fn of(lua: &Lua, value: &Value, prototypes: &View) -> Result<Option<Self>> {
+        let current = Entities::current(lua);
+        if let Some((home, entity)) = Entities::of(lua, value)? {
+            return Ok((Some(home) == current).then_some(Self::Entity(AnyEntity(entity))));
+        }
+        let Some(view) = tree::address(lua, value, Sort::View)? else { return Ok(None) };
+        if view.origin.store().is_some() {
+            let (entity, path) = (AnyEntity(view.root.entity), view.full_path(&[]));
+            let is_current = current.is_some_and(|current| current.holds(&view));
+            return Ok(is_current.then_some(Self::Component { entity, path, fate: view.fate }));
+        }
+        // A view from before a reload shows older data of the same type.
+        let type_of =
+            |view: &Address| view.with_path(Path::default()).look(|root| root.value().shape().id()).ok();
+        let is_prototypes = type_of(&view) == type_of(&prototypes.0);
+        Ok(is_prototypes.then_some(Self::Prototypes { path: view.path, is_prototype: view.is_prototype }))
+    }
+
+    /// The Lua value, or `None` if this game has no such world or component.
+    ///
+    /// Make the views whose fate is not `Untouched` first, since each puts an end to the view of its place.
+    pub fn to_lua(&self, lua: &Lua, prototypes: &View) -> Result<Option<Value>> {
+        let address = match (self, Entities::current(lua)) {
+            (Self::Prototypes { path, is_prototype }, _) => {
+                Address { is_prototype: *is_prototype, ..prototypes.0.with_path(path.clone()) }
+            }
+            (Self::Entity(entity), Some(world)) => return world.to_lua(lua, entity.0).map(Some),
+            (Self::Component { entity, path, fate }, Some(world))
+                if let Some(Segment::Name(name)) = path.segments().next()
+                    && let Some(View(root)) = world.view_by_name(entity.0, name) =>
+            {
+                let path = root.path.segments().chain(path.segments().skip(1)).collect();
+                Address { fate: *fate, ..root.with_path(path) }
+            }
+            _ => return Ok(None),
+        };
+        if address.path.segments().len() > MAX_DEPTH {
+            return Ok(None);
+        }
+        let view = tree::view(lua, &address, metatable)?;
+        if address.fate != Fate::Untouched {
+            tree::retire(lua, &address, address.fate)?;
+        }
+        Ok(Some(Value::UserData(view)))
+    }
+}
