@@ -27,7 +27,8 @@ pub(crate) struct Machine {
     /// What cannot share its ground.
     #[anno(single_or_list)]
     collision: SmallVec<[Collision; 2]>,
-    /// The power that it draws while it works.
+    /// The power that it draws while it works, which cannot be negative.
+    #[anno(validate = |power: &Watts| not_negative(power.0))]
     pub(crate) energy_usage: Watts,
     /// The recipes that it can make.
     #[anno(required)]
@@ -84,7 +85,8 @@ pub(crate) struct Item {
     /// How many fit in one slot.
     #[anno(default = 100, range = 1..=10_000)]
     stack_size: u16,
-    /// The energy that burning one gives.
+    /// The energy that burning one gives, which cannot be negative.
+    #[anno(validate = |energy: &Option<Joules>| not_negative(energy.unwrap_or_default().0))]
     fuel_value: Option<Joules>,
     /// The machine that it builds.
     places: Option<Ref<Machine>>,
@@ -95,11 +97,16 @@ pub(crate) struct Item {
 pub(crate) struct Fluid {
     /// Red, green and blue, each from 0 to 1.
     #[anno(checksum(omit))]
-    color: [f32; 3],
+    color: [Intensity; 3],
     /// In degrees Celsius.
-    #[anno(default = 15.0)]
+    #[anno(default = 15.0, range = -273.15..)]
     temperature: f64,
 }
+
+/// How much of red, green or blue a colour has.
+#[derive(Default, Reflect)]
+#[anno(transparent)]
+struct Intensity(#[anno(range = 0.0..=1.0)] f32);
 
 /// A way to turn items and fluids into others.
 #[derive(Reflect)]
@@ -108,7 +115,7 @@ pub(crate) struct Recipe {
     #[anno(required)]
     pub(crate) category: Ref<RecipeCategory>,
     /// How long it takes at a crafting speed of 1.
-    #[anno(default = 1.0)]
+    #[anno(default = 1.0, range = 0.0..)]
     pub(crate) seconds: f64,
     /// What it uses up.
     #[anno(single_or_list)]
@@ -131,9 +138,14 @@ pub(crate) enum Stack {
     Fluid {
         #[anno(required)]
         fluid: Ref<Fluid>,
-        #[anno(required)]
+        #[anno(required, range = 0.0..)]
         litres: f64,
     },
+}
+
+/// A check that `range` cannot make, since a unit is written as text.
+fn not_negative(amount: f64) -> Result<(), &'static str> {
+    if amount < 0.0 { Err("it cannot be negative") } else { Ok(()) }
 }
 
 /// A loader that holds the base mod, so that the game runs from any folder.
