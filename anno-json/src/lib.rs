@@ -33,6 +33,8 @@ use anno_core::write::to_sink;
 use anno_core::{Loaded, Options, Reflect, Report};
 
 pub use schema::schema;
+#[doc(hidden)]
+pub use schema::{ContentKeys, content_schema};
 use sink::JsonSink;
 use source::JsonSource;
 

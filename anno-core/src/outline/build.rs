@@ -5,7 +5,10 @@ use core::any::TypeId;
 
 use hashbrown::{HashMap, HashSet};
 
+use super::play::{FunctionOutline, Passed, Play, PlayOutline};
 use super::{Entry, NamedType, Names, Outline, Syntax, Table};
+use crate::any_entity::AnyEntity;
+use crate::api::{Function, Parameter, ValueType};
 use crate::impls::duration::{self, DurationText};
 use crate::link::name_keys;
 use crate::read::{may_be_null, newtype_mode};
@@ -23,7 +26,7 @@ struct Builder {
     holders_of_prototypes: Reach,
 }
 
-pub(super) fn outline(shape: &'static Shape) -> Outline {
+pub(super) fn outline(shape: &'static Shape, play: Play) -> (Outline, PlayOutline) {
     let mut builder = Builder {
         types: Vec::new(),
         modes: Vec::new(),
@@ -32,19 +35,66 @@ pub(super) fn outline(shape: &'static Shape) -> Outline {
         holders_of_prototypes: Reach::new(shape, |shape| matches!(shape.kind(), Kind::Prototypes(_))),
     };
     let root = builder.syntax(shape, Mode::PLAIN, None);
-    // Describing a type queues the types that it uses, so that a long chain of types needs no recursion.
-    let mut next = 0;
-    while let Some(&mode) = builder.modes.get(next) {
-        let shape = builder.types[next].shape;
-        builder.types[next].syntax = builder.definition(shape, mode);
-        builder.types[next].parents =
-            shape.field_groups().into_iter().flat_map(|fields| builder.parents(fields)).collect();
-        next += 1;
-    }
-    Outline { root, types: builder.types }
+    builder.define_from(0);
+    // The data's types come first, so that their names do not depend on what play adds.
+    let (first_of_play, play) = (builder.types.len(), builder.play(play));
+    builder.define_from(first_of_play);
+    let plain = builder.indices.into_iter().filter(|((_, mode), _)| *mode == Mode::PLAIN);
+    let indices = plain.map(|((id, _), index)| (id, index)).collect();
+    (Outline { root, types: builder.types, indices }, play)
 }
 
 impl Builder {
+    /// Describing a type queues the types that it uses, so that a long chain of types needs no recursion.
+    fn define_from(&mut self, mut next: usize) {
+        while let Some(&mode) = self.modes.get(next) {
+            let shape = self.types[next].shape;
+            self.types[next].syntax = self.definition(shape, mode);
+            self.types[next].parents =
+                shape.field_groups().into_iter().flat_map(|fields| self.parents(fields)).collect();
+            next += 1;
+        }
+    }
+
+    fn play(&mut self, declared: Play) -> PlayOutline {
+        let events = match declared.events.map(Shape::kind) {
+            Some(Kind::Enum(choices)) => {
+                choices.variants().iter().map(|variant| (variant, self.event(choices, variant))).collect()
+            }
+            _ => Vec::new(),
+        };
+        let functions = declared.functions.iter().map(|function| self.function(function)).collect();
+        let components = declared.components.map(|shape| self.syntax(shape, Mode::PLAIN, None));
+        PlayOutline { declared, events, functions, components }
+    }
+
+    /// A handler gets the variant's fields, without the name that they would stand under.
+    fn event(&mut self, choices: &Enum, variant: &'static Variant) -> Syntax {
+        match choices.tagging() {
+            _ if variant.fields().layout() == Layout::Unit => keyed_table(Vec::new()),
+            Tagging::Tag(_) => self.variant(choices, variant),
+            _ => self.fields(variant.fields(), Mode::PLAIN),
+        }
+    }
+
+    fn function(&mut self, function: &'static Function) -> FunctionOutline {
+        let parameter = |parameter: &'static Parameter| match parameter.field() {
+            Some(field) => (parameter, Passed::Data(self.field(field, field.mode))),
+            None => (parameter, self.passed(parameter.value_type())),
+        };
+        let parameters = function.parameters().iter().map(parameter).collect();
+        FunctionOutline { function, parameters, result: function.result().map(|ty| self.passed(ty)) }
+    }
+
+    fn passed(&mut self, ty: ValueType) -> Passed {
+        match ty {
+            ValueType::Reflected(shape) => Passed::Data(self.syntax(shape, Mode::PLAIN, None)),
+            ValueType::Handle { name: "Entity", is_optional: false } => Passed::Data(Syntax::Entity),
+            ValueType::Handle { name: "Entity", .. } => Passed::Data(Syntax::Nullable(Syntax::Entity.into())),
+            ValueType::Handle { name, .. } => Passed::Handle(name),
+        }
+    }
+
     fn syntax(&mut self, shape: &'static Shape, mode: Mode, range: Option<Range>) -> Syntax {
         let or_if_lenient = |strict, loose| match mode.has(Mode::LENIENT) {
             true => Syntax::Either(vec![strict, loose]),
@@ -69,6 +119,7 @@ impl Builder {
                 Syntax::Digits { is_integer: false },
             ),
             Kind::Char => Syntax::Char,
+            Kind::String if shape.id() == TypeId::of::<AnyEntity>() => Syntax::Entity,
             Kind::String => Syntax::String,
             Kind::Text(text) if text.example().is_empty() => Syntax::String,
             Kind::Flags(flags) => Syntax::Flags(flags),
@@ -196,8 +247,10 @@ impl Builder {
         let entries = tag.into_iter().chain(keyed).collect();
         let rest = fields.rest().map(|rest| entry(rest, None).into());
         let is_tuple = fields.layout() == Layout::Tuple;
+        let parents = fields.declared().iter().filter(|field| field.flattened().is_some());
         Table {
             entries,
+            flattened: parents.map(|field| self.index(field.shape(), Mode::PLAIN)).collect(),
             by_key: !is_tuple,
             by_position: is_tuple || fields.is_positional(),
             allows_unknown: fields.allows_unknown() && !fields.has_rest,
@@ -226,6 +279,7 @@ impl Builder {
 fn keyed_table(entries: Vec<Entry>) -> Syntax {
     Syntax::Table(Table {
         entries,
+        flattened: Vec::new(),
         by_key: true,
         by_position: false,
         allows_unknown: false,

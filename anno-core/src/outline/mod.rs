@@ -20,11 +20,18 @@
 //! ```
 
 mod build;
+mod inheritance;
+mod play;
 mod remarks;
 mod syntax;
 
-use alloc::{string::String, vec::Vec};
+use alloc::{collections::BTreeMap, string::String, vec::Vec};
+use core::any::TypeId;
 
+#[doc(hidden)]
+pub use inheritance::Inheritance;
+#[doc(hidden)]
+pub use play::{FunctionOutline, Passed, Play, PlayOutline};
 pub use syntax::{Entry, Names, Syntax, Table};
 
 use crate::Value;
@@ -36,6 +43,8 @@ use crate::shape::Shape;
 pub struct Outline {
     root: Syntax,
     types: Vec<NamedType>,
+    /// The index of each type as it is read with no attribute of a field.
+    indices: BTreeMap<TypeId, usize>,
 }
 
 /// A struct or an enum.
@@ -62,6 +71,18 @@ pub struct KindOutline<'a> {
     /// How one of them is written.
     pub prototype: &'a Syntax,
     families: Vec<&'static Shape>,
+}
+
+impl NamedType {
+    /// The type's doc comment, up to an example in Rust, which is of no use to a modder.
+    #[doc(hidden)]
+    pub fn docs(&self) -> &'static str {
+        let docs = self.shape.docs();
+        match docs.split_once("\n```") {
+            Some((prose, example)) if example.contains("anno::") => prose.trim_end(),
+            _ => docs,
+        }
+    }
 }
 
 impl KindOutline<'_> {
@@ -101,7 +122,13 @@ impl Entry {
 impl Outline {
     /// Works out the syntax of `shape`.
     pub fn of(shape: &'static Shape) -> Self {
-        build::outline(shape)
+        build::outline(shape, Play::default()).0
+    }
+
+    /// Also works out what control scripts find, whose types join the outline.
+    #[doc(hidden)]
+    pub fn with_play(shape: &'static Shape, play: Play) -> (Self, PlayOutline) {
+        build::outline(shape, play)
     }
 
     /// The syntax of the type itself.
@@ -112,6 +139,12 @@ impl Outline {
     /// What [`Syntax::Named`] counts in.
     pub fn types(&self) -> &[NamedType] {
         &self.types
+    }
+
+    /// Where `shape` is among the [`types`](Self::types).
+    #[doc(hidden)]
+    pub fn index_of(&self, shape: &Shape) -> Option<usize> {
+        self.indices.get(&shape.id()).copied()
     }
 
     /// Looks through names and options, to what is written when there is a value.

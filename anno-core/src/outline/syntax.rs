@@ -58,6 +58,8 @@ pub enum Syntax {
     Char,
     /// Any string.
     String,
+    /// An entity's handle, which a script has as a value of its own, and other formats as text such as `3v1`.
+    Entity,
     /// A string that a type parses.
     #[non_exhaustive]
     Text {
@@ -175,6 +177,8 @@ pub struct Table {
     pub allowed_keys: Vec<Names>,
     /// The map that takes every other key. Its `names` are those of the Rust field, and are not written.
     pub rest: Option<Box<Entry>>,
+    /// The structs that are flattened directly into it, as indices of the outline's types.
+    pub(super) flattened: Vec<usize>,
     pub(super) holds_prototypes: bool,
 }
 

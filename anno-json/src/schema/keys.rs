@@ -42,6 +42,7 @@ impl Generator<'_> {
             }
             Syntax::Bounded { .. }
             | Syntax::Digits { .. }
+            | Syntax::Entity
             | Syntax::Char
             | Syntax::Text { .. }
             | Syntax::Word(_) => self.schema(syntax),

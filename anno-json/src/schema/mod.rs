@@ -1,5 +1,6 @@
 //! JSON Schema from an outline.
 
+mod content;
 mod keys;
 mod number;
 mod table;
@@ -10,6 +11,7 @@ use anno_core::outline::{KindOutline, Outline, Syntax};
 use anno_core::shape::{Kind, Shape, Tagging};
 use anno_core::value::Key;
 use anno_core::{Options, Value};
+pub use content::{ContentKeys, content_schema};
 
 /// A JSON Schema (draft 2020-12) that accepts what [`from_str`](crate::from_str) accepts.
 ///
@@ -28,9 +30,14 @@ use anno_core::{Options, Value};
 /// ```
 pub fn schema(shape: &'static Shape) -> String {
     let outline = &Outline::of(shape);
-    let mut generator = Generator { outline, kinds: outline.kinds(), wanted: Vec::new() };
+    let mut generator = Generator::new(outline);
     let root = generator.schema(outline.root());
-    let mut definitions = Object::default();
+    document(generator, root, Object::default())
+}
+
+/// The text of a schema, with a definition for each named type that `root` and `definitions` lead to.
+fn document(mut generator: Generator<'_>, root: Object, mut definitions: Object) -> String {
+    let outline = generator.outline;
     while let Some(index) = generator.wanted.pop() {
         let named = &outline.types()[index];
         if !definitions.0.contains_key(named.name.as_str()) {
@@ -41,7 +48,7 @@ pub fn schema(shape: &'static Shape) -> String {
                 schema = any_of([schema].into_iter().chain(table::unit_variants_as_keys(&named.syntax)));
             }
             let remarks = named.remarks(Some(&generator.kinds));
-            definitions = definitions.with(&named.name, schema.described(named.shape.docs(), remarks));
+            definitions = definitions.with(&named.name, schema.described(named.docs(), remarks));
         }
     }
     let root =
@@ -108,7 +115,11 @@ struct Generator<'a> {
     wanted: Vec<usize>,
 }
 
-impl Generator<'_> {
+impl<'a> Generator<'a> {
+    fn new(outline: &'a Outline) -> Self {
+        Self { outline, kinds: outline.kinds(), wanted: Vec::new() }
+    }
+
     fn schema(&mut self, syntax: &Syntax) -> Object {
         let string = object("type", "string");
         match syntax {
@@ -131,6 +142,7 @@ impl Generator<'_> {
             Syntax::Digits { is_integer, .. } => string.with("pattern", number::digits(*is_integer)),
             Syntax::Char => string.with("minLength", 1).with("maxLength", 1),
             Syntax::String | Syntax::Ref(_) => string,
+            Syntax::Entity => string.with("pattern", "^[0-9]+v[0-9]+$"),
             Syntax::Text { example, pattern, .. } => {
                 string.with("examples", list([*example])).with_some("pattern", pattern.as_deref())
             }

@@ -7,7 +7,7 @@ use super::keys::{in_any_case, word};
 use super::{Generator, Object, any_of, list, object, object_or_empty};
 
 /// The keys that people and editors add to JSON, which has no comments of its own.
-const COMMENT: &str = r"^(//|\$schema$)";
+pub(super) const COMMENT: &str = r"^(//|\$schema$)";
 
 impl Generator<'_> {
     pub(super) fn table(&mut self, table: &Table) -> Object {
@@ -34,7 +34,7 @@ impl Generator<'_> {
         any_of(by_key.into_iter().chain(by_position))
     }
 
-    fn by_key(&mut self, table: &Table, outside: Object) -> Object {
+    pub(super) fn by_key(&mut self, table: &Table, outside: Object) -> Object {
         let (mut properties, mut patterns) = (Object::default(), object(COMMENT, true));
         let (mut required, mut conditions) = (Vec::new(), Vec::new());
         for entry in &table.entries {
