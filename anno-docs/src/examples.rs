@@ -1,128 +1,257 @@
-//! Choosing an example for each kind and type.
+//! Chooses an example for each kind and type. Each is a script that adds a prototype, and is known to load.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap};
 
-use anno_core::outline::{KindOutline, Outline, Syntax};
-use anno_core::{Segment, Value};
-use anno_lua::definitions::source::{index, tables_on_the_way};
+use anno_core::Value;
+use anno_core::outline::{Entry, KindOutline, Outline, Syntax};
+use anno_lua::definitions::source::{index, literal, quoted, tables_on_the_way};
 
-use crate::html::escaped;
-use crate::invent::{Invention, Inventor, invented_name};
-use crate::sample::{Sample, Sampler};
-use crate::site::Read;
+use crate::game::Subject;
+use crate::hosts::Routes;
+use crate::invent::{Invention, Inventor};
+use crate::prototypes::{Directory, Sampled};
+use crate::sample::{Sample, Style};
+use crate::sampler::Sampler;
+use crate::trial::Trial;
 
-/// How many prototypes of a kind are looked at.
-const CANDIDATES: usize = 200;
-
-/// Highlighted Lua.
-pub(crate) struct Examples {
-    /// A script for each kind.
-    pub(crate) kinds: Vec<Option<String>>,
-    /// An expression for each named type that has one.
-    pub(crate) types: HashMap<usize, String>,
+/// A new prototype.
+#[derive(Clone)]
+pub(crate) struct Example {
+    pub(crate) kind: usize,
+    pub(crate) name: String,
+    pub(crate) sample: Sample,
+    /// The kinds whose examples must be loaded with it.
+    pub(crate) needs: BTreeSet<usize>,
 }
 
-/// A prototype to show, and the kinds whose examples must be loaded with it.
-struct Chosen {
-    name: String,
-    sample: Sample,
-    needs: BTreeSet<usize>,
+pub(crate) struct Examples<'a> {
+    outline: &'a Outline,
+    kinds: &'a [KindOutline<'a>],
+    root: &'a str,
+    /// One for each kind, then one for each type, and last the changed copy.
+    all: Vec<Option<Example>>,
+    /// A script that copies a prototype and changes a field that may be absent.
+    copying: Option<String>,
 }
 
-impl Examples {
+/// The example at `first`, and then those that it needs. It is `None` if any of them is missing.
+pub(crate) fn with_needs(examples: &[Option<Example>], first: usize) -> Option<Vec<&Example>> {
+    let (mut order, mut found) = (vec![first], Vec::new());
+    while let Some(&next) = order.get(found.len()) {
+        let example = examples[next].as_ref()?;
+        order.extend(example.needs.iter().filter(|need| !order.contains(need)).collect::<Vec<_>>());
+        found.push(example);
+    }
+    Some(found)
+}
+
+/// Where a script finds a prototype, as Lua.
+pub(crate) fn place(root: &str, kind: &KindOutline<'_>, name: &str) -> String {
+    let keys = kind.path.iter().map(|entry| entry.names.written).chain([name]);
+    tables_on_the_way(root).1 + &keys.map(index).collect::<String>()
+}
+
+/// `PowerSource` as `power_source`, or with another character between the words.
+pub(crate) fn lower_case_words(name: &str, between: char) -> String {
+    let mut words = String::new();
+    for (c, before) in name.chars().zip(" ".chars().chain(name.chars())) {
+        words.extend((c.is_uppercase() && before.is_lowercase()).then_some(between));
+        words.push(if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { between });
+    }
+    words
+}
+
+/// The entries of a kind's prototypes, in all their variants.
+fn entries_of<'a>(outline: &'a Outline, kind: &KindOutline<'a>) -> Vec<&'a Entry> {
+    let whole = outline.resolve(kind.prototype);
+    let ways = if let Syntax::Variants(_) = whole { whole.parts() } else { vec![whole] };
+    let entries =
+        |way| if let Syntax::Table(table) = outline.resolve(way) { &table.entries[..] } else { &[] };
+    ways.into_iter().flat_map(entries).collect()
+}
+
+/// The keys by which a prototype may name itself. `data:extend` uses `name`, whatever the type says.
+fn name_keys(outline: &Outline, kind: &KindOutline<'_>) -> Vec<&'static str> {
+    let names = entries_of(outline, kind)
+        .into_iter()
+        .filter(|entry| entry.field.as_ref().is_some_and(|it| it.is_name()));
+    names.map(|entry| entry.names.written).chain(["name"]).collect::<BTreeSet<_>>().into_iter().collect()
+}
+
+impl<'a> Examples<'a> {
+    /// `with_types` says whether the types get examples too, and not only the kinds.
     pub(crate) fn gather(
-        outline: &Outline,
-        kinds: &[KindOutline<'_>],
-        root: &str,
-        data: Option<Value>,
-        read: Read<'_>,
+        subject: &'a Subject<'a>,
+        kinds: &'a [KindOutline<'a>],
+        (data, directory, sampled): (&Value, &Directory<'_>, &Sampled<'_>),
+        with_types: bool,
     ) -> Self {
-        let mut data = data.unwrap_or_else(|| BTreeMap::new().into());
-        let mut sampler = Sampler::new(outline);
-        let mut chosen: Vec<_> = kinds.iter().map(|kind| real(kind, &mut data, &mut sampler)).collect();
-        let real_names: Vec<_> =
-            chosen.iter().map(|chosen| chosen.as_ref().map(|chosen| chosen.name.clone())).collect();
-        let inventor = Inventor { outline, kinds, real_names: &real_names };
-        invent_the_rest(&inventor, &mut chosen, data, read);
-
-        let of_type = |index: usize| {
-            let sample = sampler.best.remove(&index).or_else(|| {
-                let mut made = Invention::named("my-name".into());
-                let value =
-                    inventor.value(&Syntax::Named(index), &mut made).filter(|_| !made.is_validated)?;
-                Sampler::new(outline).sample(&Syntax::Named(index), &value)
-            });
-            Some((index, sample?.html(0, 0)))
+        let (outline, game) = (&subject.outline, &subject.game);
+        let mut examples = Self { outline, kinds, root: game.root, all: Vec::new(), copying: None };
+        let mut taken = BTreeSet::new();
+        let mut free_name = |name: &str| {
+            let wanted = format!("my-{}", lower_case_words(name, '-'));
+            let mut names =
+                [wanted.clone()].into_iter().chain((2..).map(|number| format!("{wanted}-{number}")));
+            names.find(|name| !directory.is_taken(name) && taken.insert(name.clone())).unwrap_or(wanted)
         };
-        Self {
-            kinds: (0..kinds.len()).map(|kind| script(kind, kinds, &chosen, root)).collect(),
-            types: (0..outline.types().len()).filter_map(of_type).collect(),
+
+        // A prototype of a base mod is there for every reader.
+        let model = |kind: usize| {
+            let all = directory.by_kind[kind].iter().map(|(name, _)| *name).zip(&sampled.prototypes[kind]);
+            let rank =
+                |(name, sample): &(&str, &Sample)| (!game.is_from_base(kind, name), sample.awkwardness());
+            all.filter(|(_, sample)| sample.is_writable()).min_by_key(rank)
+        };
+        let models: Vec<_> = (0..kinds.len()).map(model).collect();
+        let real_names: Vec<_> = models.iter().map(|model| model.map(|(name, _)| name)).collect();
+        let new_names: Vec<_> = kinds.iter().map(|kind| free_name(kind.name())).collect();
+        let inventor = Inventor {
+            outline,
+            kinds,
+            directory,
+            real_names: &real_names,
+            new_names: &new_names,
+            real: &sampled.types,
+        };
+
+        for (kind, model) in models.iter().enumerate() {
+            let copy = model.map(|(name, sample)| examples.copy_of(kind, name, sample, &new_names[kind]));
+            examples.all.push(copy.or_else(|| inventor.example(kind)));
         }
+        let routes = with_types.then(|| Routes::new(outline, kinds));
+        for (index, named) in outline.types().iter().enumerate() {
+            let route = routes.as_ref().and_then(|routes| routes.to(index));
+            examples.all.push(route.and_then(|route| inventor.host(&route, index, free_name(&named.name))));
+        }
+        let base_models = models.iter().enumerate().filter_map(|(kind, model)| Some((kind, (*model)?)));
+        let mut base_models: Vec<_> =
+            base_models.filter(|(kind, (name, _))| game.is_from_base(*kind, name)).collect();
+        base_models.sort_by_key(|(kind, _)| std::cmp::Reverse(directory.by_kind[*kind].len()));
+        let copy_name = free_name("copy");
+        let copying =
+            base_models.into_iter().find_map(|(kind, model)| examples.changed_copy(kind, model, &copy_name));
+        let (copy, script) = copying.unzip();
+        examples.all.push(copy);
+
+        let is_new =
+            |example: &Example| directory.by_kind[example.kind].iter().all(|(name, _)| *name != example.name);
+        examples.all.iter_mut().for_each(|example| _ = example.take_if(|example| !is_new(example)));
+        let mut trial = Trial { kinds, data: data.clone(), check: subject.check };
+        trial.sift(&mut examples.all);
+        // A copy may be refused for its new name, where a prototype that is made up is not.
+        let refused: Vec<_> =
+            (0..kinds.len()).filter(|&kind| examples.all[kind].is_none() && models[kind].is_some()).collect();
+        if !refused.is_empty() {
+            refused.into_iter().for_each(|kind| examples.all[kind] = inventor.example(kind).filter(is_new));
+            trial.sift(&mut examples.all[..kinds.len()]);
+        }
+        examples.copying = script.filter(|_| examples.all.last().is_some_and(Option::is_some));
+        examples
+    }
+
+    fn copy_of(&self, kind: usize, old: &str, sample: &Sample, new: &str) -> Example {
+        let keys = name_keys(self.outline, &self.kinds[kind]);
+        Example {
+            kind,
+            name: new.into(),
+            sample: sample.renamed(old, new, &|key| keys.contains(&key)),
+            needs: [].into(),
+        }
+    }
+
+    /// A copy with one added to a number that has a default, and the script that makes it.
+    fn changed_copy(
+        &self,
+        kind: usize,
+        (old, sample): (&str, &Sample),
+        new: &str,
+    ) -> Option<(Example, String)> {
+        let outline = &self.kinds[kind];
+        let Syntax::Table(table) = self.outline.resolve(outline.prototype) else { return None };
+        let Value::Map(mut fields) = sample.to_value() else { return None };
+        let has_other_name = fields.get("name").is_some_and(|name| name.as_str() != Some(old));
+        let (entry, default) = table.entries.iter().find_map(|entry| {
+            // A script must know the one key and the one spelling under which it finds the number.
+            let is_plain = entry.names.aliases.is_empty() && !entry.names.ignores_case && !table.by_position;
+            let is_number = matches!(entry.syntax, Syntax::Integer { .. } | Syntax::Float { .. });
+            Some((entry, entry.default_value().filter(|_| is_plain && is_number && !has_other_name)?))
+        })?;
+        let now = fields.remove(entry.names.written).unwrap_or_else(|| default.clone());
+        let next =
+            now.as_int().map(|now| Value::Int(now + 1)).or(now.as_float().map(|now| (now + 1.0).into()))?;
+        fields.insert(entry.names.written.into(), next);
+        let changed = Sampler::new(self.outline, None).sample(outline.prototype, &fields.into());
+
+        let field = format!("copy{}", index(entry.names.written));
+        let keys = name_keys(self.outline, outline);
+        let script = format!(
+            "local copy = table.deepcopy({})\n{}{field} = ({field} or {}) + 1\n{} = copy",
+            place(self.root, outline, old),
+            keys.iter().map(|key| format!("copy{} = {}\n", index(key), quoted(new))).collect::<String>(),
+            literal(&default),
+            place(self.root, outline, new),
+        );
+        // Only the kinds that stand directly in the root may carry a `name` that their type lacks.
+        (outline.path.len() == 1).then(|| (self.copy_of(kind, old, &changed, new), script))
+    }
+
+    pub(crate) fn of_kind(&self, kind: usize, style: Style) -> Option<String> {
+        Some(self.script(&with_needs(&self.all, kind)?, style))
+    }
+
+    pub(crate) fn of_type(&self, index: usize) -> Option<String> {
+        Some(self.script(&with_needs(&self.all, self.kinds.len() + index)?, Style::Html))
+    }
+
+    pub(crate) fn copying(&self) -> Option<&str> {
+        self.copying.as_deref()
+    }
+
+    /// The example that suits a first mod best, named by `name` after its kind. It needs no other.
+    pub(crate) fn simplest(&self, counts: &Directory<'_>, name: impl Fn(&str) -> String) -> Option<Example> {
+        let alone = self.all[..self.kinds.len()].iter().flatten().filter(|example| example.needs.is_empty());
+        let rank = |example: &&Example| {
+            (
+                example.sample.len() > 3 * 96,
+                std::cmp::Reverse(counts.by_kind[example.kind].len()),
+                example.sample.len(),
+            )
+        };
+        let best = alone.filter(|example| example.name.starts_with("my-")).min_by_key(rank)?;
+        let new = name(&lower_case_words(self.kinds[best.kind].name(), '-'));
+        Some(self.copy_of(best.kind, &best.name, &best.sample, &new))
+    }
+
+    pub(crate) fn script(&self, examples: &[&Example], style: Style) -> String {
+        let mut statements = Vec::new();
+        for Example { kind, name, sample, .. } in examples {
+            if let Some((variable, value)) = sample.find_variable() {
+                let start = format!("local {variable} = ");
+                statements.push(style.plain(&start) + &value.text(style, start.len()));
+            }
+            let (mut table, mut preparation) = (tables_on_the_way(self.root).1, String::new());
+            let path = &self.kinds[*kind].path;
+            for entry in path {
+                table += &index(entry.names.written);
+                // The loader makes only the tables of kinds that stand directly in the root.
+                preparation.extend((path.len() > 1).then(|| format!("{table} = {table} or {{}}\n")));
+            }
+            let start = format!("{table}{} = ", index(name));
+            statements.push(style.plain(&(preparation + &start)) + &sample.text(style, start.len()));
+        }
+        statements.join("\n\n")
     }
 }
 
-fn table_of<'a>(
-    kind: &KindOutline<'_>,
-    data: &'a mut Value,
-) -> Option<&'a mut BTreeMap<anno_core::value::Key, Value>> {
-    let Value::Map(root) = data else { return None };
-    kind.path.iter().try_fold(root, |table, entry| {
-        match table.entry(entry.names.written.into()).or_insert_with(|| BTreeMap::new().into()) {
-            Value::Map(inner) => Some(inner),
-            _ => None,
-        }
-    })
-}
-
-fn real(kind: &KindOutline<'_>, data: &mut Value, sampler: &mut Sampler<'_>) -> Option<Chosen> {
-    let prototypes = table_of(kind, data)?;
-    let candidates = prototypes.iter().step_by(prototypes.len() / CANDIDATES + 1);
-    let samples = candidates.filter_map(|(name, value)| Some((name, sampler.sample(kind.prototype, value)?)));
-    let (name, sample) = samples.min_by_key(|(_, sample)| sample.awkwardness())?;
-    Some(Chosen { name: name.as_str().into(), sample, needs: BTreeSet::new() })
-}
-
-/// Makes up a prototype for each kind that has none, and keeps those that the game's reader takes.
-fn invent_the_rest(inventor: &Inventor<'_>, chosen: &mut [Option<Chosen>], mut data: Value, read: Read<'_>) {
-    let mut invented = Vec::new();
-    for (kind, place) in inventor.kinds.iter().zip(chosen).filter(|(_, place)| place.is_none()) {
-        let mut made = Invention::named(invented_name(kind));
-        if let Some(value) = inventor.value(kind.prototype, &mut made)
-            && let Some(sample) = Sampler::new(inventor.outline).sample(kind.prototype, &value)
-            && let Some(prototypes) = table_of(kind, &mut data)
-        {
-            prototypes.insert(made.name.as_str().into(), value);
-            *place = Some(Chosen { name: made.name, sample, needs: made.needs });
-            invented.push((kind, place));
-        }
-    }
-    let Some(report) = (!invented.is_empty()).then(|| read(&data)).flatten() else { return };
-    for (kind, place) in invented {
-        place.take_if(|Chosen { name, .. }| {
-            let path =
-                kind.path.iter().map(|entry| entry.names.written).chain([name.as_str()]).map(Segment::Name);
-            report
-                .problems()
-                .iter()
-                .any(|problem| problem.path().segments().zip(path.clone()).all(|(a, b)| a == b))
-        });
+impl Inventor<'_> {
+    /// A made-up prototype of a kind.
+    fn example(&self, kind: usize) -> Option<Example> {
+        let (mut made, syntax) = (Invention::named(self.new_names[kind].clone()), self.kinds[kind].prototype);
+        let sample = Sampler::new(self.outline, None).sample(syntax, &self.value(syntax, &mut made)?);
+        sample.is_writable().then_some(Example { kind, name: made.name, sample, needs: made.needs })
     }
 }
 
-/// A kind's example, and then those that it needs.
-fn script(first: usize, kinds: &[KindOutline<'_>], chosen: &[Option<Chosen>], root: &str) -> Option<String> {
-    let (mut order, mut statements) = (vec![first], Vec::new());
-    while let Some(&next) = order.get(statements.len()) {
-        let (Chosen { name, sample, needs }, path) = (chosen[next].as_ref()?, &kinds[next].path);
-        let (mut place, mut preparation) = (tables_on_the_way(root).1, String::new());
-        for entry in path {
-            place += &index(entry.names.written);
-            // The loader makes only the tables of kinds that stand directly in the root.
-            preparation.extend((path.len() > 1).then(|| format!("{place} = {place} or {{}}\n")));
-        }
-        let start = format!("{place}{} = ", index(name));
-        statements.push(escaped(&(preparation + &start)) + &sample.html(0, start.len()));
-        order.extend(needs.iter().filter(|need| !order.contains(need)).collect::<Vec<_>>());
-    }
-    Some(statements.join("\n\n"))
-}
+/// The best value of each named type in the game's data.
+pub(crate) type RealValues = HashMap<usize, Sample>;

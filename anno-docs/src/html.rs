@@ -4,6 +4,11 @@ pub(crate) fn escaped(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
 
+/// A string for JSON or for a script. It has no `<`, which could end the script's element.
+pub(crate) fn json_string(text: &str) -> String {
+    anno_json::to_string(&text.to_owned()).expect("any string can be written").replace('<', "\\u003c")
+}
+
 /// A part of an id, which needs no escaping in an attribute or a URL.
 pub(crate) fn anchor(name: &str) -> String {
     let spell = |byte: u8| match byte {
@@ -37,4 +42,20 @@ pub(crate) fn remarks(sentences: &[String]) -> String {
     } else {
         format!("<p class=\"remarks\">{}</p>", escaped(&sentences.join(" ")))
     }
+}
+
+/// A whole file that can be pasted as it stands. `code` is HTML.
+pub(crate) fn example(id: &str, file: &str, code: &str) -> String {
+    let file = escaped(file);
+    format!(
+        "<figure><figcaption>{file}</figcaption><pre class=\"example\" id=\"{id}:example\"><code>{code}</code></pre></figure>\n"
+    )
+}
+
+/// A page. A browser shows one at a time.
+pub(crate) fn article(id: &str, title: &str, sort: &str, body: &str) -> String {
+    let title = escaped(title);
+    format!(
+        "<article id=\"{id}\" data-title=\"{title}\"><h1>{title} <small>{sort}</small></h1>\n{body}</article>\n"
+    )
 }

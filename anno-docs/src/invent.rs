@@ -8,6 +8,9 @@ use anno_core::outline::{Entry, KindOutline, Outline, Syntax, Table};
 use anno_core::shape::Range;
 use anno_core::value::Key;
 
+use crate::examples::RealValues;
+use crate::prototypes::Directory;
+
 /// How many optional fields the outermost table shows.
 const OPTIONAL_FIELDS: usize = 3;
 
@@ -17,8 +20,12 @@ const LONGEST_INVENTED: usize = 100;
 pub(crate) struct Inventor<'a> {
     pub(crate) outline: &'a Outline,
     pub(crate) kinds: &'a [KindOutline<'a>],
+    pub(crate) directory: &'a Directory<'a>,
     /// For each kind, the name of a prototype that the game has.
-    pub(crate) real_names: &'a [Option<String>],
+    pub(crate) real_names: &'a [Option<&'a str>],
+    /// For each kind, the name of its example.
+    pub(crate) new_names: &'a [String],
+    pub(crate) real: &'a RealValues,
 }
 
 /// What goes into one made-up value.
@@ -35,13 +42,14 @@ pub(crate) struct Invention {
     tables: usize,
 }
 
-pub(crate) fn invented_name(kind: &KindOutline<'_>) -> String {
-    format!("my-{}", kind.name().replace('_', "-"))
-}
-
 impl Invention {
     pub(crate) fn named(name: String) -> Self {
         Self { name, ..Self::default() }
+    }
+
+    /// From now on, no table gets an optional field.
+    pub(crate) fn keep_short(&mut self) {
+        self.tables += 1;
     }
 }
 
@@ -58,13 +66,13 @@ impl Inventor<'_> {
             Syntax::Text { example, .. } => (*example).into(),
             Syntax::Word(names) => names.written.into(),
             Syntax::Ref(target) => {
-                let mut answering = (0..self.kinds.len()).filter(|&index| self.kinds[index].answers(target));
-                if let Some(name) = answering.clone().find_map(|index| self.real_names[index].as_deref()) {
+                let mut answering = self.directory.family(target).iter().copied();
+                if let Some(name) = answering.clone().find_map(|index| self.real_names[index]) {
                     return Some(name.into());
                 }
                 let index = answering.next()?;
                 made.needs.insert(index);
-                invented_name(&self.kinds[index]).into()
+                self.new_names[index].as_str().into()
             }
             Syntax::Flags(flags) => Value::List(
                 flags
@@ -77,14 +85,17 @@ impl Inventor<'_> {
             Syntax::List { item, len: Some(len), .. } => vec![self.value(item, made)?; *len].into(),
             Syntax::List { item, .. } => Value::List(self.value(item, made).into_iter().collect()),
             Syntax::Map { key, value, .. } => {
-                let key = self.value(key, made).and_then(|key| match key {
-                    Value::String(text) => Some(Key::from(text)),
-                    other => i64::try_from(other.as_int()?).ok().map(Key::from),
-                });
-                Value::Map(key.zip(self.value(value, made)).into_iter().collect())
+                Value::Map(self.key(key, made).zip(self.value(value, made)).into_iter().collect())
             }
             Syntax::Prototypes { .. } => BTreeMap::new().into(),
             Syntax::Table(table) => self.table(table, made)?,
+            // The game's own text may name a file that exists, which one that is made up would not.
+            Syntax::Named(index)
+                if let (Syntax::Text { .. }, Some(real)) =
+                    (&self.outline.types()[*index].syntax, self.real.get(index)) =>
+            {
+                real.to_value()
+            }
             Syntax::Named(index) if !made.inside.contains(index) => {
                 let (types, named) = (self.outline.types(), &self.outline.types()[*index]);
                 made.is_validated |=
@@ -96,6 +107,13 @@ impl Inventor<'_> {
             }
             _ => return syntax.parts().into_iter().find_map(|way| self.value(way, made)),
         })
+    }
+
+    pub(crate) fn key(&self, syntax: &Syntax, made: &mut Invention) -> Option<Key> {
+        match self.value(syntax, made)? {
+            Value::String(text) => Some(text.into()),
+            other => i64::try_from(other.as_int()?).ok().map(Key::from),
+        }
     }
 
     /// A value of a length from `min` to `max`. A set or a map that needs several entries gets none.

@@ -1,17 +1,31 @@
-//! The modder's reference: one HTML file that needs no server and no network.
+//! The modder's reference, which needs no server and no network, and the files of a first mod.
 //!
-//! Games get it from `anno::mods::Loader::reference`, or from the `docs` subcommand. This crate has no
+//! Games get them from `anno::mods::Loader::reference`, or from the subcommands `docs` and `new`. This crate has no
 //! API of its own, and knows nothing of how mods are loaded.
 #![forbid(unsafe_code)]
 
 mod examples;
+mod game;
+mod guide;
+mod hosts;
 mod html;
 mod invent;
 mod markdown;
 mod pages;
+mod phrases;
+mod play;
+mod prototypes;
 mod sample;
+mod sampler;
 mod site;
+mod starter;
+mod trial;
 mod types;
+mod uses;
 
 #[doc(hidden)]
-pub use site::{Game, page};
+pub use game::{ContentFiles, Game, Mod, Setting, Subject};
+#[doc(hidden)]
+pub use site::{PROTOTYPES_FOLDER, Reference, reference};
+#[doc(hidden)]
+pub use starter::first_mod;

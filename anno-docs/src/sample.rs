@@ -1,172 +1,188 @@
-//! A value as a modder would write it: fields in their order, and defaults left out.
+//! A value as a modder would write it, and its text.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use anno_core::Value;
-use anno_core::outline::{Entry, Outline, Syntax, Table};
-use anno_lua::definitions::source::{key, literal, map_key};
+use anno_core::value::Key;
+use anno_lua::definitions::source::{literal, map_key};
 
-use crate::html::escaped;
+use crate::html::{escaped, json_string};
 
 const WIDTH: usize = 96;
 /// An example is best when it is long enough to show something, and still fits beside the fields.
 const BEST_LENGTH: usize = 400;
 
 #[derive(Clone)]
-pub(crate) enum Sample {
+pub(crate) struct Sample {
+    form: Form,
+    /// The length on one line.
+    len: usize,
+}
+
+#[derive(Clone)]
+enum Form {
     Scalar(Value),
-    /// Each entry's `key = `, if it has one, and its value.
-    Table(Vec<(String, Sample)>),
+    /// A prototype's name, and the id of its page.
+    Reference(Value, String),
+    /// Each entry's key, unless it is an item of a list, and its value.
+    Table(Vec<(Option<Key>, Sample)>),
+    /// A local variable's name, and its value.
+    Variable(String, Box<Sample>),
+}
+
+/// What a sample is written as.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Style {
+    Lua,
+    /// Highlighted Lua.
+    Html,
+    /// The same with a link on each reference.
+    Linked,
+    Json,
 }
 
 impl Sample {
-    /// The length on one line.
-    fn len(&self) -> usize {
-        match self {
-            Self::Scalar(value) => literal(value).len(),
-            Self::Table(entries) => {
-                2 + entries.iter().map(|(key, value)| key.len() + value.len() + 2).sum::<usize>()
-            }
+    pub(crate) fn scalar(value: Value) -> Self {
+        Self { len: literal(&value).len(), form: Form::Scalar(value) }
+    }
+
+    pub(crate) fn reference(name: Value, id: String) -> Self {
+        Self { len: literal(&name).len(), form: Form::Reference(name, id) }
+    }
+
+    pub(crate) fn table(entries: Vec<(Option<Key>, Self)>) -> Self {
+        let entry = |(key, value): &(Option<Key>, Self)| {
+            key.as_ref().map_or(0, |key| key.as_str().len() + " = ".len()) + value.len + ", ".len()
+        };
+        Self { len: 2 + entries.iter().map(entry).sum::<usize>(), form: Form::Table(entries) }
+    }
+
+    pub(crate) fn variable(name: String, value: Self) -> Self {
+        Self { len: name.len(), form: Form::Variable(name, value.into()) }
+    }
+
+    /// The entries, if this is a table.
+    pub(crate) fn into_entries(self) -> Vec<(Option<Key>, Self)> {
+        if let Form::Table(entries) = self.form { entries } else { Vec::new() }
+    }
+
+    /// The name and the value of the variable inside, if there is one.
+    pub(crate) fn find_variable(&self) -> Option<(&str, &Self)> {
+        match &self.form {
+            Form::Variable(name, value) => Some((name, value)),
+            Form::Table(entries) => entries.iter().find_map(|(_, value)| value.find_variable()),
+            _ => None,
         }
+    }
+
+    /// The same prototype under another name. `is_name` says which keys hold that.
+    pub(crate) fn renamed(&self, old: &str, new: &str, is_name: &dyn Fn(&str) -> bool) -> Self {
+        let Form::Table(entries) = &self.form else { return self.clone() };
+        let entry = |(key, value): &(Option<Key>, Self)| match (key, &value.form) {
+            (Some(key), Form::Scalar(Value::String(text)) | Form::Reference(Value::String(text), _))
+                if text == old && is_name(key.as_str()) =>
+            {
+                (Some(key.clone()), Self::scalar(new.into()))
+            }
+            _ => (key.clone(), value.clone()),
+        };
+        Self::table(entries.iter().map(entry).collect())
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.len
+    }
+
+    pub(crate) fn fits_a_line(&self) -> bool {
+        self.len <= WIDTH
     }
 
     /// Less is better.
     pub(crate) fn awkwardness(&self) -> usize {
-        let length = self.len();
-        if length <= BEST_LENGTH { BEST_LENGTH - length } else { length }
+        if self.len <= BEST_LENGTH { BEST_LENGTH - self.len } else { self.len }
     }
 
-    /// Highlighted Lua that starts at `column` of a line with this `indent`.
-    pub(crate) fn html(&self, indent: usize, column: usize) -> String {
-        let entries = match self {
-            Self::Scalar(value) => {
-                let class = if value.as_str().is_some() { "string" } else { "constant" };
-                return format!("<span class=\"{class}\">{}</span>", escaped(&literal(value)));
-            }
-            Self::Table(entries) if entries.is_empty() => return "{}".into(),
-            Self::Table(entries) => entries,
-        };
-        if column + self.len() <= WIDTH {
-            let parts: Vec<_> = entries.iter().map(|(key, value)| escaped(key) + &value.html(0, 0)).collect();
-            return format!("{{ {} }}", parts.join(", "));
+    /// Whether a script can write it. Lua has no nil in a table, and no integer beyond 64 bits.
+    pub(crate) fn is_writable(&self) -> bool {
+        match &self.form {
+            Form::Scalar(Value::Null) => false,
+            Form::Scalar(Value::Int(number)) => i64::try_from(*number).is_ok(),
+            Form::Table(entries) => entries.iter().all(|(_, value)| value.is_writable()),
+            _ => true,
         }
-        let inner = indent + 2;
-        let line = |(key, value): &(String, Self)| {
-            format!("{:inner$}{}{},\n", "", escaped(key), value.html(inner, inner + key.len()))
-        };
-        format!("{{\n{}{:indent$}}}", entries.iter().map(line).collect::<String>(), "")
     }
 
-    pub(crate) fn fits_a_line(&self) -> bool {
-        self.len() <= WIDTH
+    /// What the game would be given.
+    pub(crate) fn to_value(&self) -> Value {
+        match &self.form {
+            Form::Scalar(value) | Form::Reference(value, _) => value.clone(),
+            Form::Variable(_, value) => value.to_value(),
+            Form::Table(entries) if entries.first().is_some_and(|(key, _)| key.is_none()) => {
+                Value::List(entries.iter().map(|(_, value)| value.to_value()).collect())
+            }
+            Form::Table(entries) => {
+                let keyed = entries.iter().filter_map(|(key, value)| Some((key.clone()?, value.to_value())));
+                keyed.collect::<BTreeMap<_, _>>().into()
+            }
+        }
+    }
+
+    /// The text, for a place that is `column` characters into a line with no indent.
+    pub(crate) fn text(&self, style: Style, column: usize) -> String {
+        let mut text = String::new();
+        self.write(&mut text, style, 0, column);
+        text
+    }
+
+    fn write(&self, text: &mut String, style: Style, indent: usize, column: usize) {
+        let entries = match &self.form {
+            Form::Reference(name, id) if style == Style::Linked => {
+                return *text += &format!("<a href=\"#{id}\">{}</a>", escaped(&literal(name)));
+            }
+            Form::Scalar(value) | Form::Reference(value, _) => return *text += &style.scalar(value),
+            Form::Variable(name, _) => return *text += name,
+            Form::Table(entries) if entries.is_empty() => return *text += "{}",
+            Form::Table(entries) => entries,
+        };
+        let (open, close) =
+            if style == Style::Json && entries[0].0.is_none() { ('[', ']') } else { ('{', '}') };
+        let is_broken = column + self.len > WIDTH;
+        let gap = |indent: usize| if is_broken { format!("\n{:indent$}", "") } else { " ".into() };
+        text.push(open);
+        for (position, (key, value)) in entries.iter().enumerate() {
+            let key = key.as_ref().map(|key| style.key(key)).unwrap_or_default();
+            *text += &gap(indent + 2);
+            *text += &key;
+            value.write(text, style, indent + 2, if is_broken { indent + 2 + key.len() } else { 0 });
+            text.extend((position + 1 < entries.len() || is_broken && style != Style::Json).then_some(','));
+        }
+        *text += &gap(indent);
+        text.push(close);
     }
 }
 
-/// Makes samples, and keeps the best one of each named type that it meets.
-pub(crate) struct Sampler<'a> {
-    outline: &'a Outline,
-    pub(crate) best: HashMap<usize, Sample>,
-    defaults: HashMap<*const Entry, Option<Value>>,
-}
-
-impl<'a> Sampler<'a> {
-    pub(crate) fn new(outline: &'a Outline) -> Self {
-        Self { outline, best: HashMap::new(), defaults: HashMap::new() }
+impl Style {
+    /// Code that holds no value.
+    pub(crate) fn plain(self, code: &str) -> String {
+        if matches!(self, Self::Html | Self::Linked) { escaped(code) } else { code.into() }
     }
 
-    /// `None` if a script cannot write the value.
-    pub(crate) fn sample(&mut self, syntax: &Syntax, value: &Value) -> Option<Sample> {
-        match (syntax, value) {
-            (_, Value::Null) => None,
-            (_, Value::Int(number)) if i64::try_from(*number).is_err() => None,
-            (Syntax::Named(index), _) => {
-                let sample = self.sample(&self.outline.types()[*index].syntax, value)?;
-                if self.best.get(index).is_none_or(|best| sample.awkwardness() < best.awkwardness()) {
-                    self.best.insert(*index, sample.clone());
-                }
-                Some(sample)
-            }
-            (Syntax::Nullable(_) | Syntax::Bounded { .. } | Syntax::Either(_) | Syntax::Variants(_), _) => {
-                let way = syntax.parts().into_iter().find(|way| self.fits(way, value, &mut Vec::new()));
-                self.sample(way.unwrap_or(&Syntax::Any), value)
-            }
-            (Syntax::Table(table), Value::Map(_)) => self.fields(table, value),
-            (_, Value::List(items)) => {
-                let parts = syntax.parts();
-                let item = |(position, item)| {
-                    let syntax = parts.get(position).or(parts.last()).copied().unwrap_or(&Syntax::Any);
-                    Some((String::new(), self.sample(syntax, item)?))
-                };
-                items.iter().enumerate().map(item).collect::<Option<_>>().map(Sample::Table)
-            }
-            (_, Value::Map(entries)) => {
-                let syntax = syntax.parts().pop().unwrap_or(&Syntax::Any);
-                let entry =
-                    |(name, value)| Some((format!("{} = ", map_key(name)), self.sample(syntax, value)?));
-                entries.iter().map(entry).collect::<Option<_>>().map(Sample::Table)
-            }
-            (Syntax::Float { .. }, _) => {
-                // Past this, a whole number may be one that an `f32` would have to round.
-                let whole = value.as_int().filter(|whole| whole.abs() <= 1 << 24);
-                Some(Sample::Scalar(whole.map_or_else(|| value.clone(), Value::Int)))
-            }
-            _ => Some(Sample::Scalar(value.clone())),
+    fn key(self, key: &Key) -> String {
+        match self {
+            Self::Json => json_string(key.as_str()) + ": ",
+            _ => self.plain(&map_key(key)) + " = ",
         }
     }
 
-    fn fields(&mut self, table: &Table, whole: &Value) -> Option<Sample> {
-        let mut entries = Vec::new();
-        for entry in &table.entries {
-            let Some(value) = whole.get(entry.names.written) else { continue };
-            if self.defaults.entry(entry).or_insert_with(|| entry.default_value()).as_ref() != Some(value) {
-                entries
-                    .push((format!("{} = ", key(entry.names.written)), self.sample(&entry.syntax, value)?));
-            }
-        }
-        if let (Some(rest), Value::Map(given)) = (&table.rest, whole) {
-            let mut others = given.clone();
-            table.entries.iter().for_each(|entry| drop(others.remove(entry.names.written)));
-            if let Sample::Table(others) = self.sample(&rest.syntax, &others.into())? {
-                entries.extend(others);
-            }
-        }
-        Some(Sample::Table(entries))
-    }
-
-    /// Whether `value` could have been written from `syntax`. `inside` guards against a union that holds itself.
-    fn fits(&self, syntax: &Syntax, value: &Value, inside: &mut Vec<usize>) -> bool {
-        match (syntax, value) {
-            (Syntax::Named(index), _) if !inside.contains(index) => {
-                inside.push(*index);
-                self.fits(&self.outline.types()[*index].syntax, value, inside)
-            }
-            (Syntax::Nullable(_) | Syntax::Bounded { .. } | Syntax::Either(_) | Syntax::Variants(_), _) => {
-                syntax.parts().into_iter().any(|way| self.fits(way, value, inside))
-            }
-            (Syntax::Number(number), _) => value.as_int() == Some((*number).into()),
-            (Syntax::Word(names), _) => value.as_str() == Some(names.written),
-            (Syntax::Table(table), Value::Map(given)) if table.by_key => {
-                let found = |entry: &Entry| value.get(entry.names.written);
-                (table.rest.is_some() || table.entries.iter().filter_map(found).count() == given.len())
-                    && table.entries.iter().all(|entry| match found(entry) {
-                        Some(value) => {
-                            *value == Value::Null || self.fits(&entry.syntax, value, &mut Vec::new())
-                        }
-                        None => !entry.is_required,
-                    })
-            }
-            (Syntax::Table(table), Value::List(items)) => !table.by_key && items.len() == table.entries.len(),
-            (Syntax::List { item, .. }, Value::List(items)) => {
-                items.first().is_none_or(|first| self.fits(item, first, &mut Vec::new()))
-            }
-            (Syntax::String | Syntax::Char | Syntax::Text { .. } | Syntax::Ref(_), Value::String(_))
-            | (Syntax::Map { .. } | Syntax::Prototypes { .. }, Value::Map(_))
-            | (Syntax::Flags(_), Value::List(_) | Value::Int(_))
-            | (Syntax::Integer { .. }, Value::Int(_))
-            | (Syntax::Float { .. }, Value::Float(_))
-            | (Syntax::Bool, Value::Bool(_))
-            | (Syntax::Any, _) => true,
-            _ => false,
+    fn scalar(self, value: &Value) -> String {
+        match (self, value) {
+            (Self::Json, Value::String(text)) => json_string(text),
+            (Self::Json, Value::Float(f64::INFINITY)) => "\"Infinity\"".into(),
+            (Self::Json, Value::Float(f64::NEG_INFINITY)) => "\"-Infinity\"".into(),
+            (Self::Json, _) => value.to_string(),
+            (Self::Lua, _) => literal(value),
+            (_, Value::String(_)) => format!("<span class=\"string\">{}</span>", escaped(&literal(value))),
+            _ => format!("<span class=\"constant\">{}</span>", literal(value)),
         }
     }
 }

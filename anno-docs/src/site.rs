@@ -1,113 +1,209 @@
-//! The page as a whole: where each kind and type has its place, and the menu.
+//! The reference as a whole: where each kind and type has its place, and the menu.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
-use anno_core::outline::{KindOutline, Outline, Syntax};
-use anno_core::{Report, Value};
+use anno_core::Value;
+use anno_core::outline::{Inheritance, KindOutline, Outline, PlayOutline, Syntax};
 
 use crate::examples::Examples;
-use crate::html::{self, anchor, escaped};
+use crate::game::{Game, Subject};
+use crate::html::{anchor, escaped, link, section};
+use crate::markdown;
+use crate::prototypes::{Directory, Sampled};
 
-/// What the reference says of a game beside its types.
+/// The folder beside the page that holds [`Reference::scripts`], each named after its position.
+pub const PROTOTYPES_FOLDER: &str = "prototypes";
+
+/// A reference, as text.
 #[derive(Debug)]
-pub struct Game<'a> {
-    /// The game's name.
-    pub name: &'a str,
-    /// The way from the globals to the table of kinds, such as `data.raw`.
-    pub root: &'a str,
-    /// The scripts that run, in order.
-    pub stages: &'a [String],
-    /// The constants, by dotted name.
-    pub defines: &'a BTreeMap<String, Value>,
+pub struct Reference {
+    /// The page.
+    pub page: String,
+    /// For each kind, the script that has its prototypes. There are none if the page holds them itself.
+    pub scripts: Vec<String>,
 }
 
-/// Reads a value as the game's data, and gives what is wrong with it.
-pub(crate) type Read<'a> = &'a dyn Fn(&Value) -> Option<Report>;
-
-/// What every part of the page draws on.
+/// What every part of the reference draws on.
 pub(crate) struct Site<'a> {
     pub(crate) game: &'a Game<'a>,
     pub(crate) outline: &'a Outline,
+    pub(crate) play: &'a PlayOutline,
     pub(crate) kinds: &'a [KindOutline<'a>],
-    pub(crate) examples: Examples,
+    pub(crate) directory: &'a Directory<'a>,
+    pub(crate) sampled: &'a Sampled<'a>,
+    pub(crate) examples: Examples<'a>,
+    /// That of each type that is a table.
+    pub(crate) inheritances: Vec<Option<Inheritance<'a>>>,
+    /// Where each type is documented.
+    pub(crate) homes: Vec<Home>,
+    /// The types by their names in Rust, for links in doc comments.
+    by_name: HashMap<&'static str, usize>,
 }
 
 /// Where a named type is documented.
-pub(crate) enum Home<'a> {
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Home {
+    /// It is the root.
     Overview,
-    Kind(&'a KindOutline<'a>),
+    /// It is the type of this kind's prototypes, and of no earlier kind's.
+    Kind(usize),
     OwnPage,
 }
 
-/// The reference. Its examples come from `data`, or are made up and tried with `read`.
-pub fn page(game: &Game<'_>, outline: &Outline, data: Option<Value>, read: Read<'_>) -> String {
+/// The reference of a game with this `data`. Prototypes that take more than `most_inline` bytes go into scripts.
+pub fn reference(subject: &Subject<'_>, data: Option<Value>, most_inline: usize) -> Reference {
+    with_site(subject, data, true, |site| {
+        let mut scripts: Vec<_> = (0..site.kinds.len()).map(|kind| site.prototype_script(kind)).collect();
+        let is_inline = scripts.iter().map(String::len).sum::<usize>() <= most_inline;
+        let inline = if is_inline { std::mem::take(&mut scripts).concat() } else { String::new() };
+        let page = format!(
+            include_str!("page.html"),
+            game = escaped(site.game.name),
+            style = include_str!("style.css"),
+            script = concat!(include_str!("navigation.js"), include_str!("search.js")),
+            folder = PROTOTYPES_FOLDER,
+            prototypes = inline,
+            navigation = site.navigation(),
+            pages = site.pages(),
+        );
+        Reference { page, scripts }
+    })
+}
+
+/// `with_type_examples` is off for a job that needs only those of the kinds.
+pub(crate) fn with_site<R>(
+    subject: &Subject<'_>,
+    data: Option<Value>,
+    with_type_examples: bool,
+    job: impl FnOnce(&Site<'_>) -> R,
+) -> R {
+    let (outline, data) = (&subject.outline, data.unwrap_or_else(|| BTreeMap::new().into()));
     let kinds = &outline.kinds();
-    let examples = Examples::gather(outline, kinds, game.root, data, read);
-    let site = Site { game, outline, kinds, examples };
-    format!(
-        include_str!("page.html"),
-        game = escaped(game.name),
-        style = include_str!("style.css"),
-        script = include_str!("script.js"),
-        navigation = site.navigation(),
-        pages = site.pages(),
-    )
+    let directory = &Directory::new(kinds, &data);
+    let sampled = &Sampled::new(outline, kinds, directory);
+    let examples = Examples::gather(subject, kinds, (&data, directory, sampled), with_type_examples);
+
+    let mut homes = vec![Home::OwnPage; outline.types().len()];
+    let of_kinds =
+        kinds.iter().enumerate().rev().map(|(position, kind)| (kind.prototype, Home::Kind(position)));
+    for (syntax, home) in [(outline.root(), Home::Overview)].into_iter().chain(of_kinds) {
+        if let Syntax::Named(index) = syntax {
+            homes[*index] = home;
+        }
+    }
+    let types = || outline.types().iter();
+    let inheritances = types().map(|named| match &named.syntax {
+        Syntax::Table(table) => Some(outline.inheritance(table)),
+        _ => None,
+    });
+    job(&Site {
+        game: &subject.game,
+        outline,
+        play: &subject.play,
+        kinds,
+        directory,
+        sampled,
+        examples,
+        inheritances: inheritances.collect(),
+        homes,
+        by_name: types().enumerate().rev().map(|(index, named)| (named.shape.name(), index)).collect(),
+    })
+}
+
+/// The keys that lead to a kind, with dots between.
+pub(crate) fn kind_title(kind: &KindOutline<'_>) -> String {
+    let keys: Vec<_> = kind.path.iter().map(|entry| entry.names.written).collect();
+    if keys.is_empty() { kind.name().into() } else { keys.join(".") }
 }
 
 impl Site<'_> {
-    pub(crate) fn kind_title(&self, kind: &KindOutline<'_>) -> String {
-        let keys: Vec<_> = kind.path.iter().map(|entry| entry.names.written).collect();
-        if keys.is_empty() { kind.name().into() } else { keys.join(".") }
+    pub(crate) fn kind_id(&self, kind: usize) -> String {
+        format!("kind.{}", anchor(&kind_title(&self.kinds[kind])))
     }
 
-    pub(crate) fn kind_id(&self, kind: &KindOutline<'_>) -> String {
-        format!("kind.{}", anchor(&self.kind_title(kind)))
+    pub(crate) fn kind_link(&self, kind: usize) -> String {
+        link(&self.kind_id(kind), &kind_title(&self.kinds[kind]))
     }
 
-    pub(crate) fn kind_link(&self, kind: &KindOutline<'_>) -> String {
-        html::link(&self.kind_id(kind), &self.kind_title(kind))
-    }
-
-    /// The root's type is documented in the overview, and a prototype's type with its first kind.
-    pub(crate) fn home_of(&self, index: usize) -> Home<'_> {
-        let is_it = |syntax: &Syntax| matches!(syntax, Syntax::Named(named) if *named == index);
-        match self.kinds.iter().find(|kind| is_it(kind.prototype)) {
-            Some(kind) => Home::Kind(kind),
-            None if is_it(self.outline.root()) => Home::Overview,
-            None => Home::OwnPage,
+    pub(crate) fn type_id(&self, index: usize) -> String {
+        match self.homes[index] {
+            Home::Kind(kind) => self.kind_id(kind),
+            Home::Overview => "overview".into(),
+            Home::OwnPage => anchor(&self.outline.types()[index].name),
         }
     }
 
     pub(crate) fn type_link(&self, index: usize) -> String {
-        let name = &self.outline.types()[index].name;
-        match self.home_of(index) {
+        match self.homes[index] {
             Home::Kind(kind) => self.kind_link(kind),
-            Home::Overview => html::link("overview", self.game.root),
-            Home::OwnPage => html::link(&anchor(name), name),
+            Home::Overview => link("overview", self.game.root),
+            Home::OwnPage => link(&self.type_id(index), &self.outline.types()[index].name),
         }
+    }
+
+    /// A link to the list of the kinds that a reference to this type may land in.
+    pub(crate) fn family_link(&self, index: usize) -> String {
+        link(&format!("{}:family", self.type_id(index)), &self.outline.types()[index].name)
+    }
+
+    pub(crate) fn prose(&self, docs: &str) -> String {
+        markdown::prose(docs, &|destination| self.page_named(destination))
+    }
+
+    pub(crate) fn summary(&self, docs: &str) -> String {
+        markdown::summary(docs, &|destination| self.page_named(destination))
+    }
+
+    /// The type or the field that a link names, as in `crate::Item`, `Item::weight` or `prototype:Item`.
+    fn page_named(&self, destination: &str) -> Option<String> {
+        let parts: Vec<_> =
+            destination.trim_matches('`').split(':').filter(|part| !part.is_empty()).collect();
+        let (position, &index) =
+            (0..parts.len()).rev().find_map(|at| Some((at, self.by_name.get(parts[at])?)))?;
+        let own = self.inheritances[index]
+            .iter()
+            .flat_map(|it| &it.own)
+            .filter(|_| self.homes[index] != Home::Overview);
+        let field = own.map(|entry| entry.names.written).find(|key| Some(key) == parts.get(position + 1));
+        Some(self.type_id(index) + &field.map(|key| format!(".{}", anchor(key))).unwrap_or_default())
     }
 
     /// The types that have a page to themselves, by name.
     pub(crate) fn own_pages(&self) -> Vec<usize> {
-        let mut indices: Vec<_> = (0..self.outline.types().len())
-            .filter(|&index| matches!(self.home_of(index), Home::OwnPage))
-            .collect();
-        indices.sort_by_key(|&index| self.outline.types()[index].name.to_lowercase());
+        let mut indices: Vec<_> =
+            (0..self.homes.len()).filter(|&index| self.homes[index] == Home::OwnPage).collect();
+        indices.sort_by_cached_key(|&index| self.outline.types()[index].name.to_lowercase());
         indices
     }
 
     fn navigation(&self) -> String {
-        let mut kinds: Vec<_> = self.kinds.iter().collect();
-        kinds.sort_by_key(|kind| self.kind_title(kind));
-        let kinds: String = kinds.iter().map(|kind| self.kind_link(kind)).collect();
-        let types: String = self.own_pages().into_iter().map(|index| self.type_link(index)).collect();
-        let defines =
-            if self.game.defines.is_empty() { String::new() } else { html::link("defines", "defines") };
+        let mut kinds: Vec<_> = (0..self.kinds.len()).collect();
+        kinds.sort_by_cached_key(|&kind| kind_title(&self.kinds[kind]));
+        let links = |pages: &[(bool, &str, &str)]| -> String {
+            pages.iter().filter(|(is_there, ..)| *is_there).map(|(_, id, title)| link(id, title)).collect()
+        };
+        let is_played = self.play.has_control_scripts();
         [
-            html::link("overview", "Overview"),
-            defines,
-            html::section("Kinds", &kinds),
-            html::section("Types", &types),
+            links(&[
+                (true, "overview", "Overview"),
+                (true, "guide", "Writing a mod"),
+                (self.game.settings.is_some(), "settings", "Settings"),
+                (!self.game.defines.is_empty(), "defines", "defines"),
+            ]),
+            section(
+                "During play",
+                &links(&[
+                    (is_played, "script", "Control scripts"),
+                    (is_played, "events", "Events"),
+                    (is_played, "game", "game"),
+                    (self.play.components.is_some(), "world", "world"),
+                ]),
+            ),
+            section("Kinds", &kinds.into_iter().map(|kind| self.kind_link(kind)).collect::<String>()),
+            section(
+                "Types",
+                &self.own_pages().into_iter().map(|index| self.type_link(index)).collect::<String>(),
+            ),
         ]
         .concat()
     }

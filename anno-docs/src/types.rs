@@ -1,19 +1,26 @@
 //! How a type is written: its fields, its variants, or a phrase.
 
-use anno_core::outline::{Entry, Syntax, Table};
-use anno_core::shape::Variant;
+use std::collections::BTreeSet;
+
+use anno_core::Value;
+use anno_core::outline::{Entry, NamedType, Syntax, Table};
+use anno_core::shape::{Kind, Tagging, Variant};
 use anno_core::words::{clip, count};
 use anno_lua::definitions::source::{literal, quoted};
 
 use crate::html::{anchor, boxed, code, escaped, link, remarks, section};
-use crate::markdown::prose;
-use crate::sample::Sampler;
+use crate::sample::Style;
+use crate::sampler::Sampler;
 use crate::site::Site;
 
 /// A table with more fields than this starts with an index of them.
 const INDEXED_FROM: usize = 10;
+/// A parent with no more fields than this shows them without being asked.
+const OPEN_UP_TO: usize = 8;
 
 const OMITTED: &str = "<span class=\"badge omitted\">not in checksum</span>";
+pub(crate) const REQUIRED: &str = "<span class=\"badge required\">required</span>";
+pub(crate) const OPTIONAL: &str = "<span class=\"badge\">optional</span>";
 
 /// Where some fields stand: the start of their ids, and of their names in a search.
 pub(crate) struct Owner {
@@ -22,7 +29,7 @@ pub(crate) struct Owner {
 }
 
 impl Owner {
-    fn inner(&self, name: &str) -> Self {
+    pub(crate) fn inner(&self, name: &str) -> Self {
         Self { id: format!("{}.{}", self.id, anchor(name)), title: format!("{}.{name}", self.title) }
     }
 
@@ -30,45 +37,56 @@ impl Owner {
     pub(crate) fn open(&self, class: &str) -> String {
         format!("<div class=\"{class}\" id=\"{}\" data-title=\"{}\">", self.id, escaped(&self.title))
     }
+
+    /// A field or a parameter. All but `name` are HTML.
+    pub(crate) fn row(&self, name: &str, ty: &str, badges: &str, details: &str) -> String {
+        format!(
+            "{}<h3>{}<span class=\"type\">{ty}</span><span class=\"badges\">{badges}</span></h3>{details}</div>\n",
+            self.open("field"),
+            link(&self.id, name),
+        )
+    }
 }
 
 impl Site<'_> {
-    pub(crate) fn body(&self, owner: &Owner, syntax: &Syntax) -> String {
-        match syntax {
-            Syntax::Table(table) => {
-                let fields = self.table(owner, table);
-                section(
-                    "Fields",
-                    if fields.is_empty() { "<p>None: write <code>{}</code>.</p>" } else { &fields },
-                )
-            }
-            Syntax::Variants(variants) => section(
-                "One of",
-                &variants
-                    .iter()
-                    .map(|(variant, syntax)| self.variant(owner, variant, syntax))
-                    .collect::<String>(),
-            ),
-            _ => section(
-                "Written as",
-                &format!(
-                    "<p class=\"type\">{}</p>{}",
-                    self.phrase(syntax),
-                    self.remarks(syntax, syntax.remarks(None))
-                ),
-            ),
-        }
+    pub(crate) fn named_body(&self, owner: &Owner, named: &NamedType) -> String {
+        let is_untagged = matches!(named.shape.kind(), Kind::Enum(it) if it.tagging() == Tagging::Untagged);
+        let Syntax::Variants(variants) = &named.syntax else { return self.body(owner, &named.syntax) };
+        let variant = |(number, (variant, syntax)): (usize, &(&Variant, Syntax))| {
+            self.variant(owner, variant, syntax, is_untagged.then_some(number))
+        };
+        let advice = Vec::from_iter(
+            is_untagged.then(|| "Write it in any one of these forms, with no key around it.".into()),
+        );
+        section("One of", &(remarks(&advice) + &(1..).zip(variants).map(variant).collect::<String>()))
     }
 
-    fn variant(&self, owner: &Owner, variant: &Variant, syntax: &Syntax) -> String {
-        let owner = owner.inner(variant.name());
-        let (name, ty, rest) = match syntax {
-            Syntax::Word(names) => (quoted(names.written), String::new(), remarks(&syntax.remarks(None))),
-            Syntax::Number(number) => (number.to_string(), escaped(variant.name()), String::new()),
-            Syntax::Table(table) => (variant.name().into(), "table".into(), self.table(&owner, table)),
-            _ => (variant.name().into(), self.phrase(syntax), self.remarks(syntax, syntax.remarks(None))),
+    pub(crate) fn body(&self, owner: &Owner, syntax: &Syntax) -> String {
+        let Syntax::Table(table) = syntax else {
+            let details = self.remarks(syntax, syntax.remarks(None));
+            return section("Written as", &format!("<p class=\"type\">{}</p>{details}", self.phrase(syntax)));
         };
-        let (open, name, docs) = (owner.open("variant"), link(&owner.id, &name), prose(variant.docs()));
+        let fields = self.table(owner, table);
+        section("Fields", if fields.is_empty() { "<p>None: write <code>{}</code>.</p>" } else { &fields })
+    }
+
+    /// An untagged variant has a `form` number for its heading, since a script never writes its name.
+    fn variant(&self, owner: &Owner, variant: &Variant, syntax: &Syntax, form: Option<usize>) -> String {
+        let owner = owner.inner(variant.name());
+        let heading = |name: &str| link(&owner.id, name);
+        let named = || match form {
+            Some(number) => format!("<a class=\"form\" href=\"#{}\">Form {number}</a>", owner.id),
+            None => heading(variant.name()),
+        };
+        let (name, ty, rest) = match syntax {
+            Syntax::Word(names) => {
+                (heading(&quoted(names.written)), String::new(), remarks(&syntax.remarks(None)))
+            }
+            Syntax::Number(number) => (heading(&number.to_string()), escaped(variant.name()), String::new()),
+            Syntax::Table(table) => (named(), "table".into(), self.table(&owner, table)),
+            _ => (named(), self.phrase(syntax), self.remarks(syntax, syntax.remarks(None))),
+        };
+        let (open, docs) = (owner.open("variant"), self.prose(variant.docs()));
         format!("{open}<h3>{name}<span class=\"type\">{ty}</span></h3>{docs}{rest}</div>\n")
     }
 
@@ -81,62 +99,82 @@ impl Site<'_> {
         }
         notes.extend(table.allows_unknown.then(|| "Other keys are allowed and ignored.".into()));
         notes.extend(table.remarks());
-        let key = |position: usize, entry: &Entry| {
+        let inheritance = self.outline.inheritance(table);
+        let key = |(position, &entry): (usize, &&'_ Entry)| {
             if table.by_key { entry.names.written.into() } else { format!("[{}]", position + 1) }
         };
-        let mut entries: Vec<_> =
-            table.entries.iter().enumerate().map(|(position, entry)| (key(position, entry), entry)).collect();
-        if !table.by_position {
-            entries.sort_by_key(|(_, entry)| entry.parent);
-        }
+        let keys: Vec<String> = inheritance.own.iter().enumerate().map(key).collect();
 
         let mut html = remarks(&notes);
-        if entries.len() > INDEXED_FROM {
-            let mut keys: Vec<_> = entries.iter().map(|(key, _)| key).collect();
-            keys.sort();
-            let links: String = keys.iter().map(|key| link(&owner.inner(key).id, key)).collect();
+        if keys.len() > INDEXED_FROM {
+            let links: String =
+                BTreeSet::from_iter(&keys).iter().map(|key| link(&owner.inner(key).id, key)).collect();
             html += &boxed("index", &links);
         }
-        for group in entries.chunk_by(|(_, a), (_, b)| a.parent == b.parent) {
-            let from = |parent| format!("<h4>From {}</h4>", self.type_link(parent));
-            html.extend(group[0].1.parent.map(from));
-            let fields: String =
-                group.iter().map(|(key, entry)| self.field(&owner.inner(key), key, entry)).collect();
-            html += &boxed("fields", &fields);
+        let fields =
+            keys.iter().zip(&inheritance.own).map(|(key, entry)| self.field(&owner.inner(key), key, entry));
+        html += &boxed("fields", &fields.chain([self.rest(owner, table)]).collect::<String>());
+        let mut shown = inheritance.own.iter().map(|entry| entry.names.written).collect();
+        html + &self.inherited(owner, &inheritance.bases, &mut shown)
+    }
+
+    /// A link to each ancestor that gives fields. `navigation.js` copies those fields here when the page is shown.
+    fn inherited(&self, owner: &Owner, bases: &[usize], shown: &mut BTreeSet<&'static str>) -> String {
+        let mut html = String::new();
+        for &base in bases {
+            let Some(inheritance) = &self.inheritances[base] else { continue };
+            let given: Vec<_> =
+                inheritance.own.iter().filter(|entry| shown.insert(entry.names.written)).collect();
+            let required =
+                given.iter().filter(|entry| entry.is_required).map(|entry| code(entry.names.written));
+            let required = required.collect::<Vec<_>>().join(", ");
+            if !given.is_empty() {
+                html += &format!(
+                    "<details data-owner=\"{}\" data-from=\"{}\"{}><summary>{} from {}{}</summary></details>\n",
+                    owner.id,
+                    self.type_id(base),
+                    if given.len() <= OPEN_UP_TO { " open" } else { "" },
+                    count(given.len(), "field"),
+                    self.type_link(base),
+                    if required.is_empty() {
+                        required
+                    } else {
+                        format!("<span class=\"needed\">required: {required}</span>")
+                    },
+                );
+            }
+            html += &self.inherited(owner, &inheritance.bases, shown);
         }
-        html + &boxed("fields", &self.rest(owner, table))
+        html
     }
 
     /// The entry for the keys that are the modder's to choose, if the table has a `rest` map.
-    pub(super) fn rest(&self, owner: &Owner, table: &Table) -> String {
+    pub(crate) fn rest(&self, owner: &Owner, table: &Table) -> String {
         let Some(rest) = &table.rest else { return String::new() };
         let Syntax::Map { key, value, .. } = rest.syntax.unbounded() else { return String::new() };
         // No field can have this id, since `anchor` escapes a colon.
         let owner = Owner { id: format!("{}:rest", owner.id), title: format!("{}.*", owner.title) };
-        let omitted = if rest.is_omitted() { OMITTED } else { "" };
-        format!(
-            "{}<h3>{}<span class=\"type\">from {} to {}</span><span class=\"badges\">{omitted}</span></h3>{}{}</div>\n",
-            owner.open("field"),
-            link(&owner.id, "any other key"),
-            self.phrase(key),
-            self.phrase(value),
-            prose(rest.docs()),
-            remarks(&rest.remarks(None)),
+        owner.row(
+            "any other key",
+            &format!("from {} to {}", self.phrase(key), self.phrase(value)),
+            if rest.is_omitted() { OMITTED } else { "" },
+            &(self.prose(rest.docs()) + &remarks(&rest.remarks(None))),
         )
+    }
+
+    pub(crate) fn default_badge(&self, syntax: &Syntax, default: &Value) -> String {
+        let sample =
+            Some(Sampler::new(self.outline, None).sample(syntax, default)).filter(|it| it.fits_a_line());
+        let shown =
+            sample.map_or_else(|| escaped(&clip(&literal(default), 400)), |it| it.text(Style::Html, 0));
+        format!("<span class=\"badge\">default <code>{shown}</code></span>")
     }
 
     pub(crate) fn field(&self, owner: &Owner, key: &str, entry: &Entry) -> String {
         let presence = match entry.default_value() {
-            _ if entry.is_required => "<span class=\"badge required\">required</span>".into(),
-            None => "<span class=\"badge\">optional</span>".into(),
-            Some(default) => {
-                let sample = Sampler::new(self.outline)
-                    .sample(&entry.syntax, &default)
-                    .filter(|sample| sample.fits_a_line());
-                let shown = sample
-                    .map_or_else(|| escaped(&clip(&literal(&default), 400)), |sample| sample.html(0, 0));
-                format!("<span class=\"badge\">default <code>{shown}</code></span>")
-            }
+            _ if entry.is_required => REQUIRED.into(),
+            None => OPTIONAL.into(),
+            Some(default) => self.default_badge(&entry.syntax, &default),
         };
         let omitted = if entry.is_omitted() { OMITTED } else { "" };
         let (ty, details) = match &entry.syntax {
@@ -145,89 +183,6 @@ impl Site<'_> {
             }
             other => (self.phrase(other), self.remarks(other, entry.remarks(None))),
         };
-        format!(
-            "{}<h3>{}<span class=\"type\">{ty}</span><span class=\"badges\">{omitted}{presence}</span></h3>{}{details}</div>\n",
-            owner.open(if entry.parent.is_some() { "field inherited" } else { "field" }),
-            link(&owner.id, key),
-            prose(entry.docs()),
-        )
-    }
-
-    /// Adds what the modder would otherwise have to follow a link for: a unit's spelling, or a few choices.
-    fn remarks(&self, syntax: &Syntax, mut sentences: Vec<String>) -> String {
-        match self.outline.resolve(syntax) {
-            text @ Syntax::Text { .. } if !std::ptr::eq(text, syntax) => {
-                sentences.splice(..0, text.remarks(None)).for_each(drop)
-            }
-            Syntax::Variants(variants) if (1..=8).contains(&variants.len()) => {
-                let word = |(variant, syntax): &(&Variant, Syntax)| match syntax {
-                    Syntax::Word(_) => Some(quoted(variant.name())),
-                    Syntax::Number(number) => Some(format!("{number} ({})", variant.name())),
-                    _ => None,
-                };
-                let words: Option<Vec<_>> = variants.iter().map(word).collect();
-                sentences
-                    .splice(..0, words.map(|words| format!("One of {}.", words.join(", "))))
-                    .for_each(drop);
-            }
-            _ => {}
-        }
-        remarks(&sentences)
-    }
-
-    /// A type in a few words, with links.
-    pub(crate) fn phrase(&self, syntax: &Syntax) -> String {
-        let grouped = |inner: &Syntax| match inner {
-            Syntax::Either(_) | Syntax::Flags(_) => format!("({})", self.phrase(inner)),
-            _ => self.phrase(inner),
-        };
-        match syntax {
-            Syntax::Bool => "boolean".into(),
-            Syntax::Integer { .. } => "integer".into(),
-            Syntax::Number(number) => code(&number.to_string()),
-            Syntax::Float { .. } | Syntax::Fraction { .. } => "number".into(),
-            Syntax::Digits { .. } | Syntax::Char | Syntax::String | Syntax::Text { .. } => "string".into(),
-            Syntax::Word(names) => code(&quoted(names.written)),
-            Syntax::Ref(target) => {
-                let kinds: Vec<_> = self
-                    .kinds
-                    .iter()
-                    .filter(|kind| kind.answers(target))
-                    .map(|kind| self.kind_link(kind))
-                    .collect();
-                format!("{} name", if kinds.is_empty() { escaped(target.name()) } else { kinds.join(" / ") })
-            }
-            Syntax::Flags(flags) => {
-                let named = flags.flags().filter(|(name, _)| !name.is_empty());
-                let names: Vec<_> =
-                    named.map(|(name, bits)| format!("{} ({bits})", code(&quoted(name)))).collect();
-                format!("list of {}, or their bits as an integer", names.join(", "))
-            }
-            Syntax::Nullable(inner) | Syntax::Bounded { inner, .. } => self.phrase(inner),
-            Syntax::List { item, len: Some(len @ 1..=4), .. } => {
-                format!("{{{}}}", vec![self.phrase(item); *len].join(", "))
-            }
-            Syntax::List { item, len: Some(len), .. } => {
-                format!("list of {}, each {}", count(*len, "item"), grouped(item))
-            }
-            Syntax::List { item, .. } => format!("list of {}", grouped(item)),
-            Syntax::Map { key, value, .. } => format!("table from {} to {}", grouped(key), grouped(value)),
-            Syntax::Prototypes { prototype, .. } => format!("table from name to {}", grouped(prototype)),
-            Syntax::Table(_) => {
-                format!(
-                    "{{{}}}",
-                    syntax.parts().into_iter().map(|part| self.phrase(part)).collect::<Vec<_>>().join(", ")
-                )
-            }
-            Syntax::Either(ways) => match &ways[..] {
-                [list, single] if matches!(list.unbounded(), Syntax::List { .. }) => {
-                    format!("{} or {}", self.phrase(single), self.phrase(list))
-                }
-                [above @ Syntax::Integer { .. }, Syntax::Integer { .. }] => self.phrase(above),
-                _ => ways.iter().map(|way| self.phrase(way)).collect::<Vec<_>>().join(" or "),
-            },
-            Syntax::Named(index) => self.type_link(*index),
-            _ => "any value".into(),
-        }
+        owner.row(key, &ty, &format!("{omitted}{presence}"), &(self.prose(entry.docs()) + &details))
     }
 }

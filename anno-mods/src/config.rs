@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use anno_core::outline::Play;
 use anno_core::words::printable;
 use anno_core::{Options, Value};
 use anno_lua::mlua::{self, Lua};
@@ -57,9 +58,8 @@ pub(crate) struct Config {
     pub(crate) locate_warnings: bool,
     /// Whether this is `check`, which also looks for mistakes that do not show in the data.
     pub(crate) is_checking: bool,
-    /// Whether the game runs control scripts, so that `check` should compile them.
-    #[cfg(all(feature = "runtime", feature = "tools"))]
-    pub(crate) has_control_scripts: bool,
+    /// What control scripts find. Only the tools look at it.
+    pub(crate) play: Play,
 }
 
 impl Default for Config {
@@ -88,8 +88,7 @@ impl Default for Config {
             deny_warnings: false,
             locate_warnings: false,
             is_checking: false,
-            #[cfg(all(feature = "runtime", feature = "tools"))]
-            has_control_scripts: false,
+            play: Play::default(),
         }
     }
 }

@@ -16,6 +16,7 @@
 //! assert!(definitions.contains("---@field weight? number\n"));
 //! ```
 
+mod play;
 #[doc(hidden)]
 pub mod source;
 
@@ -31,6 +32,17 @@ pub fn of(shape: &'static Shape) -> String {
 /// Longer arrays are plain lists.
 const LONGEST_TUPLE: usize = 16;
 
+/// How a script meets a value. One type has other definitions on each side.
+#[derive(Clone, Copy, PartialEq)]
+enum Side {
+    /// The script writes it, in any spelling and without its defaults.
+    Input,
+    /// The script gets a whole copy, in which a reference is a name.
+    Copy,
+    /// The script gets a view, in which a reference leads to its prototype.
+    View,
+}
+
 /// A definition file that the mod loader goes on to extend.
 #[doc(hidden)]
 pub struct Definitions<'a> {
@@ -44,14 +56,17 @@ impl<'a> Definitions<'a> {
         let mut all = Self { outline, kinds: outline.kinds(), text: "---@meta _\n".into() };
         for named in outline.types() {
             let remarks = named.remarks(Some(&all.kinds));
-            all.define(&named.name, &described(named.shape.docs(), &remarks), &named.syntax);
+            all.define(&named.name, &described(named.docs(), &remarks), &named.syntax, Side::Input);
+        }
+        if outline.types().iter().any(|named| matches!(named.syntax, Syntax::Entity)) {
+            all.text += &format!("\n---@class {}\n", play::ENTITY);
         }
         all
     }
 
-    fn define(&mut self, name: &str, docs: &str, syntax: &Syntax) {
+    fn define(&mut self, name: &str, docs: &str, syntax: &Syntax, side: Side) {
         let body = match syntax {
-            Syntax::Table(table) => format!("---@class {name}\n{}", self.fields(name, table)),
+            Syntax::Table(table) => self.class(name, table, side),
             Syntax::Variants(variants) if !variants.is_empty() => {
                 let mut lines = format!("---@alias {name}\n");
                 for (position, (variant, syntax)) in variants.iter().enumerate() {
@@ -59,10 +74,10 @@ impl<'a> Definitions<'a> {
                     let ways = match syntax {
                         Syntax::Word(names) => names.all().map(quoted).collect(),
                         Syntax::Table(_) => {
-                            self.define(&class, &comment(variant.docs()), syntax);
+                            self.define(&class, &comment(variant.docs()), syntax, side);
                             vec![class]
                         }
-                        _ => vec![self.type_of(syntax)],
+                        _ => vec![self.type_on(side, syntax)],
                     };
                     let remarks = if let Syntax::Word(_) = syntax {
                         Vec::new()
@@ -83,24 +98,33 @@ impl<'a> Definitions<'a> {
                 let any_case = |way: &&Syntax| matches!(way, Syntax::Word(names) if names.ignores_case);
                 lines + if syntax.parts().iter().any(any_case) { "---| string\n" } else { "" }
             }
-            _ => format!("---@alias {name} {}\n", self.type_of(syntax)),
+            _ => format!("---@alias {name} {}\n", self.type_on(side, syntax)),
         };
         self.text += &format!("\n{docs}{body}");
     }
 
-    fn fields(&mut self, class: &str, table: &Table) -> String {
-        let (mut lines, mut position) = (String::new(), 0);
-        for entry in &table.entries {
+    /// A class that extends those of its flattened parents, and so does not repeat their fields.
+    fn class(&mut self, class: &str, table: &Table, side: Side) -> String {
+        let inheritance = self.outline.inheritance(table);
+        let bases: Vec<_> = inheritance.bases.iter().map(|&base| self.name_on(side, base)).collect();
+        let colon = if bases.is_empty() { "" } else { ": " };
+        let (mut lines, mut position) = (format!("---@class {class}{colon}{}\n", bases.join(", ")), 0);
+        for entry in inheritance.own {
             let ty = match &entry.syntax {
                 Syntax::Table(inner) if inner.by_key => {
                     let name = format!("{class}.Fields");
-                    self.define(&name, "", &entry.syntax);
+                    self.define(&name, "", &entry.syntax, side);
                     name
                 }
                 // An optional key has a `?`, and for a required one nil would mean that it is missing.
-                Syntax::Nullable(inner) => self.type_of(inner),
-                other => self.type_of(other),
+                Syntax::Nullable(inner) => self.type_on(side, inner),
+                other => self.type_on(side, other),
             };
+            if side != Side::Input {
+                position += 1;
+                lines += &self.field_in_play(entry, table.by_key, position, &ty, side);
+                continue;
+            }
             let mut keys: Vec<_> = entry.names.all().filter(|_| table.by_key).map(key).collect();
             if table.by_position && entry.field.is_some() {
                 position += 1;
@@ -115,16 +139,18 @@ impl<'a> Definitions<'a> {
             table
                 .allowed_keys
                 .iter()
+                .filter(|_| side == Side::Input)
                 .map(|allowed| format!("--- Ignored.\n---@field {}? any\n", key(allowed.written))),
         );
         if let Some(rest) = &table.rest
             && let Syntax::Map { key, value, .. } = rest.syntax.unbounded()
         {
             let docs = described(rest.docs(), &rest.remarks(Some(&self.kinds)));
-            return lines + &format!("{docs}---@field [{}] {}\n", self.type_of(key), self.type_of(value));
+            return lines
+                + &format!("{docs}---@field [{}] {}\n", self.type_of(key), self.type_on(side, value));
         }
         let is_open = table.allows_unknown || table.entries.iter().any(|entry| entry.names.ignores_case);
-        lines + if is_open { "---@field [string] any\n" } else { "" }
+        lines + if is_open && side == Side::Input { "---@field [string] any\n" } else { "" }
     }
 
     fn entry_docs(&self, entry: &Entry, is_needed: bool) -> String {
@@ -135,12 +161,22 @@ impl<'a> Definitions<'a> {
         described(entry.docs(), &remarks)
     }
 
+    /// What a script may write.
     pub fn type_of(&self, syntax: &Syntax) -> String {
+        self.type_on(Side::Input, syntax)
+    }
+
+    fn type_on(&self, side: Side, syntax: &Syntax) -> String {
+        let inside = |inner: &Syntax| self.type_on(side, inner);
         match syntax {
+            Syntax::Ref(target) if side == Side::View => self.followed(target),
+            // Of several spellings, a script is given the first.
+            Syntax::Either(ways) if side != Side::Input && !ways.is_empty() => inside(&ways[0]),
+            Syntax::Entity => play::ENTITY.into(),
             Syntax::Bool => "boolean".into(),
             Syntax::Integer { .. } => "integer".into(),
             Syntax::Number(number) => number.to_string(),
-            Syntax::Bounded { inner, .. } => self.type_of(inner),
+            Syntax::Bounded { inner, .. } => inside(inner),
             Syntax::Float { .. } | Syntax::Fraction { .. } => "number".into(),
             Syntax::Digits { .. } | Syntax::Char | Syntax::String | Syntax::Text { .. } | Syntax::Ref(_) => {
                 "string".into()
@@ -152,27 +188,25 @@ impl<'a> Definitions<'a> {
                 let names = flags.flags().filter(|(name, _)| !name.is_empty()).map(|(name, _)| quoted(name));
                 format!("({})[]|integer", union(names))
             }
-            Syntax::Nullable(inner) => format!("{}|nil", self.type_of(inner)),
-            Syntax::List { item, is_sparse: true, .. } => format!("table<integer, {}>", self.type_of(item)),
-            Syntax::List { item, len: Some(len @ 1..=LONGEST_TUPLE), .. } => {
-                tuple(vec![self.type_of(item); *len])
-            }
-            Syntax::List { item, .. } => list_of(&self.type_of(item)),
+            Syntax::Nullable(inner) => format!("{}|nil", inside(inner)),
+            Syntax::List { item, is_sparse: true, .. } => format!("table<integer, {}>", inside(item)),
+            Syntax::List { item, len: Some(len @ 1..=LONGEST_TUPLE), .. } => tuple(vec![inside(item); *len]),
+            Syntax::List { item, .. } => list_of(&inside(item)),
             Syntax::Map { key, value, .. } => {
-                format!("table<{}, {}>", self.type_of(key), self.type_of(value))
+                format!("table<{}, {}>", self.type_of(key), inside(value))
             }
             Syntax::Prototypes { prototype, name_keys, .. } => {
                 let key = if name_keys.is_empty() { "string" } else { "string|integer" };
-                format!("table<{key}, {}>", self.type_of(prototype))
+                format!("table<{key}, {}>", inside(prototype))
             }
             Syntax::Table(table) if !table.by_key && !table.entries.is_empty() => {
                 let item =
-                    |entry: &Entry| self.type_of(&entry.syntax) + if entry.is_required { "" } else { "|nil" };
+                    |entry: &Entry| inside(&entry.syntax) + if entry.is_required { "" } else { "|nil" };
                 tuple(table.entries.iter().map(item).collect())
             }
             Syntax::Table(_) => "table".into(),
-            Syntax::Either(ways) => union(ways.iter().map(|way| self.type_of(way))),
-            Syntax::Named(index) => self.outline.types()[*index].name.clone(),
+            Syntax::Either(ways) => union(ways.iter().map(inside)),
+            Syntax::Named(index) => self.name_on(side, *index),
             _ => "any".into(),
         }
     }

@@ -33,7 +33,7 @@ pub(super) fn run<T: Reflect + Send>(context: &Context<T>, arguments: &ArgMatche
 fn load<T: Reflect + Send>(loader: &Loader<T>) -> Result<LoadedMods<T>, Diagnostics> {
     let loaded = loader.load()?;
     #[cfg(feature = "runtime")]
-    if loader.config.has_control_scripts {
+    if loader.config.play.events.is_some() {
         let errors = crate::runtime::syntax_errors(&loaded.plan);
         if !errors.is_empty() {
             return Err(loaded.warnings.and(errors));

@@ -1,4 +1,4 @@
-//! The folder that `--out` names.
+//! The folder into which a subcommand writes.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -21,16 +21,34 @@ impl<'a> From<&'a ArgMatches> for Folder<'a> {
     }
 }
 
-impl Folder<'_> {
+impl<'a> Folder<'a> {
+    pub(super) fn at(path: &'a Path) -> Self {
+        Self(path)
+    }
+
     pub(super) fn has(&self, name: &str) -> bool {
         self.0.join(name).symlink_metadata().is_ok()
     }
 
+    /// A file's text, or none if it cannot be read.
+    pub(super) fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.0.join(name)).unwrap_or_default()
+    }
+
     /// Writes a file whole or not at all, and prints its path.
     pub(super) fn write(&self, name: &str, text: &str, console: &Console) -> Result<(), Failure> {
-        let (path, draft) = (self.0.join(name), self.0.join(format!(".{name}.{}.tmp", std::process::id())));
+        let shown = self.write_quietly(name, text)?;
+        // The files are the result, so the rest are written even if nobody reads this.
+        _ = if console.is_json { console.output_json(&shown) } else { console.output(&shown) };
+        Ok(())
+    }
+
+    /// Writes a file whole or not at all, and gives its path.
+    pub(super) fn write_quietly(&self, name: &str, text: &str) -> Result<String, Failure> {
+        let path = self.0.join(name);
+        let draft = path.with_file_name(format!(".draft-{}.tmp", std::process::id()));
         let write = || -> io::Result<()> {
-            fs::create_dir_all(self.0)?;
+            fs::create_dir_all(path.parent().unwrap_or(self.0))?;
             File::create(&draft).and_then(|mut file| file.write_all(text.as_bytes()).and(file.sync_all()))?;
             fs::rename(&draft, &path)
         };
@@ -39,8 +57,13 @@ impl Folder<'_> {
             _ = fs::remove_file(&draft);
             Failure::Other(format!("cannot write {shown}: {error}"))
         })?;
-        // The files are the result, so the rest are written even if nobody reads this.
-        _ = if console.is_json { console.output_json(&shown) } else { console.output(&shown) };
-        Ok(())
+        Ok(shown)
+    }
+
+    /// Removes the numbered files that an earlier run needed and this one does not. Those begin with `header`.
+    pub(super) fn remove_stale(&self, names: impl Iterator<Item = String>, header: &str) {
+        for name in names.take_while(|name| self.read(name).starts_with(header)) {
+            _ = fs::remove_file(self.0.join(name));
+        }
     }
 }

@@ -17,6 +17,7 @@ mod docs;
 mod dump;
 mod folder;
 mod manifest;
+mod new;
 mod options;
 #[cfg(feature = "runtime")]
 mod play;
@@ -46,6 +47,7 @@ fn subcommands<T: Reflect + Send>() -> Vec<Subcommand<T>> {
         (why::command(), why::run),
         (manifest::command(), manifest::run),
         (diff::command(), diff::run),
+        (new::command(), new::run),
         (types::command(), types::run),
         (schema::command(), schema::run),
         (docs::command(), docs::run),

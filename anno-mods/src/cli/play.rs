@@ -35,8 +35,8 @@ pub trait Simulation: Api + Reflect {
 
 /// Like [`run`](super::run), with the subcommand `run` too. That plays some ticks, and prints the summary and then
 /// the checksum of the game's state and of every mod's `storage`.
-pub fn run_game<G: Simulation>(name: &'static str, mut loader: Loader<G::Data>) -> ExitCode {
-    loader.config.has_control_scripts = true;
+pub fn run_game<G: Simulation>(name: &'static str, loader: Loader<G::Data>) -> ExitCode {
+    let loader = loader.runtime::<G::Event, G>();
     let mut all = subcommands();
     all.push((command(), run::<G>));
     dispatch(name, loader, &all, std::env::args_os().skip(1))

@@ -5,22 +5,31 @@ use clap::{ArgMatches, Command};
 
 use super::folder::{self, Folder};
 use super::{Context, Failure};
-use crate::editor::luarc;
-
-const SETTINGS: &str = ".luarc.json";
+use crate::editor::workspace::{EditorFile, HEADER, definitions_name};
 
 pub(super) fn command() -> Command {
     Command::new("types")
-        .about("Write definitions for the Lua language server")
+        .about("Write what an editor needs to complete and check mods")
         .arg(folder::argument().help("The folder that you open in your editor"))
 }
 
 pub(super) fn run<T: Reflect + Send>(context: &Context<T>, arguments: &ArgMatches) -> Result<(), Failure> {
-    let folder = Folder::from(arguments);
-    folder.write("prototypes.d.lua", &context.loader.definitions(), &context.console)?;
-    if folder.has(SETTINGS) {
-        context.console.status(&format!("kept the {SETTINGS} that was there"));
-        return Ok(());
+    write(context, &Folder::from(arguments))
+}
+
+pub(super) fn write<T: Reflect + Send>(context: &Context<T>, folder: &Folder<'_>) -> Result<(), Failure> {
+    let files = context.loader.editor_files();
+    for EditorFile { name, text, points_to } in &files {
+        match points_to.filter(|_| folder.has(name)) {
+            None => folder.write(name, text, &context.console)?,
+            Some(target) if folder.read(name).contains(target) => {}
+            Some(target) => context.console.status(&format!(
+                "kept the {name} that was there; to use {target}, add to it what you lack of this:\n{}",
+                text.trim_end()
+            )),
+        }
     }
-    folder.write(SETTINGS, &(luarc() + "\n"), &context.console)
+    let written = files.iter().filter(|file| file.text.starts_with(HEADER)).count();
+    folder.remove_stale((written + 1..).map(definitions_name), HEADER);
+    Ok(())
 }

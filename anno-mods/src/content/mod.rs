@@ -128,6 +128,11 @@ impl Content {
         if self.has_modifiers { &["relative", "proportional", "extend", "delete"] } else { &[] }
     }
 
+    #[cfg(feature = "tools")]
+    pub(crate) fn patterns(&self) -> &[String] {
+        &self.patterns
+    }
+
     /// The globs, or why one of them is wrong.
     pub(crate) fn globs(&self) -> Result<&GlobSet, &String> {
         let compile = || {

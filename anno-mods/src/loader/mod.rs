@@ -24,10 +24,10 @@ pub use pipeline::LoadedMods;
 #[must_use]
 pub struct Loader<T> {
     pub(crate) config: Config,
-    rules: Vec<Arc<Rule<T>>>,
+    pub(crate) rules: Vec<Arc<Rule<T>>>,
 }
 
-type Rule<T> = dyn Fn(&T, &mut Findings) + Send + Sync;
+pub(crate) type Rule<T> = dyn Fn(&T, &mut Findings) + Send + Sync;
 
 impl<T> Loader<T> {
     /// A loader with no mods and the default limits.

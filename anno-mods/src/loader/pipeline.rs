@@ -104,9 +104,11 @@ impl<T: Reflect + Send> Loader<T> {
         let path = path.clone();
         blame::replay(&self.plan()?.0, move |_, mut trace| trace.changes(&path))
     }
+}
 
+impl<T: Reflect> Loader<T> {
     /// Finds the mods and their settings. Gives the warnings so far too.
-    fn plan(&self) -> Result<(Arc<Plan>, Diagnostics), Diagnostics> {
+    pub(crate) fn plan(&self) -> Result<(Arc<Plan>, Diagnostics), Diagnostics> {
         let (set, mut warnings) = ModSet::open(&self.config)?;
         let (config, root) = (self.config.clone(), Root::of(T::SHAPE));
         let mut plan = Plan { config, set: Arc::new(set), root, set_up_kinds: Vec::new(), settings: None };

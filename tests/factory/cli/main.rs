@@ -7,6 +7,7 @@ mod content;
 mod dependencies;
 mod determinism;
 mod files;
+mod first_hour;
 #[path = "../../../examples/factory/game.rs"]
 mod game;
 mod limits;

@@ -8,6 +8,10 @@ use crate::support::{Mods, Outcome, factory, script};
 
 const TWEAK: &str = "data.item.gear.stack_size = 7 data.item.gear.icon.file = 'new.png' data.item.nail = {}";
 
+/// What `types` writes beside the definitions.
+const EDITOR_FILES: [&str; 5] =
+    [".content.schema.json", ".luals-plugin.lua", ".luarc.json", ".taplo.toml", ".vscode"];
+
 /// A folder with `ours` and `theirs`, each a manifest or a dump.
 fn two_files(command: &str, their_script: &str) -> Mods {
     let [ours, theirs] = [Mods::new(), script(their_script)].map(|mods| mods.run(&[command]).good().stdout);
@@ -90,13 +94,25 @@ fn schema_prints_a_schema_without_running_any_mod() {
 fn types_keeps_a_modders_own_settings_and_leaves_the_mods_loadable() {
     let mods = script("");
     mods.run(&["types", "--out", "mods"]).good();
-    assert_eq!(names(&mods, ""), [".luarc.json", "m", "prototypes.d.lua"]);
+    assert_eq!(names(&mods, ""), [&EDITOR_FILES[..], &["m", "prototypes.d.lua"]].concat());
     assert!(fs::read_to_string(mods.path("prototypes.d.lua")).unwrap().contains("---@class Machine\n"));
     assert_eq!(mods.check().good().stderr, "");
 
     mods.write(".luarc.json", "{ /* mine */ }");
-    mods.run(&["types", "--out", "mods"]).good().says(&["kept the .luarc.json"]);
+    mods.run(&["types", "--out", "mods"]).good().says(&["kept the .luarc.json", "\"runtime.plugin\": "]);
     assert_eq!(fs::read_to_string(mods.path(".luarc.json")).unwrap(), "{ /* mine */ }");
+}
+
+#[test]
+fn types_removes_the_definitions_that_it_no_longer_needs_and_no_other_file() {
+    let mods = script("error('no')")
+        .file("prototypes-2.d.lua", "---@meta _\n")
+        .file("prototypes-3.d.lua", "-- mine");
+    mods.run(&["types", "--out", "mods"]).good();
+    assert_eq!(
+        ["prototypes-2.d.lua", "prototypes-3.d.lua"].map(|name| mods.path(name).exists()),
+        [false, true]
+    );
 }
 
 #[test]
@@ -136,5 +152,5 @@ fn a_closed_pipe_changes_no_status_and_loses_no_file() {
         let outcome = Outcome::of(command);
         assert_eq!((outcome.status, outcome.stderr.as_str()), (Some(status), ""));
     }
-    assert_eq!(names(&folder, "a"), [".luarc.json", "index.html", "prototypes.d.lua"]);
+    assert_eq!(names(&folder, "a"), [&EDITOR_FILES[..], &["index.html", "prototypes.d.lua"]].concat());
 }

@@ -120,8 +120,8 @@ fn tags_numbers_and_free_keys_are_checked() {
 #[ignore = "needs ANNO_CORPUS, and lua-language-server on PATH"]
 fn real_games_examples_are_clean() {
     fn check<T: Reflect + Send>(data: T) {
-        let scripts = reference::kind_examples(&Loader::new().reference("game", Some(&data)));
-        let script: Vec<_> = scripts.into_values().collect();
+        let scripts = reference::data_examples(&Loader::new().reference("game", Some(&data)));
+        let script: Vec<_> = scripts.values().map(|script| format!("do\n{script}\nend")).collect();
         assert_eq!(Workspace::new(Loader::<T>::new()).file("data.lua", &script.join("\n")).check(), [""; 0]);
     }
     check::<freedroid::Data>(freedroid::load(&corpus()).unwrap());

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use anno::mods::{Loader, Source};
-use anno::{Reflect, checksum};
+use anno::mods::{AssetPath, Loader, Source};
+use anno::{Prototypes, Reflect};
 use anno_tests::{cataclysm, corpus, freedroid};
 
-use crate::{factory, zoo};
+use crate::{factory, shapes, zoo};
 
 /// What stands between each `start` and the next `end`.
 fn between<'a>(page: &'a str, start: &'a str, end: &'a str) -> impl Iterator<Item = &'a str> {
@@ -19,14 +19,17 @@ pub fn text_of(html: &str) -> String {
     text.replace("&lt;", "<").replace("&gt;", ">").replace("&quot;", "\"").replace("&amp;", "&")
 }
 
-fn examples(page: &str) -> BTreeMap<String, String> {
-    let found = between(page, "<pre class=\"example\" id=\"", "</pre>")
-        .map(|it| it.split_once(":example\">").unwrap());
-    found.map(|(id, html)| (id.into(), text_of(html))).collect()
+/// The script of each example that is a `data.lua`, by the id of its place.
+pub fn data_examples(page: &str) -> BTreeMap<String, String> {
+    let found = between(page, "<figcaption>data.lua</figcaption><pre class=\"example\" id=\"", "</pre>");
+    found
+        .map(|it| it.split_once(":example\">").unwrap())
+        .map(|(id, html)| (id.into(), text_of(html)))
+        .collect()
 }
 
-pub fn kind_examples(page: &str) -> BTreeMap<String, String> {
-    examples(page).into_iter().filter(|(id, _)| id.starts_with("kind.")).collect()
+fn kinds_among(examples: &BTreeMap<String, String>) -> Vec<String> {
+    examples.keys().filter_map(|id| Some(id.strip_prefix("kind.")?.into())).collect()
 }
 
 fn as_mod(script: &str) -> Source {
@@ -36,38 +39,46 @@ fn as_mod(script: &str) -> Source {
     ])
 }
 
-/// Each example from the data must load, and give the very prototype that it came from.
-pub fn assert_examples_change_nothing<T: Reflect + Send>(loader: &Loader<T>, kinds: usize) {
-    let data = loader.load().unwrap().data;
-    let scripts = kind_examples(&loader.reference("game", Some(&data)));
-    assert_eq!(scripts.len(), kinds);
-    for script in scripts.values() {
-        let loaded = loader.clone().source(as_mod(script)).deny_warnings(true).load().unwrap();
-        assert_eq!(anno::diff(&data, &loaded.data), [], "{script}");
+/// Each example, pasted into a mod of its own, must load, add a prototype and change none.
+fn assert_each_adds<T: Reflect + Send>(loader: &Loader<T>, before: &T, examples: &BTreeMap<String, String>) {
+    for script in examples.values() {
+        let loaded = loader.clone().source(as_mod(script)).deny_warnings(true).load();
+        let differences =
+            anno::diff(before, &loaded.unwrap_or_else(|report| panic!("{script}\n{report}")).data);
+        let are_additions = differences.iter().all(|it| it.to_string().contains(": (absent) -> "));
+        assert!(!differences.is_empty() && are_additions, "{script}\n{differences:?}");
     }
 }
 
-/// Gives the kinds that have a made-up example, each of which loads with no other mod.
+/// Gives the id of each example's place.
+pub fn assert_examples_add_something<T: Reflect + Send>(loader: &Loader<T>, kinds: usize) -> Vec<String> {
+    let data = loader.load().unwrap().data;
+    let examples = data_examples(&loader.reference("game", Some(&data)));
+    assert_eq!(kinds_among(&examples).len(), kinds, "{:?}", examples.keys());
+    assert_each_adds(loader, &data, &examples);
+    examples.into_keys().collect()
+}
+
+/// Gives the kinds that have a made-up example. Every example loads with no other mod.
 pub fn invented_kinds<T: Reflect + Send>() -> Vec<String> {
-    let loader = Loader::<T>::new().deny_warnings(true);
-    let (scripts, empty) = (kind_examples(&loader.reference("game", None)), loader.load().unwrap().data);
-    for script in scripts.values() {
-        let loaded = loader
-            .clone()
-            .source(as_mod(script))
-            .load()
-            .unwrap_or_else(|report| panic!("{script}\n{report}"));
-        assert_ne!(anno::diff(&empty, &loaded.data), [], "{script}");
-    }
-    scripts.into_keys().map(|id| id["kind.".len()..].into()).collect()
+    let loader = Loader::<T>::new();
+    let examples = data_examples(&loader.reference("game", None));
+    assert_each_adds(&loader, &loader.load().unwrap().data, &examples);
+    kinds_among(&examples)
 }
 
 pub fn assert_links_lead_somewhere(page: &str) {
     let ids: Vec<_> = between(page, " id=\"", "\"").collect();
     let distinct = BTreeSet::from_iter(ids.iter().copied());
     assert_eq!(distinct.len(), ids.len(), "an id is repeated");
-    for link in between(page.split("<script>").next().unwrap(), " href=\"", "\"") {
-        assert!(link.strip_prefix('#').is_some_and(|id| distinct.contains(id)), "{link}");
+    // The pages of the prototypes are strings in the script.
+    let prototypes = BTreeSet::from_iter(between(page, "\n\"prototype.", "\""));
+    let is_there = |id: &str| {
+        distinct.contains(id) || id.strip_prefix("prototype.").is_some_and(|it| prototypes.contains(it))
+    };
+    let in_the_page = between(page.split("<script>").next().unwrap(), " href=\"", "\"");
+    for link in in_the_page.chain(between(page, " href=\\\"", "\\\"")) {
+        assert!(link.strip_prefix('#').is_some_and(is_there), "{link}");
     }
 }
 
@@ -77,8 +88,16 @@ fn zoo_page() -> String {
 
 #[test]
 fn examples_from_the_data_load() {
-    assert_examples_change_nothing(&factory::loader(), 5);
-    assert_examples_change_nothing(&zoo::loader(), 8);
+    let places = assert_examples_add_something(&factory::loader(), 5);
+    for place in
+        ["guide.add", "guide.change", "Sprite", "Sprite4Way", "Collision", "Stack", "Watts", "Intensity"]
+    {
+        assert!(places.iter().any(|it| it == place), "{place} is not among {places:?}");
+    }
+    let places = assert_examples_add_something(&zoo::loader(), 8);
+    for place in ["Gait", "Color", "Color_2", "Heater", "Size", "Notes", "Level"] {
+        assert!(places.iter().any(|it| it == place), "{place} is not among {places:?}");
+    }
 }
 
 #[test]
@@ -89,22 +108,87 @@ fn made_up_examples_load_or_are_left_out() {
 }
 
 #[test]
-fn a_types_example_loads_in_a_field_of_that_type() {
-    for page in [zoo_page(), zoo::loader().reference("zoo", None)] {
-        let examples = examples(&page);
-        let fields = [
-            ("gait", "Gait"),
-            ("colors", "Color"),
-            ("heater", "Heater"),
-            ("size", "Size"),
-            ("twin", "Color_2"),
-        ];
-        let script =
-            fields.map(|(field, ty)| format!("data.animal.yak.{field} = {}", examples[ty])).join("\n");
-        let before = checksum::of(&zoo::loader().load().unwrap().data);
-        let after = zoo::loader().source(as_mod(&(script + "\ndata.keepers = 9"))).load().unwrap();
-        assert_ne!(checksum::of(&after.data), before);
+fn an_example_that_a_rule_a_limit_or_a_missing_file_would_refuse_is_left_out() {
+    #[derive(Reflect)]
+    struct Flag {
+        #[anno(required)]
+        picture: AssetPath,
     }
+
+    #[derive(Reflect)]
+    struct Data {
+        #[anno(len = ..=1)]
+        king: Prototypes<u8>,
+        price: Prototypes<u8>,
+        coin: Prototypes<u8>,
+        flag: Prototypes<Flag>,
+    }
+
+    let loader = |script: &str| {
+        let info = r#"{"name": "base", "version": "1.0"}"#;
+        let base = Source::embedded([
+            ("info.json", info.to_owned()),
+            ("data.lua", script.into()),
+            ("a.png", String::new()),
+        ]);
+        Loader::<Data>::new().source(base).rule(|data, findings| {
+            for name in data.price.names().filter(|name| data.coin.get(name).is_none()) {
+                findings.error(["price", name], "it has no coin");
+            }
+        })
+    };
+    assert_eq!(assert_examples_add_something(&loader("data.king.a = 1"), 1), ["guide.add", "kind.coin"]);
+    let places = assert_examples_add_something(&loader("data.flag.a = {picture = '__base__/a.png'}"), 3);
+    assert_eq!(places, ["AssetPath", "guide.add", "kind.coin", "kind.flag", "kind.king"]);
+}
+
+#[test]
+fn an_example_takes_no_name_that_is_there() {
+    let taken = zoo::with_script(
+        zoo::loader(),
+        "pasted",
+        "1.0",
+        "data.price['my-price'] = 1 data.food['My-Food'] = {}",
+    );
+    assert_examples_add_something(&taken, 8);
+}
+
+#[test]
+fn a_prototype_has_its_values_its_mod_and_what_refers_to_it() {
+    let script = "data.animal.cow = {diet = 'APPLE'} data.animal.yak.hp = 30";
+    let loader = zoo::with_script(zoo::loader().first(["base"]), "farm", "2.1.0", script);
+    let page = loader.reference("zoo", Some(&loader.load().unwrap().data));
+    assert_links_lead_somewhere(&page);
+    for (id, phrases) in [
+        ("animal.cow", &["added by the mod farm", "diet = { \"apple\" }"][..]),
+        ("animal.yak", &["added by the mod base", "health = 30", "Referred to by\ntreat.apple\n"]),
+        ("treat.apple", &["Referred to by\nanimal.cowwing.cage.barn\n"]),
+        ("wing~2ecage.barn", &["added by the mod base", "Scripts find it at data.wing.cage.barn."]),
+    ] {
+        let start = format!("\n\"prototype.{id}\": ");
+        let html: String = serde_json::from_str(between(&page, &start, ",\n").next().unwrap()).unwrap();
+        assert!(phrases.iter().all(|phrase| text_of(&html).contains(phrase)), "{id}: {}", text_of(&html));
+    }
+    assert!(
+        text_of(&page).contains("base1.0.0Part of the game. Adds 10 prototypes.\nfarm2.1.0Adds 1 prototype.")
+    );
+}
+
+#[test]
+fn an_inherited_field_is_linked_unless_the_child_changes_it() {
+    let page = zoo_page();
+    assert_eq!(page.matches("Hit points.").count(), 1);
+    assert!(page.contains("data-owner=\"kind.animal\" data-from=\"Living\""));
+    let page = shapes::loader().reference("game", None);
+    let stack = text_of(between(&page, " id=\"kind.tool.stack\"", "</div>").next().unwrap());
+    assert!(stack.contains("default 1") && stack.contains("from 1 to 5"), "{stack}");
+}
+
+#[test]
+fn an_untagged_variant_shows_no_name() {
+    let page = zoo_page();
+    let size = text_of(between(&page, "<article id=\"Size\"", "</article>").next().unwrap());
+    assert!(size.contains("\"Auto\"") && size.contains("Form 3table") && !size.contains("Range"), "{size}");
 }
 
 #[test]
@@ -113,12 +197,12 @@ fn each_field_says_what_a_modder_needs() {
     assert_links_lead_somewhere(&page);
     for (field, phrases) in [
         (
-            "kind.animal.health",
+            "Living.health",
             &["integer", "default 10", "Hit points.", "from 1 to 99", "Also read as \"hp\""][..],
         ),
         ("kind.animal.diet", &["food / treat name or list of food / treat name", "required"]),
         ("kind.animal.colors", &["Color or list of Color", "not in checksum"]),
-        ("kind.animal.luck", &["optional", "a number from 0.0 to 1.0"]),
+        ("Living.luck", &["optional", "a number from 0.0 to 1.0"]),
         ("kind.animal.slots", &["may have holes"]),
         ("kind.animal.reach", &["default math.huge"]),
         ("kind.animal.layers", &["\"WATER\" (2)"]),
@@ -153,7 +237,7 @@ fn real_games_have_references_whose_examples_load() {
             lua.globals()
                 .set("data", anno::lua::to_value(lua, &anno::json::from_str::<T>(&json).unwrap()).unwrap())
         });
-        assert_examples_change_nothing(&loader, kinds);
+        assert_examples_add_something(&loader, kinds);
         assert_links_lead_somewhere(&loader.reference("game", Some(&data)));
         assert_eq!(invented_kinds::<T>().len(), kinds);
     }

@@ -146,6 +146,6 @@ fn the_reference_describes_each_and_its_examples_load() {
     ] {
         assert!(text.contains(expected), "{expected}");
     }
-    reference::assert_examples_change_nothing(&loader(), 2);
+    reference::assert_examples_add_something(&loader(), 2);
     assert_eq!(reference::invented_kinds::<Data>(), ["fluid", "tool"]);
 }

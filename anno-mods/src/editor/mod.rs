@@ -1,17 +1,22 @@
 //! What the Lua language server needs to know of a game: its types, its globals and its sandbox.
 
+#[cfg(feature = "runtime")]
+mod play;
+#[cfg(feature = "tools")]
+pub(crate) mod workspace;
+
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 use anno_core::outline::{KindOutline, Outline, Syntax};
 use anno_core::{Reflect, Value};
-use anno_lua::definitions::source::{index, is_identifier, key, literal, quoted, tables_on_the_way};
+use anno_lua::definitions::source::{comment, index, is_identifier, key, literal, quoted, tables_on_the_way};
 use anno_lua::definitions::{Definitions, inner_name};
 use anno_lua::mlua::{self, Lua};
 
-use crate::Loader;
 use crate::config::{Config, Setup};
 use crate::root::Root;
+use crate::{Loader, SettingType, Settings};
 
 const SANDBOX: &str = r#"
 --- The version of each mod that is loaded, by name.
@@ -26,10 +31,6 @@ function table.deepcopy(value) end
 "#;
 
 const SETTINGS: &str = r#"
---- The value of each of the mods' settings, by name.
----@type { startup: table<string, { value: any }>, global: table<string, { value: any }> }
-settings = {}
-
 --- What `settings.lua` declares.
 ---@class anno.setting
 ---@field type "bool-setting"|"int-setting"|"double-setting"|"string-setting"
@@ -42,32 +43,47 @@ settings = {}
 "#;
 
 /// What control scripts find.
-const PLAY: &str = if cfg!(feature = "runtime") { include_str!("runtime/definitions.lua") } else { "" };
+const PLAY: &str = if cfg!(feature = "runtime") { include_str!("../runtime/definitions.lua") } else { "" };
 
-/// Settings under which the language server knows what the sandbox lacks.
-#[cfg(feature = "tools")]
-pub(crate) fn luarc() -> String {
-    let version: String = Lua::new().globals().get("_VERSION").expect("every Lua has it");
-    format!(
-        r#"{{
-  "runtime.version": "{version}",
-  "runtime.builtin": {{ "debug": "disable", "io": "disable", "os": "disable" }},
-  "workspace.checkThirdParty": false
-}}"#
-    )
-}
+/// The rest of that, for a game that has not declared its events and functions.
+const UNDECLARED_PLAY: &str = r#"
+--- The game's functions, for control scripts.
+---@type table<string, function>
+game = {}
+
+--- The game's prototypes during play, read-only.
+---@type table<string, any>
+prototypes = {}
+
+--- Has a function called for each such event.
+---@param name string
+---@param handler fun(event: table<string, any>)
+function script.on_event(name, handler) end
+"#;
 
 impl<T: Reflect + Send> Loader<T> {
     /// A definition file for the Lua language server, with the game's types, `data`, `defines`,
-    /// `mods` and the globals that [`setup`](Self::setup) adds. It runs no mod.
+    /// `mods`, `settings`, the globals that [`setup`](Self::setup) adds, and what control scripts find.
+    /// Of the mods it runs only the scripts that declare settings, and does without those if they fail.
+    ///
+    /// LuaLS passes over a file of more than 500 KB, so the subcommand `types` cuts this into several.
     pub fn definitions(&self) -> String {
-        let outline = Outline::of(T::SHAPE);
-        let types = Definitions::new(&outline);
+        let (outline, play) = Outline::with_play(T::SHAPE, self.config.play);
+        let mut types = Definitions::new(&outline);
+        let is_played = play.has_control_scripts() || play.components.is_some();
+        if is_played {
+            types.add_play(&play);
+        }
         let data = data(&outline, &types, T::SHAPE, &self.config);
         let host_globals =
             self.host_globals().into_iter().map(|(name, ty)| format!("\n---@type {ty}\n{name} = nil\n"));
-        let settings = if self.config.has_settings { SETTINGS } else { "" };
-        [types.text, data, defines(&self.config.defines), SANDBOX.into(), settings.into(), PLAY.into()]
+        let settings = self.config.has_settings.then(|| {
+            let plan = self.clone().on_print(|_, _| {}).plan().ok();
+            settings(&plan.and_then(|(plan, _)| plan.settings.clone()).unwrap_or_default())
+        });
+        let undeclared = if is_played || PLAY.is_empty() { "" } else { UNDECLARED_PLAY };
+        let fixed = [SANDBOX, PLAY, undeclared].concat();
+        [types.text, data, defines(&self.config.defines), settings.unwrap_or_default(), fixed]
             .into_iter()
             .chain(host_globals)
             .collect()
@@ -121,7 +137,7 @@ fn data(
             classes.extend((!root_kind.reads("name")).then_some("---@field name? string\n"));
             ty = class;
         }
-        fields += &anno_lua::definitions::source::comment(kind.path[0].docs());
+        fields += &comment(kind.path[0].docs());
         fields += &format!("---@field {} table<string, {ty}>\n", key(kind.name()));
         listed.push(ty);
     }
@@ -131,12 +147,46 @@ fn data(
     let parent = if is_class { format!(": {}", types.type_of(outline.root())) } else { String::new() };
     let listed = if listed.is_empty() { "table".into() } else { listed.join("|") };
     let (outer, root) = tables_on_the_way(&config.root);
+    // Each table on the way to the root has `extend`, as `data` does where the root is `data.raw`.
+    let holders = outer.lines().filter_map(|line| line.strip_suffix(" = {}")).chain([root.as_str()]);
+    let extend = |holder| {
+        format!(
+            "\n--- Files each prototype under its `type` and `name`.\n\
+             ---@param prototypes anno.prototype[]\n\
+             ---@overload fun(prototypes: anno.prototype[])\n\
+             function {holder}:extend(prototypes) end\n"
+        )
+    };
     format!(
-        "{classes}\n{outer}---@class data{parent}\n{fields}{root} = {{}}\n\n\
-         --- Files each prototype under its `type` and `name`.\n\
-         ---@param prototypes ({listed})[]\n\
-         ---@overload fun(prototypes: ({listed})[])\n\
-         function {root}:extend(prototypes) end\n"
+        "{classes}\n---@alias anno.prototype {listed}\n\n{outer}---@class data{parent}\n{fields}{root} = {{}}\n{}",
+        holders.map(extend).collect::<String>()
+    )
+}
+
+/// Each declared setting has its type. Others pass, since a mod may be declaring them just now.
+fn settings(declared: &Settings) -> String {
+    let class = |name: &str, wanted: SettingType| {
+        let fields =
+            declared.iter().filter(|(_, setting)| setting.setting_type == wanted).map(|(name, setting)| {
+                let ty = match &setting.default {
+                    Value::Bool(_) => "boolean",
+                    Value::Int(_) => "integer",
+                    Value::Float(_) => "number",
+                    _ => "string",
+                };
+                let default = comment(&format!("Default: `{}`.", literal(&setting.default)));
+                format!("{default}---@field {} {{ value: {ty} }}\n", key(name))
+            });
+        format!(
+            "\n---@class anno.settings.{name}\n{}---@field [string] {{ value: any }}\n",
+            fields.collect::<String>()
+        )
+    };
+    format!(
+        "{SETTINGS}{}{}\n--- The value of each of the mods' settings, by name.\n---@class anno.settings\n\
+         ---@field startup anno.settings.startup\n---@field global anno.settings.global\nsettings = {{}}\n",
+        class("startup", SettingType::Startup),
+        class("global", SettingType::RuntimeGlobal),
     )
 }
 

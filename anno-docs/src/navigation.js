@@ -1,0 +1,173 @@
+// Shows the page that the address names, and keeps the reader's place in each.
+"use strict";
+
+const byId = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
+const navigation = /** @type {HTMLElement} */ (document.querySelector("nav"));
+const siteTitle = document.title;
+/** The HTML of each prototype's page, by its id. @type {Map<string, string>} */
+const prototypePages = new Map();
+/** How far each entry of the history was scrolled. @type {Map<number, number>} */
+const positions = new Map();
+/** The entry of the history that is shown. */
+let visit = NaN;
+
+/**
+ * Each kind's script calls this.
+ * @param {Record<string, string>} pages
+ */
+function addPrototypes(pages) {
+  for (const [id, html] of Object.entries(pages)) prototypePages.set(id, html);
+}
+
+/**
+ * @param {string} tag
+ * @param {string} text
+ * @returns {HTMLElement}
+ */
+function element(tag, text) {
+  return Object.assign(document.createElement(tag), { textContent: text });
+}
+
+/**
+ * Highlights one link of a list, and scrolls the list to it.
+ * @param {HTMLElement} list
+ * @param {Element | null | undefined} link
+ */
+function mark(list, link) {
+  list.querySelector("[aria-current]")?.removeAttribute("aria-current");
+  link?.setAttribute("aria-current", "true");
+  const top = link?.getBoundingClientRect().top ?? NaN;
+  const box = list.getBoundingClientRect();
+  if (top < box.top || top > box.bottom - 50) list.scrollTop += top - box.top - box.height / 2;
+}
+
+/**
+ * At a phone's width, the menu covers the page while it is open.
+ * @param {boolean} isOpen
+ */
+function setMenu(isOpen) {
+  byId("menu").setAttribute("aria-expanded", String(isOpen));
+  if (isOpen) mark(navigation, navigation.querySelector("[aria-current]"));
+}
+
+/**
+ * Adds a prototype's page to the document. A page on disk may load a script, though it may not fetch.
+ * @param {string} id
+ * @param {HTMLElement} link the one in its kind's list
+ * @returns {Promise<HTMLElement | null>}
+ */
+async function prototypePage(id, link) {
+  if (!prototypePages.has(id)) {
+    const src = `${document.documentElement.dataset.folder}/${link.parentElement?.dataset.script}.js`;
+    await new Promise((done) => document.head.append(Object.assign(element("script", ""), { src, onload: done, onerror: done })));
+  }
+  if (!prototypePages.has(id) || byId(id)) return byId(id);
+  const page = Object.assign(element("article", ""), { id, innerHTML: prototypePages.get(id) });
+  page.dataset.name = link.textContent ?? "";
+  byId("missing").before(page);
+  return page;
+}
+
+/**
+ * An inherited field has its id on the page of the parent that declares it.
+ * @param {string} id
+ * @returns {HTMLElement | undefined}
+ */
+function inheritedField(id) {
+  const dot = id.lastIndexOf(".");
+  const parents = /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll(`[data-owner="${CSS.escape(id.slice(0, dot))}"]`));
+  return [...parents].map((parent) => byId(parent.dataset.from + id.slice(dot))).find(Boolean);
+}
+
+/**
+ * Gives a page its inherited fields and its Copy buttons, when it is first shown.
+ * @param {HTMLElement} page
+ */
+function complete(page) {
+  if ("complete" in page.dataset) return;
+  page.dataset.complete = "";
+  /** The fields that a nearer parent has given. */
+  const given = new Set();
+  for (const parent of /** @type {NodeListOf<HTMLElement>} */ (page.querySelectorAll("[data-from]"))) {
+    const { from = "", owner = "" } = parent.dataset;
+    const fields = Object.assign(element("div", ""), { className: "fields" });
+    for (const field of byId(from).querySelectorAll(":scope > .fields > .field")) {
+      const id = owner + field.id.slice(from.length);
+      if (byId(id) || given.has(id)) continue;
+      given.add(id);
+      const copy = fields.appendChild(/** @type {HTMLElement} */ (field.cloneNode(true)));
+      copy.removeAttribute("id");
+      copy.removeAttribute("data-title");
+      copy.classList.remove("lit");
+    }
+    parent.append(fields);
+  }
+  for (const figure of page.querySelectorAll("figure")) {
+    const [code, button] = [/** @type {HTMLElement} */ (figure.querySelector("code")), element("button", "Copy")];
+    button.addEventListener("click", async () => {
+      // Where the browser refuses the clipboard, the text is at least selected.
+      getSelection()?.selectAllChildren(code);
+      await navigator.clipboard.writeText(`${code.textContent}\n`);
+      button.textContent = "Copied";
+      setTimeout(() => (button.textContent = "Copy"), 1500);
+    });
+    figure.querySelector("figcaption")?.append(button);
+  }
+}
+
+/**
+ * Says that a link is stale, and offers what has a like name.
+ * @param {string} id
+ * @param {boolean} isUnloaded whether it names a prototype whose script is missing
+ * @returns {HTMLElement}
+ */
+function missingPage(id, isUnloaded) {
+  const page = byId("missing");
+  /** @type {HTMLElement} */ (page.querySelector("code")).textContent = id;
+  /** @type {HTMLElement} */ (page.querySelector("p")).hidden = isUnloaded;
+  byId("unloaded").hidden = !isUnloaded;
+  const nearest = isUnloaded ? [] : find(id.split(".").pop() ?? "").found.slice(0, 12);
+  byId("nearest").replaceChildren(...nearest.map(linkTo));
+  return page;
+}
+
+async function showPlace() {
+  const id = location.hash.slice(1) || "overview";
+  const listed = /** @type {HTMLElement | null} */ (document.querySelector(`.prototypes > [href="#${CSS.escape(id)}"]`));
+  const target = byId(id) ?? (listed ? await prototypePage(id, listed) : inheritedField(id));
+  if (id !== (location.hash.slice(1) || "overview")) return;
+  const page = target?.closest("article") ?? missingPage(id, listed !== null);
+
+  complete(page);
+  document.querySelector(".shown")?.classList.remove("shown");
+  document.querySelector(".lit")?.classList.remove("lit");
+  page.classList.add("shown");
+  target?.classList.add("lit");
+  setMenu(false);
+  mark(navigation, navigation.querySelector(`[href="#${(listed?.closest("article") ?? page).id}"]`));
+  const title = page.id === "overview" ? undefined : (page.dataset.title ?? page.dataset.name);
+  document.title = title ? `${title} · ${siteTitle}` : siteTitle;
+
+  if (!history.state) history.replaceState({ visit: Math.random() }, "");
+  visit = history.state.visit;
+  const position = positions.get(visit) ?? history.state.position;
+  if (position === undefined && target && target !== page && page.contains(target)) target.scrollIntoView();
+  else scrollTo(0, position ?? 0);
+}
+
+/** The browser also scrolls on its way to another entry, which is not the reader's doing. */
+function notePosition() {
+  if (history.state?.visit === visit) positions.set(visit, scrollY);
+}
+
+history.scrollRestoration = "manual";
+addEventListener("scroll", notePosition);
+addEventListener("click", notePosition, true);
+addEventListener("pagehide", () => history.replaceState({ visit, position: scrollY }, ""));
+addEventListener("hashchange", showPlace);
+byId("menu").addEventListener("click", () => setMenu(byId("menu").getAttribute("aria-expanded") !== "true"));
+// A link to the page that is shown changes no address, and must still close the menu.
+document.querySelector("aside")?.addEventListener("click", (event) => {
+  if (/** @type {Element} */ (event.target).closest("a")) setMenu(false);
+});
+

@@ -1,0 +1,165 @@
+//! Turns values into samples: fields in their order, defaults left out, and references followed.
+
+use std::collections::HashMap;
+
+use anno_core::Value;
+use anno_core::outline::{Entry, Outline, Syntax, Table};
+
+use crate::prototypes::{Directory, PrototypeId};
+use crate::sample::Sample;
+
+/// Makes samples, and keeps the best one of each named type that it meets.
+pub(crate) struct Sampler<'a> {
+    outline: &'a Outline,
+    directory: Option<&'a Directory<'a>>,
+    pub(crate) best: HashMap<usize, Sample>,
+    /// The prototypes that the values so far have named.
+    pub(crate) references: Vec<PrototypeId<'a>>,
+    /// The default of each entry, by the address of its table.
+    defaults: HashMap<*const Table, std::rc::Rc<[Option<Value>]>>,
+}
+
+impl<'a> Sampler<'a> {
+    /// With a `directory`, it follows references.
+    pub(crate) fn new(outline: &'a Outline, directory: Option<&'a Directory<'a>>) -> Self {
+        Self { outline, directory, best: HashMap::new(), references: Vec::new(), defaults: HashMap::new() }
+    }
+
+    pub(crate) fn sample(&mut self, syntax: &Syntax, value: &Value) -> Sample {
+        match (syntax, value) {
+            (_, Value::Null) => Sample::scalar(Value::Null),
+            (Syntax::Named(index), _) => {
+                let sample = self.sample(&self.outline.types()[*index].syntax, value);
+                let is_better =
+                    self.best.get(index).is_none_or(|best| sample.awkwardness() < best.awkwardness());
+                if is_better && sample.is_writable() {
+                    self.best.insert(*index, sample.clone());
+                }
+                sample
+            }
+            (Syntax::Nullable(inner) | Syntax::Bounded { inner, .. }, _)
+                if !self.holds_only_itself(inner) =>
+            {
+                self.sample(inner, value)
+            }
+            (Syntax::Either(_) | Syntax::Variants(_), _) => {
+                let mut ways =
+                    syntax.parts().into_iter().filter(|way| self.fits(way, value, &mut Vec::new()));
+                // Several variants may be names, each of another kind.
+                let first = ways.next();
+                let way = first.into_iter().chain(ways).find(|way| !self.dangles(way, value)).or(first);
+                self.sample(way.unwrap_or(&Syntax::Any), value)
+            }
+            (Syntax::Table(table), Value::Map(_)) => self.fields(table, value),
+            (_, Value::List(items)) => {
+                let parts = syntax.parts();
+                let item = |(position, item)| {
+                    (None, self.sample(parts.get(position).or(parts.last()).unwrap_or(&&Syntax::Any), item))
+                };
+                Sample::table(items.iter().enumerate().map(item).collect())
+            }
+            (_, Value::Map(entries)) => {
+                if let Syntax::Map { key, .. } = syntax {
+                    entries.keys().for_each(|name| _ = self.follow(self.outline.resolve(key), name.as_str()));
+                }
+                let syntax = syntax.parts().pop().unwrap_or(&Syntax::Any);
+                Sample::table(
+                    entries
+                        .iter()
+                        .map(|(key, value)| (Some(key.clone()), self.sample(syntax, value)))
+                        .collect(),
+                )
+            }
+            (Syntax::Ref(_), Value::String(name)) if let Some(id) = self.follow(syntax, name) => {
+                Sample::reference(value.clone(), id)
+            }
+            (Syntax::Float { .. }, _) => {
+                // Past this, a whole number may be one that an `f32` would have to round.
+                let whole = value.as_int().filter(|whole| whole.abs() <= 1 << 24);
+                Sample::scalar(whole.map_or_else(|| value.clone(), Value::Int))
+            }
+            _ => Sample::scalar(value.clone()),
+        }
+    }
+
+    fn holds_only_itself(&self, syntax: &Syntax) -> bool {
+        matches!(
+            self.outline.resolve(syntax),
+            Syntax::Named(_) | Syntax::Nullable(_) | Syntax::Bounded { .. }
+        )
+    }
+
+    /// Notes the prototype that a reference names, and gives the id of its page.
+    fn follow(&mut self, syntax: &Syntax, name: &str) -> Option<String> {
+        let (Syntax::Ref(target), Some(directory)) = (syntax, self.directory) else { return None };
+        let found = directory.find(target, name)?;
+        self.references.push(found);
+        Some(directory.page_id(found))
+    }
+
+    fn dangles(&self, syntax: &Syntax, value: &Value) -> bool {
+        match (self.outline.resolve(syntax), value, self.directory) {
+            (Syntax::Ref(target), Value::String(name), Some(directory)) => {
+                directory.find(target, name).is_none()
+            }
+            _ => false,
+        }
+    }
+
+    fn fields(&mut self, table: &Table, whole: &Value) -> Sample {
+        let all_defaults = || table.entries.iter().map(Entry::default_value).collect();
+        let (defaults, mut entries) =
+            (self.defaults.entry(table).or_insert_with(all_defaults).clone(), Vec::new());
+        for (entry, default) in table.entries.iter().zip(&*defaults) {
+            if let Some(value) =
+                whole.get(entry.names.written).filter(|value| Some(*value) != default.as_ref())
+            {
+                entries.push((Some(entry.names.written.into()), self.sample(&entry.syntax, value)));
+            }
+        }
+        if let (Some(rest), Value::Map(given)) = (&table.rest, whole) {
+            let mut others = given.clone();
+            table.entries.iter().for_each(|entry| drop(others.remove(entry.names.written)));
+            entries.extend(self.sample(&rest.syntax, &others.into()).into_entries());
+        }
+        Sample::table(entries)
+    }
+
+    /// Whether `value` could have been written from `syntax`. `inside` guards against a union that holds itself.
+    fn fits(&self, syntax: &Syntax, value: &Value, inside: &mut Vec<usize>) -> bool {
+        match (syntax, value) {
+            (Syntax::Named(index), _) if !inside.contains(index) => {
+                inside.push(*index);
+                self.fits(&self.outline.types()[*index].syntax, value, inside)
+            }
+            (Syntax::Nullable(_) | Syntax::Bounded { .. } | Syntax::Either(_) | Syntax::Variants(_), _) => {
+                syntax.parts().into_iter().any(|way| self.fits(way, value, inside))
+            }
+            (Syntax::Number(number), _) => value.as_int() == Some((*number).into()),
+            (Syntax::Word(names), _) => value.as_str() == Some(names.written),
+            (Syntax::Table(table), Value::Map(given)) if table.by_key => {
+                let mut known = 0;
+                let entries_fit = table.entries.iter().all(|entry| match value.get(entry.names.written) {
+                    Some(value) => {
+                        known += 1;
+                        *value == Value::Null || self.fits(&entry.syntax, value, &mut Vec::new())
+                    }
+                    None => !entry.is_required,
+                });
+                entries_fit && (table.rest.is_some() || known == given.len())
+            }
+            (Syntax::Table(table), Value::List(items)) => !table.by_key && items.len() == table.entries.len(),
+            (Syntax::List { item, .. }, Value::List(items)) => {
+                items.first().is_none_or(|first| self.fits(item, first, &mut Vec::new()))
+            }
+            (Syntax::String | Syntax::Char | Syntax::Text { .. } | Syntax::Ref(_), Value::String(_))
+            | (Syntax::Map { .. } | Syntax::Prototypes { .. }, Value::Map(_))
+            | (Syntax::Flags(_), Value::List(_) | Value::Int(_))
+            | (Syntax::Integer { .. }, Value::Int(_))
+            | (Syntax::Float { .. }, Value::Float(_))
+            | (Syntax::Bool, Value::Bool(_))
+            | (Syntax::Any, _) => true,
+            _ => false,
+        }
+    }
+}

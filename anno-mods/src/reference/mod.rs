@@ -1,0 +1,141 @@
+//! Hands the game's types, mods and data to `anno-docs`, which writes the modder's reference and a first mod.
+
+mod authors;
+mod survey;
+
+use std::rc::Rc;
+
+use anno_core::outline::Outline;
+use anno_core::value::{from_value_with, to_value};
+use anno_core::{Options, Path, Reflect, Value, context};
+use anno_docs::{ContentFiles, Game, Mod, Reference, Subject};
+pub(crate) use survey::Survey;
+
+use crate::asset::Assets;
+use crate::{Content, Findings, Loader, ModOrder, SettingType, Settings};
+
+impl<T: Reflect> Loader<T> {
+    /// An HTML page that documents every kind and type for the modders of `game`, and each prototype of `data`.
+    ///
+    /// Its examples come from `data` where that has any. The others are made up, and one that does
+    /// not load is left out. With `data`, the mods' scripts run once more, to tell which adds each prototype.
+    ///
+    /// ```
+    /// #[derive(anno::Reflect)]
+    /// struct Data {
+    ///     /// How many fit in one slot.
+    ///     stack_size: anno::Prototypes<u16>,
+    /// }
+    ///
+    /// let page = anno::mods::Loader::<Data>::new().reference("My Game", None);
+    /// assert!(page.contains("How many fit in one slot."));
+    /// ```
+    pub fn reference(&self, game: &str, data: Option<&T>) -> String {
+        self.reference_of(game, &Survey::of(self, data.is_some()), data, usize::MAX).page
+    }
+
+    /// Prototypes that take more than `most_inline` bytes go into files of their own.
+    pub(crate) fn reference_of(
+        &self,
+        game: &str,
+        survey: &Survey<T>,
+        data: Option<&T>,
+        most_inline: usize,
+    ) -> Reference {
+        let data = data.and_then(|data| to_value(data).ok());
+        self.with_subject(game, survey, |subject| anno_docs::reference(subject, data, most_inline))
+    }
+
+    /// The path and the text of each file of a new mod.
+    pub(crate) fn first_mod(&self, game: &str, survey: &Survey<T>, name: &str) -> Vec<(String, String)> {
+        let data = survey.data.as_ref().and_then(|data| to_value(data).ok());
+        self.with_subject(game, survey, |subject| anno_docs::first_mod(subject, data, name))
+    }
+
+    /// The mods that are a part of the game: those that it names as its own or embeds, and `base`.
+    pub(crate) fn base_mods(&self) -> Vec<String> {
+        let mut embedded = self.clone();
+        embedded.config.sources.retain(|source| source.on_disk().is_none());
+        let embedded =
+            embedded.installed().unwrap_or_default().into_iter().map(|found| found.name().to_owned());
+        match &self.config.first[..] {
+            [] => embedded.chain(["base".into()]).collect(),
+            own => own.to_vec(),
+        }
+    }
+
+    fn with_subject<R>(&self, name: &str, survey: &Survey<T>, job: impl FnOnce(&Subject<'_>) -> R) -> R {
+        let (config, plan, bases) = (&self.config, survey.plan.as_deref(), self.base_mods());
+        let mods = plan.iter().flat_map(|plan| &plan.set.mods).map(|found| Mod {
+            name: found.name().into(),
+            version: found.version().into(),
+            is_base: bases.iter().any(|base| base == found.name()),
+        });
+        let settings = plan.and_then(|plan| plan.settings.as_ref()).map(settings).unwrap_or_default();
+        let game = Game {
+            name,
+            root: &config.root,
+            stages: &config.stages,
+            defines: &config.defines,
+            own_description: config.describer.read.is_some().then_some(&config.describer.file),
+            order: match config.order {
+                ModOrder::Factorio => "by the length of its chain of dependencies and then by name",
+                _ => "by name",
+            },
+            mods: mods.collect(),
+            left_out: survey.left_out.clone(),
+            report: if survey.report.error_count() > 0 { survey.report.to_string() } else { String::new() },
+            authors: survey.authors.clone(),
+            settings: config.has_settings.then_some(settings),
+            content: config.content.as_ref().map(content_files),
+        };
+        let check = |value: &Value| match plan {
+            Some(plan) => context::provide(Rc::new(Assets::new(plan.set.clone())), || self.faults(value)),
+            None => self.faults(value),
+        };
+        let (outline, play) = Outline::with_play(T::SHAPE, config.play);
+        job(&Subject { game, outline, play, check: &check })
+    }
+
+    /// The path of all that the reader and the game's rules find wrong with `value`.
+    fn faults(&self, value: &Value) -> Vec<Path> {
+        let options =
+            Options::new().link(true).max_problems(usize::MAX).max_values(usize::MAX).max_memory(usize::MAX);
+        match from_value_with::<T>(value, &options) {
+            Ok(loaded) => {
+                let mut findings = Findings::default();
+                self.rules.iter().for_each(|rule| rule(&loaded.value, &mut findings));
+                findings.kept.iter().map(|finding| finding.path().cloned().unwrap_or_default()).collect()
+            }
+            Err(report) => report.problems().iter().map(|problem| problem.path().clone()).collect(),
+        }
+    }
+}
+
+fn settings(settings: &Settings) -> Vec<anno_docs::Setting> {
+    let each = settings.iter().map(|(name, setting)| anno_docs::Setting {
+        name: name.into(),
+        section: match setting.setting_type {
+            SettingType::Startup => Some("startup"),
+            SettingType::RuntimeGlobal => Some("global"),
+            _ => None,
+        },
+        value: setting.value.clone(),
+        default: setting.default.clone(),
+        bounds: [setting.minimum.clone(), setting.maximum.clone()],
+        allowed: setting.allowed.clone(),
+    });
+    each.collect()
+}
+
+fn content_files(content: &Content) -> ContentFiles<'_> {
+    let filled = |glob: &String| glob.replace("**/", "").replace("**", "*.json").replace('*', "prototypes");
+    let is_fit = |path: &String| path.ends_with(".json") && content.holds(path);
+    ContentFiles {
+        patterns: content.patterns(),
+        example_path: content.patterns().iter().map(filled).find(is_fit),
+        parent_key: &content.parent_key,
+        abstract_key: &content.abstract_key,
+        has_modifiers: !content.modifier_keys().is_empty(),
+    }
+}
