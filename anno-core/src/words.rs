@@ -31,7 +31,7 @@ pub fn quoted(text: &str) -> String {
 }
 
 /// "a, b or c", cut short when there are many.
-pub(crate) fn one_of(choices: impl IntoIterator<Item = String>) -> String {
+pub fn one_of(choices: impl IntoIterator<Item = String>) -> String {
     const SHOWN: usize = 16;
     let mut choices: Vec<String> = choices.into_iter().collect();
     if choices.len() > SHOWN + 1 {

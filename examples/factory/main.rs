@@ -4,7 +4,8 @@
 //! cargo run --example factory
 //! cargo run --example factory -- check --mods examples/factory/mods
 //! cargo run --example factory -- check --mods examples/factory/broken-mods
-//! cargo run --example factory -- run --ticks 3600 --mods examples/factory/mods
+//! cargo run --example factory -- run --ticks 3600 --mods examples/factory/mods --save first.save
+//! cargo run --example factory -- run --ticks 600 --mods examples/factory/mods --load first.save --check-sync
 //! ```
 
 mod game;

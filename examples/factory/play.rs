@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anno::mods::Diagnostics;
 use anno::mods::cli::Simulation;
 use anno::runtime::Runtime;
-use anno::{Ref, Reflect};
+use anno::{Ref, Reflect, StandIn};
 
 use crate::game::{Data, Item, Machine, Recipe, Stack};
 
@@ -36,8 +36,30 @@ pub(crate) enum Event {
 #[derive(Default, Reflect)]
 pub(crate) struct Game {
     tick: u64,
+    #[anno(with = SavedStore)]
     store: BTreeMap<Ref<Item>, u32>,
     jobs: BTreeMap<Ref<Machine>, Job>,
+}
+
+/// The store as a list, so that when a migration makes two items one, their counts add up.
+#[derive(Reflect)]
+#[anno(transparent)]
+struct SavedStore(Vec<(Ref<Item>, u32)>);
+
+impl StandIn<BTreeMap<Ref<Item>, u32>> for SavedStore {
+    fn from_real(store: &BTreeMap<Ref<Item>, u32>) -> Self {
+        Self(store.clone().into_iter().collect())
+    }
+
+    fn into_real(self) -> Result<BTreeMap<Ref<Item>, u32>, String> {
+        let mut store = BTreeMap::<_, u32>::new();
+        for (item, count) in self.0 {
+            let full = format!("the store has no room for so many {item}");
+            let total = store.entry(item).or_default();
+            *total = total.checked_add(count).filter(|total| *total <= ROOM).ok_or(full)?;
+        }
+        Ok(store)
+    }
 }
 
 /// A recipe whose ingredients a machine has taken.

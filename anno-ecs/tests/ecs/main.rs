@@ -6,6 +6,7 @@ mod handles;
 mod mod_components;
 mod plugin;
 mod sandbox;
+mod saves;
 mod scripts;
 mod sync;
 

@@ -29,15 +29,14 @@ pub(super) fn run<T: Reflect + Send>(context: &Context<T>, arguments: &ArgMatche
     show(&load(&loader)?, None, &context.console)
 }
 
-/// Also compiles the control scripts, in a game that runs those.
+/// Also compiles the control scripts and reads the migrations, in a game that runs those.
 fn load<T: Reflect + Send>(loader: &Loader<T>) -> Result<LoadedMods<T>, Diagnostics> {
     let loaded = loader.load()?;
     #[cfg(feature = "runtime")]
     if loader.config.play.events.is_some() {
-        let errors = crate::runtime::syntax_errors(&loaded.plan);
-        if !errors.is_empty() {
-            return Err(loaded.warnings.and(errors));
-        }
+        let mut loaded = loaded;
+        loaded.warnings = loaded.warnings.and(crate::runtime::syntax_errors(&loaded.plan));
+        return if loaded.warnings.error_count() == 0 { Ok(loaded) } else { Err(loaded.warnings) };
     }
     Ok(loaded)
 }

@@ -11,7 +11,7 @@ use anno_core::{Problem, ProblemKind, Reflect, Report, Segment, Value};
 use anno_derive::Reflect;
 pub use mismatch::Mismatch;
 
-use crate::{LoadedMods, ModInfo, SettingType};
+use crate::{LoadedMods, ModInfo};
 
 const VERSION: u32 = 1;
 
@@ -104,11 +104,7 @@ pub(crate) fn version_of(json: &[u8]) -> Result<Option<u32>, Report> {
 impl<T: Reflect> LoadedMods<T> {
     /// The manifest of this load, with its settings and its control scripts.
     pub fn manifest(&self) -> Manifest {
-        let shared =
-            self.settings.iter().filter(|(_, setting)| setting.setting_type != SettingType::RuntimePerUser);
-        let settings: BTreeMap<_, _> =
-            shared.map(|(name, setting)| (name.into(), setting.value.clone())).collect();
-        let settings = Some(settings).filter(|settings| !settings.is_empty());
+        let settings = Some(self.settings.shared()).filter(|settings| !settings.is_empty());
         #[cfg(feature = "runtime")]
         let scripts = Some(
             crate::runtime::control_scripts(&self.plan)

@@ -24,6 +24,8 @@ pub use info::ModInfo;
 pub use installed::InstalledMod;
 pub(crate) use installed::Inventory;
 pub use order::ModOrder;
+#[cfg(feature = "runtime")]
+pub(crate) use order::natural;
 pub use source::Source;
 
 use crate::config::Config;

@@ -78,7 +78,7 @@ pub(super) fn sort(
 }
 
 /// A key that sorts names without regard to letter case, and runs of digits by their value.
-fn natural(name: &str) -> Vec<(char, usize, String)> {
+pub(crate) fn natural(name: &str) -> Vec<(char, usize, String)> {
     let letters: Vec<_> = name.to_lowercase().chars().collect();
     let part = |run: &[char]| match run {
         [letter] if !letter.is_ascii_digit() => (*letter, 0, String::new()),

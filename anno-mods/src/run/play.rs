@@ -73,10 +73,20 @@ impl Run {
         Some(self.describe_failure(Ok(Err(error)), script))
     }
 
+    /// A script's name, such as `__base__/control.lua`.
+    pub(crate) fn name_of(&self, script: ScriptId) -> String {
+        self.state().scripts.name(script).into()
+    }
+
+    /// The script that has this name.
+    pub(crate) fn named(&self, name: &str) -> Option<ScriptId> {
+        self.state().scripts.named_in_message(name)
+    }
+
     /// The line on which a script's function begins.
     pub(crate) fn definition_of(&self, function: &Function) -> Option<Location> {
         let info = function.info();
-        let script = self.state().scripts.named_in_message(info.source?.strip_prefix('@')?)?;
+        let script = self.named(info.source?.strip_prefix('@')?)?;
         Some(Quotes::new(self).line(Frame { script, line: info.line_defined? }))
     }
 }

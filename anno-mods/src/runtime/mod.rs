@@ -1,7 +1,8 @@
 //! Runs the mods' `control.lua` during play: safely, and with the same result on every peer.
 //!
 //! The game offers [functions](anno_lua::api) and sends events, which are one reflected enum. Each mod has
-//! globals of its own, and keeps its state in `storage`.
+//! globals of its own, and keeps its state in `storage`. A [`Save`] holds all of that, and [`check_sync`] finds
+//! what one would lose.
 //!
 //! ```
 //! use anno::mods::{Loader, Source};
@@ -17,6 +18,7 @@
 //!     Harvest { sacks: u32 },
 //! }
 //!
+//! #[derive(Reflect)]
 //! struct Game {
 //!     coins: u32,
 //! }
@@ -38,15 +40,25 @@
 //! runtime.start(&mut game)?;
 //! runtime.emit(&mut game, &Event::Harvest { sacks: 2 })?;
 //! assert_eq!(game.coins, 6);
+//!
+//! // Another player joins.
+//! let save = runtime.save(&game)?;
+//! let mut theirs = Runtime::<Event, Game>::new(&loaded)?;
+//! let joined = theirs.restore(&save)?.game;
+//! assert_eq!(theirs.checksum(&joined)?, runtime.checksum(&game)?);
 //! # Ok::<(), anno::mods::Diagnostics>(())
 //! ```
 
+mod comparison;
 mod controls;
 mod events;
 mod handler;
 mod reach;
+mod saves;
 mod storage;
+mod sync_check;
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
@@ -58,7 +70,9 @@ use anno_core::dynamic::variant_index;
 use anno_core::{Reflect, Report};
 use anno_lua::api::Functions;
 use anno_lua::argument::{Argument, Payload};
-use anno_lua::mlua::{Lua, Value};
+use anno_lua::entities::CurrentWorld;
+use anno_lua::mlua::{self, Lua, Value};
+use anno_lua::played_world::PlayedWorld;
 use anno_sandbox::{Limits, Sandbox};
 use controls::{Controls, Mods};
 use events::EventNames;
@@ -66,6 +80,10 @@ pub use handler::Handler;
 pub(crate) use reach::control_scripts;
 #[cfg(feature = "tools")]
 pub(crate) use reach::syntax_errors;
+use saves::Migration;
+pub use saves::{Gone, Remedy, RestoreOptions, Restored, Save};
+use storage::StateHasher;
+pub use sync_check::{Playthrough, check_sync};
 
 use crate::report::Diagnostic;
 use crate::{Diagnostics, LoadedMods};
@@ -90,6 +108,8 @@ pub struct Runtime<E, G: Api> {
     argument: Argument,
     /// `None` until the scripts have started.
     controls: Option<Controls>,
+    /// The names of those that this game has had, or began too late to need.
+    migrations: BTreeSet<String>,
     event_type: PhantomData<fn(&E)>,
 }
 
@@ -113,6 +133,7 @@ impl<E: Reflect, G: Api> Runtime<E, G> {
             mods: Mods::of(loaded),
             argument: Argument::default(),
             controls: None,
+            migrations: BTreeSet::new(),
             event_type: PhantomData,
         })
     }
@@ -142,8 +163,12 @@ impl<E: Reflect, G: Api> Runtime<E, G> {
     fn switch_to(&mut self, game: &mut G, mods: Mods) -> Result<(), Diagnostics> {
         let backup = self.controls.as_ref().map(Controls::back_up).transpose().map_err(set_up_failed)?;
         self.functions.set_prototypes(mods.catalog.clone());
-        let game_table = || self.functions.table(self.sandbox.lua());
-        let started = Controls::load(&self.sandbox, &mods, &self.events, &game_table, self.controls.as_ref())
+        if self.controls.is_none() {
+            self.migrations =
+                Migration::all(&mods.plan).into_iter().map(|migration| migration.name).collect();
+        }
+        let started = self
+            .load_controls(&mods, self.controls.as_ref())
             .and_then(|controls| self.functions.lend(game, || controls.initialize()).map(|()| controls));
         match started {
             Ok(controls) => (self.controls, self.mods) = (Some(controls), mods),
@@ -155,6 +180,19 @@ impl<E: Reflect, G: Api> Runtime<E, G> {
             }
         }
         Ok(())
+    }
+
+    fn load_controls(&self, mods: &Mods, old: Option<&Controls>) -> Result<Controls, Diagnostics> {
+        Controls::load(&self.sandbox, mods, &self.events, &|| self.functions.table(self.lua()), old)
+    }
+
+    fn started(&self) -> Result<&Controls, Diagnostics> {
+        self.controls.as_ref().ok_or_else(not_started)
+    }
+
+    /// That of `anno::ecs::Scripts`.
+    fn world(&self) -> Option<Arc<dyn PlayedWorld>> {
+        CurrentWorld::of(self.lua()).map(|world| world.played)
     }
 
     /// Calls the handlers of an event in load order, each with a table of its own that holds the variant's fields.
@@ -213,10 +251,39 @@ impl<E: Reflect, G: Api> Runtime<E, G> {
         self.controls.iter_mut().for_each(|controls| controls.switch_off(mod_name));
     }
 
-    /// The checksum of every mod's `storage` and random numbers. It fails, with the path, for a value that is no data, such as a function.
-    pub fn checksum(&self) -> Result<Checksum, Diagnostics> {
-        Ok(anno_checksum::of(&self.controls.as_ref().ok_or_else(not_started)?.states().map_err(in_play)?))
+    /// The checksum of all that a [save](Self::save) holds: `game`, each mod's `storage` and random numbers, and the
+    /// world of `anno::ecs::Scripts`, which must be lent. An entity counts by its components, and not by its handle.
+    ///
+    /// It fails, with the path, for a value that is no data, such as a function.
+    pub fn checksum(&self, game: &G) -> Result<Checksum, Diagnostics>
+    where
+        G: Reflect,
+    {
+        let mut hasher = StateHasher::default();
+        hasher.add_value("game", game);
+        for (name, state) in self.started()?.states(&self.mods).map_err(in_play)? {
+            hasher.add_mod(&name, &state);
+        }
+        if let Some(world) = self.world() {
+            hasher.add_value("world", &world.checksum().map_err(of_world).map_err(in_play)?);
+        }
+        self.finish_hash(hasher).map_err(in_play)
     }
+
+    fn finish_hash(&self, hasher: StateHasher) -> Result<Checksum, Diagnostic> {
+        let world = self.world();
+        hasher
+            .finish(|entity| world.as_ref().map_or(Ok(entity.0), |world| world.content_of(entity)))
+            .map_err(of_world)
+    }
+}
+
+fn of_world(error: mlua::Error) -> Diagnostic {
+    Diagnostic::error(if let mlua::Error::RuntimeError(message) = error {
+        message
+    } else {
+        error.to_string()
+    })
 }
 
 fn set_up_failed(error: impl fmt::Display) -> Diagnostics {

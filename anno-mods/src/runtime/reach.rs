@@ -4,52 +4,71 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::CONTROL;
+use super::saves::Migration;
 use crate::run::{Plan, Run, Script, ScriptId};
 use crate::syntax::{Class, tokens};
 
 /// The text of each file that control scripts can run, by names such as `__base__/control.lua`.
 pub(crate) fn control_scripts(plan: &Arc<Plan>) -> BTreeMap<String, String> {
     let run = Run::for_play(plan.clone());
-    let named = |(id, (_, text))| {
-        let Script { package, path } = run.script(id);
-        (format!("__{}__/{path}", plan.set.packages[package].name), text)
-    };
+    let named = |(id, reached): (_, Reached)| (run.name_of(id), reached.text);
     reachable(&run, true).into_iter().map(named).collect()
 }
 
-/// An error for each `control.lua`, or file that it requires by name, that does not compile.
+/// An error for each `control.lua`, migration, or file that they require by name, that does not compile or read.
 #[cfg(feature = "tools")]
 pub(crate) fn syntax_errors(plan: &Arc<Plan>) -> crate::Diagnostics {
     let (run, lua) = (Run::for_play(plan.clone()), anno_lua::mlua::Lua::new());
-    let error = |(id, (package, _))| {
-        run.set_running(package);
+    let error = |(id, reached): (_, Reached)| {
+        run.set_running(reached.first_user);
         run.syntax_error(&lua, id)
     };
-    crate::Diagnostics::new(reachable(&run, false).into_iter().filter_map(error).collect())
+    let of_renames = super::saves::Renames::read(plan, &Migration::all(plan)).1;
+    let found = reachable(&run, false).into_iter().filter_map(error).chain(of_renames);
+    let mut found = crate::Diagnostics::new(found.collect());
+    if plan.config.deny_warnings {
+        found.deny_warnings();
+    }
+    found
 }
 
-/// Each `control.lua` and what it requires, with a mod that does so and the file's text. A file that computes a
-/// name may mean any script, and with `is_wary` all those of its mod then count.
-fn reachable(run: &Run, is_wary: bool) -> BTreeMap<ScriptId, (usize, String)> {
+struct Reached {
+    /// A mod that runs it.
+    #[cfg_attr(not(feature = "tools"), allow(dead_code))]
+    first_user: usize,
+    text: String,
+    /// What it requires, or `None` where that is computed.
+    required: Vec<Option<String>>,
+}
+
+/// Each `control.lua` and migration, and what they require. A file that computes a name may mean any script, and with
+/// `is_wary` all those of its mod then count.
+fn reachable(run: &Run, is_wary: bool) -> BTreeMap<ScriptId, Reached> {
     let (packages, mut found) = (&run.plan.set.packages, BTreeMap::new());
-    for running in (0..run.plan.set.mods.len()).filter(|package| packages[*package].files.has(CONTROL)) {
+    let controls = (0..run.plan.set.mods.len()).filter(|package| packages[*package].files.has(CONTROL));
+    let migrations = Migration::all(&run.plan).into_iter().filter(|migration| migration.is_script);
+    let starts =
+        controls.map(|package| (package, CONTROL.into())).chain(migrations.map(|it| (it.package, it.path)));
+    for (running, path) in starts {
         run.set_running(running);
-        let mut pending = vec![run.identify(Script { package: running, path: CONTROL.into() })];
-        let mut seen = BTreeSet::new();
+        let (mut pending, mut seen) =
+            (vec![run.identify(Script { package: running, path })], BTreeSet::new());
         while let Some(id) = pending.pop() {
             if !seen.insert(id) {
                 continue;
             }
             let Script { package, path } = run.script(id);
             let files = &packages[package].files;
-            let text = files.text(&path).map(|text| text.text).unwrap_or_default();
-            let names = required_names(&text);
-            pending.extend(names.iter().flatten().filter_map(|name| run.resolve_from(id, name)));
-            if is_wary && names.contains(&None) {
+            let Reached { required, .. } = found.entry(id).or_insert_with(|| {
+                let text = files.text(&path).map(|text| text.text).unwrap_or_default();
+                let required = required_names(&text).into_iter().map(|name| name.map(String::from)).collect();
+                Reached { first_user: running, text, required }
+            });
+            pending.extend(required.iter().flatten().filter_map(|name| run.resolve_from(id, name)));
+            if is_wary && required.contains(&None) {
                 let scripts = files.names().filter(|name| name.ends_with(".lua"));
                 pending.extend(scripts.map(|path| run.identify(Script { package, path: path.into() })));
             }
-            found.entry(id).or_insert((running, text));
         }
     }
     found

@@ -13,13 +13,20 @@ local pack, unpack, rawset, raw_next, xpcall = table.pack, table.unpack, rawset,
 ---@field name? string
 
 ---@type Callback[]
-local on_event, on_init, registered = {}, {}, {}
+local on_event, on_init, on_configuration_changed, registered, offered_functions = {}, {}, {}, {}, {}
 controls.on_event, controls.on_init, controls.registered = on_event, on_init, registered
+controls.on_configuration_changed = on_configuration_changed
+---For each mod, what the files that it has required returned.
+---@type table<integer, table<integer, any>>
+local modules = {}
 ---@type table<string, {package: integer, functions: table<string, function>}>
 local interfaces = {}
 ---The mod whose `control.lua` is loading.
 ---@type integer?
 local loading
+---The mod whose migration is running.
+---@type integer?
+local migrating
 
 ---Notes the stack. It is not handed the error, which may be a Rust panic on its way out.
 ---@param problem any
@@ -53,6 +60,12 @@ local function new_script(package)
   function script.on_init(body)
     check_registration(package, "script.on_init", "", body)
     on_init[#on_init + 1] = { package = package, body = body }
+  end
+
+  ---@param body fun(changes: table)
+  function script.on_configuration_changed(body)
+    check_registration(package, "script.on_configuration_changed", "", body)
+    on_configuration_changed[#on_configuration_changed + 1] = { package = package, body = body }
   end
 
   ---@param name string
@@ -116,6 +129,7 @@ local function new_remote(package)
     for key, body in shared.next, functions do
       check_registration(package, "remote.add_interface", key, body)
       offered[key] = body
+      offered_functions[#offered_functions + 1] = { package = package, body = body }
     end
     interfaces[name] = { package = package, functions = offered }
   end
@@ -146,41 +160,82 @@ end
 ---@param package integer
 ---@param globals table
 ---@return fun(script: integer, ...: string): any run_once
+---@return table<integer, any> loaded
 ---@return fun(name: string): any require
 local function new_require(package, globals)
   local run_once, loaded = host.new_runner(globals)
-  return run_once, function(name)
+  return run_once, loaded, function(name)
     if type(name) ~= "string" then
       error("bad argument #1 to 'require' (string expected, got " .. type(name) .. ")", 2)
     end
     local script, problem = host.resolve(name)
     if not script then error(problem, 2) end
-    if loading ~= package and loaded[script] == nil then
+    if loading ~= package and migrating ~= package and loaded[script] == nil then
       error(format("cannot require %q for the first time during play; require it at the top of control.lua", name), 2)
     end
     return (run_once(script, name))
   end
 end
 
----Gives a mod's globals all that belongs to play, and the function that runs its `control.lua`.
+---Gives a script's globals all that belongs to play.
 ---@param package integer
----@param script integer
 ---@param globals table
----@param provided table<string, any> what the game and the loader give every mod
----@return fun(): boolean, any
-function controls.prepare(package, script, globals, provided)
+---@param provided table<string, any> what the game gives every mod
+---@return fun(script: integer): any run_once
+---@return table<integer, any> loaded
+local function furnish(package, globals, provided)
   for name, value in raw_next, provided do
     if rawget(globals, name) == nil then globals[name] = shared.contents[value] and value or shared.copy(value) end
   end
-  local run_once, require = new_require(package, globals)
+  local run_once, loaded, require = new_require(package, globals)
   globals.script, globals.remote, globals.require = new_script(package), new_remote(package), require
+  return run_once, loaded
+end
 
+---Gives the function that runs a mod's `control.lua`.
+---@param package integer
+---@param script integer
+---@param globals table
+---@param provided table<string, any>
+---@return fun(): boolean, any
+function controls.prepare(package, script, globals, provided)
+  local run_once, loaded = furnish(package, globals, provided)
+  modules[package] = loaded
   return function()
     loading = package
     local is_ok, problem = xpcall(run_once, on_error, script)
     loading = nil
     return is_ok, problem
   end
+end
+
+---Gives the function that runs a migration, which can require files but register nothing.
+---@param package integer
+---@param script integer
+---@param globals table
+---@param provided table<string, any>
+---@return fun(): boolean, any
+function controls.prepare_migration(package, script, globals, provided)
+  local run_once = furnish(package, globals, provided)
+  return function()
+    migrating = package
+    local is_ok, problem = xpcall(run_once, on_error, script)
+    migrating = nil
+    return is_ok, problem
+  end
+end
+
+---Where a mod can keep a value, apart from its globals. The functions are in the same order in every state.
+---@param package integer
+---@return {modules: table<integer, any>, functions: function[]}
+function controls.roots_of(package)
+  local functions = {}
+  for _, list in raw_next, { on_event, registered, on_init, on_configuration_changed, offered_functions } do
+    for index = 1, #list do
+      if list[index].package == package then functions[#functions + 1] = list[index].body end
+    end
+  end
+  return { modules = modules[package], functions = functions }
 end
 
 ---@param package integer

@@ -83,6 +83,12 @@ impl Settings {
         anno_json::to_string_pretty(&file).expect("each value has come from JSON, or is finite")
     }
 
+    /// The values that all players must share.
+    pub(crate) fn shared(&self) -> BTreeMap<String, Value> {
+        let shared = self.iter().filter(|(_, setting)| setting.setting_type != SettingType::RuntimePerUser);
+        shared.map(|(name, setting)| (name.into(), setting.value.clone())).collect()
+    }
+
     /// The settings of one type as scripts see them: `{name = {value = ..}}`.
     pub(crate) fn for_scripts(
         &self,

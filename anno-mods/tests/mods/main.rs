@@ -11,6 +11,8 @@ mod reload;
 mod replay;
 mod rules;
 mod runtime;
+mod save_files;
+mod saves;
 
 use anno::mods::{Loader, Source};
 use anno::{Prototypes, Ref, Reflect};

@@ -35,8 +35,9 @@ enum Event {
     },
 }
 
-#[derive(Default)]
+#[derive(Default, Reflect)]
 struct Game {
+    #[anno(skip)]
     log: Vec<String>,
 }
 
@@ -173,13 +174,13 @@ fn a_reload_keeps_storage_and_a_broken_one_keeps_the_old_scripts() {
     };
     let (mut runtime, mut game) = started(&load("", &[&counting(1)])).unwrap();
     runtime.emit(&mut game, &Event::Ping).unwrap();
-    let before = runtime.checksum().unwrap();
+    let before = runtime.checksum(&game).unwrap();
     for broken in ["script.on_event(", "storage.deep.n, storage.more = 99, {} error('no')"] {
         assert_eq!(
             places(&runtime.reload(&mut game, &load("", &[broken])).unwrap_err()),
             ["a __a__/control.lua:1"]
         );
-        assert_eq!(runtime.checksum().unwrap(), before);
+        assert_eq!(runtime.checksum(&game).unwrap(), before);
     }
     runtime.emit(&mut game, &Event::Ping).unwrap();
     runtime.reload(&mut game, &load("", &[&counting(10), &counting(100)])).unwrap();
@@ -199,7 +200,10 @@ fn each_mod_gets_its_own_copy_of_the_games_globals() {
 #[test]
 fn the_checksum_tells_shared_tables_from_equal_ones_and_not_the_order_of_writing() {
     let checksum = |body: &str| {
-        started(&load("", &[&format!("script.on_init(function() {body} end)")])).unwrap().0.checksum()
+        started(&load("", &[&format!("script.on_init(function() {body} end)")]))
+            .unwrap()
+            .0
+            .checksum(&Game::default())
     };
     let shared = checksum("storage.a = {} storage.b = storage.a storage.all = storage").unwrap();
     assert_eq!(checksum("storage.all = storage storage.b = {} storage.a = storage.b").unwrap(), shared);

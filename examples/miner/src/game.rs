@@ -56,7 +56,7 @@ pub(crate) fn app(loaded: LoadedMods<Arc<Data>>) -> Result<App, Box<dyn Error>> 
     let (mut app, data) = (App::new(), &loaded.data);
     Blueprint::new(data.vehicle.get("pod").ok_or("no vehicle is named \"pod\"")?).spawn(app.world_mut());
     let mut runtime = Runtime::new(&loaded)?;
-    let scripts = Scripts::<World>::new::<Components>(runtime.lua())?;
+    let scripts = Scripts::<World>::for_play::<Components>(runtime.lua())?;
     scripts.set_prototypes(data)?;
     scripts.with_world(app.world_mut(), || Ok(runtime.start(&mut Radio)))??;
     app.add_plugins(PrototypesPlugin::shared(data.clone()))

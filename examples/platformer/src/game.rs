@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anno::Reflect;
 use anno::ecs::{Blueprint, Scripts};
 use anno::mods::{Loader, Source};
-use anno::runtime::Runtime;
+use anno::runtime::{Runtime, Save};
 use hecs::{Entity, World};
 
 use crate::data::*;
@@ -20,7 +20,7 @@ enum Event {
 }
 
 /// What the control script has for the player to read.
-#[derive(Default)]
+#[derive(Default, Reflect)]
 struct Screen {
     lines: Vec<String>,
 }
@@ -45,27 +45,43 @@ impl<P: Clone + Send + Sync + 'static> Game<P>
 where
     Fireball<P>: Reflect,
 {
-    /// Loads the content and spawns the level into `world`.
-    pub(crate) fn start(mut world: World) -> Result<Self, Box<dyn Error>> {
+    /// Loads the content. No script has run yet.
+    fn load(world: World) -> Result<Self, Box<dyn Error>> {
         let content = Source::embedded([
             ("info.json", include_str!("../content/info.json")),
             ("data.lua", include_str!("../content/data.lua")),
             ("control.lua", include_str!("../content/control.lua")),
         ]);
         let loaded = Loader::<Data<Fireball<P>>>::new().source(content).load()?.into_shared();
-        let data = loaded.data.clone();
-        let level = &data.level["meadow"];
+        let runtime = Runtime::new(&loaded)?;
+        let scripts = Scripts::for_play::<Components<Fireball<P>>>(runtime.lua())?;
+        scripts.set_prototypes(&loaded.data)?;
+        Ok(Self { world, data: loaded.data, scripts, runtime, screen: Screen::default() })
+    }
+
+    /// Spawns the level into `world`.
+    pub(crate) fn start(world: World) -> Result<Self, Box<dyn Error>> {
+        let mut game = Self::load(world)?;
+        let level = &game.data.level["meadow"];
         for (tile, position) in level.tiles() {
             if let Some(prototype) = level.legend.get(&tile) {
-                let entity = Blueprint::new(&data.entity[prototype]).spawn(&mut world);
-                world.insert_one(entity, position)?;
+                let entity = Blueprint::new(&game.data.entity[prototype]).spawn(&mut game.world);
+                game.world.insert_one(entity, position)?;
             }
         }
-        let (mut runtime, mut screen) = (Runtime::new(&loaded)?, Screen::default());
-        let scripts = Scripts::new::<Components<Fireball<P>>>(runtime.lua())?;
-        scripts.set_prototypes(&data)?;
-        scripts.with_world(&mut world, || Ok(runtime.start(&mut screen)))??;
-        Ok(Self { world, data, scripts, runtime, screen })
+        game.scripts.with_world(&mut game.world, || Ok(game.runtime.start(&mut game.screen)))??;
+        Ok(game)
+    }
+
+    /// Goes on from the bytes that another peer has [saved](Self::save).
+    pub(crate) fn join(received: &[u8]) -> Result<Self, Box<dyn Error>> {
+        let (mut game, save) = (Self::load(World::new())?, Save::from_bytes(received)?);
+        game.screen = game.scripts.with_world(&mut game.world, || Ok(game.runtime.restore(&save)))??.game;
+        Ok(game)
+    }
+
+    pub(crate) fn save(&mut self) -> Result<Save, Box<dyn Error>> {
+        Ok(self.scripts.with_world(&mut self.world, || Ok(self.runtime.save(&self.screen)))??)
     }
 
     fn emit(&mut self, event: Event) -> Result<(), Box<dyn Error>> {

@@ -1,4 +1,5 @@
-//! A server and a client play one level in lockstep on hecs, until a desync is injected.
+//! A server and a client play one level in lockstep on hecs. A second client joins late, and at the end a desync
+//! is injected.
 //!
 //! `cargo run -p platformer -- [PICTURE.svg]`
 
@@ -16,6 +17,9 @@ use hecs::World;
 type Server = Components<Fireball<Simulated>>;
 type Client = Components<Fireball<Drawn>>;
 
+/// The player has the power-up by then, and a fireball is in the air.
+const JOINS_AT: u32 = 118;
+
 fn main() -> Result<(), Box<dyn Error>> {
     let mut server = Game::<Simulated>::start(World::new())?;
     // The camera comes first, so no entity has the same handle on both sides.
@@ -24,20 +28,31 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut client = Game::<Drawn>::start(world)?;
 
     let (data, mut marks, mut ticks) = (client.data.clone(), Vec::new(), 0);
+    let mut latecomer: Option<Game<Drawn>> = None;
     let level = &data.level["meadow"];
     for keys in level.replay.iter().flat_map(|hold| std::iter::repeat_n(&hold.keys, hold.ticks)) {
         ticks += 1;
         server.tick(keys)?;
         client.tick(keys)?;
         game::present(&mut client.world, ticks);
-        if let Some(report) = desync(&server.world, &client.world)? {
-            return Err(format!("tick {ticks}: {report}").into());
+        if let Some(latecomer) = &mut latecomer {
+            latecomer.tick(keys)?;
+        } else if ticks == JOINS_AT {
+            let save = server.save()?;
+            println!("a second client joins at tick {ticks}, from a save of {} bytes", save.as_bytes().len());
+            latecomer.insert(Game::join(save.as_bytes())?).world.spawn((Camera { x: 0.0 },));
+        }
+        for peer in latecomer.iter().chain([&client]) {
+            if let Some(report) = desync(&server.world, &peer.world)? {
+                return Err(format!("tick {ticks}: {report}").into());
+            }
         }
         if ticks % 2 == 0 {
             picture::expose(&client.world, &mut marks);
         }
     }
     println!("server and client agreed for {ticks} ticks, ending on {}", Server::checksum(&server.world));
+    println!("the second client ended on {}", Client::checksum(&latecomer.ok_or("nobody joined")?.world));
     println!("enemies left: {}", server.world.query_mut::<&Enemy>().into_iter().count());
     println!("{}", server.end()?);
 

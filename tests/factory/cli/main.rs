@@ -15,6 +15,7 @@ mod play;
 mod reports;
 mod require;
 mod sandbox;
+mod saves;
 mod scripts;
 mod settings;
 mod support;

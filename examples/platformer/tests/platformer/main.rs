@@ -17,6 +17,8 @@ fn the_peers_agree_until_the_desync_and_the_docs_show_the_run() {
     ] {
         assert!(stdout.contains(expected), "{expected} is not in:\n{stdout}");
     }
+    let checksum_after = |phrase: &str| &stdout.split_once(phrase).unwrap().1[..16];
+    assert_eq!(checksum_after("the second client ended on "), checksum_after("ending on "));
     let causes: Vec<_> = stdout.lines().filter(|line| line.starts_with("  ")).collect();
     assert_eq!(causes, ["  entity 1v1 (2v1 in the second world): health.hearts: 3 -> 4"]);
 

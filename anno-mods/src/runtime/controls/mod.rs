@@ -1,19 +1,22 @@
 //! One generation of control scripts: loading them, and calling what they registered.
 
+mod state;
+mod variables;
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anno_core::dynamic::Dynamic;
-use anno_core::{Catalog, Path, Reflect, suggest};
+use anno_core::{Catalog, Path, Reflect, context, suggest};
 use anno_lua::argument::{Argument, Payload};
 use anno_lua::mlua::{self, FromLua, Function, Lua, Table, Value};
 use anno_lua::view::View;
 use anno_sandbox::__private::{run_part, shared};
 use anno_sandbox::Sandbox;
+pub(super) use variables::Variables;
 
 use super::events::EventNames;
-use super::storage::{self, ModState};
-use super::{CONTROL, handler, set_up_failed};
+use super::{CONTROL, handler, in_play, set_up_failed};
 use crate::report::{Diagnostic, Diagnostics};
 use crate::rules::MOST_KEPT;
 use crate::run::{Plan, Run, Script, ScriptId, play};
@@ -22,8 +25,8 @@ use crate::{LoadedMods, SettingType, blame};
 /// What the runtime keeps of a load, without its type.
 #[derive(Clone)]
 pub(super) struct Mods {
-    plan: Arc<Plan>,
-    data: Arc<dyn Dynamic + Send + Sync>,
+    pub(super) plan: Arc<Plan>,
+    pub(super) data: Arc<dyn Dynamic + Send + Sync>,
     prototypes: View,
     pub(super) catalog: Catalog,
 }
@@ -33,7 +36,14 @@ impl Mods {
         let (data, catalog) = (loaded.data.clone(), Catalog::of(&*loaded.data));
         Self { plan: loaded.plan.0.clone(), prototypes: View::shared(data.clone()), data, catalog }
     }
+
+    pub(super) fn has_control(&self, mod_name: &str) -> bool {
+        self.plan.set.packages.iter().any(|package| package.name == mod_name && package.files.has(CONTROL))
+    }
 }
+
+/// While this is [provided](context::provide), what scripts print goes nowhere.
+pub(super) struct Muted;
 
 /// A function that a script has registered.
 pub(super) struct Callback {
@@ -64,6 +74,8 @@ pub(super) struct Controls {
     lua_half: Table,
     /// The message handler, which notes the stack.
     on_error: Function,
+    /// `mods`, `defines` and `settings`, which all mods share.
+    read_only: Vec<(&'static str, Table)>,
     members: BTreeMap<usize, Member>,
     /// By the index of the variant.
     pub(super) events: Vec<Vec<Callback>>,
@@ -80,11 +92,10 @@ impl Controls {
         old: Option<&Self>,
     ) -> Result<Self, Diagnostics> {
         let mut controls = Self::new(sandbox, &mods.plan, events).map_err(set_up_failed)?;
-        let provided = controls.provided(mods).map_err(set_up_failed)?;
         for (package, found) in mods.plan.set.mods.iter().enumerate() {
             if mods.plan.set.packages[package].files.has(CONTROL) {
                 let earlier = old.and_then(|old| Some(&old.members[&old.package_of(found.name())?].globals));
-                let main = controls.admit(package, earlier, game_table, &provided).map_err(set_up_failed)?;
+                let main = controls.admit(package, earlier, mods, game_table).map_err(set_up_failed)?;
                 controls.protected(package, || main.call(()))?;
             }
         }
@@ -97,10 +108,12 @@ impl Controls {
         let (lua, run) = (sandbox.lua(), Run::for_play(plan.clone()));
         let (host, lua_half) = (play::functions(sandbox, &run)?, lua.create_table()?);
         host.set("events", events.to_lua(lua)?)?;
-        run_part(lua, include_str!("script.lua"), (host, shared(sandbox), &lua_half))?;
+        run_part(lua, include_str!("../script.lua"), (host, shared(sandbox), &lua_half))?;
         let events = std::iter::repeat_with(Vec::new).take(events.len()).collect();
         let (members, handlers) = (BTreeMap::new(), BTreeMap::new());
+        let sections = [("startup", SettingType::Startup), ("global", SettingType::RuntimeGlobal)];
         let controls = Self {
+            read_only: plan.read_only_globals(sandbox, &sections)?.into_iter().collect(),
             sandbox: sandbox.clone(),
             run,
             on_error: lua_half.get("on_error")?,
@@ -116,19 +129,29 @@ impl Controls {
     /// Has prints put down to the mods of this generation.
     pub(super) fn take_over(&self) -> mlua::Result<()> {
         let run = self.run.clone();
-        self.sandbox.on_print(move |text| run.print(text))
+        self.sandbox.on_print(move |text| {
+            if context::get::<Muted>().is_err() {
+                run.print(text);
+            }
+        })
     }
 
-    /// The globals that every mod gets, apart from the libraries.
-    fn provided(&self, mods: &Mods) -> mlua::Result<Table> {
-        let (lua, plan) = (self.sandbox.lua(), &mods.plan);
-        let provided = lua.create_table_from(lua.globals().pairs::<Value, Value>().flatten())?;
-        provided.set("prototypes", mods.prototypes.clone())?;
-        let sections = [("startup", SettingType::Startup), ("global", SettingType::RuntimeGlobal)];
-        for (name, table) in plan.read_only_globals(&self.sandbox, &sections)? {
-            provided.set(name, table)?;
+    /// The globals for a script, with an empty `storage`, and those that the game has added to the Lua state.
+    fn new_globals(
+        &self,
+        script: ScriptId,
+        mods: &Mods,
+        game_table: &dyn Fn() -> mlua::Result<Table>,
+    ) -> mlua::Result<(Table, Table)> {
+        let (lua, Script { package, path }) = (self.sandbox.lua(), self.run.script(script));
+        let globals = self.sandbox.new_globals(&format!("{}/{path}", self.name_of(package)))?;
+        globals.raw_set("storage", lua.create_table()?)?;
+        globals.raw_set("game", game_table()?)?;
+        globals.raw_set("prototypes", mods.prototypes.clone())?;
+        for (name, table) in &self.read_only {
+            globals.raw_set(*name, table)?;
         }
-        Ok(provided)
+        Ok((globals, lua.globals()))
     }
 
     /// Makes a mod's globals, and gives the function that runs its `control.lua`. `earlier` are its globals
@@ -137,22 +160,15 @@ impl Controls {
         &mut self,
         package: usize,
         earlier: Option<&Table>,
+        mods: &Mods,
         game_table: &dyn Fn() -> mlua::Result<Table>,
-        provided: &Table,
     ) -> mlua::Result<Function> {
-        let globals = self.sandbox.new_globals(&format!("{}/{CONTROL}", self.name_of(package)))?;
-        match earlier {
-            Some(earlier) => {
-                globals.raw_set("storage", earlier.raw_get::<Value>("storage")?)?;
-                self.sandbox.set_random_state(&globals, self.sandbox.random_state(earlier)?)?;
-            }
-            None => globals.raw_set("storage", self.sandbox.lua().create_table()?)?,
-        }
-        globals.raw_set("game", game_table()?)?;
-        for name in ["prototypes", "mods", "defines", "settings"] {
-            globals.raw_set(name, provided.get::<Value>(name)?)?;
-        }
         let script = self.run.identify(Script { package, path: CONTROL.into() });
+        let (globals, provided) = self.new_globals(script, mods, game_table)?;
+        if let Some(earlier) = earlier {
+            globals.raw_set("storage", earlier.raw_get::<Value>("storage")?)?;
+            self.sandbox.set_random_state(&globals, self.sandbox.random_state(earlier)?)?;
+        }
         let main = self.lua_half.get::<Function>("prepare")?.call((package, script, &globals, provided))?;
         self.members.insert(package, Member { script, globals, is_new: earlier.is_none(), is_off: false });
         Ok(main)
@@ -203,7 +219,7 @@ impl Controls {
     pub(super) fn initialize(&self) -> Result<(), Diagnostics> {
         let callbacks: Vec<Callback> = self.lua_half.get("on_init").map_err(set_up_failed)?;
         for callback in callbacks.iter().filter(|callback| self.members[&callback.package].is_new) {
-            self.call(callback, &Argument::default(), Payload::Empty)?;
+            self.call(callback, &Argument::default(), Payload::Empty).map_err(in_play)?;
         }
         Ok(())
     }
@@ -228,10 +244,21 @@ impl Controls {
         package: usize,
         call: impl FnOnce() -> mlua::Result<(bool, Value)>,
     ) -> Result<Value, Diagnostic> {
+        self.protected_in(package, || self.members[&package].script, call)
+    }
+
+    /// `script` is named in a report that has no line.
+    #[inline]
+    fn protected_in(
+        &self,
+        package: usize,
+        script: impl FnOnce() -> ScriptId,
+        call: impl FnOnce() -> mlua::Result<(bool, Value)>,
+    ) -> Result<Value, Diagnostic> {
         self.run.set_running(package);
         match self.sandbox.run(call) {
             Ok(Ok((true, result))) => Ok(result),
-            outcome => Err(self.run.describe_failure(outcome, self.members[&package].script)),
+            outcome => Err(self.run.describe_failure(outcome, script())),
         }
     }
 
@@ -261,22 +288,5 @@ impl Controls {
 
     fn package_of(&self, mod_name: &str) -> Option<usize> {
         self.members.keys().copied().find(|package| self.name_of(*package) == mod_name)
-    }
-
-    /// Gives a function that puts every `storage` back as it is now.
-    pub(super) fn back_up(&self) -> mlua::Result<Function> {
-        let storages =
-            self.members.values().filter_map(|member| member.globals.raw_get::<Table>("storage").ok());
-        self.lua_half.get::<Function>("back_up")?.call(storages.collect::<Vec<_>>())
-    }
-
-    /// What each mod keeps, by its name.
-    pub(super) fn states(&self) -> Result<BTreeMap<String, ModState>, Diagnostic> {
-        let state = |(package, member): (&usize, &Member)| {
-            let name = self.name_of(*package);
-            let state = storage::capture(&self.sandbox, &member.globals, member.is_off);
-            Ok((name.into(), state.map_err(|error| error.in_mod(name))?))
-        };
-        self.members.iter().map(state).collect()
     }
 }

@@ -1,0 +1,114 @@
+//! The files in the mods' `migrations` folders, and the renames that those in JSON make.
+
+use std::collections::{BTreeMap, HashMap};
+
+use anno_core::words::quoted;
+use anno_core::{Options, Segment, suggest};
+
+use crate::packages::natural;
+use crate::report::Diagnostic;
+use crate::run::Plan;
+
+/// One file that mends a save, once.
+pub(in crate::runtime) struct Migration {
+    pub(in crate::runtime) package: usize,
+    pub(in crate::runtime) path: String,
+    /// What a save knows it by.
+    pub(in crate::runtime) name: String,
+    pub(in crate::runtime) is_script: bool,
+}
+
+impl Migration {
+    /// Every mod's, in load order, and then in the natural order of their names: `1.9` comes before `1.10`.
+    pub(in crate::runtime) fn all(plan: &Plan) -> Vec<Self> {
+        let mut all = Vec::new();
+        for (package, found) in plan.set.packages[..plan.set.mods.len()].iter().enumerate() {
+            for path in found.files.names() {
+                let lower = path.to_ascii_lowercase();
+                let file = lower.strip_prefix("migrations/").filter(|file| !file.contains('/'));
+                let Some((stem, kind @ ("json" | "lua"))) = file.and_then(|file| file.rsplit_once('.'))
+                else {
+                    continue;
+                };
+                let name = format!("__{}__/{path}", found.name);
+                all.push((
+                    (package, natural(stem)),
+                    Self { package, path: path.into(), name, is_script: kind == "lua" },
+                ));
+            }
+        }
+        all.sort_by(|a, b| a.0.cmp(&b.0));
+        all.into_iter().map(|(_, migration)| migration).collect()
+    }
+}
+
+struct Rename {
+    kind: String,
+    old: String,
+    new: String,
+}
+
+/// The renames of each file in turn, by their old names in lower case. Those of one file happen at once, so a file
+/// can swap two names.
+#[derive(Default)]
+pub(in crate::runtime) struct Renames(Vec<HashMap<String, Vec<Rename>>>);
+
+impl Renames {
+    /// Reads those of `migrations` that are JSON. Also gives their errors and warnings.
+    pub(in crate::runtime) fn read(plan: &Plan, migrations: &[Migration]) -> (Self, Vec<Diagnostic>) {
+        let (mut renames, mut all_problems) = (Self::default(), Vec::new());
+        for migration in migrations.iter().filter(|migration| !migration.is_script) {
+            let package = &plan.set.packages[migration.package];
+            let problems = match package.files.read_as(&migration.path, &Options::new()) {
+                Ok((file, _)) => renames.add(plan, migration, file),
+                Err(errors) => errors,
+            };
+            all_problems.extend(problems.into_iter().map(|problem| problem.in_mod(&package.name)));
+        }
+        (renames, all_problems)
+    }
+
+    fn add(
+        &mut self,
+        plan: &Plan,
+        migration: &Migration,
+        file: BTreeMap<String, Vec<(String, String)>>,
+    ) -> Vec<Diagnostic> {
+        let (mut by_old, mut problems) = (HashMap::<_, Vec<Rename>>::new(), Vec::new());
+        let at = |path: &[Segment<'_>]| {
+            plan.set.packages[migration.package].files.locate(&migration.path, path.to_vec())
+        };
+        for (kind, pairs) in file.into_iter().filter(|(kind, _)| !kind.starts_with("//")) {
+            let kinds = plan.root.kinds.iter().map(|known| known.key);
+            if plan.root.added_kinds.is_none()
+                && plan.root.plain_values.is_empty()
+                && kinds.clone().all(|it| it != kind)
+            {
+                let warning = Diagnostic::warning(format!(
+                    "no kind is named {}, so these are not renamed",
+                    quoted(&kind)
+                ));
+                problems.push(warning.suggest(suggest(&kind, kinds)).at(at(&[Segment::Name(&kind)])));
+            }
+            for ((old, new), index) in pairs.into_iter().zip(0..) {
+                let alike = by_old.entry(old.to_ascii_lowercase()).or_default();
+                if alike.iter().any(|other| (&other.kind, &other.old) == (&kind, &old) && other.new != new) {
+                    let error = Diagnostic::error(format!("{} is given two new names", quoted(&old)));
+                    problems.push(error.at(at(&[Segment::Name(&kind), Segment::Index(index)])));
+                }
+                alike.push(Rename { kind: kind.clone(), old, new });
+            }
+        }
+        self.0.push(by_old);
+        problems
+    }
+
+    /// What a prototype of one of `kinds` is called after all the files.
+    pub(super) fn new_name<'a>(&'a self, kinds: &[&str], old: &'a str, any_case: bool) -> &'a str {
+        self.0.iter().fold(old, |name, file| {
+            let mut alike = file.get(&name.to_ascii_lowercase()).into_iter().flatten();
+            let rename = alike.find(|it| kinds.contains(&&*it.kind) && (any_case || it.old == name));
+            rename.map_or(name, |rename| &rename.new)
+        })
+    }
+}

@@ -1,0 +1,194 @@
+//! Has the references in a save lead to today's prototypes, and lists what that loses.
+
+use std::collections::BTreeMap;
+
+use anno_core::dynamic::mend::{Mender, Mishap, Spot, drop_nearest, rename};
+use anno_core::dynamic::{Dynamic, inspect};
+use anno_core::words::{one_of, quoted};
+use anno_core::{AnyRef, Catalog, Path, Segment};
+
+use super::choices::{Gone, Remedy, RestoreOptions};
+use super::migrations::Renames;
+use crate::report::Diagnostic;
+use crate::runtime::storage::{ModState, Object};
+
+pub(super) struct Relinker<'a, 'o> {
+    catalog: &'a Catalog,
+    data: &'a dyn Dynamic,
+    renames: &'a Renames,
+    options: &'a mut RestoreOptions<'o>,
+    /// What the game has said about each prototype, by its description.
+    remedies: BTreeMap<String, Remedy>,
+    /// A warning for each loss, and an error for each that is refused.
+    pub(super) found: Vec<Diagnostic>,
+}
+
+/// What a name in the save has come to.
+enum Outcome {
+    Named(String),
+    /// With a description of the prototype.
+    Dropped(String),
+    Refused,
+}
+
+fn described(kinds: &[&str], name: &str) -> String {
+    format!("the {} {}", one_of(kinds.iter().map(ToString::to_string)), quoted(name))
+}
+
+fn under(root: &str, path: &Path) -> Path {
+    [Segment::Name(root)].into_iter().chain(path.segments()).collect()
+}
+
+impl<'a, 'o> Relinker<'a, 'o> {
+    pub(super) fn new(
+        (catalog, data): (&'a Catalog, &'a dyn Dynamic),
+        renames: &'a Renames,
+        options: &'a mut RestoreOptions<'o>,
+    ) -> Self {
+        Self { catalog, data, renames, options, remedies: BTreeMap::new(), found: Vec::new() }
+    }
+
+    /// `place` makes a diagnostic say where the name stands.
+    fn follow(
+        &mut self,
+        Gone { kinds, name }: Gone<'_>,
+        any_case: bool,
+        exists: &mut dyn FnMut(&str) -> bool,
+        place: &dyn Fn(Diagnostic) -> Diagnostic,
+    ) -> Outcome {
+        let name = self.renames.new_name(kinds, name, any_case);
+        if exists(name) {
+            return Outcome::Named(name.into());
+        }
+        let (gone, decide) = (described(kinds, name), &mut self.options.when_gone);
+        let ask = || decide.as_mut().map_or(Remedy::Refuse, |decide| decide(Gone { kinds, name }));
+        let (diagnostic, outcome) = match self.remedies.entry(gone.clone()).or_insert_with(ask) {
+            Remedy::Drop => return Outcome::Dropped(gone),
+            Remedy::Replace(other) if exists(other) => {
+                let warning =
+                    Diagnostic::warning(format!("{gone} is gone, and {} takes its place", quoted(other)));
+                (warning, Outcome::Named(other.clone()))
+            }
+            Remedy::Replace(other) => {
+                let message =
+                    format!("{gone} is gone, and so is {}, which should take its place", quoted(other));
+                (Diagnostic::error(message), Outcome::Refused)
+            }
+            Remedy::Refuse => {
+                let advice =
+                    "load the mod that had it, or give it its new name in a mod's `migrations/*.json`";
+                (Diagnostic::error(format!("{gone} is gone")).help(advice), Outcome::Refused)
+            }
+        };
+        self.found.push(place(diagnostic));
+        outcome
+    }
+
+    /// Links each reference in the part of a save that is called `root`.
+    pub(super) fn relink(&mut self, root: &str, value: &mut dyn Dynamic) {
+        let (mender, catalog, mut has_drops) = (Mender::of_references(value.shape()), self.catalog, false);
+        let mishaps = mender.references(value, &mut |reference, spot| {
+            let (kinds, old) = (catalog.kinds_for(reference), reference.clone());
+            let exists = &mut |name: &str| {
+                rename(reference, name.into());
+                catalog.try_link(reference)
+            };
+            let (saved, any_case) =
+                (Gone { kinds: &kinds, name: old.name() }, old.target().ignores_name_case());
+            let outcome = self.follow(saved, any_case, exists, &|it| it.about(&under(root, &spot.path)));
+            has_drops |= matches!(outcome, Outcome::Dropped(_));
+        });
+        mishaps.into_iter().for_each(|mishap| self.note(root, mishap));
+        if has_drops {
+            self.drop_all(root, &mender, value);
+        }
+    }
+
+    fn note(&mut self, root: &str, mishap: Mishap) {
+        self.found.push(match mishap {
+            Mishap::Refused(problem) => {
+                Diagnostic::from_problem(&problem).about(&under(root, problem.path()))
+            }
+            Mishap::Merged(lost, kept) => {
+                let level =
+                    if self.options.when_gone.is_some() { Diagnostic::warning } else { Diagnostic::error };
+                let message = format!(
+                    "this and {} now have one key, which keeps only that one's value",
+                    under(root, &kept)
+                );
+                level(message).about(&under(root, &lost))
+            }
+        });
+    }
+
+    /// The paths are found anew, since renames have changed keys and the order of sets.
+    fn drop_all(&mut self, root: &str, mender: &Mender, value: &mut dyn Dynamic) {
+        let mut dangling: Vec<(Spot, String)> = Vec::new();
+        mender.references(value, &mut |reference: &mut AnyRef, spot| {
+            let gone = || described(&self.catalog.kinds_for(reference), reference.name());
+            let to_drop = (!self.catalog.try_link(&mut reference.clone()))
+                .then(gone)
+                .filter(|gone| self.remedies.get(gone) == Some(&Remedy::Drop));
+            dangling.extend(to_drop.map(|gone| (spot.clone(), gone)));
+        });
+        // Going backwards leaves the paths of earlier items as they are. A key goes before the value that it takes along.
+        dangling.sort_by(|a, b| (&a.0.path, a.0.is_key).cmp(&(&b.0.path, b.0.is_key)));
+        let (before, mut last_dropped) = (self.found.len(), None::<Path>);
+        for (spot, gone) in dangling.into_iter().rev() {
+            let is_within =
+                |outer: &&Path| outer.segments().eq(spot.path.segments().take(outer.segments().len()));
+            if last_dropped.as_ref().filter(is_within).is_none() {
+                last_dropped = drop_nearest(value, &spot);
+            }
+            self.found.push(match &last_dropped {
+                Some(path) => Diagnostic::warning(format!("this is dropped, because {gone} is gone"))
+                    .about(&under(root, path)),
+                None => Diagnostic::error(format!("{gone} is gone, and nothing around it can be dropped"))
+                    .about(&under(root, &spot.path)),
+            });
+        }
+        self.found[before..].reverse();
+        // A set that has lost an item was read again.
+        mender.references(value, &mut |reference, _| _ = self.catalog.try_link(reference));
+    }
+
+    /// Does the same for the views of prototypes in a mod's `storage`.
+    pub(super) fn relink_storage(&mut self, mod_name: &str, state: &mut ModState) {
+        let (routes, mut changes) = (state.routes(), Vec::new());
+        for (number, object) in state.objects.iter().enumerate() {
+            let Object::Prototypes { path, is_prototype } = object else { continue };
+            let place = |diagnostic: Diagnostic| diagnostic.in_mod(mod_name).about(&routes.path_of(number));
+            let Some(path) = path.parse().ok().and_then(|path| self.follow_view(&path, &place)) else {
+                changes.push((number, Object::Gone));
+                continue;
+            };
+            changes
+                .push((number, Object::Prototypes { path: path.to_string(), is_prototype: *is_prototype }));
+        }
+        changes.into_iter().for_each(|(number, object)| state.objects[number] = object);
+    }
+
+    fn follow_view(&mut self, path: &Path, place: &dyn Fn(Diagnostic) -> Diagnostic) -> Option<Path> {
+        let (steps, data): (Vec<_>, _) = (path.segments().collect(), self.data);
+        let within = self.catalog.kinds().find_map(|(kind, start)| {
+            let (start, rest) = steps
+                .split_at_checked(start.segments().len())
+                .filter(|it| start.segments().eq(it.0.to_vec()))?;
+            if let [Segment::Name(name), rest @ ..] = rest { Some((kind, start, *name, rest)) } else { None }
+        });
+        let Some((kind, start, name, rest)) = within else { return Some(path.clone()) };
+        let exists =
+            &mut |name: &str| inspect(data, &[start, &[Segment::Name(name)]].concat(), 1, |_| ()).is_ok();
+        match self.follow(Gone { kinds: &[kind], name }, false, exists, place) {
+            Outcome::Named(name) => {
+                return Some([start, &[Segment::Name(&name)], rest].concat().into_iter().collect());
+            }
+            Outcome::Dropped(gone) => {
+                self.found
+                    .push(place(Diagnostic::warning(format!("this is dropped, because {gone} is gone"))));
+            }
+            Outcome::Refused => {}
+        }
+        None
+    }
+}

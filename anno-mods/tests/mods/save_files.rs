@@ -1,0 +1,69 @@
+//! The bytes of a save: a frozen one of version 1, and damaged ones.
+
+use anno::runtime::{Runtime, Save};
+use twox_hash::XxHash3_64;
+
+use crate::saves::{Bag, Event, load, saved};
+
+const CONTROL: &str = "script.on_init(function()
+  storage.ring = setmetatable({1, 2.5, 'three', true, 0 / 0, '\\xff', prototypes.item.a}, {})
+  storage.ring[storage.ring] = math.random(1000)
+end)";
+const HEAD_LEN: usize = 54;
+
+fn refusal(bytes: &[u8]) -> String {
+    Save::from_bytes(bytes).unwrap_err().iter().next().unwrap().message().into()
+}
+
+#[test]
+fn a_save_of_version_1_opens_whole() {
+    let frozen = Save::read(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/v1/bag.save")).unwrap();
+    assert_eq!(Vec::from_iter(frozen.mods()), [("base", "1.0.0")]);
+    let checksum = |save: &Save| {
+        let mut runtime = Runtime::<Event, Bag>::new(&load("a b", &[("control.lua", CONTROL)])).unwrap();
+        let restored = runtime.restore(save).unwrap();
+        assert!(restored.report.is_empty());
+        runtime.checksum(&restored.game).unwrap()
+    };
+    assert_eq!(checksum(&frozen), checksum(&saved(CONTROL)));
+    assert_eq!(frozen.to_value().unwrap().get("game").unwrap().get("hand").unwrap().as_str(), Some("b"));
+}
+
+#[test]
+fn every_cut_and_every_changed_byte_is_refused_with_its_cause() {
+    let whole = saved(CONTROL).as_bytes().to_vec();
+    assert_eq!(refusal(&[]), "the save is empty");
+    for len in 1..whole.len() {
+        assert!(refusal(&whole[..len]).starts_with("the save is cut short"), "{len}");
+    }
+    for at in 0..whole.len() {
+        let mut bytes = whole.clone();
+        bytes[at] ^= 0x10;
+        let cause = if at == 5 { "from a newer release: it has version 17" } else { "damaged" };
+        assert!(refusal(&bytes).contains(cause), "{at}: {}", refusal(&bytes));
+    }
+    assert!(refusal(&[&whole[..], b"\n"].concat()).contains("should end after"));
+    assert!(refusal(b"{}").contains("not a save"));
+}
+
+/// A peer can send any bytes, with hashes that match.
+#[test]
+fn a_forged_save_is_refused_or_restored_without_a_panic() {
+    let (whole, mut random) = (saved(CONTROL).as_bytes().to_vec(), fastrand::Rng::with_seed(16));
+    let (mut runtime, mut outcomes) =
+        (Runtime::<Event, Bag>::new(&load("a b", &[("control.lua", CONTROL)])).unwrap(), [0; 2]);
+    for _ in 0..3000 {
+        let mut bytes = whole.clone();
+        for _ in 0..random.usize(1..3) {
+            let at = random.usize(HEAD_LEN..bytes.len());
+            bytes[at] = if random.bool() { random.u8(..9) } else { random.u8(..) };
+        }
+        for (hash_at, covered) in [(HEAD_LEN - 16, HEAD_LEN..bytes.len()), (HEAD_LEN - 8, 0..HEAD_LEN - 8)] {
+            let hash = XxHash3_64::oneshot(&bytes[covered]);
+            bytes[hash_at..hash_at + 8].copy_from_slice(&hash.to_le_bytes());
+        }
+        let restored = Save::from_bytes(bytes).and_then(|save| runtime.restore(&save));
+        outcomes[usize::from(restored.and_then(|it| runtime.checksum(&it.game)).is_ok())] += 1;
+    }
+    assert!(outcomes.iter().all(|count| *count > 20), "{outcomes:?}");
+}
