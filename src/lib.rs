@@ -40,11 +40,11 @@
 //! | `json` | yes | `anno::json` |
 //! | `toml` | yes | `anno::toml` |
 //! | `serde` | no | `anno::serde`, for RON, MessagePack and serde's other formats; `anno::Serde`, for its types |
-//! | `binary` | no | `anno::binary`, for saves and packets |
+//! | `binary` | no | `anno::binary`, for compact files and packets |
 //! | `checksum` | yes | `anno::checksum` |
 //! | `sandbox` | yes | `anno::sandbox`, a limited Lua state that is the same everywhere; needs Lua 5.4 or 5.5 |
 //! | `loader` | yes | `anno::mods`, the mod loader, and `sandbox` |
-//! | `runtime` | yes | `anno::runtime`, the mods' control scripts during play, and `loader` |
+//! | `runtime` | yes | `anno::runtime`, the mods' control scripts during play and saves; and `loader` |
 //! | `mods` | yes | `loader` with its command line, its watcher and the modder's reference |
 //! | `hecs`, `bevy` | no | `anno::ecs` |
 //! | `conformance` | no | `anno::conformance`, the tests that a backend runs on itself |

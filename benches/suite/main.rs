@@ -13,6 +13,7 @@ mod spawn;
 mod views;
 mod wide;
 mod workload;
+mod world;
 
 use machine::Machine;
 use wide::Wide;
@@ -34,6 +35,7 @@ fn main() {
         ("scaling", scaling::run),
         ("mods", mods::run),
         ("spawn", spawn::run),
+        ("world", world::run),
         ("views", views::run),
         ("frame", frame::run),
         ("calls", calls::run),

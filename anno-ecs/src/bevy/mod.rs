@@ -68,7 +68,12 @@ pub struct GameData<D: Send + Sync + 'static>(Arc<D>);
 impl<D: Send + Sync> GameData<D> {
     /// A resource for data that is loaded and linked.
     pub fn new(data: D) -> Self {
-        Self(Arc::new(data))
+        Self::shared(Arc::new(data))
+    }
+
+    /// The same for data that is in an `Arc` already, as it is when a runtime has it too.
+    pub fn shared(data: Arc<D>) -> Self {
+        Self(data)
     }
 
     /// The data, to hold apart from the world.

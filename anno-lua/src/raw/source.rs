@@ -226,8 +226,8 @@ impl Direct for LuaSource<'_> {
     fn take_scalar(&mut self, mut take: impl FnMut(&Token<'_>) -> bool) -> bool {
         match &self.entries[self.current].value {
             token @ (Token::Int(_) | Token::Float(_) | Token::Bool(_)) => take(token),
-            // SAFETY: ASCII is UTF-8.
             Token::Bytes(bytes) if bytes.is_ascii() => {
+                // SAFETY: ASCII is UTF-8.
                 take(&Token::Str(unsafe { str::from_utf8_unchecked(bytes) }))
             }
             _ => false,

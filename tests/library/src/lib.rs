@@ -38,5 +38,7 @@ mod docs {
         struct Reports;
         #[doc = include_str!("../../../docs/runtime.md")]
         struct Runtime;
+        #[doc = include_str!("../../../docs/saves.md")]
+        struct Saves;
     }
 }
