@@ -25,9 +25,9 @@ struct Versions {
 }
 
 /// Each key whose values differ, with both.
-fn differing<'a, T: PartialEq>(
-    maps: [&'a BTreeMap<String, T>; 2],
-) -> impl Iterator<Item = (&'a String, [Option<&'a T>; 2])> {
+fn differing<T: PartialEq>(
+    maps: [&BTreeMap<String, T>; 2],
+) -> impl Iterator<Item = (&String, [Option<&T>; 2])> {
     let keys: BTreeSet<_> = maps.into_iter().flat_map(BTreeMap::keys).collect();
     keys.into_iter().map(move |key| (key, maps.map(|map| map.get(key)))).filter(|(_, [old, new])| old != new)
 }
