@@ -3,21 +3,35 @@
 //! If they went in one at a time, an observer would see the default of a required component in place of
 //! the prototype's value.
 
+use std::alloc::Layout;
+use std::mem::MaybeUninit;
+use std::ptr::NonNull;
+use std::sync::OnceLock;
+
 use bevy_ecs::component::ComponentId;
 use bevy_ecs::prelude::*;
 use bevy_ecs::ptr::OwningPtr;
+use bevy_ecs::world::WorldId;
+
+/// Clones that need no more room than this wait on the stack until Bevy moves them.
+const ROOM_ON_STACK: usize = 512;
 
 /// Components to clone onto entities. Each has another type.
-#[derive(Default)]
-pub struct Bundle(Vec<Box<dyn Part>>);
-
-type Then<'a> = &'a mut dyn FnMut(Vec<OwningPtr<'_>>);
+pub struct Bundle {
+    /// Each with the offset of its clone.
+    parts: Vec<(Box<dyn Part>, usize)>,
+    /// That of all the clones together.
+    layout: Layout,
+    /// The components' ids in the first world that has asked. A game seldom has another.
+    ids: OnceLock<(WorldId, Vec<ComponentId>)>,
+}
 
 trait Part: Send + Sync {
     fn register(&self, world: &mut World) -> ComponentId;
 
-    /// Calls `then` once, with a clone of the component after the `earlier` ones.
-    fn add_clone(&self, earlier: Vec<OwningPtr<'_>>, then: Then<'_>);
+    /// # Safety
+    /// `place` must be valid for writing a `Self`.
+    unsafe fn clone_to(&self, place: NonNull<u8>);
 }
 
 impl<C: Component + Clone> Part for C {
@@ -25,37 +39,59 @@ impl<C: Component + Clone> Part for C {
         world.register_component::<C>()
     }
 
-    fn add_clone(&self, earlier: Vec<OwningPtr<'_>>, then: Then<'_>) {
-        OwningPtr::make(self.clone(), |clone| {
-            let mut clones = earlier;
-            clones.push(clone);
-            then(clones);
-        });
+    unsafe fn clone_to(&self, place: NonNull<u8>) {
+        // SAFETY: the caller vouches for the place.
+        unsafe { place.cast().write(self.clone()) };
+    }
+}
+
+impl Default for Bundle {
+    fn default() -> Self {
+        Self { parts: Vec::new(), layout: Layout::new::<()>(), ids: OnceLock::new() }
     }
 }
 
 impl Bundle {
     pub(super) fn push<C: Component + Clone>(&mut self, component: C) {
-        self.0.push(Box::new(component));
+        let (layout, offset) = self.layout.extend(Layout::new::<C>()).expect("the components fit in memory");
+        self.parts.push((Box::new(component), offset));
+        (self.layout, self.ids) = (layout, OnceLock::new());
     }
 
-    /// Gives `false` if there is no such entity.
-    pub(super) fn insert(&self, world: &mut World, entity: Entity) -> bool {
-        let ids: Vec<_> = self.0.iter().map(|part| part.register(world)).collect();
-        let Ok(mut entity) = world.get_entity_mut(entity) else { return false };
-        with_clones(&self.0, Vec::with_capacity(ids.len()), &mut |clones| {
-            // SAFETY: the ids come from this world. Each part has given one id and one pointer, in the
-            // same order, and both are those of its own type.
-            unsafe { entity.insert_by_ids(&ids, clones.into_iter()) };
+    /// Gives `entity` clones of the components.
+    #[inline]
+    pub(super) fn clone_onto(&self, entity: &mut EntityWorldMut<'_>) {
+        match self.ids.get() {
+            Some((world, ids)) if *world == entity.world().id() => self.insert_as(ids, entity),
+            _ => self.register_and_insert(entity),
+        }
+    }
+
+    #[inline(never)]
+    fn register_and_insert(&self, entity: &mut EntityWorldMut<'_>) {
+        let ids: Vec<_> =
+            entity.world_scope(|world| self.parts.iter().map(|(part, _)| part.register(world)).collect());
+        self.insert_as(&ids, entity);
+        _ = self.ids.set((entity.world().id(), ids));
+    }
+
+    /// `ids` must be those of the parts in the entity's world.
+    fn insert_as(&self, ids: &[ComponentId], entity: &mut EntityWorldMut<'_>) {
+        let (mut on_stack, mut on_heap) = ([MaybeUninit::<u8>::uninit(); ROOM_ON_STACK], Vec::new());
+        let needed = self.layout.size() + self.layout.align();
+        let room = on_stack.get_mut(..needed).unwrap_or_else(|| {
+            on_heap.reserve(needed);
+            on_heap.spare_capacity_mut()
         });
-        true
-    }
-}
-
-/// Each clone lives in a frame of the stack, until Bevy has moved it.
-fn with_clones(parts: &[Box<dyn Part>], earlier: Vec<OwningPtr<'_>>, then: Then<'_>) {
-    match parts {
-        [] => then(earlier),
-        [part, later @ ..] => part.add_clone(earlier, &mut |clones| with_clones(later, clones, then)),
+        let padding = room.as_ptr().addr().wrapping_neg() & (self.layout.align() - 1);
+        let start = NonNull::from(&mut room[padding..]).cast::<u8>();
+        // SAFETY: `start` has the size and alignment of the layout that the offsets come from. Each part gives
+        // one id of this world and one clone, in the same order, and both are those of its own type. Bevy
+        // takes over the clones. If making one panics, Bevy has not been called, and the earlier ones leak.
+        unsafe {
+            self.parts.iter().for_each(|(part, offset)| part.clone_to(start.add(*offset)));
+            entity
+                .insert_by_ids(ids, self.parts.iter().map(|(_, offset)| OwningPtr::new(start.add(*offset))));
+        }
     }
 }

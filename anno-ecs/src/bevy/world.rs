@@ -23,13 +23,13 @@ impl Engine for World {
     }
 
     fn __spawn(&mut self, components: &Bundle) -> Entity {
-        let entity = self.spawn_empty().id();
-        components.insert(self, entity);
-        entity
+        let mut entity = self.spawn_empty();
+        components.clone_onto(&mut entity);
+        entity.id()
     }
 
     fn __insert(&mut self, entity: Entity, components: &Bundle) -> bool {
-        components.insert(self, entity)
+        self.get_entity_mut(entity).map(|mut entity| components.clone_onto(&mut entity)).is_ok()
     }
 
     fn __despawn(&mut self, entity: Entity) -> bool {

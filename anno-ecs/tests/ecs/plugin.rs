@@ -104,6 +104,34 @@ fn an_observer_sees_the_prototypes_value_of_a_required_component() {
 }
 
 #[test]
+fn a_blueprint_with_large_and_aligned_components_serves_several_worlds() {
+    #[derive(Component, anno::Reflect, Clone)]
+    #[anno(transparent)]
+    struct Flag(u8);
+
+    #[derive(Component, anno::Reflect, Clone)]
+    #[repr(align(1024))]
+    struct Hold {
+        cargo: String,
+    }
+
+    anno::ecs::components! {
+        struct Parts { flag: Flag, hold: Hold }
+    }
+
+    let parts: Parts = anno::json::from_str(r#"{"flag": 7, "hold": {"cargo": "tea"}}"#).unwrap();
+    let (blueprint, mut worlds) = (Blueprint::new(&parts), [World::new(), World::new()]);
+    // The second world then numbers the components in another way.
+    worlds[1].register_component::<Hold>();
+    for turn in 0..4 {
+        let world = &mut worlds[turn % 2];
+        let entity = blueprint.spawn(world);
+        assert_eq!(world.get::<Flag>(entity).unwrap().0, 7);
+        assert_eq!(world.get::<Hold>(entity).unwrap().cargo, "tea");
+    }
+}
+
+#[test]
 fn a_disabled_entity_counts_in_the_checksum_but_is_not_found() {
     #[derive(Component)]
     struct Asleep;
