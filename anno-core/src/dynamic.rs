@@ -27,7 +27,9 @@ pub use crate::edit::{
     Change, Form, Place, edit, get, get_scalar, inspect, set, set_scalar, visit_fields_mut,
 };
 #[doc(hidden)]
-pub use crate::edit::{Glance, SetOrders, glance, inspect_with, set_plain};
+pub use crate::edit::{
+    Glance, SetOrders, glance, glance_named, glance_part, inspect_with, part, part_mut, set_plain,
+};
 pub use crate::erased::Dynamic;
 #[doc(hidden)]
 pub use crate::{any_entity::AnyEntity, edit::mend};

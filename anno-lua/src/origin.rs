@@ -62,6 +62,9 @@ pub trait Store: MaybeSend + MaybeSync + 'static {
     /// Whether the entity exists.
     fn contains(&self, entity: u64) -> Result<bool>;
 
+    /// A number that stays the same for as long as no entity can have lost a component.
+    fn revision(&self) -> Option<u64>;
+
     /// The error for a view of a component that is no longer there.
     fn missing(&self, entity: u64, component: u32) -> Error;
 

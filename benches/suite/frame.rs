@@ -172,7 +172,7 @@ where
 {
     for (peer, keeps_rows) in [("hand-written UserData", false), ("the same, kept", true)] {
         let (lua, mut ours) = (Lua::new(), populated::<W>());
-        let scripts = Scripts::<W>::new::<Components>(&lua).unwrap();
+        let scripts = Scripts::<W>::for_play::<Components>(&lua).unwrap();
         lua.load("world:add_system('move', ...)")
             .call::<()>(lua.load(SYSTEM).eval::<Function>().unwrap())
             .unwrap();

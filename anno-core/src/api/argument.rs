@@ -41,7 +41,7 @@ impl<T: Reflect> Argument<via::Data> for T {
 
     #[inline]
     fn read(call: &mut dyn Call, index: usize) -> Option<Self> {
-        plain(call.token(index)).or_else(|| by_the_rules(call, index))
+        if let Some(value) = plain(call, index) { Some(value) } else { by_the_rules(call, index) }
     }
 }
 
@@ -50,7 +50,7 @@ impl<T: Reflect> Argument<via::Data> for T {
 #[inline(always)]
 pub fn plain_and_checked<Wrapper: Reflect, T: Any>(call: &dyn Call, index: usize) -> Option<T> {
     let field = Wrapper::SHAPE.fields()?.declared().first()?;
-    plain::<T>(call.token(index)).filter(|value| field.check.is_none_or(|check| check(value).is_ok()))
+    plain::<T>(call, index).filter(|value| field.check.is_none_or(|check| check(value).is_ok()))
 }
 
 #[inline(never)]
@@ -65,29 +65,29 @@ fn by_the_rules<T: Reflect>(call: &mut dyn Call, index: usize) -> Option<T> {
 /// A number, a boolean or a string that the rules accept as it is. Starting a reader costs more than
 /// the rest of such a call.
 #[inline(always)]
-fn plain<T: Any>(token: &Token<'_>) -> Option<T> {
+fn plain<T: Any>(call: &dyn Call, index: usize) -> Option<T> {
     let mut value = None::<T>;
     let slot: &mut dyn Any = &mut value;
     macro_rules! integers {
         ($($integer:ty),*) => {$(
             if let Some(slot) = slot.downcast_mut::<Option<$integer>>() {
-                let bits = number::plain_integer(token, <$integer>::MIN as i128, <$integer>::MAX as u128);
+                let bits = number::plain_integer(&Token::Int(call.integer(index)?), <$integer>::MIN as i128, <$integer>::MAX as u128);
                 *slot = bits.map(|bits| bits as $integer);
             }
         )*};
     }
     integers!(i8, i16, i32, i64, isize, u8, u16, u32, u64, usize);
     if let Some(slot) = slot.downcast_mut::<Option<f32>>() {
-        *slot = number::plain_float(token);
+        *slot = number::plain_float(&Token::Float(call.float(index)?));
     }
     if let Some(slot) = slot.downcast_mut::<Option<f64>>() {
-        *slot = number::plain_float(token);
-    }
-    if let (Some(slot), Token::Bool(value)) = (slot.downcast_mut(), token) {
-        *slot = Some(*value);
+        *slot = number::plain_float(&Token::Float(call.float(index)?));
     }
     if let Some(slot) = slot.downcast_mut() {
-        *slot = token.as_text().map(alloc::string::String::from);
+        *slot = call.boolean(index);
+    }
+    if let Some(slot) = slot.downcast_mut() {
+        *slot = call.text(index);
     }
     value
 }
@@ -106,6 +106,6 @@ impl<T: Handle<Marker>, Marker> Argument<via::Optional<Marker>> for Option<T> {
     const TYPE: ValueType = ValueType::Handle { name: T::NAME, is_optional: true };
 
     fn read(call: &mut dyn Call, index: usize) -> Option<Self> {
-        if matches!(call.token(index), Token::Null) { Some(None) } else { T::read(call, index).map(Some) }
+        if call.is_absent(index) { Some(None) } else { T::read(call, index).map(Some) }
     }
 }

@@ -9,7 +9,7 @@ pub use super::argument::{Argument, ArgumentReader, argument, plain_and_checked}
 pub use super::result::{AnyResult, FallibleResult, Output, ResultWriter, Returns};
 pub use super::{Api, Function, Parameter};
 use crate::erased::Dynamic;
-use crate::read::{Source, Token};
+use crate::read::Source;
 use crate::{Options, Report};
 
 /// Reads a function's arguments from a call, runs it if all are good, and hands over its result.
@@ -25,8 +25,29 @@ pub type ReadArgument<'a> = &'a mut dyn FnMut(&mut dyn Source, &Options) -> Resu
 
 /// One call of a function by a script. Arguments go by their parameters' positions.
 pub trait Call {
-    /// The argument if it is a scalar, [`Token::Null`] if it is absent, or else [`Token::Table`].
-    fn token(&self, index: usize) -> &Token<'_>;
+    /// Whether the call leaves an argument out.
+    fn is_absent(&self, index: usize) -> bool;
+
+    /// The argument, if it is an integer. This and the next three are shortcuts for [`read`](Self::read),
+    /// and may always give `None`.
+    fn integer(&self, _index: usize) -> Option<i64> {
+        None
+    }
+
+    /// The argument, if it is a float, or an integer that an `f32` holds exactly.
+    fn float(&self, _index: usize) -> Option<f64> {
+        None
+    }
+
+    /// The argument, if it is a boolean.
+    fn boolean(&self, _index: usize) -> Option<bool> {
+        None
+    }
+
+    /// The argument, if it is a string.
+    fn text(&self, _index: usize) -> Option<Text> {
+        None
+    }
 
     /// Lends an argument to `read`, and keeps the report if that fails.
     fn read(&mut self, index: usize, read: ReadArgument<'_>);
@@ -84,7 +105,7 @@ pub mod via {
 /// Whether a call leaves an argument to its default.
 #[inline]
 pub fn is_absent(call: &dyn Call, index: usize) -> bool {
-    matches!(call.token(index), Token::Null)
+    call.is_absent(index)
 }
 
 /// What is read for a `&str`.

@@ -13,7 +13,9 @@ use alloc::vec::Vec;
 pub use editor::{Change, edit, fill_in_place};
 pub use place::{Form, Place, inspect, inspect_with};
 pub use set_orders::SetOrders;
-pub use shortcut::{Glance, get_scalar, glance, set_plain, set_scalar};
+pub use shortcut::{
+    Glance, get_scalar, glance, glance_named, glance_part, part, part_mut, set_plain, set_scalar,
+};
 
 use crate::erased::{Dynamic, Part, PartMut, ViewMut, is_same};
 use crate::shape::Field;

@@ -9,7 +9,6 @@ use super::place::{position, scalar};
 use crate::erased::{Dynamic, PartMut, View, ViewMut};
 use crate::read::{Reader, State, Token};
 use crate::shape::{Field, Fields, Found, Kind, Layout, Mode, Shape};
-use crate::visit::Int;
 use crate::{Options, Segment};
 
 /// What [`glance`] finds.
@@ -18,7 +17,7 @@ use crate::{Options, Segment};
 pub enum Glance<'a> {
     None,
     Bool(bool),
-    Int(Int),
+    Int(i64),
     Float(f64),
     Str(&'a str),
     /// A list, a set or a tuple, of this length.
@@ -45,31 +44,68 @@ pub fn get_scalar(root: &dyn Dynamic, path: &[Segment<'_>]) -> Option<Form<'stat
     scalar(value.__erased())
 }
 
-/// What stands at `path`, in which lists count from 1, or `None` to ask [`inspect`](super::inspect).
-///
-/// It gives a table only where the last key is [spelt as it is written](super::Place::written_key).
+/// What `value` is, or `None` to ask [`inspect`](super::inspect).
 #[inline(always)]
-pub fn glance<'a>(root: &'a dyn Dynamic, path: &[Segment<'_>]) -> Option<Glance<'a>> {
-    let (mut value, mut arrival) = (root, Arrival::Plain);
-    for key in path {
-        if let View::Compound(compound) = &value.__erased()
-            && let Some((fields, found)) = find(compound.shape, key)
-            && found.slot < fields.declared().len()
-        {
-            (value, arrival) = (compound.part(found.slot)?.into_plain()?, Arrival::Field(found.field));
-        } else {
-            (value, arrival) = step(value, key)?;
-        }
+pub fn glance(value: &dyn Dynamic) -> Option<Glance<'_>> {
+    scalar_or(value, || glance_at(value, Arrival::Plain, None), |found| found)
+}
+
+/// As [`glance`], for the part of `value` under `key`. Lists count from 1.
+///
+/// It gives a table only where the key is [spelt as it is written](super::Place::written_key).
+#[inline(never)]
+pub fn glance_part<'a>(value: &'a dyn Dynamic, key: Segment<'_>) -> Option<Glance<'a>> {
+    let (part, arrival) = step(value, &key)?;
+    let name = if let Segment::Name(name) = key { Some(name.as_bytes()) } else { None };
+    scalar_or(part, || glance_at(part, arrival, name), |found| found)
+}
+
+/// [`glance_part`] for a name, which is quickest where that is a struct's own field. The result goes to `then`,
+/// whose code can so be made for each sort of value.
+#[inline(always)]
+pub fn glance_named<'a, R>(
+    value: &'a dyn Dynamic,
+    name: &[u8],
+    then: impl FnOnce(Option<Glance<'a>>) -> R,
+) -> R {
+    match own_field(value, name) {
+        Some((part, field)) => scalar_or(part, || glance_at(part, Arrival::Field(field), Some(name)), then),
+        None => then(str::from_utf8(name).ok().and_then(|name| glance_part(value, Segment::Name(name)))),
     }
-    match value.__erased() {
-        View::F32(value) => Some(Glance::Float(value.into())),
-        View::F64(value) => Some(Glance::Float(value)),
-        View::Int(value) => Some(Glance::Int(value)),
-        View::Bool(value) => Some(Glance::Bool(value)),
-        View::Compound(whole) if path.is_empty() && whole.shape.fields().is_some_and(is_named) => {
-            Some(Glance::Table)
-        }
-        _ => glance_at(value, arrival, path.last()),
+}
+
+/// The part of `value` under `key`, on the way to a glance further down.
+#[inline]
+pub fn part<'a>(value: &'a dyn Dynamic, key: Segment<'_>) -> Option<&'a dyn Dynamic> {
+    if let Segment::Name(name) = key
+        && let Some((part, _)) = own_field(value, name.as_bytes())
+    {
+        return Some(part);
+    }
+    step(value, &key).map(|(part, _)| part)
+}
+
+#[inline(always)]
+fn own_field<'a>(value: &'a dyn Dynamic, name: &[u8]) -> Option<(&'a dyn Dynamic, &'static Field)> {
+    let View::Compound(compound) = &value.__erased() else { return None };
+    let fields = compound.shape.fields().filter(|fields| is_named(fields))?;
+    let found = fields.find(name).filter(|found| found.slot < fields.declared().len())?;
+    Some((compound.part(found.slot)?.into_plain()?, found.field))
+}
+
+#[inline(always)]
+fn scalar_or<'a, R>(
+    value: &'a dyn Dynamic,
+    other: impl FnOnce() -> Option<Glance<'a>>,
+    then: impl FnOnce(Option<Glance<'a>>) -> R,
+) -> R {
+    match &value.__erased() {
+        View::F32(value) => then(Some(Glance::Float((*value).into()))),
+        View::F64(value) => then(Some(Glance::Float(*value))),
+        View::Int(value) => then(value.to_i64().map(Glance::Int)),
+        View::Bool(value) => then(Some(Glance::Bool(*value))),
+        View::Str(text) => then(Some(Glance::Str(text))),
+        _ => then(other()),
     }
 }
 
@@ -87,7 +123,7 @@ enum Arrival {
 }
 
 /// The value inside any options, pointers and transparent wrappers.
-#[inline]
+#[inline(always)]
 fn unwrapped(mut value: &dyn Dynamic) -> Option<(&dyn Dynamic, View<'_>)> {
     loop {
         value = match value.__erased() {
@@ -134,18 +170,18 @@ fn step<'a>(value: &'a dyn Dynamic, key: &Segment<'_>) -> Option<(&'a dyn Dynami
 }
 
 #[inline(never)]
-fn glance_at<'a>(value: &'a dyn Dynamic, arrival: Arrival, key: Option<&Segment<'_>>) -> Option<Glance<'a>> {
+fn glance_at<'a>(value: &'a dyn Dynamic, arrival: Arrival, name: Option<&[u8]>) -> Option<Glance<'a>> {
     let table = match unwrapped(value)?.1 {
         View::None => return Some(Glance::None),
         View::Bool(value) => return Some(Glance::Bool(value)),
-        View::Int(value) => return Some(Glance::Int(value)),
+        View::Int(value) => return value.to_i64().map(Glance::Int),
         View::F32(value) => return Some(Glance::Float(value.into())),
         View::F64(value) => return Some(Glance::Float(value)),
         View::Str(text) => return Some(Glance::Str(text)),
         View::List(list) => Glance::List(list.count()),
         View::Map(_) => Glance::Table,
         View::Compound(compound) => match (compound.variant(), compound.fields().layout()) {
-            _ if let Some(number) = compound.number() => return Some(Glance::Int(Int::of_i64(number))),
+            _ if let Some(number) = compound.number() => return Some(Glance::Int(number)),
             (Some(variant), Layout::Unit) if compound.tag().is_none() => {
                 return Some(Glance::Str(variant.name()));
             }
@@ -156,37 +192,38 @@ fn glance_at<'a>(value: &'a dyn Dynamic, arrival: Arrival, key: Option<&Segment<
         _ => return None,
     };
     match (arrival, table) {
-        (Arrival::Field(field), _) if key != Some(&Segment::Name(field.key())) => None,
+        (Arrival::Field(field), _) if name != Some(field.key().as_bytes()) => None,
         (Arrival::Prototype, Glance::Table) => Some(Glance::Prototype),
         (Arrival::Prototype, _) => None,
         _ => Some(table),
     }
 }
 
-/// The field at the end of a path of struct fields, unless a validator on the way has to run.
-/// The field's own check is left to the caller.
+/// A struct's own field, unless the struct has a validator to run. The field's check is left to the caller.
 #[inline(always)]
-fn field_at<'a>(root: &'a mut dyn Dynamic, path: &[Segment<'_>]) -> Option<(&'a mut dyn Dynamic, Found)> {
-    let (mut value, mut last) = (root, None::<Found>);
-    for key in path {
-        let shape = value.shape();
-        let (fields, found) = find(shape, key)?;
-        let is_inherited = found.slot >= fields.declared().len();
-        let is_checked = last.is_some_and(|outer| outer.field.check.is_some());
-        if is_inherited || is_checked || shape.is_validated() || fields.validated_parents {
-            return None;
-        }
-        let ViewMut::Compound(compound) = value.__erased_mut() else { return None };
-        let PartMut::Plain(part) = compound.__field_mut(found.slot)? else { return None };
-        (value, last) = (part, Some(found));
-    }
-    Some((value, last?))
+fn field_mut<'a>(value: &'a mut dyn Dynamic, name: &[u8]) -> Option<(&'a mut dyn Dynamic, Found)> {
+    let shape = value.shape();
+    let fields = shape.fields().filter(|fields| is_named(fields) && !fields.validated_parents)?;
+    let found =
+        fields.find(name).filter(|found| found.slot < fields.declared().len() && !shape.is_validated())?;
+    let ViewMut::Compound(compound) = value.__erased_mut() else { return None };
+    let PartMut::Plain(part) = compound.__field_mut(found.slot)? else { return None };
+    Some((part, found))
+}
+
+/// The part of `value` under `key`, if a change inside it needs no check here.
+#[inline]
+pub fn part_mut<'a>(value: &'a mut dyn Dynamic, key: Segment<'_>) -> Option<&'a mut dyn Dynamic> {
+    let Segment::Name(name) = key else { return None };
+    field_mut(value, name.as_bytes()).filter(|(_, found)| found.field.check.is_none()).map(|(part, _)| part)
 }
 
 /// A shortcut for [`edit`](super::edit()): sets the value at `path`, or changes nothing and gives `None` to ask that.
 #[inline]
 pub fn set_scalar(root: &mut dyn Dynamic, path: &[Segment<'_>], token: &mut Token<'_>) -> Option<()> {
-    let (value, Found { field, lenient, .. }) = field_at(root, path)?;
+    let (Segment::Name(name), outer) = path.split_last()? else { return None };
+    let holder = outer.iter().try_fold(root, |value, key| part_mut(value, *key))?;
+    let (value, Found { field, lenient, .. }) = field_mut(holder, name.as_bytes())?;
     if field.check.is_some() {
         return None;
     }
@@ -199,22 +236,29 @@ fn read_into(value: &mut dyn Dynamic, token: &mut Token<'_>, mode: Mode) -> Opti
     value.__assign(&mut Reader::new(token, &mut state), mode, false).map(drop)
 }
 
-/// As [`set_scalar`], but only for a field that is a number, a `bool` or a `String`. So it needs no
+/// As [`set_scalar`], but only for a field of `holder` that is a number, a `bool` or a `String`. So it needs no
 /// options, and never replaces a table.
 #[inline(always)]
-pub fn set_plain(root: &mut dyn Dynamic, path: &[Segment<'_>], token: &Token<'_>) -> bool {
-    let Some((value, Found { field, .. })) = field_at(root, path) else { return false };
+pub fn set_plain(holder: &mut dyn Dynamic, name: &[u8], token: &Token<'_>) -> bool {
+    let Some((value, Found { field, .. })) = field_mut(holder, name) else { return false };
     if field.check.is_none() { overwrite(value, token) } else { overwrite_checked(value, token, field) }
 }
 
 #[inline(always)]
 fn overwrite(value: &mut dyn Dynamic, token: &Token<'_>) -> bool {
     match *token {
-        Token::Bool(new) => value.downcast_mut().map(|old| *old = new).is_some(),
         Token::Int(_) | Token::Float(_) => match value.__erased_mut() {
             ViewMut::Number(number) => number.set(token),
             _ => false,
         },
+        _ => overwrite_other(value, token),
+    }
+}
+
+#[inline(never)]
+fn overwrite_other(value: &mut dyn Dynamic, token: &Token<'_>) -> bool {
+    match *token {
+        Token::Bool(new) => value.downcast_mut().map(|old| *old = new).is_some(),
         _ => (value.downcast_mut::<String>().zip(token.as_text()))
             .map(|(old, new)| new.clone_into(old))
             .is_some(),

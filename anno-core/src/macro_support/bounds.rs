@@ -105,14 +105,18 @@ pub trait Number {
     }
 
     /// Checks the number against the range.
+    #[inline]
     fn __within(&self, range: impl RangeOf<Self::Bound>) -> Result<(), String> {
         match self.__number() {
-            Some(number) if !range.contains(number) => {
-                Err(alloc::format!("expected {}, found {number}", erased_range(&range)))
-            }
+            Some(number) if !range.contains(number) => Err(outside(number, range)),
             _ => Ok(()),
         }
     }
+}
+
+#[cold]
+fn outside<N: Reflect + core::fmt::Display>(number: &N, range: impl RangeBounds<N>) -> String {
+    alloc::format!("expected {}, found {number}", erased_range(&range))
 }
 
 pub(super) fn erased_range<N: Reflect>(range: &impl RangeBounds<N>) -> Range {

@@ -113,7 +113,10 @@ fn parameter(
     });
     let mut read = quote!((#reader.read)(#call, #index));
     if is_wrapped && !parameter.has_stand_in {
-        read = quote!(__anno::api::plain_and_checked::<#wrapper, _>(#call, #index).map(#wrapper).or_else(|| #read));
+        read = quote!(match __anno::api::plain_and_checked::<#wrapper, _>(#call, #index) {
+            __anno::Some(#value) => __anno::Some(#wrapper(#value)),
+            __anno::None => #read,
+        });
     }
     let described = default
         .as_ref()

@@ -34,7 +34,7 @@ impl<W: Engine> Storage<W> {
 
     #[inline]
     pub(super) fn world_mut<R>(&self, change: impl FnOnce(&mut W) -> R) -> Result<R> {
-        self.world.write(change).map_err(|_| not_lent())
+        self.world.revise(change).map_err(|_| not_lent())
     }
 
     /// Where the component with this name is kept.
@@ -88,9 +88,12 @@ impl<W: Engine> Store for Storage<W> {
         component: u32,
         change: &mut dyn FnMut(&mut dyn Dynamic) -> bool,
     ) -> Result<bool> {
-        self.world_mut(|world| {
-            (self.components[component as usize].slot.write)(world, handle::<W>(entity), change)
-        })
+        let (write, entity) = (self.components[component as usize].slot.write, handle::<W>(entity));
+        self.world.write(|world| write(world, entity, change)).map_err(|_| not_lent())
+    }
+
+    fn revision(&self) -> Option<u64> {
+        self.world.revision()
     }
 
     fn contains(&self, entity: u64) -> Result<bool> {

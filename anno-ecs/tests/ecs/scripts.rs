@@ -12,6 +12,7 @@ crate::on_both_engines!(
     a_mistake_is_an_error_and_changes_nothing,
     a_stale_handle_never_reaches_another_entity,
     the_world_may_change_during_a_query,
+    a_repeated_query_still_skips_what_is_gone,
     systems_come_and_go_while_running,
     a_failing_system_leaves_the_others_running,
     the_world_is_out_of_reach_between_calls,
@@ -158,6 +159,21 @@ fn the_world_may_change_during_a_query<W: World>() {
         end
         return visits";
     assert_eq!(game.text(visits), "3");
+}
+
+/// Lua has every row's views from the first loop, so the second need not look at the world.
+fn a_repeated_query_still_skips_what_is_gone<W: World>() {
+    let start = "all = {} for i = 1, 5 do all[i] = world:spawn(goblin, {position = {x = i}}) end
+        for _ in world:find('position', 'enemy') do end
+        step = world:find('position', 'enemy')
+        step() step()
+        function rest() local xs = '' for _, at in step do xs = xs .. math.tointeger(at.x) end return xs end";
+    for change in ["world:despawn(all[4])", "all[4].enemy = nil", "world:remove(all[4], 'position')"] {
+        assert_eq!(Game::<W>::after(&format!("{start} {change} xs = rest()")).text("xs"), "35", "{change}");
+    }
+    let mut game = Game::<W>::after(start);
+    game.world = W::default();
+    assert_eq!(game.text("rest()"), "");
 }
 
 fn systems_come_and_go_while_running<W: World>() {

@@ -17,7 +17,7 @@ use super::arguments::{Arguments, readings};
 use super::handle::{Answer, Finish, Request};
 use super::{Shared, mistakes};
 use crate::input::{self, Purpose};
-use crate::raw::function::{QuickFunction, Reply};
+use crate::raw::function::{Given, QuickFunction, Reply};
 use crate::raw::{Unavailable, lua_failed, play};
 use crate::tape::{Tape, exact_integer};
 
@@ -91,8 +91,8 @@ impl<T: Api> Bound<T> {
 
 impl<T: Api> QuickFunction for Bound<T> {
     #[inline(always)]
-    fn call(&self, arguments: &[Token<'_>], reply: &mut Reply) -> bool {
-        if arguments.len() > T::FUNCTIONS[self.index].parameters().len() {
+    fn call(&self, arguments: Given<'_>, reply: &mut Reply) -> bool {
+        if arguments.count() > T::FUNCTIONS[self.index].parameters().len() {
             return false;
         }
         let mut call = QuickCall {
@@ -113,7 +113,7 @@ fn current(options: &Mutex<Options>) -> Options {
 
 /// Records a result now, while it may borrow from the game, and builds it later.
 fn written(name: &Arc<str>, result: &dyn Dynamic) -> Finish {
-    if let Some(Glance::None) = glance(result, &[]) {
+    if let Some(Glance::None) = glance(result) {
         return Box::new(|_| Ok(Value::Nil));
     }
     match to_sink(result, Tape::default(), &Options::new()) {
@@ -142,23 +142,45 @@ fn not_for_lua() -> Error {
     Error::runtime("this type belongs to another scripting language")
 }
 
-/// A call whose arguments are all scalars. If one is refused, the general call says why.
+/// A call that takes only scalars. For any other argument, or one that is refused, the general call takes over.
 struct QuickCall<'a> {
     name: &'a Arc<str>,
     options: &'a Mutex<Options>,
-    arguments: &'a [Token<'a>],
+    arguments: Given<'a>,
     reply: &'a mut Reply,
     is_declined: bool,
 }
 
 impl Call for QuickCall<'_> {
-    fn token(&self, index: usize) -> &Token<'_> {
-        self.arguments.get(index).unwrap_or(&Token::Null)
+    fn is_absent(&self, index: usize) -> bool {
+        self.arguments.with_token(index, |token| matches!(token, Token::Null))
+    }
+
+    fn integer(&self, index: usize) -> Option<i64> {
+        self.arguments.integer(index)
+    }
+
+    fn float(&self, index: usize) -> Option<f64> {
+        self.arguments.float(index)
+    }
+
+    fn boolean(&self, index: usize) -> Option<bool> {
+        self.arguments.boolean(index)
+    }
+
+    fn text(&self, index: usize) -> Option<String> {
+        self.arguments.with_token(index, |token| match token {
+            Token::Bytes(bytes) => str::from_utf8(bytes).ok().map(String::from),
+            _ => None,
+        })
     }
 
     fn read(&mut self, index: usize, read: ReadArgument<'_>) {
-        self.is_declined =
-            self.is_declined || read(&mut { *self.token(index) }, &current(self.options)).is_err();
+        let is_read = |mut token: Token<'_>| {
+            !matches!(token, Token::Table | Token::Other(_))
+                && read(&mut token, &current(self.options)).is_ok()
+        };
+        self.is_declined = self.is_declined || !self.arguments.with_token(index, is_read);
     }
 
     fn read_handle(&mut self, _: usize, _: &mut dyn Any) {
@@ -167,17 +189,14 @@ impl Call for QuickCall<'_> {
 
     fn give(&mut self, result: &dyn Dynamic) {
         // The writer refuses NaN.
-        let scalar =
-            glance(result, &[]).filter(|seen| !matches!(seen, Glance::Float(number) if number.is_nan()));
+        let scalar = glance(result).filter(|seen| !matches!(seen, Glance::Float(number) if number.is_nan()));
         if !scalar.is_some_and(|scalar| self.reply.scalar(scalar)) {
             self.reply.defer(written(self.name, result));
         }
     }
 
     fn give_float(&mut self, result: f64) {
-        if result.is_nan() || !self.reply.scalar(Glance::Float(result)) {
-            self.give(&result);
-        }
+        if result.is_nan() { self.give(&{ result }) } else { self.reply.float(result) }
     }
 
     fn give_integer(&mut self, result: i64) {
@@ -225,9 +244,9 @@ impl GeneralCall<'_> {
 }
 
 impl Call for GeneralCall<'_> {
-    fn token(&self, index: usize) -> &Token<'_> {
+    fn is_absent(&self, index: usize) -> bool {
         let value = &self.arguments.values[index];
-        if value.is_nil() || value.is_null() { &Token::Null } else { &Token::Table }
+        value.is_nil() || value.is_null()
     }
 
     fn read(&mut self, index: usize, read: ReadArgument<'_>) {

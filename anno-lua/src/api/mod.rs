@@ -102,6 +102,7 @@ impl<T: Api> Functions<T> {
     ///
     /// # Panics
     /// If another thread is lending to the same functions.
+    #[inline]
     pub fn lend<R>(&self, target: &mut T, run: impl FnOnce() -> R) -> R {
         self.0.target.lend(target, run)
     }

@@ -7,13 +7,16 @@
 use std::ffi::{CStr, c_int};
 
 use anno_core::Segment;
+use anno_core::dynamic::{Dynamic, glance_named, glance_part};
 use anno_core::read::Token;
 use mlua::ffi::{self, lua_State};
 
-use super::glance::{self, Seen, TextBuffer};
+use super::glance::{self, Seen, TextBuffer, string_at};
+use super::links::Link;
 use super::node::{self, Node};
 use super::relay::{finish, guard};
 use super::stack::{decode, token_at};
+use crate::address::MAX_DEPTH;
 use crate::origin::Root;
 
 const METATABLE: c_int = ffi::lua_upvalueindex(1);
@@ -56,19 +59,6 @@ unsafe fn receiver<'a>(state: *mut lua_State) -> Option<&'a Node> {
     }
 }
 
-/// The second argument, if it is an integer or an ASCII string.
-#[inline(always)]
-unsafe fn key<'a>(state: *mut lua_State) -> Option<Segment<'a>> {
-    // SAFETY: an argument stays on the stack for the whole call, and ASCII is UTF-8.
-    unsafe {
-        match token_at(state, 2, true) {
-            Token::Bytes(name) if name.is_ascii() => Some(Segment::Name(str::from_utf8_unchecked(name))),
-            Token::Int(index) => Some(Segment::Index(index)),
-            _ => None,
-        }
-    }
-}
-
 /// Calls the general function with the first `count` arguments.
 #[cold]
 unsafe fn general(state: *mut lua_State, count: c_int) -> c_int {
@@ -87,17 +77,21 @@ unsafe extern "C-unwind" fn index(state: *mut lua_State) -> c_int {
     let mut buffer = TextBuffer::new();
     // SAFETY: see the module. With a key there are at least two arguments.
     unsafe {
-        let Some(key) = key(state) else { return general(state, 2) };
+        let Some(name) = string_at(state, 2) else { return item(state) };
         let Some(view) = receiver(state) else { return general(state, 2) };
-        match guard(|| glance::get(view, Some(key), &mut buffer)) {
+        let text = &mut buffer;
+        let look = move |value: &dyn Dynamic| {
+            glance_named(
+                value,
+                name,
+                #[inline(always)]
+                |found| Seen::of(found, text),
+            )
+        };
+        match guard(|| glance::get(view, look)) {
             Ok(seen) if seen.push_scalar(state, &buffer) => 1,
-            Ok(seen) if seen.is_table() => {
-                ffi::lua_pushvalue(state, 2);
-                node::key_to_part(state, 1, key);
-                if let Seen::Prototype = seen {
-                    node::at(state, -1).is_prototype.set(true);
-                }
-                1
+            Ok(seen) if seen.is_table() && name.is_ascii() => {
+                give_part(state, Segment::Name(str::from_utf8_unchecked(name)), seen)
             }
             Ok(_) => general(state, 2),
             Err(panic) => finish(state, RELAY, panic),
@@ -105,11 +99,53 @@ unsafe extern "C-unwind" fn index(state: *mut lua_State) -> c_int {
     }
 }
 
+/// `view[key]`, where the key is no string.
+#[inline(never)]
+unsafe fn item(state: *mut lua_State) -> c_int {
+    let mut buffer = TextBuffer::new();
+    // SAFETY: as in `index`.
+    unsafe {
+        let Token::Int(index) = token_at(state, 2, true) else { return general(state, 2) };
+        let Some(view) = receiver(state) else { return general(state, 2) };
+        match guard(|| {
+            glance::get(view, |value| Seen::of(glance_part(value, Segment::Index(index)), &mut buffer))
+        }) {
+            Ok(seen) if seen.push_scalar(state, &buffer) => 1,
+            Ok(seen) if seen.is_table() => give_part(state, Segment::Index(index), seen),
+            Ok(_) => general(state, 2),
+            Err(panic) => finish(state, RELAY, panic),
+        }
+    }
+}
+
+/// Gives the view of a part of the view at index 1, whose key is at index 2.
+#[inline(never)]
+unsafe fn give_part(state: *mut lua_State, key: Segment<'_>, seen: Seen) -> c_int {
+    // SAFETY: see the module. A table of children holds only nodes.
+    unsafe {
+        let is_known = Link::Children.push(state, 1) == ffi::LUA_TTABLE && {
+            ffi::lua_pushvalue(state, 2);
+            ffi::lua_rawget(state, -2) == ffi::LUA_TUSERDATA
+        };
+        if !is_known {
+            if usize::from(node::at(state, 1).depth) >= MAX_DEPTH {
+                return general(state, 2);
+            }
+            ffi::lua_settop(state, 2);
+            node::key_to_part(state, 1, key);
+        }
+        if let Seen::Prototype = seen {
+            node::at(state, -1).is_prototype.set(true);
+        }
+    }
+    1
+}
+
 /// `view[key] = value`.
 unsafe extern "C-unwind" fn new_index(state: *mut lua_State) -> c_int {
     // SAFETY: see the module. A string in the token is an argument, so it stays alive.
     unsafe {
-        let Some(key) = key(state) else { return general(state, 3) };
+        let Some(name) = string_at(state, 2) else { return general(state, 3) };
         let mut value = std::mem::MaybeUninit::uninit();
         decode(state, 3, false, value.as_mut_ptr());
         let value = value.assume_init_ref();
@@ -117,7 +153,7 @@ unsafe extern "C-unwind" fn new_index(state: *mut lua_State) -> c_int {
             return general(state, 3);
         }
         let Some(view) = receiver(state) else { return general(state, 3) };
-        match guard(|| glance::set(view, key, value)) {
+        match guard(|| glance::set(view, name, value)) {
             Ok(true) => 0,
             Ok(false) => general(state, 3),
             Err(panic) => finish(state, RELAY, panic),
@@ -130,7 +166,7 @@ unsafe extern "C-unwind" fn len(state: *mut lua_State) -> c_int {
     // SAFETY: see the module.
     unsafe {
         let Some(view) = receiver(state) else { return general(state, 1) };
-        match guard(|| glance::get(view, None, &mut TextBuffer::new())) {
+        match guard(|| glance::get(view, |value| glance::whole(value, &mut TextBuffer::new()))) {
             Ok(Seen::List(len)) if let Ok(len) = len.try_into() => {
                 ffi::lua_pushinteger(state, len);
                 1
@@ -146,7 +182,7 @@ unsafe extern "C-unwind" fn component(state: *mut lua_State) -> c_int {
     let mut buffer = TextBuffer::new();
     // SAFETY: see the module. The entity is at index 1.
     unsafe {
-        let Some(Segment::Name(name)) = key(state) else { return general(state, 2) };
+        let Some(name) = string_at(state, 2) else { return general(state, 2) };
         let Some(entity) = receiver(state) else { return general(state, 2) };
         match guard(|| glance_at_component(entity, name, &mut buffer)) {
             Ok(Some((seen, _))) if seen.push_scalar(state, &buffer) => 1,
@@ -161,11 +197,11 @@ unsafe extern "C-unwind" fn component(state: *mut lua_State) -> c_int {
 }
 
 #[inline]
-fn glance_at_component(entity: &Node, name: &str, buffer: &mut TextBuffer) -> Option<(Seen, Root)> {
+fn glance_at_component(entity: &Node, name: &[u8], buffer: &mut TextBuffer) -> Option<(Seen, Root)> {
     let origin = entity.anchor().value()?;
     let store = origin.store()?;
-    let root = Root { component: store.component(name)?, ..entity.root() };
-    match glance::at_path(entity.anchor(), root, &[], buffer) {
+    let root = Root { component: store.component(str::from_utf8(name).ok()?)?, ..entity.root() };
+    match glance::peek(entity.anchor(), root, |value| glance::whole(value, buffer)) {
         Seen::NoComponent => store.contains(root.entity).ok()?.then_some((Seen::Nil, root)),
         seen => Some((seen, root)),
     }

@@ -3,8 +3,7 @@
 use std::ffi::c_int;
 use std::mem::MaybeUninit;
 
-use anno_core::Segment;
-use anno_core::dynamic::{Glance, glance, set_plain};
+use anno_core::dynamic::{Dynamic, Glance, glance, part, part_mut, set_plain};
 use anno_core::read::Token;
 use mlua::ffi::{self, lua_State};
 
@@ -14,9 +13,24 @@ use crate::address::Fate;
 use crate::origin::{Origin, Root};
 use crate::tape::exact_integer;
 
-/// A longer path or string goes the general way.
-const LONGEST_PATH: usize = 6;
+/// A longer string goes the general way.
 const LONGEST_TEXT: usize = 256;
+
+/// The argument at `index`, if it is a string. It may be used while it is on the stack.
+///
+/// # Safety
+/// A C function must be running, and `index` be among its first twenty slots.
+#[inline(always)]
+pub(super) unsafe fn string_at<'a>(state: *mut lua_State, index: c_int) -> Option<&'a [u8]> {
+    let mut length = MaybeUninit::uninit();
+    // SAFETY: a string is not converted, so nothing can raise.
+    unsafe {
+        (ffi::lua_type(state, index) == ffi::LUA_TSTRING).then(|| {
+            let bytes = ffi::lua_tolstring(state, index, length.as_mut_ptr());
+            std::slice::from_raw_parts(bytes.cast(), length.assume_init())
+        })
+    }
+}
 
 /// A string on its way to Lua. Pushing one may raise, so it is copied here while the value is borrowed.
 pub(super) struct TextBuffer([MaybeUninit<u8>; LONGEST_TEXT]);
@@ -29,14 +43,18 @@ impl TextBuffer {
 }
 
 /// What a glance has found, once nothing is borrowed any more.
+///
+/// With a whole word for its tag, it is copied as two words and not piece by piece.
 #[derive(Clone, Copy)]
+#[repr(usize)]
 pub(super) enum Seen {
     /// Only the general way can tell.
     Declined,
     /// The entity lacks the component, or no longer exists.
     NoComponent,
     Nil,
-    Bool(bool),
+    False,
+    True,
     Int(ffi::lua_Integer),
     Float(f64),
     /// This many bytes are in the buffer.
@@ -48,11 +66,13 @@ pub(super) enum Seen {
 
 impl Seen {
     #[inline(always)]
-    pub(super) fn of(glance: Glance<'_>, buffer: &mut TextBuffer) -> Self {
+    pub(super) fn of(glance: Option<Glance<'_>>, buffer: &mut TextBuffer) -> Self {
+        let Some(glance) = glance else { return Self::Declined };
         match glance {
             Glance::None => Self::Nil,
-            Glance::Bool(value) => Self::Bool(value),
-            Glance::Int(value) => value.to_i64().and_then(exact_integer).map_or(Self::Declined, Self::Int),
+            Glance::Bool(false) => Self::False,
+            Glance::Bool(true) => Self::True,
+            Glance::Int(value) => exact_integer(value).map_or(Self::Declined, Self::Int),
             Glance::Float(value) => Self::Float(value),
             Glance::Str(text) => buffer.0.get_mut(..text.len()).map_or(Self::Declined, |room| {
                 room.write_copy_of_slice(text.as_bytes());
@@ -81,7 +101,8 @@ impl Seen {
             match *self {
                 Self::Float(value) => ffi::lua_pushnumber(state, value),
                 Self::Int(value) => ffi::lua_pushinteger(state, value),
-                Self::Bool(value) => ffi::lua_pushboolean(state, c_int::from(value)),
+                Self::False => ffi::lua_pushboolean(state, 0),
+                Self::True => ffi::lua_pushboolean(state, 1),
                 Self::Nil => ffi::lua_pushnil(state),
                 Self::Text(len) => drop(ffi::lua_pushlstring(state, buffer.0.as_ptr().cast(), len)),
                 _ => return false,
@@ -91,69 +112,65 @@ impl Seen {
     }
 }
 
-/// Looks at `path` within one of an anchor's values.
+/// Has `see` say what it finds in one of an anchor's values.
 #[inline(always)]
-pub(super) fn at_path(
-    anchor: &Anchor<Origin>,
-    root: Root,
-    path: &[Segment<'_>],
-    buffer: &mut TextBuffer,
-) -> Seen {
+pub(super) fn peek(anchor: &Anchor<Origin>, root: Root, mut see: impl FnMut(&dyn Dynamic) -> Seen) -> Seen {
     let Some(origin) = anchor.value() else { return Seen::Declined };
     let mut seen = Seen::Declined;
-    let see =
-        &mut |value: &_| seen = glance(value, path).map_or(Seen::Declined, |found| Seen::of(found, buffer));
-    match origin.peek(root, see) {
+    let found = &mut seen;
+    match origin.peek(root, &mut move |value| *found = see(value)) {
         Some(true) => seen,
         Some(false) => Seen::NoComponent,
         None => Seen::Declined,
     }
 }
 
-/// Room for the path of a view that is a part of another.
-type PathBuffer<'a> = Option<[Segment<'a>; LONGEST_PATH]>;
-
-/// The node's path followed by any `key`, and the worst fate along it. A removed view has none.
+/// What `value` itself is.
 #[inline(always)]
-fn path_to<'a, 'b>(
-    node: &'a Node,
-    key: &'b Option<Segment<'a>>,
-    buffer: &'b mut PathBuffer<'a>,
-) -> Option<(&'b [Segment<'a>], Fate)> {
-    let depth = usize::from(node.depth);
-    let (path, fate) = if depth == 0 {
-        (key.as_slice(), node.fate.get())
-    } else {
-        let path = buffer.insert([key.unwrap_or(Segment::Index(0)); LONGEST_PATH]);
-        let path = path.get_mut(..depth + usize::from(key.is_some()))?;
-        let fate = node.trace(&mut path[..depth]);
-        (&*path, fate)
-    };
-    (fate != Fate::Removed).then_some((path, fate))
+pub(super) fn whole(value: &dyn Dynamic, buffer: &mut TextBuffer) -> Seen {
+    Seen::of(glance(value), buffer)
 }
 
-/// Looks at a view's own value, or at its part `key`.
+/// The value of a view that is a part of `outer`, within `root`.
+fn within<'a>(root: &'a dyn Dynamic, outer: &Node, node: &Node) -> Option<&'a dyn Dynamic> {
+    part(outer.outer().map_or(Some(root), |next| within(root, next, outer))?, node.key())
+}
+
+/// As [`within`], for a change that needs no check on the way.
+fn within_mut<'a>(root: &'a mut dyn Dynamic, outer: &Node, node: &Node) -> Option<&'a mut dyn Dynamic> {
+    part_mut(if let Some(next) = outer.outer() { within_mut(root, next, outer)? } else { root }, node.key())
+}
+
+/// Has `look` glance at a view's value, or at a part of that.
 #[inline(always)]
-pub(super) fn get(node: &Node, key: Option<Segment<'_>>, text: &mut TextBuffer) -> Seen {
-    let mut buffer = None;
-    let Some((path, fate)) = path_to(node, &key, &mut buffer) else { return Seen::Declined };
-    match at_path(node.anchor(), node.root(), path, text) {
+pub(super) fn get(node: &Node, mut look: impl FnMut(&dyn Dynamic) -> Seen) -> Seen {
+    let fate = node.worst_fate();
+    if fate == Fate::Removed {
+        return Seen::Declined;
+    }
+    let see = move |root: &dyn Dynamic| {
+        let value = if let Some(outer) = node.outer() { within(root, outer, node) } else { Some(root) };
+        if let Some(value) = value { look(value) } else { Seen::Declined }
+    };
+    match peek(node.anchor(), node.root(), see) {
         // The part belongs below the node that has taken the place of the replaced one.
         seen if fate == Fate::Replaced && seen.is_table() => Seen::Declined,
         seen => seen,
     }
 }
 
-/// Sets a view's part `key`, or changes nothing and gives `false`.
+/// Sets a view's field, or changes nothing and gives `false`.
 #[inline(always)]
-pub(super) fn set(node: &Node, key: Segment<'_>, value: &Token<'_>) -> bool {
-    let (key, mut buffer, mut is_set) = (Some(key), None, false);
-    let (Some(origin), Some((path, _))) = (node.anchor().value(), path_to(node, &key, &mut buffer)) else {
+pub(super) fn set(node: &Node, name: &[u8], value: &Token<'_>) -> bool {
+    let Some(origin) = node.anchor().value().filter(|_| node.worst_fate() != Fate::Removed) else {
         return false;
     };
+    let mut is_set = false;
     // An owner that refuses does so again the general way, where the error gets its path.
     let _ = origin.try_write(node.root(), &mut |root| {
-        is_set = set_plain(root, path, value);
+        let holder = if let Some(outer) = node.outer() { within_mut(root, outer, node) } else { Some(root) };
+        let Some(holder) = holder else { return false };
+        is_set = set_plain(holder, name, value);
         is_set
     });
     is_set

@@ -26,6 +26,8 @@ pub struct Loan<T: ?Sized + 'static> {
     value: Cell<Option<NonNull<T>>>,
     /// How many are reading, or [`WRITING`].
     users: Cell<usize>,
+    /// Counts the starts and ends of lending, and what [`Loan::revise`] is told of.
+    revision: Cell<u64>,
     is_mutable: bool,
 }
 
@@ -54,6 +56,7 @@ impl<T: ?Sized> Default for Loan<T> {
             lender: AtomicUsize::new(NOBODY),
             value: Cell::new(None),
             users: Cell::new(0),
+            revision: Cell::new(0),
             is_mutable: true,
         }
     }
@@ -71,7 +74,9 @@ impl<T: ?Sized> Loan<T> {
             .unwrap_or_else(|lender| lender);
         assert!(lender == NOBODY || lender == thread, "another thread is lending a value to these scripts");
         let (outer, users) = (self.value.replace(Some(value.into())), self.users.replace(0));
+        self.revision.update(|revision| revision + 1);
         let _end = Finally(|| {
+            self.revision.update(|revision| revision + 1);
             self.value.set(outer);
             self.users.set(users);
             self.lender.store(lender, Ordering::Release);
@@ -95,7 +100,7 @@ impl<T: ?Sized> Loan<T> {
         is_mutable: bool,
     ) -> Arc<Self> {
         let (lender, value) = (AtomicUsize::new(this_thread()), Cell::new(Some(value)));
-        let loan = Arc::new(Self { lender, value, users: Cell::new(0), is_mutable });
+        let loan = Arc::new(Self { lender, value, users: Cell::new(0), revision: Cell::new(0), is_mutable });
         let ending = loan.clone();
         // A scope stays on its thread, and every use of the value is a call nested inside it. The
         // loan ends on a drop, since a destructor that panics keeps the later ones from being called.
@@ -111,6 +116,21 @@ impl<T: ?Sized> Loan<T> {
     fn value(&self) -> Result<NonNull<T>, Unavailable> {
         let is_mine = self.lender.load(Ordering::Relaxed) == this_thread();
         if is_mine { self.value.get().ok_or(Unavailable::NotLent) } else { Err(Unavailable::NotLent) }
+    }
+
+    /// A number that changes whenever the lender may have changed the value, and with [`revise`](Self::revise).
+    #[inline]
+    pub fn revision(&self) -> Option<u64> {
+        self.value().ok().map(|_| self.revision.get())
+    }
+
+    /// As [`write`](Self::write), for a change that must show in the [revision](Self::revision).
+    #[inline]
+    pub fn revise<R>(&self, change: impl FnOnce(&mut T) -> R) -> Result<R, Unavailable> {
+        self.write(|value| {
+            self.revision.update(|revision| revision + 1);
+            change(value)
+        })
     }
 
     /// Shows `see` the value.

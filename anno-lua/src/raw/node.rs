@@ -50,24 +50,35 @@ impl Node {
         Root { entity: self.entity, component: self.component }
     }
 
-    /// Writes the path into `path`, which must be `depth` long, and gives the worst fate along it.
+    /// The view that this one is a part of.
     #[inline(always)]
-    pub(super) fn trace<'a>(&'a self, path: &mut [Segment<'a>]) -> Fate {
+    pub(super) fn outer(&self) -> Option<&Self> {
+        // SAFETY: a node's link keeps the outer one alive.
+        unsafe { self.outer.as_ref() }
+    }
+
+    /// Its key in the [outer](Self::outer) view.
+    #[inline(always)]
+    pub(super) fn key(&self) -> Segment<'_> {
+        self.key
+    }
+
+    /// The worst fate of this view and those that it is a part of.
+    #[inline(always)]
+    pub(super) fn worst_fate(&self) -> Fate {
         let (mut node, mut fate) = (self, self.fate.get());
-        for key in path.iter_mut().rev() {
-            *key = node.key;
-            // SAFETY: a node's link keeps the outer one alive.
-            node = unsafe { node.outer.as_ref() }.unwrap_or(node);
-            fate = fate.max(node.fate.get());
+        while let Some(outer) = node.outer() {
+            (node, fate) = (outer, fate.max(outer.fate.get()));
         }
         fate
     }
 
     /// It is `None` once the anchor has been finalized.
     pub(super) fn address(&self) -> Option<Address> {
-        let mut path = vec![Segment::Index(0); self.depth.into()];
-        let (fate, origin) = (self.trace(&mut path), self.anchor().share()?);
-        let (path, is_prototype) = (Path::from_iter(path), self.is_prototype.get());
+        let parts = std::iter::successors(Some(self), |node| node.outer()).take(self.depth.into());
+        let keys: Vec<_> = parts.map(Self::key).collect();
+        let (fate, origin) = (self.worst_fate(), self.anchor().share()?);
+        let (path, is_prototype) = (Path::from_iter(keys.into_iter().rev()), self.is_prototype.get());
         Some(Address { origin, root: self.root(), path, is_prototype, fate })
     }
 }
@@ -187,14 +198,19 @@ pub(super) unsafe fn push_root(
     }
 }
 
+/// The key of an entity among its anchor's children. Engines use an index again after a despawn, so a table
+/// by index stays as small as the world.
+pub(super) fn entity_key(entity: u64) -> ffi::lua_Integer {
+    (entity & 0x3FFF_FFFF) as ffi::lua_Integer + 1
+}
+
 /// Pushes an entity of the store whose anchor is at `anchor`.
 ///
 /// # Safety
 /// See the module. The anchor must have the links of a store.
 #[inline]
 pub(super) unsafe fn push_entity(state: *mut lua_State, anchor: c_int, entity: u64) {
-    // Engines use an index again after a despawn, so a table by index stays as small as the world.
-    let slot = (entity & 0x3FFF_FFFF) as ffi::lua_Integer + 1;
+    let slot = entity_key(entity);
     // SAFETY: the stack is the table of children and an entity, and that table holds only entities.
     unsafe {
         push_children(state, anchor, true);

@@ -13,7 +13,7 @@ use super::links::{self, Link, Shared};
 use super::rows::MOST_COLUMNS;
 use super::{access, anchor, node, relay, rows};
 use crate::address::{Address, Fate, MAX_DEPTH};
-use crate::origin::Origin;
+use crate::origin::{Origin, Store};
 
 /// Makes a new table of general metamethods. Nothing else may keep the table.
 pub(crate) type MakeMetatable = fn(&Lua) -> Result<Table>;
@@ -257,7 +257,8 @@ pub(crate) fn entity(lua: &Lua, origin: &Origin, entity: u64) -> Result<AnyUserD
     found.ok_or_else(no_store)
 }
 
-/// An iterator over those of `entities` that have all the `columns`, each a name and any number for it.
+/// An iterator over those of `entities` that still have all the `columns`, each a name and any number for it.
+/// They must all have them now.
 pub(crate) fn rows(
     lua: &Lua,
     origin: &Origin,
@@ -268,12 +269,13 @@ pub(crate) fn rows(
         return Err(Error::runtime(format!("a loop can ask for at most {MOST_COLUMNS} components")));
     }
     let (names, numbers): (Vec<_>, Vec<_>) = columns.iter().copied().unzip();
+    let revision = origin.store().and_then(Store::revision);
     // SAFETY: see the module.
     let found: Option<_> = unsafe {
         lua.exec_raw((relay::callback(lua)?, lua.create_sequence_from(names)?), |state| {
             let is_ready = push_store(state, origin);
             if is_ready {
-                rows::push_iterator(state, [3, 1, 2], &numbers, entities);
+                rows::push_iterator(state, [3, 1, 2], &numbers, entities, revision);
             }
             give(state, is_ready);
         })

@@ -217,6 +217,12 @@ fn a_wrong_call_says_where_and_what_and_does_not_run() {
         ("game.between{x = 1}", "game.between: argument 2 (to): expected a table"),
         ("game.sum(256, 0, 0, 0, 0, true, 0)", "game.sum: argument 1 (a): expected an integer from 0 to 255"),
         ("game.sum(0, 0, 0, 0, 0 / 0, true, 0)", "game.sum: argument 5 (e): expected a number, found NaN"),
+        (
+            "game.sum(0, 0, 0, 0, '1', true, 0)",
+            "game.sum: argument 5 (e): expected a number, found the string",
+        ),
+        ("game.sum(0, 0, 0, 0, 0, 1, 0)", "game.sum: argument 6 (f): expected "),
+        ("game.sum(0, 0, 0, 0, 0, true)", "game.sum: argument 7 (g): expected an integer"),
         ("game.name('\\255')", "game.name: argument 1 (type): "),
         ("game.same(7)", "game.same: argument 1 (view): expected a view"),
         ("game.unwritable(true)", "game.unwritable: its result cannot be given to Lua: [1]: NaN"),
