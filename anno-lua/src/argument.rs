@@ -1,50 +1,133 @@
 //! A value that is recorded once, and then handed to Lua functions as often as needed.
 
-use anno_core::visit::Visit;
-use anno_core::write::to_sink;
-use anno_core::{Options, Report};
-use mlua::{Function, Lua, Value};
+use std::cell::{Cell, OnceCell};
+use std::ffi::c_int;
 
-use crate::raw::{call_with, malformed};
+use anno_core::api::call::write_plain_fields;
+use anno_core::write::to_sink;
+use anno_core::{Options, Reflect, Report};
+use mlua::{Function, IntoLua, Lua, RegistryKey, Result, Table, WeakLua};
+
+use crate::raw::malformed;
 use crate::tape::{Op, Tape};
 
 /// Which part of a recorded enum a function gets.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub enum Payload {
     /// An empty table.
+    #[default]
     Empty,
     /// The whole value.
     Whole,
-    /// What stands under this key.
-    Under(&'static str),
+    /// What stands under the variant's name, or beside the tag.
+    Content,
 }
 
-/// The argument of a call. It keeps its memory from one value to the next.
+/// The argument of calls in one Lua state. It keeps its memory from one value to the next.
 #[derive(Default)]
-pub struct Argument(Tape);
+pub struct Argument {
+    tape: Tape,
+    payload: Payload,
+    /// A list of the tape's keys as Lua's strings, and how many it has so far.
+    keys: OnceCell<(Table, Registered)>,
+    key_count: Cell<usize>,
+}
 
 impl Argument {
     /// Records `value` in place of the last one.
-    pub fn set<T: Visit + ?Sized>(&mut self, value: &T) -> Result<(), Report> {
-        self.0.clear();
-        self.0 = to_sink(value, std::mem::take(&mut self.0), &Options::new())?;
-        if self.0.is_whole() { Ok(()) } else { Err(malformed()) }
+    #[inline]
+    pub fn set<T: Reflect>(&mut self, value: &T, payload: Payload) -> std::result::Result<(), Report> {
+        self.tape.clear();
+        self.payload = payload;
+        let is_done = match payload {
+            Payload::Empty => true,
+            Payload::Whole if T::SHAPE.fields().is_none() => false,
+            Payload::Whole | Payload::Content => write_plain_fields(value, &mut self.tape).is_some(),
+        };
+        if is_done { Ok(()) } else { self.record(value) }
     }
 
-    /// Calls `function` with a fresh copy, and with `on_error` as the message handler. Gives whether the call
-    /// succeeded, and its first result or its error.
-    pub fn pass(
-        &self,
-        lua: &Lua,
-        function: &Function,
-        on_error: &Function,
-        payload: Payload,
-    ) -> mlua::Result<(bool, Value)> {
-        let part = match payload {
-            Payload::Empty => None,
-            Payload::Whole => Some((&self.0.ops[..], self.0.text.as_bytes())),
-            Payload::Under(key) => self.0.under(key),
+    #[inline(never)]
+    fn record<T: Reflect>(&mut self, value: &T) -> std::result::Result<(), Report> {
+        self.tape.clear();
+        to_sink(value, &mut self.tape, const { &Options::new() })?;
+        if self.tape.is_whole() { Ok(()) } else { Err(malformed()) }
+    }
+
+    /// Makes what a call needs. That is work only for keys that no earlier value had, so it belongs
+    /// outside a run, whose count must not depend on the past.
+    #[inline]
+    pub fn prepare(&self, lua: &Lua) -> Result<Prepared<'_>> {
+        let keys = match self.keys.get() {
+            Some((_, keys)) if self.key_count.get() == self.tape.keys.len() => keys.id,
+            _ => self.add_keys(lua)?,
         };
-        call_with(lua, [on_error, function], &self.0, part.unwrap_or((&[Op::Map(0)], &[])))
+        let part = match self.payload {
+            Payload::Empty => None,
+            Payload::Whole => Some((&self.tape.ops[..], self.tape.text.as_bytes())),
+            Payload::Content => self.tape.content(),
+        };
+        Ok(Prepared { part: part.unwrap_or((&[Op::Map(0)], &[])), deepest: self.tape.deepest, keys })
+    }
+
+    #[cold]
+    fn add_keys(&self, lua: &Lua) -> Result<c_int> {
+        let (list, registered) = match self.keys.get() {
+            Some(made) => made,
+            None => {
+                let list = lua.create_table()?;
+                let registered = Registered::new(lua, &list)?;
+                self.keys.get_or_init(|| (list, registered))
+            }
+        };
+        for (index, key) in self.tape.keys.iter().enumerate().skip(self.key_count.get()) {
+            list.raw_set(index + 1, key.name)?;
+        }
+        self.key_count.set(self.tape.keys.len());
+        Ok(registered.id)
+    }
+}
+
+/// The steps and the text of an [`Argument`]'s payload, and where its keys are in Lua's registry.
+#[derive(Clone, Copy)]
+pub struct Prepared<'a> {
+    pub(crate) part: (&'a [Op], &'a [u8]),
+    pub(crate) deepest: usize,
+    pub(crate) keys: c_int,
+}
+
+/// A function to call with an [`Argument`], and the message handler for its errors.
+pub struct Callee {
+    pub(crate) function: Registered,
+    pub(crate) on_error: Registered,
+}
+
+impl Callee {
+    /// Both functions must belong to `lua`.
+    pub fn new(lua: &Lua, function: &Function, on_error: &Function) -> Result<Self> {
+        Ok(Self { function: Registered::new(lua, function)?, on_error: Registered::new(lua, on_error)? })
+    }
+}
+
+/// A value in Lua's registry, where the C API can get at it. Unlike a bare `RegistryKey`, it lets go of the
+/// value as soon as it is dropped.
+pub(crate) struct Registered {
+    pub(crate) id: c_int,
+    key: Option<RegistryKey>,
+    lua: WeakLua,
+}
+
+impl Registered {
+    fn new(lua: &Lua, value: impl IntoLua) -> Result<Self> {
+        let key = lua.create_registry_value(value)?;
+        Ok(Self { id: key.id(), key: Some(key), lua: lua.weak() })
+    }
+}
+
+impl Drop for Registered {
+    fn drop(&mut self) {
+        if let (Some(lua), Some(key)) = (self.lua.try_upgrade(), self.key.take()) {
+            _ = lua.remove_registry_value(key);
+        }
     }
 }

@@ -17,6 +17,7 @@
 //! ```
 
 pub mod api;
+#[cfg(any(feature = "lua54", feature = "lua55"))]
 #[doc(hidden)]
 pub mod argument;
 pub mod definitions;

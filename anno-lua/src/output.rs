@@ -2,7 +2,6 @@
 
 use anno_core::dynamic::Place;
 use anno_core::visit::Visit;
-use anno_core::write::to_sink;
 use anno_core::{Options, Report};
 use mlua::{Lua, Value};
 
@@ -11,7 +10,7 @@ use crate::raw::{lua_failed, play};
 use crate::tape::Tape;
 
 pub(crate) fn write<T: Visit + ?Sized>(lua: &Lua, value: &T, options: &Options) -> Result<Value, Report> {
-    play(lua, &to_sink(value, Tape::default(), options)?)
+    play(lua, &Tape::of(value, options)?)
 }
 
 /// A copy of what stands at a place.

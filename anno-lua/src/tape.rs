@@ -8,11 +8,11 @@
 
 use std::hash::BuildHasher;
 
-use anno_core::Segment;
 use anno_core::dynamic::AnyEntity;
 use anno_core::shape::Field;
-use anno_core::visit::Int;
-use anno_core::write::Sink;
+use anno_core::visit::{Int, Visit};
+use anno_core::write::{Sink, to_sink};
+use anno_core::{Options, Report, Segment};
 
 /// One step, which makes one value.
 #[derive(Clone, Copy)]
@@ -32,17 +32,26 @@ pub(crate) enum Op {
     Key(usize),
 }
 
+pub(crate) struct Key {
+    pub(crate) name: &'static str,
+    /// The index of the key that came after it last time, and so is likely to again.
+    next: usize,
+}
+
 #[derive(Default)]
 pub(crate) struct Tape {
     pub(crate) ops: Vec<Op>,
     pub(crate) text: String,
     /// The fields' keys, so that Lua interns each once.
-    pub(crate) keys: Vec<&'static str>,
+    pub(crate) keys: Vec<Key>,
+    last_key: usize,
     key_indices: hashbrown::HashTable<usize>,
     hasher: hashbrown::DefaultHashBuilder,
     /// For each open table, its step and the count so far of the table around it.
     open: Vec<(usize, usize)>,
     count: usize,
+    /// How many steps and bytes of text come before the value of the outermost map's last key.
+    last_entry: (usize, usize),
     pub(crate) deepest: usize,
     /// Whether the last item or key, or else the root, has been given its value.
     is_filled: bool,
@@ -59,35 +68,30 @@ pub(crate) fn exact_integer(value: i64) -> Option<mlua::Integer> {
 }
 
 impl Tape {
-    /// Forgets the value and keeps the memory. The keys stay too, since they are the same for the next value of a type.
+    pub(crate) fn of<T: Visit + ?Sized>(value: &T, options: &Options) -> Result<Self, Report> {
+        let mut tape = Self::default();
+        to_sink(value, &mut tape, options)?;
+        Ok(tape)
+    }
+
+    /// Forgets the value and keeps the memory. The keys stay too, since the next value of a type has the same.
+    #[inline]
     pub(crate) fn clear(&mut self) {
         self.ops.clear();
         self.text.clear();
         self.open.clear();
-        self.deepest = 0;
-        (self.count, self.is_filled, self.is_malformed) = Default::default();
+        (self.deepest, self.count, self.last_entry, self.is_filled, self.is_malformed) = Default::default();
     }
 
-    /// The steps and the text of what an enum has written under `key`, where only its tag may come before that.
-    pub(crate) fn under(&self, key: &str) -> Option<(&[Op], &[u8])> {
-        let ([Op::Map(_), ops @ ..], mut text) = (&self.ops[..], self.text.as_bytes()) else { return None };
-        let mut ops = ops;
-        while let [name, rest @ ..] = ops {
-            let name = match *name {
-                Op::Str(len) => text.split_off(..len)?,
-                Op::Key(index) => self.keys.get(index)?.as_bytes(),
-                _ => return None,
-            };
-            if name == key.as_bytes() {
-                return Some((rest, text));
-            }
-            let [Op::Str(len), rest @ ..] = rest else { return None };
-            (text, ops) = (text.get(*len..)?, rest);
-        }
-        None
+    /// The steps and the text of what an enum has written under its variant's name, or beside its tag.
+    /// If only its fields were written, that is everything.
+    #[inline]
+    pub(crate) fn content(&self) -> Option<(&[Op], &[u8])> {
+        Some((self.ops.get(self.last_entry.0..)?, self.text.as_bytes().get(self.last_entry.1..)?))
     }
 
     /// Whether the steps make exactly one value.
+    #[inline]
     pub(crate) fn is_whole(&self) -> bool {
         self.is_filled && !self.is_malformed && self.open.is_empty()
     }
@@ -122,6 +126,23 @@ impl Tape {
         }
     }
 
+    /// The index of a key that was not expected here.
+    #[inline(never)]
+    fn find_key(&mut self, name: &'static str) -> usize {
+        let Self { keys, key_indices, hasher, .. } = self;
+        let hash = |name: &str| hasher.hash_one(name.as_ptr());
+        let index = match key_indices.find(hash(name), |&index| std::ptr::eq(keys[index].name, name)) {
+            Some(&index) => index,
+            None => {
+                keys.push(Key { name, next: 0 });
+                *key_indices.insert_unique(hash(name), keys.len() - 1, |&index| hash(keys[index].name)).get()
+            }
+        };
+        keys[self.last_key].next = index;
+        index
+    }
+
+    #[inline]
     fn text(&mut self, text: &str) -> Op {
         self.text.push_str(text);
         Op::Str(text.len())
@@ -134,7 +155,7 @@ fn integer(value: Option<i64>, digits: &dyn std::fmt::Display) -> Result<Op, Str
     exact.ok_or_else(|| format!("this Lua cannot hold the integer {digits} exactly"))
 }
 
-impl Sink for Tape {
+impl Sink for &mut Tape {
     const FIRST_INDEX: i64 = 1;
 
     #[inline]
@@ -179,10 +200,12 @@ impl Sink for Tape {
         self.end(Op::List);
     }
 
+    #[inline]
     fn begin_map(&mut self) {
         self.begin();
     }
 
+    #[inline]
     fn key(&mut self, key: Segment<'_>) -> Result<(), String> {
         let op = match key {
             Segment::Index(index) => integer(Some(index), &index)?,
@@ -190,24 +213,24 @@ impl Sink for Tape {
         };
         self.entry();
         self.ops.push(op);
+        if self.open.len() == 1 {
+            self.last_entry = (self.ops.len(), self.text.len());
+        }
         Ok(())
     }
 
+    #[inline]
     fn field(&mut self, field: &'static Field) -> Result<(), String> {
-        let Self { keys, key_indices, hasher, .. } = self;
-        let (key, hash) = (field.key(), |key: &str| hasher.hash_one(key.as_ptr()));
-        let index = match key_indices.find(hash(key), |&index| std::ptr::eq(keys[index], key)) {
-            Some(&index) => index,
-            None => {
-                keys.push(key);
-                *key_indices.insert_unique(hash(key), keys.len() - 1, |&index| hash(keys[index])).get()
-            }
-        };
+        let expected = self.keys.get(self.last_key).map_or(0, |last| last.next);
+        let is_expected = self.keys.get(expected).is_some_and(|key| std::ptr::eq(key.name, field.key()));
+        let index = if is_expected { expected } else { self.find_key(field.key()) };
+        self.last_key = index;
         self.entry();
         self.ops.push(Op::Key(index));
         Ok(())
     }
 
+    #[inline]
     fn end_map(&mut self) {
         self.end(Op::Map);
     }

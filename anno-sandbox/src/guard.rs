@@ -21,6 +21,8 @@ pub struct Guard {
     is_running: AtomicBool,
     /// Whether Lua has yet to be told that a new run has begun.
     is_new: AtomicBool,
+    /// Whether the library holds something that it must forget before the next run.
+    pub(crate) has_leftovers: AtomicBool,
     /// The part of the budget that Lua has not been handed.
     work_left: AtomicI64,
     /// Whether `current` holds a limit.
@@ -39,9 +41,10 @@ struct Current {
 struct Ending<'a>(&'a Guard);
 
 impl Drop for Ending<'_> {
+    #[inline]
     fn drop(&mut self) {
         if self.0.is_halted.load(Relaxed) {
-            self.0.current().reached = None;
+            self.0.forget_limit();
         }
         for flag in [&self.0.is_halted, &self.0.is_running, &self.0.is_short_of_memory] {
             flag.store(false, Relaxed);
@@ -51,39 +54,43 @@ impl Drop for Ending<'_> {
 
 impl Guard {
     pub(crate) fn new(limits: Limits) -> Self {
-        let [is_short_of_memory, is_running, is_new, is_halted] = Default::default();
+        let [is_short_of_memory, is_running, is_new, has_leftovers, is_halted] = Default::default();
         let (work_left, current) = Default::default();
-        Self { limits, is_short_of_memory, is_running, is_new, work_left, is_halted, current }
+        Self { limits, is_short_of_memory, is_running, is_new, has_leftovers, work_left, is_halted, current }
     }
 
     fn current(&self) -> MutexGuard<'_, Current> {
         self.current.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    #[inline]
     pub(crate) fn has_clock(&self) -> bool {
         self.limits.time != Duration::MAX
     }
 
     /// The work that Lua has in hand when a run begins.
+    #[inline]
     pub(crate) fn first_portion(&self) -> i64 {
         self.budget().min(PORTION)
     }
 
+    #[inline]
     fn budget(&self) -> i64 {
         self.limits.work.map_or(i64::MAX, |units| units.try_into().unwrap_or(i64::MAX))
     }
 
     /// Does `work` as one run, or as a part of the run that is going on.
-    #[inline]
+    #[inline(always)]
     pub fn timed<R>(&self, work: impl FnOnce() -> R) -> Result<R, LimitReached> {
         let _ending = (!self.is_running.load(Relaxed)).then(|| self.begin());
         let result = work();
         self.reached().map_or(Ok(result), Err)
     }
 
+    #[inline]
     fn begin(&self) -> Ending<'_> {
         if self.has_clock() {
-            self.current().start = Some(Instant::now());
+            self.start_clock();
         }
         self.work_left.store(self.budget() - self.first_portion(), Relaxed);
         self.is_short_of_memory.store(false, Relaxed);
@@ -92,7 +99,17 @@ impl Guard {
         Ending(self)
     }
 
+    fn start_clock(&self) {
+        self.current().start = Some(Instant::now());
+    }
+
+    #[cold]
+    fn forget_limit(&self) {
+        self.current().reached = None;
+    }
+
     /// Gives `true` once for each run.
+    #[inline]
     pub(crate) fn take_is_new(&self) -> bool {
         let is_new = self.is_new.load(Relaxed);
         self.is_new.store(false, Relaxed);
@@ -102,6 +119,12 @@ impl Guard {
     /// The first limit that this run has reached.
     #[inline]
     pub fn reached(&self) -> Option<LimitReached> {
+        let may_have =
+            self.is_short_of_memory.load(Relaxed) | self.is_halted.load(Relaxed) | self.has_clock();
+        if may_have { self.check_limits() } else { None }
+    }
+
+    fn check_limits(&self) -> Option<LimitReached> {
         if self.is_short_of_memory.load(Relaxed) {
             self.halt(LimitReached::Memory(self.limits.memory));
         } else if self.has_clock() && self.is_overdue() {
@@ -123,6 +146,7 @@ impl Guard {
     }
 
     /// Takes work from the budget, and says whether the run may go on.
+    #[inline]
     pub(crate) fn spend(&self, units: u64) -> bool {
         if let (Some(budget), true) = (self.limits.work, self.is_running.load(Relaxed)) {
             let left = self.work_left.load(Relaxed).saturating_sub_unsigned(units);

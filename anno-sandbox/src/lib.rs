@@ -42,6 +42,6 @@ pub mod __private {
     pub use crate::guard::Guard;
     pub use crate::library::{CHUNK, run_part};
     pub use crate::marks::METER;
-    pub use crate::sandbox::{guard, shared};
+    pub use crate::sandbox::{call, guard, shared};
     pub use crate::tokens::{Class, Token, tokens};
 }

@@ -3,10 +3,12 @@
 use std::fmt;
 use std::io::{self, Write};
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use anno_core::words::{clip, printable};
-use anno_lua::mlua::{self, Function, Lua, LuaString, Table};
-use anno_lua::watch::{Watch, Watcher};
+use anno_lua::argument::{Argument, Callee};
+use anno_lua::mlua::{self, Function, Lua, LuaString, Table, Value};
+use anno_lua::watch::{Watch, Watched, Watcher};
 
 use crate::guard::Guard;
 use crate::{LimitReached, Limits, library};
@@ -34,8 +36,6 @@ const BYTES_IN_A_UNIT: usize = 64;
 pub struct Sandbox {
     /// What the library's Lua files share with each other and with Rust. Scripts cannot reach it.
     shared: Table,
-    /// The number that tells Lua's counter of a new run.
-    new_run: mlua::Integer,
     guard: Arc<Guard>,
     watcher: Watcher,
     lua: Lua,
@@ -68,8 +68,8 @@ impl Sandbox {
     fn open(limits: Limits, is_for_play: bool) -> mlua::Result<Self> {
         let guard = Arc::new(Guard::new(limits));
         let (lua, shared) = library::open(&guard, is_for_play)?;
-        let (watcher, new_run) = (Watcher::new(&lua, &shared.get("counter")?)?, shared.get("new_run")?);
-        let sandbox = Self { shared, new_run, guard, watcher, lua };
+        let watcher = Watcher::new(&lua, &shared.get("counter")?)?;
+        let sandbox = Self { shared, guard, watcher, lua };
         sandbox.on_print(|text| {
             let lines: String =
                 text.split('\n').map(|line| printable(line.replace('\t', " ")) + "\n").collect();
@@ -92,9 +92,17 @@ impl Sandbox {
     /// The state can be used again afterwards, with whatever the scripts had done until they were stopped.
     /// A `run` inside another shares its time and its budget.
     pub fn run<R>(&self, work: impl FnOnce() -> R) -> Result<R, LimitReached> {
+        self.watched(|_| work())
+    }
+
+    #[inline(always)]
+    fn watched<R>(&self, work: impl FnOnce(&Watched<'_>) -> R) -> Result<R, LimitReached> {
         let guard = &*self.guard;
         let watched = || {
             let is_new = guard.take_is_new();
+            if is_new && guard.has_leftovers.load(Relaxed) {
+                self.forget_leftovers()?;
+            }
             let allows_string = |bytes| guard.spend((bytes / BYTES_IN_A_UNIT) as u64);
             let watch = Watch {
                 is_short: &guard.is_short_of_memory,
@@ -102,14 +110,25 @@ impl Sandbox {
                 // With a budget and no clock, the scripts stop by themselves.
                 has_hook: guard.has_clock() || guard.limits.work.is_none(),
                 allows_string: &allows_string,
-                counter: is_new.then_some(self.new_run),
+                counter: is_new.then(|| guard.first_portion()),
             };
             self.watcher.watch(&watch, work)
         };
-        self.guard.timed(watched)?.map_err(|error| match error {
+        guard.timed(watched)?.map_err(|error| self.as_limit(error))
+    }
+
+    fn forget_leftovers(&self) -> mlua::Result<()> {
+        self.shared.get::<Function>("forget_leftovers")?.call::<()>(())?;
+        self.guard.has_leftovers.store(false, Relaxed);
+        Ok(())
+    }
+
+    #[cold]
+    fn as_limit(&self, error: mlua::Error) -> LimitReached {
+        match error {
             mlua::Error::MemoryError(_) => LimitReached::Memory(self.guard.limits.memory),
             other => LimitReached::Other(other.to_string()),
-        })
+        }
     }
 
     /// Compiles a script that has `globals` for its own, and counts toward the [budget](Limits::work).
@@ -170,6 +189,20 @@ impl Sandbox {
 
 fn seed_number(seed: &str) -> i64 {
     seed.bytes().fold(0, |seed, byte| seed.wrapping_mul(257).wrapping_add(byte.into()))
+}
+
+/// Calls a function as one run, with a fresh copy of `argument`. Gives whether it succeeded, and its first
+/// result or its error.
+#[inline(always)]
+pub fn call(
+    sandbox: &Sandbox,
+    callee: &Callee,
+    argument: &Argument,
+) -> Result<mlua::Result<(bool, Value)>, LimitReached> {
+    let (argument, mut outcome) =
+        (argument.prepare(&sandbox.lua).map_err(|error| sandbox.as_limit(error))?, None);
+    let is_ok = sandbox.watched(|watched| watched.call(callee, &argument, &mut outcome))?;
+    Ok(outcome.unwrap_or(Ok(Value::Nil)).map(|value| (is_ok, value)))
 }
 
 /// The table that the library's Lua files share.

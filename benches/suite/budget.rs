@@ -6,7 +6,7 @@ use anno::sandbox::{Limits, Sandbox};
 use anno_benches::{Goal, race, report, time};
 use mlua::{Function, Lua};
 
-const SCRIPTS: [(&str, &str); 5] = [
+const SCRIPTS: &[(&str, &str)] = &[
     (
         "moving 1,000 tables",
         "local all = {} for i = 1, 1000 do all[i] = {x = i, y = 0, dx = 1, dy = 0.5} end
@@ -43,6 +43,51 @@ const SCRIPTS: [(&str, &str); 5] = [
         "return function() local sum = 0 for i = 1, 100000 do sum = sum + i end return sum end",
     ),
     (
+        "a small while loop",
+        "return function()
+            local sum, i = 0, 0
+            while i < 100000 do i = i + 1 sum = sum + i % 7 end
+            return sum
+        end",
+    ),
+    (
+        "searching a list",
+        "local all = {} for i = 1, 200 do all[i] = 3 * i end
+        local function place(list, wanted) for i = 1, #list do if list[i] == wanted then return i end end end
+        return function() local sum = 0 for i = 1, 200 do sum = sum + place(all, 3 * i) end return sum end",
+    ),
+    (
+        "ipairs",
+        "local all = {} for i = 1, 10000 do all[i] = {mass = i} end
+        return function() local sum = 0 for _, e in ipairs(all) do sum = sum + e.mass end return sum end",
+    ),
+    (
+        "loops of three rounds",
+        "local all = {} for i = 1, 5000 do all[i] = {i, 2, 3} end
+        return function()
+            local sum = 0
+            for i = 1, #all do local e = all[i] for j = 1, #e do sum = sum + e[j] end end
+            return sum
+        end",
+    ),
+    (
+        "calls of a small function",
+        "local function mix(a, b, t) return a + (b - a) * t end
+        return function() local x = 0 for i = 1, 20000 do x = mix(x, i, 0.25) end return x end",
+    ),
+    (
+        "gmatch, gsub and find",
+        "local line = 'speed=12, name=iron-gear-wheel, stack_size=100'
+        return function()
+            local count = 0
+            for _ = 1, 300 do
+                for key, value in line:gmatch('([%w_]+)=([^,]+)') do count = count + #key + #value end
+                count = count + #line:gsub('%s+', '') + line:find('gear', 1, true)
+            end
+            return count
+        end",
+    ),
+    (
         "string patterns",
         "return function()
             local count = 0
@@ -61,7 +106,7 @@ pub(crate) fn run() {
             bare.load(source).call(()).unwrap(),
         )
     };
-    for (job, source) in SCRIPTS {
+    for &(job, source) in SCRIPTS {
         let (ours, theirs) = both(source);
         let our_run = || sandbox.run(|| ours.call::<f64>(())).unwrap().unwrap();
         let their_run = || theirs.call::<f64>(()).unwrap();

@@ -28,6 +28,7 @@
 mod argument;
 #[doc(hidden)]
 pub mod call;
+mod event;
 mod result;
 
 use alloc::boxed::Box;

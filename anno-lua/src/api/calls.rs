@@ -9,7 +9,6 @@ use anno_core::api::call::{Call, Invoke, ReadArgument};
 use anno_core::api::{Api, Parameter};
 use anno_core::dynamic::{Dynamic, Glance, glance};
 use anno_core::read::Token;
-use anno_core::write::to_sink;
 use anno_core::{Options, Problem, ProblemKind, Report};
 use mlua::{Error, IntoLua, Lua, MultiValue, Result, Value};
 
@@ -116,7 +115,7 @@ fn written(name: &Arc<str>, result: &dyn Dynamic) -> Finish {
     if let Some(Glance::None) = glance(result) {
         return Box::new(|_| Ok(Value::Nil));
     }
-    match to_sink(result, Tape::default(), &Options::new()) {
+    match Tape::of(result, &Options::new()) {
         Ok(tape) => Box::new(move |lua| play(lua, &tape).map_err(Error::external)),
         Err(report) => failure(name, &format!("its result cannot be given to Lua: {report}")),
     }

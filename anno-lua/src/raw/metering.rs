@@ -2,12 +2,10 @@
 //! Lua's own functions.
 
 use std::ffi::c_int;
-use std::sync::Arc;
 
-use anno_core::read::Token;
 use mlua::{Error, Function, Lua, ffi};
 
-use super::function::{self, QuickFunction, Reply};
+pub use super::searches::{Answer, Cursor, Matcher, Piece, answered};
 
 /// Makes the first upvalue of the Lua function `function` the same variable as that of `other`.
 pub fn share_first_upvalue(lua: &Lua, function: &Function, other: &Function) -> mlua::Result<()> {
@@ -35,7 +33,7 @@ pub fn preceded(lua: &Lua, original: Function, check: Function) -> mlua::Result<
     // SAFETY: this holds only references, and the closure gets the upvalues that `run_preceded` expects.
     let made: Option<Function> = unsafe {
         lua.exec_raw((original, check), |state| {
-            if ffi::lua_iscfunction(state, 1) != 0 && ffi::lua_getupvalue(state, 1, 1).is_null() {
+            if is_plain_c_function(state, 1) {
                 ffi::lua_pushcclosure(state, run_preceded, 2);
             } else {
                 ffi::lua_settop(state, 0);
@@ -45,7 +43,19 @@ pub fn preceded(lua: &Lua, original: Function, check: Function) -> mlua::Result<
     made.ok_or_else(|| Error::runtime("only a C function with no upvalues can be preceded"))
 }
 
-unsafe extern "C-unwind" fn run_preceded(state: *mut ffi::lua_State) -> c_int {
+/// Whether the value at `index` is a C function with no upvalues. If it has one, that is left on the stack.
+///
+/// # Safety
+/// `index` must be on the stack, and one slot free.
+pub(super) unsafe fn is_plain_c_function(state: *mut ffi::lua_State, index: c_int) -> bool {
+    // SAFETY: the caller vouches for both.
+    unsafe { ffi::lua_iscfunction(state, index) != 0 && ffi::lua_getupvalue(state, index, 1).is_null() }
+}
+
+/// # Safety
+/// It must run as a C function whose upvalues begin with those that [`preceded`] gives, in a frame that
+/// holds only the arguments.
+pub(super) unsafe extern "C-unwind" fn run_preceded(state: *mut ffi::lua_State) -> c_int {
     // SAFETY: this frame owns nothing, and uses five of the slots that every C function has. It leaves the
     // stack as Lua would for a call of the original, which has no upvalues to confuse with ours.
     unsafe {
@@ -63,21 +73,4 @@ unsafe extern "C-unwind" fn run_preceded(state: *mut ffi::lua_State) -> c_int {
             None => 0,
         }
     }
-}
-
-/// A function with no result. If its arguments are all scalars and `quick` gives `true`, that is all.
-/// Otherwise it calls `general`.
-pub fn quick_check(
-    lua: &Lua,
-    quick: impl Fn(&[Token<'_>]) -> bool + Send + Sync + 'static,
-    general: Function,
-) -> mlua::Result<Function> {
-    struct Check<F>(F);
-
-    impl<F: Fn(&[Token<'_>]) -> bool + Send + Sync + 'static> QuickFunction for Check<F> {
-        fn call(&self, arguments: &[Token<'_>], _: &mut Reply) -> bool {
-            (self.0)(arguments)
-        }
-    }
-    function::create(lua, &Arc::new(Check(quick)), general)
 }

@@ -10,6 +10,8 @@
 
 mod access;
 mod anchor;
+#[cfg(any(feature = "lua54", feature = "lua55"))]
+mod dispatch;
 pub(crate) mod function;
 mod glance;
 mod links;
@@ -20,6 +22,8 @@ mod node;
 mod play;
 mod relay;
 mod rows;
+#[cfg(any(feature = "lua54", feature = "lua55"))]
+mod searches;
 mod snapshot;
 mod source;
 mod stack;
@@ -35,7 +39,7 @@ use anno_core::read::Source;
 use anno_core::{Options, Problem, ProblemKind, Report};
 pub use loan::{Loan, Unavailable};
 use mlua::{Lua, Value, ffi};
-pub(crate) use play::{call_with, malformed, play};
+pub(crate) use play::{malformed, play};
 pub(crate) use source::ViewNotes;
 
 /// Lends `value` to `read` as the driver's input.

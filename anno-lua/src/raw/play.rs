@@ -6,7 +6,7 @@ use std::ffi::c_int;
 
 use anno_core::dynamic::AnyEntity;
 use anno_core::{Problem, ProblemKind, Report};
-use mlua::{Function, Lua, Value, ffi};
+use mlua::{Lua, Value, ffi};
 
 use crate::entities::ENTITY_MAKER;
 use crate::tape::{Op, Tape};
@@ -40,17 +40,11 @@ pub(crate) fn play(lua: &Lua, tape: &Tape) -> Result<Value, Report> {
             ffi::luaL_checkstack(state, slots, c"the value is nested too deeply".as_ptr());
             ffi::lua_createtable(state, size_hint(tape.keys.len()), 0);
             for (key, index) in tape.keys.iter().zip(1..) {
-                ffi::lua_pushlstring(state, key.as_ptr().cast(), key.len());
+                ffi::lua_pushlstring(state, key.name.as_ptr().cast(), key.name.len());
                 ffi::lua_rawseti(state, KEYS, index);
             }
-            let mut player = Player {
-                state,
-                ops: tape.ops.iter(),
-                text: tape.text.as_bytes(),
-                keys: None,
-                levels,
-                is_whole: true,
-            };
+            let mut player =
+                Player { state, ops: tape.ops.iter(), text: tape.text.as_bytes(), levels, is_whole: true };
             player.push();
             is_whole = player.is_whole && player.ops.next().is_none();
             ffi::lua_remove(state, KEYS);
@@ -62,27 +56,22 @@ pub(crate) fn play(lua: &Lua, tape: &Tape) -> Result<Value, Report> {
     built.map_err(super::lua_failed).and_then(|value| if is_whole { Ok(value) } else { Err(malformed()) })
 }
 
-/// Calls `function` with the value that `ops` and `text` begin with, which are parts of `tape`. `on_error` is the
-/// message handler. Gives whether the call succeeded, and its first result or its error.
+/// Pushes the value that `ops` and `text` begin with, which are parts of a tape that is `deepest` deep.
 ///
-/// It does in one protected call what would otherwise take three, for a small value that is sent often.
-pub(crate) fn call_with(
-    lua: &Lua,
-    [on_error, function]: [&Function; 2],
-    tape: &Tape,
-    (ops, text): (&[Op], &[u8]),
-) -> mlua::Result<(bool, Value)> {
-    let (mut is_ok, levels) = (false, tape.deepest.clamp(1, DEEPEST));
-    // SAFETY: as in `play`. The two functions are at 1 and 2, and the player leaves one value above them.
-    let result = unsafe {
-        lua.exec_raw((on_error, function), |state| {
+/// # Safety
+/// A table of the tape's keys must be at index 1 of a C function's stack, with at most one value above it.
+/// A Lua error must skip no destructor.
+#[cfg(any(feature = "lua54", feature = "lua55"))]
+#[inline]
+pub(super) unsafe fn push_part(state: *mut ffi::lua_State, (ops, text): (&[Op], &[u8]), deepest: usize) {
+    let levels = deepest.clamp(1, DEEPEST);
+    // SAFETY: as in `play`. A C function starts with room for a few levels.
+    unsafe {
+        if 2 * levels + 6 > ffi::LUA_MINSTACK as usize {
             ffi::luaL_checkstack(state, 2 * levels as c_int + 4, c"the value is nested too deeply".as_ptr());
-            Player { state, ops: ops.iter(), text, keys: Some(&tape.keys), levels, is_whole: true }.push();
-            is_ok = ffi::lua_pcall(state, 1, 1, 1) == ffi::LUA_OK;
-            ffi::lua_remove(state, 1);
-        })
-    }?;
-    Ok((is_ok, result))
+        }
+        Player { state, ops: ops.iter(), text, levels, is_whole: true }.push();
+    }
 }
 
 #[cold]
@@ -130,8 +119,6 @@ struct Player<'a> {
     state: *mut ffi::lua_State,
     ops: std::slice::Iter<'a, Op>,
     text: &'a [u8],
-    /// The fields' keys, unless they are in the table at `KEYS`.
-    keys: Option<&'a [&'static str]>,
     /// How many more tables may be open at once.
     levels: usize,
     is_whole: bool,
@@ -157,10 +144,6 @@ impl Player<'_> {
                     ffi::lua_pushlstring(state, text.as_ptr().cast(), text.len());
                 }
                 Op::Entity(entity) => push_entity(state, entity),
-                Op::Key(index) if let Some(keys) = self.keys => {
-                    let key = keys.get(index).copied().unwrap_or_default();
-                    ffi::lua_pushlstring(state, key.as_ptr().cast(), key.len());
-                }
                 Op::Key(index) => {
                     ffi::lua_rawgeti(state, KEYS, index as ffi::lua_Integer + 1);
                 }

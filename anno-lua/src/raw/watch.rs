@@ -6,12 +6,13 @@
 
 use std::cell::Cell;
 use std::ffi::{c_int, c_void};
+use std::marker::PhantomData;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::ptr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use mlua::{Function, Lua, ffi};
+use mlua::{Function, Lua, RegistryKey, ffi};
 
 /// How many instructions run between two calls of the hook.
 const HOOK_INTERVAL: c_int = 1000;
@@ -46,13 +47,17 @@ struct Witness {
     allocate: ffi::lua_Alloc,
     allocator: *mut c_void,
     main_thread: *mut ffi::lua_State,
+    /// The Lua function whose first upvalue is the counter.
+    counter: RegistryKey,
+    /// Where a value waits for mlua to take it. It holds `false` at other times.
+    mailbox: RegistryKey,
     /// The block and the size of the latest request, if that was refused and Lua may yet repeat it.
     refused: Cell<Option<(*mut c_void, usize)>>,
     /// The innermost watch that is being kept, or null.
     watch: Cell<*const Watch<'static>>,
 }
 
-// SAFETY: a witness is used only under its state's lock, and dropping it does nothing.
+// SAFETY: a witness is used only under its state's lock, and dropping it does not touch the state.
 unsafe impl Send for Witness {}
 // SAFETY: as for `Send`.
 unsafe impl Sync for Witness {}
@@ -68,29 +73,36 @@ pub struct Watcher {
     lua: Lua,
 }
 
+/// A state that is being watched, and is locked meanwhile.
+pub struct Watched<'a> {
+    /// The thread that is running, or the main one. That is then inside the C function which has resumed the
+    /// running one, and so may be called on too.
+    pub(super) state: *mut ffi::lua_State,
+    pub(super) mailbox: &'a RegistryKey,
+    pub(super) lua: &'a Lua,
+}
+
 impl Watcher {
     /// Prepares `lua`, whose app data must not be borrowed. The first upvalue of the Lua function `counter`
     /// is the counter.
     pub fn new(lua: &Lua, counter: &Function) -> mlua::Result<Self> {
-        let mut witness = None;
-        // SAFETY: the witness is kept outside, since the last call may raise. Its address is a key in the
-        // registry that no other code has. Lua code takes any value in an upvalue, which a C function may not.
+        if counter.info().what == "C" {
+            return Err(mlua::Error::runtime("the counter must be the upvalue of a Lua function"));
+        }
+        let (counter, mailbox) = (lua.create_registry_value(counter)?, lua.create_registry_value(false)?);
+        let (mut allocate, mut allocator, mut main_thread) = (None, ptr::null_mut(), ptr::null_mut());
+        // SAFETY: this holds only references, and the registry always has the main thread.
         unsafe {
-            lua.exec_raw::<()>(counter, |state| {
-                let mut allocator = ptr::null_mut();
-                let allocate = ffi::lua_getallocf(state, &mut allocator);
+            lua.exec_raw::<()>((), |state| {
+                allocate = Some(ffi::lua_getallocf(state, &mut allocator));
                 ffi::lua_rawgeti(state, ffi::LUA_REGISTRYINDEX, ffi::LUA_RIDX_MAINTHREAD);
-                let (main_thread, refused, watch) =
-                    (ffi::lua_tothread(state, -1), Cell::new(None), Cell::new(ptr::null()));
-                let witness =
-                    witness.insert(Arc::new(Witness { allocate, allocator, main_thread, refused, watch }));
-                ffi::lua_settop(state, 1);
-                if ffi::lua_iscfunction(state, 1) == 0 {
-                    ffi::lua_rawsetp(state, ffi::LUA_REGISTRYINDEX, Arc::as_ptr(witness).cast());
-                }
+                main_thread = ffi::lua_tothread(state, -1);
             })?;
         }
-        let witness = witness.expect("the function has run unless Lua failed");
+        let allocate = allocate.expect("the function has run unless Lua failed");
+        let (refused, watch) = (Cell::new(None), Cell::new(ptr::null()));
+        let witness =
+            Arc::new(Witness { allocate, allocator, main_thread, counter, mailbox, refused, watch });
         // The scope holds the state's lock, so that no other thread's witness is lost in between.
         lua.scope(|_| {
             if lua.app_data_ref::<Witnesses>().is_none() {
@@ -105,57 +117,97 @@ impl Watcher {
     ///
     /// After most refusals Lua collects garbage and asks again. If that succeeds, the flag is cleared before
     /// any script goes on. Meanwhile mlua's `set_memory_limit` fails, since it does not find its allocator.
-    pub fn watch<R>(&self, watch: &Watch<'_>, work: impl FnOnce() -> R) -> mlua::Result<R> {
-        if !watch.has_hook {
+    #[inline(always)]
+    pub fn watch<R>(&self, watch: &Watch<'_>, work: impl FnOnce(&Watched<'_>) -> R) -> mlua::Result<R> {
+        let Self { witness, lua } = self;
+        let run =
+            |state| witness.during(state, watch, || work(&Watched { state, mailbox: &witness.mailbox, lua }));
+        let outcome = if watch.has_hook {
+            with_hook(lua, run)?
+        } else if Probe::<Lua>::IS_SEND {
             // A scope holds the state's lock, and costs far less than a protected call.
-            let outcome = self.lua.scope(|_| Ok(self.witness.during(watch, work)))?;
-            return outcome.unwrap_or_else(|panic| resume_unwind(panic));
+            lua.scope(|_| Ok(run(witness.main_thread)))?
+        } else {
+            run(witness.main_thread)
+        };
+        match outcome {
+            Some(Ok(result)) => Ok(result),
+            Some(Err(panic)) => resume_unwind(panic),
+            None => Err(stack_is_full()),
         }
-        let (mut work, mut outcome) = (Some(work), None);
-        // SAFETY: no call here can raise or unwind, and `exec_raw` holds the state's lock.
-        unsafe {
-            self.lua.exec_raw::<()>((), |state| {
-                let outer =
-                    (ffi::lua_gethook(state), ffi::lua_gethookmask(state), ffi::lua_gethookcount(state));
-                ffi::lua_sethook(state, Some(stop_if_told), ffi::LUA_MASKCOUNT, HOOK_INTERVAL);
-                outcome = work.take().map(|work| self.witness.during(watch, work));
-                ffi::lua_sethook(state, outer.0, outer.1, outer.2);
-            })?;
-        }
-        outcome.expect("the function has run unless Lua failed").unwrap_or_else(|panic| resume_unwind(panic))
     }
+}
+
+#[cold]
+fn stack_is_full() -> mlua::Error {
+    mlua::Error::MemoryError("Lua's stack is full".into())
+}
+
+/// Tells whether mlua has its `send` feature, which any crate may turn on. Without it, a state stays on one
+/// thread and its lock does nothing. An inherent constant wins over a trait's where its bound is met.
+struct Probe<T>(PhantomData<T>);
+
+#[allow(dead_code, reason = "one of the two is used")]
+impl<T: Send> Probe<T> {
+    const IS_SEND: bool = true;
+}
+
+#[allow(dead_code, reason = "one of the two is used")]
+trait NotSend {
+    const IS_SEND: bool = false;
+}
+
+impl<T> NotSend for Probe<T> {}
+
+/// Gives `run` the thread that is running, with the hook set. `run` must not unwind.
+#[inline(never)]
+fn with_hook<R>(lua: &Lua, run: impl FnOnce(*mut ffi::lua_State) -> Option<R>) -> mlua::Result<Option<R>> {
+    let (mut run, mut outcome) = (Some(run), None);
+    // SAFETY: no call here can raise or unwind, and `exec_raw` holds the state's lock.
+    unsafe {
+        lua.exec_raw::<()>((), |state| {
+            let outer = (ffi::lua_gethook(state), ffi::lua_gethookmask(state), ffi::lua_gethookcount(state));
+            ffi::lua_sethook(state, Some(stop_if_told), ffi::LUA_MASKCOUNT, HOOK_INTERVAL);
+            outcome = run.take().and_then(|run| run(state));
+            ffi::lua_sethook(state, outer.0, outer.1, outer.2);
+        })?;
+    }
+    Ok(outcome)
 }
 
 impl Witness {
     /// Stands in as the allocator while `work` runs. Only the state's [`Watcher`] calls it, and holds the
     /// lock, so that no other thread can use the witness or restore another allocator out of turn.
-    #[inline]
-    fn during<R>(&self, watch: &Watch<'_>, work: impl FnOnce() -> R) -> std::thread::Result<mlua::Result<R>> {
-        let (state, mut allocator) = (self.main_thread, ptr::null_mut());
+    ///
+    /// Gives `None` if the stack of `state`, which is as in [`Watched`], has no room to set the counter.
+    #[inline(always)]
+    fn during<R>(
+        &self,
+        state: *mut ffi::lua_State,
+        watch: &Watch<'_>,
+        work: impl FnOnce() -> R,
+    ) -> Option<std::thread::Result<R>> {
+        let mut allocator = ptr::null_mut();
         // SAFETY: the state is open and locked, and none of these calls can raise. The stack is left as it
-        // was. A panic is caught, so the witness has `watch` only during this call.
+        // was, and a Lua function takes any value in an upvalue. A panic is caught, so the witness has `watch` only during this call.
         unsafe {
             if let Some(number) = watch.counter {
                 if ffi::lua_checkstack(state, 2) == 0 {
-                    return Ok(Err(mlua::Error::MemoryError("Lua's stack is full".into())));
+                    return None;
                 }
-                let top = ffi::lua_gettop(state);
-                if ffi::lua_rawgetp(state, ffi::LUA_REGISTRYINDEX, ptr::from_ref(self).cast())
-                    == ffi::LUA_TFUNCTION
-                {
-                    ffi::lua_pushinteger(state, number);
-                    ffi::lua_setupvalue(state, -2, 1);
-                }
-                ffi::lua_settop(state, top);
+                ffi::lua_rawgeti(state, ffi::LUA_REGISTRYINDEX, self.counter.id().into());
+                ffi::lua_pushinteger(state, number);
+                let is_set = !ffi::lua_setupvalue(state, -2, 1).is_null();
+                ffi::lua_pop(state, if is_set { 1 } else { 2 });
             }
             let allocate = ffi::lua_getallocf(state, &mut allocator);
             let outer_watch = self.watch.replace(ptr::from_ref(watch).cast());
             ffi::lua_setallocf(state, pass_on, ptr::from_ref(self).cast_mut().cast());
-            let outcome = catch_unwind(AssertUnwindSafe(|| Ok(work())));
+            let outcome = catch_unwind(AssertUnwindSafe(work));
             ffi::lua_setallocf(state, allocate, allocator);
             self.watch.set(outer_watch);
             self.refused.set(None);
-            outcome
+            Some(outcome)
         }
     }
 }
@@ -189,20 +241,59 @@ unsafe extern "C" fn pass_on(
     new: usize,
 ) -> *mut c_void {
     // SAFETY: the request goes unchanged to the allocator that made every block of this state.
-    let (witness, given) = unsafe {
+    unsafe {
         let witness = &*witness.cast::<Witness>();
-        (witness, (witness.allocate)(witness.allocator, block, old, new))
-    };
-    // SAFETY: the witness has a watch only while that lives.
-    let (1.., Some(watch)) = (new, unsafe { witness.watch.get().as_ref() }) else { return given };
-    match (given.is_null(), witness.refused.take()) {
-        (true, _) => {
-            let is_first = !watch.is_short.swap(true, Ordering::Relaxed);
-            witness.refused.set(is_first.then_some((block, new)));
+        if new == 0 {
+            return (witness.allocate)(witness.allocator, block, old, new);
         }
-        (false, Some(refused)) if refused == (block, new) => watch.is_short.store(false, Ordering::Relaxed),
-        (false, _) => {}
+        if new >= LONG_STRING || witness.refused.get().is_some() {
+            return pass_on_with_care(witness, block, old, new);
+        }
+        let given = (witness.allocate)(witness.allocator, block, old, new);
+        if given.is_null() {
+            witness.note(given, block, new);
+        }
+        given
     }
+}
+
+impl Witness {
+    /// Notes a refusal, or that Lua has got what it was refused at first.
+    #[cold]
+    fn note(&self, given: *mut c_void, block: *mut c_void, size: usize) {
+        // SAFETY: the witness has a watch only while that lives.
+        let Some(watch) = (unsafe { self.watch.get().as_ref() }) else { return };
+        match (given.is_null(), self.refused.take()) {
+            (true, _) => {
+                let is_first = !watch.is_short.swap(true, Ordering::Relaxed);
+                self.refused.set(is_first.then_some((block, size)));
+            }
+            (false, Some(refused)) if refused == (block, size) => {
+                watch.is_short.store(false, Ordering::Relaxed)
+            }
+            (false, _) => {}
+        }
+    }
+}
+
+/// For a request that may be for a long string, or may repeat a refused one.
+///
+/// # Safety
+/// It must be a request of Lua's for some memory.
+#[inline(never)]
+unsafe extern "C" fn pass_on_with_care(
+    witness: &Witness,
+    block: *mut c_void,
+    old: usize,
+    new: usize,
+) -> *mut c_void {
+    // SAFETY: as in `pass_on`.
+    let given = unsafe { (witness.allocate)(witness.allocator, block, old, new) };
+    if given.is_null() || witness.refused.get().is_some() {
+        witness.note(given, block, new);
+    }
+    // SAFETY: the witness has a watch only while that lives.
+    let Some(watch) = (unsafe { witness.watch.get().as_ref() }) else { return given };
     // For a new block, `old` is the type of the object.
     let is_long_string =
         block.is_null() && old == ffi::LUA_TSTRING as usize && new >= LONG_STRING + STRING_OVERHEAD;

@@ -14,8 +14,7 @@ impl EventNames {
         };
         let fields = |variant: &'static Variant| match choices.tagging() {
             _ if variant.fields().layout() == Layout::Unit => Payload::Empty,
-            Tagging::ByName => Payload::Under(variant.name()),
-            Tagging::Adjacent { content, .. } => Payload::Under(content),
+            Tagging::ByName | Tagging::Adjacent { .. } => Payload::Content,
             _ => Payload::Whole,
         };
         Ok(Self(choices.variants().iter().map(|variant| (variant.name(), fields(variant))).collect()))
@@ -25,6 +24,7 @@ impl EventNames {
         self.0.len()
     }
 
+    #[inline]
     pub(super) fn payload(&self, variant: usize) -> Payload {
         self.0[variant].1
     }

@@ -204,10 +204,17 @@ impl<E: Reflect, G: Api> Runtime<E, G> {
         else {
             return Ok(());
         };
-        self.argument.set(event).map_err(|report| in_play(unfit("the event", &report)))?;
-        let call = |callback| controls.call(callback, &self.argument, self.events.payload(variant)).err();
-        let failures: Vec<_> =
-            self.functions.lend(game, || controls.events[variant].iter().filter_map(call).collect());
+        self.argument
+            .set(event, self.events.payload(variant))
+            .map_err(|report| in_play(unfit("the event", &report)))?;
+        let mut failures = Vec::new();
+        self.functions.lend(game, || {
+            for callback in &controls.events[variant] {
+                if let Err(failure) = controls.call(callback, &self.argument) {
+                    failures.push(failure);
+                }
+            }
+        });
         if failures.is_empty() { Ok(()) } else { Err(Diagnostics::new(failures).headed(SCRIPTS_FAILED)) }
     }
 
@@ -220,11 +227,11 @@ impl<E: Reflect, G: Api> Runtime<E, G> {
     ) -> Result<Option<R>, Diagnostics> {
         let controls = self.controls.as_ref().ok_or_else(not_started)?;
         let Some(callback) = controls.handler(handler.name()).map_err(in_play)? else { return Ok(None) };
-        self.argument.set(argument).map_err(|report| in_play(unfit("the argument", &report)))?;
-        let result = self
-            .functions
-            .lend(game, || controls.call(callback, &self.argument, Payload::Whole))
-            .map_err(in_play)?;
+        self.argument
+            .set(argument, Payload::Whole)
+            .map_err(|report| in_play(unfit("the argument", &report)))?;
+        let result =
+            self.functions.lend(game, || controls.call(callback, &self.argument)).map_err(in_play)?;
         // A function that the game wants nothing from may return anything.
         let result = if R::SHAPE.id() == <()>::SHAPE.id() {
             anno_lua::to_value(self.lua(), &()).unwrap_or(Value::Nil)

@@ -115,6 +115,57 @@ fn a_tagged_enum_of_events_works_too() {
 }
 
 #[test]
+fn events_of_every_shape_follow_the_writing_rules() {
+    #[derive(Reflect)]
+    struct Tuning {
+        pitch: u8,
+    }
+
+    #[derive(Reflect)]
+    enum Varied {
+        Plain {
+            text: String,
+            #[anno(rename = "on")]
+            is_on: bool,
+            #[anno(skip)]
+            _secret: u8,
+            size: f64,
+            count: u64,
+        },
+        Mixed {
+            text: String,
+            maybe: Option<u8>,
+            #[anno(flatten)]
+            tuning: Tuning,
+            map: std::collections::BTreeMap<String, String>,
+        },
+    }
+    let control = "local function show(value)
+            if type(value) ~= 'table' then return tostring(value) end
+            local text = '' for key, part in pairs(value) do text = text .. key .. '=' .. show(part) .. ';' end
+            return text
+        end
+        for _, name in ipairs{'Plain', 'Mixed'} do script.on_event(name, function(event) game.log(show(event)) end) end";
+    let (mut runtime, mut game) =
+        (Runtime::<Varied, Game>::new(&load("", &[control])).unwrap(), Game::default());
+    runtime.start(&mut game).unwrap();
+    let mut emit =
+        |event| runtime.emit(&mut game, &event).map_or_else(|report| report.to_string(), |()| game.take());
+    let plain = |size, count| Varied::Plain { text: "a".into(), is_on: true, _secret: 1, size, count };
+    for _ in 0..2 {
+        assert_eq!(emit(plain(0.5, 2)), "count=2;on=true;size=0.5;text=a;");
+        let (tuning, map) = (Tuning { pitch: 3 }, [("k".into(), "v".into())].into());
+        assert_eq!(
+            emit(Varied::Mixed { text: "b".into(), maybe: None, tuning, map }),
+            "map=k=v;;pitch=3;text=b;"
+        );
+        assert_eq!(emit(plain(f64::INFINITY, 2)), "count=2;on=true;size=inf;text=a;");
+        assert!(emit(plain(f64::NAN, 2)).contains("size: NaN"));
+        assert!(emit(plain(0.5, u64::MAX)).contains("count: this Lua cannot hold"));
+    }
+}
+
+#[test]
 fn a_game_can_switch_a_failing_mod_off_and_go_on() {
     for failure in ["error('no')", "while true do end", "game.crash()"] {
         let failing =

@@ -17,8 +17,10 @@ end
 ---@param ... any
 ---@return any ...
 local function unless_halted(ok, ...)
-  if not ok and is_halted((...)) then
-    error((...), 0)
+  if not ok then
+    if is_halted((...)) then error((...), 0) end
+    -- An error is slow, and the slowest is a metamethod that calls itself until Lua's stack is full.
+    shared.spend(200)
   end
   return ok, ...
 end

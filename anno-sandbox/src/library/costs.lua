@@ -36,7 +36,7 @@ function shared.spend_on_range(name, first, last)
 end
 local spend_on_range = shared.spend_on_range
 
-for name, check in shared.raw_next, host.searches do host.precede("string", name, check) end
+host.replace_searches()
 
 host.precede("table", "concat", function(list, _, first, last)
   if last == nil then list, last = with_fixed_length(list) end

@@ -3,11 +3,11 @@
 --
 -- An amount must follow from the scripts' own values, and never from hashing or from a cache that outlives a run.
 local host, shared = ...
-local error, load, next_portion, first_portion = error, load, host.next_portion, host.first_portion
+local error, load, rawset, tonumber = error, load, rawset, tonumber
+local next_portion, FIRST_ROUNDS, MOST_AHEAD = host.next_portion, host.first_rounds, host.most_ahead
 
--- Rust puts this in `left` when a run begins, so that a run costs nothing here until a script counts.
-local NEW_RUN = -1 << 62
 local MOST = 1 << 50
+-- Rust sets it when a run begins.
 local left = 0
 
 ---Its first upvalue is the counter, which is how Rust and marked scripts get at that.
@@ -15,28 +15,62 @@ local left = 0
 function shared.counter()
   return left
 end
-shared.new_run = NEW_RUN
+
+-- A file that must forget something before the next run sets `shared.at_next_run`. Rust is told at once,
+-- so that a run need not look.
+if host.is_for_play then
+  setmetatable(shared, {
+    __newindex = function(_, name, value)
+      if name == "at_next_run" then host.note_leftovers() end
+      rawset(shared, name, value)
+    end,
+  })
+end
+
+function shared.forget_leftovers()
+  if shared.at_next_run then shared.at_next_run() end
+  rawset(shared, "at_next_run", nil)
+end
 
 ---Called whenever `left` is negative.
 local function refill()
-  if left <= NEW_RUN then
-    left = left - NEW_RUN + first_portion
-    if shared.at_next_run then
-      shared.at_next_run()
-      shared.at_next_run = nil
-    end
-    if left >= 0 then return end
-  end
   left = next_portion(-left) or -1
   if left < 0 then error("a limit has been reached", 2) end
 end
 
 ---@param units number
-function shared.spend(units)
+local function spend(units)
   if units > 0 then
     left = left - ((units < MOST and units or MOST) // 1 | 0)
     if left < 0 then refill() end
   end
+end
+shared.spend = spend
+
+---Holds the limits of the `for` loops that are short enough to be paid for at once.
+---@type table<integer, integer>
+local short = {}
+for limit = 0, FIRST_ROUNDS do short[limit] = limit end
+
+---Pays for the next rounds of a `for` loop. They are few at first, in case it is left early.
+---@param first integer
+---@param limit any
+---@param units integer the price of a round
+---@return any last the limit for these rounds
+---@return number? limit the loop's own, if more rounds follow
+local function pay_ahead(first, limit, units)
+  local number = tonumber(limit)
+  -- Lua's loop has the message for this.
+  if not number then return limit end
+  local rounds = first < FIRST_ROUNDS and FIRST_ROUNDS or 3 * first
+  if rounds * units > MOST_AHEAD then rounds = MOST_AHEAD // units end
+  if first + rounds <= number then
+    left = left - rounds * units
+    if left < 0 then refill() end
+    return first + rounds - 1, number
+  end
+  spend((number + 1.0 - first) * units)
+  return number
 end
 
 ---As `load` for text, but the function counts its work.
@@ -47,9 +81,11 @@ end
 function shared.compile(source, name, ...)
   local compiled, problem = load(source, name, "t", ...)
   if not compiled or not host.has_budget then return compiled, problem end
-  compiled, problem = load(host.marked(source), name, "t", ...)
+  compiled = host.may_pay_ahead and load(host.marked(source, true), name, "t", ...)
+  -- Paying ahead takes more locals and deeper blocks, which may be more than Lua allows.
+  if not compiled then compiled, problem = load(host.marked(source, false), name, "t", ...) end
   if not compiled then return nil, problem end
-  compiled = compiled(refill)
+  compiled = compiled(refill, short, pay_ahead)
   host.share_counter(compiled, shared.counter)
   return compiled
 end

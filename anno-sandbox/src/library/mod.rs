@@ -3,9 +3,11 @@
 //! The Lua files beside this one make the changes. Each is given two tables: `host`, with what it needs
 //! from Rust, and `shared`, through which the files call each other.
 
+mod classes;
 mod costs;
 mod maths;
 mod patterns;
+mod searches;
 
 use std::sync::Arc;
 

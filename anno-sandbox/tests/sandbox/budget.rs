@@ -31,6 +31,15 @@ fn nothing_outlasts_the_budget() {
         "for _ = 1, math.huge do end",
         "for _ in rawlen, {} do end",
         "::again:: goto again",
+        "for _ = 1, '1e18' do end",
+        "for _ = 0, math.maxinteger do end",
+        "for _ = 2 ^ 53, 2 ^ 54 do end",
+        "for i = 1, 1e9 do i = 1 end",
+        "for _ = 1, 32 do for _ = 1, 32 do for _ = 1, 32 do for _ = 1, 32 do for _ = 1, 32 do end end end end end",
+        "while true do while false do end while true do break end end",
+        "local t = setmetatable({}, {__index = function(t, k) if k > 99 then return 0 end return t[k + 1] + t[k + 1] end})
+         local _ = t[1]",
+        "local t = setmetatable({}, {__index = function(t) return t[1] end}) while true do pcall(function() return t[1] end) end",
         "do ::a:: end ::a:: do goto a end",
         "local function f() return f() end f()",
         "anno_meter0_ = 1 local anno_meter1_, anno_meter0_r while true do anno_meter1_, anno_meter0_ = 9, 9 end",
@@ -44,7 +53,10 @@ fn nothing_outlasts_the_budget() {
         "pcall(string.find, ('a'):rep(100), ('a*'):rep(50) .. 'b')",
         "pcall(string.match, ('a'):rep(100), ('a?'):rep(100) .. ('a'):rep(100))",
         "pcall(string.gsub, ('a'):rep(1e5), '.-b', '')",
-        "pcall(string.gmatch, ('a'):rep(1e5), '(a*)%1b')",
+        "pcall(string.gmatch(('a'):rep(1e5), '(a*)%1b'))",
+        "pcall(string.gsub, ('a'):rep(100), ('a*'):rep(50) .. 'b', print)",
+        "pcall(string.find, ('a'):rep(100), ('a*'):rep(50) .. 'b', '1')",
+        "pcall(string.find, ('a'):rep(1e5), '[' .. ('b'):rep(1e5) .. 'a]*')",
         "pcall(string.find, ('a'):rep(2e5), ('a'):rep(1e5) .. 'b')",
         "pcall(table.move, {}, 1, 5e7, 2)",
         "pcall(table.insert, LONG, 1, 1)",
@@ -126,8 +138,26 @@ fn a_run_inside_another_shares_its_budget() {
 
 #[test]
 fn counting_changes_no_result_and_no_line() {
-    let (sandbox, globals) = with_budget(100_000);
+    let sandboxes = [99_999, 10_000_000].map(with_budget);
+    let many_locals = format!("local {} for i = 1, #'ab' do a = i end return a", ["a"; 194].join(", "));
     for source in [
+        &*many_locals,
+        "local s = '' for _, n in ipairs{-1, 0, 1, 31, 32, 33, 2.5, 40.5, 128, 129, 5000, '70', 0 / 0, math.mininteger} do
+           local sum, last = 0 for i = 1, n do sum, last = sum + i, i end for i = 0, n do sum = sum + 1 end
+           s = s .. sum .. tostring(last) .. ' ' end return s",
+        "local s = 0 for i = 1, math.huge do for j = 3, i do if j > 50 then break end s = s + j end if i == 99 then break end end
+         return s",
+        "local all = {} for i = 1, 40 do all[i] = function() return i end end return all[1]() .. all[33]()",
+        "local n = 0 for i = 1, 50, 7 do n = n + i end for i = 1, math.max(1, 2), -1 do n = 0 end return n",
+        "local n = 0 for i = 1, (function() return 3, 1 end)() do n = n + i end for i = 1, select(1, 4, 2) do n = n + i end return n",
+        "local n = 0 while n < 99 do n = n + 1 if n % 2 == 0 then goto on end if n > 70 then break end ::on:: end return n",
+        "local n = 0 while true do local _ <close> = setmetatable({}, {__close = function() n = n + 1 end})
+           if n == 40 then break end end return n",
+        "return select(2, pcall(function() for _ = 1,\n{}\ndo end end))",
+        "return select(2, pcall(function() local t while\nt.x do end end))",
+        "local function f(n) if not n then return 'none' end if n == 1 then return end (error)(n) end
+         return f() .. tostring((f(1))) .. select(2, pcall(f, 'two'))",
+        "local n = 0 repeat n = n + 1 until n > #{1, 2} and 'x' n = n + 1 repeat until n; return n",
         "return select('#', ...) .. 'é' -- a last comment",
         "local s = '' for i = 1, 3 do if i == 2 then goto next end local x = i s = s .. x ::next:: end return s",
         "local n = 0 ::top:: n = n + 1 if n < 3 then goto top end return n",
@@ -144,7 +174,48 @@ fn counting_changes_no_result_and_no_line() {
         "return load('return \"\\xff\" .. ...', nil, 't', {})('a'):byte(1, -1) .. string.find(12.5, 2)",
     ] {
         let stock: String = Lua::new().load(source).set_name("=test").call(()).unwrap();
-        assert_eq!(run(&sandbox, &globals, source).unwrap(), stock, "{source}");
+        for (sandbox, globals) in &sandboxes {
+            assert_eq!(run(sandbox, globals, source).unwrap(), stock, "{source}");
+        }
     }
-    assert!(sandbox.compile("end, print, function()", "=test", &globals).is_err());
+    let (sandbox, globals) = &sandboxes[0];
+    assert!(sandbox.compile("end, print, function()", "=test", globals).is_err());
+}
+
+/// How many rounds of a loop, in which `ROUND` counts them, a million units pay for.
+fn rounds(source: &str) -> u32 {
+    let (sandbox, globals) = with_budget(1_000_000);
+    let source = format!("rounds = 0 {}", source.replace("ROUND", "rounds = rounds + 1"));
+    assert_eq!(run(&sandbox, &globals, &source), Err(LimitReached::Work(1_000_000)), "{source}");
+    globals.get("rounds").unwrap()
+}
+
+#[test]
+fn a_round_costs_about_as_much_in_every_sort_of_loop() {
+    for source in [
+        "for _ = 1, math.huge do ROUND end",
+        "for _ = 1, math.huge, 2 do ROUND end",
+        "for _ in rawlen, {} do ROUND end",
+        "while true do ROUND end",
+        "repeat ROUND until false",
+        "::again:: ROUND goto again",
+        "while true do for _ = 1, 8 do ROUND end end",
+        "::again:: for _ = 0, 7 do ROUND end goto again",
+        "local n = 20 while true do for _ = 0, n do ROUND end end",
+    ] {
+        let rounds = rounds(source);
+        assert!((150_000..=350_000).contains(&rounds), "{rounds} of {source}");
+    }
+}
+
+#[test]
+fn a_loop_pays_for_its_condition_and_little_for_what_it_skips() {
+    let long = ["rounds < 0"; 100].join(" or ");
+    for source in [format!("repeat ROUND until {long}"), format!("while not ({long}) do ROUND end")] {
+        assert!(rounds(&source) < 10_000, "{source}");
+    }
+    let earlier = format!("for _ = 1, 2 do goto on ::on:: end local _ = {long}");
+    assert!(rounds(&format!("{earlier} while true do ROUND goto on ::on:: end")) > 100_000);
+    assert!(rounds("while true do ROUND while rounds < 0 do end end") > 50_000);
+    assert!(rounds("while true do ROUND for _ = 1, math.huge do break end end") > 10_000);
 }

@@ -3,6 +3,7 @@
 mod budget;
 mod limits;
 mod order;
+mod patterns;
 mod play;
 
 use anno::lua::mlua::{FromLuaMulti, Lua};

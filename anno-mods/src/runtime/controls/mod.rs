@@ -8,10 +8,10 @@ use std::sync::Arc;
 
 use anno_core::dynamic::Dynamic;
 use anno_core::{Catalog, Path, Reflect, context, suggest};
-use anno_lua::argument::{Argument, Payload};
-use anno_lua::mlua::{self, FromLua, Function, Lua, Table, Value};
+use anno_lua::argument::{Argument, Callee};
+use anno_lua::mlua::{self, Function, Table, Value};
 use anno_lua::view::View;
-use anno_sandbox::__private::{run_part, shared};
+use anno_sandbox::__private::{call, run_part, shared};
 use anno_sandbox::Sandbox;
 pub(super) use variables::Variables;
 
@@ -49,13 +49,7 @@ pub(super) struct Muted;
 pub(super) struct Callback {
     package: usize,
     body: Function,
-}
-
-impl FromLua for Callback {
-    fn from_lua(value: Value, lua: &Lua) -> mlua::Result<Self> {
-        let table = Table::from_lua(value, lua)?;
-        Ok(Self { package: table.get("package")?, body: table.get("body")? })
-    }
+    callee: Callee,
 }
 
 /// A mod that has a `control.lua`.
@@ -174,15 +168,26 @@ impl Controls {
         Ok(main)
     }
 
+    fn callback(&self, entry: &Table) -> mlua::Result<Callback> {
+        let body = entry.get("body")?;
+        let callee = Callee::new(self.sandbox.lua(), &body, &self.on_error)?;
+        Ok(Callback { package: entry.get("package")?, body, callee })
+    }
+
+    /// The functions in one of `script.lua`'s lists.
+    fn callbacks(&self, list: &str) -> mlua::Result<Vec<Callback>> {
+        self.lua_half.get::<Vec<Table>>(list)?.iter().map(|entry| self.callback(entry)).collect()
+    }
+
     fn collect(&mut self) -> mlua::Result<()> {
-        let lua = self.sandbox.lua();
         for entry in self.lua_half.get::<Vec<Table>>("on_event")? {
-            self.events[entry.get::<usize>("event")?].push(lua.convert(entry)?);
+            let callback = self.callback(&entry)?;
+            self.events[entry.get::<usize>("event")?].push(callback);
         }
         // A later mod's function takes the place of an earlier one's, as its prototypes do.
         for entry in self.lua_half.get::<Vec<Table>>("registered")? {
             self.handlers
-                .insert(entry.get::<mlua::LuaString>("name")?.to_string_lossy(), lua.convert(entry)?);
+                .insert(entry.get::<mlua::LuaString>("name")?.to_string_lossy(), self.callback(&entry)?);
         }
         Ok(())
     }
@@ -217,24 +222,21 @@ impl Controls {
 
     /// Calls the `on_init` of each mod that is new.
     pub(super) fn initialize(&self) -> Result<(), Diagnostics> {
-        let callbacks: Vec<Callback> = self.lua_half.get("on_init").map_err(set_up_failed)?;
+        let callbacks = self.callbacks("on_init").map_err(set_up_failed)?;
         for callback in callbacks.iter().filter(|callback| self.members[&callback.package].is_new) {
-            self.call(callback, &Argument::default(), Payload::Empty).map_err(in_play)?;
+            self.call(callback, &Argument::default()).map_err(in_play)?;
         }
         Ok(())
     }
 
     /// Gives the function's result.
     #[inline]
-    pub(super) fn call(
-        &self,
-        callback: &Callback,
-        argument: &Argument,
-        payload: Payload,
-    ) -> Result<Value, Diagnostic> {
-        self.protected(callback.package, || {
-            argument.pass(self.sandbox.lua(), &callback.body, &self.on_error, payload)
-        })
+    pub(super) fn call(&self, callback: &Callback, argument: &Argument) -> Result<Value, Diagnostic> {
+        self.run.set_running(callback.package);
+        match call(&self.sandbox, &callback.callee, argument) {
+            Ok(Ok((true, result))) => Ok(result),
+            outcome => Err(self.run.describe_failure(outcome, self.members[&callback.package].script)),
+        }
     }
 
     /// `call` gives whether it succeeded, and its result or its error.

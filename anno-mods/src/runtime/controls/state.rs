@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anno_lua::argument::{Argument, Payload};
 use anno_lua::mlua::{self, Function, Table, Value};
 
-use super::{Callback, Controls, Member, Mods};
+use super::{Controls, Member, Mods};
 use crate::report::{Diagnostic, Diagnostics};
 use crate::run::Script;
 use crate::runtime::saves::{Changes, Migration};
@@ -111,13 +111,9 @@ impl Controls {
 
     /// Calls each mod's `on_configuration_changed`.
     pub(in crate::runtime) fn tell_of(&self, changes: &Changes) -> Result<(), Diagnostics> {
-        let callbacks: Vec<Callback> =
-            self.lua_half.get("on_configuration_changed").map_err(set_up_failed)?;
+        let callbacks = self.callbacks("on_configuration_changed").map_err(set_up_failed)?;
         let mut argument = Argument::default();
-        argument.set(changes).map_err(set_up_failed)?;
-        callbacks
-            .iter()
-            .try_for_each(|callback| self.call(callback, &argument, Payload::Whole).map(drop))
-            .map_err(in_play)
+        argument.set(changes, Payload::Whole).map_err(set_up_failed)?;
+        callbacks.iter().try_for_each(|callback| self.call(callback, &argument).map(drop)).map_err(in_play)
     }
 }
