@@ -146,8 +146,8 @@ impl<'a> Definitions<'a> {
             && let Syntax::Map { key, value, .. } = rest.syntax.unbounded()
         {
             let docs = described(rest.docs(), &rest.remarks(Some(&self.kinds)));
-            return lines
-                + &format!("{docs}---@field [{}] {}\n", self.type_of(key), self.type_on(side, value));
+            let value = play::assignable(&self.type_on(side, value), side);
+            return lines + &format!("{docs}---@field [{}] {value}\n", self.type_of(key));
         }
         let is_open = table.allows_unknown || table.entries.iter().any(|entry| entry.names.ignores_case);
         lines + if is_open && side == Side::Input { "---@field [string] any\n" } else { "" }
@@ -168,6 +168,7 @@ impl<'a> Definitions<'a> {
 
     fn type_on(&self, side: Side, syntax: &Syntax) -> String {
         let inside = |inner: &Syntax| self.type_on(side, inner);
+        let element = |inner: &Syntax| play::assignable(&inside(inner), side);
         match syntax {
             Syntax::Ref(target) if side == Side::View => self.followed(target),
             // Of several spellings, a script is given the first.
@@ -189,11 +190,11 @@ impl<'a> Definitions<'a> {
                 format!("({})[]|integer", union(names))
             }
             Syntax::Nullable(inner) => format!("{}|nil", inside(inner)),
-            Syntax::List { item, is_sparse: true, .. } => format!("table<integer, {}>", inside(item)),
-            Syntax::List { item, len: Some(len @ 1..=LONGEST_TUPLE), .. } => tuple(vec![inside(item); *len]),
-            Syntax::List { item, .. } => list_of(&inside(item)),
+            Syntax::List { item, is_sparse: true, .. } => format!("table<integer, {}>", element(item)),
+            Syntax::List { item, len: Some(len @ 1..=LONGEST_TUPLE), .. } => tuple(vec![element(item); *len]),
+            Syntax::List { item, .. } => list_of(&element(item)),
             Syntax::Map { key, value, .. } => {
-                format!("table<{}, {}>", self.type_of(key), inside(value))
+                format!("table<{}, {}>", self.type_of(key), element(value))
             }
             Syntax::Prototypes { prototype, name_keys, .. } => {
                 let key = if name_keys.is_empty() { "string" } else { "string|integer" };
@@ -201,7 +202,7 @@ impl<'a> Definitions<'a> {
             }
             Syntax::Table(table) if !table.by_key && !table.entries.is_empty() => {
                 let item =
-                    |entry: &Entry| inside(&entry.syntax) + if entry.is_required { "" } else { "|nil" };
+                    |entry: &Entry| element(&entry.syntax) + if entry.is_required { "" } else { "|nil" };
                 tuple(table.entries.iter().map(item).collect())
             }
             Syntax::Table(_) => "table".into(),

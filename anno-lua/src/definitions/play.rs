@@ -14,6 +14,13 @@ pub(super) const ENTITY: &str = "anno.entity";
 /// How many of the names in a call of `world:find` give their loop variable a type.
 const TYPED_COMPONENTS: usize = 6;
 
+/// The type of a place in a view. A script may assign a table that leaves fields out, which LuaLS allows only beside
+/// an empty table type.
+pub(super) fn assignable(ty: &str, side: Side) -> String {
+    let takes_table = side == Side::View && ty.starts_with("play.") && !ty.ends_with("|string");
+    format!("{ty}{}", if takes_table { "|{}" } else { "" })
+}
+
 impl Definitions<'_> {
     /// Adds `game`, `prototypes`, `script.on_event` and, if there are components, `world`.
     pub fn add_play(&mut self, play: &PlayOutline) {
@@ -71,10 +78,7 @@ impl Definitions<'_> {
     ) -> String {
         let key = if by_key { key(entry.names.written) } else { format!("[{place}]") };
         let mark = if matches!(entry.syntax, Syntax::Nullable(_)) { "?" } else { "" };
-        // A script may assign a table that leaves fields out, which LuaLS allows only beside an empty table type.
-        let is_assignable = side == Side::View && ty.starts_with("play.") && !ty.ends_with("|string");
-        let ending = if is_assignable { "|{}" } else { "" };
-        format!("{}---@field {key}{mark} {ty}{ending}\n", comment(entry.docs()))
+        format!("{}---@field {key}{mark} {}\n", comment(entry.docs()), assignable(ty, side))
     }
 
     /// Continues the class of a prototype, whose view has a `name` even if its type has none.

@@ -40,6 +40,9 @@ const SETTINGS: &str = r#"
 ---@field minimum_value? number
 ---@field maximum_value? number
 ---@field allowed_values? (number|string)[]
+
+---@class anno.settings.undeclared
+---@field [string] { value: any }
 "#;
 
 /// What control scripts find.
@@ -163,7 +166,8 @@ fn data(
     )
 }
 
-/// Each declared setting has its type. Others pass, since a mod may be declaring them just now.
+/// Each declared setting has its type. Others pass, since a mod may be declaring them just now. They come from
+/// a parent class, because beside `[string]` LuaLS forgets the type of a key in quotes.
 fn settings(declared: &Settings) -> String {
     let class = |name: &str, wanted: SettingType| {
         let fields =
@@ -177,10 +181,7 @@ fn settings(declared: &Settings) -> String {
                 let default = comment(&format!("Default: `{}`.", literal(&setting.default)));
                 format!("{default}---@field {} {{ value: {ty} }}\n", key(name))
             });
-        format!(
-            "\n---@class anno.settings.{name}\n{}---@field [string] {{ value: any }}\n",
-            fields.collect::<String>()
-        )
+        format!("\n---@class anno.settings.{name}: anno.settings.undeclared\n{}", fields.collect::<String>())
     };
     format!(
         "{SETTINGS}{}{}\n--- The value of each of the mods' settings, by name.\n---@class anno.settings\n\
