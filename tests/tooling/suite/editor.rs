@@ -2,60 +2,14 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::{Command, ExitCode};
 
-use anno::Reflect;
-use anno::mods::{Loader, cli};
+use anno::ecs::EntityHandle;
+use anno::mods::{Loader, Source};
+use anno::{Prototypes, Ref, Reflect};
 use anno_tests::{cataclysm, corpus, freedroid};
-use tempfile::TempDir;
 
-use crate::{factory, reference, shapes, zoo};
-
-/// A folder as `types --out` leaves it.
-struct Workspace(TempDir);
-
-impl Workspace {
-    fn new<T: Reflect + Send>(loader: Loader<T>) -> Self {
-        let folder = tempfile::Builder::new().prefix("my mods ").tempdir().unwrap();
-        assert_eq!(
-            cli::run_with("game", loader, ["types", "--out", folder.path().to_str().unwrap()]),
-            ExitCode::SUCCESS
-        );
-        Self(folder)
-    }
-
-    fn file(self, name: &str, text: &str) -> Self {
-        fs::write(self.0.path().join(name), text).unwrap();
-        self
-    }
-
-    /// Each warning, as `file:line code`.
-    fn check(&self) -> Vec<String> {
-        let scratch = tempfile::tempdir().unwrap();
-        let option = |name: &str, path: &Path| format!("--{name}={}", path.display());
-        let report = scratch.path().join("check.json");
-        let output = Command::new("lua-language-server")
-            .args([option("check", self.0.path()), option("check_out_path", &report)])
-            .args([option("logpath", scratch.path()), option("metapath", scratch.path())])
-            .args(["--checklevel=Warning", "--check_format=json"])
-            .output()
-            .expect("lua-language-server is on PATH");
-        let report: serde_json::Value = serde_json::from_slice(&fs::read(report).unwrap()).unwrap();
-        let mut found = Vec::new();
-        for (file, problems) in report.as_object().into_iter().flatten() {
-            for problem in problems.as_array().unwrap() {
-                let (file, line) =
-                    (file.rsplit('/').next().unwrap(), problem["range"]["start"]["line"].as_u64().unwrap());
-                println!("{file}:{}: {}", line + 1, problem["message"]);
-                found.push(format!("{file}:{} {}", line + 1, problem["code"].as_str().unwrap()));
-            }
-        }
-        assert_eq!(output.status.success(), found.is_empty());
-        found.sort();
-        found.dedup();
-        found
-    }
-}
+use crate::language_server::Workspace;
+use crate::{factory, play, reference, shapes, zoo};
 
 fn copy(from: &Path, to: &Path) {
     fs::create_dir_all(to).unwrap();
@@ -70,26 +24,90 @@ fn copy(from: &Path, to: &Path) {
 #[test]
 #[ignore = "needs lua-language-server on PATH"]
 fn the_base_and_sample_mods_are_clean_and_mistakes_are_flagged() {
-    let workspace = Workspace::new(factory::loader());
     let example = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/factory");
+    let loader = factory::loader().source(Source::all_in(example.join("mods")));
+    let workspace = Workspace::new(loader.runtime::<play::Event, play::Game>());
     copy(&example.join("base"), &workspace.0.path().join("base"));
     copy(&example.join("mods"), workspace.0.path());
     assert_eq!(workspace.check(), [""; 0]);
 
-    let mistakes = [
-        ("data.machine.a = { recipe_categories = {} }", "missing-fields"),
-        ("data.machine.b = { image = { north = {} }, recipe_categories = {} }", "missing-fields"),
-        ("data.item.c = { stack_size = 'many' }", "assign-type-mismatch"),
-        ("data:extend({ { type = 'item', name = 'd', stack_size = 'many' } })", "assign-type-mismatch"),
-        ("data.machine.fabricator.helth = 1", "inject-field"),
-        ("data.machin.e = {}", "undefined-field"),
-        ("print(defines.collision.grond)", "undefined-field"),
-        ("print(os.time())", "undefined-global"),
-    ];
-    let script = mistakes.map(|(line, _)| line).join("\n");
-    let expected: Vec<_> =
-        (1..).zip(mistakes).map(|(line, (_, code))| format!("bad.lua:{line} {code}")).collect();
-    assert_eq!(workspace.file("bad.lua", &script).check(), expected);
+    let page = factory::loader().runtime::<play::Event, play::Game>();
+    let page = page.reference("factory", Some(&page.load().unwrap().data));
+    let examples: String =
+        reference::data_examples(&page).values().map(|script| format!("do\n{script}\nend\n")).collect();
+    workspace.file("examples.lua", &examples).assert_flags(include_str!("factory_mistakes.lua"));
+}
+
+#[test]
+#[ignore = "needs lua-language-server on PATH"]
+fn the_world_and_its_components_are_typed() {
+    #[derive(Reflect)]
+    struct Weapon {
+        damage: u32,
+    }
+
+    #[derive(Clone, Default, Reflect)]
+    struct Position {
+        x: f64,
+        y: f64,
+    }
+
+    #[derive(Clone, Reflect)]
+    struct Hunter {
+        holds: Option<Ref<Weapon>>,
+        prey: Option<EntityHandle>,
+        route: Vec<Position>,
+    }
+
+    #[derive(Clone, Reflect)]
+    enum Mood {
+        Calm,
+        Angry { at: Position },
+    }
+
+    anno::ecs::components! {
+        struct Components {
+            position: Position,
+            hunter: Hunter,
+            mood: Mood,
+        }
+    }
+
+    #[derive(Reflect)]
+    struct Data {
+        weapon: Prototypes<Weapon>,
+        entity: Prototypes<Components>,
+    }
+
+    #[derive(Reflect)]
+    #[anno(tag = "type", rename_all = "kebab-case")]
+    enum Event {
+        WasHit { victim: Option<EntityHandle>, at: Position },
+        End,
+    }
+
+    struct Game;
+
+    #[anno::api]
+    impl Game {
+        fn distance(_from: hecs::Entity, _to: Position, #[anno(default = 1)] _end: u8) -> f64 {
+            0.0
+        }
+
+        fn arm(_weapon: Ref<Weapon>) -> Option<hecs::Entity> {
+            None
+        }
+    }
+
+    let loader = Loader::<Data>::new().runtime::<Event, Game>().world::<Components>();
+    let page = loader.reference("game", None);
+    reference::assert_links_lead_somewhere(&page);
+    for phrase in
+        ["world:find(name, ...)", "game.arm(weapon)returns entity or nil", "victimEntityHandlemay be nil"]
+    {
+        assert!(reference::text_of(&page).contains(phrase), "{phrase}");
+    }
+    Workspace::new(loader).assert_flags(include_str!("world_mistakes.lua"));
 }
 
 #[test]

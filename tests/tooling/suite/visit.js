@@ -1,44 +1,68 @@
-(async () => {
-  const seen = { errors: [] };
-  addEventListener("error", (event) => seen.errors.push(event.message));
-  const box = document.getElementById("search");
-  const shown = () => [...document.querySelectorAll("article")].filter((page) => page.offsetHeight > 0).map((page) => page.id);
-  const go = async (action) => {
-    await new Promise((arrived) => {
-      addEventListener("hashchange", arrived, { once: true });
-      action();
-    });
-    return shown();
-  };
-  const find = (query) => {
-    box.value = query;
-    box.dispatchEvent(new Event("input"));
-    return [...document.querySelectorAll("#results a")].map((link) => link.firstChild.textContent);
-  };
-  const press = (key) => box.dispatchEvent(new KeyboardEvent("keydown", { key }));
-  // A navigation during the load would leave no history to go back in.
-  await new Promise((loaded) => addEventListener("load", () => setTimeout(loaded)));
+seen.background = getComputedStyle(document.body).backgroundColor;
+seen.title = document.title;
+seen.atStart = shown();
 
-  seen.background = getComputedStyle(document.body).backgroundColor;
-  seen.title = document.title;
-  seen.atStart = shown();
-  seen.afterKindLink = await go(() => document.querySelector('nav [href="#kind.animal"]').click());
-  seen.afterTypeLink = await go(() => document.querySelector('[id="kind.animal.heater"] .type a').click());
-  seen.afterBack = await go(() => history.back());
-  seen.byName = find("HEALTH");
-  seen.byWords = find("favourite of");
-  seen.byDocs = find("wire");
-  seen.byMarkup = find('"key" <b>');
-  seen.byNothing = find("unicorn");
-  find("color");
-  press("ArrowDown");
-  seen.afterEnter = await go(() => press("Enter"));
-  press("Escape");
-  seen.afterEscape = document.querySelector("nav").offsetHeight > 0;
-  seen.foreignElements = document.querySelectorAll("img, b, main script").length;
-  seen.requests = performance.getEntriesByType("resource").length;
+seen.isMenuOpenAtStart = isVisible(one("nav"));
+if (isVisible(one("#menu"))) one("#menu").click();
+seen.hasLongMenu = all("nav a").filter(isReachable).length >= 10;
+seen.afterKindLink = await follow('nav [href="#kind.animal"]');
+seen.isMenuOpenAfterLink = isVisible(one("nav"));
 
-  const report = Object.assign(document.createElement("script"), { id: "seen", type: "application/json" });
-  report.textContent = JSON.stringify(seen);
-  document.body.append(report);
-})();
+one('[id="kind.animal.heater"]').scrollIntoView();
+const place = scrollY;
+seen.afterTypeLink = await follow('[id="kind.animal.heater"] .type a');
+seen.startsAtTheTop = scrollY === 0;
+seen.afterBack = await go(() => history.back());
+seen.isPlaceKept = place > 100 && scrollY === place;
+
+seen.parents = texts(".shown summary");
+seen.inherited = texts(".shown details h3 > a");
+seen.afterInheritedLink = await open("kind.animal.health");
+seen.lit = one(".lit").id;
+seen.isLitInView = isReachable(one(".lit h3"));
+
+await open("kind.wing~2ecage");
+seen.nestedExample = one(".shown .example").textContent.split("\n").slice(0, 2);
+seen.afterNestedPrototype = await follow(".shown .prototypes a");
+seen.afterReference = await follow(".shown pre a");
+seen.referrers = texts(".shown .index a");
+await open("kind.odd~20kind~3c~2fa~3e");
+await follow(".shown .prototypes a");
+seen.oddName = one(".shown h1").firstChild.textContent;
+
+seen.afterStaleLink = await open("kind.yak.helth.gait");
+seen.staleText = one("#missing p").textContent.includes("kind.yak.helth.gait");
+seen.offered = texts("#nearest a")[0];
+
+seen.byName = searchFor("HEALTH")[0];
+seen.byWords = searchFor("favourite of")[0];
+seen.byHeir = searchFor("animal luck");
+seen.byPlural = ["animals", "heaters", "energies"].map((query) => searchFor(query)[0]);
+seen.byDocs = searchFor("wire");
+seen.byPhrase = searchFor("hit points");
+seen.byPrototype = searchFor("yak");
+seen.byGuide = ["load order", "info.json", "dependency"].map((query) => searchFor(query)[0]);
+seen.byMarkup = searchFor('"key" <b>');
+seen.byNothing = searchFor("unicorn");
+seen.byRank = searchFor("color").slice(0, 3);
+press("ArrowDown");
+press("ArrowDown");
+seen.afterEnter = await go(() => press("Enter"));
+press("Escape", document.body);
+seen.afterEscape = isVisible(one("nav")) && !isVisible(one("#results"));
+
+seen.tooWide = [];
+seen.coveredCode = [];
+let buttons = 0;
+for (const { id } of all("article:not(#missing)")) {
+  await open(id);
+  if (document.documentElement.scrollWidth > innerWidth) seen.tooWide.push(id);
+  for (const button of all(".shown figure button")) {
+    buttons++;
+    const code = button.closest("figure").querySelector("pre");
+    if (button.getBoundingClientRect().bottom > code.getBoundingClientRect().top) seen.coveredCode.push(id);
+  }
+}
+seen.eachExampleHasAButton = buttons > 10 && buttons === all(".example").length;
+seen.foreignElements = all("img, b, i, main script").length;
+seen.requests = performance.getEntriesByType("resource").length;
