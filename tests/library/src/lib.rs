@@ -23,6 +23,8 @@ mod docs {
     struct ComingFromSerde;
     #[doc = include_str!("../../../docs/formats.md")]
     struct Formats;
+    #[doc = include_str!("../../../docs/reading-rules.md")]
+    struct ReadingRules;
     #[doc = include_str!("../../../docs/types.md")]
     struct Types;
 
@@ -40,5 +42,7 @@ mod docs {
         struct Runtime;
         #[doc = include_str!("../../../docs/saves.md")]
         struct Saves;
+        #[doc = include_str!("../../../docs/tooling.md")]
+        struct Tooling;
     }
 }
