@@ -16,6 +16,8 @@ use crate::config::{Config, Progress, Setup};
 use crate::packages::Source;
 use crate::{Content, Findings};
 pub use pipeline::LoadedMods;
+#[cfg(feature = "tools")]
+pub(crate) use pipeline::sound_data;
 
 /// Loads mods into a game's data type `T`, a struct with a [`Prototypes`](anno_core::Prototypes)
 /// field for each kind.

@@ -191,3 +191,10 @@ fn read<T: Reflect>(
     data.iter().for_each(|data| rules.iter().for_each(|rule| rule(data, &mut findings)));
     (data, Verdict { report, findings })
 }
+
+/// What the scripts built, if a load would accept it. This does not say what is wrong, which takes far longer.
+#[cfg(feature = "tools")]
+pub(crate) fn sound_data<T: Reflect>(finished: &Finished, rules: &[Arc<Rule<T>>]) -> Option<T> {
+    let (data, verdict) = read(finished, &finished.root, &options(finished.plan()), rules);
+    data.filter(|_| verdict.findings.errors + finished.warnings.error_count() == 0)
+}

@@ -9,6 +9,7 @@ use anno_lua::mlua::{Table, Value};
 
 use super::authors::{self, Authors};
 use crate::asset::Assets;
+use crate::loader::sound_data;
 use crate::packages::ModSet;
 use crate::run::{Finished, Plan};
 use crate::{Diagnostics, Loader};
@@ -62,14 +63,11 @@ impl<T: Reflect + Send> Loader<T> {
         let (mut kept, others): (Vec<_>, Vec<_>) =
             order.iter().cloned().partition(|name| bases.contains(name));
 
-        let mut survey = if quiet.only(&kept).load().is_ok() {
+        let mut survey = if quiet.only(&kept).sound().is_some() {
             quiet.admit(&mut kept, &others);
             let mut with_settings = quiet.only(&kept);
             with_settings.config.chosen_settings = settings;
-            let load = |loader: Self| {
-                Some(Survey { data: Some(loader.load().ok()?.data), ..Survey::of(&loader, true) })
-            };
-            load(with_settings).or_else(|| load(quiet.only(&kept)))
+            with_settings.sound().or_else(|| quiet.only(&kept).sound())
         } else {
             quiet.only(&order).salvage().or_else(|| quiet.only(&kept).salvage())
         }
@@ -117,7 +115,7 @@ impl<T: Reflect + Send> Loader<T> {
     /// has harmed, so this finds the broken ones by halving.
     fn admit(&self, kept: &mut Vec<String>, candidates: &[String]) {
         let all = [kept, candidates].concat();
-        if self.only(&all).load().is_ok() {
+        if self.only(&all).sound().is_some() {
             *kept = all;
         } else if candidates.len() > 1 {
             let (earlier, later) = candidates.split_at(candidates.len() / 2);
@@ -126,14 +124,24 @@ impl<T: Reflect + Send> Loader<T> {
         }
     }
 
+    /// It is `None` unless these mods load.
+    fn sound(&self) -> Option<Survey<T>> {
+        let rules = self.rules.clone();
+        self.survey_by(move |finished| sound_data(finished, &rules)).filter(|survey| survey.data.is_some())
+    }
+
     /// It is `None` if a script fails.
     fn salvage(&self) -> Option<Survey<T>> {
-        let (plan, outline) = (self.plan().ok()?.0, Outline::of(T::SHAPE));
+        let outline = Outline::of(T::SHAPE);
         let kinds =
             outline.kinds().into_iter().map(|kind| kind.path.iter().map(|it| it.names.written).collect());
         let kinds: Vec<Vec<_>> = kinds.collect();
-        let (authors, data) =
-            authors::run(&plan, &outline, move |finished| read_the_sound(finished, &kinds)).ok()?;
+        self.survey_by(move |finished| read_the_sound(finished, &kinds))
+    }
+
+    fn survey_by(&self, read: impl FnOnce(&Finished) -> Option<T> + Send + 'static) -> Option<Survey<T>> {
+        let plan = self.plan().ok()?.0;
+        let (authors, data) = authors::run(&plan, &Outline::of(T::SHAPE), read).ok()?;
         Some(Survey { data, plan: Some(plan), authors, left_out: Vec::new(), report: Diagnostics::default() })
     }
 }
