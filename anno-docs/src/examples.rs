@@ -8,7 +8,7 @@ use anno_lua::definitions::source::{index, literal, quoted, tables_on_the_way};
 
 use crate::game::Subject;
 use crate::hosts::Routes;
-use crate::invent::{Invention, Inventor};
+use crate::invent::{ANY_TEXT, Invention, Inventor};
 use crate::prototypes::{Directory, Sampled};
 use crate::sample::{Sample, Style};
 use crate::sampler::Sampler;
@@ -116,7 +116,10 @@ impl<'a> Examples<'a> {
         };
 
         for (kind, model) in models.iter().enumerate() {
-            let copy = model.map(|(name, sample)| examples.copy_of(kind, name, sample, &new_names[kind]));
+            let copy = model.map(|(name, whole)| {
+                let sample = Sampler::shortened(outline, kinds[kind].prototype, whole);
+                examples.copy_of(kind, name, &sample, &new_names[kind])
+            });
             examples.all.push(copy.or_else(|| inventor.example(kind)));
         }
         let routes = with_types.then(|| Routes::new(outline, kinds));
@@ -249,6 +252,16 @@ impl Inventor<'_> {
     fn example(&self, kind: usize) -> Option<Example> {
         let (mut made, syntax) = (Invention::named(self.new_names[kind].clone()), self.kinds[kind].prototype);
         let sample = Sampler::new(self.outline, None).sample(syntax, &self.value(syntax, &mut made)?);
+        self.finished(kind, &sample, made)
+    }
+
+    /// A made-up prototype as an example. Its `type` and `name` say what `data:extend` would take them for.
+    pub(crate) fn finished(&self, kind: usize, sample: &Sample, made: Invention) -> Option<Example> {
+        let sample = sample.renamed(ANY_TEXT, self.kinds[kind].name(), &|key| key == "type").renamed(
+            ANY_TEXT,
+            &made.name,
+            &|key| key == "name",
+        );
         sample.is_writable().then_some(Example { kind, name: made.name, sample, needs: made.needs })
     }
 }

@@ -73,7 +73,7 @@ impl Inventor<'_> {
     pub(crate) fn host(&self, route: &Route<'_>, index: usize, name: String) -> Option<Example> {
         let (mut made, syntax) = (Invention::named(name), Syntax::Named(index));
         let value = match self.real.get(&index) {
-            Some(real) => real.clone(),
+            Some(real) => Sampler::shortened(self.outline, &syntax, real),
             None => self.sample(&syntax, &self.value(&syntax, &mut made)?),
         };
         let variable = Some(lower_case_words(&self.outline.types()[index].name, '_'))
@@ -86,12 +86,7 @@ impl Inventor<'_> {
         for pair in route.steps.windows(2).rev() {
             sample = self.around(pair[0], pair[1], sample, &mut made)?;
         }
-        sample.is_writable().then_some(Example {
-            kind: route.kind,
-            name: made.name,
-            sample,
-            needs: made.needs,
-        })
+        self.finished(route.kind, &sample, made)
     }
 
     fn sample(&self, syntax: &Syntax, value: &Value) -> Sample {

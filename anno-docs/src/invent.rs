@@ -11,6 +11,9 @@ use anno_core::value::Key;
 use crate::examples::RealValues;
 use crate::prototypes::Directory;
 
+/// What stands for a string about which nothing is known.
+pub(crate) const ANY_TEXT: &str = "text";
+
 /// How many optional fields the outermost table shows.
 const OPTIONAL_FIELDS: usize = 3;
 
@@ -62,7 +65,7 @@ impl Inventor<'_> {
             Syntax::Number(number) => (*number).into(),
             Syntax::Bounded { inner, min, max, .. } => self.bounded(inner, *min, *max, made)?,
             Syntax::Char => "a".into(),
-            Syntax::String => "text".into(),
+            Syntax::String => ANY_TEXT.into(),
             Syntax::Text { example, .. } => (*example).into(),
             Syntax::Word(names) => names.written.into(),
             Syntax::Ref(target) => {

@@ -80,42 +80,6 @@ function inheritedField(id) {
 }
 
 /**
- * Gives a page its inherited fields and its Copy buttons, when it is first shown.
- * @param {HTMLElement} page
- */
-function complete(page) {
-  if ("complete" in page.dataset) return;
-  page.dataset.complete = "";
-  /** The fields that a nearer parent has given. */
-  const given = new Set();
-  for (const parent of /** @type {NodeListOf<HTMLElement>} */ (page.querySelectorAll("[data-from]"))) {
-    const { from = "", owner = "" } = parent.dataset;
-    const fields = Object.assign(element("div", ""), { className: "fields" });
-    for (const field of byId(from).querySelectorAll(":scope > .fields > .field")) {
-      const id = owner + field.id.slice(from.length);
-      if (byId(id) || given.has(id)) continue;
-      given.add(id);
-      const copy = fields.appendChild(/** @type {HTMLElement} */ (field.cloneNode(true)));
-      copy.removeAttribute("id");
-      copy.removeAttribute("data-title");
-      copy.classList.remove("lit");
-    }
-    parent.append(fields);
-  }
-  for (const figure of page.querySelectorAll("figure")) {
-    const [code, button] = [/** @type {HTMLElement} */ (figure.querySelector("code")), element("button", "Copy")];
-    button.addEventListener("click", async () => {
-      // Where the browser refuses the clipboard, the text is at least selected.
-      getSelection()?.selectAllChildren(code);
-      await navigator.clipboard.writeText(`${code.textContent}\n`);
-      button.textContent = "Copied";
-      setTimeout(() => (button.textContent = "Copy"), 1500);
-    });
-    figure.querySelector("figcaption")?.append(button);
-  }
-}
-
-/**
  * Says that a link is stale, and offers what has a like name.
  * @param {string} id
  * @param {boolean} isUnloaded whether it names a prototype whose script is missing
@@ -138,7 +102,7 @@ async function showPlace() {
   if (id !== (location.hash.slice(1) || "overview")) return;
   const page = target?.closest("article") ?? missingPage(id, listed !== null);
 
-  complete(page);
+  decorate(page);
   document.querySelector(".shown")?.classList.remove("shown");
   document.querySelector(".lit")?.classList.remove("lit");
   page.classList.add("shown");

@@ -133,7 +133,7 @@ impl Site<'_> {
         format!(
             "<h1>{} <small>prototype</small></h1>\n<p>Of the kind {}{}. Scripts find it at {}.</p>\n\
              <h2>Values</h2>\n<p class=\"remarks\">As all the mods leave them. Fields at their default are left out.</p>\n\
-             <pre><code>{}</code></pre>\n{}",
+             <pre class=\"values\"><code>{}</code></pre>\n{}",
             escaped(name),
             self.kind_link(kind),
             author.unwrap_or_default(),

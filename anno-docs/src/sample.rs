@@ -11,6 +11,8 @@ use crate::html::{escaped, json_string};
 const WIDTH: usize = 96;
 /// An example is best when it is long enough to show something, and still fits beside the fields.
 const BEST_LENGTH: usize = 400;
+/// A longer one loses optional fields.
+pub(crate) const LONGEST_EXAMPLE: usize = 1000;
 
 #[derive(Clone)]
 pub(crate) struct Sample {
@@ -24,6 +26,8 @@ enum Form {
     Scalar(Value),
     /// A prototype's name, and the id of its page.
     Reference(Value, String),
+    /// The name of a prototype that is not there, as when a broken one was left out.
+    Dangling(Value),
     /// Each entry's key, unless it is an item of a list, and its value.
     Table(Vec<(Option<Key>, Sample)>),
     /// A local variable's name, and its value.
@@ -34,7 +38,7 @@ enum Form {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Style {
     Lua,
-    /// Highlighted Lua.
+    /// Lua as the text of an element. `decoration.js` colours it.
     Html,
     /// The same with a link on each reference.
     Linked,
@@ -48,6 +52,10 @@ impl Sample {
 
     pub(crate) fn reference(name: Value, id: String) -> Self {
         Self { len: literal(&name).len(), form: Form::Reference(name, id) }
+    }
+
+    pub(crate) fn dangling(name: Value) -> Self {
+        Self { len: literal(&name).len(), form: Form::Dangling(name) }
     }
 
     pub(crate) fn table(entries: Vec<(Option<Key>, Self)>) -> Self {
@@ -93,6 +101,10 @@ impl Sample {
         self.len
     }
 
+    pub(crate) fn is_too_long(&self) -> bool {
+        self.len > LONGEST_EXAMPLE
+    }
+
     pub(crate) fn fits_a_line(&self) -> bool {
         self.len <= WIDTH
     }
@@ -102,10 +114,11 @@ impl Sample {
         if self.len <= BEST_LENGTH { BEST_LENGTH - self.len } else { self.len }
     }
 
-    /// Whether a script can write it. Lua has no nil in a table, and no integer beyond 64 bits.
+    /// Whether it can be an example. Lua has no nil in a table and no integer beyond 64 bits, and a dangling
+    /// reference does not load.
     pub(crate) fn is_writable(&self) -> bool {
         match &self.form {
-            Form::Scalar(Value::Null) => false,
+            Form::Scalar(Value::Null) | Form::Dangling(_) => false,
             Form::Scalar(Value::Int(number)) => i64::try_from(*number).is_ok(),
             Form::Table(entries) => entries.iter().all(|(_, value)| value.is_writable()),
             _ => true,
@@ -115,7 +128,7 @@ impl Sample {
     /// What the game would be given.
     pub(crate) fn to_value(&self) -> Value {
         match &self.form {
-            Form::Scalar(value) | Form::Reference(value, _) => value.clone(),
+            Form::Scalar(value) | Form::Reference(value, _) | Form::Dangling(value) => value.clone(),
             Form::Variable(_, value) => value.to_value(),
             Form::Table(entries) if entries.first().is_some_and(|(key, _)| key.is_none()) => {
                 Value::List(entries.iter().map(|(_, value)| value.to_value()).collect())
@@ -139,7 +152,9 @@ impl Sample {
             Form::Reference(name, id) if style == Style::Linked => {
                 return *text += &format!("<a href=\"#{id}\">{}</a>", escaped(&literal(name)));
             }
-            Form::Scalar(value) | Form::Reference(value, _) => return *text += &style.scalar(value),
+            Form::Scalar(value) | Form::Reference(value, _) | Form::Dangling(value) => {
+                return *text += &style.scalar(value);
+            }
             Form::Variable(name, _) => return *text += name,
             Form::Table(entries) if entries.is_empty() => return *text += "{}",
             Form::Table(entries) => entries,
@@ -162,7 +177,7 @@ impl Sample {
 }
 
 impl Style {
-    /// Code that holds no value.
+    /// Code as this style writes it.
     pub(crate) fn plain(self, code: &str) -> String {
         if matches!(self, Self::Html | Self::Linked) { escaped(code) } else { code.into() }
     }
@@ -180,9 +195,7 @@ impl Style {
             (Self::Json, Value::Float(f64::INFINITY)) => "\"Infinity\"".into(),
             (Self::Json, Value::Float(f64::NEG_INFINITY)) => "\"-Infinity\"".into(),
             (Self::Json, _) => value.to_string(),
-            (Self::Lua, _) => literal(value),
-            (_, Value::String(_)) => format!("<span class=\"string\">{}</span>", escaped(&literal(value))),
-            _ => format!("<span class=\"constant\">{}</span>", literal(value)),
+            _ => self.plain(&literal(value)),
         }
     }
 }

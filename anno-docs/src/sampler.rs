@@ -4,9 +4,10 @@ use std::collections::HashMap;
 
 use anno_core::Value;
 use anno_core::outline::{Entry, Outline, Syntax, Table};
+use anno_core::value::Key;
 
 use crate::prototypes::{Directory, PrototypeId};
-use crate::sample::Sample;
+use crate::sample::{LONGEST_EXAMPLE, Sample};
 
 /// Makes samples, and keeps the best one of each named type that it meets.
 pub(crate) struct Sampler<'a> {
@@ -17,12 +18,29 @@ pub(crate) struct Sampler<'a> {
     pub(crate) references: Vec<PrototypeId<'a>>,
     /// The default of each entry, by the address of its table.
     defaults: HashMap<*const Table, std::rc::Rc<[Option<Value>]>>,
+    /// Whether a table that is too long for an example loses optional fields.
+    shortens: bool,
 }
 
 impl<'a> Sampler<'a> {
     /// With a `directory`, it follows references.
     pub(crate) fn new(outline: &'a Outline, directory: Option<&'a Directory<'a>>) -> Self {
-        Self { outline, directory, best: HashMap::new(), references: Vec::new(), defaults: HashMap::new() }
+        Self {
+            outline,
+            directory,
+            best: HashMap::new(),
+            references: Vec::new(),
+            defaults: HashMap::new(),
+            shortens: false,
+        }
+    }
+
+    /// `whole` without its longest optional fields, if it is too long for an example.
+    pub(crate) fn shortened(outline: &'a Outline, syntax: &Syntax, whole: &Sample) -> Sample {
+        if !whole.is_too_long() {
+            return whole.clone();
+        }
+        Self { shortens: true, ..Self::new(outline, None) }.sample(syntax, &whole.to_value())
     }
 
     pub(crate) fn sample(&mut self, syntax: &Syntax, value: &Value) -> Sample {
@@ -73,6 +91,9 @@ impl<'a> Sampler<'a> {
             (Syntax::Ref(_), Value::String(name)) if let Some(id) = self.follow(syntax, name) => {
                 Sample::reference(value.clone(), id)
             }
+            (Syntax::Ref(target), _) if self.directory.is_some_and(|all| !all.family(target).is_empty()) => {
+                Sample::dangling(value.clone())
+            }
             (Syntax::Float { .. }, _) => {
                 // Past this, a whole number may be one that an `f32` would have to round.
                 let whole = value.as_int().filter(|whole| whole.abs() <= 1 << 24);
@@ -122,6 +143,9 @@ impl<'a> Sampler<'a> {
             table.entries.iter().for_each(|entry| drop(others.remove(entry.names.written)));
             entries.extend(self.sample(&rest.syntax, &others.into()).into_entries());
         }
+        if self.shortens {
+            shorten(table, &mut entries);
+        }
         Sample::table(entries)
     }
 
@@ -152,14 +176,33 @@ impl<'a> Sampler<'a> {
             (Syntax::List { item, .. }, Value::List(items)) => {
                 items.first().is_none_or(|first| self.fits(item, first, &mut Vec::new()))
             }
+            (Syntax::List { .. }, Value::Map(entries)) => entries.is_empty(),
             (Syntax::String | Syntax::Char | Syntax::Text { .. } | Syntax::Ref(_), Value::String(_))
             | (Syntax::Map { .. } | Syntax::Prototypes { .. }, Value::Map(_))
             | (Syntax::Flags(_), Value::List(_) | Value::Int(_))
             | (Syntax::Integer { .. }, Value::Int(_))
-            | (Syntax::Float { .. }, Value::Float(_))
+            | (Syntax::Float { .. }, Value::Float(_) | Value::Int(_))
             | (Syntax::Bool, Value::Bool(_))
             | (Syntax::Any, _) => true,
             _ => false,
         }
+    }
+}
+
+/// Drops the longest entries that may be absent, until the others are short enough. Tags and names stay.
+fn shorten(table: &Table, entries: &mut Vec<(Option<Key>, Sample)>) {
+    let must_stay = |key: &Key| {
+        let entry = table.entries.iter().find(|entry| entry.names.written == key.as_str());
+        entry.is_some_and(|entry| {
+            entry.is_required || entry.field.as_ref().is_none_or(|field| field.is_name())
+        })
+    };
+    let len =
+        |(key, value): &(Option<Key>, Sample)| key.as_ref().map_or(0, |key| key.as_str().len()) + value.len();
+    while entries.iter().map(len).sum::<usize>() > LONGEST_EXAMPLE {
+        let optional =
+            (0..entries.len()).filter(|&at| entries[at].0.as_ref().is_some_and(|key| !must_stay(key)));
+        let Some(longest) = optional.max_by_key(|&at| len(&entries[at])) else { return };
+        entries.remove(longest);
     }
 }

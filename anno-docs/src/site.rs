@@ -60,7 +60,11 @@ pub fn reference(subject: &Subject<'_>, data: Option<Value>, most_inline: usize)
             include_str!("page.html"),
             game = escaped(site.game.name),
             style = include_str!("style.css"),
-            script = concat!(include_str!("navigation.js"), include_str!("search.js")),
+            script = concat!(
+                include_str!("navigation.js"),
+                include_str!("decoration.js"),
+                include_str!("search.js")
+            ),
             folder = PROTOTYPES_FOLDER,
             prototypes = inline,
             navigation = site.navigation(),

@@ -13,8 +13,6 @@ use crate::sample::Style;
 use crate::sampler::Sampler;
 use crate::site::Site;
 
-/// A table with more fields than this starts with an index of them.
-const INDEXED_FROM: usize = 10;
 /// A parent with no more fields than this shows them without being asked.
 const OPEN_UP_TO: usize = 8;
 
@@ -106,11 +104,6 @@ impl Site<'_> {
         let keys: Vec<String> = inheritance.own.iter().enumerate().map(key).collect();
 
         let mut html = remarks(&notes);
-        if keys.len() > INDEXED_FROM {
-            let links: String =
-                BTreeSet::from_iter(&keys).iter().map(|key| link(&owner.inner(key).id, key)).collect();
-            html += &boxed("index", &links);
-        }
         let fields =
             keys.iter().zip(&inheritance.own).map(|(key, entry)| self.field(&owner.inner(key), key, entry));
         html += &boxed("fields", &fields.chain([self.rest(owner, table)]).collect::<String>());
@@ -118,7 +111,7 @@ impl Site<'_> {
         html + &self.inherited(owner, &inheritance.bases, &mut shown)
     }
 
-    /// A link to each ancestor that gives fields. `navigation.js` copies those fields here when the page is shown.
+    /// A link to each ancestor that gives fields. `decoration.js` copies those fields here when the page is shown.
     fn inherited(&self, owner: &Owner, bases: &[usize], shown: &mut BTreeSet<&'static str>) -> String {
         let mut html = String::new();
         for &base in bases {

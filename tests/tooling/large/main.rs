@@ -73,6 +73,7 @@ fn the_reference_is_small_and_loads_prototypes_on_demand() {
         "afterDocLink": ["Part249"],
         "afterFamilyLink": ["Entity"],
         "kindsOfTheFamily": 200,
+        "index": ["entity_0", "entity_1", "entity_2"],
         "found": "kind-7.thing-7-1",
         "afterSearch": ["prototype.kind-7.thing-7-1"],
         "afterReference": ["prototype.kind-249.thing-249-20"],

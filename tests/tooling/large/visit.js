@@ -10,6 +10,8 @@ await go(() => history.back());
 seen.afterFamilyLink = await follow('[id="kind.kind-249.target"] .type a');
 seen.kindsOfTheFamily = all('[id="Entity:family"] + p + .index a').length;
 
+seen.index = texts(".shown > .index:has(+ .fields) a").slice(0, 3);
+
 seen.found = searchFor("thing 7 1")[0];
 seen.afterSearch = await go(() => press("Enter"));
 seen.afterReference = await follow(".shown pre a");

@@ -32,6 +32,7 @@ fn a_modder_can_browse_and_search_on_a_desktop_and_on_a_phone() {
             "lit": "Living.health",
             "isLitInView": true,
             "nestedExample": ["data.wing = data.wing or {}", "data.wing.cage = data.wing.cage or {}"],
+            "strings": ["\"my-cage\""],
             "afterNestedPrototype": ["prototype.wing~2ecage.barn"],
             "afterReference": ["prototype.treat.apple"],
             "referrers": ["wing.cage.barn"],

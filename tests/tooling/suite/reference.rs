@@ -143,6 +143,45 @@ fn an_example_that_a_rule_a_limit_or_a_missing_file_would_refuse_is_left_out() {
 }
 
 #[test]
+fn a_long_example_loses_optional_fields_and_a_made_up_one_has_its_own_name() {
+    #[derive(Default, Reflect)]
+    struct Look {
+        #[anno(required)]
+        file: String,
+        frames: Vec<u32>,
+    }
+
+    #[derive(Reflect)]
+    struct Tower {
+        r#type: String,
+        name: String,
+        #[anno(required)]
+        look: Look,
+        height: u8,
+    }
+
+    #[derive(Reflect)]
+    struct Data {
+        tower: Prototypes<Tower>,
+    }
+
+    let script = "local frames = {} for i = 1, 999 do frames[i] = i end \
+                  data.tower.tall = {look = {file = 'a.png', frames = frames}, height = 9}";
+    let base = [("info.json", r#"{"name": "base", "version": "1.0"}"#), ("data.lua", script)];
+    let loader = Loader::<Data>::new().source(Source::embedded(base));
+    assert_examples_add_something(&loader, 1);
+    let examples = data_examples(&loader.reference("game", Some(&loader.load().unwrap().data)));
+    assert_eq!(
+        examples["kind.tower"],
+        r#"data.tower["my-tower"] = { look = { file = "a.png" }, height = 9 }"#
+    );
+    assert!(examples["Look"].starts_with("local look = { file = \"a.png\" }"), "{}", examples["Look"]);
+
+    let made_up = &data_examples(&Loader::<Data>::new().reference("game", None))["kind.tower"];
+    assert!(made_up.contains(r#"type = "tower""#) && made_up.contains(r#"name = "my-tower""#), "{made_up}");
+}
+
+#[test]
 fn an_example_takes_no_name_that_is_there() {
     let taken = zoo::with_script(
         zoo::loader(),

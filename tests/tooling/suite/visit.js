@@ -23,6 +23,7 @@ seen.isLitInView = isReachable(one(".lit h3"));
 
 await open("kind.wing~2ecage");
 seen.nestedExample = one(".shown .example").textContent.split("\n").slice(0, 2);
+seen.strings = texts(".shown .example .string").slice(0, 1);
 seen.afterNestedPrototype = await follow(".shown .prototypes a");
 seen.afterReference = await follow(".shown pre a");
 seen.referrers = texts(".shown .index a");
