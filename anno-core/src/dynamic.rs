@@ -28,7 +28,8 @@ pub use crate::edit::{
 };
 #[doc(hidden)]
 pub use crate::edit::{
-    Glance, SetOrders, glance, glance_named, glance_part, inspect_with, part, part_mut, set_plain,
+    Glance, SetOrders, glance, glance_field, glance_named, glance_part, inspect_with, part, part_mut,
+    set_field, set_plain,
 };
 pub use crate::erased::Dynamic;
 #[doc(hidden)]
@@ -37,6 +38,9 @@ pub use crate::{any_entity::AnyEntity, edit::mend};
 /// Which variant of its enum a value is.
 #[doc(hidden)]
 #[inline]
-pub fn variant_index(value: &dyn Dynamic) -> Option<usize> {
-    value.compound().map(|compound| compound.variant_index())
+pub fn variant_index<T: crate::Reflect>(value: &T) -> Option<usize> {
+    match value.__view() {
+        crate::erased::View::Compound(compound) => Some(compound.variant_index()),
+        _ => <dyn Dynamic>::compound(value).map(|compound| compound.variant_index()),
+    }
 }

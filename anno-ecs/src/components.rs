@@ -7,6 +7,7 @@ use anno_core::annotation::ChecksumOmit;
 use anno_core::dynamic::{AnyEntity, Dynamic, Place, inspect};
 use anno_core::shape::{Field, Shape};
 use anno_core::{Reflect, Report, Segment};
+use anno_lua::{Assignment, Probe};
 
 use crate::checksum::{Parts, WorldHashes};
 use crate::engine::erased;
@@ -74,7 +75,8 @@ type SeeEach<'a, W> = &'a mut dyn FnMut(<W as Engine>::Entity, &dyn Dynamic);
 pub struct Slot<W: Engine> {
     id: TypeId,
     pub(crate) read: fn(&W, W::Entity, See<'_>) -> bool,
-    pub(crate) peek: fn(&mut W, W::Entity, See<'_>) -> bool,
+    pub(crate) probe: fn(&mut W, W::Entity, &mut Probe<'_>),
+    pub(crate) assign: fn(&mut W, W::Entity, &mut Assignment<'_>),
     has: fn(&W, W::Entity) -> bool,
     pub(crate) write: fn(&mut W, W::Entity, Change<'_>) -> bool,
     pub(crate) remove: fn(&mut W, W::Entity),
@@ -92,9 +94,16 @@ impl<W: Engine> Slot<W> {
         Self {
             id: TypeId::of::<C>(),
             read: W::__read,
-            peek: W::__peek,
+            probe: |world, entity, probe| {
+                if !world.__peek(entity, |component| probe.look(component)) {
+                    probe.find_no_component();
+                }
+            },
+            assign: |world, entity, assignment| {
+                _ = world.__write(entity, |component| assignment.apply(component))
+            },
             has: W::__has,
-            write: W::__write,
+            write: |world, entity, change| world.__write(entity, |component| change(component)),
             remove: W::__remove,
             each: |world, see| world.__each(|entity, component| see(entity, component)),
             each_disabled: |world, see| world.__each_disabled(|entity, component| see(entity, component)),

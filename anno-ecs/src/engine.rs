@@ -90,11 +90,9 @@ pub trait Stores<C: Reflect>: Engine {
     #[doc(hidden)]
     fn __read(&self, entity: Self::Entity, see: &mut dyn FnMut(&dyn Dynamic)) -> bool;
 
-    /// As `__read`, for an engine that is quicker with the world to itself.
+    /// As `__read`, with the type kept. An engine may be quicker with the world to itself.
     #[doc(hidden)]
-    fn __peek(&mut self, entity: Self::Entity, see: &mut dyn FnMut(&dyn Dynamic)) -> bool {
-        self.__read(entity, see)
-    }
+    fn __peek(&mut self, entity: Self::Entity, see: impl FnOnce(&C)) -> bool;
 
     #[doc(hidden)]
     fn __has(&self, entity: Self::Entity) -> bool {
@@ -103,7 +101,7 @@ pub trait Stores<C: Reflect>: Engine {
 
     /// `change` returns whether it has changed the component.
     #[doc(hidden)]
-    fn __write(&mut self, entity: Self::Entity, change: &mut dyn FnMut(&mut dyn Dynamic) -> bool) -> bool;
+    fn __write(&mut self, entity: Self::Entity, change: impl FnOnce(&mut C) -> bool) -> bool;
 
     #[doc(hidden)]
     fn __remove(&mut self, entity: Self::Entity);

@@ -74,16 +74,18 @@ impl<C: Reflect + Component + Clone> Stores<C> for World {
         self.get::<&C>(entity).map(|component| see(&*component)).is_ok()
     }
 
-    fn __peek(&mut self, entity: Entity, see: &mut dyn FnMut(&dyn Dynamic)) -> bool {
-        self.query_one_mut::<&C>(entity).map(|component| see(component)).is_ok()
+    #[inline]
+    fn __peek(&mut self, entity: Entity, see: impl FnOnce(&C)) -> bool {
+        self.query_one_mut::<&C>(entity).map(see).is_ok()
     }
 
     fn __has(&self, entity: Entity) -> bool {
         self.satisfies::<&C>(entity)
     }
 
-    fn __write(&mut self, entity: Entity, change: &mut dyn FnMut(&mut dyn Dynamic) -> bool) -> bool {
-        self.query_one_mut::<&mut C>(entity).map(|component| change(component)).is_ok()
+    #[inline]
+    fn __write(&mut self, entity: Entity, change: impl FnOnce(&mut C) -> bool) -> bool {
+        self.query_one_mut::<&mut C>(entity).map(change).is_ok()
     }
 
     fn __remove(&mut self, entity: Entity) {

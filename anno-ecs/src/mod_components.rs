@@ -63,10 +63,10 @@ where
     W: Stores<ModComponents<M>>,
     M: Reflect + Clone + IntoIterator + Extend<M::Item>,
 {
-    let mut old = cloned::<W, ModComponents<M>>(world, entity);
+    let old = cloned::<W, ModComponents<M>>(world, entity);
     let exists = world.__insert(entity, components);
-    world.__write(entity, &mut |map| {
-        if let (Some(ModComponents::<M>(map)), Some(ModComponents(old))) = (map.downcast_mut(), old.take()) {
+    world.__write(entity, |ModComponents::<M>(map)| {
+        if let Some(ModComponents(old)) = old {
             let new = std::mem::replace(map, old);
             map.extend(new);
         }

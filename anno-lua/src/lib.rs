@@ -46,7 +46,7 @@ use mlua::{Lua, Value};
 #[doc(hidden)]
 pub use origin::SCRIPT_OPTIONS;
 #[doc(hidden)]
-pub use raw::{Loan, Unavailable};
+pub use raw::{Assignment, Loan, Probe, Unavailable};
 #[cfg(any(feature = "lua54", feature = "lua55"))]
 #[doc(hidden)]
 pub use raw::{metering, upvalues::upvalues, watch};

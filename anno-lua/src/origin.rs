@@ -6,6 +6,8 @@ use anno_core::dynamic::{Dynamic, SetOrders};
 use anno_core::{Catalog, Options, Path};
 use mlua::{Error, MaybeSend, MaybeSync, Result};
 
+use crate::raw::{Assignment, Probe};
+
 /// Lends a value to a [`View`](crate::view::View) for one use at a time.
 ///
 /// ```
@@ -41,6 +43,20 @@ pub trait Owner: MaybeSend + MaybeSync + 'static {
     fn path(&self) -> Path {
         Path::default()
     }
+
+    /// A quicker [`read`](Self::read), for an owner that knows its value's type. It gives no error.
+    #[doc(hidden)]
+    fn __probe(&self, probe: &mut Probe<'_>) {
+        if self.read(&mut |value| probe.look_erased(value)).is_err() {
+            probe.decline();
+        }
+    }
+
+    /// The same for [`write`](Self::write).
+    #[doc(hidden)]
+    fn __set_field(&self, assignment: &mut Assignment<'_>) {
+        _ = self.write(&mut |value| assignment.apply_erased(value));
+    }
 }
 
 /// The components of many entities. An entity's number has its index in the low 32 bits.
@@ -48,8 +64,11 @@ pub trait Store: MaybeSend + MaybeSync + 'static {
     /// Shows `see` a component. Gives `false` if the entity lacks it or no longer exists.
     fn read(&self, entity: u64, component: u32, see: &mut dyn FnMut(&dyn Dynamic)) -> Result<bool>;
 
-    /// A quicker [`read`](Self::read), for a `see` that does not use the store. `None` stands for any error.
-    fn peek(&self, entity: u64, component: u32, see: &mut dyn FnMut(&dyn Dynamic)) -> Option<bool>;
+    /// A quicker [`read`](Self::read). In place of an error, it does nothing.
+    fn probe(&self, entity: u64, component: u32, probe: &mut Probe<'_>);
+
+    /// The same for [`write`](Self::write).
+    fn assign(&self, entity: u64, component: u32, assignment: &mut Assignment<'_>);
 
     /// As [`read`](Self::read), for a `change` that returns whether it has changed the component.
     fn write(
@@ -125,28 +144,6 @@ impl Origin {
         Arc::new(Self { values, identity, library, catalog: OnceLock::new(), sets: Mutex::default() })
     }
 
-    /// As [`Store::peek`].
-    #[inline(always)]
-    pub(crate) fn peek(&self, root: Root, see: &mut dyn FnMut(&dyn Dynamic)) -> Option<bool> {
-        match &self.values {
-            Values::Owner(owner) => owner.read(see).is_ok().then_some(true),
-            Values::Store(store) => store.peek(root.entity, root.component, see),
-        }
-    }
-
-    /// Gives `false` if a store has no such component.
-    #[inline(always)]
-    pub(crate) fn try_write(
-        &self,
-        root: Root,
-        change: &mut dyn FnMut(&mut dyn Dynamic) -> bool,
-    ) -> Result<bool> {
-        match &self.values {
-            Values::Owner(owner) => owner.write(change).map(|()| true),
-            Values::Store(store) => store.write(root.entity, root.component, change),
-        }
-    }
-
     pub(crate) fn read(&self, root: Root, see: &mut dyn FnMut(&dyn Dynamic)) -> Result<()> {
         match &self.values {
             Values::Owner(owner) => owner.read(see),
@@ -156,7 +153,10 @@ impl Origin {
 
     pub(crate) fn write(&self, root: Root, change: &mut dyn FnMut(&mut dyn Dynamic) -> bool) -> Result<()> {
         self.forget_set_orders();
-        self.require(root, self.try_write(root, change)?)
+        match &self.values {
+            Values::Owner(owner) => owner.write(change),
+            Values::Store(store) => self.require(root, store.write(root.entity, root.component, change)?),
+        }
     }
 
     fn require(&self, root: Root, was_there: bool) -> Result<()> {

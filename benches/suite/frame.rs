@@ -166,13 +166,13 @@ fn populated<W: Engine>() -> W {
     world
 }
 
-fn compare<W: Engine + anno_ecs::Engine>(engine: &str)
+fn compare<W: Engine + anno_ecs::Engine>(job: &str, open: fn(&Lua) -> Result<Scripts<W>>)
 where
     Components: ComponentSet<W>,
 {
     for (peer, keeps_rows) in [("hand-written UserData", false), ("the same, kept", true)] {
         let (lua, mut ours) = (Lua::new(), populated::<W>());
-        let scripts = Scripts::<W>::for_play::<Components>(&lua).unwrap();
+        let scripts = open(&lua).unwrap();
         lua.load("world:add_system('move', ...)")
             .call::<()>(lua.load(SYSTEM).eval::<Function>().unwrap())
             .unwrap();
@@ -188,7 +188,7 @@ where
         their_frame();
         assert_eq!(Components::checksum(&ours), Components::checksum(&theirs.borrow()));
         let times = race(|| time(|| frame(&mut ours)), || time(their_frame));
-        report(&format!("a frame on {engine}"), peer, times, Goal::Faster(2.0));
+        report(job, peer, times, Goal::Faster(2.0));
         if keeps_rows {
             let mut peak = || (0..100).map(|_| (frame(&mut ours), lua.used_memory()).1).max().unwrap() >> 10;
             println!(
@@ -201,6 +201,8 @@ where
 }
 
 pub(crate) fn run() {
-    compare::<hecs::World>("hecs");
-    compare::<bevy_ecs::world::World>("Bevy");
+    compare::<hecs::World>("a frame on hecs", Scripts::new::<Components>);
+    compare::<hecs::World>("on hecs, for play", Scripts::for_play::<Components>);
+    compare::<bevy_ecs::world::World>("a frame on Bevy", Scripts::new::<Components>);
+    compare::<bevy_ecs::world::World>("on Bevy, for play", Scripts::for_play::<Components>);
 }

@@ -93,4 +93,11 @@ pub(crate) fn run() {
     );
     assert_eq!(Components::checksum(&ours), Components::checksum(&theirs));
     report("10,000 spawns in Bevy", "a native bundle", times, Goal::Within(2.0));
+
+    // Bevy has no other way to spawn components that are chosen at run time.
+    let times = race(
+        || fill_bevy(&mut ours, |world| blueprint.spawn(world)),
+        || fill_bevy(&mut theirs, |world| world.spawn_empty().insert(tuple).id()),
+    );
+    report("the same", "spawn_empty, then insert", times, Goal::Within(2.0));
 }

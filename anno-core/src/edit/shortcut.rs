@@ -9,7 +9,10 @@ use super::place::{position, scalar};
 use crate::erased::{Dynamic, PartMut, View, ViewMut};
 use crate::read::{Reader, State, Token};
 use crate::shape::{Field, Fields, Found, Kind, Layout, Mode, Shape};
-use crate::{Options, Segment};
+use crate::{Options, Reflect, Segment};
+
+/// Comparing a name with this many constant keys is quicker than hashing it.
+const FEW_FIELDS: usize = 12;
 
 /// What [`glance`] finds.
 #[derive(Clone, Copy, Debug)]
@@ -72,6 +75,30 @@ pub fn glance_named<'a, R>(
         Some((part, field)) => scalar_or(part, || glance_at(part, Arrival::Field(field), Some(name)), then),
         None => then(str::from_utf8(name).ok().and_then(|name| glance_part(value, Segment::Name(name)))),
     }
+}
+
+/// [`glance_named`] compiled for one small struct. It gives `None` unless `name` is the key of one of its fields.
+#[inline(always)]
+pub fn glance_field<'a, T: Reflect, R>(
+    value: &'a T,
+    name: &[u8],
+    then: impl FnOnce(Option<Glance<'a>>) -> R,
+) -> Option<R> {
+    let (slot, field) = field_among_few::<T>(name)?;
+    let View::Compound(compound) = value.__view() else { return None };
+    let part = compound.part(slot)?.into_plain()?;
+    Some(scalar_or(part, || glance_at(part, Arrival::Field(field), Some(name)), then))
+}
+
+#[inline(always)]
+fn field_among_few<T: Reflect>(name: &[u8]) -> Option<(usize, &'static Field)> {
+    let few = T::SHAPE.fields().filter(|fields| is_named(fields) && fields.declared().len() <= FEW_FIELDS)?;
+    for (slot, field) in few.declared().iter().enumerate() {
+        if field.has_key() && field.key().as_bytes() == name {
+            return Some((slot, field));
+        }
+    }
+    None
 }
 
 /// The part of `value` under `key`, on the way to a glance further down.
@@ -199,16 +226,24 @@ fn glance_at<'a>(value: &'a dyn Dynamic, arrival: Arrival, name: Option<&[u8]>) 
     }
 }
 
-/// A struct's own field, unless the struct has a validator to run. The field's check is left to the caller.
+/// The fields of a struct that has no validator to run when one of them changes.
+#[inline(always)]
+fn free_fields(shape: &Shape) -> Option<&'static Fields> {
+    shape.fields().filter(|fields| is_named(fields) && !fields.validated_parents && !shape.is_validated())
+}
+
+#[inline(always)]
+fn slot_mut(whole: ViewMut<'_>, slot: usize) -> Option<&mut dyn Dynamic> {
+    let ViewMut::Compound(compound) = whole else { return None };
+    if let PartMut::Plain(part) = compound.__field_mut(slot)? { Some(part) } else { None }
+}
+
+/// One of a struct's own [free fields](free_fields). The field's check is left to the caller.
 #[inline(always)]
 fn field_mut<'a>(value: &'a mut dyn Dynamic, name: &[u8]) -> Option<(&'a mut dyn Dynamic, Found)> {
-    let shape = value.shape();
-    let fields = shape.fields().filter(|fields| is_named(fields) && !fields.validated_parents)?;
-    let found =
-        fields.find(name).filter(|found| found.slot < fields.declared().len() && !shape.is_validated())?;
-    let ViewMut::Compound(compound) = value.__erased_mut() else { return None };
-    let PartMut::Plain(part) = compound.__field_mut(found.slot)? else { return None };
-    Some((part, found))
+    let fields = free_fields(value.shape())?;
+    let found = fields.find(name).filter(|found| found.slot < fields.declared().len())?;
+    Some((slot_mut(value.__erased_mut(), found.slot)?, found))
 }
 
 /// The part of `value` under `key`, if a change inside it needs no check here.
@@ -241,6 +276,19 @@ fn read_into(value: &mut dyn Dynamic, token: &mut Token<'_>, mode: Mode) -> Opti
 #[inline(always)]
 pub fn set_plain(holder: &mut dyn Dynamic, name: &[u8], token: &Token<'_>) -> bool {
     let Some((value, Found { field, .. })) = field_mut(holder, name) else { return false };
+    overwrite_field(value, token, field)
+}
+
+/// [`set_plain`] compiled for one small struct. It gives `None` unless `name` is the key of one of its fields.
+#[inline(always)]
+pub fn set_field<T: Reflect>(holder: &mut T, name: &[u8], token: &Token<'_>) -> Option<bool> {
+    free_fields(T::SHAPE)?;
+    let (slot, field) = field_among_few::<T>(name)?;
+    Some(overwrite_field(slot_mut(holder.__view_mut(), slot)?, token, field))
+}
+
+#[inline(always)]
+fn overwrite_field(value: &mut dyn Dynamic, token: &Token<'_>, field: &Field) -> bool {
     if field.check.is_none() { overwrite(value, token) } else { overwrite_checked(value, token, field) }
 }
 

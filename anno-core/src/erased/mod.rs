@@ -50,10 +50,12 @@ impl<T: Reflect> Dynamic for T {
         T::SHAPE
     }
 
+    #[inline]
     fn __erased(&self) -> View<'_> {
         self.__view()
     }
 
+    #[inline]
     fn __erased_mut(&mut self) -> ViewMut<'_> {
         self.__view_mut()
     }

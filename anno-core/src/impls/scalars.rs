@@ -40,7 +40,8 @@ macro_rules! scalar {
                 View::$view($value)
             }
 
-            $(fn __view_mut(&mut self) -> ViewMut<'_> {
+            $(#[inline]
+            fn __view_mut(&mut self) -> ViewMut<'_> {
                 ViewMut::$view_mut(self)
             })?
         }
@@ -50,6 +51,7 @@ macro_rules! scalar {
 macro_rules! numbers {
     (|$token:ident| $plain:expr; $($ty:ty),*) => {$(
         impl NumberMut for $ty {
+            #[inline]
             fn set(&mut self, $token: &Token<'_>) -> bool {
                 $plain.map(|value| *self = value).is_some()
             }

@@ -115,6 +115,7 @@ impl Shape {
     }
 
     /// Whether the type has a `validate` function.
+    #[inline]
     pub const fn is_validated(&self) -> bool {
         self.check.is_some()
     }

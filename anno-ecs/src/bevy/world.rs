@@ -80,7 +80,13 @@ impl<C: Reflect + Component<Mutability = Mutable> + Clone> Stores<C> for World {
         self.get::<C>(entity).map(|component| see(component)).is_some()
     }
 
-    fn __write(&mut self, entity: Entity, change: &mut dyn FnMut(&mut dyn Dynamic) -> bool) -> bool {
+    #[inline]
+    fn __peek(&mut self, entity: Entity, see: impl FnOnce(&C)) -> bool {
+        self.get::<C>(entity).map(see).is_some()
+    }
+
+    #[inline]
+    fn __write(&mut self, entity: Entity, change: impl FnOnce(&mut C) -> bool) -> bool {
         let Some(mut component) = self.get_mut::<C>(entity) else { return false };
         if change(component.bypass_change_detection()) {
             component.set_changed();

@@ -2,9 +2,9 @@
 
 use anno_core::dynamic::{Change, Dynamic, edit};
 use anno_core::{Options, Path, Segment};
-use anno_lua::Loan;
 use anno_lua::entities::Store;
 use anno_lua::mlua::{Error, Result};
+use anno_lua::{Assignment, Loan, Probe};
 
 use super::ages::Ages;
 use crate::Engine;
@@ -77,9 +77,14 @@ impl<W: Engine> Store for Storage<W> {
         self.world(|world| (self.components[component as usize].slot.read)(world, handle::<W>(entity), see))
     }
 
-    fn peek(&self, entity: u64, component: u32, see: &mut dyn FnMut(&dyn Dynamic)) -> Option<bool> {
-        let (peek, entity) = (self.components.get(component as usize)?.slot.peek, handle::<W>(entity));
-        self.world.write(|world| peek(world, entity, see)).ok()
+    fn probe(&self, entity: u64, component: u32, probe: &mut Probe<'_>) {
+        let slot = self.components[component as usize].slot;
+        _ = self.world.write(|world| (slot.probe)(world, handle::<W>(entity), probe));
+    }
+
+    fn assign(&self, entity: u64, component: u32, assignment: &mut Assignment<'_>) {
+        let slot = self.components[component as usize].slot;
+        _ = self.world.write(|world| (slot.assign)(world, handle::<W>(entity), assignment));
     }
 
     fn write(

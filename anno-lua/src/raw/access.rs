@@ -7,13 +7,13 @@
 use std::ffi::{CStr, c_int};
 
 use anno_core::Segment;
-use anno_core::dynamic::{Dynamic, glance_named, glance_part};
 use anno_core::read::Token;
 use mlua::ffi::{self, lua_State};
 
-use super::glance::{self, Seen, TextBuffer, string_at};
+use super::glance::{Seen, TextBuffer, string_at};
 use super::links::Link;
 use super::node::{self, Node};
+use super::probe::{self, Question};
 use super::relay::{finish, guard};
 use super::stack::{decode, token_at};
 use crate::address::MAX_DEPTH;
@@ -79,16 +79,7 @@ unsafe extern "C-unwind" fn index(state: *mut lua_State) -> c_int {
     unsafe {
         let Some(name) = string_at(state, 2) else { return item(state) };
         let Some(view) = receiver(state) else { return general(state, 2) };
-        let text = &mut buffer;
-        let look = move |value: &dyn Dynamic| {
-            glance_named(
-                value,
-                name,
-                #[inline(always)]
-                |found| Seen::of(found, text),
-            )
-        };
-        match guard(|| glance::get(view, look)) {
+        match guard(|| probe::ask(view, Question::Named(name), &mut buffer)) {
             Ok(seen) if seen.push_scalar(state, &buffer) => 1,
             Ok(seen) if seen.is_table() && name.is_ascii() => {
                 give_part(state, Segment::Name(str::from_utf8_unchecked(name)), seen)
@@ -107,9 +98,7 @@ unsafe fn item(state: *mut lua_State) -> c_int {
     unsafe {
         let Token::Int(index) = token_at(state, 2, true) else { return general(state, 2) };
         let Some(view) = receiver(state) else { return general(state, 2) };
-        match guard(|| {
-            glance::get(view, |value| Seen::of(glance_part(value, Segment::Index(index)), &mut buffer))
-        }) {
+        match guard(|| probe::ask(view, Question::Numbered(index), &mut buffer)) {
             Ok(seen) if seen.push_scalar(state, &buffer) => 1,
             Ok(seen) if seen.is_table() => give_part(state, Segment::Index(index), seen),
             Ok(_) => general(state, 2),
@@ -153,7 +142,7 @@ unsafe extern "C-unwind" fn new_index(state: *mut lua_State) -> c_int {
             return general(state, 3);
         }
         let Some(view) = receiver(state) else { return general(state, 3) };
-        match guard(|| glance::set(view, name, value)) {
+        match guard(|| probe::set(view, name, value)) {
             Ok(true) => 0,
             Ok(false) => general(state, 3),
             Err(panic) => finish(state, RELAY, panic),
@@ -166,7 +155,7 @@ unsafe extern "C-unwind" fn len(state: *mut lua_State) -> c_int {
     // SAFETY: see the module.
     unsafe {
         let Some(view) = receiver(state) else { return general(state, 1) };
-        match guard(|| glance::get(view, |value| glance::whole(value, &mut TextBuffer::new()))) {
+        match guard(|| probe::ask(view, Question::Whole, &mut TextBuffer::new())) {
             Ok(Seen::List(len)) if let Ok(len) = len.try_into() => {
                 ffi::lua_pushinteger(state, len);
                 1
@@ -201,7 +190,7 @@ fn glance_at_component(entity: &Node, name: &[u8], buffer: &mut TextBuffer) -> O
     let origin = entity.anchor().value()?;
     let store = origin.store()?;
     let root = Root { component: store.component(str::from_utf8(name).ok()?)?, ..entity.root() };
-    match glance::peek(entity.anchor(), root, |value| glance::whole(value, buffer)) {
+    match probe::ask_root(entity.anchor(), root, Question::Whole, buffer) {
         Seen::NoComponent => store.contains(root.entity).ok()?.then_some((Seen::Nil, root)),
         seen => Some((seen, root)),
     }

@@ -1,16 +1,11 @@
-//! The quick way to a value behind a view. It makes no Lua calls while the value is borrowed.
+//! What the quick paths carry between a value and Lua's stack. None of it has a destructor.
 
 use std::ffi::c_int;
 use std::mem::MaybeUninit;
 
-use anno_core::dynamic::{Dynamic, Glance, glance, part, part_mut, set_plain};
-use anno_core::read::Token;
+use anno_core::dynamic::Glance;
 use mlua::ffi::{self, lua_State};
 
-use super::anchor::Anchor;
-use super::node::Node;
-use crate::address::Fate;
-use crate::origin::{Origin, Root};
 use crate::tape::exact_integer;
 
 /// A longer string goes the general way.
@@ -40,6 +35,13 @@ impl TextBuffer {
     pub(super) fn new() -> Self {
         Self([MaybeUninit::uninit(); LONGEST_TEXT])
     }
+
+    #[inline(never)]
+    fn hold(&mut self, text: &str) -> Seen {
+        let Some(room) = self.0.get_mut(..text.len()) else { return Seen::Declined };
+        room.write_copy_of_slice(text.as_bytes());
+        Seen::Text(text.len())
+    }
 }
 
 /// What a glance has found, once nothing is borrowed any more.
@@ -62,6 +64,8 @@ pub(super) enum Seen {
     List(usize),
     Table,
     Prototype,
+    /// A table, as every value of its type is.
+    Struct,
 }
 
 impl Seen {
@@ -74,10 +78,7 @@ impl Seen {
             Glance::Bool(true) => Self::True,
             Glance::Int(value) => exact_integer(value).map_or(Self::Declined, Self::Int),
             Glance::Float(value) => Self::Float(value),
-            Glance::Str(text) => buffer.0.get_mut(..text.len()).map_or(Self::Declined, |room| {
-                room.write_copy_of_slice(text.as_bytes());
-                Self::Text(text.len())
-            }),
+            Glance::Str(text) => buffer.hold(text),
             Glance::List(len) => Self::List(len),
             Glance::Table => Self::Table,
             Glance::Prototype => Self::Prototype,
@@ -86,7 +87,7 @@ impl Seen {
 
     #[inline(always)]
     pub(super) fn is_table(self) -> bool {
-        matches!(self, Self::List(_) | Self::Table | Self::Prototype)
+        matches!(self, Self::List(_) | Self::Table | Self::Prototype | Self::Struct)
     }
 
     /// Pushes a scalar, or else says that this is none.
@@ -96,7 +97,7 @@ impl Seen {
     /// skip no destructor.
     #[inline(always)]
     pub(super) unsafe fn push_scalar(&self, state: *mut lua_State, buffer: &TextBuffer) -> bool {
-        // SAFETY: `of` has filled the first `len` bytes.
+        // SAFETY: `hold` has filled the first `len` bytes.
         unsafe {
             match *self {
                 Self::Float(value) => ffi::lua_pushnumber(state, value),
@@ -110,68 +111,4 @@ impl Seen {
         }
         true
     }
-}
-
-/// Has `see` say what it finds in one of an anchor's values.
-#[inline(always)]
-pub(super) fn peek(anchor: &Anchor<Origin>, root: Root, mut see: impl FnMut(&dyn Dynamic) -> Seen) -> Seen {
-    let Some(origin) = anchor.value() else { return Seen::Declined };
-    let mut seen = Seen::Declined;
-    let found = &mut seen;
-    match origin.peek(root, &mut move |value| *found = see(value)) {
-        Some(true) => seen,
-        Some(false) => Seen::NoComponent,
-        None => Seen::Declined,
-    }
-}
-
-/// What `value` itself is.
-#[inline(always)]
-pub(super) fn whole(value: &dyn Dynamic, buffer: &mut TextBuffer) -> Seen {
-    Seen::of(glance(value), buffer)
-}
-
-/// The value of a view that is a part of `outer`, within `root`.
-fn within<'a>(root: &'a dyn Dynamic, outer: &Node, node: &Node) -> Option<&'a dyn Dynamic> {
-    part(outer.outer().map_or(Some(root), |next| within(root, next, outer))?, node.key())
-}
-
-/// As [`within`], for a change that needs no check on the way.
-fn within_mut<'a>(root: &'a mut dyn Dynamic, outer: &Node, node: &Node) -> Option<&'a mut dyn Dynamic> {
-    part_mut(if let Some(next) = outer.outer() { within_mut(root, next, outer)? } else { root }, node.key())
-}
-
-/// Has `look` glance at a view's value, or at a part of that.
-#[inline(always)]
-pub(super) fn get(node: &Node, mut look: impl FnMut(&dyn Dynamic) -> Seen) -> Seen {
-    let fate = node.worst_fate();
-    if fate == Fate::Removed {
-        return Seen::Declined;
-    }
-    let see = move |root: &dyn Dynamic| {
-        let value = if let Some(outer) = node.outer() { within(root, outer, node) } else { Some(root) };
-        if let Some(value) = value { look(value) } else { Seen::Declined }
-    };
-    match peek(node.anchor(), node.root(), see) {
-        // The part belongs below the node that has taken the place of the replaced one.
-        seen if fate == Fate::Replaced && seen.is_table() => Seen::Declined,
-        seen => seen,
-    }
-}
-
-/// Sets a view's field, or changes nothing and gives `false`.
-#[inline(always)]
-pub(super) fn set(node: &Node, name: &[u8], value: &Token<'_>) -> bool {
-    let Some(origin) = node.anchor().value().filter(|_| node.worst_fate() != Fate::Removed) else {
-        return false;
-    };
-    let mut is_set = false;
-    // An owner that refuses does so again the general way, where the error gets its path.
-    let _ = origin.try_write(node.root(), &mut |root| {
-        let holder = if let Some(outer) = node.outer() { within_mut(root, outer, node) } else { Some(root) };
-        let Some(holder) = holder else { return false };
-        is_set = set_plain(holder, name, value);
-        is_set
-    });
-    is_set
 }

@@ -4,7 +4,7 @@
 //! of two rules.
 //!
 //! - `source`, `stack` and `glance` run among the driver's and the user's frames, and make only calls
-//!   that cannot raise. `loan` makes no Lua calls at all.
+//!   that cannot raise. `loan` and `probe` make no Lua calls at all.
 //! - The others may raise, so they run under `pcall` or as Lua's C functions, and own nothing. They
 //!   call the user's code only through `relay`, which leaves nothing behind that has a destructor.
 
@@ -20,6 +20,7 @@ mod loan;
 pub mod metering;
 mod node;
 mod play;
+mod probe;
 mod relay;
 mod rows;
 #[cfg(any(feature = "lua54", feature = "lua55"))]
@@ -40,6 +41,7 @@ use anno_core::{Options, Problem, ProblemKind, Report};
 pub use loan::{Loan, Unavailable};
 use mlua::{Lua, Value, ffi};
 pub(crate) use play::{malformed, play};
+pub use probe::{Assignment, Probe};
 pub(crate) use source::ViewNotes;
 
 /// Lends `value` to `read` as the driver's input.

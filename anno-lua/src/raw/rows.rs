@@ -2,14 +2,13 @@
 
 use std::ffi::c_int;
 
-use anno_core::dynamic::Dynamic;
-use anno_core::shape::Layout;
 use mlua::ffi::{self, lua_State};
 
 use super::anchor::Anchor;
-use super::glance::{self, Seen, TextBuffer};
+use super::glance::{Seen, TextBuffer};
 use super::links::{Link, push_children};
 use super::node;
+use super::probe::{Question, ask_root};
 use super::relay::{finish, guard};
 use crate::origin::{Origin, Root};
 
@@ -151,26 +150,20 @@ unsafe fn push_row(state: *mut lua_State, plan: *mut Plan, entity: u64) -> bool 
 /// Pushes a component of the entity at index 1, or says that it has none.
 #[inline(always)]
 unsafe fn push_column(state: *mut lua_State, plan: *mut Plan, entity: u64, index: usize) -> bool {
-    let (mut buffer, mut is_struct) = (TextBuffer::new(), false);
+    let mut buffer = TextBuffer::new();
     // SAFETY: as in `next_row`.
     unsafe {
         let (anchor, column) = (&*(*plan).anchor, lists(plan).0.add(index));
         let component = (*column).component;
         let root = Root { entity, component: component.unwrap_or(0) };
-        let see = |value: &dyn Dynamic| {
-            is_struct = value
-                .shape()
-                .fields()
-                .is_some_and(|fields| matches!(fields.layout(), Layout::Named | Layout::Unit));
-            if is_struct { Seen::Table } else { glance::whole(value, &mut buffer) }
-        };
         let look = || {
-            let seen = component.map_or(Seen::Declined, |_| glance::peek(anchor, root, see));
+            let seen = component
+                .map_or(Seen::Declined, |_| ask_root(anchor, root, Question::WholeOrStruct, &mut buffer));
             if matches!(seen, Seen::Declined) && is_gone(anchor, entity) { Seen::NoComponent } else { seen }
         };
         match guard(look) {
             Ok(seen) if seen.is_table() => {
-                if is_struct && !(*column).is_struct {
+                if matches!(seen, Seen::Struct) && !(*column).is_struct {
                     (*column).is_struct = true;
                     (*plan).unknown -= 1;
                 }

@@ -38,7 +38,6 @@ use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
 use anno_core::Reflect;
-use anno_core::dynamic::Dynamic;
 pub use assign::patch;
 pub(crate) use metatable::metatable;
 use mlua::{MaybeSend, MaybeSync, Result, Scope};
@@ -78,7 +77,7 @@ impl View {
     /// A read-only view that gives errors once `scope` has ended. References lead to the value's
     /// own prototypes.
     pub fn scoped<'scope, 'env, T: Reflect>(scope: &'scope Scope<'scope, 'env>, value: &'env T) -> Self {
-        Self::of_owner(Scoped(Loan::shared(scope, value as &dyn Dynamic)), None, Library::Own)
+        Self::of_owner(Scoped(Loan::shared(scope, value)), None, Library::Own)
     }
 
     /// A view that can change `value`, and gives errors once `scope` has ended.
@@ -86,7 +85,7 @@ impl View {
         scope: &'scope Scope<'scope, 'env>,
         value: &'env mut T,
     ) -> Self {
-        Self::new(Scoped(Loan::mutable(scope, value as &mut dyn Dynamic)))
+        Self::new(Scoped(Loan::mutable(scope, value)))
     }
 
     /// A view of a value that lives somewhere else, such as behind a lock or in an engine's world.

@@ -9,7 +9,7 @@ use anno_core::{Path, Reflect};
 use mlua::{Error, MaybeSend, MaybeSync, Result};
 
 use crate::origin::{Origin, Owner, Root, read_only};
-use crate::raw::{Loan, Unavailable};
+use crate::raw::{Assignment, Loan, Probe, Unavailable};
 
 pub(super) struct Shared<T>(pub(super) Arc<T>);
 
@@ -17,6 +17,10 @@ impl<T: Reflect + Send + Sync> Owner for Shared<T> {
     fn read(&self, see: &mut dyn FnMut(&dyn Dynamic)) -> Result<()> {
         see(&*self.0);
         Ok(())
+    }
+
+    fn __probe(&self, probe: &mut Probe<'_>) {
+        probe.look(&*self.0);
     }
 }
 
@@ -35,17 +39,41 @@ where
         change(&mut *self.0.upgrade().ok_or_else(gone)?.try_borrow_mut().map_err(|_| in_use())?);
         Ok(())
     }
+
+    fn __probe(&self, probe: &mut Probe<'_>) {
+        if let Some(cell) = self.0.upgrade()
+            && let Ok(value) = cell.try_borrow()
+        {
+            probe.look(&*value);
+        }
+    }
+
+    fn __set_field(&self, assignment: &mut Assignment<'_>) {
+        if let Some(cell) = self.0.upgrade()
+            && let Ok(mut value) = cell.try_borrow_mut()
+        {
+            assignment.apply(&mut *value);
+        }
+    }
 }
 
-pub(super) struct Scoped(pub(super) Arc<Loan<dyn Dynamic>>);
+pub(super) struct Scoped<T: 'static>(pub(super) Arc<Loan<T>>);
 
-impl Owner for Scoped {
+impl<T: Reflect> Owner for Scoped<T> {
     fn read(&self, see: &mut dyn FnMut(&dyn Dynamic)) -> Result<()> {
         self.0.read(|value| see(value)).map_err(explain)
     }
 
     fn write(&self, change: &mut dyn FnMut(&mut dyn Dynamic) -> bool) -> Result<()> {
         self.0.write(|value| change(value)).map(drop).map_err(explain)
+    }
+
+    fn __probe(&self, probe: &mut Probe<'_>) {
+        _ = self.0.read(|value| probe.look(value));
+    }
+
+    fn __set_field(&self, assignment: &mut Assignment<'_>) {
+        _ = self.0.write(|value| assignment.apply(value));
     }
 }
 
