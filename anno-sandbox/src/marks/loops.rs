@@ -1,4 +1,4 @@
-//! How a loop pays. A small one pays for many rounds at a time, and runs those in an inner loop with no mark.
+//! How a loop pays. A small one pays for many rounds at a time, and runs those with no mark.
 
 use super::{Edits, Thrift, mark, units};
 use crate::tokens::{Class, Token};
@@ -55,6 +55,7 @@ impl Loop {
             None if is_small && tokens[self.start].text == "while" => {
                 self.pay_ahead_in_while(end, price, edits)
             }
+            None if is_small && tokens[self.start].text == "for" => self.pay_from_local(end, price, edits),
             None => _ = edits.insert(self.body, format!("{} {}", tokens[self.body].text, mark(price))),
         }
         0
@@ -91,6 +92,18 @@ impl Loop {
             (end, format!("end end ::$done{start}:: end")),
         ]);
         edits.extend(self.breaks.iter().map(|&index| (index, leave.clone())));
+    }
+
+    /// Any other `for` cannot be cut. It counts down a local, which takes half the instructions of a mark.
+    fn pay_from_local(&self, end: usize, price: usize, edits: &mut Edits) {
+        let all = FIRST_ROUNDS * price;
+        let pay =
+            format!("$unused=$unused-{price} if $unused<0 then $unused={} {} end", all - price, mark(all));
+        edits.extend([
+            (self.start, "do local $unused=0 for".into()),
+            (self.body, format!("do {pay}")),
+            (end, "end $=$+$unused end".into()),
+        ]);
     }
 }
 
