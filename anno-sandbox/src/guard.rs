@@ -38,7 +38,7 @@ struct Current {
 }
 
 /// Ends a run, also when a panic unwinds through it.
-struct Ending<'a>(&'a Guard);
+pub(crate) struct Ending<'a>(&'a Guard);
 
 impl Drop for Ending<'_> {
     #[inline]
@@ -82,9 +82,15 @@ impl Guard {
     /// Does `work` as one run, or as a part of the run that is going on.
     #[inline(always)]
     pub fn timed<R>(&self, work: impl FnOnce() -> R) -> Result<R, LimitReached> {
-        let _ending = (!self.is_running.load(Relaxed)).then(|| self.begin());
+        let _run = self.enter();
         let result = work();
         self.reached().map_or(Ok(result), Err)
+    }
+
+    /// Begins a run that lasts until the result is dropped, unless one is going on.
+    #[inline(always)]
+    pub(crate) fn enter(&self) -> Option<Ending<'_>> {
+        (!self.is_running.load(Relaxed)).then(|| self.begin())
     }
 
     #[inline]

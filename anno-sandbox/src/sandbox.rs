@@ -6,8 +6,8 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use anno_core::words::{clip, printable};
-use anno_lua::argument::{Argument, Callee};
-use anno_lua::mlua::{self, Function, Lua, LuaString, Table, Value};
+use anno_lua::argument::{Argument, Callee, Returned};
+use anno_lua::mlua::{self, Function, Lua, LuaString, Table};
 use anno_lua::watch::{Watch, Watched, Watcher};
 
 use crate::guard::Guard;
@@ -92,13 +92,14 @@ impl Sandbox {
     /// The state can be used again afterwards, with whatever the scripts had done until they were stopped.
     /// A `run` inside another shares its time and its budget.
     pub fn run<R>(&self, work: impl FnOnce() -> R) -> Result<R, LimitReached> {
-        self.watched(|_| work())
+        self.watched(|_| work()).map_err(|limit| *limit)
     }
 
+    /// The errors are boxed, since moving large results about would be much of the cost of an event.
     #[inline(always)]
-    fn watched<R>(&self, work: impl FnOnce(&Watched<'_>) -> R) -> Result<R, LimitReached> {
+    fn watched<R>(&self, work: impl FnOnce(&Watched<'_>) -> R) -> Result<R, Box<LimitReached>> {
         let guard = &*self.guard;
-        let watched = || {
+        let watched = || -> Result<R, Box<mlua::Error>> {
             let is_new = guard.take_is_new();
             if is_new && guard.has_leftovers.load(Relaxed) {
                 self.forget_leftovers()?;
@@ -114,7 +115,11 @@ impl Sandbox {
             };
             self.watcher.watch(&watch, work)
         };
-        guard.timed(watched)?.map_err(|error| self.as_limit(error))
+        let (_run, result) = (guard.enter(), watched());
+        match guard.reached() {
+            Some(limit) => Err(limit.into()),
+            None => result.map_err(|error| self.as_limit(*error)),
+        }
     }
 
     fn forget_leftovers(&self) -> mlua::Result<()> {
@@ -124,11 +129,11 @@ impl Sandbox {
     }
 
     #[cold]
-    fn as_limit(&self, error: mlua::Error) -> LimitReached {
-        match error {
+    fn as_limit(&self, error: mlua::Error) -> Box<LimitReached> {
+        Box::new(match error {
             mlua::Error::MemoryError(_) => LimitReached::Memory(self.guard.limits.memory),
             other => LimitReached::Other(other.to_string()),
-        }
+        })
     }
 
     /// Compiles a script that has `globals` for its own, and counts toward the [budget](Limits::work).
@@ -191,18 +196,11 @@ fn seed_number(seed: &str) -> i64 {
     seed.bytes().fold(0, |seed, byte| seed.wrapping_mul(257).wrapping_add(byte.into()))
 }
 
-/// Calls a function as one run, with a fresh copy of `argument`. Gives whether it succeeded, and its first
-/// result or its error.
+/// Calls a function as one run, with a fresh copy of `argument`.
 #[inline(always)]
-pub fn call(
-    sandbox: &Sandbox,
-    callee: &Callee,
-    argument: &Argument,
-) -> Result<mlua::Result<(bool, Value)>, LimitReached> {
-    let (argument, mut outcome) =
-        (argument.prepare(&sandbox.lua).map_err(|error| sandbox.as_limit(error))?, None);
-    let is_ok = sandbox.watched(|watched| watched.call(callee, &argument, &mut outcome))?;
-    Ok(outcome.unwrap_or(Ok(Value::Nil)).map(|value| (is_ok, value)))
+pub fn call(sandbox: &Sandbox, callee: &Callee, argument: &Argument) -> Result<Returned, Box<LimitReached>> {
+    let argument = argument.prepare(&sandbox.lua).map_err(|error| sandbox.as_limit(error))?;
+    sandbox.watched(|watched| watched.call(callee, &argument))
 }
 
 /// The table that the library's Lua files share.

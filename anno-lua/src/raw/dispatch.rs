@@ -11,7 +11,7 @@ use mlua::{Error, Result, Value};
 
 use super::play::push_part;
 use super::watch::Watched;
-use crate::argument::{Callee, Prepared};
+use crate::argument::{Callee, Prepared, Returned};
 
 struct Job<'a> {
     function: c_int,
@@ -25,34 +25,26 @@ thread_local! {
 }
 
 impl Watched<'_> {
-    /// Calls a function with a fresh copy of `argument`, and says whether it has succeeded. Its first result
-    /// or its error goes to `outcome`, unless that is nil.
+    /// Calls a function with a fresh copy of `argument`.
     #[inline(always)]
-    pub fn call(
-        &self,
-        callee: &Callee,
-        argument: &Prepared<'_>,
-        outcome: &mut Option<Result<Value>>,
-    ) -> bool {
+    pub fn call(&self, callee: &Callee, argument: &Prepared<'_>) -> Returned {
         let (state, job) = (self.state, Job { function: callee.function.id, argument });
         // SAFETY: the state is locked and may be called on. Only the protected call can raise, the
         // job outlives it, and the stack is left as it was.
         unsafe {
             if ffi::lua_checkstack(state, 2) == 0 {
-                *outcome = Some(Err(Error::StackError));
-                return false;
+                return Some(Box::new(Err(Error::StackError)));
             }
             ffi::lua_rawgeti(state, LUA_REGISTRYINDEX, callee.on_error.id.into());
             ffi::lua_pushcfunction(state, build_and_call);
             let outer = NEXT.replace(ptr::from_ref(&job).cast());
             let is_ok = ffi::lua_pcall(state, 0, 1, -2) == ffi::LUA_OK;
             NEXT.set(outer);
-            if ffi::lua_type(state, -1) == ffi::LUA_TNIL {
+            if is_ok && ffi::lua_type(state, -1) == ffi::LUA_TNIL {
                 ffi::lua_pop(state, 2);
-            } else {
-                *outcome = Some(self.take_outcome());
+                return None;
             }
-            is_ok
+            Some(Box::new(self.take_outcome().map(|value| (is_ok, value))))
         }
     }
 

@@ -118,7 +118,11 @@ impl Watcher {
     /// After most refusals Lua collects garbage and asks again. If that succeeds, the flag is cleared before
     /// any script goes on. Meanwhile mlua's `set_memory_limit` fails, since it does not find its allocator.
     #[inline(always)]
-    pub fn watch<R>(&self, watch: &Watch<'_>, work: impl FnOnce(&Watched<'_>) -> R) -> mlua::Result<R> {
+    pub fn watch<R>(
+        &self,
+        watch: &Watch<'_>,
+        work: impl FnOnce(&Watched<'_>) -> R,
+    ) -> Result<R, Box<mlua::Error>> {
         let Self { witness, lua } = self;
         let run =
             |state| witness.during(state, watch, || work(&Watched { state, mailbox: &witness.mailbox, lua }));
@@ -133,7 +137,7 @@ impl Watcher {
         match outcome {
             Some(Ok(result)) => Ok(result),
             Some(Err(panic)) => resume_unwind(panic),
-            None => Err(stack_is_full()),
+            None => Err(stack_is_full().into()),
         }
     }
 }

@@ -143,6 +143,7 @@ impl Run {
         Arc::new(Self { plan, observer, running: 0.into(), state: Mutex::default() })
     }
 
+    #[inline]
     pub(crate) fn set_running(&self, package: usize) {
         self.running.store(package + 1, Ordering::Relaxed);
     }

@@ -12,7 +12,7 @@ use anno_lua::argument::{Argument, Callee};
 use anno_lua::mlua::{self, Function, Table, Value};
 use anno_lua::view::View;
 use anno_sandbox::__private::{call, run_part, shared};
-use anno_sandbox::Sandbox;
+use anno_sandbox::{LimitReached, Sandbox};
 pub(super) use variables::Variables;
 
 use super::events::EventNames;
@@ -233,7 +233,19 @@ impl Controls {
     #[inline]
     pub(super) fn call(&self, callback: &Callback, argument: &Argument) -> Result<Value, Diagnostic> {
         self.run.set_running(callback.package);
-        match call(&self.sandbox, &callback.callee, argument) {
+        match call(&self.sandbox, &callback.callee, argument).transpose() {
+            None => Ok(Value::Nil),
+            Some(outcome) => self.result_of(callback, outcome.map(|boxed| *boxed).map_err(|boxed| *boxed)),
+        }
+    }
+
+    #[inline(never)]
+    fn result_of(
+        &self,
+        callback: &Callback,
+        outcome: Result<mlua::Result<(bool, Value)>, LimitReached>,
+    ) -> Result<Value, Diagnostic> {
+        match outcome {
             Ok(Ok((true, result))) => Ok(result),
             outcome => Err(self.run.describe_failure(outcome, self.members[&callback.package].script)),
         }
