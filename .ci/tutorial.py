@@ -1,6 +1,6 @@
 """Follows docs/tutorial.md in the current folder, as a reader would.
 
-Usage: tutorial.py PAGE DEPENDENCY, where DEPENDENCY is added to Cargo.toml in place of the page's own line.
+Usage: tutorial.py PAGE DEPENDENCY, where DEPENDENCY takes the place of the page's first line for Cargo.toml.
 
 A block goes into the file that is named just before it. In a `console` block each command must print what follows it,
 where `...` stands for any lines, and must fail only if that begins with an error.
@@ -34,7 +34,7 @@ def follow(page: str, dependency: str) -> None:
             for command in text.splitlines():
                 os.chdir(command[3:]) if command.startswith("cd ") else check(command, ["..."])
         elif name == "Cargo.toml":
-            Path(name).write_text(Path(name).read_text() + dependency + "\n")
+            Path(name).write_text(Path(name).read_text() + dependency + "\n" + text.partition("\n")[2])
         elif name:
             Path(name).parent.mkdir(parents=True, exist_ok=True)
             Path(name).write_text(text)
