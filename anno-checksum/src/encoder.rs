@@ -13,8 +13,9 @@ use crate::output::Output;
 #[derive(Default)]
 pub(crate) struct Encoder {
     output: Output,
-    /// If there is a list, entities are noted here and do not count.
-    entities: Option<Vec<AnyEntity>>,
+    /// Whether entities do not count, and are only noted in the list.
+    notes_entities: bool,
+    entities: Vec<AnyEntity>,
 }
 
 /// Hashes many small values, one at a time. An entity's handle differs between peers, so it is only noted.
@@ -22,17 +23,25 @@ pub struct PartHasher(Encoder);
 
 impl Default for PartHasher {
     fn default() -> Self {
-        Self(Encoder { output: Output::default(), entities: Some(Vec::new()) })
+        Self(Encoder { notes_entities: true, ..Encoder::default() })
     }
 }
 
 impl PartHasher {
     /// The checksum of `value`, and the entities in it in their order.
-    #[inline]
+    #[inline(always)]
     pub fn hash<T: Visit + ?Sized>(&mut self, value: &T) -> (u64, &[AnyEntity]) {
-        self.0.entities.iter_mut().for_each(Vec::clear);
+        self.0.entities.clear();
+        self.0.output.restart();
         value.visit(&mut self.0);
-        (self.0.finish(), self.0.entities.as_deref().unwrap_or_default())
+        (self.0.output.finish_small(), &self.0.entities)
+    }
+
+    /// The checksum of `name` as a `String`.
+    pub fn hash_name(&mut self, name: &str) -> u64 {
+        self.0.output.restart();
+        self.0.str(name);
+        self.0.finish()
     }
 }
 
@@ -219,10 +228,7 @@ impl Visitor for Encoder {
     }
 
     fn __entity(&mut self, entity: AnyEntity) {
-        match &mut self.entities {
-            Some(entities) => entities.push(entity),
-            None => self.output.put(entity.0.to_le_bytes()),
-        }
+        if self.notes_entities { self.entities.push(entity) } else { self.output.put(entity.0.to_le_bytes()) }
     }
 
     fn value(&mut self, value: &Value) {

@@ -15,10 +15,16 @@ pub struct Graph {
     links: Vec<(usize, u64, usize)>,
 }
 
+/// As [`mix`], of numbers that are already little-endian bytes.
+#[inline]
+pub fn mix_bytes(numbers: &[[u8; 8]]) -> u64 {
+    XxHash3_64::oneshot(numbers.as_flattened())
+}
+
 /// A hash of some numbers in their order.
 #[inline]
 pub fn mix<const N: usize>(numbers: [u64; N]) -> u64 {
-    XxHash3_64::oneshot(numbers.map(u64::to_le_bytes).as_flattened())
+    mix_bytes(&numbers.map(u64::to_le_bytes))
 }
 
 impl Graph {

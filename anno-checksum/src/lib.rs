@@ -44,7 +44,7 @@ pub fn of<T: Visit + ?Sized>(value: &T) -> Checksum {
 #[doc(hidden)]
 pub mod __private {
     pub use crate::encoder::PartHasher;
-    pub use crate::graph::{Graph, mix};
+    pub use crate::graph::{Graph, mix, mix_bytes};
 }
 
 impl From<Checksum> for u64 {

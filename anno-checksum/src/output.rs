@@ -68,13 +68,32 @@ impl Output {
         self.captures.pop().unwrap_or_default()
     }
 
-    /// Gives the hash, and starts afresh.
-    #[inline]
+    /// Call it before each small value. The compiler then knows where every field of a plain struct goes.
+    #[inline(always)]
+    pub(crate) fn restart(&mut self) {
+        self.len = 0;
+    }
+
+    /// As [`finish`](Self::finish). For a struct of a few numbers this leaves only the hash of that one length.
+    #[inline(always)]
+    pub(crate) fn finish_small(&mut self) -> u64 {
+        let bytes = &self.buffer;
+        match self.len {
+            _ if self.hasher.is_some() => self.finish(),
+            0 => of_array::<0>(bytes),
+            4 => of_array::<4>(bytes),
+            8 => of_array::<8>(bytes),
+            12 => of_array::<12>(bytes),
+            _ => self.finish(),
+        }
+    }
+
+    #[inline(never)]
     pub(crate) fn finish(&mut self) -> u64 {
         if self.hasher.is_some() {
             return self.finish_long();
         }
-        XxHash3_64::oneshot(&self.buffer[..core::mem::take(&mut self.len)])
+        XxHash3_64::oneshot(&self.buffer[..self.len])
     }
 
     #[inline(never)]
@@ -82,4 +101,9 @@ impl Output {
         self.overflow(&[]);
         self.hasher.take().map_or(0, |hasher| hasher.finish())
     }
+}
+
+#[inline]
+fn of_array<const N: usize>(buffer: &[u8; CAPACITY]) -> u64 {
+    XxHash3_64::oneshot(&buffer[..N])
 }

@@ -82,7 +82,7 @@ pub struct Slot<W: Engine> {
     pub(crate) remove: fn(&mut W, W::Entity),
     pub(crate) each: fn(&W, SeeEach<'_, W>),
     each_disabled: fn(&W, SeeEach<'_, W>),
-    pub(crate) hash_each: fn(&W, u64, &mut Parts),
+    pub(crate) hash_each: fn(&W, &mut Parts),
 }
 
 impl<W: Engine> Slot<W> {
@@ -107,11 +107,12 @@ impl<W: Engine> Slot<W> {
             remove: W::__remove,
             each: |world, see| world.__each(|entity, component| see(entity, component)),
             each_disabled: |world, see| world.__each_disabled(|entity, component| see(entity, component)),
-            hash_each: |world, name, parts| {
-                world.__each(|entity, component| parts.add(erased::<W>(entity), name, component));
-                world.__each_disabled(|entity, component| {
-                    parts.add_erased(erased::<W>(entity), name, component)
-                });
+            hash_each: |world, parts| {
+                world.__each(
+                    #[inline(always)]
+                    |entity, component| parts.add(erased::<W>(entity), component),
+                );
+                world.__each_disabled(|entity, component| parts.add_erased(erased::<W>(entity), component));
             },
         }
     }

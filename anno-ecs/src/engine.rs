@@ -48,6 +48,10 @@ pub trait Engine: sealed::Sealed + Sized + 'static {
     #[doc(hidden)]
     fn __from_id(id: (u32, u32)) -> Option<Self::Entity>;
 
+    /// About how many entities there are.
+    #[doc(hidden)]
+    fn __len(&self) -> usize;
+
     /// Every entity, in storage order.
     #[doc(hidden)]
     fn __entities(&self) -> Vec<Self::Entity>;

@@ -44,6 +44,10 @@ impl Engine for World {
         Entity::from_bits(u64::from(generation) << 32 | u64::from(index))
     }
 
+    fn __len(&self) -> usize {
+        self.len() as usize
+    }
+
     fn __entities(&self) -> Vec<Entity> {
         self.iter().map(|entity| entity.entity()).collect()
     }
@@ -94,6 +98,8 @@ impl<C: Reflect + Component + Clone> Stores<C> for World {
 
     #[inline]
     fn __each(&self, mut see: impl FnMut(Entity, &C)) {
-        self.query::<(Entity, &C)>().iter().for_each(|(entity, component)| see(entity, component));
+        for (entity, component) in &mut self.query::<(Entity, &C)>() {
+            see(entity, component);
+        }
     }
 }

@@ -5,28 +5,28 @@ use std::hash::Hasher;
 use anno::Reflect;
 use anno_benches::{Goal, race, report, time};
 use anno_ecs::ComponentSet;
-use hecs::World;
+use bevy_ecs::component::Component;
 use twox_hash::XxHash3_64;
 
-#[derive(Reflect, Clone)]
+#[derive(Reflect, Component, Clone)]
 struct Position {
     x: f32,
     y: f32,
 }
 
-#[derive(Reflect, Clone)]
+#[derive(Reflect, Component, Clone)]
 struct Velocity {
     x: f32,
     y: f32,
 }
 
-#[derive(Reflect, Clone)]
+#[derive(Reflect, Component, Clone)]
 struct Health {
     points: u32,
     armor: u32,
 }
 
-#[derive(Reflect, Clone)]
+#[derive(Reflect, Component, Clone)]
 struct Enemy;
 
 anno_ecs::components! {
@@ -38,28 +38,31 @@ anno_ecs::components! {
     }
 }
 
-/// 10,000 entities in four archetypes, with three components on average.
-fn world() -> World {
-    let mut world = World::new();
+/// Each has 10,000 entities in four archetypes, with three components on average.
+fn worlds() -> (hecs::World, bevy_ecs::world::World) {
+    let (mut hecs, mut bevy) = (hecs::World::new(), bevy_ecs::world::World::new());
     for number in 0..10_000_u16 {
         let x = f32::from(number);
-        let entity = world.spawn((Position { x, y: -x }, Health { points: number.into(), armor: 3 }));
+        let both = (Position { x, y: -x }, Health { points: number.into(), armor: 3 });
+        let (in_hecs, mut in_bevy) = (hecs.spawn(both.clone()), bevy.spawn(both));
         if number % 2 == 0 {
-            world.insert_one(entity, Velocity { x: 1.0, y: x }).unwrap();
+            hecs.insert_one(in_hecs, Velocity { x: 1.0, y: x }).unwrap();
+            in_bevy.insert(Velocity { x: 1.0, y: x });
         }
         if number % 4 < 2 {
-            world.insert_one(entity, Enemy).unwrap();
+            hecs.insert_one(in_hecs, Enemy).unwrap();
+            in_bevy.insert(Enemy);
         }
     }
-    world
+    (hecs, bevy)
 }
 
+type Row<'a> = (Option<&'a Position>, Option<&'a Velocity>, Option<&'a Health>, Option<&'a Enemy>);
+
 /// Adds up a hash of each entity's bytes.
-fn by_hand(world: &World, hash: impl Fn(&[u8]) -> u64) -> u64 {
+fn by_hand<'a>(rows: impl Iterator<Item = Row<'a>>, hash: impl Fn(&[u8]) -> u64) -> u64 {
     let (mut sum, mut bytes) = (0_u64, Vec::new());
-    for (position, velocity, health, enemy) in
-        &mut world.query::<(Option<&Position>, Option<&Velocity>, Option<&Health>, Option<&Enemy>)>()
-    {
+    for (position, velocity, health, enemy) in rows {
         bytes.clear();
         bytes.extend(
             [position.is_some(), velocity.is_some(), health.is_some(), enemy.is_some()].map(u8::from),
@@ -82,10 +85,19 @@ fn sip(bytes: &[u8]) -> u64 {
 }
 
 pub(crate) fn run() {
-    let world = world();
-    let ours = || time(|| Components::checksum(&world));
-    let times = race(ours, || time(|| by_hand(&world, sip)));
-    report("checksum of 10,000 entities", "by hand, std's hasher", times, Goal::Faster(0.7));
-    let times = race(ours, || time(|| by_hand(&world, XxHash3_64::oneshot)));
-    report("checksum of 10,000 entities", "by hand, one XXH3 each", times, Goal::Faster(0.7));
+    let (hecs, mut bevy) = worlds();
+    let mut query = bevy.query::<Row<'_>>();
+    assert_eq!(Components::checksum(&hecs), Components::checksum(&bevy));
+
+    let (job, ours) = ("world checksum, hecs", || time(|| Components::checksum(&hecs)));
+    let times = race(ours, || time(|| by_hand(hecs.query::<Row<'_>>().iter(), sip)));
+    report(job, "by hand, std's hasher", times, Goal::Faster(0.7));
+    let times = race(ours, || time(|| by_hand(hecs.query::<Row<'_>>().iter(), XxHash3_64::oneshot)));
+    report(job, "by hand, one XXH3 each", times, Goal::Faster(0.7));
+
+    let (job, ours) = ("world checksum, Bevy", || time(|| Components::checksum(&bevy)));
+    let times = race(ours, || time(|| by_hand(query.iter(&bevy), sip)));
+    report(job, "by hand, std's hasher", times, Goal::Faster(0.7));
+    let times = race(ours, || time(|| by_hand(query.iter(&bevy), XxHash3_64::oneshot)));
+    report(job, "by hand, one XXH3 each", times, Goal::Faster(0.7));
 }

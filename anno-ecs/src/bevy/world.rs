@@ -52,6 +52,10 @@ impl Engine for World {
         ))
     }
 
+    fn __len(&self) -> usize {
+        self.entities().len() as usize
+    }
+
     fn __entities(&self) -> Vec<Entity> {
         self.iter_entities().map(|entity| entity.id()).collect()
     }
@@ -104,7 +108,9 @@ impl<C: Reflect + Component<Mutability = Mutable> + Clone> Stores<C> for World {
     fn __each(&self, mut see: impl FnMut(Entity, &C)) {
         // There is no query for a component that no entity has ever had.
         if let Some(mut query) = self.try_query::<(Entity, &C)>() {
-            query.iter(self).for_each(|(entity, component)| see(entity, component));
+            for (entity, component) in query.iter(self) {
+                see(entity, component);
+            }
         }
     }
 

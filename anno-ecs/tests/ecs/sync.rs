@@ -4,7 +4,11 @@ use anno::ecs::{ComponentSet, Snapshot};
 
 use crate::game::{Components, Game, Position, World};
 
-crate::on_both_engines!(the_checksum_ignores_order_and_what_is_omitted, the_diff_names_each_cause);
+crate::on_both_engines!(
+    the_checksum_ignores_order_and_what_is_omitted,
+    the_checksum_is_that_of_version_1,
+    the_diff_names_each_cause
+);
 
 const TWO: &str = "a = world:spawn(goblin) b = world:spawn(goblin, {position = {x = 0}, score = 1}) ";
 
@@ -20,6 +24,40 @@ fn the_checksum_ignores_order_and_what_is_omitted<W: World>() {
         let game = Game::<W>::after(script);
         assert_eq!(game.checksum(), expected.checksum(), "{script}");
         assert_eq!(game.snapshot().diff(&expected.snapshot()), [], "{script}");
+    }
+}
+
+/// The worlds have gaps, twins, and entities that have moved between archetypes.
+fn the_checksum_is_that_of_version_1<W: World>() {
+    fn hash<T: anno::Reflect>(value: T) -> u64 {
+        anno::checksum::of(&value).into()
+    }
+    for (seed, count) in [0, 1, 5, 40, 40, 3000].into_iter().enumerate() {
+        let mut random = fastrand::Rng::with_seed(seed as u64);
+        let (mut script, mut expected) =
+            (format!("e = {{}} for i = 1, {count} do e[i] = world:spawn{{}} end "), vec![]);
+        let mut order = Vec::from_iter(1..=count);
+        random.shuffle(&mut order);
+        for entity in order {
+            let number = random.u16(..500);
+            let mut parts = vec![
+                ("position", format!("{{x = {number}}}"), hash((f32::from(number), 0_f32))),
+                ("health", "{points = 7, wounds = {1}}".into(), hash((7_u8, vec![1_u8]))),
+                ("score", number.to_string(), hash(u32::from(number))),
+                ("enemy", "{}".into(), hash(())),
+            ];
+            parts.retain(|_| random.bool());
+            parts.iter().for_each(|(name, value, _)| script += &format!("e[{entity}].{name} = {value} "));
+            let mut list = Vec::from_iter(parts.iter().map(|part| (hash(part.0.to_string()), part.2)));
+            list.sort();
+            if random.u8(..8) == 0 {
+                script += &format!("world:despawn(e[{entity}]) ");
+            } else if !list.is_empty() {
+                expected.push(hash(list));
+            }
+        }
+        expected.sort();
+        assert_eq!(u64::from(Game::<W>::after(&script).checksum()), hash(expected), "seed {seed}");
     }
 }
 

@@ -1,0 +1,93 @@
+//! The checksum of a world, and of each entity in it.
+
+mod parts;
+
+use anno_checksum::__private::{Graph, PartHasher, mix};
+use anno_checksum::Checksum;
+use anno_core::dynamic::{AnyEntity, Dynamic};
+pub(crate) use parts::Parts;
+use parts::{Link, Rows};
+
+use crate::Engine;
+use crate::components::Component;
+use crate::engine::erased;
+use crate::mod_components::each_entry;
+
+/// A hash for each entity that has a component that counts.
+pub(crate) struct WorldHashes {
+    rows: Rows,
+    /// Of its own components, in which a handle counts for nothing.
+    contents: Vec<u64>,
+    /// Of those, and of all that handles join it to. A world without handles needs none.
+    joined: Option<Vec<u64>>,
+}
+
+impl WorldHashes {
+    pub(crate) fn of<W: Engine>(components: &[Component<W>], world: &W) -> Self {
+        let mut parts = Parts::with_room_for(world.__len());
+        for component in components.iter().filter(|component| component.is_counted()) {
+            if component.is_rest() {
+                component.each_in_state(world, |entity, name, value| {
+                    parts.begin(name);
+                    parts.add_erased(erased::<W>(entity), value);
+                });
+            } else {
+                parts.begin(component.name());
+                (component.slot.hash_each)(world, &mut parts);
+            }
+        }
+        let (contents, Parts { rows, links, .. }) = (parts.by_row(), parts);
+        Self { joined: (!links.is_empty()).then(|| joined(&rows, contents.clone(), links)), rows, contents }
+    }
+
+    pub(crate) fn content_of(&self, entity: AnyEntity) -> u64 {
+        self.rows.get(entity).map_or(0, |row| self.contents[row])
+    }
+
+    pub(crate) fn joined_of(&self, entity: AnyEntity) -> u64 {
+        self.rows.get(entity).map_or(0, |row| self.joined.as_ref().unwrap_or(&self.contents)[row])
+    }
+
+    /// Sorting takes out the order of the entities.
+    pub(crate) fn checksum(self) -> Checksum {
+        let mut hashes = self.joined.unwrap_or(self.contents);
+        // Hashes are spread evenly, so their first two bytes settle most of their order.
+        let start = |hash: &u64| (hash >> 48) as u16;
+        radsort::sort_by_key(&mut hashes, start);
+        for alike in hashes.chunk_by_mut(|a, b| start(a) == start(b)).filter(|alike| alike.len() > 1) {
+            alike.sort_unstable();
+        }
+        anno_checksum::of(&hashes)
+    }
+}
+
+fn joined(rows: &Rows, contents: Vec<u64>, links: Vec<Link>) -> Vec<u64> {
+    let mut graph = Graph::new(contents);
+    for Link { from, label, to } in links {
+        match (rows.get(from), rows.get(to)) {
+            (Some(from), Some(to)) => graph.link(from, label, to),
+            // An entity that is gone counts as one that only this peer has.
+            (from, _) => from.into_iter().for_each(|from| graph.add_content(from, label)),
+        }
+    }
+    graph.into_hashes()
+}
+
+/// A hash of one entity's components that needs no look at the others. It is 0 if none counts.
+pub(crate) fn of_entity<W: Engine>(
+    hasher: &mut PartHasher,
+    components: &[Component<W>],
+    world: &W,
+    entity: W::Entity,
+) -> u64 {
+    let mut sum = 0_u64;
+    for component in components.iter().filter(|component| component.is_counted()) {
+        let mut add = |name: &str, value: &dyn Dynamic| {
+            sum = sum.wrapping_add(mix([hasher.hash_name(name), hasher.hash(value).0]));
+        };
+        (component.slot.read)(world, entity, &mut |value| {
+            if component.is_rest() { each_entry(value, &mut add) } else { add(component.name(), value) }
+        });
+    }
+    sum
+}
