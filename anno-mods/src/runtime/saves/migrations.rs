@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use anno_core::words::quoted;
+use anno_core::words::{one_of, quoted};
 use anno_core::{Options, Segment, suggest};
 
 use crate::packages::natural;
@@ -109,6 +109,22 @@ impl Renames {
             let mut alike = file.get(&name.to_ascii_lowercase()).into_iter().flatten();
             let rename = alike.find(|it| kinds.contains(&&*it.kind) && (any_case || it.old == name));
             rename.map_or(name, |rename| &rename.new)
+        })
+    }
+
+    /// What the files do about `old`, for a reader who expected them to lead it to a prototype.
+    pub(super) fn explain(&self, kinds: &[&str], old: &str, any_case: bool) -> Option<String> {
+        if self.new_name(kinds, old, any_case) != old {
+            return Some(format!("a migration gives this name to {}", quoted(old)));
+        }
+        let of_kind =
+            self.0.iter().flat_map(HashMap::values).flatten().filter(|it| kinds.contains(&&*it.kind));
+        let mut renamed: Vec<_> = of_kind.map(|rename| rename.old.as_str()).collect();
+        renamed.sort_unstable();
+        renamed.dedup();
+        let others = suggest(old, renamed.iter().copied()).map_or(renamed, |closest| vec![closest]);
+        (!others.is_empty()).then(|| {
+            format!("no migration renames it, but one renames {}", one_of(others.into_iter().map(quoted)))
         })
     }
 }

@@ -10,6 +10,7 @@ use anno_core::{AnyRef, Catalog, Path, Segment};
 use super::choices::{Gone, Remedy, RestoreOptions};
 use super::migrations::Renames;
 use crate::report::Diagnostic;
+use crate::rules::MOST_KEPT;
 use crate::runtime::storage::{ModState, Object};
 
 pub(super) struct Relinker<'a, 'o> {
@@ -51,12 +52,12 @@ impl<'a, 'o> Relinker<'a, 'o> {
     /// `place` makes a diagnostic say where the name stands.
     fn follow(
         &mut self,
-        Gone { kinds, name }: Gone<'_>,
+        Gone { kinds, name: old }: Gone<'_>,
         any_case: bool,
         exists: &mut dyn FnMut(&str) -> bool,
         place: &dyn Fn(Diagnostic) -> Diagnostic,
     ) -> Outcome {
-        let name = self.renames.new_name(kinds, name, any_case);
+        let name = self.renames.new_name(kinds, old, any_case);
         if exists(name) {
             return Outcome::Named(name.into());
         }
@@ -77,7 +78,11 @@ impl<'a, 'o> Relinker<'a, 'o> {
             Remedy::Refuse => {
                 let advice =
                     "load the mod that had it, or give it its new name in a mod's `migrations/*.json`";
-                (Diagnostic::error(format!("{gone} is gone")).help(advice), Outcome::Refused)
+                let is_shown = self.found.len() < MOST_KEPT;
+                let cause = is_shown.then(|| self.renames.explain(kinds, old, any_case)).flatten();
+                let error =
+                    cause.into_iter().fold(Diagnostic::error(format!("{gone} is gone")), Diagnostic::note);
+                (error.help(advice), Outcome::Refused)
             }
         };
         self.found.push(place(diagnostic));
