@@ -11,6 +11,8 @@
 mod access;
 mod anchor;
 #[cfg(any(feature = "lua54", feature = "lua55"))]
+pub(crate) mod ballast;
+#[cfg(any(feature = "lua54", feature = "lua55"))]
 mod dispatch;
 pub(crate) mod function;
 mod glance;
@@ -19,6 +21,8 @@ mod loan;
 #[cfg(any(feature = "lua54", feature = "lua55"))]
 pub mod metering;
 mod node;
+#[cfg(any(feature = "lua54", feature = "lua55"))]
+pub(crate) mod order;
 mod play;
 mod probe;
 mod relay;

@@ -76,6 +76,7 @@ fn host(lua: &Lua, guard: &Arc<Guard>) -> mlua::Result<Table> {
         ("is_halted", is_halted),
         ("halt", halt),
         ("is_called_by_loop", lua.create_function(is_called_by_loop)?),
+        ("quick_walks", lua.create_function(anno_lua::quick_walks)?),
         ("no_such_key", lua.create_function(no_such_key)?),
     ])?;
     host.set("views", anno_lua::view::table_functions(lua)?)?;
@@ -84,9 +85,11 @@ fn host(lua: &Lua, guard: &Arc<Guard>) -> mlua::Result<Table> {
     Ok(host)
 }
 
-/// Whether the Lua function that asks is running as the iterator of a `for` loop.
-fn is_called_by_loop(lua: &Lua, (): ()) -> mlua::Result<bool> {
-    Ok(lua.inspect_stack(1, |level| level.names().name.as_deref() == Some("for iterator")).unwrap_or(false))
+/// Whether the function at a level of the stack is running as the iterator of a `for` loop.
+fn is_called_by_loop(lua: &Lua, level: usize) -> mlua::Result<bool> {
+    Ok(lua
+        .inspect_stack(level, |level| level.names().name.as_deref() == Some("for iterator"))
+        .unwrap_or(false))
 }
 
 fn no_such_key(_: &Lua, (table_name, key, content): (String, Value, Table)) -> mlua::Result<String> {

@@ -10,6 +10,12 @@ local error, rawget, type, move, sort = error, rawget, type, table.move, table.s
 local raw_next, raw_pairs, getmetatable, contents = next, pairs, shared.raw_getmetatable, shared.contents
 local spend, is_called_by_loop = shared.spend, host.is_called_by_loop
 
+-- Outside play, C functions in `anno-lua/src/raw/order.rs` take the common cases, and call `next` and `pairs` for
+-- the rest. They keep hold of the tables below, which play replaces for each run.
+local has_quick_walks = not host.is_for_play
+---The level of the stack at which those two find the function that the script has called.
+local CALLED = has_quick_walks and 2 or 1
+
 local SMALL = 32 -- A table of this many keys never settles.
 local FREE_SCANS = 16 -- A larger one settles after about this many starts that walk nowhere.
 local FIRST, END = {}, {}
@@ -233,7 +239,10 @@ local function new_successors(t)
     keys[#keys + 1] = key
   end
   local in_order, successors, previous = sorted(keys), {}, FIRST
-  if nodes > MOST_NODES then tree, nodes = {}, 0 end
+  if nodes > MOST_NODES then
+    for key in raw_next, tree do tree[key] = nil end
+    nodes = 0
+  end
   local node = tree
   for index = 1, #keys do
     successors[previous], previous = in_order[index], in_order[index]
@@ -289,7 +298,7 @@ local function next(t, key)
     if not successors then
       local order = orders[t]
       successors = order and order.snapshot
-      if not successors or not is_called_by_loop() then return slow_next(t, key) end
+      if not successors or not is_called_by_loop(CALLED) then return slow_next(t, key) end
     end
     found = successors[key]
     if found == nil then return slow_next(t, key) end
@@ -299,7 +308,7 @@ local function next(t, key)
       local first, value = slow_next(t)
       local order = orders[t]
       -- A `for .. in next` loop cannot be told from the open one, and it must meet every key.
-      if order and order.snapshot and is_called_by_loop() then order.snapshot = nil end
+      if order and order.snapshot and is_called_by_loop(CALLED) then order.snapshot = nil end
       if first == nil then return nil end
       return first, value
     end
@@ -329,8 +338,8 @@ end
 
 ---@param t table
 ---@return function, any, any
-function _G.pairs(t)
-  if t == nil then error("bad argument #1 to 'pairs' (table expected, got nil)", 2) end
+local function pairs(t)
+  if t == nil then error("bad argument #1 to 'pairs' (table expected, got nil)", CALLED + 1) end
   local open = open_loops[t]
   if open then
     local order = orders[t] or small_orders[t] and has_new_key(t, small_orders[t]) and new_order(t)
@@ -344,4 +353,7 @@ function _G.pairs(t)
   return iterator == raw_next and next or iterator, state, first
 end
 
-_G.next, shared.next = next, next
+if has_quick_walks then
+  next, pairs = host.quick_walks(small_orders, orders, open_loops, tree, FIRST, SUCCESSORS, next, pairs)
+end
+_G.pairs, _G.next, shared.next = pairs, next, next
