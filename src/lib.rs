@@ -45,6 +45,7 @@
 //! | `sandbox` | yes | `anno::sandbox`, a limited Lua state that is the same everywhere; needs Lua 5.4 or 5.5 |
 //! | `loader` | yes | `anno::mods`, the mod loader, and `sandbox` |
 //! | `runtime` | yes | `anno::runtime`, the mods' control scripts during play and saves; and `loader` |
+//! | `cache` | yes | `Loader::cache`, which keeps the result of a load, and `loader` |
 //! | `mods` | yes | `loader` with its command line, its watcher and the modder's reference |
 //! | `hecs`, `bevy` | no | `anno::ecs` |
 //! | `conformance` | no | `anno::conformance`, the tests that a backend runs on itself |

@@ -17,10 +17,18 @@ use crate::schema::{any, put_signed, put_text, put_unsigned};
 /// From this depth on, each table checks the limits on depth and stack.
 const WATCHED_DEPTH: usize = 8;
 
+/// How an `IndexMap` or an `IndexSet` is written.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum EntryOrder {
+    ByKey,
+    Own,
+}
+
 /// Appends `value` to `out`.
 pub(crate) fn append<T: Visit + ?Sized>(
     value: &T,
     needs_review: bool,
+    order: EntryOrder,
     out: Vec<u8>,
     options: &Options,
 ) -> Result<Vec<u8>, Report> {
@@ -28,6 +36,7 @@ pub(crate) fn append<T: Visit + ?Sized>(
     let mut encoder = Encoder {
         out,
         needs_review,
+        order,
         is_cut_short: false,
         depth: 0,
         watched_depth: max_depth.min(WATCHED_DEPTH),
@@ -43,6 +52,7 @@ pub(crate) fn append<T: Visit + ?Sized>(
 struct Encoder {
     out: Vec<u8>,
     needs_review: bool,
+    order: EntryOrder,
     /// Whether something was left out, so that the bytes are useless even if the review passes.
     is_cut_short: bool,
     /// At least the depth that the rules count.
@@ -246,6 +256,10 @@ impl Visitor for Encoder {
             }),
             other => unreachable!("the binary format has no type for {other:?}"),
         }
+    }
+
+    fn __wants_own_order(&self) -> bool {
+        self.order == EntryOrder::Own
     }
 
     fn __unwritable(&mut self, _: &str) {

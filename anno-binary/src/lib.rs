@@ -42,6 +42,7 @@ use anno_core::read::packed::Bytes;
 use anno_core::visit::Visit;
 use anno_core::{Loaded, Options, Problem, ProblemKind, Reflect, Report};
 
+use encoder::EntryOrder;
 pub use packets::Packets;
 use planner::Planner;
 use schema::{Description, Schema};
@@ -58,10 +59,20 @@ pub fn to_vec<T: Visit + ?Sized>(value: &T) -> Result<Vec<u8>, Report> {
 
 /// Writes `value` with its types, with other limits.
 pub fn to_vec_with<T: Visit + ?Sized>(value: &T, options: &Options) -> Result<Vec<u8>, Report> {
+    write_file(value, EntryOrder::ByKey, options)
+}
+
+/// For the mod loader's cache, from which an `IndexMap` or an `IndexSet` must come back in its order.
+#[doc(hidden)]
+pub fn __to_vec_in_own_order<T: Visit + ?Sized>(value: &T, options: &Options) -> Result<Vec<u8>, Report> {
+    write_file(value, EntryOrder::Own, options)
+}
+
+fn write_file<T: Visit + ?Sized>(value: &T, order: EntryOrder, options: &Options) -> Result<Vec<u8>, Report> {
     let description = Description::of(value.as_dynamic().shape());
     let mut bytes = [MAGIC, &[VERSION]].concat();
     description.schema.encode(&mut bytes);
-    encoder::append(value, description.needs_review, bytes, options)
+    encoder::append(value, description.needs_review, order, bytes, options)
 }
 
 /// Reads a `T` from what [`to_vec`] wrote of this type or of an earlier one. A field that is gone is an error.

@@ -56,7 +56,7 @@ impl<T: Reflect> Packets<T> {
     pub fn write_with(&self, message: &T, options: &Options) -> Result<Vec<u8>, Report> {
         let mut bytes = Vec::with_capacity(64);
         bytes.extend(self.fingerprint);
-        encoder::append(message, self.description.needs_review, bytes, options)
+        encoder::append(message, self.description.needs_review, encoder::EntryOrder::ByKey, bytes, options)
     }
 
     /// Reads one whole packet.

@@ -196,6 +196,13 @@ pub trait Visitor: Sized {
         self.str(&entity.to_string());
     }
 
+    /// Whether a map or a set that has an order of its own is wanted in that, and not in key order.
+    #[doc(hidden)]
+    #[inline]
+    fn __wants_own_order(&self) -> bool {
+        false
+    }
+
     /// Sees a value that has no written form. A writer fails with `reason`.
     #[doc(hidden)]
     fn __unwritable(&mut self, reason: &str) {

@@ -29,6 +29,14 @@ pub(crate) enum Setup {
     Lua(String),
 }
 
+/// Where the result of a load is kept, and the game's version of its own code.
+#[cfg(feature = "cache")]
+#[derive(Clone)]
+pub(crate) struct Cache {
+    pub(crate) file: PathBuf,
+    pub(crate) version: String,
+}
+
 #[derive(Clone)]
 pub(crate) struct Config {
     pub(crate) sources: Vec<Source>,
@@ -50,6 +58,8 @@ pub(crate) struct Config {
     pub(crate) fallback: Option<Arc<Fallback>>,
     pub(crate) print: Arc<Print>,
     pub(crate) progress: Option<Arc<ShowProgress>>,
+    #[cfg(feature = "cache")]
+    pub(crate) cache: Option<Cache>,
     pub(crate) memory_limit: usize,
     pub(crate) time_limit: Duration,
     pub(crate) file_size_limit: usize,
@@ -81,6 +91,8 @@ impl Default for Config {
             fallback: None,
             print: Arc::new(|mod_name, text| _ = io::stderr().write_all(printed(mod_name, text).as_bytes())),
             progress: None,
+            #[cfg(feature = "cache")]
+            cache: None,
             memory_limit: 1 << 30,
             time_limit: Duration::from_secs(30),
             file_size_limit: 64 << 20,

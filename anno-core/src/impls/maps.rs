@@ -12,7 +12,7 @@ use crate::visit::Visitor;
 use crate::{Reflect, Report, Segment};
 
 macro_rules! map {
-    ($ty:ty, $name:literal, [$($bounds:tt)*] $(, $hasher:ident)?; is_sorted: $is_sorted:literal, $remove:ident) => {
+    ($ty:ty, $name:literal, [$($bounds:tt)*] $(, $hasher:ident)?; is_sorted: $is_sorted:literal, has_own_order: $has_own_order:literal, $remove:ident) => {
         impl<K: Reflect + $($bounds)*, T: Reflect, $($hasher: core::hash::BuildHasher + Default + 'static)?> Reflect for $ty {
             const SHAPE: &'static Shape =
                 &Shape::new::<Self>($name, Kind::Map(MapShape { key: ShapeRef::of::<K>(), value: ShapeRef::of::<T>() }));
@@ -34,7 +34,7 @@ macro_rules! map {
             }
 
             fn __visit<V: Visitor>(&self, visitor: &mut V) {
-                if $is_sorted && has_native_order::<K>() {
+                if ($is_sorted && has_native_order::<K>()) || ($has_own_order && visitor.__wants_own_order()) {
                     visitor.map(Self::SHAPE, self.iter());
                 } else {
                     visitor.map(Self::SHAPE, sorted(self.iter(), |entry| entry.0).into_iter());
@@ -97,8 +97,8 @@ macro_rules! map {
     };
 }
 
-map!(BTreeMap<K, T>, "BTreeMap", [Ord]; is_sorted: true, remove);
+map!(BTreeMap<K, T>, "BTreeMap", [Ord]; is_sorted: true, has_own_order: false, remove);
 #[cfg(feature = "std")]
-map!(std::collections::HashMap<K, T, S>, "HashMap", [Eq + core::hash::Hash], S; is_sorted: false, remove);
+map!(std::collections::HashMap<K, T, S>, "HashMap", [Eq + core::hash::Hash], S; is_sorted: false, has_own_order: false, remove);
 #[cfg(feature = "indexmap")]
-map!(indexmap::IndexMap<K, T, S>, "IndexMap", [Eq + core::hash::Hash], S; is_sorted: false, shift_remove);
+map!(indexmap::IndexMap<K, T, S>, "IndexMap", [Eq + core::hash::Hash], S; is_sorted: false, has_own_order: true, shift_remove);

@@ -14,7 +14,7 @@ use crate::visit::Visitor;
 use crate::{ProblemKind, Reflect};
 
 macro_rules! set {
-    ($ty:ty, $name:literal, [$($bounds:tt)*] $(, $hasher:ident)?; is_sorted: $is_sorted:literal) => {
+    ($ty:ty, $name:literal, [$($bounds:tt)*] $(, $hasher:ident)?; is_sorted: $is_sorted:literal, has_own_order: $has_own_order:literal) => {
         impl<T: Reflect + $($bounds)*, $($hasher: core::hash::BuildHasher + Default + 'static)?> Reflect for $ty {
             const SHAPE: &'static Shape = &list_shape::<Self, T>($name, None, true);
 
@@ -31,7 +31,7 @@ macro_rules! set {
             }
 
             fn __visit<V: Visitor>(&self, visitor: &mut V) {
-                if $is_sorted && has_native_order::<T>() {
+                if ($is_sorted && has_native_order::<T>()) || ($has_own_order && visitor.__wants_own_order()) {
                     visitor.list(Self::SHAPE, self.iter());
                 } else {
                     visitor.list(Self::SHAPE, sorted(self.iter(), |item| *item).into_iter());
@@ -107,8 +107,8 @@ fn visit_in_order(mut items: Vec<&mut dyn Dynamic>, visit: EachMut<'_>) {
     }
 }
 
-set!(BTreeSet<T>, "BTreeSet", [Ord]; is_sorted: true);
+set!(BTreeSet<T>, "BTreeSet", [Ord]; is_sorted: true, has_own_order: false);
 #[cfg(feature = "std")]
-set!(std::collections::HashSet<T, S>, "HashSet", [Eq + core::hash::Hash], S; is_sorted: false);
+set!(std::collections::HashSet<T, S>, "HashSet", [Eq + core::hash::Hash], S; is_sorted: false, has_own_order: false);
 #[cfg(feature = "indexmap")]
-set!(indexmap::IndexSet<T, S>, "IndexSet", [Eq + core::hash::Hash], S; is_sorted: false);
+set!(indexmap::IndexSet<T, S>, "IndexSet", [Eq + core::hash::Hash], S; is_sorted: false, has_own_order: true);

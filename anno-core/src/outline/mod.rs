@@ -23,6 +23,7 @@ mod build;
 mod inheritance;
 mod play;
 mod remarks;
+mod rules_hash;
 mod syntax;
 
 use alloc::{collections::BTreeMap, string::String, vec::Vec};
@@ -32,6 +33,8 @@ use core::any::TypeId;
 pub use inheritance::Inheritance;
 #[doc(hidden)]
 pub use play::{FunctionOutline, Passed, Play, PlayOutline};
+#[doc(hidden)]
+pub use rules_hash::hash_rules;
 pub use syntax::{Entry, Names, Syntax, Table};
 
 use crate::Value;

@@ -4,12 +4,11 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use anno_lua::mlua::chunk::ChunkMode;
 use anno_lua::mlua::{self, Function, Lua, LuaString, Table};
 use anno_sandbox::__private::run_part;
 
-use super::rewrite::rewrite;
-use crate::run::{Chunk, Frame, Observer, Run, ScriptId};
+use super::rewrite::{most_sites, rewrite};
+use crate::run::{Chunk, Frame, Marks, Observer, Run, ScriptId};
 use crate::syntax::{FieldKey, survey, tokens};
 
 const REGISTRY_KEY: &str = "anno.trace";
@@ -78,25 +77,47 @@ impl Notes {
         })
     }
 
-    /// The marked form of `source`. Without a script, its marks have no sites of their own.
-    fn mark(&mut self, source: &str, script: Option<ScriptId>) -> Result<Option<String>, String> {
-        let tokens: Vec<_> = tokens(source).take(self.tokens_left + 1).collect();
-        let left = self.tokens_left.checked_sub(tokens.len());
+    fn spend_tokens(&mut self, count: usize) -> Result<(), String> {
+        let left = self.tokens_left.checked_sub(count);
         self.tokens_left = left.ok_or("they are too long to trace within the memory limit")?;
-        let mut site = |span| script.map_or(0, |script| self.add(Site::Marked(script, span)));
-        Ok(survey(&tokens).map(|survey| rewrite(source, &survey, &mut site)))
+        Ok(())
     }
 }
 
-pub(super) struct Recorder(Mutex<Notes>);
+pub(super) struct Recorder {
+    notes: Mutex<Notes>,
+    memory_limit: usize,
+}
 
 impl Recorder {
     pub(super) fn new(memory_limit: usize) -> Self {
-        Self(Mutex::new(Notes { tokens_left: memory_limit / BYTES_PER_TOKEN, ..Notes::default() }))
+        let notes = Notes { tokens_left: memory_limit / BYTES_PER_TOKEN, ..Notes::default() };
+        Self { notes: Mutex::new(notes), memory_limit }
+    }
+
+    /// The marked form of `source`. Without a script, its marks have no sites of their own.
+    fn mark(&self, source: &str, script: Option<ScriptId>) -> Result<Option<String>, String> {
+        let mut notes = self.notes();
+        let tokens: Vec<_> = tokens(source).take(notes.tokens_left + 1).collect();
+        notes.spend_tokens(tokens.len())?;
+        let mut site = |span| script.map_or(0, |script| notes.add(Site::Marked(script, span)));
+        Ok(survey(&tokens).map(|survey| rewrite(source, &survey, &mut site)))
+    }
+
+    /// Turns a compiled marked form into the script's function, or notes that the script runs without marks.
+    fn bind(&self, lua: &Lua, chunk: &Chunk<'_>, marked: Option<Function>) -> Option<Function> {
+        let (script, package) = chunk.script.unzip();
+        let bound = marked.and_then(|marked| {
+            let notes: Table =
+                lua_function(lua, "notes").ok()?.call(package.map_or(-1, |it| it as i64)).ok()?;
+            marked.call(notes).ok()
+        });
+        self.notes().unmarked.extend(script.filter(|_| bound.is_none()));
+        bound
     }
 
     pub(super) fn notes(&self) -> MutexGuard<'_, Notes> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.notes.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The site of the running mod's own call. `helper` is the site that is writing, or 0 in a library function.
@@ -131,7 +152,7 @@ impl Observer for Recorder {
         let site_inside =
             lua.create_function(move |_, (outer, key)| Ok(recorder.notes().add(Site::Inside(outer, key))))?;
         let mark = lua.create_function(move |_, source: LuaString| {
-            Ok(source.to_str().ok().and_then(|source| self.notes().mark(&source, None).ok().flatten()))
+            Ok(source.to_str().ok().and_then(|source| self.mark(&source, None).ok().flatten()))
         })?;
         let host = lua.create_table_from([
             ("call_site", call_site),
@@ -157,16 +178,45 @@ impl Observer for Recorder {
         lua_function(lua, "set_loading")?.call(package)
     }
 
-    fn compile(&self, lua: &Lua, source: &Chunk<'_>) -> Result<Option<Function>, String> {
-        let (script, package) = source.script.unzip();
-        let marked = self.notes().mark(source.text, script)?;
+    fn compile(&self, lua: &Lua, chunk: &Chunk<'_>) -> Result<Option<Function>, String> {
+        let text = self.mark(chunk.text, chunk.script.map(|(script, _)| script))?;
         // Marks use up registers and upvalues, so a script near Lua's limits may not compile with them.
-        let compiled = marked.and_then(|marked| {
-            let notes: Table =
-                lua_function(lua, "notes").ok()?.call(package.map_or(-1, |it| it as i64)).ok()?;
-            lua.load(marked).set_name(source.chunk_name).set_mode(ChunkMode::Text).call(notes).ok()
+        let compile =
+            |text: String| Chunk { text: &text, ..*chunk }.compile_at_any_depth(lua, self.memory_limit).ok();
+        Ok(self.bind(lua, chunk, text.and_then(compile)))
+    }
+
+    fn mark_ahead(&self, text: &str) -> Option<(String, Marks)> {
+        let tokens: Vec<_> = tokens(text).collect();
+        let survey = survey(&tokens)?;
+        // The sites are set aside first, so that the run does not wait for the lock. They get their script in `adopt`.
+        let first = {
+            let sites = &mut self.notes().sites;
+            let first = sites.len();
+            sites.resize(first + most_sites(&survey), Site::File(ScriptId::MAX));
+            first
+        };
+        let mut spans = Vec::new();
+        let marked = rewrite(text, &survey, &mut |span| {
+            spans.push(span);
+            first + spans.len()
         });
-        self.notes().unmarked.extend(script.filter(|_| compiled.is_none()));
-        Ok(compiled)
+        Some((marked, Marks { tokens: tokens.len(), first_site: first, spans }))
+    }
+
+    fn adopt(
+        &self,
+        lua: &Lua,
+        chunk: &Chunk<'_>,
+        marked: Function,
+        marks: Marks,
+    ) -> Result<Option<Function>, String> {
+        self.notes().spend_tokens(marks.tokens)?;
+        if let Some((script, _)) = chunk.script {
+            for (site, span) in self.notes().sites[marks.first_site..].iter_mut().zip(marks.spans) {
+                *site = Site::Marked(script, span);
+            }
+        }
+        Ok(self.bind(lua, chunk, Some(marked)))
     }
 }

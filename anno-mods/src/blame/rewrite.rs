@@ -44,6 +44,11 @@ pub(super) fn rewrite(
     marker.apply(source)
 }
 
+/// How often [`rewrite`] may ask for a site.
+pub(super) fn most_sites(survey: &Survey<'_>) -> usize {
+    survey.constructors.len() + survey.assignments.iter().map(|it| it.targets.len()).sum::<usize>()
+}
+
 /// Text to put before and after a span.
 struct Wrap {
     span: Range<usize>,

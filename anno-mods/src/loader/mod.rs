@@ -1,5 +1,7 @@
 //! The [`Loader`], and all that a game can choose on it.
 
+#[cfg(feature = "cache")]
+mod cache;
 mod choosing;
 mod explain;
 mod pipeline;

@@ -30,6 +30,8 @@ pub struct LoadedMods<T> {
     pub warnings: Diagnostics,
     /// The mods' settings. There are none unless the game has [turned them on](Loader::settings).
     pub settings: Settings,
+    #[cfg(feature = "cache")]
+    is_from_cache: bool,
     /// The runtime finds the mods' files and the game's choices here. Nothing in it changes.
     #[cfg(feature = "runtime")]
     pub(crate) plan: std::panic::AssertUnwindSafe<Arc<Plan>>,
@@ -56,9 +58,17 @@ impl<T> LoadedMods<T> {
             mods: self.mods,
             warnings: self.warnings,
             settings: self.settings,
+            #[cfg(feature = "cache")]
+            is_from_cache: self.is_from_cache,
             #[cfg(feature = "runtime")]
             plan: self.plan,
         }
+    }
+
+    /// Whether the data came from the [cache](Loader::cache), so that no data script ran.
+    #[cfg(feature = "cache")]
+    pub fn is_from_cache(&self) -> bool {
+        self.is_from_cache
     }
 
     /// Reads the file that a prototype names.
@@ -77,8 +87,20 @@ impl<T: Reflect + Send> Loader<T> {
     /// they do.
     pub fn load(&self) -> Result<LoadedMods<T>, Diagnostics> {
         let (plan, warnings) = self.plan()?;
-        let (data, warnings) = build(&plan, &self.rules, warnings)?;
+        let built = match &plan.config {
+            // `check` also looks at how the scripts run.
+            #[cfg(feature = "cache")]
+            Config { cache: Some(cache), is_checking: false, .. } => {
+                super::cache::fetch_or_build(cache, &plan, &self.rules)?
+            }
+            _ => build(&plan, &self.rules)?,
+        };
+        #[cfg(feature = "cache")]
+        let is_from_cache = built.is_from_cache;
+        let (data, warnings) = built.conclude(&plan.config, warnings)?;
         Ok(LoadedMods {
+            #[cfg(feature = "cache")]
+            is_from_cache,
             data,
             mods: plan.set.mods.clone(),
             warnings,
@@ -139,7 +161,7 @@ fn run_settings_stage(data: &Plan, warnings: Diagnostics) -> Result<(Settings, D
             set_up_kinds: data.root.kinds.iter().map(|kind| kind.key).collect(),
             settings: None,
         };
-        build(&Arc::new(plan), &[Arc::new(settings::check_declarations)], warnings)?
+        build(&Arc::new(plan), &[Arc::new(settings::check_declarations)])?.conclude(&data.config, warnings)?
     } else {
         (Declared::default(), warnings)
     };
@@ -149,12 +171,36 @@ fn run_settings_stage(data: &Plan, warnings: Diagnostics) -> Result<(Settings, D
     if warnings.error_count() == 0 { Ok((settings, warnings)) } else { Err(warnings) }
 }
 
-/// Runs a plan's scripts and reads what they built. The diagnostics include the `earlier` ones.
-fn build<T: Reflect + Send>(
+/// What a plan's scripts have built, and all that there is to say of it.
+pub(super) struct Built<T> {
+    pub(super) data: Option<T>,
+    pub(super) diagnostics: Diagnostics,
+    /// What the rules alone have found, without lines.
+    #[cfg(feature = "cache")]
+    pub(super) findings: Diagnostics,
+    #[cfg(feature = "cache")]
+    pub(super) is_from_cache: bool,
+}
+
+impl<T> Built<T> {
+    /// Decides whether the load is good. The diagnostics include the `earlier` ones.
+    fn conclude(self, config: &Config, earlier: Diagnostics) -> Result<(T, Diagnostics), Diagnostics> {
+        let mut diagnostics = self.diagnostics.and(earlier);
+        if config.deny_warnings {
+            diagnostics.deny_warnings();
+        }
+        match self.data {
+            Some(data) if diagnostics.error_count() == 0 => Ok((data, diagnostics)),
+            _ => Err(diagnostics),
+        }
+    }
+}
+
+/// Runs a plan's scripts and reads what they built.
+pub(super) fn build<T: Reflect + Send>(
     plan: &Arc<Plan>,
     rules: &[Arc<Rule<T>>],
-    earlier: Diagnostics,
-) -> Result<(T, Diagnostics), Diagnostics> {
+) -> Result<Built<T>, Diagnostics> {
     let (first_rules, later_rules) = (rules.to_vec(), rules.to_vec());
     let ((data, verdict), remarks, memory) = plan.run(move |finished| {
         let read = read(finished, &finished.root, &options(finished.plan()), &first_rules);
@@ -165,14 +211,14 @@ fn build<T: Reflect + Send>(
         let rules = if root == &finished.root { &later_rules[..] } else { &[] };
         read(finished, root, &options, rules).1
     };
-    let mut diagnostics = explain(plan, Arc::new(judge), verdict, memory).and(remarks).and(earlier);
-    if plan.config.deny_warnings {
-        diagnostics.deny_warnings();
-    }
-    match data {
-        Some(data) if diagnostics.error_count() == 0 => Ok((data, diagnostics)),
-        _ => Err(diagnostics),
-    }
+    Ok(Built {
+        data,
+        #[cfg(feature = "cache")]
+        findings: verdict.findings.clone().into_diagnostics(),
+        #[cfg(feature = "cache")]
+        is_from_cache: false,
+        diagnostics: explain(plan, Arc::new(judge), verdict, memory).and(remarks),
+    })
 }
 
 fn read<T: Reflect>(
@@ -187,8 +233,7 @@ fn read<T: Reflect>(
         Ok(Loaded { value, warnings, .. }) => (Some(value), warnings),
         Err(report) => (None, report),
     };
-    let mut findings = Findings::default();
-    data.iter().for_each(|data| rules.iter().for_each(|rule| rule(data, &mut findings)));
+    let findings = data.as_ref().map(|data| apply_rules(data, rules)).unwrap_or_default();
     (data, Verdict { report, findings })
 }
 
@@ -197,4 +242,10 @@ fn read<T: Reflect>(
 pub(crate) fn sound_data<T: Reflect>(finished: &Finished, rules: &[Arc<Rule<T>>]) -> Option<T> {
     let (data, verdict) = read(finished, &finished.root, &options(finished.plan()), rules);
     data.filter(|_| verdict.findings.errors + finished.warnings.error_count() == 0)
+}
+
+pub(super) fn apply_rules<T>(data: &T, rules: &[Arc<Rule<T>>]) -> Findings {
+    let mut findings = Findings::default();
+    rules.iter().for_each(|rule| rule(data, &mut findings));
+    findings
 }

@@ -36,6 +36,8 @@ pub(crate) struct Files {
     /// By path from the mod's root, with `/` between folders.
     entries: BTreeMap<String, Entry>,
     size_limit: usize,
+    #[cfg(feature = "cache")]
+    pub(super) log: super::read_log::ReadLog,
 }
 
 const EMBEDDED_ROOT: &str = "(embedded)";
@@ -63,10 +65,26 @@ fn slashed(path: &Path) -> String {
 }
 
 impl Files {
+    fn new(
+        root: String,
+        folder: Option<PathBuf>,
+        entries: BTreeMap<String, Entry>,
+        size_limit: usize,
+    ) -> Self {
+        Self {
+            root,
+            folder,
+            entries,
+            size_limit,
+            #[cfg(feature = "cache")]
+            log: Default::default(),
+        }
+    }
+
     pub(super) fn embedded(files: &BTreeMap<String, Bytes>, size_limit: usize) -> Self {
         let entries =
             files.iter().map(|(name, bytes)| (name.clone(), Entry::Embedded(bytes.clone()))).collect();
-        Self { root: EMBEDDED_ROOT.into(), folder: None, entries, size_limit }
+        Self::new(EMBEDDED_ROOT.into(), None, entries, size_limit)
     }
 
     pub(super) fn folder(folder: &Path, size_limit: usize) -> Result<Self, Diagnostic> {
@@ -86,7 +104,7 @@ impl Files {
             }
         }
         let root = folder.components().as_path().display().to_string();
-        Ok(Self { root, folder: folder.canonicalize().ok(), entries, size_limit })
+        Ok(Self::new(root, folder.canonicalize().ok(), entries, size_limit))
     }
 
     /// One file that the player keeps in a folder, or a warning if it is there under a slightly wrong name.
@@ -102,13 +120,13 @@ impl Files {
         }
         let entry = if path.is_file() { Entry::OnDisk(path) } else { Entry::Special };
         let root = folder.components().as_path().display().to_string();
-        Some(Ok(Self { root, folder: None, entries: BTreeMap::from([(found, entry)]), size_limit }))
+        Some(Ok(Self::new(root, None, BTreeMap::from([(found, entry)]), size_limit)))
     }
 
     pub(super) fn zip(path: &Path, size_limit: usize) -> Result<Self, Diagnostic> {
         let root = path.display().to_string();
         match zip_entries(path) {
-            Ok(entries) => Ok(Self { root, folder: None, entries, size_limit }),
+            Ok(entries) => Ok(Self::new(root, None, entries, size_limit)),
             Err(error) => Err(Diagnostic::error(format!("cannot read `{root}` as a zip file: {error}"))),
         }
     }
@@ -140,6 +158,15 @@ impl Files {
 
     pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
         self.entries.keys().map(String::as_str)
+    }
+
+    /// Hashes all that can be learnt without reading a file.
+    #[cfg(feature = "cache")]
+    pub(crate) fn hash_list(&self, state: &mut impl std::hash::Hasher) {
+        use std::hash::Hash;
+
+        (&self.root, &self.folder, self.entries.len()).hash(state);
+        self.entries.iter().for_each(|(name, entry)| (name, matches!(entry, Entry::Special)).hash(state));
     }
 
     /// Whether the file is there, or would be if links were followed.
@@ -191,19 +218,31 @@ impl Files {
     }
 
     pub(crate) fn read(&self, name: &str) -> Result<Vec<u8>, String> {
+        let bytes = self.read_entry(name);
+        #[cfg(feature = "cache")]
+        self.log.note(name, bytes.as_deref().ok());
+        bytes
+    }
+
+    fn read_entry(&self, name: &str) -> Result<Vec<u8>, String> {
         // The size that a zip file claims cannot be trusted, so count what arrives.
         let mut bytes = Vec::new();
         let most = (self.size_limit as u64).saturating_add(1);
-        let mut fill = |reader: &mut dyn Read| reader.take(most).read_to_end(&mut bytes);
+        let mut fill = |reader: &mut dyn Read, size: u64| {
+            bytes.reserve(size.min(most) as usize);
+            reader.take(most).read_to_end(&mut bytes)
+        };
         let length = match self.entries.get(name) {
-            Some(Entry::Embedded(content)) => fill(&mut (**content).as_ref()),
-            Some(Entry::OnDisk(path)) => File::open(path).and_then(|mut file| fill(&mut file)),
+            Some(Entry::Embedded(content)) => fill(&mut (**content).as_ref(), 0),
+            Some(Entry::OnDisk(path)) => {
+                File::open(path).and_then(|file| fill(&mut &file, file.metadata()?.len()))
+            }
             Some(Entry::Zipped(archive, index)) => {
                 let mut archive = archive.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
                 archive
                     .by_index(*index)
                     .map_err(io::Error::from)
-                    .and_then(|mut file| fill(&mut file))
+                    .and_then(|mut file| fill(&mut file, 0))
                     .map_err(name_packing)
             }
             Some(Entry::Special) | None => return Err(not_plain(name)),

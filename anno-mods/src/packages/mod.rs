@@ -8,6 +8,8 @@ mod info;
 mod installed;
 mod mod_list;
 mod order;
+#[cfg(feature = "cache")]
+mod read_log;
 mod source;
 mod version;
 
@@ -26,6 +28,8 @@ pub(crate) use installed::Inventory;
 pub use order::ModOrder;
 #[cfg(feature = "runtime")]
 pub(crate) use order::natural;
+#[cfg(feature = "cache")]
+pub(crate) use read_log::Reads;
 pub use source::Source;
 
 use crate::config::Config;

@@ -15,8 +15,8 @@ const LONGEST_QUOTE: usize = 4096;
 /// A file, and the line in it where one is known. It displays as `file:line`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Location {
-    file: String,
-    position: Option<Position>,
+    pub(super) file: String,
+    pub(super) position: Option<Position>,
     /// The line's text, and the bytes of it to underline.
     pub(super) quote: Option<(String, Range<usize>)>,
 }

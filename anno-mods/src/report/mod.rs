@@ -3,6 +3,8 @@
 mod draw;
 mod json;
 mod location;
+#[cfg(feature = "cache")]
+mod stored;
 
 use std::fmt;
 
@@ -11,6 +13,8 @@ use anno_core::{Path, Problem};
 #[cfg(feature = "tools")]
 pub(crate) use json::{LocationKeys, printed_line};
 pub use location::Location;
+#[cfg(feature = "cache")]
+pub(crate) use stored::StoredDiagnostics;
 
 const LONGEST_MESSAGE: usize = 2000;
 
@@ -32,6 +36,7 @@ struct Details {
 
 /// In the order in which a list holds them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "cache", derive(anno_derive::Reflect), anno(crate = anno_core))]
 enum Level {
     #[default]
     Error,

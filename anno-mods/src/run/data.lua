@@ -1,6 +1,6 @@
 -- What a mod finds in the sandbox: the table of kinds with its `extend`, and `require`.
 local host, shared = ...
-local error, rawget, type, format, globals = error, rawget, type, string.format, _G
+local error, rawget, select, type, format, globals = error, rawget, select, type, string.format, _G
 local raw_next, getmetatable, setmetatable = shared.raw_next, shared.raw_getmetatable, shared.raw_setmetatable
 
 ---The table that holds the kinds, wherever the scripts have left it.
@@ -114,10 +114,11 @@ function require(name)
   if type(name) ~= "string" then
     error("bad argument #1 to 'require' (string expected, got " .. type(name) .. ")", 2)
   end
-  local script, problem, is_absent = host.resolve(name)
+  -- Finding the closest name takes a while, and the fallback may make it needless.
+  local script, _, is_absent = host.resolve(name, true)
   if not script then
     if is_absent and supplied[name] == nil then supplied[name] = host.fallback(name) end
-    if supplied[name] == nil then error(problem, 2) end
+    if supplied[name] == nil then error((select(2, host.resolve(name))), 2) end
     return supplied[name]
   end
   return (run_once(script, name))

@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
-use super::{Run, failure};
+use super::{Finished, Run, failure};
 use crate::config::Progress;
 use crate::report::{Diagnostic, Diagnostics};
 
@@ -15,24 +15,46 @@ const TICK: Duration = Duration::from_millis(100);
 const GRACE: Duration = Duration::from_millis(150);
 /// Room for Lua's 200 nested C calls and for the reader, in a debug build too.
 const STACK: usize = 16 << 20;
+/// A smaller state is closed in a moment.
+const SLOW_TO_CLOSE: usize = 4 << 20;
 
-/// Does `work` on a thread of its own, and gives up on the thread if the scripts do not stop.
+/// A thread with the stack that a load needs.
+pub(crate) fn loading_thread() -> thread::Builder {
+    thread::Builder::new().name("anno-mods".into()).stack_size(STACK)
+}
+
+/// Runs the scripts and then `finish` on a thread of their own, and gives up on that if the scripts do not stop.
 pub(super) fn supervise<R: Send + 'static>(
     run: &Arc<Run>,
-    work: impl FnOnce(Arc<Run>) -> Result<R, Diagnostics> + Send + 'static,
+    finish: impl FnOnce(&Finished) -> R + Send + 'static,
 ) -> Result<R, Diagnostics> {
-    let (alive, ended) = mpsc::channel::<()>();
+    let (sender, early_result) = mpsc::channel();
     let shared = run.clone();
-    let worker = thread::Builder::new().name("anno-mods".into()).stack_size(STACK).spawn(move || {
-        let _alive = alive;
-        work(shared)
+    let worker = loading_thread().spawn(move || {
+        let finished = match shared.execute() {
+            Ok(finished) => finished,
+            Err(failure) => return Some(Err(failure)),
+        };
+        let result = finish(&finished);
+        // Freeing every table takes a fifth of a load, so the caller does not wait for that. It does
+        // if there is so much that the next run could double the peak.
+        if (SLOW_TO_CLOSE..finished.plan().config.memory_limit / 4).contains(&finished.lua.used_memory()) {
+            _ = sender.send(result);
+            return None;
+        }
+        Some(Ok(result))
     });
     let worker =
         worker.map_err(|error| Diagnostic::error(format!("cannot start a thread for the mods: {error}")))?;
 
     loop {
-        if ended.recv_timeout(TICK) != Err(RecvTimeoutError::Timeout) {
-            return worker.join().unwrap_or_else(|panic| resume_unwind(panic));
+        match early_result.recv_timeout(TICK) {
+            Ok(result) => return Ok(result),
+            Err(RecvTimeoutError::Disconnected) => {
+                let result = worker.join().unwrap_or_else(|panic| resume_unwind(panic));
+                return result.expect("the thread either sends its result or returns it");
+            }
+            Err(RecvTimeoutError::Timeout) => {}
         }
         let (start, is_finished) = {
             let state = run.state();

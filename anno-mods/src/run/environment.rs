@@ -13,7 +13,7 @@ use crate::config::Setup;
 use crate::settings::SettingType;
 
 /// How much memory scripts may use before any garbage is collected, if the limit is far above it.
-const FIRST_COLLECTION: usize = 48 << 20;
+const FIRST_COLLECTION: usize = 128 << 20;
 
 pub(super) struct Environment {
     pub(super) sandbox: Sandbox,
@@ -27,7 +27,7 @@ pub(super) struct Environment {
 /// kept, ten at most, so give it a tenth to keep.
 fn put_off_collection(lua: &Lua, until_bytes: usize) -> mlua::Result<()> {
     let set_pause = |percent| lua.gc_set_mode(GcMode::Incremental(GcIncParams::default().pause(percent)));
-    let _ballast = lua.create_string(vec![0; until_bytes / 10])?;
+    let _ballast = anno_lua::ballast(lua, until_bytes / 10)?;
     set_pause(1000);
     lua.gc_collect()?;
     set_pause(200);
@@ -65,7 +65,8 @@ impl Environment {
     pub(super) fn new(run: &Arc<Run>) -> mlua::Result<Self> {
         let config = &run.plan.config;
         // An observer's notes need room too.
-        let memory = config.memory_limit.saturating_mul(if run.observer.is_some() { 2 } else { 1 });
+        let room = if run.observer.is_some() { 2 } else { 1 };
+        let memory = config.memory_limit.saturating_mul(room);
         let sandbox = Sandbox::new(Limits::new().memory(memory).time(config.time_limit))?;
         let printer = run.clone();
         sandbox.on_print(move |text| printer.print(text))?;
@@ -80,7 +81,7 @@ impl Environment {
         if let Some(observer) = &run.observer {
             observer.clone().install(&lua, &shared, run)?;
         }
-        put_off_collection(&lua, FIRST_COLLECTION.min(config.memory_limit / 16))?;
+        put_off_collection(&lua, room * FIRST_COLLECTION.min(config.memory_limit / 8))?;
         environment.reset("", "")?;
         Ok(environment)
     }

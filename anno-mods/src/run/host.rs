@@ -37,7 +37,12 @@ pub(super) fn functions(sandbox: &Sandbox, run: &Arc<Run>) -> mlua::Result<Table
         (
             "enter",
             function(lua, run, move |run, lua, script| {
-                entered(run.enter(lua, script, &|chunk| chunk.compile(lua)), &guard)
+                entered(
+                    run.enter(lua, script, &|chunk| {
+                        chunk.compile_at_any_depth(lua, run.plan.config.memory_limit)
+                    }),
+                    &guard,
+                )
             })?,
         ),
         ("leave", function(lua, run, |run, lua, ()| run.leave(lua))?),
@@ -65,18 +70,22 @@ fn filing_keys(lua: &Lua, kind: &RootKind, config: &Config) -> mlua::Result<Tabl
     lua.create_table_from(keys.filter(|(key, _)| !kind.reads(key)))
 }
 
+/// Gives the script, or else a message unless `is_quiet`, and whether the name is allowed.
 pub(super) fn resolve(
     run: &Run,
     lua: &Lua,
-    name: LuaString,
+    (name, is_quiet): (LuaString, bool),
 ) -> mlua::Result<(Option<ScriptId>, Option<String>, bool)> {
-    Ok(match require::resolve(run, require::asking_script(run, lua), &name.to_string_lossy()) {
+    let name = name.to_string_lossy();
+    Ok(match require::resolve(run, require::asking_script(run, lua), &name) {
         Ok(script) => {
             let loading = run.loading();
             run.state().globals.requires.extend(loading.map(|loading| (loading, script)));
             (Some(script), None, false)
         }
-        Err(unresolved) => (None, Some(unresolved.message), unresolved.is_absent),
+        Err(unresolved) => {
+            (None, (!is_quiet).then(|| unresolved.message(&run.plan.set, &name)), unresolved.is_absent())
+        }
     })
 }
 

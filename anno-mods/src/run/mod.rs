@@ -1,5 +1,6 @@
 //! One run of all the mods' scripts, in a sandbox on a thread of its own.
 
+mod ahead;
 mod content;
 mod deadline;
 mod environment;
@@ -18,6 +19,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use anno_lua::mlua::{self, Function, Lua, Table};
+pub(crate) use deadline::loading_thread;
 use environment::Environment;
 pub(crate) use quotes::{Part, Quotes};
 pub(crate) use scripts::{Chunk, Frame, Script, ScriptId};
@@ -48,6 +50,23 @@ pub(crate) trait Observer: Send + Sync {
     fn set_loading(&self, lua: &Lua, package: Option<usize>) -> mlua::Result<()>;
     /// Compiles a chunk that is known to be valid, or leaves it to run unobserved, or stops the run.
     fn compile(&self, lua: &Lua, chunk: &Chunk<'_>) -> Result<Option<Function>, String>;
+    /// The source that `compile` would use for a script. This is called on another thread, and the script may
+    /// never run.
+    fn mark_ahead(&self, _text: &str) -> Option<(String, Marks)> {
+        None
+    }
+    /// As `compile`, where the source from `mark_ahead` has been compiled to `marked`.
+    fn adopt(&self, _: &Lua, _: &Chunk<'_>, _marked: Function, _: Marks) -> Result<Option<Function>, String> {
+        Ok(None)
+    }
+}
+
+/// What an observer must know again of a script that it has marked ahead.
+pub(crate) struct Marks {
+    pub(crate) tokens: usize,
+    pub(crate) first_site: usize,
+    /// The bytes of the script that each site stands for.
+    pub(crate) spans: Vec<std::ops::Range<usize>>,
 }
 
 /// One run, as seen from Lua's callbacks and from the thread that waits for it.
@@ -56,6 +75,7 @@ pub(crate) struct Run {
     observer: Option<Arc<dyn Observer>>,
     /// One more than the mod that is running, or 0. It changes for every event, so it is not behind the lock.
     running: AtomicUsize,
+    ahead: Arc<ahead::Ahead>,
     state: Mutex<RunState>,
 }
 
@@ -107,9 +127,7 @@ impl Plan {
         observer: Option<Arc<dyn Observer>>,
         finish: impl FnOnce(&Finished) -> R + Send + 'static,
     ) -> Result<R, Diagnostics> {
-        deadline::supervise(&Run::new(self.clone(), observer), |run| {
-            run.execute().map(|finished| finish(&finished))
-        })
+        deadline::supervise(&Run::new(self.clone(), observer), finish)
     }
 
     /// Each stage in which a mod has a script or content files, in the order of running.
@@ -140,7 +158,7 @@ impl Plan {
 
 impl Run {
     fn new(plan: Arc<Plan>, observer: Option<Arc<dyn Observer>>) -> Arc<Self> {
-        Arc::new(Self { plan, observer, running: 0.into(), state: Mutex::default() })
+        Arc::new(Self { plan, observer, running: 0.into(), ahead: Arc::default(), state: Mutex::default() })
     }
 
     #[inline]
@@ -180,6 +198,7 @@ impl Run {
     }
 
     fn execute(self: Arc<Self>) -> Result<Finished, Diagnostics> {
+        let _compiling = self.ahead.start(&self.plan, self.observer.clone());
         let environment = Environment::new(&self).map_err(|error| failure::of_host(&self, &error))?;
         self.state().start = Some(Instant::now());
         // A script's own failure has the line, so it goes before the bare news of a limit.

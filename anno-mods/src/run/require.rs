@@ -4,65 +4,90 @@ use anno_core::suggest;
 use anno_lua::mlua::Lua;
 
 use super::{Run, Script, ScriptId};
+use crate::packages::ModSet;
+
+const LONGEST_NAME: usize = 1024;
 
 /// Why a name leads to no file.
-pub(super) struct Unresolved {
-    pub(super) message: String,
-    /// The name is allowed, so the host's fallback may know it.
-    pub(super) is_absent: bool,
+pub(super) enum Unresolved {
+    TooLong,
+    LeavesItsMod,
+    NoMod(String),
+    NoFile { folders: Vec<Folder>, stem: String, file: String },
 }
 
 /// A package, and a folder in it that is empty or ends in `/`.
 type Folder = (usize, String);
 
+impl Unresolved {
+    /// Whether the name is allowed, so that the host's fallback may know it.
+    pub(super) fn is_absent(&self) -> bool {
+        matches!(self, Self::NoMod(_) | Self::NoFile { .. })
+    }
+
+    pub(super) fn message(&self, set: &ModSet, name: &str) -> String {
+        let why = match self {
+            Self::TooLong => return format!("cannot require a name of more than {LONGEST_NAME} bytes"),
+            Self::LeavesItsMod => {
+                "a path cannot leave its mod; another mod's file is \"__name__/file\"".into()
+            }
+            Self::NoMod(other) => {
+                let closest = suggest(other, set.mods.iter().map(|found| found.name()));
+                format!("there is no mod `{other}`{}", did_you_mean(closest))
+            }
+            Self::NoFile { folders, stem, file } => {
+                let nearby = folders.iter().flat_map(|(package, folder)| {
+                    let names = set.packages[*package].files.names();
+                    names.filter_map(move |name| name.strip_prefix(folder)?.strip_suffix(".lua"))
+                });
+                format!("there is no file `{file}`{}", did_you_mean(suggest(&stem.replace('.', "/"), nearby)))
+            }
+        };
+        format!("cannot require {name:?}: {why}")
+    }
+}
+
 /// `asking` is the file that calls `require`.
 pub(super) fn resolve(run: &Run, asking: Option<ScriptId>, name: &str) -> Result<ScriptId, Unresolved> {
-    let refuse =
-        |is_absent, why: String| Unresolved { message: format!("cannot require {name:?}: {why}"), is_absent };
-    if name.len() > 1024 {
-        return Err(Unresolved {
-            message: "cannot require a name of more than 1024 bytes".into(),
-            is_absent: false,
-        });
+    let asking = asking.or(run.loading()).map(|id| run.script(id));
+    find(&run.plan.set, asking.as_ref(), run.running_package(), name).map(|script| run.identify(script))
+}
+
+/// The file that `name` means to the script `asking`, while the mod `running` runs.
+pub(super) fn find(
+    set: &ModSet,
+    asking: Option<&Script>,
+    running: Option<usize>,
+    name: &str,
+) -> Result<Script, Unresolved> {
+    if name.len() > LONGEST_NAME {
+        return Err(Unresolved::TooLong);
     }
     let slashed = name.replace('\\', "/");
     let slashed = slashed.trim_start_matches("./");
     if slashed.starts_with('/') || slashed.contains("..") || slashed.contains(':') {
-        return Err(refuse(
-            false,
-            "a path cannot leave its mod; another mod's file is \"__name__/file\"".into(),
-        ));
+        return Err(Unresolved::LeavesItsMod);
     }
-    let set = &run.plan.set;
     let (folders, path) = match in_other_mod(slashed) {
-        None => (search_folders(run, asking), slashed),
+        None => (search_folders(set, asking, running), slashed),
         Some((other, path)) => match set.mods.iter().position(|found| found.name() == other) {
             Some(package) => (vec![(package, String::new())], path),
-            None => {
-                let closest = suggest(other, set.mods.iter().map(|found| found.name()));
-                return Err(refuse(true, format!("there is no mod `{other}`{}", did_you_mean(closest))));
-            }
+            None => return Err(Unresolved::NoMod(other.into())),
         },
     };
 
     // Dots part folders too, but a name with slashes may have real dots in it.
     let stem = path.strip_suffix(".lua").unwrap_or(path);
     let spellings = stem.contains('/').then(|| stem.into()).into_iter().chain([stem.replace('.', "/")]);
-    let spellings: Vec<_> = spellings.map(|stem| stem + ".lua").collect();
+    let mut spellings: Vec<_> = spellings.map(|stem| stem + ".lua").collect();
     for (package, folder) in &folders {
         let mut paths = spellings.iter().map(|spelling| format!("{folder}{spelling}"));
         if let Some(path) = paths.find(|path| set.packages[*package].files.has(path)) {
-            return Ok(run.identify(Script { package: *package, path }));
+            let (package, path) = set.home_of(*package, path);
+            return Ok(Script { package, path });
         }
     }
-    let nearby = folders.iter().flat_map(|(package, folder)| {
-        set.packages[*package]
-            .files
-            .names()
-            .filter_map(move |name| name.strip_prefix(folder)?.strip_suffix(".lua"))
-    });
-    let closest = suggest(&stem.replace('.', "/"), nearby);
-    Err(refuse(true, format!("there is no file `{}`{}", spellings[0], did_you_mean(closest))))
+    Err(Unresolved::NoFile { folders, stem: stem.into(), file: spellings.swap_remove(0) })
 }
 
 fn did_you_mean(closest: Option<&str>) -> String {
@@ -76,13 +101,11 @@ fn in_other_mod(name: &str) -> Option<(&str, &str)> {
 }
 
 /// Beside the file that asks, at its root, at the running mod's root, and in the libraries.
-fn search_folders(run: &Run, asking: Option<ScriptId>) -> Vec<Folder> {
-    let asking = asking.or(run.loading()).map(|id| run.script(id));
-    let asking = asking.as_ref();
+fn search_folders(set: &ModSet, asking: Option<&Script>, running: Option<usize>) -> Vec<Folder> {
     let beside = asking
         .map(|script| (script.package, script.path[..script.path.rfind('/').map_or(0, |at| at + 1)].into()));
-    let libraries = run.plan.set.mods.len()..run.plan.set.packages.len();
-    let roots = asking.map(|script| script.package).into_iter().chain(run.running_package()).chain(libraries);
+    let libraries = set.mods.len()..set.packages.len();
+    let roots = asking.map(|script| script.package).into_iter().chain(running).chain(libraries);
     beside.into_iter().chain(roots.map(|package| (package, String::new()))).collect()
 }
 

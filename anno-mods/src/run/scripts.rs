@@ -6,16 +6,27 @@ use anno_lua::mlua::chunk::ChunkMode;
 use anno_lua::mlua::debug::Debug;
 use anno_lua::mlua::{self, Function, Lua};
 
-use super::Run;
+use super::ahead::{Compiled, Compiler, load_bytecode};
+use super::{Plan, Run};
 use crate::syntax::{Class, tokens};
 use crate::text::decode;
 
 pub(crate) type ScriptId = usize;
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Script {
     pub(crate) package: usize,
     pub(crate) path: String,
+}
+
+impl Script {
+    fn name(&self, plan: &Plan) -> String {
+        format!("__{}__/{}", plan.set.packages[self.package].name, self.path)
+    }
+
+    pub(super) fn chunk_name(&self, plan: &Plan) -> String {
+        format!("@{}", self.name(plan))
+    }
 }
 
 /// A line that is running.
@@ -36,6 +47,19 @@ pub(crate) struct Chunk<'a> {
 impl Chunk<'_> {
     pub(super) fn compile(&self, lua: &Lua) -> mlua::Result<Function> {
         lua.load(self.text).set_name(self.chunk_name).set_mode(ChunkMode::Text).into_function()
+    }
+
+    /// How deeply a script may nest depends on how deep in Lua's calls it is compiled. Whether it has been
+    /// compiled ahead is chance, so here it gets the same room as there.
+    pub(crate) fn compile_at_any_depth(&self, lua: &Lua, memory_limit: usize) -> mlua::Result<Function> {
+        self.compile(lua).or_else(|error| {
+            let apart = || Compiler::new(memory_limit)?.compile(self.text, self.chunk_name);
+            let is_too_deep = error.to_string().contains("C stack overflow");
+            match is_too_deep.then(apart) {
+                Some(Ok(bytecode)) => load_bytecode(lua, &bytecode, self.chunk_name),
+                _ => Err(error),
+            }
+        })
     }
 }
 
@@ -77,10 +101,11 @@ const DEEPEST_FRAME: usize = 200;
 impl Run {
     pub(crate) fn identify(&self, script: Script) -> ScriptId {
         let (package, path) = self.plan.set.home_of(script.package, script.path);
-        let name = format!("__{}__/{path}", self.plan.set.packages[package].name);
+        let script = Script { package, path };
+        let name = script.name(&self.plan);
         let Registry { list, by_name } = &mut self.state().scripts;
         *by_name.entry(name.clone()).or_insert_with(|| {
-            list.push((name, Script { package, path }));
+            list.push((name, script));
             list.len() - 1
         })
     }
@@ -115,7 +140,7 @@ impl Run {
 
     /// Compiles a script, and notes that it is loading.
     pub(super) fn enter(&self, lua: &Lua, id: ScriptId, compile: Compile<'_>) -> Result<Function, Refusal> {
-        let (name, script) = {
+        let script = {
             let state = self.state();
             if let Some(first) = state.loading.iter().position(|&loading| loading == id) {
                 let circle: Vec<_> =
@@ -123,9 +148,9 @@ impl Run {
                 let circle = circle.join(" -> ");
                 return Err(Refusal::Script(format!("files require each other in a circle: {circle}")));
             }
-            state.scripts.list[id].clone()
+            state.scripts.list[id].1.clone()
         };
-        let function = self.compile(lua, id, &name, &script, compile)?;
+        let function = self.compile(lua, id, &script, compile)?;
         self.state().loading.push(id);
         self.tell_loading(lua).map_err(Refusal::Lua)?;
         Ok(function)
@@ -145,32 +170,36 @@ impl Run {
         &self,
         lua: &Lua,
         id: ScriptId,
-        name: &str,
         script: &Script,
         compile: Compile<'_>,
     ) -> Result<Function, Refusal> {
-        let bytes =
-            self.plan.set.packages[script.package].files.read(&script.path).map_err(Refusal::Machine)?;
-        if bytes.starts_with(b"\x1bLua") {
-            let message = format!("`{}` is compiled bytecode, and only Lua source may run", script.path);
-            return Err(Refusal::Script(message));
-        }
-        let (mut text, broken_line) = decode(&bytes);
-        if let Some(line) = broken_line {
-            let message = format!("{name}:{line}: this line is not valid UTF-8: save the file as UTF-8");
-            return Err(Refusal::Script(message));
-        }
-        if text.starts_with('#') {
-            let shebang = text.find('\n').unwrap_or(text.len());
-            text.replace_range(..shebang, &" ".repeat(shebang));
-        }
-        let chunk =
-            Chunk { script: Some((id, script.package)), chunk_name: &format!("@{name}"), text: &text };
-        let plain = compile(&chunk).map_err(|error| match error {
-            mlua::Error::SyntaxError { message, .. } => Refusal::Script(name_stray_character(message, &text)),
-            mlua::Error::RuntimeError(message) => Refusal::Script(message),
-            other => Refusal::Lua(other),
-        })?;
+        let (text, ready) = match self.ahead.take(script) {
+            Some(Compiled { text, bytecode, marks }) => (text, Some((bytecode, marks))),
+            None => (source_text(&self.plan, script)?, None),
+        };
+        let chunk = Chunk {
+            script: Some((id, script.package)),
+            chunk_name: &script.chunk_name(&self.plan),
+            text: &text,
+        };
+        let load = |bytecode: Vec<u8>| load_bytecode(lua, &bytecode, chunk.chunk_name).map_err(Refusal::Lua);
+        let compile = || {
+            compile(&chunk).map_err(|error| match error {
+                mlua::Error::SyntaxError { message, .. } => {
+                    Refusal::Script(name_stray_character(message, &text))
+                }
+                mlua::Error::RuntimeError(message) => Refusal::Script(message),
+                other => Refusal::Lua(other),
+            })
+        };
+        let plain = match (ready, &self.observer) {
+            (Some((bytecode, Some(marks))), Some(observer)) => {
+                let marked = observer.adopt(lua, &chunk, load(bytecode)?, marks).map_err(Refusal::Machine)?;
+                return marked.map_or_else(compile, Ok);
+            }
+            (Some((bytecode, _)), _) => load(bytecode)?,
+            (None, _) => compile()?,
+        };
         self.observed(lua, &chunk, plain).map_err(Refusal::Machine)
     }
 
@@ -179,6 +208,27 @@ impl Run {
         let Some(observer) = &self.observer else { return Ok(plain) };
         Ok(observer.compile(lua, chunk)?.unwrap_or(plain))
     }
+}
+
+/// A script's text, as Lua is to see it.
+pub(super) fn source_text(plan: &Plan, script: &Script) -> Result<String, Refusal> {
+    let bytes = plan.set.packages[script.package].files.read(&script.path).map_err(Refusal::Machine)?;
+    if bytes.starts_with(b"\x1bLua") {
+        let message = format!("`{}` is compiled bytecode, and only Lua source may run", script.path);
+        return Err(Refusal::Script(message));
+    }
+    let (mut text, broken_line) = decode(&bytes);
+    if let Some(line) = broken_line {
+        let name = script.name(plan);
+        return Err(Refusal::Script(format!(
+            "{name}:{line}: this line is not valid UTF-8: save the file as UTF-8"
+        )));
+    }
+    if text.starts_with('#') {
+        let shebang = text.find('\n').unwrap_or(text.len());
+        text.replace_range(..shebang, &" ".repeat(shebang));
+    }
+    Ok(text)
 }
 
 /// Lua calls a pasted no-break space `'<\194>'`, which is only its first byte.

@@ -1,6 +1,7 @@
 //! The loader as a game calls it. What a modder sees is tested through the `factory` binary.
 
 mod blame;
+mod cache;
 mod choosing;
 mod content;
 mod files;
