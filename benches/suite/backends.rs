@@ -6,6 +6,7 @@ use std::hash::{Hash, Hasher};
 use anno::Prototypes;
 use anno_benches::Goal::Faster;
 use anno_benches::{race, report, time};
+use mlua::serde::SerializeOptions;
 use mlua::{FromLua, Lua, LuaSerdeExt, Value};
 use twox_hash::XxHash3_64;
 
@@ -53,7 +54,7 @@ pub(crate) fn lua_read<T: Workload>() {
     let by_hand = || Peer::<T>::from_lua(table.clone(), lua).unwrap();
     loaded.check(&with_serde());
     loaded.check(&by_hand());
-    report("Lua -> Rust", "mlua serde from_value", race(ours, || time(with_serde)), Faster(4.0));
+    report("Lua -> Rust", "mlua serde from_value", race(ours, || time(with_serde)), Faster(4.5));
     report("Lua -> Rust", "hand-written FromLua", race(ours, || time(by_hand)), Faster(1.3));
 }
 
@@ -76,6 +77,14 @@ pub(crate) fn lua_write<T: Workload>() {
         race(|| timed(&write_ours), || timed(&write_theirs)),
         Faster(1.7),
     );
+    let at_its_best = |lua: &Lua| {
+        lua.gc_stop();
+        let options = SerializeOptions::new().set_array_metatable(false);
+        lua.to_value_with(&theirs, options).unwrap()
+    };
+    assert!(content(&write_ours) == content(&at_its_best), "the two sides differ");
+    let times = race(|| timed(&write_ours), || timed(&at_its_best));
+    report("Rust -> Lua", "the same, not collecting", times, Faster(1.7));
 }
 
 pub(crate) fn json_write<T: Workload>() {
@@ -90,12 +99,19 @@ pub(crate) fn json_read<T: Workload>() {
     let loaded = Loaded::<T>::new();
     let compact = anno::json::to_string(&loaded.ours).unwrap();
     let indented = anno::json::to_string_pretty(&loaded.ours).unwrap();
-    for (job, json) in [("JSON read", compact), ("JSON read, indented", indented)] {
+    let mut sorted: serde_json::Value = serde_json::from_str(&compact).unwrap();
+    sorted.sort_all_objects();
+    for (job, json, goal) in [
+        ("JSON read", compact, 1.4),
+        ("JSON read, indented", indented, 1.0),
+        ("JSON read, keys sorted", sorted.to_string(), 1.1),
+        ("JSON read, sorted, indented", format!("{sorted:#}"), 1.0),
+    ] {
         let read_ours = || anno::json::from_str::<Prototypes<T>>(&json).unwrap();
         let read_theirs = || serde_json::from_str::<Peer<T>>(&json).unwrap();
         assert!(read_ours() == loaded.ours, "JSON changed the value");
         loaded.check(&read_theirs());
-        report(job, "serde_json", race(|| time(read_ours), || time(read_theirs)), Faster(1.0));
+        report(job, "serde_json", race(|| time(read_ours), || time(read_theirs)), Faster(goal));
     }
 }
 
@@ -109,4 +125,44 @@ pub(crate) fn checksum<T: Workload>() {
     };
     let times = race(|| time(|| anno::checksum::of(&ours)), || time(derived));
     report("Checksum", "derive(Hash) into XXH3", times, Faster(2.5));
+    let buffered = || {
+        let mut hasher = Buffered { hasher: XxHash3_64::new(), bytes: [0; _], len: 0 };
+        theirs.hash(&mut hasher);
+        hasher.finish()
+    };
+    assert_eq!(buffered(), derived());
+    let times = race(|| time(|| anno::checksum::of(&ours)), || time(buffered));
+    report("Checksum", "the same through a buffer", times, Faster(1.0));
+}
+
+/// Gathers small writes, each of which would cost XXH3 a call.
+struct Buffered {
+    hasher: XxHash3_64,
+    bytes: [u8; 4096],
+    len: usize,
+}
+
+impl Buffered {
+    #[cold]
+    fn flush_and_write(&mut self, bytes: &[u8]) {
+        self.hasher.write(&self.bytes[..std::mem::take(&mut self.len)]);
+        self.hasher.write(bytes);
+    }
+}
+
+impl Hasher for Buffered {
+    #[inline(always)]
+    fn write(&mut self, bytes: &[u8]) {
+        let Some(room) = self.bytes.get_mut(self.len..self.len + bytes.len()) else {
+            return self.flush_and_write(bytes);
+        };
+        room.copy_from_slice(bytes);
+        self.len += bytes.len();
+    }
+
+    fn finish(&self) -> u64 {
+        let mut hasher = self.hasher.clone();
+        hasher.write(&self.bytes[..self.len]);
+        hasher.finish()
+    }
 }

@@ -6,6 +6,7 @@ mod budget;
 mod calls;
 mod events;
 mod frame;
+mod large_game;
 mod machine;
 mod mods;
 mod scaling;
@@ -34,6 +35,7 @@ fn main() {
         ("entities: binary", binary::entities),
         ("scaling", scaling::run),
         ("mods", mods::run),
+        ("large-game", large_game::run),
         ("spawn", spawn::run),
         ("world", world::run),
         ("views", views::run),

@@ -4,8 +4,10 @@
 #[expect(dead_code, reason = "only the types are used")]
 mod game;
 
+use std::time::Duration;
+
 use anno::mods::{Loader, Source};
-use anno::{Options, UnknownKeys};
+use anno::{Options, Reflect, UnknownKeys};
 use anno_benches::{Goal, race, report, time};
 use game::Data;
 use mlua::Lua;
@@ -56,12 +58,39 @@ fn scripts() -> [(&'static str, String); 3] {
     .map(|(name, script)| (name, format!("data.recipe_category.smelting = {{}} {script} {UPDATE}")))
 }
 
-fn bare(script: &str) -> Data {
-    let lua = Lua::new();
-    lua.load(BARE_DATA).exec().unwrap();
-    lua.load(script).exec().unwrap();
-    let options = Options::new().unknown_keys(UnknownKeys::Warn).link(true);
-    anno::lua::from_value_with(&lua, &lua.globals().get("data").unwrap(), &options).unwrap().value
+/// How the peer sets up mlua.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Bare {
+    Stock,
+    /// It collects no garbage, and closing the state is not timed.
+    Best,
+}
+
+impl Bare {
+    pub(crate) const ALL: [Self; 2] = [Self::Stock, Self::Best];
+
+    pub(crate) fn name(self) -> &'static str {
+        if self == Self::Best { "bare mlua at its best" } else { "bare mlua" }
+    }
+
+    /// Reads and links the global `data` as the loader does. Gives the state too, if that is still open.
+    pub(crate) fn load<T: Reflect>(self, run_scripts: &dyn Fn(&Lua)) -> (T, Option<Lua>) {
+        let lua = Lua::new();
+        if self == Self::Best {
+            lua.gc_stop();
+        }
+        run_scripts(&lua);
+        let options = Options::new().unknown_keys(UnknownKeys::Warn).link(true);
+        let loaded = anno::lua::from_value_with(&lua, &lua.globals().get("data").unwrap(), &options);
+        (loaded.unwrap().value, (self == Self::Best).then_some(lua))
+    }
+}
+
+/// Times a load, and then waits. The loader closes its state on another thread, which must not slow the next round.
+pub(crate) fn time_load<R>(load: impl FnOnce() -> R) -> Duration {
+    let elapsed = time(load);
+    std::thread::sleep(elapsed / 4);
+    elapsed
 }
 
 pub(crate) fn run() {
@@ -71,9 +100,13 @@ pub(crate) fn run() {
             .source(Source::embedded([("info.json", info), ("data.lua", script.clone())]));
         let loaded = loader.load().unwrap();
         assert!(loaded.warnings.is_empty() && loaded.data.machine.len() == COUNT);
-        assert_eq!(anno::checksum::of(&loaded.data), anno::checksum::of(&bare(&script)));
-
-        let times = race(|| time(|| loader.load()), || time(|| bare(&script)));
-        report(name, "bare mlua", times, Goal::Within(1.3));
+        let run_scripts =
+            |lua: &Lua| [BARE_DATA, &script].into_iter().for_each(|it| lua.load(it).exec().unwrap());
+        for bare in Bare::ALL {
+            let theirs = || bare.load::<Data>(&run_scripts);
+            assert_eq!(anno::checksum::of(&loaded.data), anno::checksum::of(&theirs().0));
+            let times = race(|| time_load(|| loader.load()), || time_load(theirs));
+            report(name, bare.name(), times, Goal::Within(1.3));
+        }
     }
 }
