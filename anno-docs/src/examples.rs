@@ -140,7 +140,7 @@ impl<'a> Examples<'a> {
         let is_new =
             |example: &Example| directory.by_kind[example.kind].iter().all(|(name, _)| *name != example.name);
         examples.all.iter_mut().for_each(|example| _ = example.take_if(|example| !is_new(example)));
-        let mut trial = Trial { kinds, data: data.clone(), check: subject.check };
+        let mut trial = Trial { kinds, data: data.clone(), check: subject.check, known: None };
         trial.sift(&mut examples.all);
         // A copy may be refused for its new name, where a prototype that is made up is not.
         let refused: Vec<_> =

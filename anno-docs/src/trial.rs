@@ -18,6 +18,8 @@ pub(crate) struct Trial<'a> {
     /// The game's data, to which examples are added for a moment.
     pub(crate) data: Value,
     pub(crate) check: &'a dyn Fn(&Value) -> Vec<Path>,
+    /// The faults of the data with no example in it, once they have been needed.
+    pub(crate) known: Option<BTreeSet<String>>,
 }
 
 impl Trial<'_> {
@@ -44,11 +46,12 @@ impl Trial<'_> {
 
     /// For faults that name no example, such as a limit on the number of prototypes.
     fn sift_one_by_one(&mut self, examples: &mut [Option<Example>], faults: &[Path]) {
-        let known: BTreeSet<_> = if faults.is_empty() {
-            BTreeSet::new()
-        } else {
-            self.faults_with(&[]).iter().map(Path::to_string).collect()
-        };
+        if faults.is_empty() {
+            return;
+        }
+        let known = self.known.take();
+        let known = known.unwrap_or_else(|| self.faults_with(&[]).iter().map(Path::to_string).collect());
+        self.known = Some(known.clone());
         let are_known = |faults: &[Path]| faults.iter().all(|fault| known.contains(&fault.to_string()));
         if are_known(faults) {
             return;
