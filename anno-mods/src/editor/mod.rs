@@ -8,7 +8,7 @@ pub(crate) mod workspace;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
-use anno_core::outline::{KindOutline, Outline, Syntax};
+use anno_core::outline::{KindOutline, Outline, Syntax, Table};
 use anno_core::{Reflect, Value};
 use anno_lua::definitions::source::{comment, index, is_identifier, key, literal, quoted, tables_on_the_way};
 use anno_lua::definitions::{Definitions, inner_name};
@@ -130,19 +130,28 @@ fn data(
         let is_it = |kind: &&KindOutline<'_>| kind.path.len() == 1 && kind.name() == root_kind.key;
         let Some(kind) = kinds.iter().find(is_it) else { continue };
         let mut ty = types.type_of(kind.prototype);
-        if matches!(kind.prototype, Syntax::Named(index) if matches!(outline.types()[*index].syntax, Syntax::Table(_)))
+        let mut in_list = ty.clone();
+        if let Syntax::Named(index) = kind.prototype
+            && let Syntax::Table(table) = &outline.types()[*index].syntax
         {
             let class = inner_name("data", kind.name(), position);
+            let type_field = format!("---@field type? {}\n", quoted(kind.name()));
             classes += &format!("\n---@class {class}: {ty}\n");
-            classes.extend(
-                (!root_kind.reads("type")).then(|| format!("---@field type? {}\n", quoted(kind.name()))),
-            );
+            classes.extend((!root_kind.reads("type")).then_some(type_field.as_str()));
             classes.extend((!root_kind.reads("name")).then_some("---@field name? string\n"));
+            in_list = format!("{class}.listed");
+            if takes_anything(table) {
+                classes += &format!("\n---@class {in_list}\n{type_field}{}", declared_fields(types, table));
+            } else if root_kind.reads("type") {
+                classes += &format!("\n---@class {in_list}: {class}\n{type_field}");
+            } else {
+                in_list.clone_from(&class);
+            }
             ty = class;
         }
         fields += &comment(kind.path[0].docs());
         fields += &format!("---@field {} table<string, {ty}>\n", key(kind.name()));
-        listed.push(ty);
+        listed.push(in_list);
     }
     listed.extend(config.has_settings.then(|| "anno.setting".to_owned()));
     let is_class = matches!(outline.root(), Syntax::Named(_))
@@ -164,6 +173,26 @@ fn data(
         "{classes}\n---@alias anno.prototype {listed}\n\n{outer}---@class data{parent}\n{fields}{root} = {{}}\n{}",
         holders.map(extend).collect::<String>()
     )
+}
+
+/// Whether a table's class allows any value under any key. In the list that `extend` takes, LuaLS checks a key against
+/// all the kinds at once, so one such class there would let every mistake through.
+fn takes_anything(table: &Table) -> bool {
+    match table.rest.as_ref().map(|rest| rest.syntax.unbounded()) {
+        Some(Syntax::Map { value, .. }) => matches!(**value, Syntax::Any),
+        _ => table.allows_unknown || table.entries.iter().any(|entry| entry.names.ignores_case),
+    }
+}
+
+/// The lines of a class with only the keys that `table` names, apart from `type`.
+fn declared_fields(types: &Definitions<'_>, table: &Table) -> String {
+    let mut lines = String::new();
+    for entry in &table.entries {
+        let (docs, ty) = (comment(entry.docs()), types.type_of(&entry.syntax));
+        let names = entry.names.all().filter(|name| *name != "type");
+        lines.extend(names.map(|name| format!("{docs}---@field {}? {ty}\n", key(name))));
+    }
+    lines
 }
 
 /// Each declared setting has its type. Others pass, since a mod may be declaring them just now. They come from

@@ -135,6 +135,37 @@ fn tags_numbers_and_free_keys_are_checked() {
 }
 
 #[test]
+#[ignore = "needs lua-language-server on PATH"]
+fn extend_is_checked_beside_a_kind_that_takes_any_key() {
+    #[derive(Reflect)]
+    struct Item {
+        r#type: String,
+        stack_size: u8,
+    }
+
+    #[derive(Reflect)]
+    #[anno(allow_unknown)]
+    struct Style {
+        font: String,
+    }
+
+    #[derive(Reflect)]
+    struct Data {
+        item: Prototypes<Item>,
+        style: Prototypes<Style>,
+    }
+
+    Workspace::new(Loader::<Data>::new()).assert_flags(
+        "data:extend({ { type = 'item', name = 'a', stack_size = 1 }, { type = 'style', name = 'b', free = {} } })
+        data:extend({ { type = 'item', name = 'a', stack_size = 'x' } }) -- flagged: assign-type-mismatch
+        data:extend({ { type = 'style', name = 'b', font = 1 } }) -- flagged: assign-type-mismatch
+        data:extend({ { type = 'itme', name = 'a' } }) -- flagged: assign-type-mismatch
+        data.item.c = { type = 'tool' }
+        data.style.b.free = 1",
+    );
+}
+
+#[test]
 #[ignore = "needs ANNO_CORPUS, and lua-language-server on PATH"]
 fn real_games_examples_are_clean() {
     fn check<T: Reflect + Send>(data: T) {
