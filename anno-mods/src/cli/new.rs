@@ -41,7 +41,8 @@ pub(super) fn run<T: Reflect + Send>(context: &Context<T>, arguments: &ArgMatche
     let folder = Folder::at(path);
     files.iter().try_for_each(|(name, text)| folder.write(name, text, &context.console))?;
     types::write(context, &folder)?;
-    context.console.status(&format!("check it with `{} check --mods {shown}`", context.name));
+    let argument = if shown.contains(' ') { format!("\"{shown}\"") } else { shown };
+    context.console.status(&format!("check it with `{} check --mods {argument}`", context.name));
     Ok(())
 }
 
