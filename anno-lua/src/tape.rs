@@ -51,6 +51,10 @@ pub(crate) struct Tape {
     open: Vec<(usize, usize)>,
     count: usize,
     /// How many steps and bytes of text come before the value of the outermost map's last key.
+    #[cfg_attr(
+        not(any(feature = "lua54", feature = "lua55")),
+        allow(dead_code, reason = "only events use it")
+    )]
     last_entry: (usize, usize),
     pub(crate) deepest: usize,
     /// Whether the last item or key, or else the root, has been given its value.
@@ -75,6 +79,7 @@ impl Tape {
     }
 
     /// Forgets the value and keeps the memory. The keys stay too, since the next value of a type has the same.
+    #[cfg(any(feature = "lua54", feature = "lua55"))]
     #[inline]
     pub(crate) fn clear(&mut self) {
         self.ops.clear();
@@ -85,6 +90,7 @@ impl Tape {
 
     /// The steps and the text of what an enum has written under its variant's name, or beside its tag.
     /// If only its fields were written, that is everything.
+    #[cfg(any(feature = "lua54", feature = "lua55"))]
     #[inline]
     pub(crate) fn content(&self) -> Option<(&[Op], &[u8])> {
         Some((self.ops.get(self.last_entry.0..)?, self.text.as_bytes().get(self.last_entry.1..)?))
@@ -149,10 +155,9 @@ impl Tape {
     }
 }
 
-#[inline]
-fn integer(value: Option<i64>, digits: &dyn std::fmt::Display) -> Result<Op, String> {
-    let exact = value.and_then(exact_integer).map(Op::Int);
-    exact.ok_or_else(|| format!("this Lua cannot hold the integer {digits} exactly"))
+#[cold]
+fn inexact(digits: impl std::fmt::Display) -> String {
+    format!("this Lua cannot hold the integer {digits} exactly")
 }
 
 impl Sink for &mut Tape {
@@ -170,7 +175,9 @@ impl Sink for &mut Tape {
 
     #[inline]
     fn int(&mut self, value: Int) -> Result<(), String> {
-        integer(value.to_i64(), &value).map(|op| self.value(op))
+        let Some(exact) = value.to_i64().and_then(exact_integer) else { return Err(inexact(value)) };
+        self.value(Op::Int(exact));
+        Ok(())
     }
 
     #[inline]
@@ -208,7 +215,7 @@ impl Sink for &mut Tape {
     #[inline]
     fn key(&mut self, key: Segment<'_>) -> Result<(), String> {
         let op = match key {
-            Segment::Index(index) => integer(Some(index), &index)?,
+            Segment::Index(index) => Op::Int(exact_integer(index).ok_or_else(|| inexact(index))?),
             Segment::Name(name) => self.text(name),
         };
         self.entry();

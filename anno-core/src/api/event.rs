@@ -1,32 +1,115 @@
 //! A shortcut for writing the commonest events, whose fields are all numbers, booleans and strings.
 
-use crate::Reflect;
-use crate::erased::View;
-use crate::shape::Layout;
+use core::fmt::Display;
+
+use crate::any_entity::AnyEntity;
+use crate::shape::{Field, Layout, Shape, Variant};
+use crate::visit::{FieldVisitor, Int, Visit, VisitFields, Visitor};
 use crate::write::Sink;
+use crate::{AnyRef, Reflect, Value};
 
 /// Writes the fields of a struct, or of an enum's variant, as a map with nothing around it.
 ///
 /// Starting a writer costs more than the rest of such an event. Where one of its rules might apply, this
 /// gives `None`, and what the sink has been sent until then must be thrown away.
 #[inline(always)]
-pub fn write_plain_fields<T: Reflect>(value: &T, mut sink: impl Sink) -> Option<()> {
-    let View::Compound(compound) = value.__view() else { return None };
-    let fields =
-        Some(compound.fields()).filter(|it| it.layout() == Layout::Named && !it.is_written_with_care)?;
-    sink.begin_map();
-    for (index, field) in fields.declared().iter().enumerate() {
-        (field.has_key() && !field.takes_empty_as_none() && sink.includes(field)).then_some(())?;
-        sink.field(field).ok()?;
-        match compound.part(index)?.into_plain()?.__erased() {
-            View::Bool(value) => sink.bool(value),
-            View::Int(value) => sink.int(value).ok()?,
-            View::F32(value) if value.is_finite() => sink.f32(value),
-            View::F64(value) if value.is_finite() => sink.f64(value),
-            View::Str(text) => sink.str(text),
-            _ => return None,
+pub fn write_plain_fields<T: Reflect>(value: &T, sink: impl Sink) -> Option<()> {
+    let mut writer = PlainWriter { sink, is_inside: false, is_declined: false };
+    value.__visit(&mut writer);
+    (writer.is_inside && !writer.is_declined).then_some(())
+}
+
+struct PlainWriter<S> {
+    sink: S,
+    /// Whether the fields have been reached.
+    is_inside: bool,
+    is_declined: bool,
+}
+
+impl<S: Sink> FieldVisitor for PlainWriter<S> {
+    #[inline(always)]
+    fn field<T: Visit + ?Sized>(&mut self, field: &'static Field, value: &T) {
+        if !self.is_declined && self.sink.includes(field) && self.sink.field(field).is_ok() {
+            value.visit(self);
+        } else {
+            self.is_declined = true;
         }
     }
-    sink.end_map();
-    Some(())
+
+    fn flattened<P: VisitFields>(&mut self, _: &'static Field, _: &P) {
+        self.is_declined = true;
+    }
+
+    fn __unusual_field<T: Visit + ?Sized>(&mut self, _: &'static Field, _: &T) {
+        self.is_declined = true;
+    }
+}
+
+/// Methods of a visitor that leave the value to the general writer.
+macro_rules! declines {
+    ($(fn $name:ident $([$($generics:tt)*])? ($($argument:ty),*);)*) => {$(
+        fn $name $(<$($generics)*>)? (&mut self, $(_: $argument),*) {
+            self.is_declined = true;
+        }
+    )*};
+}
+
+impl<S: Sink> Visitor for PlainWriter<S> {
+    #[inline]
+    fn compound<F: VisitFields>(
+        &mut self,
+        shape: &'static Shape,
+        variant: Option<&'static Variant>,
+        values: &F,
+    ) {
+        let fields = variant.map_or_else(|| shape.variant_fields(0), Variant::fields);
+        self.is_declined |= self.is_inside || fields.layout() != Layout::Named || fields.is_written_with_care;
+        if !self.is_declined {
+            self.is_inside = true;
+            self.sink.begin_map();
+            values.visit_fields(self);
+            self.sink.end_map();
+        }
+    }
+
+    #[inline]
+    fn bool(&mut self, value: bool) {
+        self.sink.bool(value);
+    }
+
+    #[inline]
+    fn int(&mut self, value: Int) {
+        self.is_declined |= self.sink.int(value).is_err();
+    }
+
+    #[inline]
+    fn f32(&mut self, value: f32) {
+        if value.is_finite() { self.sink.f32(value) } else { self.is_declined = true }
+    }
+
+    #[inline]
+    fn f64(&mut self, value: f64) {
+        if value.is_finite() { self.sink.f64(value) } else { self.is_declined = true }
+    }
+
+    #[inline]
+    fn str(&mut self, value: &str) {
+        self.sink.str(value);
+    }
+
+    declines! {
+        fn none();
+        fn some[T: Visit + ?Sized](&T);
+        fn list['a, T: Visit + ?Sized + 'a](&'static Shape, impl ExactSizeIterator<Item = &'a T>);
+        fn map['a, K: Visit + ?Sized + 'a, V: Visit + ?Sized + 'a](
+            &'static Shape, impl ExactSizeIterator<Item = (&'a K, &'a V)>
+        );
+        fn value(&Value);
+        fn text[F: VisitFields](&'static Shape, &dyn Display, &F);
+        fn transparent[F: VisitFields](&'static Shape, &F);
+        fn reference(&AnyRef);
+        fn flags(&'static Shape, u64);
+        fn __entity(AnyEntity);
+        fn __unwritable(&str);
+    }
 }

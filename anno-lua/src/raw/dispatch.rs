@@ -7,7 +7,7 @@ use std::ffi::c_int;
 use std::ptr;
 
 use mlua::ffi::{self, LUA_REGISTRYINDEX, lua_State};
-use mlua::{Error, Result, Value};
+use mlua::{Result, Value};
 
 use super::play::push_part;
 use super::watch::Watched;
@@ -29,12 +29,9 @@ impl Watched<'_> {
     #[inline(always)]
     pub fn call(&self, callee: &Callee, argument: &Prepared<'_>) -> Returned {
         let (state, job) = (self.state, Job { function: callee.function.id, argument });
-        // SAFETY: the state is locked and may be called on. Only the protected call can raise, the
-        // job outlives it, and the stack is left as it was.
+        // SAFETY: the state is locked and may be called on, and has two free slots. Only the protected
+        // call can raise, the job outlives it, and the stack is left as it was.
         unsafe {
-            if ffi::lua_checkstack(state, 2) == 0 {
-                return Some(Box::new(Err(Error::StackError)));
-            }
             ffi::lua_rawgeti(state, LUA_REGISTRYINDEX, callee.on_error.id.into());
             ffi::lua_pushcfunction(state, build_and_call);
             let outer = NEXT.replace(ptr::from_ref(&job).cast());

@@ -44,7 +44,9 @@ use anno_core::read::Source;
 use anno_core::{Options, Problem, ProblemKind, Report};
 pub use loan::{Loan, Unavailable};
 use mlua::{Lua, Value, ffi};
-pub(crate) use play::{malformed, play};
+#[cfg(any(feature = "lua54", feature = "lua55"))]
+pub(crate) use play::malformed;
+pub(crate) use play::play;
 pub use probe::{Assignment, Probe};
 pub(crate) use source::ViewNotes;
 

@@ -76,7 +76,7 @@ pub struct Watcher {
 /// A state that is being watched, and is locked meanwhile.
 pub struct Watched<'a> {
     /// The thread that is running, or the main one. That is then inside the C function which has resumed the
-    /// running one, and so may be called on too.
+    /// running one, and so may be called on too. It has two free slots.
     pub(super) state: *mut ffi::lua_State,
     pub(super) mailbox: &'a RegistryKey,
     pub(super) lua: &'a Lua,
@@ -183,7 +183,7 @@ impl Witness {
     /// Stands in as the allocator while `work` runs. Only the state's [`Watcher`] calls it, and holds the
     /// lock, so that no other thread can use the witness or restore another allocator out of turn.
     ///
-    /// Gives `None` if the stack of `state`, which is as in [`Watched`], has no room to set the counter.
+    /// Gives `None` if the stack of `state`, which is as in [`Watched`], has no room for two values.
     #[inline(always)]
     fn during<R>(
         &self,
@@ -193,12 +193,13 @@ impl Witness {
     ) -> Option<std::thread::Result<R>> {
         let mut allocator = ptr::null_mut();
         // SAFETY: the state is open and locked, and none of these calls can raise. The stack is left as it
-        // was, and a Lua function takes any value in an upvalue. A panic is caught, so the witness has `watch` only during this call.
+        // was, and a Lua function takes any value in an upvalue. A panic is caught, so the witness has `watch`
+        // only during this call.
         unsafe {
+            if ffi::lua_checkstack(state, 2) == 0 {
+                return None;
+            }
             if let Some(number) = watch.counter {
-                if ffi::lua_checkstack(state, 2) == 0 {
-                    return None;
-                }
                 ffi::lua_rawgeti(state, ffi::LUA_REGISTRYINDEX, self.counter.id().into());
                 ffi::lua_pushinteger(state, number);
                 let is_set = !ffi::lua_setupvalue(state, -2, 1).is_null();
