@@ -44,7 +44,8 @@ fn enter(source: &mut impl Direct, state: &mut State, unwanted: TableKind, order
 }
 
 /// Has `put` take the current value, if that is a scalar and the memory limit has room for its text.
-#[inline(always)]
+// In a debug build, inlining would add its stack to that of every level of the input.
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn put_scalar(source: &mut impl Direct, state: &mut State, mut put: impl FnMut(&Token<'_>) -> bool) -> bool {
     source.take_scalar(
         #[inline(always)]
@@ -90,6 +91,12 @@ impl FieldsJob<'_, '_> {
                     }
                 }
             }
+            let is_whole =
+                |required| required >= fields.required && !(fields.has_overrides | fields.has_rest);
+            if S::IS_TEXT && is_whole(required) && source.take_end(open.kind) {
+                state.depth -= 1;
+                return Some(true);
+            }
             while state.has_values_left()
                 && let Some(Found { field, slot, lenient }) = source.take_name(
                     &mut open.cursor,
@@ -109,10 +116,7 @@ impl FieldsJob<'_, '_> {
                     }
                 }
             }
-            if required >= fields.required
-                && !(fields.has_overrides | fields.has_rest)
-                && source.take_end(open.kind)
-            {
+            if is_whole(required) && source.take_end(open.kind) {
                 state.depth -= 1;
                 return Some(true);
             }
@@ -144,17 +148,22 @@ impl ItemsJob<'_> {
                 && state.has_values_left()
                 && source.take_index(&mut open.cursor, next)
             {
-                if open.cursor.seen == 0 {
+                if open.cursor.seen == 0 && open.room() > 0 {
                     list.restart(open.room());
                 }
                 open.count_entry(state);
                 next += 1;
                 let mut bytes = None;
-                let put = |token: &Token<'_>| {
-                    bytes = list.put_item(token);
-                    bytes.is_some()
-                };
-                ok = match put_scalar(source, state, put) {
+                let is_put = put_scalar(
+                    source,
+                    state,
+                    #[inline(always)]
+                    |token| {
+                        bytes = list.put_item(token);
+                        bytes.is_some()
+                    },
+                );
+                ok = match is_put {
                     true => state.spend_memory(bytes.unwrap_or(0)),
                     false => list.read_item(&mut Reader::new(source, state), self.mode.for_items()),
                 };

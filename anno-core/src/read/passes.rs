@@ -1,11 +1,11 @@
 //! A whole read: one pass over the input if all is well, and more to explain dangling references.
 
-use alloc::boxed::Box;
+use alloc::{boxed::Box, vec::Vec};
 
 use super::linker::link_counting_from;
 use super::{Reader, References, Source, State};
 use crate::erased::Dynamic;
-use crate::link::{CAN_CATCH, Directory};
+use crate::link::{CAN_CATCH, Directory, NameTable};
 use crate::shape::{Kind, Mode, Reach, Shape};
 use crate::{Options, ProblemKind, Reflect, Report};
 
@@ -57,19 +57,23 @@ pub(super) fn run(
     let mut passes = Passes { start: source.mark(), source, options, root };
     // Where a panic cannot be caught, the names must be checked before a validator follows them.
     if !CAN_CATCH && options.link && validates(shape, |shape| matches!(shape.kind(), Kind::Prototypes(_))) {
-        return passes.read_against_names(shape, None);
+        return passes.read_against_names(shape, None, None);
     }
-    let Pass { report, missed_a_prototype, .. } = passes.first(|| References::Unchecked);
+    // Noting the names costs little, and saves a pass after a failure. It would keep packed bytes from their quick way.
+    let collects = CAN_CATCH && options.link && passes.source.is_tree();
+    let Pass { report, references, missed_a_prototype } =
+        passes.first(if collects { collecting } else { || References::Unchecked });
+    let names = collects.then(|| references.into_tables());
     if is_cut_short(&report) || !(options.link || missed_a_prototype) {
         return report;
     }
     match passes.link(&report) {
         // The validators saw a union of references before it had its right variant.
         Some(Ok(true)) if validates(shape, |shape| shape.reference_targets().len() > 1) => {
-            passes.read_against_names(shape, None)
+            passes.read_against_names(shape, names, None)
         }
         Some(Ok(_)) => report,
-        outcome => passes.read_against_names(shape, outcome.and_then(Result::err)),
+        outcome => passes.read_against_names(shape, names, outcome.and_then(Result::err)),
     }
 }
 
@@ -101,19 +105,31 @@ impl Passes<'_> {
         Some(link_counting_from(value, self.source.first_index(), self.options.max_problems))
     }
 
-    /// Learns the prototypes' names from the input, and reads it again against them. That needs no
-    /// value, and gives each dangling reference its path as it was typed.
-    fn read_against_names(&mut self, shape: &'static Shape, unlinked: Option<Report>) -> Report {
-        let names = self.first(|| References::Collecting(Default::default()));
-        if is_cut_short(&names.report) {
-            return names.report;
-        }
-        let directory = Directory::of_input(shape, names.references.into_tables());
+    /// Reads the input again against its prototypes' `names`, which it first learns if they are not given. That
+    /// needs no value, and gives each dangling reference its path as it was typed.
+    fn read_against_names(
+        &mut self,
+        shape: &'static Shape,
+        names: Option<Vec<NameTable>>,
+        unlinked: Option<Report>,
+    ) -> Report {
+        let names = match names {
+            Some(names) => names,
+            None => match self.first(collecting) {
+                Pass { report, .. } if is_cut_short(&report) => return report,
+                Pass { references, .. } => references.into_tables(),
+            },
+        };
+        let directory = Directory::of_input(shape, names);
         let checked = self.read(References::Checking(Box::new(directory))).report;
         // A reference that is not in the input, such as a default, is known to the linker alone.
         let unlinked = unlinked.or_else(|| self.link(&checked)?.err());
         unlinked.filter(|unlinked| unlinked.error_count() > checked.error_count()).unwrap_or(checked)
     }
+}
+
+fn collecting() -> References {
+    References::Collecting(Vec::new())
 }
 
 fn has(report: &Report, kind: ProblemKind) -> bool {

@@ -24,7 +24,9 @@ impl Reader<'_> {
     #[inline]
     pub(super) fn landing(&mut self, shape: &'static Shape) -> Landing {
         match self.state.references {
-            References::Unchecked if self.state.options.catalog.is_none() => Landing::Unknown,
+            References::Unchecked | References::Collecting(_) if self.state.options.catalog.is_none() => {
+                Landing::Unknown
+            }
             References::Landing(target) => Landing::In(target),
             _ => self.look_up(shape),
         }

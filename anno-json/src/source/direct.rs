@@ -25,11 +25,24 @@ impl Direct for JsonSource<'_> {
         let (text, at) = (self.text, self.at);
         let Some(window) = window_at(text.as_bytes(), at) else { return false };
         let len = if window[0].is_ascii_digit() {
-            signed_number::<false, _>(window, |token, len| take(token).then_some(len))
+            signed_number::<false, _>(
+                window,
+                #[inline(always)]
+                |token, len| take(token).then_some(len),
+            )
         } else if window[0] == b'"' {
-            plain_string(text, at + 1).filter(|text| take(&Token::Str(text))).map(|text| text.len() + 2)
+            plain_string(text, at + 1)
+                .filter(
+                    #[inline(always)]
+                    |text| take(&Token::Str(text)),
+                )
+                .map(|text| text.len() + 2)
         } else if window[0] == b'-' {
-            signed_number::<true, _>(window, |token, len| take(token).then_some(len))
+            signed_number::<true, _>(
+                window,
+                #[inline(always)]
+                |token, len| take(token).then_some(len),
+            )
         } else if window.starts_with(b"true") {
             take(&Token::Bool(true)).then_some(4)
         } else {

@@ -185,12 +185,13 @@ impl<'a> JsonSource<'a> {
     #[inline(always)]
     fn next_window<const N: usize>(&self, cursor: &Cursor) -> Option<(usize, &'a [u8; N])> {
         let bytes = self.text.as_bytes();
-        let at = match bytes.get(self.at)? {
-            b',' if cursor.seen > 0 => self.at + 1,
-            _ if cursor.seen == 0 => self.at,
-            _ => return None,
+        let (at, window) = match cursor.seen {
+            0 => (self.at, window_at::<N>(bytes, self.at)?),
+            _ => match bytes.get(self.at..)?.get(..=N)? {
+                [b',', window @ ..] => (self.at + 1, window.first_chunk()?),
+                _ => return None,
+            },
         };
-        let window = window_at::<N>(bytes, at)?;
         if window[0] > b' ' {
             return Some((at, window));
         }

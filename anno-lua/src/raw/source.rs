@@ -58,6 +58,10 @@ pub(super) struct LuaSource<'a> {
     entries: Vec<Entry>,
     current: usize,
     frames: Vec<Frame>,
+    /// The innermost frame's next entry. That frame's own `next` is set only when another opens inside it.
+    next: usize,
+    /// The entries from `next` up to this one are in hand with their values.
+    ready: usize,
     /// Set for the slow second attempt after a limit, which also names a table that holds itself.
     careful: bool,
     fault: Option<Problem>,
@@ -75,7 +79,17 @@ impl<'a> LuaSource<'a> {
         };
         let mut entries = Vec::with_capacity(16);
         entries.push(Entry { key: Token::Null, value, at: ROOT });
-        Self { stack, views, entries, current: 0, frames: Vec::new(), careful: false, fault: None }
+        Self {
+            stack,
+            views,
+            entries,
+            current: 0,
+            frames: Vec::new(),
+            next: 1,
+            ready: 0,
+            careful: false,
+            fault: None,
+        }
     }
 
     fn address(&self, entry: usize) -> usize {
@@ -123,6 +137,7 @@ impl<'a> LuaSource<'a> {
         match arranged {
             Ok((walk, len)) => {
                 self.frames[frame].walk = walk;
+                self.resume(first, walk);
                 Ok(len)
             }
             Err(problem) => {
@@ -165,8 +180,17 @@ impl<'a> LuaSource<'a> {
         self.stack.truncate(base);
     }
 
+    /// Goes on at the entry `next` of the innermost table, whose entries are the last.
+    #[inline(always)]
+    fn resume(&mut self, next: usize, walk: Walk) {
+        (self.next, self.ready) = (next, if walk == Walk::Snapshot { 0 } else { self.entries.len() });
+    }
+
     #[inline(never)]
     fn fetch_current(&mut self, list: c_int) -> Option<Token<'_>> {
+        if let Some(coming) = self.entries.get(self.current + 1) {
+            coming.prefetch();
+        }
         let entry = &mut self.entries[self.current];
         // SAFETY: the snapshot of the innermost table is at `list`, with a burst's room above it.
         entry.value = unsafe { self.stack.fetch(list, entry.at, false) };
@@ -179,6 +203,8 @@ impl<'a> LuaSource<'a> {
         if let Some(Frame { table, base, first, .. }) = self.frames.pop() {
             self.current = table;
             self.drop_above(base, first);
+            let (next, walk) = self.frames.last().map_or((1, Walk::Whole), |outer| (outer.next, outer.walk));
+            self.resume(next, walk);
         }
     }
 
@@ -189,10 +215,9 @@ impl<'a> LuaSource<'a> {
         cursor: &mut Cursor,
         accept: impl FnOnce(&Token<'_>) -> Option<R>,
     ) -> Option<R> {
-        let frame = self.frames.last_mut().filter(|frame| frame.walk != Walk::Snapshot)?;
-        let accepted = accept(&self.entries.get(frame.next)?.key)?;
-        (self.current, cursor.entry) = (frame.next, frame.next);
-        frame.next += 1;
+        let next = self.next;
+        let accepted = accept(&self.entries.get(next).filter(|_| next < self.ready)?.key)?;
+        (self.current, cursor.entry, self.next) = (next, next, next + 1);
         Some(accepted)
     }
 
@@ -204,8 +229,8 @@ impl<'a> LuaSource<'a> {
         // SAFETY: this is the innermost table, so its burst is on top.
         let more =
             unsafe { self.stack.next_burst(self.entries[frame.table].at, frame.base, &mut self.entries) };
-        (frame.next, frame.walk) =
-            (frame.first, if more == Some(true) { Walk::Partial } else { Walk::Whole });
+        frame.walk = if more == Some(true) { Walk::Partial } else { Walk::Whole };
+        (self.next, self.ready) = (frame.first, self.entries.len());
         if more.is_some() {
             return self.entry(cursor);
         }
@@ -250,7 +275,7 @@ impl Direct for LuaSource<'_> {
 
     #[inline(always)]
     fn take_end(&mut self, _: TableKind) -> bool {
-        let is_end = |frame: &Frame| frame.next >= self.entries.len() && frame.walk != Walk::Partial;
+        let is_end = |frame: &Frame| self.next >= self.entries.len() && frame.walk != Walk::Partial;
         let is_end = self.frames.last().is_some_and(is_end);
         if is_end {
             self.leave();
@@ -280,6 +305,9 @@ impl Source for LuaSource<'_> {
         }
         let (base, first) = (self.stack.top(), self.entries.len());
         cursor.start = self.frames.len();
+        if let Some(outer) = self.frames.last_mut() {
+            outer.next = self.next;
+        }
         self.frames.push(Frame { table: self.current, base, first, next: first, walk: Walk::Whole });
         // SAFETY: the current value is a table on the stack, and there is room.
         let more = unsafe { self.stack.first_burst(at, &mut self.entries) };
@@ -288,20 +316,20 @@ impl Source for LuaSource<'_> {
             return self.arrange(cursor.start, order, more).map(|len| cursor.len = len);
         }
         cursor.len = Some(burst.len());
+        self.resume(first, Walk::Whole);
         Ok(())
     }
 
     fn entry(&mut self, cursor: &mut Cursor) -> Option<Token<'_>> {
-        let frame = self.frames.last_mut()?;
-        if frame.next >= self.entries.len() {
+        let frame = self.frames.last()?;
+        if self.next >= self.entries.len() {
             if frame.walk == Walk::Partial {
                 return self.refill(cursor);
             }
             self.leave();
             return None;
         }
-        (self.current, cursor.entry) = (frame.next, frame.next);
-        frame.next += 1;
+        (self.current, cursor.entry, self.next) = (self.next, self.next, self.next + 1);
         if frame.walk == Walk::Snapshot {
             let list = frame.base + 1;
             return self.fetch_current(list);

@@ -27,9 +27,25 @@ pub(super) const USERDATA: &str = "a userdata";
 #[derive(Clone, Copy)]
 pub(super) struct Entry {
     pub(super) key: Token<'static>,
+    /// In a snapshot, until it is fetched, this is the value's address.
     pub(super) value: Token<'static>,
     /// The value's index: on the stack, or in a snapshot until it is fetched.
     pub(super) at: c_int,
+}
+
+impl Entry {
+    /// Asks the processor for an entry of a snapshot, while the one before is being read. Sorted by key, the
+    /// entries lie all over the heap.
+    #[inline]
+    pub(super) fn prefetch(&self) {
+        if let Token::Bytes(name) = self.key {
+            prefetch(name.as_ptr().addr(), 1);
+        }
+        if let Token::Int(address) = self.value {
+            // The tables and strings that a constructor made tend to follow its own table.
+            prefetch(address as usize, 32);
+        }
+    }
 }
 
 /// Every `unsafe` method needs its indices to be on the stack, with any `table` a table, and
@@ -204,11 +220,13 @@ impl Stack {
             return Err(Problem::new(ProblemKind::Limit, message));
         }
         let list = self.top;
-        let entry = |pair| Entry {
-            // SAFETY: the list is at `list`, and keeps each key alive.
-            key: unsafe { self.fetch(list, 2 * pair + 1, true) },
-            value: Token::Null,
-            at: 2 * pair + 2,
+        // SAFETY: the list is at `list`, and keeps each key alive. A raw get cannot raise, and there is room.
+        let entry = |pair| unsafe {
+            let (key, at): (_, c_int) = (self.fetch(list, 2 * pair + 1, true), 2 * pair + 2);
+            #[allow(clippy::useless_conversion, reason = "Lua's integers have 32 bits on some targets")]
+            ffi::lua_rawgeti(state, list, at.into());
+            self.top += 1;
+            Entry { key, value: Token::Int(self.address(self.top) as i64), at }
         };
         Ok((0..outcome as c_int).map(entry).collect())
     }
@@ -270,7 +288,8 @@ pub(super) unsafe fn decode(
                 out.write(number(ffi::lua_tonumberx(state, index, null_mut()), is_key));
             }
         } else if kind == ffi::LUA_TTABLE {
-            prefetch(ffi::lua_topointer(state, index).cast());
+            // It is opened soon, and is rarely in the cache. Its entries tend to follow it.
+            prefetch(ffi::lua_topointer(state, index).addr(), 4);
             out.write(Token::Table);
         } else {
             decode_other(state, index, kind, out);
@@ -293,16 +312,16 @@ unsafe fn decode_other(state: *mut ffi::lua_State, index: c_int, kind: c_int, ou
     }
 }
 
-/// A table is opened soon after it is met, and is rarely in the cache. Its entries tend to follow it.
+/// Asks the processor for this many lines of its cache, from `address` on.
 #[inline(always)]
-fn prefetch(table: *const i8) {
+fn prefetch(address: usize, lines: usize) {
     #[cfg(target_arch = "x86_64")]
-    for line in 0..4 {
+    for line in 0..lines {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
         // SAFETY: a prefetch is only a hint, valid for any address, and every x86-64 has it.
-        unsafe { _mm_prefetch::<_MM_HINT_T0>(table.wrapping_add(64 * line)) };
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::without_provenance(address.wrapping_add(64 * line))) };
     }
-    let _ = table;
+    let _ = (address, lines);
 }
 
 #[cold]
