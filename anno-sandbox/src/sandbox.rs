@@ -67,7 +67,9 @@ impl Sandbox {
 
     fn open(limits: Limits, is_for_play: bool) -> mlua::Result<Self> {
         let guard = Arc::new(Guard::new(limits));
-        let (lua, shared) = library::open(&guard, is_for_play)?;
+        // mlua collects all garbage when a state's first handle is dropped, so that is done while there is none.
+        let (lua, shared) =
+            library::open(&guard, is_for_play).map(|(first, shared)| (first.clone(), shared))?;
         let watcher = Watcher::new(&lua, &shared.get("counter")?)?;
         let sandbox = Self { shared, guard, watcher, lua };
         sandbox.on_print(|text| {

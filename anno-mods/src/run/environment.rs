@@ -132,6 +132,10 @@ impl Environment {
     pub(super) fn finish(&self) -> mlua::Result<Option<Table>> {
         let root: Value = self.call("finish", ())?;
         self.lua().set_memory_limit(0)?;
+        // The data that is read then takes the garbage's place. For a smaller state that is not worth the time.
+        if self.lua().used_memory() > FIRST_COLLECTION {
+            self.lua().gc_collect()?;
+        }
         Ok(root.as_table().cloned())
     }
 }
