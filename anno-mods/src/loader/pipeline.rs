@@ -7,7 +7,7 @@ use std::{fmt, io};
 use anno_core::{Difference, Loaded, Options, Path, Reflect, context};
 use anno_lua::mlua::{Table, Value};
 
-use super::explain::{Verdict, explain, options};
+use super::explain::{Hints, Judge, Verdict, explain, options};
 use super::{Loader, Rule};
 use crate::asset::{AssetPath, Assets};
 use crate::blame::{self, Change};
@@ -124,7 +124,7 @@ impl<T: Reflect + Send> Loader<T> {
     /// The scripts must run to their end, but what they build need not be valid.
     pub fn why(&self, path: &Path) -> Result<Vec<Change>, Diagnostics> {
         let path = path.clone();
-        blame::replay(&self.plan()?.0, move |_, mut trace| trace.changes(&path))
+        blame::replay(&self.plan()?.0, None, move |_, mut trace| trace.changes(&path))
     }
 }
 
@@ -202,22 +202,24 @@ pub(super) fn build<T: Reflect + Send>(
     rules: &[Arc<Rule<T>>],
 ) -> Result<Built<T>, Diagnostics> {
     let (first_rules, later_rules) = (rules.to_vec(), rules.to_vec());
-    let ((data, verdict), remarks, memory) = plan.run(move |finished| {
-        let read = read(finished, &finished.root, &options(finished.plan()), &first_rules);
-        (read, finished.warnings.clone(), finished.lua.used_memory())
-    })?;
-    let judge = move |finished: &Finished, root: &Table, options: Options| {
-        // A prototype that is read alone is not linked, and the rules are not for that.
+    let judge: Judge = Arc::new(move |finished: &Finished, root: &Table, options: Options| {
+        // A rule may count on what only the whole of the data has.
         let rules = if root == &finished.root { &later_rules[..] } else { &[] };
         read(finished, root, &options, rules).1
-    };
+    });
+    let first_judge = judge.clone();
+    let (data, verdict, remarks, hints) = plan.run(move |finished| {
+        let (data, verdict) = read(finished, &finished.root, &options(finished.plan()), &first_rules);
+        let hints = Hints::new(finished, &first_judge, &verdict, T::SHAPE);
+        (data, verdict, finished.warnings.clone(), hints)
+    })?;
     Ok(Built {
         data,
         #[cfg(feature = "cache")]
         findings: verdict.findings.clone().into_diagnostics(),
         #[cfg(feature = "cache")]
         is_from_cache: false,
-        diagnostics: explain(plan, Arc::new(judge), verdict, memory).and(remarks),
+        diagnostics: explain(plan, judge, verdict, hints).and(remarks),
     })
 }
 

@@ -5,6 +5,7 @@ mod cache;
 mod choosing;
 mod content;
 mod files;
+mod focus;
 mod host;
 mod limits;
 mod programs;

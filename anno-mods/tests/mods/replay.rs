@@ -14,8 +14,10 @@ function emit(...) local all = pack(...) for i = 1, all.n do all[i] = tostring(a
 #[test]
 fn generated_programs_do_the_same_with_and_without_marks() {
     let (mut events, mut errors) = (0, 0);
-    for seed in 0..120 {
-        let source = program(seed) + "data.item.a = {size = -1}";
+    // A missing prototype needs a full replay, and a wrong number only a narrow one.
+    let full = (0..120).map(|seed| (seed, "data.item.a = {made_of = 'b'}"));
+    for (seed, mistake) in full.chain((0..30).map(|seed| (seed, "data.item.a = {size = -1}"))) {
+        let source = program(seed) + mistake;
         let runs = Arc::new(Mutex::new(Vec::<Vec<String>>::new()));
         let shared = runs.clone();
         let loader = Loader::<Data>::new()
@@ -42,5 +44,5 @@ fn generated_programs_do_the_same_with_and_without_marks() {
         events += plain.len();
         errors += plain.iter().filter(|event| event.starts_with("false __base__")).count();
     }
-    assert!(events > 10_000 && (300..2400).contains(&errors), "{events} events, {errors} of them errors");
+    assert!(events > 10_000 && (300..3000).contains(&errors), "{events} events, {errors} of them errors");
 }

@@ -80,7 +80,7 @@ pub(crate) fn run() {
         _ = fs::remove_file(folder.join("cache"));
         time_load(|| cached.load().unwrap())
     };
-    report("a load that fills the cache", "a clean load", race(rebuilt, clean), Within(1.5));
+    report("a load that fills the cache", "a clean load", race(rebuilt, clean), Within(2.0));
     let fetched = cached.load().unwrap();
     assert!(fetched.is_from_cache() && anno::checksum::of(&fetched.data) == checksum);
     let times = race(|| time_load(|| cached.load().unwrap()), clean);

@@ -73,7 +73,8 @@ fn prototypes(n: usize, rng: &mut Rng) -> String {
     resistances = {{{{type = "fire", percent = {percent}}}, {{type = "impact", decrease = 5, percent = 30}}}},
     working_sound = util.sounds("__base__/sound/entity-{n}", {sounds}, 0.7),
     wire_points = util.wire_points({percent}, {rows}),
-    remnants = util.rows({rows}, {{filename = "remnants-{n}.png", width = 118, height = 112, shift = {{0, 0.1}}}}),
+    remnants = util.rows({rows}, {{filename = "remnants-{n}.png", width = 118, height = 112, line_length = 1,
+      direction_count = 4, scale = 0.5, priority = "low", shift = {{0, 0.1}}}}),
     dying_effect =
     {{
       type = "area",
@@ -128,6 +129,7 @@ fn layers(n: usize, side: &str, indent: usize, rng: &mut Rng) -> String {
       priority = "high",
       width = {width},
       height = {height},
+      frame_count = 32, line_length = 8,
       shift = util.by_pixel({x}, {y}.5),
       scale = 0.5,
       {last}

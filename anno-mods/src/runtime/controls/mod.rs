@@ -211,7 +211,7 @@ impl Controls {
             .map(|(path, name)| (path.clone(), self.unregistered(name).about(path)))
             .collect();
         let bare: Vec<_> = errors.iter().map(|(_, error)| error.clone()).collect();
-        let located = blame::find_lines(&mods.plan, |_, mut trace| {
+        let located = blame::find_lines(&mods.plan, None, |_, mut trace| {
             errors.into_iter().map(|(path, error)| trace.locate(&path, &[], error)).collect()
         });
         let listed = located.unwrap_or_else(|reason| {
