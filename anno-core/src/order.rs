@@ -75,3 +75,8 @@ pub(crate) fn sorted<'a, E>(entries: impl Iterator<Item = E>, key: impl Fn(&E) -
     entries.sort_by_cached_key(|entry| SortKey::of(key(entry)));
     entries
 }
+
+/// As [`sorted`], compiled only once.
+pub(crate) fn sort_entries(entries: &mut [(&dyn Dynamic, &dyn Dynamic)]) {
+    entries.sort_by_cached_key(|entry| SortKey::of(entry.0));
+}

@@ -2,12 +2,12 @@
 
 use core::any::Any;
 
-use crate::erased::{Dynamic, Part, PartMut, View, ViewMut};
+use crate::erased::{CompoundRef, Dynamic, Part, PartMut, View, ViewMut};
 #[cfg(feature = "packed")]
-use crate::read::packed::{Op, Unpacker};
-use crate::read::{Driver, FromToken, Reader, Slot};
-use crate::shape::{Field, FieldType, Mode, Shape, ShapeRef};
-use crate::visit::{FieldVisitor, Visitor};
+use crate::read::packed::{self, Op, Unpacker};
+use crate::read::{Build, Driver, FromToken, Reader, Room, Slot};
+use crate::shape::{Field, FieldType, Kind, Mode, Shape, ShapeRef};
+use crate::visit::{FieldVisitor, FieldsOf, Visitor};
 
 /// A type that every backend can read and write. Derive it.
 ///
@@ -39,9 +39,47 @@ pub trait Reflect: Sized + 'static {
     /// The static description of this type.
     const SHAPE: &'static Shape;
 
+    /// The initializer of a derived type's static shape. It stands here so that a user's expressions can name `Self`.
+    #[doc(hidden)]
+    const __DESCRIPTION: Shape = Shape::placeholder::<Self>();
+
+    // The provided bodies are those of a struct, a tuple or an enum, so that the derive need not repeat
+    // them. Every other type overrides at least `__read`, `__visit` and `__view`.
+
     /// Returns `None` once the reason is in the reader's log.
     #[doc(hidden)]
-    fn __read(reader: &mut Reader<'_>, mode: Mode) -> Option<Self>;
+    #[inline]
+    fn __read(reader: &mut Reader<'_>, mode: Mode) -> Option<Self> {
+        if const { Self::SHAPE.is_transparent() } {
+            reader.transparent(mode)
+        } else {
+            Self::__read_compound(reader, mode)
+        }
+    }
+
+    /// Replaces the value with one from `reader`. After a failure the value is of no use.
+    #[doc(hidden)]
+    #[inline]
+    fn __read_over(&mut self, reader: &mut Reader<'_>, mode: Mode) -> bool {
+        let Some(value) = Self::__read(reader, mode) else { return false };
+        *self = value;
+        true
+    }
+
+    /// Reads a struct or an enum through the driver. It is a method so that rustc compiles it beside the type.
+    #[doc(hidden)]
+    #[inline(never)]
+    fn __read_compound(reader: &mut Reader<'_>, mode: Mode) -> Option<Self> {
+        let mut value = None;
+        if !reader.compound(Self::SHAPE, mode, &mut value) {
+            value = None;
+        }
+        value
+    }
+
+    /// Whether this is a list that grows at its end.
+    #[doc(hidden)]
+    const __GROWS: bool = false;
 
     /// A shortcut for `__read`, for a type that is one scalar.
     #[doc(hidden)]
@@ -52,18 +90,35 @@ pub trait Reflect: Sized + 'static {
     #[cfg(feature = "packed")]
     #[inline]
     fn __unpack(unpacker: &mut Unpacker<'_, '_>, op: Op) -> Option<Self> {
-        unpacker.by_rules(op)
+        if const { Self::SHAPE.is_compound() } {
+            packed::unpack_compound(unpacker, op)
+        } else {
+            unpacker.by_rules(op)
+        }
     }
 
     #[doc(hidden)]
-    fn __visit<V: Visitor>(&self, visitor: &mut V);
+    #[inline]
+    fn __visit<V: Visitor>(&self, visitor: &mut V) {
+        if const { Self::SHAPE.is_transparent() } {
+            visitor.transparent(Self::SHAPE, &FieldsOf(self));
+        } else if const { matches!(Self::SHAPE.kind(), Kind::Enum(_)) } {
+            visitor.compound(Self::SHAPE, Self::SHAPE.variant(Reflect::__variant(self)), &FieldsOf(self));
+        } else {
+            visitor.compound(Self::SHAPE, None, &FieldsOf(self));
+        }
+    }
 
     #[doc(hidden)]
-    fn __view(&self) -> View<'_>;
+    #[inline]
+    fn __view(&self) -> View<'_> {
+        View::Compound(CompoundRef::new(Self::SHAPE, self))
+    }
 
     #[doc(hidden)]
+    #[inline]
     fn __view_mut(&mut self) -> ViewMut<'_> {
-        ViewMut::Leaf
+        if const { Self::SHAPE.is_compound() } { ViewMut::Compound(self) } else { ViewMut::Leaf }
     }
 
     /// Whether a field that holds this value could be left out.
@@ -71,6 +126,45 @@ pub trait Reflect: Sized + 'static {
     #[inline]
     fn __is_none(&self) -> bool {
         false
+    }
+
+    // A type with fields overrides the next five. A struct counts as an enum with one variant.
+
+    /// Lends one slot for each field to `driver`, then builds the value from them.
+    #[doc(hidden)]
+    fn __build(_variant: usize, _driver: Driver<'_>) -> Option<Self> {
+        None
+    }
+
+    /// Visits the fields of the current variant.
+    #[doc(hidden)]
+    #[inline]
+    fn __visit_fields<V: FieldVisitor>(&self, _visitor: &mut V) {}
+
+    /// The index of the current variant.
+    #[doc(hidden)]
+    #[inline]
+    fn __variant(&self) -> usize {
+        0
+    }
+
+    /// A declared field of the current variant.
+    #[doc(hidden)]
+    #[inline]
+    fn __field(&self, _index: usize) -> Option<Part<'_>> {
+        None
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    fn __field_mut(&mut self, _index: usize) -> Option<PartMut<'_>> {
+        None
+    }
+
+    /// Shows `see` the default that is held in the slot of one field.
+    #[doc(hidden)]
+    fn __show_held(variant: usize, index: usize, see: &mut dyn FnMut(&mut dyn Any)) {
+        <dyn Build>::show_held(&mut None::<Self>, Self::SHAPE, variant, index, see);
     }
 
     // The derive touches a field only through the items below, as `<Type as Reflect>::item`. A type
@@ -81,53 +175,63 @@ pub trait Reflect: Sized + 'static {
 
     #[doc(hidden)]
     #[inline]
-    fn __slot(slot: &mut Option<Self>) -> &mut dyn Slot {
+    fn __slot(slot: &mut Room<Self>) -> &mut dyn Slot {
         slot
     }
 
+    /// The slot of a field that holds its default.
     #[doc(hidden)]
     #[inline]
-    fn __visit_field<V: FieldVisitor>(&self, all: &'static [Field], index: usize, visitor: &mut V) {
-        visitor.field(&all[index], self);
+    fn __held(&mut self) -> &mut dyn Slot {
+        self
     }
 
     #[doc(hidden)]
     #[inline]
-    fn __part(&self) -> Part<'_> {
-        Part::Plain(self)
+    fn __visit_field<V: FieldVisitor>(&self, field: &'static Field, visitor: &mut V) {
+        visitor.field(field, self);
     }
 
     #[doc(hidden)]
     #[inline]
-    fn __part_mut(&mut self) -> PartMut<'_> {
-        PartMut::Plain(self)
+    fn __part(&self) -> &dyn Dynamic {
+        self
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    fn __part_mut(&mut self) -> &mut dyn Dynamic {
+        self
     }
 }
 
-/// A struct, tuple or enum. A struct counts as an enum with one variant.
+/// A struct, tuple or enum, with its type erased. The methods are those of [`Reflect`].
+#[allow(missing_docs)]
 pub trait Compound: Dynamic {
-    /// Lends one slot for each field to `driver`, then builds the value from them.
-    fn __build(variant: usize, driver: Driver<'_>) -> Option<Self>
-    where
-        Self: Sized;
-
-    /// Visits the fields of the current variant.
-    fn __visit_fields<V: FieldVisitor>(&self, visitor: &mut V)
-    where
-        Self: Sized;
-
-    /// The index of the current variant.
-    #[inline]
-    fn __variant(&self) -> usize {
-        0
-    }
-
-    /// A declared field of the current variant.
+    fn __variant(&self) -> usize;
     fn __field(&self, index: usize) -> Option<Part<'_>>;
-
-    /// A declared field of the current variant, to change.
     fn __field_mut(&mut self, index: usize) -> Option<PartMut<'_>>;
 }
+
+impl<T: Reflect> Compound for T {
+    fn __variant(&self) -> usize {
+        Reflect::__variant(self)
+    }
+
+    fn __field(&self, index: usize) -> Option<Part<'_>> {
+        Reflect::__field(self, index)
+    }
+
+    fn __field_mut(&mut self, index: usize) -> Option<PartMut<'_>> {
+        Reflect::__field_mut(self, index)
+    }
+}
+
+/// Marks a struct, tuple or enum, which gives it [`VisitFields`](crate::visit::VisitFields).
+pub trait HasFields: Reflect {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Record> HasFields for T {}
 
 /// A derived struct with named fields, which can be flattened. The derive implements it.
 ///
@@ -153,49 +257,50 @@ pub trait Compound: Dynamic {
     note = "`flatten`, and a one-value variant of an enum with a `tag`, need a struct that has `#[derive(Reflect)]`; for any other type, use a named field without `flatten`",
     note = "a type parameter that is passed on to be flattened needs the bound `anno::Record`"
 )]
-pub trait Record: Reflect + Compound {
+pub trait Record: Reflect {
     // The derive reaches a flattened field only through the items below, so that a wrong type gives one error.
 
-    /// The shape, which a parent gives directly so that collisions show at compile time.
     #[doc(hidden)]
-    const __PARENT: (&'static FieldType, &'static Shape, usize) = (Self::__TYPE, Self::SHAPE, Self::__BOXED);
+    const __PARENT: &'static FieldType =
+        &FieldType { parent: Some(Self::SHAPE), boxed: Self::__BOXED, ..FieldType::of::<Self>() };
 
     /// The bytes that building this allocates, which its shape cannot tell.
     #[doc(hidden)]
     const __BOXED: usize = 0;
 
-    /// Builds the parent into `out`, passing its slots down the chain of frames.
+    /// The place in which the parent is built.
     #[doc(hidden)]
-    fn __lend(out: &mut Option<Self>, driver: Driver<'_>) -> bool {
-        *out = Self::__build(0, driver);
-        out.is_some()
+    #[inline]
+    fn __site(out: &mut Option<Self>) -> &mut dyn Build {
+        out
     }
 
     /// Visits this struct as a flattened parent.
     #[doc(hidden)]
     #[inline]
-    fn __visit_field<V: FieldVisitor>(&self, all: &'static [Field], index: usize, visitor: &mut V) {
-        visitor.flattened(&all[index], self);
+    fn __visit_field<V: FieldVisitor>(&self, field: &'static Field, visitor: &mut V) {
+        visitor.flattened(field, self);
     }
 
     #[doc(hidden)]
-    fn __part(&self) -> Part<'_> {
-        Part::Plain(self)
+    fn __part(&self) -> &dyn Dynamic {
+        self
     }
 
     #[doc(hidden)]
-    fn __part_mut(&mut self) -> PartMut<'_> {
-        PartMut::Plain(self)
+    fn __part_mut(&mut self) -> &mut dyn Dynamic {
+        self
     }
 }
 
 impl FieldType {
     #[allow(clippy::manual_map, reason = "one function less to compile for each type")]
     pub(crate) const fn of<T: Reflect>() -> Self {
-        fn part<T: Reflect>(value: &dyn Any) -> Option<Part<'_>> {
-            if let Some(value) = value.downcast_ref::<T>() { Some(Part::Plain(value)) } else { None }
+        #[inline]
+        fn part<T: Reflect>(value: &mut dyn Any) -> Option<Part<'_>> {
+            if let Some(value) = value.downcast_mut::<T>() { Some(Part::Plain(value)) } else { None }
         }
-        Self { shape: ShapeRef::of::<T>(), part: part::<T> }
+        Self { shape: ShapeRef::of::<T>(), part: part::<T>, parent: None, boxed: 0 }
     }
 }
 

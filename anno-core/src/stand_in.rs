@@ -5,8 +5,8 @@ use crate::Reflect;
 use crate::erased::{Dynamic, Part, PartMut, Proxy};
 #[cfg(feature = "packed")]
 use crate::read::packed::{Op, Step, Unpacker};
-use crate::read::{Reader, Slot, Target};
-use crate::shape::{Field, FieldType, Fields, Mode, Preset, ShapeRef};
+use crate::read::{Reader, Room, Slot, Target};
+use crate::shape::{Field, FieldType, Fields, Mode, ShapeRef};
 use crate::visit::FieldVisitor;
 
 /// A reflected type that every backend sees in place of a type `T` from another crate.
@@ -61,7 +61,7 @@ pub trait StandIn<T: 'static>: Reflect {
     const __TYPE: &'static FieldType = &FieldType::standing_in::<Self, T>();
 
     #[doc(hidden)]
-    fn __slot(slot: &mut Option<T>) -> ConvertingSlot<'_, T> {
+    fn __slot(slot: &mut Room<T>) -> ConvertingSlot<'_, T> {
         let read = |reader: &mut Reader<'_>, mode| {
             let stand_in = Self::__read(reader, mode)?;
             reader.accept(stand_in.into_real())
@@ -75,8 +75,8 @@ pub trait StandIn<T: 'static>: Reflect {
     }
 
     #[doc(hidden)]
-    fn __visit_field<V: FieldVisitor>(real: &T, all: &'static [Field], index: usize, visitor: &mut V) {
-        visitor.field(&all[index], &Self::from_real(real));
+    fn __visit_field<V: FieldVisitor>(real: &T, field: &'static Field, visitor: &mut V) {
+        visitor.field(field, &Self::from_real(real));
     }
 
     #[doc(hidden)]
@@ -92,7 +92,7 @@ pub trait StandIn<T: 'static>: Reflect {
 
 /// A slot of the real type. It does not name the stand-in, so that a wrong one is a single compile error.
 pub struct ConvertingSlot<'a, T> {
-    slot: &'a mut Option<T>,
+    slot: &'a mut Room<T>,
     read: fn(&mut Reader<'_>, Mode) -> Option<T>,
     #[cfg(feature = "packed")]
     unpack: fn(&mut Unpacker<'_, '_>, Op) -> Option<T>,
@@ -100,17 +100,17 @@ pub struct ConvertingSlot<'a, T> {
 
 impl<T: 'static> Slot for ConvertingSlot<'_, T> {
     fn fill(&mut self, reader: &mut Reader<'_>, target: &Target) -> bool {
-        *self.slot = (self.read)(reader, target.mode);
-        self.slot.as_ref().is_some_and(|real| reader.check(target.field.check, real))
+        *self.slot = (self.read)(reader, target.mode).map_or(Room::Empty, Room::Filled);
+        matches!(self.slot, Room::Filled(real) if reader.check(target.field.check, real))
     }
 
     #[cfg(feature = "packed")]
     fn unpack(&mut self, unpacker: &mut Unpacker<'_, '_>, step: &Step) -> bool {
-        *self.slot = (self.unpack)(unpacker, step.op);
-        self.slot.as_ref().is_some_and(|real| unpacker.check(step.check, real))
+        *self.slot = (self.unpack)(unpacker, step.op).map_or(Room::Empty, Room::Filled);
+        matches!(self.slot, Room::Filled(real) if unpacker.check(step.check, real))
     }
 
-    fn preset(&mut self, _: &'static Fields, _: usize, default: Preset) {
+    fn preset(&mut self, _: &'static Fields, _: usize, default: &mut dyn FnMut(&mut dyn Any)) {
         default(self.slot);
     }
 }
@@ -143,6 +143,11 @@ impl<S: StandIn<T>, T: 'static> Proxy for Converter<'_, S, T> {
 
 impl FieldType {
     const fn standing_in<S: StandIn<T>, T: 'static>() -> Self {
-        Self { shape: ShapeRef::of::<S>(), part: |value| value.downcast_ref().map(<S as StandIn<T>>::__part) }
+        Self {
+            shape: ShapeRef::of::<S>(),
+            part: |value| value.downcast_ref().map(<S as StandIn<T>>::__part),
+            parent: None,
+            boxed: 0,
+        }
     }
 }

@@ -15,7 +15,7 @@ use alloc::{
 use core::fmt::{self, Alignment};
 use core::str::FromStr;
 
-use crate::__private::{Field, Fields, Reflect, Shape, TextForm, text_methods};
+use crate::__private::{Field, Fields, HasFields, Reflect, Shape, TextForm, text_methods};
 
 /// Each is a thousand times the one before.
 pub(crate) const PREFIXES: [&str; 11] = ["", "k", "M", "G", "T", "P", "E", "Z", "Y", "R", "Q"];
@@ -134,14 +134,15 @@ macro_rules! unit {
                 stringify!($name),
                 $example,
                 <Self as TextForm>::__check,
-                &Fields::tuple(&[Field::new("0", <f64 as Reflect>::__TYPE).required()]),
+                &Fields::tuple(&[Field::new("0", <f64 as Reflect>::__TYPE)]),
             )
             .with_docs($docs);
 
             text_methods!(Self::__parse, Self::__display);
+            crate::impls::compound!(|amount| Self(amount), 0 => 0: f64);
         }
 
-        crate::impls::compound!([] $name, |amount| Self(amount), 0 => 0: f64);
+        impl HasFields for $name {}
     };
 }
 

@@ -34,7 +34,7 @@ use crate::any_entity::AnyEntity;
 use crate::erased::Dynamic;
 pub use crate::int::Int;
 use crate::int::IntType;
-use crate::reflect::Compound;
+use crate::reflect::HasFields;
 use crate::shape::{Field, Shape, Variant};
 use crate::{AnyRef, Reflect, Value};
 
@@ -80,12 +80,24 @@ pub trait VisitFields: sealed::VisitFields {
     fn visit_fields<V: FieldVisitor>(&self, visitor: &mut V);
 }
 
-impl<T: Compound> sealed::VisitFields for T {}
+impl<T: HasFields> sealed::VisitFields for T {}
 
-impl<T: Compound> VisitFields for T {
+impl<T: HasFields> VisitFields for T {
     #[inline]
     fn visit_fields<V: FieldVisitor>(&self, visitor: &mut V) {
         self.__visit_fields(visitor);
+    }
+}
+
+/// The fields of a value, where generic code cannot know that it has some.
+pub(crate) struct FieldsOf<'a, T>(pub(crate) &'a T);
+
+impl<T> sealed::VisitFields for FieldsOf<'_, T> {}
+
+impl<T: Reflect> VisitFields for FieldsOf<'_, T> {
+    #[inline]
+    fn visit_fields<V: FieldVisitor>(&self, visitor: &mut V) {
+        self.0.__visit_fields(visitor);
     }
 }
 

@@ -49,12 +49,15 @@ const FORCED: &[(&str, &str)] = &[
     ("shape", "erased::Dynamic"),
     ("shape", "erased::Part"),
     // A type reads itself, so the traits name what it reads from and into.
+    ("reflect", "read::Build"),
     ("reflect", "read::Driver"),
     ("reflect", "read::FromToken"),
     ("reflect", "read::Reader"),
+    ("reflect", "read::Room"),
     ("reflect", "read::Slot"),
     ("reflect", "read::packed"),
     ("erased", "read::packed"),
+    ("erased", "read::ListBuilder"),
     ("erased", "read::Reader"),
     ("erased", "read::Token"),
 ];

@@ -50,6 +50,8 @@ pub(crate) struct Field<'a> {
     pub(crate) key: WrittenName,
     pub(crate) attrs: Attrs,
     pub(crate) presence: Presence,
+    /// Whether the field is optional, and its slot holds its default from the start.
+    pub(crate) is_held: bool,
 }
 
 /// Where a field's value comes from.
@@ -135,7 +137,8 @@ impl<'a> Group<'a> {
             ..Attrs::default()
         };
         let key = WrittenName { text: "0".into(), span: stand_in.span };
-        let whole = Field { member: None, ty: this, key, attrs, presence: Presence::Required };
+        let whole =
+            Field { member: None, ty: this, key, attrs, presence: Presence::Required, is_held: false };
         Self { variant: None, layout: Layout::Newtype, fields: vec![whole] }
     }
 
@@ -220,7 +223,8 @@ fn parse_fields<'a>(
             None => WrittenName { text: position.to_string(), span: field.ty.span() },
         };
         position += usize::from(presence != Presence::Skipped);
-        Field { member: Some(member), ty: &field.ty, key, attrs, presence }
+        let is_held = presence == Presence::Optional && crate::held::holds_default(&field.ty, &attrs);
+        Field { member: Some(member), ty: &field.ty, key, attrs, presence, is_held }
     };
     fields.iter().zip(fields.members()).map(parse).collect()
 }

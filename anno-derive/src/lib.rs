@@ -10,6 +10,7 @@ mod attr;
 mod case;
 mod errors;
 mod expand;
+mod held;
 mod mirror;
 mod validate;
 

@@ -13,7 +13,7 @@ use crate::read::{
     Driver, Peek, Reader, Slot, Source, State, Surroundings, Target, Token, newtype_mode, preset_in_place,
 };
 use crate::reflect::Compound;
-use crate::shape::{Fields, Found, Kind, Layout, Mode, Preset, Shape};
+use crate::shape::{Fields, Found, Kind, Layout, Mode, Shape};
 use crate::{Options, ProblemKind, Report, Segment};
 
 /// What [`edit`] does at its path.
@@ -403,12 +403,17 @@ impl Slot for InPlace<'_> {
         unpacker.field_in_place(self.compound, step)
     }
 
-    fn preset(&mut self, fields: &'static Fields, slot: usize, default: Preset) {
+    fn preset(
+        &mut self,
+        fields: &'static Fields,
+        slot: usize,
+        default: &mut dyn FnMut(&mut dyn core::any::Any),
+    ) {
         preset_in_place(self.compound, fields, slot, default);
     }
 }
 
 /// Reads a struct that has `#[anno(default)]`, by overwriting the fields of its default.
-pub fn fill_in_place<T: Compound>(mut value: T, driver: Driver<'_>) -> Option<T> {
+pub fn fill_in_place<T: crate::Reflect>(mut value: T, driver: Driver<'_>) -> Option<T> {
     driver(&mut [&mut InPlace::overwriting(&mut value)]).then_some(value)
 }

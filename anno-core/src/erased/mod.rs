@@ -1,6 +1,6 @@
 //! A value with its type erased: what linking, editing and diffs walk over.
 
-mod boxed;
+mod collection;
 mod same;
 mod view;
 mod visit;
@@ -9,10 +9,10 @@ use alloc::boxed::Box;
 use core::any::Any;
 use core::mem::needs_drop;
 
-pub(crate) use boxed::{erased_put, fill_empty, read_boxed, slot_in};
+pub(crate) use collection::{Changes, Collection, EachMut, End, Entries, position};
 pub(crate) use same::is_same;
-pub(crate) use view::{Collection, EachMut, List, Map, NumberMut, Proxy};
 pub use view::{CompoundRef, Part, PartMut, View, ViewMut};
+pub(crate) use view::{List, Map, NumberMut, Proxy, Set};
 
 use crate::Reflect;
 use crate::read::Reader;
@@ -32,20 +32,39 @@ pub trait Dynamic: Any + sealed::Visit {
     #[doc(hidden)]
     fn __erased_mut(&mut self) -> ViewMut<'_>;
 
-    /// Replaces the value with one from `reader`, and gives the old one if `keep` is set.
+    /// Reads a new value. Unless `keep` is set, it may replace this one at once.
     #[doc(hidden)]
-    fn __assign(&mut self, reader: &mut Reader<'_>, mode: Mode, keep: bool) -> Option<Option<Box<dyn Any>>>;
+    fn __read_anew(&mut self, reader: &mut Reader<'_>, mode: Mode, keep: bool) -> Anew;
 
     /// Replaces the value with one from packed bytes.
     #[cfg(feature = "packed")]
     #[doc(hidden)]
     fn __unpack_over(&mut self, unpacker: &mut Unpacker<'_, '_>, op: Op) -> bool;
 
+    /// Exchanges this value with another of its type.
     #[doc(hidden)]
-    fn __swap(&mut self, boxed: &mut dyn Any);
+    fn __swap(&mut self, other: &mut dyn Any);
 }
 
+/// What became of reading a value that is to replace another.
+#[allow(missing_docs)]
+pub enum Anew {
+    Failed,
+    InPlace,
+    Boxed(Box<dyn Any>),
+    /// Nothing was read, since a list that grows needs no code of its own for it.
+    LeftToList,
+}
+
+// rustc compiles an inline method where it is used, which for a container is beside the struct that holds it.
+// Anywhere else it would need one more copy of the code that drops that struct.
+#[allow(
+    clippy::manual_map,
+    clippy::question_mark,
+    reason = "each call of `Option` is compiled again for each type"
+)]
 impl<T: Reflect> Dynamic for T {
+    #[inline]
     fn shape(&self) -> &'static Shape {
         T::SHAPE
     }
@@ -60,43 +79,81 @@ impl<T: Reflect> Dynamic for T {
         self.__view_mut()
     }
 
-    fn __assign(&mut self, reader: &mut Reader<'_>, mode: Mode, keep: bool) -> Option<Option<Box<dyn Any>>> {
+    #[inline]
+    fn __read_anew(&mut self, reader: &mut Reader<'_>, mode: Mode, keep: bool) -> Anew {
+        if T::__GROWS {
+            return Anew::LeftToList;
+        }
         // Assigning in place would compile one more copy of the type's drop code. For structs, enums and lists
         // that code is large, so they are swapped with a box, which is dropped by code that exists already.
         if const {
             !matches!(T::SHAPE.kind(), Kind::Struct(_) | Kind::Enum(_) | Kind::List(_)) || !needs_drop::<T>()
         } && !keep
         {
-            *self = T::__read(reader, mode)?;
-            return Some(None);
+            let Some(new) = T::__read(reader, mode) else { return Anew::Failed };
+            *self = new;
+            return Anew::InPlace;
         }
-        assign_through_box(self, read_boxed::<T>(reader, mode), keep)
+        if let Some(new) = T::__read(reader, mode) { Anew::Boxed(Box::new(new)) } else { Anew::Failed }
     }
 
-    fn __swap(&mut self, boxed: &mut dyn Any) {
-        if let Some(other) = slot_in(boxed) {
+    #[inline]
+    fn __swap(&mut self, other: &mut dyn Any) {
+        if let Some(other) = other.downcast_mut() {
             core::mem::swap(self, other);
         }
     }
 
     #[cfg(feature = "packed")]
+    #[inline]
     fn __unpack_over(&mut self, unpacker: &mut Unpacker<'_, '_>, op: Op) -> bool {
-        T::__unpack(unpacker, op).map(|value| *self = value).is_some()
+        let Some(new) = T::__unpack(unpacker, op) else { return false };
+        *self = new;
+        true
     }
 }
 
-#[inline(never)]
-fn assign_through_box(
-    value: &mut dyn Dynamic,
-    new: Option<Box<dyn Any>>,
-    keep: bool,
-) -> Option<Option<Box<dyn Any>>> {
-    let mut boxed = new?;
-    value.__swap(&mut *boxed);
-    Some(keep.then_some(boxed))
+/// Reads an item for a collection.
+#[inline]
+#[allow(clippy::manual_map, reason = "one function less to compile for each type")]
+pub(crate) fn read_boxed<T: Reflect>(reader: &mut Reader<'_>, mode: Mode) -> Option<Box<dyn Any>> {
+    if let Some(item) = T::__read(reader, mode) { Some(Box::new(item)) } else { None }
+}
+
+/// The item that [`read_boxed`] gave.
+#[inline]
+pub(crate) fn unboxed<T: Any>(item: Box<dyn Any>) -> T {
+    let Ok(item) = item.downcast() else { unreachable!("a collection is only given items of its own type") };
+    *item
 }
 
 impl dyn Dynamic {
+    /// Replaces the value with one from `reader`, and gives the old one if `keep` is set.
+    #[inline]
+    pub(crate) fn __assign(
+        &mut self,
+        reader: &mut Reader<'_>,
+        mode: Mode,
+        keep: bool,
+    ) -> Option<Option<Box<dyn Any>>> {
+        let mut boxed = match self.__read_anew(reader, mode, keep) {
+            Anew::Failed => return None,
+            Anew::InPlace => return Some(None),
+            Anew::Boxed(boxed) => boxed,
+            Anew::LeftToList => self.read_list_anew(reader, mode)?,
+        };
+        self.__swap(&mut *boxed);
+        Some(keep.then_some(boxed))
+    }
+
+    fn read_list_anew(&mut self, reader: &mut Reader<'_>, mode: Mode) -> Option<Box<dyn Any>> {
+        let shape = self.shape();
+        let ViewMut::Collection(list) = self.__erased_mut() else { return None };
+        let Changes::AtEnd(list) = list.changes() else { return None };
+        let mut new = list.empty();
+        reader.list(shape, mode, &mut *new).then_some(new)
+    }
+
     /// The value, if it is a `T`.
     #[inline]
     pub fn downcast_ref<T: Any>(&self) -> Option<&T> {

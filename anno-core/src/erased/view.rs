@@ -3,14 +3,14 @@
 use alloc::{boxed::Box, string::String, vec::Vec};
 use core::{any::Any, fmt::Display, ops::Deref};
 
-use super::Dynamic;
+use super::{Collection, Dynamic};
 use crate::any_entity::AnyEntity;
 use crate::names::SortedNames;
-use crate::read::{Reader, Token};
+use crate::read::Token;
 use crate::reflect::Compound;
-use crate::shape::{Enum, Field, Fields, Found, Kind, Layout, Mode, Shape, Tagging, Variant};
+use crate::shape::{Enum, Field, Fields, Found, Kind, Layout, Shape, Tagging, Variant};
 use crate::visit::Int;
-use crate::{AnyRef, Problem, ProblemKind, Reflect, Report, Segment};
+use crate::{AnyRef, Segment};
 
 /// A value, one level deep.
 #[derive(Clone, Copy)]
@@ -64,12 +64,33 @@ pub trait List {
     /// One item. A set counts in key order.
     fn item(&self, index: usize) -> Option<&dyn Dynamic>;
 
+    /// For a set, what it does better than by position.
+    fn as_set(&self) -> Option<&dyn Set> {
+        None
+    }
+}
+
+/// A list whose items are found by their value.
+pub trait Set {
+    /// All items, in key order.
+    fn sorted(&self) -> Vec<&dyn Dynamic>;
+
+    /// The item that `copy` was made from.
+    fn find(&self, copy: &crate::free_form::Value) -> Option<&dyn Dynamic>;
+}
+
+impl dyn List + '_ {
     /// All items.
-    fn items(&self) -> Vec<&dyn Dynamic>;
+    pub(crate) fn items(&self) -> Vec<&dyn Dynamic> {
+        match self.as_set() {
+            Some(set) => set.sorted(),
+            None => (0..self.count()).filter_map(|index| self.item(index)).collect(),
+        }
+    }
 
     /// In a set, the item that `copy` was made from.
-    fn find(&self, _copy: &crate::free_form::Value) -> Option<&dyn Dynamic> {
-        None
+    pub(crate) fn find(&self, copy: &crate::free_form::Value) -> Option<&dyn Dynamic> {
+        self.as_set()?.find(copy)
     }
 }
 
@@ -84,39 +105,6 @@ pub trait Map {
     /// For prototypes, their names and the prototypes in the same order.
     fn as_prototypes(&self) -> Option<(&SortedNames, &dyn List)> {
         None
-    }
-}
-
-/// Sees an entry: its key if it has one, its position, and its value.
-pub(crate) type EachMut<'a> = &'a mut dyn FnMut(Option<&dyn Dynamic>, usize, &mut dyn Dynamic);
-
-/// A list, set or map to change. Positions count from 0.
-pub trait Collection {
-    /// Visits each item or value. A set is rebuilt afterwards.
-    fn each_mut(&mut self, visit: EachMut<'_>);
-
-    /// Visits each key of a map, and rebuilds it.
-    fn each_key_mut(&mut self, _visit: &mut dyn FnMut(&mut dyn Dynamic)) {}
-
-    /// One item or value, unless changing it would break the collection.
-    fn get_mut(&mut self, _key: Segment<'_>) -> Option<&mut dyn Dynamic> {
-        None
-    }
-
-    /// Swaps two items of a list whose order is free.
-    fn swap_items(&mut self, _a: usize, _b: usize) {}
-
-    /// Reads something to [`put`](Self::put) here.
-    fn read_item(&self, reader: &mut Reader<'_>, mode: Mode) -> Option<Box<dyn Any>>;
-
-    /// Adds a new entry, or with `None` removes one and gives it back.
-    fn put(
-        &mut self,
-        _key: Segment<'_>,
-        _item: Option<Box<dyn Any>>,
-    ) -> Result<Option<Box<dyn Any>>, Report> {
-        let message = "single items cannot be added, removed or changed here; assign the whole list";
-        Err(Problem::new(ProblemKind::Invalid, message).into())
     }
 }
 
@@ -203,14 +191,9 @@ pub struct CompoundRef<'a> {
 }
 
 impl<'a> CompoundRef<'a> {
-    /// Erases `value`.
+    /// Erases `value`, whose type has this shape.
     #[inline]
-    pub fn of<T: Reflect + Compound>(value: &'a T) -> Self {
-        Self { shape: T::SHAPE, value, variant: value.__variant() }
-    }
-
-    #[inline]
-    pub(crate) fn new(shape: &'static Shape, value: &'a dyn Compound) -> Self {
+    pub fn new(shape: &'static Shape, value: &'a dyn Compound) -> Self {
         Self { shape, value, variant: value.__variant() }
     }
 

@@ -15,23 +15,18 @@ macro_rules! __reflect_through {
                 &$crate::shape::Fields::newtype(&[$crate::shape::Field::new(
                     "",
                     <$stand_in as $crate::StandIn<Self>>::__TYPE,
-                )
-                .required()]),
+                )]),
             );
 
-            $crate::__private::compound_methods!();
-        }
-
-        impl<$($generics)*> $crate::__private::Compound for $ty {
             fn __build(_: usize, driver: $crate::__private::Driver<'_>) -> Option<Self> {
-                let mut slot = None;
+                let mut slot = $crate::__private::Empty;
                 driver(&mut [&mut <$stand_in as $crate::StandIn<Self>>::__slot(&mut slot)]).then_some(())?;
-                slot
+                if let $crate::__private::Filled(value) = slot { Some(value) } else { None }
             }
 
             fn __visit_fields<V: $crate::visit::FieldVisitor>(&self, visitor: &mut V) {
-                let fields = $crate::__private::declared(<Self as $crate::Reflect>::SHAPE, 0, 1);
-                <$stand_in as $crate::StandIn<Self>>::__visit_field(self, fields, 0, visitor);
+                let [field] = $crate::__private::declared(<Self as $crate::Reflect>::SHAPE, 0);
+                <$stand_in as $crate::StandIn<Self>>::__visit_field(self, field, visitor);
             }
 
             fn __field(&self, index: usize) -> Option<$crate::__private::Part<'_>> {
@@ -42,6 +37,8 @@ macro_rules! __reflect_through {
                 (index == 0).then(|| <$stand_in as $crate::StandIn<Self>>::__part_mut(self))
             }
         }
+
+        impl<$($generics)*> $crate::__private::HasFields for $ty {}
     };
 }
 

@@ -105,8 +105,8 @@ impl Reflect for DurationText {
         "1.5s",
         <Self as TextForm>::__check,
         &Fields::tuple(&[
-            Field::new("0", <u64 as Reflect>::__TYPE).required(),
-            Field::new("1", <u32 as Reflect>::__TYPE).required(),
+            Field::new("0", <u64 as Reflect>::__TYPE),
+            Field::new("1", <u32 as Reflect>::__TYPE),
         ]),
     )
     .with_docs(
@@ -114,9 +114,10 @@ impl Reflect for DurationText {
     );
 
     text_methods!(Self::__parse, Self::__display);
+    compound!(|seconds, nanoseconds| Self { seconds, nanoseconds }, 0 => seconds: u64, 1 => nanoseconds: u32);
 }
 
-compound!([] DurationText, |seconds, nanoseconds| Self { seconds, nanoseconds }, 0 => seconds: u64, 1 => nanoseconds: u32);
+impl crate::reflect::HasFields for DurationText {}
 
 #[diagnostic::do_not_recommend]
 impl StandIn<Duration> for DurationText {

@@ -7,27 +7,25 @@ use glam::{
 use glam::{DVec2, DVec3, DVec4, IVec2, IVec3, IVec4, Quat, UVec2, UVec3, UVec4, Vec2, Vec3, Vec3A, Vec4};
 
 use super::compound;
-use crate::__private::{Lenient, Record, compound_methods};
+use crate::__private::{Lenient, Record};
 use crate::Reflect;
-use crate::shape::{Field, Fields, Indexed, Shape};
+use crate::shape::{Field, Fields, Shape, buckets};
 
 macro_rules! positional {
     ($ty:ident, $($index:tt $field:ident: $part:ty),* => $build:expr) => {
         impl Reflect for $ty {
             const SHAPE: &'static Shape = &Shape::structure::<Self>(
                 stringify!($ty),
-                &Fields::named(&Indexed::<_, _, 8>::fields([$(Field::new(stringify!($field), <$part as Reflect>::__TYPE).required()),*]))
+                &Fields::named(&[$(Field::new(stringify!($field), <$part as Reflect>::__TYPE)),*], &buckets(&[$(stringify!($field)),*]))
                     .positional()
                     .inherit_lenient(),
             );
 
-            compound_methods!();
+            compound!(|$($field),*| $build, $($index => $field: $part),*);
         }
 
         impl Record for $ty {}
         impl Lenient for $ty {}
-
-        compound!([] $ty, |$($field),*| $build, $($index => $field: $part),*);
     };
 }
 

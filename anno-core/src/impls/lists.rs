@@ -1,14 +1,19 @@
-use alloc::{boxed::Box, collections::VecDeque, format, vec::Vec};
+//! `Reflect` for lists and arrays.
+#![allow(clippy::question_mark, reason = "two functions less to compile for each type of item")]
+
+use alloc::{boxed::Box, collections::VecDeque, vec::Vec};
 use core::any::Any;
 
 use crate::__private::{self, Lenient};
-use crate::erased::{Collection, Dynamic, EachMut, List, View, ViewMut, fill_empty, read_boxed, slot_in};
+use crate::erased::{
+    Changes, Collection, Dynamic, EachMut, End, Entries, List, View, ViewMut, position, read_boxed,
+};
 #[cfg(feature = "packed")]
 use crate::read::packed::{Op, Unpacker};
 use crate::read::{ListBuilder, Reader, Token};
 use crate::shape::{Kind, ListShape, Mode, Shape, ShapeRef};
 use crate::visit::Visitor;
-use crate::{Problem, ProblemKind, Reflect, Report, Segment, words};
+use crate::{Reflect, Segment};
 
 pub(super) const fn list_shape<L: 'static, T: Reflect>(
     name: &'static str,
@@ -19,63 +24,23 @@ pub(super) const fn list_shape<L: 'static, T: Reflect>(
 }
 
 // Whatever is generic here is compiled again for each type of item, so it is kept to plain
-// statements, and the rest works on erased lists.
+// statements, and the rest works on erased lists. It is inline for the reason that `Dynamic`'s methods are.
 
-/// Past the end of any list, if `key` is no position.
-fn position(key: Segment<'_>) -> usize {
-    if let Segment::Index(index) = key { index.try_into().unwrap_or(usize::MAX) } else { usize::MAX }
-}
-
-fn items_by_position(list: &dyn List) -> Vec<&dyn Dynamic> {
-    (0..list.count()).filter_map(|index| list.item(index)).collect()
-}
-
-fn each_by_position(list: &mut dyn Collection, visit: EachMut<'_>) {
-    let mut position = 0;
-    while let Some(item) = list.get_mut(Segment::position(position)) {
-        visit(None, position, item);
-        position += 1;
-    }
-}
-
-/// The end of a list, with its items boxed.
-trait End: List {
-    fn push_from(&mut self, boxed: &mut dyn Any);
-    fn pop_boxed(&mut self) -> Box<dyn Any>;
-}
-
-/// A list changes its length only at the end, since anything else would leave a hole.
-#[inline(never)]
-fn put_at_end(
-    list: &mut dyn End,
-    key: Segment<'_>,
-    item: Option<Box<dyn Any>>,
-) -> Result<Option<Box<dyn Any>>, Report> {
-    let (position, len) = (position(key), list.count());
-    match item {
-        Some(mut item) if position == len => list.push_from(&mut *item),
-        None if position >= len => {}
-        None if position == len - 1 => return Ok(Some(list.pop_boxed())),
-        _ => {
-            let message = format!("this would leave a hole in a list of {}", words::count(len, "item"));
-            return Err(Problem::new(ProblemKind::Invalid, message).into());
-        }
-    }
-    Ok(None)
-}
-
-/// The parts that every list with items in order shares.
+/// The parts that every list with items in order shares. It is indexed as `$items`, which for a slice needs no call.
 macro_rules! sequence {
-    ([$($generics:tt)*] $ty:ty, $name:literal, $len:expr, |$reader:ident, $mode:ident| $read:expr, |$unpacker:ident, $op:ident| $unpack:expr, { $($put:tt)* }) => {
+    ([$($generics:tt)*] $ty:ty as $items:ty, $name:literal, $len:expr, |$reader:ident, $mode:ident| $read:expr, |$unpacker:ident, $op:ident| $unpack:expr, { $($read_over:tt)* }, $changes:ident) => {
         impl<T: Reflect, $($generics)*> Reflect for $ty {
             const SHAPE: &'static Shape = &list_shape::<Self, T>($name, $len, false);
 
+            #[inline]
             fn __read($reader: &mut Reader<'_>, $mode: Mode) -> Option<Self> {
                 $read
             }
 
+            $($read_over)*
+
             #[cfg(feature = "packed")]
-            #[inline]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn __unpack($unpacker: &mut Unpacker<'_, '_>, $op: Op) -> Option<Self> {
                 $unpack
             }
@@ -85,48 +50,47 @@ macro_rules! sequence {
                 visitor.list(Self::SHAPE, self.iter());
             }
 
+            #[inline]
             fn __view(&self) -> View<'_> {
                 View::List(self)
             }
 
+            #[inline]
             fn __view_mut(&mut self) -> ViewMut<'_> {
                 ViewMut::Collection(self)
             }
         }
 
         impl<T: Reflect, $($generics)*> List for $ty {
+            #[inline]
             fn count(&self) -> usize {
-                self.len()
+                let items: &$items = self;
+                items.len()
             }
 
+            #[inline]
             fn item(&self, index: usize) -> Option<&dyn Dynamic> {
-                if index < self.len() { Some(&self[index]) } else { None }
-            }
-
-            fn items(&self) -> Vec<&dyn Dynamic> {
-                items_by_position(self)
+                let items: &$items = self;
+                if index < items.len() { Some(&items[index]) } else { None }
             }
         }
 
         impl<T: Reflect, $($generics)*> Collection for $ty {
-            fn each_mut(&mut self, visit: EachMut<'_>) {
-                each_by_position(self, visit);
-            }
-
+            #[inline]
             fn get_mut(&mut self, key: Segment<'_>) -> Option<&mut dyn Dynamic> {
-                let index = position(key);
-                if index < self.len() { Some(&mut self[index]) } else { None }
+                let (items, index): (&mut $items, _) = (self, position(key));
+                if index < items.len() { Some(&mut items[index]) } else { None }
             }
 
+            #[inline]
             fn swap_items(&mut self, a: usize, b: usize) {
                 self.swap(a, b);
             }
 
-            fn read_item(&self, reader: &mut Reader<'_>, mode: Mode) -> Option<Box<dyn Any>> {
-                read_boxed::<T>(reader, mode)
+            #[inline]
+            fn changes(&mut self) -> Changes<'_> {
+                Changes::$changes(self)
             }
-
-            $($put)*
         }
 
         #[diagnostic::do_not_recommend]
@@ -135,54 +99,72 @@ macro_rules! sequence {
 }
 
 macro_rules! growable {
-    ([$($generics:tt)*] $ty:ty, $name:literal, $push:ident, $pop:ident) => {
-        sequence!([$($generics)*] $ty, $name, None, |reader, mode| {
+    ([$($generics:tt)*] $ty:ty as $items:ty, $name:literal, $push:ident, $pop:ident) => {
+        sequence!([$($generics)*] $ty as $items, $name, None, |reader, mode| {
             let mut list = Self::new();
-            if reader.list(Self::SHAPE, mode, &mut list) { Some(list) } else { None }
+            if reader.list(Self::SHAPE, mode, &mut list as &mut dyn End) { Some(list) } else { None }
         }, |unpacker, op| {
-            let (len, plan) = unpacker.enter(op, false, size_of::<T>())?;
-            let mut list = Self::with_capacity(Unpacker::room_for::<T>(len));
+            let Some((len, plan)) = unpacker.enter(op, false, const { size_of::<T>() }) else { return None };
+            let mut list = Self::with_capacity(Unpacker::room_for(len, const { size_of::<T>() }));
             for _ in 0..len {
-                list.$push(T::__unpack(unpacker, plan.item)?);
+                let Some(item) = T::__unpack(unpacker, plan.item) else { return None };
+                list.$push(item);
             }
             unpacker.leave();
             Some(list)
         }, {
-            fn put(&mut self, key: Segment<'_>, item: Option<Box<dyn Any>>) -> Result<Option<Box<dyn Any>>, Report> {
-                put_at_end(self, key, item)
+            const __GROWS: bool = true;
+
+            #[inline]
+            fn __read_over(&mut self, reader: &mut Reader<'_>, mode: Mode) -> bool {
+                reader.list(Self::SHAPE, mode, self as &mut dyn End)
             }
-        });
+        }, AtEnd);
 
         impl<T: Reflect, $($generics)*> End for $ty {
-            fn push_from(&mut self, boxed: &mut dyn Any) {
-                if let Some(item) = slot_in(boxed).take() {
-                    self.$push(item);
-                }
+            #[inline]
+            fn length(&self) -> usize {
+                self.count()
             }
 
-            fn pop_boxed(&mut self) -> Box<dyn Any> {
-                let mut boxed = Box::new(None);
-                fill_empty(&mut boxed, self.$pop());
-                boxed
+            #[inline]
+            fn empty(&self) -> Box<dyn End> {
+                Box::new(Self::new())
+            }
+
+            #[inline]
+            fn move_last(&mut self, other: &mut dyn Any, inward: bool) {
+                let Some(other) = other.downcast_mut::<Self>() else { return };
+                let (from, to) = if inward { (other, self) } else { (self, other) };
+                if let Some(item) = from.$pop() {
+                    to.$push(item);
+                }
             }
         }
 
         impl<T: Reflect, $($generics)*> ListBuilder for $ty {
+            #[inline]
             fn restart(&mut self, len: usize) {
-                self.clear();
-                self.reserve_exact(len);
+                if self.count() > 0 {
+                    core::hint::cold_path();
+                    *self = Self::new();
+                }
+                // Unlike `reserve_exact` this is one call. If it fails, so will a push.
+                _ = self.try_reserve_exact(len);
             }
 
+            #[inline]
             fn read_item(&mut self, reader: &mut Reader<'_>, mode: Mode) -> bool {
                 let Some(item) = T::__read(reader, mode) else { return false };
                 self.$push(item);
-                reader.state.spend_memory(size_of::<T>())
+                reader.state.spend_memory(const { size_of::<T>() })
             }
 
+            #[inline]
             fn put_item(&mut self, token: &Token<'_>) -> Option<usize> {
                 if const { T::__FROM_TOKEN.is_some() } {
                     self.$push(T::__FROM_TOKEN?(token)?);
-                    return Some(size_of::<T>());
+                    return Some(const { size_of::<T>() });
                 }
                 None
             }
@@ -193,18 +175,18 @@ macro_rules! growable {
     };
 }
 
-growable!([] Vec<T>, "Vec", push, pop);
-growable!([] VecDeque<T>, "VecDeque", push_back, pop_back);
+growable!([] Vec<T> as [T], "Vec", push, pop);
+growable!([] VecDeque<T> as Self, "VecDeque", push_back, pop_back);
 #[cfg(feature = "smallvec")]
-growable!([const N: usize] smallvec::SmallVec<[T; N]>, "SmallVec", push, pop);
+growable!([const N: usize] smallvec::SmallVec<[T; N]> as [T], "SmallVec", push, pop);
 
-sequence!([] Box<[T]>, "slice", None, |reader, mode| Vec::__read(reader, mode).map(Vec::into_boxed_slice),
-    |unpacker, op| Vec::__unpack(unpacker, op).map(Vec::into_boxed_slice), {});
+sequence!([] Box<[T]> as [T], "slice", None, |reader, mode| Vec::__read(reader, mode).map(Vec::into_boxed_slice),
+    |unpacker, op| Vec::__unpack(unpacker, op).map(Vec::into_boxed_slice), {}, Own);
 
 #[diagnostic::do_not_recommend]
 impl<T> __private::VariableList for Box<[T]> {}
 
-sequence!([const N: usize] [T; N], "array", Some(N), |reader, mode| {
+sequence!([const N: usize] [T; N] as [T], "array", Some(N), |reader, mode| {
     let mut array = ArrayBuilder { items: [const { None }; N], len: 0 };
     reader.list(Self::SHAPE, mode, &mut array).then(|| array.items.map(|item| item.expect("the driver checks the length")))
 }, |unpacker, op| {
@@ -215,7 +197,24 @@ sequence!([const N: usize] [T; N], "array", Some(N), |reader, mode| {
     }
     unpacker.leave();
     Some(items.map(|item| item.expect("each was read")))
-}, {});
+}, {}, Own);
+
+/// A list whose length is fixed. A new item is read only to report what is wrong with it.
+macro_rules! fixed {
+    ($([$($generics:tt)*] $ty:ty),*) => {$(
+        impl<T: Reflect, $($generics)*> Entries for $ty {
+            fn each_mut(&mut self, visit: EachMut<'_>) {
+                <dyn Collection>::each_by_position(self, visit);
+            }
+
+            fn read_item(&mut self, reader: &mut Reader<'_>, mode: Mode) -> Option<Box<dyn Any>> {
+                read_boxed::<T>(reader, mode)
+            }
+        }
+    )*};
+}
+
+fixed!([] Box<[T]>, [const N: usize] [T; N]);
 
 struct ArrayBuilder<T, const N: usize> {
     items: [Option<T>; N],

@@ -2,8 +2,10 @@ use alloc::{boxed::Box, collections::BTreeMap, vec::Vec};
 use core::any::Any;
 
 use crate::__private::Lenient;
-use crate::erased::{Collection, Dynamic, EachMut, Map, View, ViewMut, erased_put, read_boxed};
-use crate::order::{has_native_order, sorted};
+use crate::erased::{
+    Changes, Collection, Dynamic, EachMut, Entries, Map, View, ViewMut, read_boxed, unboxed,
+};
+use crate::order::{has_native_order, sort_entries, sorted};
 #[cfg(feature = "packed")]
 use crate::read::packed::{Op, Unpacker};
 use crate::read::{Reader, find_key};
@@ -34,7 +36,9 @@ macro_rules! map {
             }
 
             fn __visit<V: Visitor>(&self, visitor: &mut V) {
-                if ($is_sorted && has_native_order::<K>()) || ($has_own_order && visitor.__wants_own_order()) {
+                if const { $is_sorted && has_native_order::<K>() }
+                    || ($has_own_order && visitor.__wants_own_order())
+                {
                     visitor.map(Self::SHAPE, self.iter());
                 } else {
                     visitor.map(Self::SHAPE, sorted(self.iter(), |entry| entry.0).into_iter());
@@ -56,11 +60,27 @@ macro_rules! map {
             }
 
             fn entries(&self) -> Vec<(&dyn Dynamic, &dyn Dynamic)> {
-                sorted(self.iter().map(|(key, value)| (key as &dyn Dynamic, value as &dyn Dynamic)), |entry| entry.0)
+                let mut entries = Vec::with_capacity(self.len());
+                for (key, value) in self {
+                    entries.push((key as _, value as _));
+                }
+                sort_entries(&mut entries);
+                entries
             }
         }
 
         impl<K: Reflect + $($bounds)*, T: Reflect, $($hasher: core::hash::BuildHasher + Default)?> Collection for $ty {
+            fn get_mut(&mut self, key: Segment<'_>) -> Option<&mut dyn Dynamic> {
+                let key = find_key(key, |key: &K| self.contains_key(key)).ok()?;
+                <$ty>::get_mut(self, &key).map(|value| value as _)
+            }
+
+            fn changes(&mut self) -> Changes<'_> {
+                Changes::Own(self)
+            }
+        }
+
+        impl<K: Reflect + $($bounds)*, T: Reflect, $($hasher: core::hash::BuildHasher + Default)?> Entries for $ty {
             fn each_mut(&mut self, visit: EachMut<'_>) {
                 for (key, value) in self.iter_mut() {
                     visit(Some(key), 0, value);
@@ -74,21 +94,14 @@ macro_rules! map {
                 }
             }
 
-            fn get_mut(&mut self, key: Segment<'_>) -> Option<&mut dyn Dynamic> {
-                let key = find_key(key, |key: &K| self.contains_key(key)).ok()?;
-                <$ty>::get_mut(self, &key).map(|value| value as _)
-            }
-
-            fn read_item(&self, reader: &mut Reader<'_>, mode: Mode) -> Option<Box<dyn Any>> {
+            fn read_item(&mut self, reader: &mut Reader<'_>, mode: Mode) -> Option<Box<dyn Any>> {
                 read_boxed::<T>(reader, mode)
             }
 
             fn put(&mut self, key: Segment<'_>, item: Option<Box<dyn Any>>) -> Result<Option<Box<dyn Any>>, Report> {
                 let key = find_key(key, |key: &K| self.contains_key(key))?;
-                Ok(erased_put(item, |item| match item {
-                    Some(value) => self.insert(key, value),
-                    None => self.$remove(&key),
-                }))
+                let old = if let Some(item) = item { self.insert(key, unboxed(item)) } else { self.$remove(&key) };
+                Ok(if let Some(old) = old { Some(Box::new(old)) } else { None })
             }
         }
 

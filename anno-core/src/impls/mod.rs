@@ -23,36 +23,37 @@ mod tuples;
 mod value;
 mod wrappers;
 
-/// Implements `Compound` for a type whose fields are all required, as the derive would.
+/// The methods of `Reflect` that reach the fields of a type whose fields are all required, as the derive
+/// would write them.
 macro_rules! compound {
-    ([$($generics:tt)*] $ty:ty, |$($slot:ident),*| $build:expr, $($index:tt => $member:tt: $field:ty),*) => {
+    (|$($slot:ident),*| $build:expr, $($index:tt => $member:tt: $field:ty),*) => {
+        fn __build(_: usize, driver: $crate::__private::Driver<'_>) -> Option<Self> {
+            $(let mut $slot = $crate::__private::Room::<$field>::Empty;)*
+            if !driver(&mut [$(&mut $slot),*]) {
+                return None;
+            }
+            $(let $crate::__private::Filled($slot) = $slot else { return None };)*
+            Some($build)
+        }
+
+        #[inline]
         #[allow(unused_variables)]
-        impl<$($generics)*> $crate::__private::Compound for $ty {
-            fn __build(_: usize, driver: $crate::__private::Driver<'_>) -> Option<Self> {
-                $(let mut $slot = None::<$field>;)*
-                driver(&mut [$(&mut $slot),*]).then_some(())?;
-                $(let $slot = $slot?;)*
-                Some($build)
-            }
+        fn __visit_fields<V: $crate::visit::FieldVisitor>(&self, visitor: &mut V) {
+            let fields = <Self as $crate::Reflect>::SHAPE.variant_fields(0).declared();
+            $(visitor.field(&fields[$index], &self.$member);)*
+        }
 
-            #[inline]
-            fn __visit_fields<V: $crate::visit::FieldVisitor>(&self, visitor: &mut V) {
-                let fields = <Self as $crate::Reflect>::SHAPE.variant_fields(0).declared();
-                $(visitor.field(&fields[$index], &self.$member);)*
+        fn __field(&self, index: usize) -> Option<$crate::__private::Part<'_>> {
+            match index {
+                $($index => Some($crate::__private::Part::Plain(&self.$member)),)*
+                _ => None,
             }
+        }
 
-            fn __field(&self, index: usize) -> Option<$crate::__private::Part<'_>> {
-                match index {
-                    $($index => Some($crate::__private::Part::Plain(&self.$member)),)*
-                    _ => None,
-                }
-            }
-
-            fn __field_mut(&mut self, index: usize) -> Option<$crate::__private::PartMut<'_>> {
-                match index {
-                    $($index => Some($crate::__private::PartMut::Plain(&mut self.$member)),)*
-                    _ => None,
-                }
+        fn __field_mut(&mut self, index: usize) -> Option<$crate::__private::PartMut<'_>> {
+            match index {
+                $($index => Some($crate::__private::PartMut::Plain(&mut self.$member)),)*
+                _ => None,
             }
         }
     };

@@ -5,40 +5,41 @@ use core::any::Any;
 use core::ops::{Range, RangeInclusive};
 
 use super::compound;
-use crate::__private::{Compound, Driver, Lenient, Part, PartMut, compound_methods};
+use crate::__private::{Driver, HasFields, Lenient, Part, PartMut};
 use crate::Reflect;
 use crate::erased::{Dynamic, Proxy};
-use crate::shape::{Field, Fields, Indexed, Shape, ShapeRef};
+use crate::shape::{Field, Fields, Shape, ShapeRef, buckets};
 use crate::visit::FieldVisitor;
 
 macro_rules! range {
-    ($ty:ident [$($bounds:tt)*], $end_docs:literal) => {
+    ($ty:ident [$($bounds:tt)*], $end_docs:literal, { $($methods:tt)* }) => {
         impl<T: $($bounds)*> Reflect for $ty<T> {
             const SHAPE: &'static Shape = &Shape::structure::<Self>(
                 stringify!($ty),
-                &Fields::named(&Indexed::<_, _, 8>::fields([
-                    Field::new("start", T::__TYPE).required().with_docs("The first value in the range."),
-                    Field::new("end", T::__TYPE).required().with_docs($end_docs),
-                ]))
+                &Fields::named(&[
+                    Field::new("start", T::__TYPE).with_docs("The first value in the range."),
+                    Field::new("end", T::__TYPE).with_docs($end_docs),
+                ], &buckets(&["start", "end"]))
                 .positional()
                 .inherit_lenient(),
             )
             .with_arguments(&[ShapeRef::of::<T>()]);
 
-            compound_methods!();
+            $($methods)*
         }
+
+        impl<T: $($bounds)*> HasFields for $ty<T> {}
 
         #[diagnostic::do_not_recommend]
         impl<T: Lenient> Lenient for $ty<T> {}
     };
 }
 
-range!(Range[Reflect], "The first value past the range.");
-range!(RangeInclusive[Reflect + Clone], "The last value in the range.");
+range!(Range[Reflect], "The first value past the range.", {
+    compound!(|start, end| start..end, 0 => start: T, 1 => end: T);
+});
 
-compound!([T: Reflect] Range<T>, |start, end| start..end, 0 => start: T, 1 => end: T);
-
-impl<T: Reflect + Clone> Compound for RangeInclusive<T> {
+range!(RangeInclusive[Reflect + Clone], "The last value in the range.", {
     fn __build(variant: usize, driver: Driver<'_>) -> Option<Self> {
         Range::__build(variant, driver).map(|ends| ends.start..=ends.end)
     }
@@ -56,7 +57,7 @@ impl<T: Reflect + Clone> Compound for RangeInclusive<T> {
     fn __field_mut(&mut self, index: usize) -> Option<PartMut<'_>> {
         (index < 2).then(|| PartMut::StandIn(Box::new(OneEnd(self, index))))
     }
-}
+});
 
 /// One end of a `RangeInclusive`. Its fields are private, so a change makes a new range.
 struct OneEnd<'a, T>(&'a mut RangeInclusive<T>, usize);

@@ -1,28 +1,25 @@
 //! `Result`, as the derive would reflect it: `{"Ok": ..}` or `{"Err": ..}`.
 
-use crate::__private::{Compound, Driver, Part, PartMut, compound_methods};
+use crate::__private::{Driver, HasFields, Part, PartMut};
 use crate::Reflect;
-use crate::shape::{Enum, Field, Fields, Indexed, Shape, ShapeRef, Tagging, Variant};
+use crate::shape::{Enum, Field, Fields, Shape, ShapeRef, Tagging, Variant, buckets};
 use crate::visit::FieldVisitor;
 
 impl<T: Reflect, E: Reflect> Reflect for Result<T, E> {
     const SHAPE: &'static Shape = &Shape::enumeration::<Self>(
         "Result",
         Enum::new(
-            &Indexed::<_, _, 8>::variants([
-                Variant::new("Ok", &Fields::newtype(&[Field::new("0", T::__TYPE).required()])),
-                Variant::new("Err", &Fields::newtype(&[Field::new("0", E::__TYPE).required()])),
-            ]),
+            &[
+                Variant::new("Ok", &Fields::newtype(&[Field::new("0", T::__TYPE)])),
+                Variant::new("Err", &Fields::newtype(&[Field::new("0", E::__TYPE)])),
+            ],
+            &buckets(&["Ok", "Err"]),
             Tagging::ByName,
             false,
         ),
     )
     .with_arguments(&[ShapeRef::of::<T>(), ShapeRef::of::<E>()]);
 
-    compound_methods!();
-}
-
-impl<T: Reflect, E: Reflect> Compound for Result<T, E> {
     fn __build(variant: usize, driver: Driver<'_>) -> Option<Self> {
         match variant {
             0 => <(T,)>::__build(0, driver).map(|(value,)| Ok(value)),
@@ -56,3 +53,5 @@ impl<T: Reflect, E: Reflect> Compound for Result<T, E> {
         })
     }
 }
+
+impl<T: Reflect, E: Reflect> HasFields for Result<T, E> {}

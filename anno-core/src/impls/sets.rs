@@ -3,7 +3,7 @@ use core::any::Any;
 
 use super::lists::list_shape;
 use crate::__private::{self, Lenient};
-use crate::erased::{Collection, Dynamic, EachMut, List, View, ViewMut, read_boxed};
+use crate::erased::{Changes, Collection, Dynamic, EachMut, Entries, List, Set, View, ViewMut, read_boxed};
 use crate::log::Draft;
 use crate::order::{SortKey, has_native_order, sorted};
 #[cfg(feature = "packed")]
@@ -31,7 +31,9 @@ macro_rules! set {
             }
 
             fn __visit<V: Visitor>(&self, visitor: &mut V) {
-                if ($is_sorted && has_native_order::<T>()) || ($has_own_order && visitor.__wants_own_order()) {
+                if const { $is_sorted && has_native_order::<T>() }
+                    || ($has_own_order && visitor.__wants_own_order())
+                {
                     visitor.list(Self::SHAPE, self.iter());
                 } else {
                     visitor.list(Self::SHAPE, sorted(self.iter(), |item| *item).into_iter());
@@ -47,7 +49,7 @@ macro_rules! set {
             }
         }
 
-        impl<T: Reflect + $($bounds)*, $($hasher: core::hash::BuildHasher)?> ListBuilder for $ty {
+        impl<T: Reflect + $($bounds)*, $($hasher: core::hash::BuildHasher + 'static)?> ListBuilder for $ty {
             fn restart(&mut self, _: usize) {
                 self.clear();
             }
@@ -68,10 +70,16 @@ macro_rules! set {
             }
 
             fn item(&self, index: usize) -> Option<&dyn Dynamic> {
-                self.items().get(index).copied()
+                self.sorted().get(index).copied()
             }
 
-            fn items(&self) -> Vec<&dyn Dynamic> {
+            fn as_set(&self) -> Option<&dyn Set> {
+                Some(self)
+            }
+        }
+
+        impl<T: Reflect + $($bounds)*, $($hasher: core::hash::BuildHasher)?> Set for $ty {
+            fn sorted(&self) -> Vec<&dyn Dynamic> {
                 sorted(self.iter().map(|item| item as &dyn Dynamic), |item| *item)
             }
 
@@ -81,13 +89,19 @@ macro_rules! set {
         }
 
         impl<T: Reflect + $($bounds)*, $($hasher: core::hash::BuildHasher + Default)?> Collection for $ty {
+            fn changes(&mut self) -> Changes<'_> {
+                Changes::Own(self)
+            }
+        }
+
+        impl<T: Reflect + $($bounds)*, $($hasher: core::hash::BuildHasher + Default)?> Entries for $ty {
             fn each_mut(&mut self, visit: EachMut<'_>) {
                 let mut items: Vec<T> = core::mem::take(self).into_iter().collect();
                 visit_in_order(items.iter_mut().map(|item| item as _).collect(), visit);
                 self.extend(items);
             }
 
-            fn read_item(&self, reader: &mut Reader<'_>, mode: Mode) -> Option<Box<dyn Any>> {
+            fn read_item(&mut self, reader: &mut Reader<'_>, mode: Mode) -> Option<Box<dyn Any>> {
                 read_boxed::<T>(reader, mode)
             }
         }

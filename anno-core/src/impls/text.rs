@@ -3,7 +3,7 @@ use core::fmt::{self, Display, Write};
 use core::ops::{Deref, DerefMut};
 use core::str::FromStr;
 
-use crate::__private::{Compound, CompoundRef, Driver, Part, PartMut, TextForm};
+use crate::__private::{CompoundRef, Driver, HasFields, Part, TextForm};
 use crate::erased::View;
 use crate::log::Draft;
 use crate::read::Reader;
@@ -77,7 +77,7 @@ impl<T: HasText> Reflect for Text<T> {
         "Text",
         "",
         <T as TextForm>::__check,
-        &Fields::tuple(&[Field::new("0", <String as Reflect>::__TYPE).required()]),
+        &Fields::tuple(&[Field::new("0", <String as Reflect>::__TYPE)]),
     );
 
     fn __read(reader: &mut Reader<'_>, _: Mode) -> Option<Self> {
@@ -89,9 +89,23 @@ impl<T: HasText> Reflect for Text<T> {
     }
 
     fn __view(&self) -> View<'_> {
-        View::Text(&self.0, CompoundRef::of(self))
+        View::Text(&self.0, CompoundRef::new(Self::SHAPE, self))
+    }
+
+    fn __build(variant: usize, driver: Driver<'_>) -> Option<Self> {
+        <(String,)>::__build(variant, driver)?.0.parse().ok().map(Self)
+    }
+
+    fn __visit_fields<V: FieldVisitor>(&self, visitor: &mut V) {
+        visitor.field(&Self::SHAPE.variant_fields(0).declared()[0], &printed(self));
+    }
+
+    fn __field(&self, index: usize) -> Option<Part<'_>> {
+        (index == 0).then(|| Part::StandIn(Box::new(printed(self)), self))
     }
 }
+
+impl<T: HasText> HasFields for Text<T> {}
 
 #[cold]
 fn misspelt(text: &str, reason: &str) -> Draft {
@@ -106,24 +120,6 @@ fn printed(value: &dyn Display) -> String {
     let mut text = String::new();
     _ = write!(text, "{value}");
     text
-}
-
-impl<T: HasText> Compound for Text<T> {
-    fn __build(variant: usize, driver: Driver<'_>) -> Option<Self> {
-        <(String,)>::__build(variant, driver)?.0.parse().ok().map(Self)
-    }
-
-    fn __visit_fields<V: FieldVisitor>(&self, visitor: &mut V) {
-        visitor.field(&Self::SHAPE.variant_fields(0).declared()[0], &printed(self));
-    }
-
-    fn __field(&self, index: usize) -> Option<Part<'_>> {
-        (index == 0).then(|| Part::StandIn(Box::new(printed(self)), self))
-    }
-
-    fn __field_mut(&mut self, _: usize) -> Option<PartMut<'_>> {
-        None
-    }
 }
 
 #[diagnostic::do_not_recommend]

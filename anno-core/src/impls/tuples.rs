@@ -1,5 +1,5 @@
 use super::compound;
-use crate::__private::{Lenient, compound_methods};
+use crate::__private::{HasFields, Lenient};
 use crate::Reflect;
 use crate::shape::{Field, Fields, Shape};
 
@@ -8,16 +8,16 @@ macro_rules! tuple {
         impl<$($ty: Reflect),*> Reflect for ($($ty,)*) {
             const SHAPE: &'static Shape = &Shape::structure::<Self>(
                 "tuple",
-                &Fields::tuple(&[$(Field::new(stringify!($index), $ty::__TYPE).required()),*]).inherit_lenient(),
+                &Fields::tuple(&[$(Field::new(stringify!($index), $ty::__TYPE)),*]).inherit_lenient(),
             );
 
-            compound_methods!();
+            compound!(|$($slot),*| ($($slot,)*), $($index => $index: $ty),*);
         }
 
         #[diagnostic::do_not_recommend]
         impl<$($ty),*> Lenient for ($($ty,)*) {}
 
-        compound!([$($ty: Reflect),*] ($($ty,)*), |$($slot),*| ($($slot,)*), $($index => $index: $ty),*);
+        impl<$($ty: Reflect),*> HasFields for ($($ty,)*) {}
     };
 }
 

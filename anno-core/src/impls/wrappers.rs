@@ -1,12 +1,13 @@
 //! Types that hold one value or none, and that backends look through.
+//!
+//! These are compiled again for each type that they hold, and so is each method of `Option` that they call.
+#![allow(clippy::manual_map, clippy::question_mark, clippy::redundant_pattern_matching)]
 
 use alloc::{boxed::Box, rc::Rc, string::String, sync::Arc};
 use core::marker::PhantomData;
 use core::num::{Saturating, Wrapping};
 
-use crate::__private::{
-    Compound, Driver, Itself, Lenient, Name, Number, Part, PartMut, RangeOf, Record, VariableList,
-};
+use crate::__private::{Driver, Itself, Lenient, Name, Number, RangeOf, Record, VariableList};
 use crate::Reflect;
 use crate::erased::{View, ViewMut};
 #[cfg(feature = "packed")]
@@ -20,7 +21,10 @@ impl<T: Reflect> Reflect for Option<T> {
 
     #[inline]
     fn __read(reader: &mut Reader<'_>, mode: Mode) -> Option<Self> {
-        if reader.take_none(mode) { Some(None) } else { T::__read(reader, mode).map(Some) }
+        if reader.take_none(mode) {
+            return Some(None);
+        }
+        if let Some(value) = T::__read(reader, mode) { Some(Some(value)) } else { None }
     }
 
     const __FROM_TOKEN: FromToken<Self> = match T::__FROM_TOKEN {
@@ -33,11 +37,12 @@ impl<T: Reflect> Reflect for Option<T> {
     };
 
     #[cfg(feature = "packed")]
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn __unpack(unpacker: &mut Unpacker<'_, '_>, op: Op) -> Option<Self> {
-        match unpacker.option(op)? {
-            Some(content) => T::__unpack(unpacker, content).map(Some),
-            None => Some(None),
+        match unpacker.option(op) {
+            Some(Some(content)) if let Some(value) = T::__unpack(unpacker, content) => Some(Some(value)),
+            Some(None) => Some(None),
+            _ => None,
         }
     }
 
@@ -50,16 +55,16 @@ impl<T: Reflect> Reflect for Option<T> {
     }
 
     fn __view(&self) -> View<'_> {
-        self.as_ref().map_or(View::None, |value| View::Some(value))
+        if let Some(value) = self { View::Some(value) } else { View::None }
     }
 
     fn __view_mut(&mut self) -> ViewMut<'_> {
-        self.as_mut().map_or(ViewMut::Leaf, |value| ViewMut::Inner(value))
+        if let Some(value) = self { ViewMut::Inner(value) } else { ViewMut::Leaf }
     }
 
     #[inline]
     fn __is_none(&self) -> bool {
-        self.is_none()
+        matches!(self, None)
     }
 }
 
@@ -167,19 +172,21 @@ macro_rules! same_shape {
 same_shape!(Wrapping, Saturating, Itself);
 
 macro_rules! pointer {
-    ($pointer:ident, $get_mut:expr) => {
+    ($pointer:ident, |$this:ident| $view_mut:expr, { $($more:tt)* }) => {
         impl<T: Reflect> Reflect for $pointer<T> {
             const SHAPE: &'static Shape = T::SHAPE;
 
             fn __read(reader: &mut Reader<'_>, mode: Mode) -> Option<Self> {
-                let value = T::__read(reader, mode)?;
-                reader.state.spend_memory(size_of::<T>()).then(|| Self::new(value))
+                let Some(value) = T::__read(reader, mode) else { return None };
+                let value = Self::new(value);
+                if reader.state.spend_memory(const { size_of::<T>() }) { Some(value) } else { None }
             }
 
             #[cfg(feature = "packed")]
             fn __unpack(unpacker: &mut Unpacker<'_, '_>, op: Op) -> Option<Self> {
-                let value = T::__unpack(unpacker, op)?;
-                unpacker.state.spend_memory(size_of::<T>()).then(|| Self::new(value))
+                let Some(value) = T::__unpack(unpacker, op) else { return None };
+                let value = Self::new(value);
+                if unpacker.state.spend_memory(const { size_of::<T>() }) { Some(value) } else { None }
             }
 
             #[inline]
@@ -192,14 +199,16 @@ macro_rules! pointer {
             }
 
             fn __view_mut(&mut self) -> ViewMut<'_> {
-                let get_mut: fn(&mut Self) -> Option<&mut T> = $get_mut;
-                get_mut(self).map_or(ViewMut::Shared, |value| ViewMut::Inner(value))
+                let $this = self;
+                $view_mut
             }
 
             #[inline]
             fn __is_none(&self) -> bool {
                 T::__is_none(self)
             }
+
+            $($more)*
         }
 
         #[diagnostic::do_not_recommend]
@@ -209,31 +218,31 @@ macro_rules! pointer {
     };
 }
 
-pointer!(Box, |boxed| Some(boxed));
-pointer!(Rc, Rc::get_mut);
-pointer!(Arc, Arc::get_mut);
+pointer!(Box, |boxed| ViewMut::Inner(&mut **boxed), {
+    // These two serve a boxed parent.
 
-// A large variant of a tagged enum is usually boxed.
-#[diagnostic::do_not_recommend]
-impl<T: Record> Record for Box<T> {
-    const __BOXED: usize = size_of::<T>() + T::__BOXED;
-}
-
-impl<T: Record> Compound for Box<T> {
     fn __build(variant: usize, driver: Driver<'_>) -> Option<Self> {
-        T::__build(variant, driver).map(Box::new)
+        if let Some(value) = T::__build(variant, driver) { Some(Self::new(value)) } else { None }
     }
 
     #[inline]
     fn __visit_fields<V: FieldVisitor>(&self, visitor: &mut V) {
         T::__visit_fields(self, visitor);
     }
+});
+pointer!(
+    Rc,
+    |shared| if let Some(value) = Rc::get_mut(shared) { ViewMut::Inner(value) } else { ViewMut::Shared },
+    {}
+);
+pointer!(
+    Arc,
+    |shared| if let Some(value) = Arc::get_mut(shared) { ViewMut::Inner(value) } else { ViewMut::Shared },
+    {}
+);
 
-    fn __field(&self, index: usize) -> Option<Part<'_>> {
-        T::__field(self, index)
-    }
-
-    fn __field_mut(&mut self, index: usize) -> Option<PartMut<'_>> {
-        T::__field_mut(self, index)
-    }
+// A large variant of a tagged enum is usually boxed.
+#[diagnostic::do_not_recommend]
+impl<T: Record> Record for Box<T> {
+    const __BOXED: usize = size_of::<T>() + T::__BOXED;
 }

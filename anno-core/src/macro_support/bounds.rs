@@ -7,7 +7,8 @@ use alloc::{
 use core::{any::Any, fmt::Display, ops::RangeBounds, str::FromStr};
 
 use crate::Reflect;
-use crate::shape::Range;
+use crate::read::Room;
+use crate::shape::{Extras, Range};
 
 /// The type of a field that may be absent.
 #[diagnostic::on_unimplemented(
@@ -16,23 +17,25 @@ use crate::shape::Range;
     note = "mark the field `#[anno(required)]` or `#[anno(default = ..)]`, or make it an `Option`"
 )]
 pub trait Optional: Sized + 'static {
-    /// Builds the default, for shapes.
-    const __BOXED: fn() -> Box<dyn Any> = boxed_default::<Self>;
+    /// The default, for shapes.
+    const __EXTRAS: Extras = Extras::of_type_default(boxed_default::<Self>);
+
+    /// The same at one address, for all fields that have no other extras.
+    const __SHARED_EXTRAS: &'static Extras = &Self::__EXTRAS;
 
     /// The value that was read, or else the default.
-    fn __or_default(slot: Option<Self>) -> Self;
+    fn __or_default(slot: Room<Self>) -> Self;
 }
 
 fn boxed_default<T: Optional>() -> Box<dyn Any> {
-    Box::new(T::__or_default(None))
+    Box::new(T::__or_default(Room::Empty))
 }
 
 #[diagnostic::do_not_recommend]
 impl<T: Default + 'static> Optional for T {
     #[inline]
-    #[allow(clippy::manual_unwrap_or_default, reason = "one function less to compile for each type")]
-    fn __or_default(slot: Option<Self>) -> Self {
-        if let Some(value) = slot { value } else { T::default() }
+    fn __or_default(slot: Room<Self>) -> Self {
+        if let Room::Filled(value) = slot { value } else { T::default() }
     }
 }
 

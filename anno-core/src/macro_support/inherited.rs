@@ -4,6 +4,7 @@ use alloc::string::String;
 use core::{any::Any, marker::PhantomData};
 
 use super::{Length, LengthRange, Number, Optional, RangeOf};
+use crate::read::Room;
 use crate::shape::{Check, Range};
 
 /// Stands for the type `F` of an inherited field.
@@ -28,7 +29,7 @@ impl<F: 'static> Inherited<F> {
     where
         F: Optional,
     {
-        F::__or_default(None)
+        F::__or_default(Room::Empty)
     }
 
     /// The child's `range`.
@@ -86,10 +87,10 @@ impl<F> SameType<F> for F {
     }
 }
 
-/// Stores `value` in a field, or in the `Option` that stands for the field while it is read.
+/// Stores `value` in a field, or in the `Room` that stands for the field while it is read.
 pub fn preset<F: 'static>(place: &mut dyn Any, value: F) {
-    if let Some(slot) = place.downcast_mut::<Option<F>>() {
-        *slot = Some(value);
+    if let Some(slot) = place.downcast_mut::<Room<F>>() {
+        *slot = Room::Filled(value);
     } else if let Some(field) = place.downcast_mut() {
         *field = value;
     }

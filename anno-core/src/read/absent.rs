@@ -9,7 +9,7 @@ use crate::shape::{Fields, Preset};
 pub(super) fn fill_presets(root: &'static Fields, seen: &mut Seen, slots: &mut [&mut dyn Slot]) {
     each_preset(root, 0, &mut |slot, default| {
         if seen.insert(slot) {
-            preset(slots, root, slot, default);
+            preset(slots, root, slot, &mut |field| default(field));
         }
     });
 }

@@ -6,67 +6,39 @@ use super::expect::{Class, expected, may_accept, newtype_mode, unknown_name};
 use super::fields::is_comment;
 use super::reference_union::{Landing, leads_to};
 use super::table::TableKind;
-use super::{Driver, FromToken, Mode, Order, Reader, References, Surroundings, Target};
+use super::{Build, FromToken, Mode, Order, Reader, References, Surroundings, Target};
 use crate::erased::Dynamic;
 use crate::log::{Choices, Draft};
-use crate::reflect::Compound;
 use crate::shape::{Enum, Fields, Kind, Layout, Shape, Tagging};
 use crate::{ProblemKind, Reflect, Segment, words};
 
-/// Reads a derived type.
-#[inline]
-pub fn read_compound<T: Reflect + Compound>(reader: &mut Reader<'_>, mode: Mode) -> Option<T> {
-    if const { T::SHAPE.is_transparent() } {
-        return read_transparent(reader, mode);
-    }
-    let mut value = None;
-    #[cfg(feature = "packed")]
-    if reader.try_packed(T::SHAPE, &mut |unpacker, op| {
-        value = T::__unpack(unpacker, op);
-        value.is_some()
-    }) {
-        return value;
-    }
-    if reader.compound(T::SHAPE, mode, &mut value) { value } else { None }
-}
-
-/// Reads a `transparent` struct. Most wrap one number, and inlining leaves only the reading of that.
-#[inline]
-fn read_transparent<T: Reflect + Compound>(reader: &mut Reader<'_>, mode: Mode) -> Option<T> {
-    let fields = T::SHAPE.variant_fields(0);
-    let field = &fields.declared()[0];
-    let target = Target { field, mode: newtype_mode(fields, field, mode), fields, slot: 0 };
-    let value = T::__build(0, &mut |slots| reader.state.has_stack() && slots[0].fill(reader, &target))?;
-    reader.check(T::SHAPE.check, &value).then_some(value)
-}
-
 /// The shortcut of a `transparent` struct that has no check.
-pub const fn transparent_from_token<T: Reflect + Compound>() -> FromToken<T> {
+pub const fn transparent_from_token<T: Reflect>() -> FromToken<T> {
     let shape = T::SHAPE;
-    if shape.is_transparent()
-        && !shape.is_validated()
-        && shape.variant_fields(0).declared()[0].check.is_none()
-    {
+    if !shape.is_validated() && shape.variant_fields(0).declared()[0].check.is_none() {
         Some(|token| T::__build(0, &mut |slots| slots[0].put(token)))
     } else {
         None
     }
 }
 
-/// The only part of reading a compound that is compiled for each type.
-trait Build {
-    fn build(&mut self, variant: usize, driver: Driver<'_>) -> Option<&dyn Dynamic>;
-}
-
-impl<T: Compound> Build for Option<T> {
-    fn build(&mut self, variant: usize, driver: Driver<'_>) -> Option<&dyn Dynamic> {
-        *self = T::__build(variant, driver);
-        if let Some(value) = self { Some(value) } else { None }
-    }
-}
-
 impl Reader<'_> {
-    fn compound(&mut self, shape: &'static Shape, mode: Mode, out: &mut dyn Build) -> bool {
+    /// Reads a `transparent` struct. Most wrap one number, and inlining leaves only the reading of that.
+    #[inline]
+    pub(crate) fn transparent<T: Reflect>(&mut self, mode: Mode) -> Option<T> {
+        let fields = T::SHAPE.variant_fields(0);
+        let field = &fields.declared()[0];
+        let target = Target { field, mode: newtype_mode(fields, field, mode), fields, slot: 0 };
+        let value = T::__build(0, &mut |slots| self.state.has_stack() && slots[0].fill(self, &target))?;
+        self.check(T::SHAPE.check, &value).then_some(value)
+    }
+
+    /// Reads a struct or an enum into `out`, which after a failure may hold anything.
+    pub(crate) fn compound(&mut self, shape: &'static Shape, mode: Mode, out: &mut dyn Build) -> bool {
+        #[cfg(feature = "packed")]
+        if self.try_packed(shape, &mut |unpacker, op| out.unpack(unpacker, op)) {
+            return true;
+        }
         if !self.state.has_stack() {
             return false;
         }

@@ -35,7 +35,7 @@ pub trait Direct: Source + Sized {
 }
 
 /// Enters the current table, unless it is of the `unwanted` kind or that would give a problem.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn enter(source: &mut impl Direct, state: &mut State, unwanted: TableKind, order: Order) -> Option<Open> {
     let mut open = Open::new(source.table().filter(|&kind| kind != unwanted && state.can_descend())?);
     source.open(&mut open.cursor, order).ok()?;

@@ -10,7 +10,7 @@ use crate::shape::{Kind, Shape};
 use crate::{ProblemKind, Segment, words};
 
 /// A list on its way to being read.
-pub(crate) trait ListBuilder {
+pub(crate) trait ListBuilder: core::any::Any {
     /// Starts again with no items, and room for about `len`.
     fn restart(&mut self, len: usize);
 

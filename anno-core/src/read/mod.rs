@@ -41,7 +41,7 @@ mod value;
 
 pub(crate) use choice::Peek;
 #[doc(hidden)]
-pub use compound::{read_compound, transparent_from_token};
+pub use compound::transparent_from_token;
 #[doc(hidden)]
 pub use direct::{Direct, FieldsJob, ItemsJob};
 pub(crate) use expect::{may_be_null, newtype_mode};
@@ -57,7 +57,7 @@ pub(crate) use reference_union::{land_key, target_of_key};
 pub use scalar::read_text;
 pub(crate) use slots::preset_in_place;
 #[doc(hidden)]
-pub use slots::{Driver, Frame, FromToken, Slot, Target};
+pub use slots::{Build, Driver, FromToken, Room, Slot, Target, with_parents};
 pub use source::{Cursor, Order, Source, Token};
 #[doc(hidden)]
 pub use table::TableKind;

@@ -42,7 +42,7 @@ impl References {
 }
 
 /// The prototypes read so far, with their type erased.
-trait Values {
+pub(crate) trait Values {
     fn reserve(&mut self, len: usize);
     fn read(&mut self, reader: &mut Reader<'_>) -> Option<&dyn Dynamic>;
     fn swap(&mut self, a: usize, b: usize);
@@ -53,11 +53,11 @@ impl<T: Reflect> Values for Vec<T> {
         self.reserve_exact(len.min((64 << 20) / size_of::<T>().max(1)).min(1 << 20));
     }
 
+    #[allow(clippy::question_mark, reason = "two functions less to compile for each kind")]
     fn read(&mut self, reader: &mut Reader<'_>) -> Option<&dyn Dynamic> {
-        let value = T::__read(reader, Mode::PLAIN)?;
+        let Some(value) = T::__read(reader, Mode::PLAIN) else { return None };
         reader.state.spend_memory(size_of::<T>());
-        self.push(value);
-        self.last().map(|value| value as _)
+        Some(self.push_mut(value))
     }
 
     fn swap(&mut self, a: usize, b: usize) {
@@ -105,13 +105,8 @@ impl Reader<'_> {
         self.state.kind_key = if let Step::Name(key) = self.step(open) { Some(key) } else { None };
     }
 
-    /// Gives the names in order, and the prototypes in the same order.
-    pub(crate) fn prototypes<T: Reflect>(&mut self, shape: &Shape) -> Option<(Vec<Arc<str>>, Vec<T>)> {
-        let mut values = Vec::new();
-        Some((self.named_values(shape, T::SHAPE, &mut values)?, values))
-    }
-
-    fn named_values(
+    /// Gives the names in order, and leaves the prototypes in `values` in the same order.
+    pub(crate) fn prototypes(
         &mut self,
         shape: &Shape,
         of: &'static Shape,

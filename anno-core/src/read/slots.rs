@@ -1,14 +1,18 @@
 //! Where the driver puts a struct's fields.
 //!
-//! The derive keeps one `Option` for each field on the stack and lends them out, so reading needs
-//! neither `Default` nor `unsafe`. A flattened parent lends its own, which become one slot here.
+//! The derive keeps one slot for each field on the stack and lends them out, so reading needs neither
+//! `Default` nor `unsafe`. A slot is a [`Room`], or the field's own value where its default costs nothing
+//! to make. A flattened parent lends its own slots, which become one slot here.
+
+use core::any::Any;
 
 #[cfg(feature = "packed")]
-use super::packed::{Step, Unpacker};
+use super::packed::{Op, Step, Unpacker};
 use super::{Mode, Reader, Token};
 use crate::Reflect;
 use crate::erased::{Dynamic, PartMut, ViewMut};
-use crate::shape::{Field, Fields, Kind, Preset};
+use crate::reflect::Compound;
+use crate::shape::{Field, Fields, Kind, Shape};
 
 /// Fills the slots that it is lent, and says whether all went well.
 pub type Driver<'a> = &'a mut dyn FnMut(&mut [&mut dyn Slot]) -> bool;
@@ -40,31 +44,78 @@ pub trait Slot {
     #[cfg(feature = "packed")]
     fn unpack(&mut self, unpacker: &mut Unpacker<'_, '_>, step: &Step) -> bool;
 
-    /// Gives a default to the field `slot` of `fields`, which is this slot or lies in it.
-    fn preset(&mut self, fields: &'static Fields, slot: usize, default: Preset);
+    /// Lets `default` change the field `slot` of `fields`, which is this slot or lies in it.
+    fn preset(&mut self, fields: &'static Fields, slot: usize, default: &mut dyn FnMut(&mut dyn Any));
 }
 
-impl<T: Reflect> Slot for Option<T> {
-    #[inline]
-    fn fill(&mut self, reader: &mut Reader<'_>, target: &Target) -> bool {
-        if const { matches!(T::SHAPE.kind(), Kind::Prototypes(_) | Kind::Option(_) | Kind::List(_) | Kind::Map(_)) }
-        {
-            reader.state.field = target.field.key();
-        }
-        *self = T::__read(reader, target.mode);
-        matches!(self, Some(value) if reader.check(target.field.check, value))
-    }
+/// Whether a value of this shape may hold prototypes, whose kind is named after the field.
+const fn may_be_a_kind(shape: &Shape) -> bool {
+    matches!(shape.kind(), Kind::Prototypes(_) | Kind::Option(_) | Kind::List(_) | Kind::Map(_))
+}
 
+impl<T: Reflect> Slot for T {
     #[inline]
     fn put(&mut self, token: &Token<'_>) -> bool {
         if const { T::__FROM_TOKEN.is_some() }
             && let Some(from_token) = T::__FROM_TOKEN
             && let Some(value) = from_token(token)
         {
-            *self = Some(value);
+            *self = value;
             return true;
         }
         false
+    }
+
+    #[inline]
+    fn fill(&mut self, reader: &mut Reader<'_>, target: &Target) -> bool {
+        if const { may_be_a_kind(T::SHAPE) } {
+            reader.state.field = target.field.key();
+        }
+        self.__read_over(reader, target.mode) && reader.check(target.field.check, self as &dyn Dynamic)
+    }
+
+    #[cfg(feature = "packed")]
+    #[inline]
+    fn unpack(&mut self, unpacker: &mut Unpacker<'_, '_>, step: &Step) -> bool {
+        let Some(value) = T::__unpack(unpacker, step.op) else { return false };
+        *self = value;
+        unpacker.check(step.check, self as &dyn Dynamic)
+    }
+
+    #[inline]
+    fn preset(&mut self, _: &'static Fields, _: usize, default: &mut dyn FnMut(&mut dyn Any)) {
+        default(self as &mut dyn Dynamic);
+    }
+}
+
+/// The slot of a field that has no value until one is read. It is no `Option`, since that is a field's type too.
+#[allow(missing_docs)]
+pub enum Room<T> {
+    Empty,
+    Filled(T),
+}
+
+impl<T: Reflect> Slot for Room<T> {
+    #[inline]
+    fn put(&mut self, token: &Token<'_>) -> bool {
+        if const { T::__FROM_TOKEN.is_some() }
+            && let Some(from_token) = T::__FROM_TOKEN
+            && let Some(value) = from_token(token)
+        {
+            *self = Self::Filled(value);
+            return true;
+        }
+        false
+    }
+
+    #[inline]
+    fn fill(&mut self, reader: &mut Reader<'_>, target: &Target) -> bool {
+        if const { may_be_a_kind(T::SHAPE) } {
+            reader.state.field = target.field.key();
+        }
+        let Some(value) = T::__read(reader, target.mode) else { return false };
+        *self = Self::Filled(value);
+        matches!(self, Self::Filled(value) if reader.check(target.field.check, value as &dyn Dynamic))
     }
 
     #[cfg(feature = "packed")]
@@ -72,17 +123,85 @@ impl<T: Reflect> Slot for Option<T> {
     fn unpack(&mut self, unpacker: &mut Unpacker<'_, '_>, step: &Step) -> bool {
         let Some(value) = T::__unpack(unpacker, step.op) else { return false };
         // A plan fills each slot once, so there is nothing to drop.
-        core::mem::forget(self.replace(value));
-        self.as_ref().is_some_and(|value| unpacker.check(step.check, value))
+        core::mem::forget(core::mem::replace(self, Self::Filled(value)));
+        matches!(self, Self::Filled(value) if unpacker.check(step.check, value as &dyn Dynamic))
     }
 
-    fn preset(&mut self, _: &'static Fields, _: usize, default: Preset) {
+    #[inline]
+    fn preset(&mut self, _: &'static Fields, _: usize, default: &mut dyn FnMut(&mut dyn Any)) {
         default(self);
     }
 }
 
+/// The place in which a struct or an enum is built. It is all of reading one that is compiled for each type.
+pub trait Build {
+    /// Builds the value from what `driver` puts into its slots.
+    fn build(&mut self, variant: usize, driver: Driver<'_>) -> Option<&dyn Dynamic>;
+
+    /// Reads the whole value from packed bytes.
+    #[cfg(feature = "packed")]
+    fn unpack(&mut self, unpacker: &mut Unpacker<'_, '_>, op: Op) -> bool;
+}
+
+impl<T: Reflect> Build for Option<T> {
+    #[inline]
+    fn build(&mut self, variant: usize, driver: Driver<'_>) -> Option<&dyn Dynamic> {
+        // With the old value gone first, the new one is built in its place.
+        *self = None;
+        *self = T::__build(variant, driver);
+        if let Some(value) = self { Some(value) } else { None }
+    }
+
+    #[cfg(feature = "packed")]
+    #[inline]
+    #[allow(clippy::redundant_pattern_matching, reason = "one function less to compile for each type")]
+    fn unpack(&mut self, unpacker: &mut Unpacker<'_, '_>, op: Op) -> bool {
+        *self = None;
+        *self = T::__unpack(unpacker, op);
+        matches!(self, Some(_))
+    }
+}
+
+/// Builds each of `parents`, which comes with the index of its field. Then lends `driver` the child's `slots`,
+/// with those of each parent at that index.
+pub fn with_parents<const N: usize>(
+    slots: &mut [&mut dyn Slot; N],
+    parents: &mut [(usize, &mut dyn Build)],
+    driver: Driver<'_>,
+) -> bool {
+    let [(index, parent), others @ ..] = parents else { return driver(slots) };
+    let with_frame: Driver<'_> = &mut |inherited| {
+        // The frame lives for less time than `slots`, so it needs a new array.
+        let (mut frame, mut all) = (Frame(inherited), reborrowed(slots));
+        all[*index] = &mut frame;
+        if others.is_empty() { driver(&mut all) } else { with_parents(&mut all, others, driver) }
+    };
+    parent.build(0, with_frame).is_some()
+}
+
+#[inline]
+fn reborrowed<'a, const N: usize>(slots: &'a mut [&mut dyn Slot; N]) -> [&'a mut dyn Slot; N] {
+    slots.each_mut().map(|slot| &mut **slot as _)
+}
+
+impl dyn Build + '_ {
+    /// Shows `see` what the slot `index` holds before anything is read.
+    pub(crate) fn show_held(
+        &mut self,
+        shape: &Shape,
+        variant: usize,
+        index: usize,
+        see: &mut dyn FnMut(&mut dyn Any),
+    ) {
+        self.build(variant, &mut |slots| {
+            slots[index].preset(shape.variant_fields(variant), index, see);
+            false
+        });
+    }
+}
+
 /// The slots of a flattened parent.
-pub struct Frame<'a, 'b>(pub &'a mut [&'b mut dyn Slot]);
+struct Frame<'a, 'b>(&'a mut [&'b mut dyn Slot]);
 
 impl Slot for Frame<'_, '_> {
     fn fill(&mut self, reader: &mut Reader<'_>, target: &Target) -> bool {
@@ -94,14 +213,14 @@ impl Slot for Frame<'_, '_> {
         step.in_parent.as_ref().is_some_and(|step| self.0[step.slot].unpack(unpacker, step))
     }
 
-    fn preset(&mut self, fields: &'static Fields, slot: usize, default: Preset) {
+    fn preset(&mut self, fields: &'static Fields, slot: usize, default: &mut dyn FnMut(&mut dyn Any)) {
         preset(self.0, fields, slot, default);
     }
 }
 
 /// Reads the current value into the slot that leads to `target`. With `in_place`, the fields of an existing
 /// value are overwritten, and that value is the only slot.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn fill(
     slots: &mut [&mut dyn Slot],
     in_place: bool,
@@ -118,29 +237,35 @@ pub(super) fn fill(
 }
 
 /// As [`fill`], for a default that a child has chosen.
-pub(super) fn preset(slots: &mut [&mut dyn Slot], fields: &'static Fields, slot: usize, default: Preset) {
+pub(super) fn preset(
+    slots: &mut [&mut dyn Slot],
+    fields: &'static Fields,
+    slot: usize,
+    default: &mut dyn FnMut(&mut dyn Any),
+) {
     let (index, parent) = if fields.default.is_some() { (0, None) } else { fields.route(slot) };
     let (fields, slot) = parent.unwrap_or((fields, slot));
     slots[index].preset(fields, slot, default);
 }
 
-/// Gives a default to the field `slot` of a value that exists.
+/// Gives a default to the field `slot` of a struct that exists.
 pub(crate) fn preset_in_place(
-    value: &mut dyn Dynamic,
+    compound: &mut dyn Compound,
     fields: &'static Fields,
     slot: usize,
-    default: Preset,
+    default: &mut dyn FnMut(&mut dyn Any),
 ) {
-    match (value.__erased_mut(), fields.route(slot)) {
-        (ViewMut::Inner(boxed), _) => preset_in_place(boxed, fields, slot, default),
-        (ViewMut::Compound(compound), (index, parent)) => match (compound.__field_mut(index), parent) {
-            (Some(PartMut::Plain(part)), Some((fields, slot))) => {
-                preset_in_place(part, fields, slot, default)
+    let (index, parent) = fields.route(slot);
+    match (compound.__field_mut(index), parent) {
+        (Some(PartMut::Plain(mut part)), Some((fields, slot))) => loop {
+            match part.__erased_mut() {
+                ViewMut::Inner(boxed) => part = boxed,
+                ViewMut::Compound(parent) => return preset_in_place(parent, fields, slot, default),
+                _ => return,
             }
-            (Some(PartMut::Plain(part)), None) => default(part),
-            (Some(PartMut::StandIn(mut proxy)), _) => default(proxy.real_mut()),
-            (None, _) => {}
         },
-        _ => {}
+        (Some(PartMut::Plain(part)), None) => default(part),
+        (Some(PartMut::StandIn(mut proxy)), _) => default(proxy.real_mut()),
+        (None, _) => {}
     }
 }

@@ -1,8 +1,9 @@
 //! Compile-time checks on keys that the derive cannot see, because another type declares them.
 
+use super::field::flag;
 use super::index::{HashedKey, refuse_key};
 use super::inherited::are_equal;
-use super::{Enum, Fields, Tagging};
+use super::{Enum, Field, Fields, Tagging};
 
 impl Fields {
     /// Whether `key` could be taken for one of these fields.
@@ -13,10 +14,13 @@ impl Fields {
     /// The derive checks the declared keys; only those of parents are unknown to it.
     #[track_caller]
     pub(super) const fn assert_distinct_keys(&self) {
-        if let Some((_, first)) = self.parent(self.first_parent) {
+        if let Some(first) = self.parent(self.first_parent) {
             // Walking a long chain of parents again at every level would take seconds to compile.
             let checked = if self.any_case && !first.any_case { None } else { Some(first) };
-            self.assert_keys_lead_home(self, 0, false, checked);
+            let is_only = matches!(self.first_parent, Some(index) if index == self.last_parent);
+            if !is_only || checked.is_none() || first.may_share_a_key(self.declared) {
+                self.assert_keys_lead_home(self, 0, false, checked);
+            }
             if self.has_rest && self.count_rests() > 1 {
                 panic!("two fields take the `rest` of the keys through `flatten`; remove one of them");
             }
@@ -26,6 +30,36 @@ impl Fields {
         {
             refuse_key("the tag `", tag, "` is also the key of a field; rename one of them");
         }
+    }
+
+    /// Whether one of `others` may have a key of these fields or of their parents. It compares only stored
+    /// hashes, which rustc interprets fifty times faster than it does the exact search.
+    const fn may_share_a_key(&self, others: &[Field]) -> bool {
+        let (mut rest, mask) = (others, self.buckets.len() - 1);
+        while let [other, tail @ ..] = rest {
+            rest = tail;
+            if other.flags & flag::ALIASED != 0 {
+                return true;
+            }
+            let mut probe = other.hash as usize & mask;
+            while let [low, high] = self.buckets[probe]
+                && low | high != 0
+            {
+                let field = &self.declared[(low as usize | (high as usize) << 8) - 1];
+                if field.hash == other.hash || field.flags & flag::ALIASED != 0 {
+                    return true;
+                }
+                probe = (probe + 1) & mask;
+            }
+        }
+        let mut next = self.first_parent;
+        while let (Some(index), Some(parent)) = (next, self.parent(next)) {
+            if parent.may_share_a_key(others) {
+                return true;
+            }
+            next = self.parent_after(index);
+        }
+        false
     }
 
     const fn count_rests(&self) -> usize {
@@ -55,7 +89,7 @@ impl Fields {
                 parent_base += parent.slots;
             } else if !field.is_rest() {
                 let mut n = 0;
-                while let Some(key) = field.names.nth(n) {
+                while let Some(key) = field.names().nth(n) {
                     let found = root.find_key(&HashedKey::new(key.as_bytes()), any_case);
                     if !matches!(found, Some(found) if found.slot == base + index)
                         || matches!(checked, Some(parent) if parent.has_key(key, any_case))
@@ -81,6 +115,10 @@ impl Enum {
     pub(super) const fn assert_distinct_keys(&self) {
         let mut rest = self.variants();
         while let [variant, tail @ ..] = rest {
+            rest = tail;
+            if variant.fields.slots == 0 {
+                continue;
+            }
             variant.fields().assert_distinct_keys();
             if let Tagging::Tag(tag) = self.tagging()
                 && variant.fields().has_key(tag, self.ignores_case())
@@ -100,7 +138,6 @@ impl Enum {
                     "`, but the variant that holds it has another name; `rename` one of them",
                 );
             }
-            rest = tail;
         }
     }
 }

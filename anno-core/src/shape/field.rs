@@ -2,49 +2,65 @@ use alloc::boxed::Box;
 use core::any::Any;
 use core::fmt;
 
-use super::index::Spellings;
-use super::{Check, Fields, Mode, Range, Shape, ShapeRef};
-use crate::annotation::{self, Annotations};
+use super::index::{HashedKey, Spellings, ends};
+use super::{Check, Extras, Fields, Mode, Range, Shape, ShapeRef};
+use crate::annotation;
 use crate::erased::Part;
 
 /// What a field needs from its type.
 pub struct FieldType {
     pub(crate) shape: ShapeRef,
-    pub(crate) part: fn(&dyn Any) -> Option<Part<'_>>,
+    /// Shows a value of the field's own type as backends see it.
+    pub(crate) part: fn(&mut dyn Any) -> Option<Part<'_>>,
+    /// A flattened parent also gives its shape directly, so that collisions show at compile time.
+    pub(crate) parent: Option<&'static Shape>,
+    /// The size of the box that this parent is in, if any.
+    pub(crate) boxed: usize,
+}
+
+/// The [`ends`] of a key, and then the key padded with zeros. A key that is not plain has [`NOT_PLAIN`] there.
+///
+/// The derive computes this and the key's hash, since rustc interprets constants a thousand times more slowly.
+type KeyBytes = [u8; 48];
+
+const PADDED_AT: usize = 16;
+const NOT_PLAIN: u8 = 0xFF;
+
+/// The bits of `Field::flags`.
+pub(super) mod flag {
+    pub(crate) const REQUIRED: u8 = 1;
+    /// The field's slot holds its default from the start of a read.
+    pub(crate) const HELD: u8 = 2;
+    pub(crate) const PARENT: u8 = 4;
+    pub(crate) const REST: u8 = 8;
+    pub(crate) const NAME: u8 = 16;
+    pub(crate) const ODD_KEY: u8 = 32;
+    pub(crate) const ALIASED: u8 = 64;
+    pub(crate) const CUSTOM_DEFAULT: u8 = 128;
 }
 
 /// One declared field of a struct, a tuple or a variant.
+//
+// A game has thousands of these. rustc validates each member of each, and each pointer takes 32 bytes
+// of an executable. So whatever is rare belongs in `Extras`.
 pub struct Field {
-    pub(super) names: Spellings,
+    key: &'static str,
+    key_bytes: KeyBytes,
+    pub(super) hash: u32,
     pub(crate) ty: &'static FieldType,
     docs: &'static str,
-    annotations: Annotations,
-    pub(crate) default: Option<fn() -> Box<dyn Any>>,
-    /// The `range`, or the `len` if `bounds_length` is set.
-    range: Option<fn() -> Range>,
+    pub(super) extras: Option<&'static Extras>,
     /// Checks the bounds, and then runs the validator.
     pub(crate) check: Option<Check>,
-    pub(super) validator: Option<Check>,
-    pub(super) parent: Option<&'static Shape>,
-    /// The index of the next `flatten` field, if this is one.
-    pub(super) next_parent: Option<u16>,
-    /// The size of the box that this parent is in, if any.
-    pub(super) boxed: u32,
     pub(crate) mode: Mode,
-    pub(super) required: bool,
-    pub(super) custom_default: bool,
-    bounds_length: bool,
-    is_rest: bool,
-    is_name: bool,
-    is_plain: bool,
-    padded_key: [u8; 32],
+    pub(super) flags: u8,
 }
 
 impl Field {
     /// The key that is written, after `rename` and `rename_all`. In a tuple it is the position.
     #[inline]
     pub const fn key(&self) -> &'static str {
-        self.names.written
+        self.key
     }
 
     /// The key followed by zeros, for a backend that copies or compares it in one step.
@@ -52,12 +68,13 @@ impl Field {
     /// It is `None` unless the key fits and is only ASCII letters, digits, `_` and `-`, which need no escapes.
     #[inline]
     pub const fn plain_key(&self) -> Option<&[u8; 32]> {
-        if self.is_plain { Some(&self.padded_key) } else { None }
+        if self.flags & flag::ODD_KEY == 0 { self.key_bytes.last_chunk() } else { None }
     }
 
     /// The other keys that are read.
+    #[inline]
     pub const fn aliases(&self) -> &'static [&'static str] {
-        self.names.aliases
+        if let Some(extras) = self.extras { extras.aliases } else { &[] }
     }
 
     /// The field's type, or that of its stand-in.
@@ -74,13 +91,13 @@ impl Field {
     /// The annotation of type `A` on the field.
     #[inline]
     pub fn get<A: Any>(&self) -> Option<&'static A> {
-        annotation::find(self.annotations)
+        annotation::find(self.extras?.annotations)
     }
 
     /// Whether absence is an error.
     #[inline]
     pub const fn is_required(&self) -> bool {
-        self.required
+        self.flags & flag::REQUIRED != 0
     }
 
     /// Whether the field is `single_or_list`.
@@ -95,28 +112,28 @@ impl Field {
 
     /// Whether the field has a `validate` function.
     pub const fn is_validated(&self) -> bool {
-        self.validator.is_some()
+        matches!(self.extras, Some(Extras { validator: Some(_), .. }))
     }
 
     /// Whether the field names its prototype.
     pub const fn is_name(&self) -> bool {
-        self.is_name
+        self.flags & flag::NAME != 0
     }
 
     /// The field's `range`.
     pub fn range(&self) -> Option<Range> {
-        self.range.filter(|_| !self.bounds_length).map(|range| range())
+        self.extras.filter(|extras| !extras.bounds_length)?.range.map(|range| range())
     }
 
     /// The least and the greatest length that the field's `len` allows.
     pub fn len_bounds(&self) -> Option<(usize, Option<usize>)> {
-        self.range.filter(|_| self.bounds_length).map(|range| range().lengths())
+        self.extras.filter(|extras| extras.bounds_length)?.range.map(|range| range().lengths())
     }
 
     /// Whether the field is the `rest` map, whose entries stand among the other fields' keys.
     #[inline]
     pub const fn is_rest(&self) -> bool {
-        self.is_rest
+        self.flags & flag::REST != 0
     }
 
     #[doc(hidden)]
@@ -128,7 +145,24 @@ impl Field {
     /// Whether the field stands under its own key, unlike a parent or the `rest` map.
     #[inline]
     pub(crate) const fn has_key(&self) -> bool {
-        self.parent.is_none() && !self.is_rest
+        self.flags & (flag::PARENT | flag::REST) == 0
+    }
+
+    /// Whether the default is in the field's slot from the start of a read.
+    pub(crate) const fn holds_default(&self) -> bool {
+        self.flags & flag::HELD != 0
+    }
+
+    /// The default, if it is made only where the key is absent, or if a child has chosen it.
+    pub(crate) fn make_default(&self) -> Option<Box<dyn Any>> {
+        self.extras?.default.map(|default| default())
+    }
+
+    #[inline(always)]
+    pub(super) const fn names(&self) -> Spellings {
+        let (words, _) = self.key_bytes.as_chunks();
+        let ends = (u64::from_le_bytes(words[0]), u64::from_le_bytes(words[1]));
+        Spellings { written: self.key, ends, aliases: self.aliases() }
     }
 
     pub(super) const fn duplicate(&self) -> Self {
@@ -138,55 +172,64 @@ impl Field {
     /// The fields that this one stands for, if it is flattened.
     #[inline]
     pub const fn flattened(&self) -> Option<&'static Fields> {
-        match self.parent {
+        match self.ty.parent {
             Some(shape) => shape.fields(),
             None => None,
         }
     }
 }
 
+/// Defines a function by which the derive makes one sort of field in one call.
+macro_rules! constructor {
+    ($(#[$docs:meta])* $name:ident, $flags:expr) => {
+        $(#[$docs])*
+        pub const fn $name(
+            key: &'static str,
+            key_bytes: &KeyBytes,
+            hash: u32,
+            ty: &'static FieldType,
+            docs: &'static str,
+        ) -> Field {
+            let flags = if key_bytes[PADDED_AT] == NOT_PLAIN { $flags | flag::ODD_KEY } else { $flags };
+            Field { key, key_bytes: *key_bytes, hash, ty, docs, extras: None, check: None, mode: Mode::PLAIN, flags }
+        }
+    };
+}
+
+constructor!(
+    /// A field whose absence is an error.
+    required, flag::REQUIRED
+);
+constructor!(
+    /// A field whose slot holds its default from the start of a read.
+    held, flag::HELD
+);
+constructor!(
+    /// A field whose default is in its `Extras`, or in the default of its struct.
+    optional, 0
+);
+constructor!(
+    /// A `flatten` field.
+    parent, flag::PARENT
+);
+
 #[doc(hidden)]
 impl Field {
+    /// A required field of one of the library's own types.
     pub const fn new(key: &'static str, ty: &'static FieldType) -> Self {
-        let (mut rest, mut padded_key, mut len) = (key.as_bytes(), [0; 32], 0);
-        while let ([byte @ (b'a'..=b'z' | b'_' | b'0'..=b'9' | b'A'..=b'Z' | b'-'), tail @ ..], ..32) =
+        let (mut bytes, mut rest, mut len) = ([0; 48], key.as_bytes(), PADDED_AT);
+        let (head, tail) = ends(rest);
+        bytes.split_at_mut(len).0.copy_from_slice(&(head as u128 | (tail as u128) << 64).to_le_bytes());
+        while let ([byte @ (b'a'..=b'z' | b'_' | b'0'..=b'9' | b'A'..=b'Z' | b'-'), tail @ ..], ..48) =
             (rest, len)
         {
-            padded_key[len] = *byte;
+            bytes[len] = *byte;
             (rest, len) = (tail, len + 1);
         }
-        Self {
-            names: Spellings::new(key),
-            ty,
-            docs: "",
-            annotations: &[],
-            default: None,
-            range: None,
-            check: None,
-            parent: None,
-            next_parent: None,
-            boxed: 0,
-            mode: Mode::PLAIN,
-            required: false,
-            custom_default: false,
-            validator: None,
-            bounds_length: false,
-            is_rest: false,
-            is_name: false,
-            is_plain: rest.is_empty(),
-            padded_key,
+        if !rest.is_empty() {
+            bytes[PADDED_AT] = NOT_PLAIN;
         }
-    }
-
-    pub const fn flatten(key: &'static str, parent: (&'static FieldType, &'static Shape, usize)) -> Self {
-        let mut field = Self::new(key, parent.0);
-        (field.parent, field.boxed) = (Some(parent.1), parent.2 as u32);
-        field
-    }
-
-    pub const fn with_aliases(mut self, aliases: &'static [&'static str]) -> Self {
-        self.names.aliases = aliases;
-        self
+        required(key, &bytes, HashedKey::new(key.as_bytes()).hash as u32, ty, "")
     }
 
     pub const fn with_docs(mut self, docs: &'static str) -> Self {
@@ -194,39 +237,19 @@ impl Field {
         self
     }
 
-    pub const fn with_annotations(mut self, annotations: Annotations) -> Self {
-        self.annotations = annotations;
+    pub const fn with(mut self, extras: &'static Extras) -> Self {
+        (self.extras, self.check) = (Some(extras), extras.check);
+        if let [_, ..] = extras.aliases {
+            self.flags |= flag::ALIASED;
+        }
+        if extras.is_default_custom {
+            self.flags |= flag::CUSTOM_DEFAULT;
+        }
         self
-    }
-
-    pub const fn optional(mut self, type_default: fn() -> Box<dyn Any>) -> Self {
-        self.default = Some(type_default);
-        self
-    }
-
-    pub const fn with_default(mut self, default: fn() -> Box<dyn Any>) -> Self {
-        self.custom_default = true;
-        self.optional(default)
-    }
-
-    pub const fn with_validator(mut self, validator: Check) -> Self {
-        (self.validator, self.check) = (Some(validator), Some(validator));
-        self
-    }
-
-    /// `check` replaces the validator's own, so it must end by running that.
-    pub const fn with_range(mut self, range: fn() -> Range, check: Check) -> Self {
-        (self.range, self.check) = (Some(range), Some(check));
-        self
-    }
-
-    pub const fn with_len(mut self, range: fn() -> Range, check: Check) -> Self {
-        self.bounds_length = true;
-        self.with_range(range, check)
     }
 
     pub const fn rest(mut self) -> Self {
-        self.is_rest = true;
+        self.flags |= flag::REST;
         self
     }
 
@@ -240,13 +263,8 @@ impl Field {
         self
     }
 
-    pub const fn required(mut self) -> Self {
-        self.required = true;
-        self
-    }
-
     pub const fn name(mut self) -> Self {
-        self.is_name = true;
+        self.flags |= flag::NAME;
         self
     }
 

@@ -1,7 +1,8 @@
 use alloc::boxed::Box;
-use core::fmt;
+use core::{any::Any, fmt};
 
-use super::index::{HashedKey, Indexed};
+use super::field::flag;
+use super::index::{Buckets, HashedKey};
 use super::{Field, Mode, Override};
 use crate::erased::Dynamic;
 
@@ -19,14 +20,20 @@ pub enum Layout {
     Unit,
 }
 
+/// Shows a function the default that is held in the slot of one field, given as a variant and an index in it.
+pub(crate) type ShowHeld = fn(usize, usize, &mut dyn FnMut(&mut dyn Any));
+
 /// The fields of a struct, a tuple or a variant.
 //
 // Each field of a whole `flatten` tree has a number, its slot. The declared fields come first. Then each
 // parent in turn has a block of numbers, as many as its own `slots`.
 pub struct Fields {
-    declared: &'static [Field],
-    buckets: &'static [u16],
+    pub(super) declared: &'static [Field],
+    pub(super) buckets: &'static Buckets,
     pub(super) first_parent: Option<u16>,
+    pub(super) last_parent: u16,
+    /// The function that reaches the defaults held in slots, and the variant that these fields are.
+    pub(crate) held: Option<(ShowHeld, usize)>,
     pub(crate) default: Option<fn() -> Box<dyn Dynamic>>,
     /// How many fields at the start have a plain key, so that a text can be read in their order.
     plain_start: usize,
@@ -97,7 +104,7 @@ impl Fields {
         (if self.inherits_lenient { outer.for_items() } else { Mode::PLAIN }).lenient_if(self.lenient)
     }
 
-    /// Whether every absent field is its type's `Default`.
+    /// Whether every absent field is its type's `Default`, or else a literal number or boolean.
     pub(crate) const fn is_plainly_defaulted(&self) -> bool {
         !self.custom_defaults
     }
@@ -106,7 +113,7 @@ impl Fields {
     pub(crate) const fn find(&self, name: &[u8]) -> Option<Found> {
         let (key, mut attempt) = (HashedKey::new(name), 0);
         while let Some(slot) = key.candidate(self.buckets, attempt) {
-            if self.declared[slot].names.is_plainly(&key) {
+            if self.declared[slot].names().is_plainly(&key) {
                 return Some(Found { field: &self.declared[slot], slot, lenient: self.lenient });
             }
             attempt += 1;
@@ -131,13 +138,13 @@ impl Fields {
         let mut attempt = 0;
         while let Some(slot) = key.candidate(self.buckets, attempt) {
             let field = &self.declared[slot];
-            if field.names.matches(key, any_case) {
+            if field.names().matches(key, any_case) {
                 return Some(Found { field, slot, lenient: self.lenient });
             }
             attempt += 1;
         }
         let (mut next, mut base) = (self.first_parent, self.declared.len());
-        while let (Some(index), Some((field, parent))) = (next, self.parent(next)) {
+        while let (Some(index), Some(parent)) = (next, self.parent(next)) {
             if let Some(found) = parent.find_key(key, any_case) {
                 let field = match self.overriding(index as usize, found.slot) {
                     Some(change) => &change.field,
@@ -150,15 +157,26 @@ impl Fields {
                 });
             }
             base += parent.slots;
-            next = field.next_parent;
+            next = self.parent_after(index);
         }
         None
     }
 
-    pub(super) const fn parent(&self, index: Option<u16>) -> Option<(&'static Field, &'static Fields)> {
-        let Some(index) = index else { return None };
-        let field = &self.declared[index as usize];
-        Some((field, field.flattened().expect("only structs are chained as parents")))
+    #[inline]
+    pub(super) const fn parent(&self, index: Option<u16>) -> Option<&'static Fields> {
+        if let Some(index) = index { self.declared[index as usize].flattened() } else { None }
+    }
+
+    /// The index of the next `flatten` field.
+    #[inline]
+    pub(super) const fn parent_after(&self, mut index: u16) -> Option<u16> {
+        while index < self.last_parent {
+            index += 1;
+            if self.declared[index as usize].flags & flag::PARENT != 0 {
+                return Some(index);
+            }
+        }
+        None
     }
 
     /// The field at a position, counting those of flattened parents where they stand.
@@ -179,12 +197,12 @@ impl Fields {
     #[inline(never)]
     fn route_to_parent(&self, mut rest: usize) -> (usize, Option<(&'static Fields, usize)>) {
         let mut next = self.first_parent;
-        while let (Some(index), Some((field, parent))) = (next, self.parent(next)) {
+        while let (Some(index), Some(parent)) = (next, self.parent(next)) {
             if rest < parent.slots {
                 return (index.into(), Some((parent, rest)));
             }
             rest -= parent.slots;
-            next = field.next_parent;
+            next = self.parent_after(index);
         }
         unreachable!("slots come from these fields")
     }
@@ -192,8 +210,10 @@ impl Fields {
     const fn new(layout: Layout, declared: &'static [Field]) -> Self {
         let mut fields = Self {
             declared,
-            buckets: &[0],
+            buckets: &[[0; 2]],
             first_parent: None,
+            last_parent: 0,
+            held: None,
             default: None,
             plain_start: 0,
             layout,
@@ -217,27 +237,45 @@ impl Fields {
             validated_parents: false,
             any_case_names: false,
         };
-        let mut rest = declared;
+        if let Layout::Named = layout {
+            fields.plain_start = if fields.slots < 63 { fields.slots } else { 63 };
+        }
+        // rustc interprets this loop for every field of a game, so the common ones make no call.
+        let (mut rest, mut index) = (declared, 0);
         while let [field, tail @ ..] = rest {
-            fields.required += field.is_required() as usize;
-            fields.custom_defaults |= field.custom_default;
-            fields.has_rest |= field.is_rest();
-            if let (Some(shape), Some(parent)) = (field.parent, field.flattened()) {
-                fields.slots += parent.slots;
-                fields.required += parent.required;
-                fields.boxed += parent.boxed + field.boxed as usize;
-                fields.allow_unknown |= parent.allow_unknown;
-                fields.has_allowed_keys |= parent.has_allowed_keys;
-                fields.has_rest |= parent.has_rest;
-                fields.has_overrides |= parent.has_overrides;
-                fields.custom_defaults |= parent.custom_defaults;
-                fields.validated_parents |= parent.validated_parents || shape.is_validated();
-                fields.any_case_names |= shape.ignores_name_case();
+            if field.flags > flag::HELD {
+                fields.note(field, index);
             }
+            fields.required += (field.flags & flag::REQUIRED != 0) as usize;
             rest = tail;
+            index += 1;
         }
         fields.is_written_with_care = fields.custom_defaults || fields.has_rest;
         fields
+    }
+
+    /// Takes in what is unusual about the declared field `index`.
+    const fn note(&mut self, field: &Field, index: usize) {
+        if field.flags & (flag::PARENT | flag::REST | flag::ODD_KEY) != 0 && index < self.plain_start {
+            self.plain_start = index;
+        }
+        self.custom_defaults |= field.flags & flag::CUSTOM_DEFAULT != 0;
+        self.has_rest |= field.flags & flag::REST != 0;
+        let (Some(shape), Some(parent)) = (field.ty.parent, field.flattened()) else { return };
+        self.last_parent = index as u16;
+        if self.first_parent.is_none() {
+            self.first_parent = Some(self.last_parent);
+        }
+        self.slots += parent.slots;
+        self.required += parent.required;
+        self.boxed += parent.boxed + field.ty.boxed;
+        self.allow_unknown |= parent.allow_unknown;
+        self.has_allowed_keys |= parent.has_allowed_keys;
+        self.has_rest |= parent.has_rest;
+        self.has_overrides |= parent.has_overrides;
+        self.custom_defaults |= parent.custom_defaults;
+        self.validated_parents |= parent.validated_parents || shape.is_validated();
+        self.any_case_names |= shape.ignores_name_case();
     }
 
     pub(crate) const fn inherit_lenient(mut self) -> Self {
@@ -248,27 +286,10 @@ impl Fields {
 
 #[doc(hidden)]
 impl Fields {
-    pub const fn named<const N: usize, const BUCKETS: usize>(
-        indexed: &'static Indexed<Field, N, BUCKETS>,
-    ) -> Self {
-        let mut fields = Self::new(Layout::Named, &indexed.items);
-        fields.buckets = &indexed.buckets;
-        fields.first_parent = indexed.first_parent;
-        while fields.plain_start < N && fields.plain_start < 63 {
-            let field = &indexed.items[fields.plain_start];
-            if !field.has_key() || field.plain_key().is_none() {
-                break;
-            }
-            fields.plain_start += 1;
-        }
+    pub const fn named(declared: &'static [Field], buckets: &'static [u8]) -> Self {
+        let mut fields = Self::new(Layout::Named, declared);
+        fields.buckets = buckets.as_chunks().0;
         fields
-    }
-
-    /// Gives a struct with parents a hash table that is stored apart from its fields. rustc walks a constant
-    /// once for each pointer to it, so a second pointer into the fields would double the build time with each level of `flatten`.
-    pub const fn with_buckets(mut self, buckets: &'static [u16]) -> Self {
-        self.buckets = buckets;
-        self
     }
 
     pub const fn tuple(declared: &'static [Field]) -> Self {
@@ -281,6 +302,11 @@ impl Fields {
 
     pub const fn unit() -> Self {
         Self::new(Layout::Unit, &[])
+    }
+
+    pub const fn with_held(mut self, show: ShowHeld, variant: usize) -> Self {
+        self.held = Some((show, variant));
+        self
     }
 
     pub const fn with_default(mut self, default: fn() -> Box<dyn Dynamic>) -> Self {

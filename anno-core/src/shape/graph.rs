@@ -32,7 +32,7 @@ impl Shape {
         let mut pending = vec![self];
         while let Some(shape) = pending.pop() {
             let declared = shape.fields().map_or(&[][..], |fields| fields.declared());
-            for parent in declared.iter().filter_map(|field| field.parent) {
+            for parent in declared.iter().filter_map(|field| field.ty.parent) {
                 ancestors.push(parent);
                 pending.push(parent);
             }

@@ -1,13 +1,16 @@
 //! Hash tables over keys and variant names, built at compile time.
+//!
+//! The derive builds its own, with a copy of [`ends`] and of the hash in its `expand/keys.rs`.
 
-use super::{Field, Variant};
+/// Each bucket is 0, or one more than the index of an item, in little-endian bytes. Their number is a power of two.
+pub(super) type Buckets = [[u8; 2]];
 
 /// The names that one field or variant answers to.
 #[derive(Clone, Copy)]
 pub(super) struct Spellings {
     pub(super) written: &'static str,
     /// The [`ends`] of `written`.
-    ends: (u64, u64),
+    pub(super) ends: (u64, u64),
     pub(super) aliases: &'static [&'static str],
 }
 
@@ -32,42 +35,39 @@ impl Spellings {
         (self.written.len() == len) & (self.ends.0 == key.ends.0) & (self.ends.1 == key.ends.1) && len <= 16
     }
 
+    #[inline]
     pub(super) const fn matches(&self, key: &HashedKey<'_>, any_case: bool) -> bool {
+        key.is(self.written, self.ends)
+            || ((any_case || !self.aliases.is_empty()) && self.matches_loosely(key, any_case))
+    }
+
+    const fn matches_loosely(self, key: &HashedKey<'_>, any_case: bool) -> bool {
         let mut n = 0;
         while let Some(name) = self.nth(n) {
-            if key.is(name) || (any_case && key.bytes.eq_ignore_ascii_case(name.as_bytes())) {
+            if key.is(name, ends(name.as_bytes()))
+                || (any_case && key.bytes.eq_ignore_ascii_case(name.as_bytes()))
+            {
                 return true;
             }
             n += 1;
         }
         false
     }
+}
 
-    const fn insert(&self, buckets: &mut [u16], index: usize) {
-        let mut n = 0;
-        while let Some(name) = self.nth(n) {
-            insert(buckets, name, index);
-            n += 1;
+/// The bytes of a table over the names of one of the library's own types, which have up to four.
+pub(crate) const fn buckets(names: &[&str]) -> [u8; 16] {
+    let (mut bytes, mut index) = ([0; 16], 0);
+    let (buckets, _) = bytes.as_chunks_mut::<2>();
+    while index < names.len() {
+        let mut probe = HashedKey::new(names[index].as_bytes()).hash % buckets.len();
+        while buckets[probe % buckets.len()][0] != 0 {
+            probe += 1;
         }
+        index += 1;
+        buckets[probe % buckets.len()][0] = index as u8;
     }
-}
-
-const fn insert(buckets: &mut [u16], name: &str, index: usize) {
-    let mut probe = HashedKey::new(name.as_bytes()).hash % buckets.len();
-    while buckets[probe % buckets.len()] != 0 {
-        probe += 1;
-    }
-    buckets[probe % buckets.len()] = index as u16 + 1;
-}
-
-/// Builds a hash table apart from the fields, from each name and the index of its field.
-pub const fn buckets<const BUCKETS: usize>(mut names: &[(&str, usize)]) -> [u16; BUCKETS] {
-    let mut buckets = [0; BUCKETS];
-    while let [(name, index), rest @ ..] = names {
-        insert(&mut buckets, name, *index);
-        names = rest;
-    }
-    buckets
+    bytes
 }
 
 /// A key to look up. Its first and last bytes are held as integers, which decide most comparisons.
@@ -75,7 +75,7 @@ pub(super) struct HashedKey<'a> {
     bytes: &'a [u8],
     ends: (u64, u64),
     /// Keys that differ only in ASCII case have the same hash.
-    hash: usize,
+    pub(super) hash: usize,
 }
 
 impl<'a> HashedKey<'a> {
@@ -89,12 +89,11 @@ impl<'a> HashedKey<'a> {
     }
 
     #[inline]
-    const fn is(&self, name: &str) -> bool {
+    const fn is(&self, name: &str, (head, tail): (u64, u64)) -> bool {
         let name = name.as_bytes();
         if name.len() != self.bytes.len() {
             return false;
         }
-        let (head, tail) = ends(name);
         let mut same = head == self.ends.0 && tail == self.ends.1;
         let mut middle = 8;
         while same && middle + 8 < name.len() {
@@ -104,16 +103,17 @@ impl<'a> HashedKey<'a> {
         same
     }
 
-    /// The `attempt`th item that may have this key. `buckets.len()` is a power of two.
+    /// The `attempt`th item that may have this key.
     #[inline]
-    pub(super) const fn candidate(&self, buckets: &[u16], attempt: usize) -> Option<usize> {
-        (buckets[self.hash.wrapping_add(attempt) & (buckets.len() - 1)] as usize).checked_sub(1)
+    pub(super) const fn candidate(&self, buckets: &Buckets, attempt: usize) -> Option<usize> {
+        (u16::from_le_bytes(buckets[self.hash.wrapping_add(attempt) & (buckets.len() - 1)]) as usize)
+            .checked_sub(1)
     }
 }
 
 /// The first and last bytes, which cover the whole of a key of up to 16.
 #[inline(always)]
-const fn ends(bytes: &[u8]) -> (u64, u64) {
+pub(super) const fn ends(bytes: &[u8]) -> (u64, u64) {
     if let (Some(head), Some(tail)) = (bytes.first_chunk(), bytes.last_chunk()) {
         (u64::from_le_bytes(*head), u64::from_le_bytes(*tail))
     } else if let (Some(head), Some(tail)) = (bytes.first_chunk(), bytes.last_chunk()) {
@@ -122,42 +122,6 @@ const fn ends(bytes: &[u8]) -> (u64, u64) {
         (*first as u64, bytes[bytes.len() / 2] as u64 | (bytes[bytes.len() - 1] as u64) << 8)
     } else {
         (0, 0)
-    }
-}
-
-/// Fields or variants, with a table of `BUCKETS` slots over their names.
-pub struct Indexed<T, const N: usize, const BUCKETS: usize> {
-    pub(super) items: [T; N],
-    pub(super) buckets: [u16; BUCKETS],
-    pub(super) first_parent: Option<u16>,
-}
-
-impl<const N: usize, const BUCKETS: usize> Indexed<Field, N, BUCKETS> {
-    /// Indexes fields, and chains the flattened ones.
-    pub const fn fields(mut items: [Field; N]) -> Self {
-        let (mut buckets, mut first_parent, mut index) = ([0; BUCKETS], None, N);
-        while index > 0 {
-            index -= 1;
-            if items[index].parent.is_some() {
-                items[index].next_parent = first_parent;
-                first_parent = Some(index as u16);
-            } else if !items[index].is_rest() {
-                items[index].names.insert(&mut buckets, index);
-            }
-        }
-        Self { items, buckets, first_parent }
-    }
-}
-
-impl<const N: usize, const BUCKETS: usize> Indexed<Variant, N, BUCKETS> {
-    /// Indexes variants.
-    pub const fn variants(items: [Variant; N]) -> Self {
-        let (mut buckets, mut index) = ([0; BUCKETS], 0);
-        while index < N {
-            items[index].names.insert(&mut buckets, index);
-            index += 1;
-        }
-        Self { items, buckets, first_parent: None }
     }
 }
 

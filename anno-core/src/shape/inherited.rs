@@ -3,10 +3,11 @@
 use alloc::boxed::Box;
 use core::any::Any;
 
+use super::field::flag;
 use super::index::refuse_key;
-use super::{Check, Field, Fields, Range, Shape};
+use super::{Check, Extras, Field, FieldType, Fields, Range};
 
-/// Stores a default in a field, or in the `Option` that stands for the field while it is read.
+/// Stores a default in a field, or in the slot that stands for the field while it is read.
 pub(crate) type Preset = fn(&mut dyn Any);
 
 /// An inherited field as the child has it.
@@ -22,45 +23,68 @@ pub struct Override {
 }
 
 impl Override {
+    /// Points the field at its changed extras, once those have an address.
+    pub const fn new(draft: &'static OverrideDraft) -> Self {
+        let change = &draft.change;
+        Self { field: change.field.duplicate().with(&draft.extras), ..*change }
+    }
+}
+
+/// An [`Override`] while the child's changes are applied to it.
+pub struct OverrideDraft {
+    change: Override,
+    extras: Extras,
+}
+
+impl OverrideDraft {
     /// The field that the Rust fields `path` lead to from the child's field number `parent`, unchanged.
     #[track_caller]
-    pub const fn of(parent: usize, shape: &'static Shape, path: &[&str]) -> Self {
-        let (slot, field) = shape.variant_fields(0).follow(path);
-        Self { parent, slot, field: field.duplicate(), preset: None, was_required: field.is_required() }
+    pub const fn of(parent: usize, ty: &'static FieldType, path: &[&str]) -> Self {
+        let (slot, field) = ty.parent.expect("the type is flattened").variant_fields(0).follow(path);
+        Self {
+            change: Override {
+                parent,
+                slot,
+                field: field.duplicate(),
+                preset: None,
+                was_required: field.is_required(),
+            },
+            extras: if let Some(extras) = field.extras { *extras } else { Extras::NONE },
+        }
     }
 
     /// Makes absence an error. The function is only there to be type-checked.
     #[track_caller]
     pub const fn required(mut self, _: fn()) -> Self {
-        if self.was_required {
-            refuse_key("`", self.field.key(), "` is required already; remove this");
+        if self.change.was_required {
+            refuse_key("`", self.change.field.key(), "` is required already; remove this");
         }
-        self.field = self.field.required();
+        self.change.field.flags |= flag::REQUIRED;
         self
     }
 
     /// Gives the field a default, in both of the forms that are needed.
     pub const fn with_default(mut self, boxed: fn() -> Box<dyn Any>, preset: Preset) -> Self {
-        (self.field, self.preset) = (self.field.with_default(boxed), Some(preset));
-        self.field.required = false;
+        (self.extras, self.change.preset) = (self.extras.with_default(boxed), Some(preset));
+        self.change.field.flags &= !(flag::REQUIRED | flag::HELD);
         self
     }
 
     /// Replaces the field's `range`.
     pub const fn with_range(mut self, range: fn() -> Range, check: Check) -> Self {
-        self.field = self.field.with_range(range, check);
+        self.extras = self.extras.with_range(range, check);
         self
     }
 
     /// Replaces the field's `len`.
     pub const fn with_len(mut self, range: fn() -> Range, check: Check) -> Self {
-        self.field = self.field.with_len(range, check);
+        self.extras = self.extras.with_len(range, check);
         self
     }
 
     /// The field's own `validate` function, which still holds.
     pub const fn validator(&self) -> Option<Check> {
-        self.field.validator
+        self.extras.validator
     }
 }
 

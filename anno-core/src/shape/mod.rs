@@ -18,6 +18,7 @@
 //! ```
 
 mod collisions;
+mod extras;
 mod field;
 mod fields;
 mod flat;
@@ -35,18 +36,19 @@ use core::any::{Any, TypeId};
 use core::fmt;
 
 pub use crate::int::IntType;
+#[doc(hidden)]
+pub use extras::Extras;
 pub use field::Field;
 #[doc(hidden)]
-pub use field::FieldType;
+pub use field::{FieldType, held, optional, parent, required};
 pub(crate) use fields::Found;
 pub use fields::{Fields, Layout};
 pub use flat::FlatField;
 pub(crate) use graph::Reach;
-#[doc(hidden)]
-pub use index::{Indexed, buckets};
-#[doc(hidden)]
-pub use inherited::Override;
+pub(crate) use index::buckets;
 pub(crate) use inherited::Preset;
+#[doc(hidden)]
+pub use inherited::{Override, OverrideDraft};
 pub use kind::{FlagsShape, Kind, ListShape, MapShape, ShapeRef, TextShape};
 #[doc(hidden)]
 pub use mode::Mode;
@@ -125,6 +127,10 @@ impl Shape {
     #[inline]
     pub const fn ignores_name_case(&self) -> bool {
         self.any_case_names
+    }
+
+    pub(crate) const fn is_compound(&self) -> bool {
+        matches!(self.kind, Kind::Struct(_) | Kind::Enum(_))
     }
 
     pub(crate) const fn is_transparent(&self) -> bool {

@@ -1,6 +1,6 @@
 use core::{any::Any, fmt};
 
-use super::index::{HashedKey, Indexed, Spellings};
+use super::index::{Buckets, HashedKey, Spellings};
 use super::{Fields, spells};
 use crate::annotation::{self, Annotations};
 
@@ -28,7 +28,7 @@ pub enum Tagging {
 /// Describes an enum.
 pub struct Enum {
     variants: &'static [Variant],
-    buckets: &'static [u16],
+    buckets: &'static Buckets,
     tagging: Tagging,
     any_case: bool,
     pub(crate) default: Option<usize>,
@@ -82,12 +82,13 @@ impl Enum {
     }
 
     #[doc(hidden)]
-    pub const fn new<const N: usize, const BUCKETS: usize>(
-        indexed: &'static Indexed<Variant, N, BUCKETS>,
+    pub const fn new(
+        variants: &'static [Variant],
+        buckets: &'static [u8],
         tagging: Tagging,
         any_case: bool,
     ) -> Self {
-        Self { variants: &indexed.items, buckets: &indexed.buckets, tagging, any_case, default: None }
+        Self { variants, buckets: buckets.as_chunks().0, tagging, any_case, default: None }
     }
 }
 
@@ -100,7 +101,7 @@ impl fmt::Debug for Enum {
 /// One variant of an enum.
 pub struct Variant {
     pub(super) names: Spellings,
-    fields: &'static Fields,
+    pub(super) fields: &'static Fields,
     docs: &'static str,
     annotations: Annotations,
     number: Option<i64>,
@@ -145,6 +146,12 @@ impl Variant {
 impl Variant {
     pub const fn new(name: &'static str, fields: &'static Fields) -> Self {
         Self { names: Spellings::new(name), fields, docs: "", annotations: &[], number: None }
+    }
+
+    /// A variant with no fields, which shares its empty table with all others.
+    pub const fn unit(name: &'static str) -> Self {
+        static NO_FIELDS: Fields = Fields::unit();
+        Self::new(name, &NO_FIELDS)
     }
 
     #[track_caller]

@@ -3,7 +3,8 @@
 use super::erased_to_value;
 use crate::Value;
 use crate::erased::Dynamic;
-use crate::shape::FlatField;
+use crate::shape::{FlatField, Kind};
+use crate::visit::Visit;
 
 impl FlatField {
     /// The value when the key is absent, unless the field is required or that value cannot be written.
@@ -20,7 +21,7 @@ impl FlatField {
         let Some((level, default)) =
             outermost.filter(|&(level, _)| self.preset_by.is_none_or(|child| level < child))
         else {
-            return (self.ty.part)(&*self.default?()).map(|part| see(&*part));
+            return self.with_own_default(see);
         };
         let whole = default();
         let mut compound = whole.compound()?;
@@ -29,5 +30,28 @@ impl FlatField {
             compound = compound.part(index)?.into_plain()?.compound()?;
         }
         compound.part(last).map(|part| see(&*part))
+    }
+
+    /// As [`with_default`](Self::with_default), where no struct's `Default` decides.
+    fn with_own_default<R>(&self, see: impl FnOnce(&dyn Dynamic) -> R) -> Option<R> {
+        if !self.holds_default() {
+            return (self.ty.part)(&mut *self.make_default()?).map(|part| see(&*part));
+        }
+        let &(fields, index) = self.route.last()?;
+        let ((show, variant), mut see, mut seen) = (fields.held?, Some(see), None);
+        show(variant, index, &mut |held| {
+            seen = (self.ty.part)(held).zip(see.take()).map(|(part, see)| see(&*part))
+        });
+        seen
+    }
+
+    /// Whether this is a field that may be null, but is something else where its key is absent.
+    pub(super) fn needs_explicit_null(&self) -> bool {
+        // Reaching a held default takes a step for each field of the struct, and for these kinds it is null.
+        let is_plainly_null =
+            self.holds_default() && self.route.iter().all(|(fields, _)| fields.default.is_none());
+        matches!(self.shape().kind(), Kind::Option(_) | Kind::Value)
+            && !is_plainly_null
+            && self.with_default(Visit::__omissible) != Some(true)
     }
 }

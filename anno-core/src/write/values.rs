@@ -16,7 +16,7 @@ impl<S: Sink> Writer<S> {
     /// Kept out of line, so that a struct's visitor is one call for each field.
     #[inline(never)]
     fn write_field<T: Visit + ?Sized>(&mut self, field: &'static Field, value: &T) {
-        if self.begin_field(field) {
+        if !(value.__omissible() && self.may_omit(field)) && self.begin_field(field) {
             value.visit(self);
             if self.failure.is_some() {
                 self.blame_field(field);
@@ -65,18 +65,18 @@ impl<S: Sink> Writer<S> {
                 self.blame(key.segment());
                 return;
             }
-            if !self.entry(key, written, &mut |writer| value.visit(writer)) {
+            if self.begin_entry(key, written) {
+                value.visit(self);
+            }
+            if self.entry_failed(key) {
                 return;
             }
         }
     }
 
-    fn entry(
-        &mut self,
-        key: &dyn Dynamic,
-        spellings: &mut WrittenKeys,
-        write_value: &mut dyn FnMut(&mut Self),
-    ) -> bool {
+    /// Writes a map's key, and says whether its value is wanted.
+    #[inline(never)]
+    fn begin_entry(&mut self, key: &dyn Dynamic, spellings: &mut WrittenKeys) -> bool {
         let Some(text) = key_of(key) else {
             let message =
                 format!("a `{}` cannot be a key, which must be a string or an integer", key.shape().name());
@@ -85,17 +85,28 @@ impl<S: Sink> Writer<S> {
         };
         if !spellings.insert(&text) {
             self.fail(ProblemKind::Unwritable, "two keys are written alike, so one would be lost");
-        } else if self.key(text.segment()) {
-            write_value(self);
+            return false;
         }
-        !self.failed_at(text.segment())
+        self.key(text.segment())
+    }
+
+    /// If the entry just written failed, notes that it stands at `key`.
+    #[inline]
+    fn entry_failed(&mut self, key: &dyn Dynamic) -> bool {
+        self.failure.is_some() && self.blame_key(key)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn blame_key(&mut self, key: &dyn Dynamic) -> bool {
+        key_of(key).is_none_or(|text| self.blame(text.segment()))
     }
 }
 
 impl<S: Sink> FieldVisitor for Writer<S> {
     #[inline]
     fn field<T: Visit + ?Sized>(&mut self, field: &'static Field, value: &T) {
-        if !(value.__omissible() && self.may_omit(field)) {
+        if !(value.__omissible() && self.plainly_omits(field)) {
             self.write_field(field, value);
         }
     }
@@ -186,6 +197,7 @@ impl<S: Sink> Visitor for Writer<S> {
         self.some_at = outer;
     }
 
+    #[allow(clippy::while_let_on_iterator, reason = "one function less to compile for each type")]
     fn list<'a, T: Visit + ?Sized + 'a>(
         &mut self,
         _: &'static Shape,
@@ -194,31 +206,38 @@ impl<S: Sink> Visitor for Writer<S> {
         if !self.begin_list() {
             return;
         }
-        let len = items.len();
+        let mut position = 0;
         while let Some(item) = items.next() {
             self.sink.item();
             item.visit(self);
             if self.failure.is_some() {
-                self.blame(Self::index(len - items.len() - 1));
-                return;
+                return self.blame_item(position);
             }
+            position += 1;
         }
         self.end_list();
     }
 
+    #[allow(clippy::while_let_on_iterator, reason = "one function less to compile for each type")]
     fn map<'a, K: Visit + ?Sized + 'a, V: Visit + ?Sized + 'a>(
         &mut self,
         shape: &'static Shape,
         mut entries: impl ExactSizeIterator<Item = (&'a K, &'a V)>,
     ) {
         let spellings = &mut WrittenKeys::of(shape);
-        if self.begin(false)
-            && entries.all(|(key, value)| {
-                self.entry(key.as_dynamic(), spellings, &mut |writer| value.visit(writer))
-            })
-        {
-            self.end(false);
+        if !self.begin_map() {
+            return;
         }
+        while let Some((key, value)) = entries.next() {
+            let key = key.as_dynamic();
+            if self.begin_entry(key, spellings) {
+                value.visit(self);
+            }
+            if self.entry_failed(key) {
+                return;
+            }
+        }
+        self.end(false);
     }
 
     #[inline]

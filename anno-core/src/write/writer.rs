@@ -8,8 +8,8 @@ use hashbrown::HashMap;
 use super::Sink;
 use crate::log::Draft;
 use crate::options::StackGauge;
-use crate::shape::{Enum, Field, Fields, Kind, Layout, Shape, Tagging, Variant, is_comment_key};
-use crate::visit::{Int, Visit};
+use crate::shape::{Enum, Field, Fields, FlatField, Kind, Layout, Shape, Tagging, Variant, is_comment_key};
+use crate::visit::Int;
 use crate::{Options, ProblemKind, Report, Segment, words};
 
 /// The group of fields that is being written.
@@ -19,6 +19,8 @@ struct Group {
     position: usize,
     /// Which of `Writer::cares` applies, if the fields need one.
     care: Option<usize>,
+    /// Whether any field that is null and not required may be left out.
+    omits_nulls: bool,
 }
 
 /// What must be known to write a struct that has defaults of its own, or a `rest` map.
@@ -56,7 +58,7 @@ impl<S: Sink> Writer<S> {
         Self {
             sink,
             failure: None,
-            group: Group { layout: Layout::Newtype, position: 0, care: None },
+            group: Group { layout: Layout::Newtype, position: 0, care: None, omits_nulls: false },
             depth: 0,
             some_at: None,
             options: options.clone(),
@@ -93,7 +95,13 @@ impl<S: Sink> Writer<S> {
         true
     }
 
-    pub(super) fn index(position: usize) -> Segment<'static> {
+    #[cold]
+    #[inline(never)]
+    pub(super) fn blame_item(&mut self, position: usize) {
+        self.blame(Self::index(position));
+    }
+
+    fn index(position: usize) -> Segment<'static> {
         Segment::Index(S::FIRST_INDEX.saturating_add_unsigned(position as u64))
     }
 
@@ -136,6 +144,11 @@ impl<S: Sink> Writer<S> {
     #[inline(never)]
     pub(super) fn begin_list(&mut self) -> bool {
         self.begin(true)
+    }
+
+    #[inline(never)]
+    pub(super) fn begin_map(&mut self) -> bool {
+        self.begin(false)
     }
 
     #[inline(never)]
@@ -188,7 +201,12 @@ impl<S: Sink> Writer<S> {
             self.key(Segment::Name(key)).then(|| self.sink.str(name))?;
         }
         let care = fields.is_written_with_care.then(|| self.care_of(shape, fields, tagged));
-        Some(Opened { outer: mem::replace(&mut self.group, Group { layout, position: 0, care }), wrapper })
+        let omits_nulls =
+            layout == Layout::Named && care.is_none_or(|care| self.cares[care].explicit_nulls.is_empty());
+        Some(Opened {
+            outer: mem::replace(&mut self.group, Group { layout, position: 0, care, omits_nulls }),
+            wrapper,
+        })
     }
 
     /// Writes whatever comes before the fields. `None` means that there are none to write.
@@ -202,7 +220,7 @@ impl<S: Sink> Writer<S> {
         {
             return self.open_any(shape, variant);
         }
-        let group = Group { layout: Layout::Named, position: 0, care: None };
+        let group = Group { layout: Layout::Named, position: 0, care: None, omits_nulls: true };
         self.begin(false).then(|| Opened { outer: mem::replace(&mut self.group, group), wrapper: None })
     }
 
@@ -219,17 +237,21 @@ impl<S: Sink> Writer<S> {
 
     fn care_of(&mut self, shape: &Shape, fields: &'static Fields, tagged: Option<&'static Enum>) -> usize {
         *self.known_structs.entry((fields, shape.id())).or_insert_with(|| {
-            let keys = (fields.flat().into_iter())
-                .filter(|field| field.with_default(Visit::__omissible) != Some(true))
-                .filter(|field| matches!(field.shape().kind(), Kind::Option(_) | Kind::Value))
-                .map(|field| field.key());
+            let keys =
+                fields.flat().into_iter().filter(FlatField::needs_explicit_null).map(|field| field.key());
             self.cares.push(Care { fields, tagged, explicit_nulls: keys.collect() });
             self.cares.len() - 1
         })
     }
 
-    /// Whether the absence of this field reads back as `None`.
+    /// The common case of [`may_omit`](Self::may_omit), which is small enough to stand at every field.
     #[inline]
+    pub(super) fn plainly_omits(&self, field: &Field) -> bool {
+        self.group.omits_nulls && !field.is_required()
+    }
+
+    /// Whether the absence of this field reads back as `None`.
+    #[inline(never)]
     pub(super) fn may_omit(&self, field: &Field) -> bool {
         self.group.layout == Layout::Named
             && !field.is_required()

@@ -1,32 +1,45 @@
 //! The table of one field, and of what a child changes about its parent's.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Literal, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
 
 use super::flags::flags;
-use super::shape::described;
-use super::{number, relocated};
+use super::shape::aliases_and_annotations;
+use super::{keys, number, relocated};
 use crate::ast::{Field, Group, Presence};
 use crate::attr::{Attrs, Change, Override};
 
 pub(super) fn field(field: &Field<'_>, struct_has_default: bool) -> TokenStream {
-    let (attrs, key, ty, via) = (&field.attrs, &field.key.text, field.ty, field.via());
-    let mut tokens = match (field.presence, attrs.default_code()) {
-        (Presence::Flattened, _) => quote!(flatten(#key, #via::__PARENT)),
-        (Presence::Required, _) => quote!(new(#key, #via::__TYPE).required()),
-        _ if struct_has_default => quote!(new(#key, #via::__TYPE)),
+    let (attrs, ty, via) = (&field.attrs, field.ty, field.via());
+    let (mut base, mut extras) = (None, aliases_and_annotations(attrs));
+    let constructor = match (field.presence, attrs.default_code()) {
+        (Presence::Flattened, _) => quote!(parent),
+        (Presence::Required, _) => quote!(required),
+        _ if struct_has_default => quote!(optional),
+        _ if field.is_held => quote!(held),
         (_, Some(_)) => {
             let default = field.absent_value();
-            quote!(new(#key, #via::__TYPE).with_default(|| __anno::Box::new(#default)))
+            extras.extend(quote!(.with_default(|| __anno::Box::new(#default))));
+            quote!(optional)
         }
-        (_, None) => quote!(new(#key, #via::__TYPE).optional(<#ty as __anno::Optional>::__BOXED)),
+        (_, None) => {
+            base = Some(quote!(<#ty as __anno::Optional>));
+            quote!(optional)
+        }
     };
-    tokens.extend(described(attrs));
-    tokens.extend(flags(attrs).on_field);
-    tokens.extend(validator(ty, attrs).map(|validator| quote!(.with_validator(#validator))));
-    tokens.extend(bounds(ty, attrs));
-    quote!(__anno::Field::#tokens)
+    extras.extend(validator(ty, attrs).map(|validator| quote!(.with_validator(#validator))));
+    extras.extend(bounds(ty, attrs));
+    let extras = match base {
+        _ if extras.is_empty() => base.map(|base| quote!(.with(#base::__SHARED_EXTRAS))),
+        Some(base) => Some(quote!(.with(&#base::__EXTRAS #extras))),
+        None => Some(quote!(.with(&__anno::Extras::NONE #extras))),
+    };
+    let (key, flags) = (&field.key.text, flags(attrs).on_field);
+    let (key_bytes, hash) = (keys::key_bytes(key), Literal::u32_unsuffixed(keys::hash(key)));
+    let of_type = if field.presence == Presence::Flattened { quote!(__PARENT) } else { quote!(__TYPE) };
+    let docs = attrs.docs.clone().unwrap_or_else(|| "".to_token_stream());
+    quote!(__anno::#constructor(#key, #key_bytes, #hash, #via::#of_type, #docs) #extras #flags)
 }
 
 /// `range` or `len`. Its check takes the validator's place, and so ends by calling that.
@@ -86,7 +99,8 @@ fn overridden<'a>(
     let span = Span::call_site().located_at(path[path.len() - 1].span());
     let (index, ty, via) = (number(index), parent.ty, parent.via());
     let members = path.iter().map(|member| member.unraw().to_string());
-    let inherited = quote_spanned!(span=> __anno::Override::of(#index, #via::__PARENT.1, &[#(#members),*]));
+    let inherited =
+        quote_spanned!(span=> __anno::OverrideDraft::of(#index, #via::__PARENT, &[#(#members),*]));
     // The derive cannot name the field's type, so this function tells it to the compiler.
     let typed = quote_spanned!(span=> __anno::Inherited::at(|__parent: &#ty| &__parent #(.#path)*));
     let calls = changes.map(|Override { change, .. }| {
@@ -108,5 +122,5 @@ fn overridden<'a>(
         }
     });
     let calls: Vec<_> = calls.collect();
-    quote!(#inherited #(#calls)*)
+    quote!(__anno::Override::new(const { &#inherited #(#calls)* }))
 }

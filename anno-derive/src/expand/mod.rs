@@ -1,4 +1,7 @@
-//! Writes the impls. They sit in a `const _` that names the core's hidden module `__anno`.
+//! Writes the impls. They sit in a `const _` that names the core's hidden module `__anno`, and its trait `__Reflect`.
+//!
+//! rustc's time goes with the number of tokens written here, for each of a game's thousands of fields. So what
+//! is the same for every type is a provided method of `Reflect`, and a method that would do nothing is left out.
 
 mod access;
 mod bounds;
@@ -6,9 +9,11 @@ mod build;
 mod checks;
 mod field;
 mod flags;
+mod gate;
+mod keys;
 mod shape;
 
-use proc_macro2::{Span, TokenStream, TokenTree};
+use proc_macro2::{Literal, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 
 use crate::ast::{Field, Group, Item, Layout, Presence};
@@ -19,51 +24,47 @@ pub(crate) fn item(item: &Item<'_>) -> TokenStream {
     let generics = bounds::generics(item);
     let (impl_generics, arguments, where_clause) = generics.split_for_impl();
     let shape = shape::shape(item);
-    let methods = match text_form(item) {
-        Some(form) => quote!(__anno::text_methods!(#form::__parse, #form::__display);),
-        None => quote!(__anno::compound_methods!();),
-    };
+    let text = text_form(item).map(|form| quote!(__anno::text_methods!(#form::__parse, #form::__display);));
     let (build, access) = (build::method(item), access::methods(item));
-    let record = item
-        .is_record()
-        .then(|| quote!(impl #impl_generics __anno::Record for #ident #arguments #where_clause {}));
+    let is_wrapper = !item.is_enum && item.groups[0].layout == Layout::Newtype;
+    let shortcut = is_wrapper.then(|| {
+        quote!(
+            const __FROM_TOKEN: __anno::FromToken<Self> = __anno::transparent_from_token();
+        )
+    });
+    let sort = if item.is_record() { quote!(Record) } else { quote!(HasFields) };
     // These attributes reach through a wrapper. A bound on what it holds would overflow for a recursive one.
-    let markers = match item.groups.first().map(|group| group.layout) {
-        _ if item.attrs.untagged.is_some() => vec![quote!(MayBeName)],
-        Some(Layout::Newtype) if !item.is_enum => vec![quote!(Lenient), quote!(Truncates), quote!(MayBeName)],
-        _ => Vec::new(),
+    let markers = match () {
+        () if item.attrs.untagged.is_some() => vec![quote!(MayBeName)],
+        () if is_wrapper => vec![quote!(Lenient), quote!(Truncates), quote!(MayBeName)],
+        () => Vec::new(),
     };
     // A constant is copied into each codegen unit that uses it, so a static is far smaller. It is also
     // evaluated by `cargo check`, which finds collisions through `flatten`. A generic type cannot have one.
-    let (shape, stored) = if generics.params.is_empty() {
-        let stored = quote! {
-            static __SHAPE: __anno::Shape = <#ident as __anno::Described>::DESCRIPTION;
-            impl __anno::Described for #ident #where_clause {
-                const DESCRIPTION: __anno::Shape = #shape;
-            }
-        };
-        (quote!(__SHAPE), Some(stored))
+    let (statics, shape) = if generics.params.is_empty() {
+        let gate = gate::declaration(item);
+        (
+            quote!(static __SHAPE: __anno::Shape = <#ident as __Reflect>::__DESCRIPTION; #gate),
+            quote!(const SHAPE: &'static __anno::Shape = &__SHAPE; const __DESCRIPTION: __anno::Shape = #shape;),
+        )
     } else {
-        (shape, None)
+        (TokenStream::new(), quote!(const SHAPE: &'static __anno::Shape = &#shape;))
     };
     in_scope(
         item,
         &quote! {
-            #stored
+            #statics
 
             #[automatically_derived]
-            impl #impl_generics __anno::Reflect for #ident #arguments #where_clause {
-                const SHAPE: &'static __anno::Shape = &#shape;
-                #methods
-            }
-
-            #[automatically_derived]
-            impl #impl_generics __anno::Compound for #ident #arguments #where_clause {
+            impl #impl_generics __Reflect for #ident #arguments #where_clause {
+                #shape
+                #text
+                #shortcut
                 #build
                 #access
             }
 
-            #record
+            impl #impl_generics __anno::#sort for #ident #arguments #where_clause {}
             #(impl #impl_generics __anno::#markers for #ident #arguments #where_clause {})*
         },
     )
@@ -78,16 +79,8 @@ pub(crate) fn fallback(item: &Item<'_>, error: &syn::Error) -> TokenStream {
     let stubs = in_scope(
         item,
         &quote! {
-            impl #impl_generics __anno::Reflect #target {
+            impl #impl_generics __Reflect #target {
                 const SHAPE: &'static __anno::Shape = &__anno::Shape::placeholder::<Self>();
-                __anno::compound_methods!();
-            }
-
-            impl #impl_generics __anno::Compound #target {
-                fn __build(_: __anno::usize, _: __anno::Driver<'_>) -> __anno::Option<Self> { __anno::None }
-                fn __visit_fields<__V: __anno::FieldVisitor>(&self, _: &mut __V) {}
-                fn __field(&self, _: __anno::usize) -> __anno::Option<__anno::Part<'_>> { __anno::None }
-                fn __field_mut(&mut self, _: __anno::usize) -> __anno::Option<__anno::PartMut<'_>> { __anno::None }
             }
 
             impl #impl_generics __anno::Record #target {}
@@ -107,6 +100,7 @@ fn in_scope(item: &Item<'_>, impls: &TokenStream) -> TokenStream {
         #allow
         const _: () = {
             use #library::__private as __anno;
+            use __anno::Reflect as __Reflect;
             #impls
         };
     }
@@ -118,13 +112,13 @@ fn text_form(item: &Item<'_>) -> Option<TokenStream> {
 }
 
 impl Field<'_> {
-    /// The one qualified path through which the field is used, so that a wrong type gives one error.
+    /// The one qualified path through which the field's type is used. See [`gate`].
     fn via(&self) -> TokenStream {
         let ty = self.ty;
         match &self.attrs.with {
             Some(Attr { value: stand_in, .. }) => quote!(<#stand_in as __anno::StandIn<#ty>>),
             None if self.presence == Presence::Flattened => quote!(<#ty as __anno::Record>),
-            None => quote!(<#ty as __anno::Reflect>),
+            None => quote!(<#ty as __Reflect>),
         }
     }
 
@@ -133,9 +127,9 @@ impl Field<'_> {
         self.attrs.with.as_ref().map_or(self.ty, |with| &with.value)
     }
 
-    /// The field of a struct, as a place in `self`.
-    fn place(&self) -> TokenStream {
-        self.member.as_ref().map_or_else(|| quote!(*self), |member| quote!(self.#member))
+    /// The field of a struct, borrowed from `__this`.
+    fn place(&self, borrow: &TokenStream) -> TokenStream {
+        self.member.as_ref().map_or_else(|| quote!(__this), |member| quote!(#borrow __this.#member))
     }
 
     /// The value when the field is absent or skipped. Every use is the same code, and so the same error.
@@ -144,7 +138,7 @@ impl Field<'_> {
         match self.attrs.default_code() {
             Some(default) => quote!({ let __default: #ty = #default; __default }),
             None if self.presence == Presence::Skipped => quote!(<#ty as __anno::Skipped>::__default()),
-            None => quote!(<#ty as __anno::Optional>::__or_default(__anno::None)),
+            None => quote!(<#ty as __anno::Optional>::__or_default(__anno::Empty)),
         }
     }
 }
@@ -169,6 +163,6 @@ fn relocated(tokens: &impl ToTokens, span: Span) -> TokenStream {
     tokens.to_token_stream().into_iter().map(relocate).collect()
 }
 
-fn number(value: usize) -> syn::Index {
-    syn::Index::from(value)
+fn number(value: usize) -> Literal {
+    Literal::usize_unsuffixed(value)
 }

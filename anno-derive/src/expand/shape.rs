@@ -1,14 +1,14 @@
 //! The static tables that describe a type.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Literal, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::Member;
 use syn::ext::IdentExt;
 
 use super::field::{field, overrides, validator};
 use super::flags::flags;
-use super::{bounds, build, number, text_form};
-use crate::ast::{Field, Group, Item, Layout, Presence};
+use super::{bounds, build, keys, number, text_form};
+use crate::ast::{Field, Group, Item, Layout};
 use crate::attr::{Annotation, Attr, Attrs};
 
 pub(super) fn shape(item: &Item<'_>) -> TokenStream {
@@ -21,10 +21,10 @@ pub(super) fn shape(item: &Item<'_>) -> TokenStream {
         let choices = choices(item);
         quote_spanned!(span=> __anno::Shape::enumeration::<Self>(#name, #choices))
     } else if let (Some(Attr { value: example, .. }), Some(form)) = (&attrs.text, text_form(item)) {
-        let fields = fields(item, &item.groups[0]);
+        let fields = fields(item, 0);
         quote!(__anno::Shape::text::<Self>(#name, #example, #form::__check, #fields))
     } else {
-        let fields = fields(item, &item.groups[0]);
+        let fields = fields(item, 0);
         quote_spanned!(span=> __anno::Shape::structure::<Self>(#name, #fields))
     };
     shape.extend(described(attrs));
@@ -32,7 +32,7 @@ pub(super) fn shape(item: &Item<'_>) -> TokenStream {
     shape.extend(validator(&quote!(Self), attrs).map(|check| quote!(.with_check(#check))));
     let arguments = bounds::reflected_parameters(item);
     if !arguments.is_empty() {
-        shape.extend(quote!(.with_arguments(const { &[#(__anno::Shape::argument(<#arguments as __anno::Reflect>::__TYPE)),*] })));
+        shape.extend(quote!(.with_arguments(const { &[#(__anno::Shape::argument(<#arguments as __Reflect>::__TYPE)),*] })));
     }
     shape
 }
@@ -40,15 +40,21 @@ pub(super) fn shape(item: &Item<'_>) -> TokenStream {
 fn choices(item: &Item<'_>) -> TokenStream {
     let attrs = &item.attrs;
     let variants = item.groups.iter().filter_map(|group| Some((group, group.variant.as_ref()?)));
-    let buckets = buckets(variants.clone().map(|(_, variant)| &variant.attrs));
+    let buckets = buckets(
+        variants.clone().enumerate().map(|(index, (_, variant))| (index, &variant.name.text, &variant.attrs)),
+    );
     let default = variants.clone().position(|(_, variant)| variant.attrs.default.is_some()).map(number);
     let default = default.map(|index| quote!(.with_default(#index)));
-    let variants = variants.map(|(group, variant)| {
-        let (name, fields, described) = (&variant.name.text, fields(item, group), described(&variant.attrs));
+    let variants = variants.enumerate().map(|(index, (group, variant))| {
+        let (name, described) = (&variant.name.text, described(&variant.attrs));
         let ident = variant.ident;
         let number = attrs.numbered.as_ref().map(|_| {
             quote_spanned!(Span::call_site().located_at(ident.span())=> .with_number(Self::#ident as __anno::i128))
         });
+        if group.layout == Layout::Unit && builders(item, index).is_empty() {
+            return quote!(__anno::Variant::unit(#name) #number #described);
+        }
+        let fields = fields(item, index);
         quote!(__anno::Variant::new(#name, #fields) #number #described)
     });
     let tagging = match (&attrs.tag, &attrs.content) {
@@ -61,31 +67,41 @@ fn choices(item: &Item<'_>) -> TokenStream {
         _ => quote!(ByName),
     };
     let any_case = attrs.ignore_case.is_some();
-    quote!(__anno::Enum::new(&__anno::Indexed::<_, _, #buckets>::variants([#(#variants),*]), __anno::Tagging::#tagging, #any_case) #default)
+    quote!(__anno::Enum::new(&[#(#variants),*], #buckets, __anno::Tagging::#tagging, #any_case) #default)
 }
 
-fn fields(item: &Item<'_>, group: &Group<'_>) -> TokenStream {
-    let struct_default = build::struct_default(item);
-    let declared = group.declared().map(|declared| field(declared, struct_default.is_some()));
-    let mut fields = match group.layout {
+fn fields(item: &Item<'_>, variant: usize) -> TokenStream {
+    let group = &item.groups[variant];
+    let declared = group.declared().map(|declared| field(declared, item.attrs.default.is_some()));
+    let fields = match group.layout {
         Layout::Named | Layout::TaggedStruct => {
-            let buckets = buckets(group.declared().map(|field| &field.attrs));
-            let apart =
-                own_names(group).map(|names| quote!(.with_buckets(&__anno::buckets::<#buckets>(&[#names]))));
-            quote!(named(&__anno::Indexed::<_, _, #buckets>::fields([#(#declared),*])) #apart)
+            let buckets = buckets(group.keyed().map(|(index, field)| (index, &field.key.text, &field.attrs)));
+            quote!(named(&[#(#declared),*], #buckets))
         }
         Layout::Tuple | Layout::Text => quote!(tuple(&[#(#declared),*])),
         Layout::Newtype => quote!(newtype(&[#(#declared),*])),
         Layout::Unit => quote!(unit()),
     };
-    let own = flags(group.attrs(item));
-    fields.extend(item.is_enum.then(|| flags(&item.attrs).on_fields));
-    fields.extend([own.on_fields, own.on_own_fields]);
-    fields.extend(struct_default.map(|default| quote!(.with_default(|| __anno::Box::new(#default)))));
+    let builders = builders(item, variant);
+    quote!(&__anno::Fields::#fields #builders)
+}
+
+/// The calls that follow the constructor of a group's `Fields`.
+fn builders(item: &Item<'_>, variant: usize) -> TokenStream {
+    let group = &item.groups[variant];
+    let (mut calls, own) = (TokenStream::new(), flags(group.attrs(item)));
+    calls.extend(item.is_enum.then(|| flags(&item.attrs).on_fields));
+    calls.extend([own.on_fields, own.on_own_fields]);
+    if let Some(default) = build::struct_default(item) {
+        calls.extend(quote!(.with_default(|| __anno::Box::new(#default))));
+    } else if group.declared().any(|field| field.is_held) {
+        let variant = number(variant);
+        calls.extend(quote!(.with_held(<Self as __Reflect>::__show_held, #variant)));
+    }
     let overrides = overrides(group);
-    fields.extend((!overrides.is_empty()).then(|| quote!(.with_overrides(const { &[#(#overrides),*] }))));
-    fields.extend(item.is_record().then(|| record(item, group)));
-    quote!(&__anno::Fields::#fields)
+    calls.extend((!overrides.is_empty()).then(|| quote!(.with_overrides(const { &[#(#overrides),*] }))));
+    calls.extend(item.is_record().then(|| record(item, group)));
+    calls
 }
 
 /// What only a struct with named fields has: a tag of its own, and fields that a child can name.
@@ -109,29 +125,29 @@ fn record(item: &Item<'_>, group: &Group<'_>) -> TokenStream {
     quote!(#tag #members)
 }
 
-/// For a group with parents, each of its own keys and aliases with the index of the field.
-fn own_names(group: &Group<'_>) -> Option<TokenStream> {
-    let names = group.keyed().map(|(index, field)| {
-        let (key, aliases, index) = (&field.key.text, field.attrs.aliases(), number(index));
-        quote!((#key, #index), #((#aliases, #index),)*)
-    });
-    group.declared().any(|field| field.presence == Presence::Flattened).then(|| names.collect())
+/// Docs, aliases and annotations.
+fn described(attrs: &Attrs) -> TokenStream {
+    let (docs, rest) = (attrs.docs.iter(), aliases_and_annotations(attrs));
+    quote!(#(.with_docs(#docs))* #rest)
 }
 
-/// Docs, aliases and annotations.
-pub(super) fn described(attrs: &Attrs) -> TokenStream {
-    let (docs, aliases) = (&attrs.docs, attrs.aliases());
+pub(super) fn aliases_and_annotations(attrs: &Attrs) -> TokenStream {
+    let aliases = attrs.aliases();
     let annotations: Vec<_> = super::checks::annotations(attrs)
         .map(|Annotation { span, value }| quote_spanned!(Span::call_site().located_at(span)=> &(#value)))
         .collect();
-    let docs = docs.as_ref().map(|docs| quote!(.with_docs(#docs)));
     let aliases = (!aliases.is_empty()).then(|| quote!(.with_aliases(&[#(#aliases),*])));
     let annotations =
         (!annotations.is_empty()).then(|| quote!(.with_annotations(const { &[#(#annotations),*] })));
-    quote!(#docs #aliases #annotations)
+    quote!(#aliases #annotations)
 }
 
-/// A power of two that leaves the table at most a third full.
-fn buckets<'a>(named: impl Iterator<Item = &'a Attrs>) -> syn::Index {
-    number((3 * named.map(|attrs| 1 + attrs.aliases().len()).sum::<usize>()).next_power_of_two())
+/// The hash table over the name and the aliases of each field or variant, which comes with its index.
+fn buckets<'a>(named: impl Iterator<Item = (usize, &'a String, &'a Attrs)>) -> Literal {
+    let mut names = Vec::new();
+    for (index, name, attrs) in named {
+        names.push((keys::hash(name), index));
+        names.extend(attrs.aliases().iter().map(|alias| (keys::hash(&alias.value()), index)));
+    }
+    keys::buckets(&names)
 }

@@ -14,7 +14,8 @@ mod unpacker;
 
 pub use bytes::Bytes;
 pub use plan::{Container, Op, Plans, Record, Step, is_reference, without_wrappers};
-pub use unpacker::{Unpacker, unpack_compound};
+pub use unpacker::Unpacker;
+pub(crate) use unpacker::unpack_compound;
 
 /// Takes one value from the bytes by a plan, and says whether it did.
 pub type Unpack<'a> = &'a mut dyn FnMut(&mut Bytes<'_>, &Plans, Op) -> bool;

@@ -109,7 +109,7 @@ impl<'a> Unpacker<'a, '_> {
     }
 
     /// The plan of an option's content, or the inner `None` if it has none.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn option(&mut self, op: Op) -> Option<Option<Op>> {
         let index = match op {
             Op::Option(_) if !self.bytes.bool()? => return Some(None),
@@ -121,7 +121,7 @@ impl<'a> Unpacker<'a, '_> {
 
     /// Enters a list or a map whose entries take `size` bytes of memory each, and gives its length.
     /// [`leave`](Self::leave) must follow.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn enter(&mut self, op: Op, is_map: bool, size: usize) -> Option<(usize, Container)> {
         let ((Op::List(index), false) | (Op::Map(index), true)) = (op, is_map) else { return None };
         let container = *self.plans.containers.get(index as usize)?;
@@ -138,14 +138,14 @@ impl<'a> Unpacker<'a, '_> {
         self.state.depth -= 1;
     }
 
-    /// How many of `len` items to reserve room for.
+    /// How many of `len` items of `size` bytes to reserve room for.
     #[inline]
-    pub(crate) fn room_for<T>(len: usize) -> usize {
-        len.min(MOST_RESERVED_BYTES / size_of::<T>().max(1))
+    pub(crate) fn room_for(len: usize, size: usize) -> usize {
+        len.min(MOST_RESERVED_BYTES / size.max(1))
     }
 
     /// Runs a `range`, `len` or `validate` attribute.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn check(&mut self, check: Option<Check>, value: &dyn Any) -> bool {
         check.is_none() || self.run_check(check, value)
     }
@@ -190,15 +190,39 @@ impl<'a> Unpacker<'a, '_> {
         }
     }
 
-    #[inline(always)]
-    fn steps(&mut self, record: &Record, slots: &mut [&mut dyn Slot]) -> bool {
-        record.steps.iter().all(|step| slots[step.slot].unpack(self, step))
+    /// As [`record`](Self::record), if the limits leave room for it. It also gives the levels that it has entered.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn enter_record(
+        &mut self,
+        op: Op,
+        is_enum: bool,
+        owns_memory: bool,
+    ) -> Option<(usize, &'a Record, usize)> {
+        let (variant, record) = self.record(op, is_enum)?;
+        // A variant may stand in a table under its name or beside its tag. Counting too much only hands a
+        // value near a limit over to the driver.
+        let (levels, values) = if is_enum { (2, record.steps.len() + 2) } else { (1, record.steps.len()) };
+        let has_room = !owns_memory
+            || (self.state.has_stack()
+                && (record.fields.boxed == 0 || self.state.spend_memory(record.fields.boxed)));
+        (has_room && self.state.descend(levels, values)).then_some((variant, record, levels))
+    }
+
+    /// The driver that takes the steps of `record`, and then leaves `levels`. It is one type for all structs.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn steps(&mut self, record: &Record, levels: usize) -> impl FnMut(&mut [&mut dyn Slot]) -> bool {
+        move |slots| {
+            let is_read = record.steps.iter().all(|step| slots[step.slot].unpack(self, step));
+            self.state.depth -= levels;
+            is_read
+        }
     }
 }
 
-/// Reads a derived type, as [`read_compound`](crate::read::read_compound) does from tokens.
+/// Reads a derived type, as the driver does from tokens.
 #[inline]
-pub fn unpack_compound<T: Reflect + Compound>(unpacker: &mut Unpacker<'_, '_>, op: Op) -> Option<T> {
+#[allow(clippy::question_mark, reason = "one function less to compile for each type")]
+pub(crate) fn unpack_compound<T: Reflect>(unpacker: &mut Unpacker<'_, '_>, op: Op) -> Option<T> {
     if const { T::SHAPE.is_transparent() } {
         let check = T::SHAPE.variant_fields(0).declared()[0].check;
         let step = Step { op, index: 0, in_parent: None, slot: 0, check };
@@ -210,21 +234,12 @@ pub fn unpack_compound<T: Reflect + Compound>(unpacker: &mut Unpacker<'_, '_>, o
         return unpacker.check(T::SHAPE.check, &value).then_some(value);
     }
     let is_enum = const { T::SHAPE.fields().is_none() };
-    let (variant, record) = unpacker.record(op, is_enum)?;
-    // A variant may stand in a table under its name or beside its tag. Counting too much only hands a
-    // value near a limit over to the driver.
-    let (levels, values) = if is_enum { (2, record.steps.len() + 2) } else { (1, record.steps.len()) };
-    let has_room = !mem::needs_drop::<T>()
-        || (unpacker.state.has_stack()
-            && (record.fields.boxed == 0 || unpacker.state.spend_memory(record.fields.boxed)));
-    if !(has_room && unpacker.state.descend(levels, values)) {
+    let Some((variant, record, levels)) =
+        unpacker.enter_record(op, is_enum, const { mem::needs_drop::<T>() })
+    else {
         return None;
-    }
-    let value = T::__build(variant, &mut |slots| {
-        let is_read = unpacker.steps(record, slots);
-        unpacker.state.depth -= levels;
-        is_read
-    });
+    };
+    let value = T::__build(variant, &mut unpacker.steps(record, levels));
     if const { may_validate(T::SHAPE) } {
         value.filter(|built| unpacker.validate(T::SHAPE, record, built))
     } else {
@@ -234,7 +249,11 @@ pub fn unpack_compound<T: Reflect + Compound>(unpacker: &mut Unpacker<'_, '_>, o
 
 /// Whether the type or a parent that it flattens has a validator.
 const fn may_validate(shape: &Shape) -> bool {
-    let groups = if let Kind::Enum(choices) = shape.kind() { choices.variants().len() } else { 1 };
+    let groups = match shape.kind() {
+        Kind::Enum(choices) => choices.variants().len(),
+        Kind::Struct(_) => 1,
+        _ => 0,
+    };
     let mut group = 0;
     while group < groups && !shape.variant_fields(group).validated_parents {
         group += 1;

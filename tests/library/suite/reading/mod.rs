@@ -2,6 +2,7 @@
 
 mod files;
 mod json_syntax;
+mod keys;
 mod library_types;
 mod limits;
 mod references;
