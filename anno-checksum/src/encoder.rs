@@ -11,6 +11,7 @@ use anno_core::{AnyRef, Value};
 use crate::output::Output;
 
 #[derive(Default)]
+#[repr(C)]
 pub(crate) struct Encoder {
     output: Output,
     /// Whether entities do not count, and are only noted in the list.
@@ -79,6 +80,14 @@ impl Encoder {
             self.count(len);
         }
         list.is_set() && !has_plain_order(list.item())
+    }
+
+    /// Kept out of line, or each field that holds such a list would get a copy of the code for its items.
+    #[inline(never)]
+    fn items<'a, T: Visit + ?Sized + 'a>(&mut self, items: impl Iterator<Item = &'a T>) {
+        for item in items {
+            item.visit(self);
+        }
     }
 
     /// `encode_next` is told whether the keys are names that ignore case.
@@ -159,8 +168,7 @@ impl Visitor for Encoder {
     }
 
     fn str(&mut self, value: &str) {
-        self.count(value.len());
-        self.output.put_slice(value.as_bytes());
+        self.output.put_counted(value.as_bytes());
     }
 
     #[inline]
@@ -186,10 +194,12 @@ impl Visitor for Encoder {
                     item.visit(encoder);
                 }
             });
-        } else {
+        } else if matches!(shape.kind(), Kind::List(list) if list.fixed_len().is_some()) {
             for item in items {
                 item.visit(self);
             }
+        } else {
+            self.items(items);
         }
     }
 

@@ -7,9 +7,11 @@ use twox_hash::XxHash3_64;
 
 const CAPACITY: usize = 4096;
 
+// `len` comes first, which shortens the two instructions that reach it for each field.
+#[repr(C)]
 pub(crate) struct Output {
-    buffer: [u8; CAPACITY],
     len: usize,
+    buffer: [u8; CAPACITY],
     /// Made at the first flush, so that a small value allocates nothing.
     hasher: Option<XxHash3_64>,
     /// The pieces that are being set aside to be sorted, innermost last.
@@ -25,13 +27,19 @@ impl Default for Output {
 impl Output {
     #[inline(always)]
     pub(crate) fn put<const N: usize>(&mut self, bytes: [u8; N]) {
-        let len = self.len;
-        if len <= CAPACITY - N {
-            self.buffer[len..len + N].copy_from_slice(&bytes);
-            self.len = len + N;
-        } else {
-            self.overflow(&{ bytes });
+        let mut len = self.len;
+        if len > CAPACITY - N {
+            self.flush();
+            len = 0;
         }
+        self.buffer[len..len + N].copy_from_slice(&bytes);
+        self.len = len + N;
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn flush(&mut self) {
+        self.overflow(&[]);
     }
 
     #[inline(always)]
@@ -43,6 +51,26 @@ impl Output {
             }
             None => self.overflow(bytes),
         }
+    }
+
+    /// The length as a `u64`, and then the bytes.
+    #[inline(always)]
+    pub(crate) fn put_counted(&mut self, bytes: &[u8]) {
+        let count = (bytes.len() as u64).to_le_bytes();
+        let room = self.buffer.get_mut(self.len..).and_then(|free| free.get_mut(..8 + bytes.len()));
+        let Some((head, tail)) = room.and_then(<[u8]>::split_first_chunk_mut) else {
+            return self.overflow_counted(count, bytes);
+        };
+        self.len += 8 + bytes.len();
+        *head = count;
+        tail.copy_from_slice(bytes);
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn overflow_counted(&mut self, count: [u8; 8], bytes: &[u8]) {
+        self.put(count);
+        self.overflow(bytes);
     }
 
     /// Passes on the buffer, and then `more`.
@@ -59,12 +87,12 @@ impl Output {
     }
 
     pub(crate) fn begin_capture(&mut self) {
-        self.overflow(&[]);
+        self.flush();
         self.captures.push(Vec::new());
     }
 
     pub(crate) fn end_capture(&mut self) -> Vec<u8> {
-        self.overflow(&[]);
+        self.flush();
         self.captures.pop().unwrap_or_default()
     }
 
