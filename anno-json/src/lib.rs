@@ -39,21 +39,25 @@ use sink::JsonSink;
 use source::JsonSource;
 
 /// Reads a `T` from JSON text. An unknown key is an error.
+#[inline]
 pub fn from_str<T: Reflect>(json: &str) -> Result<T, Report> {
     from_str_with(json, &Options::new()).map(|loaded| loaded.value)
 }
 
 /// Reads a `T` from JSON text, with options.
+#[inline]
 pub fn from_str_with<T: Reflect>(json: &str, options: &Options) -> Result<Loaded<T>, Report> {
     from_source(&mut JsonSource::new(json), options)
 }
 
 /// Reads a `T` from the bytes of a JSON file. An unknown key is an error.
+#[inline]
 pub fn from_slice<T: Reflect>(json: &[u8]) -> Result<T, Report> {
     from_slice_with(json, &Options::new()).map(|loaded| loaded.value)
 }
 
 /// Reads a `T` from the bytes of a JSON file, with options.
+#[inline]
 pub fn from_slice_with<T: Reflect>(json: &[u8], options: &Options) -> Result<Loaded<T>, Report> {
     from_str_with(&decode(json)?, options)
 }

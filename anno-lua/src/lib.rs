@@ -38,7 +38,7 @@ mod raw;
 mod tape;
 
 use anno_core::dynamic::{Change, Dynamic, edit};
-use anno_core::read::from_source;
+use anno_core::read::{Source, from_source};
 use anno_core::visit::Visit;
 use anno_core::{Loaded, Options, Reflect, Report};
 pub use mlua;
@@ -58,13 +58,22 @@ pub use raw::{ballast::ballast, metering, order::quick_walks, upvalues::upvalues
 ///
 /// A [view](view::View) reads as the value that it shows. Where a reference or a string is wanted, a
 /// view of a prototype reads as its name.
+#[inline]
 pub fn from_value<T: Reflect>(lua: &Lua, value: &Value) -> Result<T, Report> {
     from_value_with(lua, value, &Options::new()).map(|loaded| loaded.value)
 }
 
 /// Reads a `T` from a Lua value, with options.
+#[inline]
 pub fn from_value_with<T: Reflect>(lua: &Lua, value: &Value, options: &Options) -> Result<Loaded<T>, Report> {
-    input::read(lua, value, options, &mut |source| from_source(source, options))
+    // The result stays here, or `input::read` would be compiled again for each type.
+    let mut loaded = None;
+    let keep = &mut |source: &mut dyn Source| {
+        loaded = Some(from_source(source, options)?);
+        Ok(())
+    };
+    input::read(lua, value, options, keep)?;
+    Ok(loaded.expect("a read that succeeds has run"))
 }
 
 /// Changes the parts of `value` that a partial table names. After an error, `value` is as it was.

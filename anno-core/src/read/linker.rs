@@ -40,6 +40,7 @@ use crate::{AnyRef, Path, ProblemKind, Reflect, Report, Segment, words};
 /// );
 /// # Ok::<(), anno::Report>(())
 /// ```
+#[inline]
 pub fn link<T: Reflect>(data: &mut T) -> Result<(), Report> {
     link_counting_from(data, 0, DEFAULT_MAX_PROBLEMS).map(drop)
 }

@@ -77,6 +77,10 @@ pub struct Loaded<T> {
 }
 
 /// Reads a `T` from a backend's input.
+//
+// Whatever owns a `T` is inline, here and in the backends. Any other function is compiled in a unit of its own,
+// with one more copy of the code that drops all of a game's types.
+#[inline]
 pub fn from_source<T: Reflect>(source: &mut dyn Source, options: &Options) -> Result<Loaded<T>, Report> {
     let mut root = None::<T>;
     let warnings = passes::run(source, options, T::SHAPE, &mut root);

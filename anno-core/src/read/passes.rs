@@ -16,6 +16,7 @@ pub(super) trait Root {
 }
 
 impl<T: Reflect> Root for Option<T> {
+    #[inline]
     fn read(&mut self, reader: &mut Reader<'_>) {
         *self = None;
         #[cfg(feature = "packed")]
@@ -28,6 +29,7 @@ impl<T: Reflect> Root for Option<T> {
         *self = T::__read(reader, Mode::PLAIN);
     }
 
+    #[inline]
     fn value(&mut self) -> Option<&mut dyn Dynamic> {
         self.as_mut().map(|value| value as _)
     }

@@ -67,7 +67,7 @@ fn group(item: &Item<'_>, group: &Group<'_>) -> TokenStream {
         return quote!(__anno::None);
     }
     let declared: Vec<_> = group.declared().collect();
-    let [mut starts, mut slots, mut parents, mut unwraps, mut moved, mut made] =
+    let [mut starts, mut slots, mut parents, mut unwraps, mut moved, mut made, mut discards] =
         std::array::from_fn(|_| TokenStream::new());
     for (chunk, fields) in declared.chunks(CHUNK).enumerate() {
         let tuple = format_ident!("__slots{chunk}");
@@ -111,6 +111,8 @@ fn group(item: &Item<'_>, group: &Group<'_>) -> TokenStream {
         }
         // A tuple keeps its last item last. With nothing there, it is often laid out as the struct is.
         let checked = item.has_gate().then(|| quote!(: __Checked<(#(#types,)* ())>));
+        // Moved as a whole, a tuple is dropped by one call and not item by item.
+        discards.extend(quote!(let __discarded = #tuple;));
         starts.extend(quote!(let mut #tuple #checked = (#(#start,)* ());));
         if fields.iter().any(|field| field.presence != Presence::Optional) {
             unwraps.extend(quote!(let (#(#pattern,)* _) = #tuple else { __anno::unfilled() };));
@@ -135,6 +137,7 @@ fn group(item: &Item<'_>, group: &Group<'_>) -> TokenStream {
             __anno::Some(#value)
         } else {
             __anno::cold_path();
+            #discards
             __anno::None
         }
     }
