@@ -84,20 +84,46 @@ pub fn glance_field<'a, T: Reflect, R>(
     name: &[u8],
     then: impl FnOnce(Option<Glance<'a>>) -> R,
 ) -> Option<R> {
-    let (slot, field) = field_among_few::<T>(name)?;
-    let View::Compound(compound) = value.__view() else { return None };
-    let part = compound.part(slot)?.into_plain()?;
-    Some(scalar_or(part, || glance_at(part, Arrival::Field(field), Some(name)), then))
+    with_field::<T, R>(
+        name,
+        #[inline(always)]
+        |slot, field| {
+            let View::Compound(compound) = value.__view() else { return None };
+            let part = compound.part(slot)?.into_plain()?;
+            Some(scalar_or(part, || glance_at(part, Arrival::Field(field), Some(name)), then))
+        },
+    )
 }
 
-#[inline(always)]
-fn field_among_few<T: Reflect>(name: &[u8]) -> Option<(usize, &'static Field)> {
-    let few = T::SHAPE.fields().filter(|fields| is_named(fields) && fields.declared().len() <= FEW_FIELDS)?;
-    for (slot, field) in few.declared().iter().enumerate() {
-        if field.has_key() && field.key().as_bytes() == name {
-            return Some((slot, field));
+/// The fields of a struct that has few, or else none.
+const fn few_fields(shape: &Shape) -> &'static [Field] {
+    match shape.fields() {
+        Some(fields) if matches!(fields.layout(), Layout::Named) && fields.declared().len() <= FEW_FIELDS => {
+            fields.declared()
         }
+        _ => &[],
     }
+}
+
+/// Gives `then` the field with this key, and its slot. Each field has its own copy of `then`, in which the
+/// compiler knows the field's type. After a loop they would share one, which calls through a table.
+#[inline(always)]
+fn with_field<T: Reflect, R>(
+    name: &[u8],
+    then: impl FnOnce(usize, &'static Field) -> Option<R>,
+) -> Option<R> {
+    let fields = const { few_fields(T::SHAPE) };
+    macro_rules! try_slots {
+        ($($slot:literal)*) => {$(
+            if const { few_fields(T::SHAPE).len().saturating_sub($slot) != 0 } {
+                let field = &fields[$slot];
+                if field.has_key() && field.key().as_bytes() == name {
+                    return then($slot, field);
+                }
+            }
+        )*};
+    }
+    try_slots!(0 1 2 3 4 5 6 7 8 9 10 11);
     None
 }
 
@@ -235,7 +261,10 @@ fn free_fields(shape: &Shape) -> Option<&'static Fields> {
 #[inline(always)]
 fn slot_mut(whole: ViewMut<'_>, slot: usize) -> Option<&mut dyn Dynamic> {
     let ViewMut::Compound(compound) = whole else { return None };
-    if let PartMut::Plain(part) = compound.__field_mut(slot)? { Some(part) } else { None }
+    match compound.__field_mut(slot)? {
+        PartMut::Plain(part) => Some(part),
+        PartMut::StandIn(_proxy) => None,
+    }
 }
 
 /// One of a struct's own [free fields](free_fields). The field's check is left to the caller.
@@ -283,8 +312,11 @@ pub fn set_plain(holder: &mut dyn Dynamic, name: &[u8], token: &Token<'_>) -> bo
 #[inline(always)]
 pub fn set_field<T: Reflect>(holder: &mut T, name: &[u8], token: &Token<'_>) -> Option<bool> {
     free_fields(T::SHAPE)?;
-    let (slot, field) = field_among_few::<T>(name)?;
-    Some(overwrite_field(slot_mut(holder.__view_mut(), slot)?, token, field))
+    with_field::<T, bool>(
+        name,
+        #[inline(always)]
+        |slot, field| Some(overwrite_field(slot_mut(holder.__view_mut(), slot)?, token, field)),
+    )
 }
 
 #[inline(always)]

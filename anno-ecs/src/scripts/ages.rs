@@ -76,7 +76,9 @@ impl Ages {
         }
         // Hashing runs the game's own conversions, so nothing is locked meanwhile.
         drop(register);
-        known.sort_unstable_by_key(|(turn, _)| *turn);
+        if !known.is_sorted() {
+            radsort::sort_by_key(&mut known, |(turn, _)| *turn);
+        }
         sort_by_content(components, world, &mut new);
         let mut register = self.register();
         entities.extend(known.into_iter().map(|(_, entity)| entity));
