@@ -6,10 +6,11 @@ use super::{JsonSource, gap_after_key, past_indentation, starts_value};
 use crate::number::signed_number;
 use crate::text::{plain_string, short_key_len, window_at};
 
+// In a debug build, inlining would add the stack of these to that of every level of the input.
 impl Direct for JsonSource<'_> {
     const IS_TEXT: bool = true;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn table(&mut self) -> Option<TableKind> {
         let kind = match self.byte()? {
             b'{' => TableKind::Map,
@@ -20,7 +21,7 @@ impl Direct for JsonSource<'_> {
         Some(kind)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn take_scalar(&mut self, mut take: impl FnMut(&Token<'_>) -> bool) -> bool {
         let (text, at) = (self.text, self.at);
         let Some(window) = window_at(text.as_bytes(), at) else { return false };
@@ -53,7 +54,7 @@ impl Direct for JsonSource<'_> {
         true
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn take_name<R>(&mut self, cursor: &mut Cursor, find: impl FnOnce(&[u8]) -> Option<R>) -> Option<R> {
         let (at, [b'"', window @ ..]) = self.next_window::<40>(cursor)? else { return None };
         let len = short_key_len(window)?;
@@ -63,7 +64,7 @@ impl Direct for JsonSource<'_> {
         Some(found)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn take_index(&mut self, cursor: &mut Cursor, _: i64) -> bool {
         let Some((at, &[first])) = self.next_window(cursor) else { return false };
         let is_item = starts_value(first) && first != b']';
@@ -73,7 +74,7 @@ impl Direct for JsonSource<'_> {
         is_item
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn take_end(&mut self, kind: TableKind) -> bool {
         let bytes = self.text.as_bytes();
         let at = past_indentation(bytes, self.at);

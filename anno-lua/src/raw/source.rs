@@ -239,15 +239,16 @@ impl<'a> LuaSource<'a> {
     }
 }
 
+// In a debug build, inlining would add the stack of these to that of every level of the input.
 impl Direct for LuaSource<'_> {
     const IS_TEXT: bool = false;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn table(&mut self) -> Option<TableKind> {
         matches!(self.entries[self.current].value, Token::Table).then_some(TableKind::Table)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn take_scalar(&mut self, mut take: impl FnMut(&Token<'_>) -> bool) -> bool {
         match &self.entries[self.current].value {
             token @ (Token::Int(_) | Token::Float(_) | Token::Bool(_)) => take(token),
@@ -259,7 +260,7 @@ impl Direct for LuaSource<'_> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn take_name<R>(&mut self, cursor: &mut Cursor, find: impl FnOnce(&[u8]) -> Option<R>) -> Option<R> {
         self.take_entry(
             cursor,
@@ -268,12 +269,12 @@ impl Direct for LuaSource<'_> {
         )
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn take_index(&mut self, cursor: &mut Cursor, index: i64) -> bool {
         self.take_entry(cursor, |key| matches!(key, Token::Int(key) if *key == index).then_some(())).is_some()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn take_end(&mut self, _: TableKind) -> bool {
         let is_end = |frame: &Frame| self.next >= self.entries.len() && frame.walk != Walk::Partial;
         let is_end = self.frames.last().is_some_and(is_end);
