@@ -104,7 +104,7 @@ fn a_wrong_migration_has_its_line() {
         (r#"["ro\u0308r", "wheel"]"#, r#"but one renames "ro\u{308}r""#),
         (r#"["cog", "weel"]"#, r#"a migration gives this name to "cog""#),
     ] {
-        let mods = saved_with_cog().file("m/migrations/a.json", &format!(r#"{{"item": [{pairs}]}}"#));
+        let mods = saved_with_cog().file("m/migrations/a.json", format!(r#"{{"item": [{pairs}]}}"#));
         run(&mods.file("m/data.lua", ""), "--load old.save").bad(&["is gone", note]);
     }
     script("").file("m/migrations/a.lua", "if then").check().bad(&["a.lua:1"]);
