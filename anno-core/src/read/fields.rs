@@ -45,7 +45,7 @@ pub(super) struct Seen {
 
 impl Seen {
     /// Returns whether `slot` is new.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn insert(&mut self, slot: usize) -> bool {
         let word = if slot < 64 { &mut self.first } else { self.later_word(slot / 64 - 1) };
         let before = *word;
@@ -297,7 +297,7 @@ impl Reader<'_> {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn find(fields: &'static Fields, key: Token<'_>, kind: TableKind) -> Option<Found> {
     match key {
         Token::Int(index) if fields.is_positional() || fields.layout() == Layout::Tuple => {
@@ -307,7 +307,7 @@ fn find(fields: &'static Fields, key: Token<'_>, kind: TableKind) -> Option<Foun
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn classify(key: Token<'_>, kind: TableKind, fields: &'static Fields, around: Surroundings) -> Stray {
     match key.as_bytes() {
         Some(key) if around.tagged.is_some_and(|choices| choices.is_tag(key)) => Stray::Tag,

@@ -239,7 +239,7 @@ impl State {
     }
 
     /// Goes `levels` tables deeper and counts their entries, if the limits allow it.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn descend(&mut self, levels: usize, values: usize) -> bool {
         let (left, is_spent) = self.values_left.overflowing_sub(values);
         (self.depth, self.values_left) = (self.depth + levels, left);

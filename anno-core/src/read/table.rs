@@ -1,4 +1,6 @@
 //! Walking a table's entries, which is where limits are counted and paths are built.
+//!
+//! A debug build inlines none of it, since that would add to the stack of every level of the input.
 
 use alloc::{collections::BTreeMap, format, string::String};
 
@@ -24,7 +26,7 @@ pub enum TableKind {
 }
 
 impl TableKind {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn of(token: Token<'_>) -> Result<Self, Unexpected> {
         match token {
             Token::List => Ok(Self::List),
@@ -57,13 +59,13 @@ pub(crate) struct Open {
 
 impl Open {
     /// A table that has yet to be [entered](Reader::enter_in_place).
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn new(kind: TableKind) -> Self {
         Self { cursor: Cursor { start: 0, seen: 0, len: None, entry: 0 }, kind, first_problem: 0, placed: 0 }
     }
 
     /// Notes that the source has opened the table.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn begin(&mut self, state: &mut State) {
         state.depth += 1;
         self.placed = state.log.len();
@@ -71,14 +73,14 @@ impl Open {
     }
 
     /// Counts an entry for which [`State::has_values_left`] has found room.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn count_entry(&mut self, state: &mut State) {
         self.cursor.seen += 1;
         state.count_value();
     }
 
     /// How many items a list should reserve room for.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn room(&self) -> usize {
         self.cursor.len.unwrap_or(0).min(MOST_RESERVED)
     }
@@ -91,7 +93,7 @@ impl Reader<'_> {
     }
 
     /// As [`enter`](Self::enter), but fills `open` where it is. In the hot loops a copy of it is costly.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn enter_in_place(&mut self, open: &mut Open, order: Order) -> bool {
         if self.state.depth >= self.state.options.max_depth {
             return self.state.stop(|options| words::too_deep(options.max_depth));
@@ -110,7 +112,7 @@ impl Reader<'_> {
     /// Moves to the next entry. Whatever was logged since the last call goes under the last key.
     ///
     /// A key that is neither text nor an integer comes as [`Token::Null`].
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn next_key(&mut self, open: &mut Open) -> Option<Token<'_>> {
         if self.state.log.len() != open.placed && !self.place_problems(open) {
             return None;
