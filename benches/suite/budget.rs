@@ -76,6 +76,11 @@ const SCRIPTS: &[(&str, &str)] = &[
         return function() local x = 0 for i = 1, 20000 do x = mix(x, i, 0.25) end return x end",
     ),
     (
+        "the same, from a table",
+        "local util = {} function util.mix(a, b, t) return a + (b - a) * t end
+        return function() local x = 0 for i = 1, 20000 do x = util.mix(x, i, 0.25) end return x end",
+    ),
+    (
         "gmatch, gsub and find",
         "local line = 'speed=12, name=iron-gear-wheel, stack_size=100'
         return function()

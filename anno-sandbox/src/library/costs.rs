@@ -24,6 +24,7 @@ pub(super) fn add_to(host: &Table, lua: &Lua, guard: &Arc<Guard>) -> mlua::Resul
     host.set("note_leftovers", note_leftovers)?;
     host.set("has_budget", guard.limits.work.is_some())?;
     host.set("may_pay_ahead", guard.limits.work >= Some(LEAST_BUDGET_TO_PAY_AHEAD))?;
+    host.set("prepaid_rounds", marks::PREPAID_ROUNDS)?;
     host.set("first_rounds", marks::FIRST_ROUNDS)?;
     host.set("most_ahead", marks::MOST_AHEAD)?;
     let marked = |lua: &Lua, (source, pays_ahead): (LuaString, bool)| {

@@ -47,10 +47,10 @@ local function spend(units)
 end
 shared.spend = spend
 
----Holds the limits of the `for` loops that are short enough to be paid for at once.
----@type table<integer, integer>
+---By the limit of a `for` loop that is short enough to be paid for at once: how many rounds are unpaid, if any.
+---@type table<integer, integer|false>
 local short = {}
-for limit = 0, FIRST_ROUNDS do short[limit] = limit end
+for limit = 0, FIRST_ROUNDS do short[limit] = limit > host.prepaid_rounds and limit - host.prepaid_rounds end
 
 ---Pays for the next rounds of a `for` loop. They are few at first, in case it is left early.
 ---@param first integer

@@ -1,6 +1,6 @@
 //! Finds a script's functions, loops and jumps, and counts the tokens that each has to pay for.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::loops::Loop;
 use super::{Edits, Thrift, early_returns, mark, units};
@@ -27,6 +27,7 @@ enum Sort {
 
 struct Reader<'a> {
     tokens: &'a [Token<'a>],
+    names_as_values: HashSet<&'a str>,
     thrift: Thrift,
     edits: Edits,
     /// The chunk itself is the first.
@@ -42,7 +43,9 @@ struct Reader<'a> {
 /// The marks of a script, and how many tokens the chunk itself pays for.
 pub(super) fn edits(tokens: &[Token<'_>], thrift: Thrift) -> (Edits, usize) {
     let (edits, open, headers) = Default::default();
-    let mut reader = Reader { tokens, thrift, edits, open, headers, function: None, passed: 0 };
+    let names_as_values = early_returns::names_as_values(tokens);
+    let mut reader =
+        Reader { tokens, names_as_values, thrift, edits, open, headers, function: None, passed: 0 };
     reader.begin(Sort::Function(None), 0);
     for index in 0..=tokens.len() {
         if reader.ends_condition(index) {
@@ -64,7 +67,8 @@ impl Reader<'_> {
             _ if token.class != Class::Symbol => {}
             "function" => self.function = Some(index),
             ")" if let Some(start) = self.function.take() => {
-                self.begin(Sort::Function(early_returns::place_of_mark(tokens, start, index)), 0);
+                let place = early_returns::place_of_mark(tokens, start, index, &self.names_as_values);
+                self.begin(Sort::Function(place), 0);
             }
             "while" | "for" => self.headers.push((depth, index)),
             "do" if let Some((_, start)) = self.headers.pop_if(|(outer, _)| *outer == depth) => {

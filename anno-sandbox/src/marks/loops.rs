@@ -3,6 +3,8 @@
 use super::{Edits, Thrift, mark, units};
 use crate::tokens::{Class, Token};
 
+/// How many rounds of a counting `for` the block around it pays for. So a loop that short pays nothing itself.
+pub(crate) const PREPAID_ROUNDS: usize = 4;
 /// How many rounds a loop pays for when it starts.
 pub(crate) const FIRST_ROUNDS: usize = 32;
 /// The most units that it pays at a time.
@@ -49,8 +51,8 @@ impl Loop {
             }
             Some((first, _)) => {
                 self.pay_ahead_in_for(header[1].text, end, price, edits);
-                // A short loop pays for its rounds from 1 on.
-                return if first == 0 { count } else { 0 };
+                // The rounds are counted from 1 on.
+                return (PREPAID_ROUNDS + usize::from(first == 0)) * count;
             }
             None if is_small && tokens[self.start].text == "while" => {
                 self.pay_ahead_in_while(end, price, edits)
@@ -61,13 +63,13 @@ impl Loop {
         0
     }
 
-    /// `$short` and `$ahead` are in `meter.lua`. `$limit` is nil unless more rounds follow these.
+    /// `$short` and `$ahead` are in `meter.lua`. In the end `$limit` is a number only if more rounds follow these.
     fn pay_ahead_in_for(&self, variable: &str, end: usize, price: usize, edits: &mut Edits) {
         let Self { start, body, .. } = *self;
         let pay = format!(
-            "local $left,$limit=$short[$last] \
-            if not $left then $last,$limit=$ahead($first,$last,{price}) \
-            else $left=$-$left*{price} $=$left if $left<0 then $refill() end end"
+            "local $limit=$short[$last] if $limit~=false then \
+            if not $limit then $last,$limit=$ahead($first,$last,{price}) \
+            else $limit=$-$limit*{price} $=$limit if $limit<0 then $refill() end $limit=false end end"
         );
         let again = format!("$first=$last+1 $last,$limit=$ahead($first,$limit,{price}) goto $again{start}");
         edits.extend([

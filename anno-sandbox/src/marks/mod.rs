@@ -12,7 +12,7 @@ mod loops;
 
 use std::collections::{BTreeMap, HashSet};
 
-pub(crate) use self::loops::{FIRST_ROUNDS, MOST_AHEAD};
+pub(crate) use self::loops::{FIRST_ROUNDS, MOST_AHEAD, PREPAID_ROUNDS};
 use crate::tokens::{Token, tokens};
 
 /// Every name that the marks use begins with this.

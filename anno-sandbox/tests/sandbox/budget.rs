@@ -40,6 +40,11 @@ fn nothing_outlasts_the_budget() {
         "local t = setmetatable({}, {__index = function(t, k) if k > 99 then return 0 end return t[k + 1] + t[k + 1] end})
          local _ = t[1]",
         "local t = setmetatable({}, {__index = function(t) return t[1] end}) while true do pcall(function() return t[1] end) end",
+        "local function get(t, k) if k > 99 then return 0 end return t[k + 1] + t[k + 1] end
+         local _ = setmetatable({}, {__index = get})[1]",
+        "local function f(n) if n > 99 then return 0 end return (f)(n + 1) + (f)(n + 1) end f(1)",
+        "local function f(g, n) if n > 99 then return 0 end return (g)(g, n + 1) + (g)(g, n + 1) end f(f, 1)",
+        "local n = 4 for _ = 1, 1e9 do for _ = 1, n do for _ = 0, n do end end end",
         "do ::a:: end ::a:: do goto a end",
         "local function f() return f() end f()",
         "anno_meter0_ = 1 local anno_meter1_, anno_meter0_r while true do anno_meter1_, anno_meter0_ = 9, 9 end",
@@ -142,7 +147,7 @@ fn counting_changes_no_result_and_no_line() {
     let many_locals = format!("local {} for i = 1, #'ab' do a = i end return a", ["a"; 194].join(", "));
     for source in [
         &*many_locals,
-        "local s = '' for _, n in ipairs{-1, 0, 1, 31, 32, 33, 2.5, 40.5, 128, 129, 5000, '70', 0 / 0, math.mininteger} do
+        "local s = '' for _, n in ipairs{-1, 0, 1, 4, 5, 31, 32, 33, 2.5, 40.5, 128, 129, 5000, '70', 0 / 0, math.mininteger} do
            local sum, last = 0 for i = 1, n do sum, last = sum + i, i end for i = 0, n do sum = sum + 1 end
            s = s .. sum .. tostring(last) .. ' ' end return s",
         "local s = 0 for i = 1, math.huge do for j = 3, i do if j > 50 then break end s = s + j end if i == 99 then break end end
@@ -201,6 +206,7 @@ fn a_round_costs_about_as_much_in_every_sort_of_loop() {
         "::again:: ROUND goto again",
         "while true do for _ = 1, 8 do ROUND end end",
         "::again:: for _ = 0, 7 do ROUND end goto again",
+        "local n = 4 while true do for _ = 1, n do ROUND end end",
         "local n = 20 while true do for _ = 0, n do ROUND end end",
     ] {
         let rounds = rounds(source);
