@@ -117,13 +117,7 @@ fn message_of(error: &Value) -> String {
         Value::String(message) => message.to_string_lossy(),
         Value::Integer(number) => number.to_string(),
         Value::Number(number) => number.to_string(),
-        Value::Error(error) => {
-            let text = match root_cause(error) {
-                mlua::Error::RuntimeError(message) => message.clone(),
-                other => other.to_string(),
-            };
-            text.split("\nstack traceback:").next().unwrap_or_default().into()
-        }
+        Value::Error(error) => anno_sandbox::__private::message_of(error),
         other => format!("the script raised a {} value as an error", other.type_name()),
     }
 }

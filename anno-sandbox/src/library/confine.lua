@@ -1,7 +1,9 @@
 -- Takes away what reaches outside the state, and keeps scripts from outliving a limit.
 local host, shared = ...
 local error, format, sub, tointeger, type = error, string.format, string.sub, math.tointeger, type
-local concat, is_halted, tonumber = table.concat, host.is_halted, tonumber
+local concat, is_halted, select, tonumber = table.concat, host.is_halted, select, tonumber
+---During play, a script catches an error from Rust as its message, which it can join, compare and save.
+local as_text = host.is_for_play and host.as_text
 
 dofile, loadfile, string.dump = nil, nil, nil
 
@@ -21,6 +23,7 @@ local function unless_halted(ok, ...)
     if is_halted((...)) then error((...), 0) end
     -- An error is slow, and the slowest is a metamethod that calls itself until Lua's stack is full.
     shared.spend(200)
+    if as_text and type((...)) == "userdata" then return ok, as_text((...)) end
   end
   return ok, ...
 end
@@ -51,7 +54,7 @@ function _G.xpcall(body, handler, ...)
     if is_halted(problem) then
       return problem
     end
-    return handler(problem)
+    return handler(as_text and type(problem) == "userdata" and as_text(problem) or problem)
   end
   return unless_halted(xpcall(body, guarded, ...))
 end
@@ -66,8 +69,9 @@ local unreturned = shared.raw_setmetatable({}, { __mode = "k" })
 ---@param ... any
 ---@return any ...
 local function returned(thread, was_unreturned, ok, ...)
-  if not ok then unless_halted(ok, ...) end
+  local problem = not ok and select(2, unless_halted(ok, ...))
   unreturned[thread] = was_unreturned
+  if not ok then return ok, problem end
   return ok, ...
 end
 

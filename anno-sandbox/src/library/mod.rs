@@ -75,6 +75,7 @@ fn host(lua: &Lua, guard: &Arc<Guard>) -> mlua::Result<Table> {
     let host = lua.create_table_from([
         ("is_halted", is_halted),
         ("halt", halt),
+        ("as_text", lua.create_function(as_text)?),
         ("is_called_by_loop", lua.create_function(is_called_by_loop)?),
         ("quick_walks", lua.create_function(anno_lua::quick_walks)?),
         ("no_such_key", lua.create_function(no_such_key)?),
@@ -83,6 +84,23 @@ fn host(lua: &Lua, guard: &Arc<Guard>) -> mlua::Result<Table> {
     host.set("memory_limit", guard.limits.memory)?;
     costs::add_to(&host, lua, guard)?;
     Ok(host)
+}
+
+fn as_text(lua: &Lua, raised: Value) -> mlua::Result<Value> {
+    match raised {
+        Value::Error(error) => lua.pack(message_of(&error)),
+        other => Ok(other),
+    }
+}
+
+/// What an error from Rust says, without the calls that it has passed through.
+pub fn message_of(error: &mlua::Error) -> String {
+    let text = match error {
+        mlua::Error::CallbackError { cause, .. } => return message_of(cause),
+        mlua::Error::RuntimeError(message) => message.clone(),
+        other => other.to_string(),
+    };
+    text.split("\nstack traceback:").next().unwrap_or_default().into()
 }
 
 /// Whether the function at a level of the stack is running as the iterator of a `for` loop.

@@ -70,7 +70,8 @@ local function sorted(keys)
     elseif kind == "boolean" then
       has[key] = true
     else
-      error("cannot iterate over keys that are tables or functions, because their order differs between machines", 0)
+      error("cannot iterate over keys that are tables or functions, or entities or views, "
+        .. "because their order differs between machines", 0)
     end
   end
   if not is_list then sort(numbers) end
