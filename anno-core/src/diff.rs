@@ -73,8 +73,13 @@ impl fmt::Display for Difference {
 /// assert_eq!(lines, ["health: 10 -> 12", r#"icon: "a.png" -> "b.png" (not in the checksum)"#]);
 /// ```
 pub fn diff<T: Reflect>(left: &T, right: &T) -> Vec<Difference> {
+    diff_counting_from(left, right, 0)
+}
+
+/// As [`diff`], where a list's first item has the number `first_index` in paths.
+pub fn diff_counting_from(left: &dyn Dynamic, right: &dyn Dynamic, first_index: usize) -> Vec<Difference> {
     let mut found = Vec::new();
-    compare(Some(left), Some(right), false, &mut found);
+    compare(Some(left), Some(right), (false, first_index), &mut found);
     for difference in &mut found {
         difference.path.steps.reverse();
     }
@@ -84,8 +89,8 @@ pub fn diff<T: Reflect>(left: &T, right: &T) -> Vec<Difference> {
 type Side<'a> = Option<&'a dyn Dynamic>;
 
 /// Paths are built backwards, on the way out.
-fn compare(left: Side<'_>, right: Side<'_>, omitted: bool, found: &mut Vec<Difference>) {
-    if left.zip(right).is_none_or(|(left, right)| !compare_parts(left, right, omitted, found)) {
+fn compare(left: Side<'_>, right: Side<'_>, (omitted, first): (bool, usize), found: &mut Vec<Difference>) {
+    if left.zip(right).is_none_or(|(left, right)| !compare_parts(left, right, (omitted, first), found)) {
         found.push(whole(left, right, omitted));
     }
 }
@@ -98,7 +103,7 @@ fn whole(left: Side<'_>, right: Side<'_>, omitted: bool) -> Difference {
 fn compare_parts(
     left: &dyn Dynamic,
     right: &dyn Dynamic,
-    omitted: bool,
+    (omitted, first): (bool, usize),
     found: &mut Vec<Difference>,
 ) -> bool {
     if left.downcast_ref::<Value>().is_some_and(|left| Some(left) == right.downcast_ref()) {
@@ -106,7 +111,7 @@ fn compare_parts(
     }
     let mut under = |steps: &mut dyn FnMut() -> Vec<Step>, left: Side<'_>, right: Side<'_>, omitted| {
         let before = found.len();
-        compare(left, right, omitted, found);
+        compare(left, right, (omitted, first), found);
         if found.len() > before {
             let steps = steps();
             found[before..].iter_mut().for_each(|new| new.path.steps.extend(steps.iter().rev().cloned()));
@@ -120,7 +125,7 @@ fn compare_parts(
             for (index, ((field, ours), (_, theirs))) in a.parts().zip(b.parts()).enumerate() {
                 let omitted = omitted || field.get::<ChecksumOmit>().is_some();
                 under(
-                    &mut || a.steps(index, 0).map(Step::from).collect(),
+                    &mut || a.steps(index, first as i64).map(Step::from).collect(),
                     Some(&*ours),
                     Some(&*theirs),
                     omitted,
@@ -135,7 +140,7 @@ fn compare_parts(
             ) {
                 let position = ours.or(theirs).map_or(0, |(position, _)| position);
                 under(
-                    &mut || alloc::vec![Segment::position(position).into()],
+                    &mut || alloc::vec![Segment::position(first + position).into()],
                     ours.map(|side| side.1),
                     theirs.map(|side| side.1),
                     omitted,
@@ -145,7 +150,7 @@ fn compare_parts(
         (View::List(a), View::List(b)) => {
             for position in 0..a.count().max(b.count()) {
                 under(
-                    &mut || alloc::vec![Segment::position(position).into()],
+                    &mut || alloc::vec![Segment::position(first + position).into()],
                     a.item(position),
                     b.item(position),
                     omitted,
@@ -172,7 +177,12 @@ fn compare_parts(
         (View::Text(_, a), View::Text(_, b)) => {
             let mut parts = Vec::new();
             for ((field, ours), (_, theirs)) in a.parts().zip(b.parts()) {
-                compare(Some(&*ours), Some(&*theirs), field.get::<ChecksumOmit>().is_some(), &mut parts);
+                compare(
+                    Some(&*ours),
+                    Some(&*theirs),
+                    (field.get::<ChecksumOmit>().is_some(), first),
+                    &mut parts,
+                );
             }
             if !parts.is_empty() {
                 found.push(whole(

@@ -33,7 +33,7 @@ pub use crate::edit::{
 };
 pub use crate::erased::Dynamic;
 #[doc(hidden)]
-pub use crate::{any_entity::AnyEntity, edit::mend};
+pub use crate::{any_entity::AnyEntity, diff::diff_counting_from, edit::mend};
 
 /// Which variant of its enum a value is.
 #[doc(hidden)]

@@ -33,8 +33,8 @@ const FLOORS: &[&[&str]] = &[
     &["stand_in"],
     &["value"],
     &["edit"],
-    &["dynamic"],
     &["diff"],
+    &["dynamic"],
     &["api"],
     // What the derive calls, the types that are reflected here, and the outline for tools.
     &["__private"],

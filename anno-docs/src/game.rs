@@ -23,6 +23,8 @@ pub struct Subject<'a> {
 pub struct Game<'a> {
     /// The game's name, which is also its command.
     pub name: &'a str,
+    /// Whether that command can play the game, with `run`.
+    pub has_run_command: bool,
     /// The way from the globals to the table of kinds, such as `data.raw`.
     pub root: &'a str,
     /// The scripts that run, in order.

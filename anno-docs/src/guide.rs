@@ -22,7 +22,10 @@ const SETTING: &str = r#"data:extend({
 })"#;
 
 const MENDING: &str = "-- Version 0.1.0 kept one number, and now there is a table of them.
-storage.counts = { total = storage.count or 0 }";
+-- This also runs when a player adds the mod to a save, which has no such number.
+if storage.count then
+  storage.counts, storage.count = { total = storage.count }, nil
+end";
 
 fn part(id: &str, title: &str, body: &str) -> String {
     format!("<section id=\"guide.{id}\" data-title=\"{title}\"><h2>{title}</h2>\n{body}</section>\n")
@@ -224,8 +227,23 @@ impl Site<'_> {
                 "Writes the definitions for the Lua language server again, for your editor.",
             ),
         ];
+        let playing = [
+            (
+                "run --ticks 600 --mods my-mod",
+                "Plays without a screen, and shows the line of an error in a handler.",
+            ),
+            (
+                "run --check-sync --mods my-mod",
+                "Names each variable that a save or a joining player would lose.",
+            ),
+        ];
+        let rows = rows.into_iter().chain(playing.into_iter().filter(|_| self.game.has_run_command));
         let row =
             |(arguments, text)| format!("<tr><td>{}</td><td>{text}</td></tr>\n", self.command(arguments));
-        part("debugging", "Finding mistakes", &format!("<table>{}</table>", rows.map(row).concat()))
+        part(
+            "debugging",
+            "Finding mistakes",
+            &format!("<table>{}</table>", rows.map(row).collect::<String>()),
+        )
     }
 }

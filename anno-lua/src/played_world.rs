@@ -31,4 +31,19 @@ pub trait PlayedWorld: MaybeSend + MaybeSync + 'static {
 
     /// Replaces the entities with those of a value like [`blank`](Self::blank).
     fn restore(&self, saved: Box<dyn Dynamic>) -> Result<Renumber<'_>>;
+
+    /// A new list for `world:add_system`, which holds only the game's own systems so far.
+    fn new_systems(&self) -> Box<dyn ModSystems>;
+}
+
+/// The systems of one load of the control scripts. They stop when this is dropped.
+pub trait ModSystems: MaybeSend + MaybeSync {
+    /// Makes these the ones that run.
+    fn take_over(&self);
+
+    /// Calls `load`, in which a mod can add and remove systems, and cannot reach any entity.
+    fn while_loading(&self, mod_name: &str, load: &mut dyn FnMut());
+
+    /// Removes those that a mod has added.
+    fn switch_off(&self, mod_name: &str);
 }

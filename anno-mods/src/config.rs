@@ -70,6 +70,9 @@ pub(crate) struct Config {
     pub(crate) is_checking: bool,
     /// What control scripts find. Only the tools look at it.
     pub(crate) play: Play,
+    /// Whether the game's command line has `run`, which the reference then mentions.
+    #[cfg(feature = "tools")]
+    pub(crate) has_run_command: bool,
 }
 
 impl Default for Config {
@@ -101,6 +104,8 @@ impl Default for Config {
             locate_warnings: false,
             is_checking: false,
             play: Play::default(),
+            #[cfg(feature = "tools")]
+            has_run_command: false,
         }
     }
 }
@@ -109,7 +114,8 @@ impl Config {
     /// The name of every script that runs by itself.
     pub(crate) fn scripts(&self) -> impl Iterator<Item = &str> {
         let settings = settings::SCRIPTS.into_iter().filter(|_| self.has_settings);
-        self.stages.iter().map(String::as_str).chain(settings)
+        let control = self.play.events.is_some().then_some("control.lua");
+        self.stages.iter().map(String::as_str).chain(settings).chain(control)
     }
 
     /// A file that the player keeps beside the mods, from each folder of mods that has it.

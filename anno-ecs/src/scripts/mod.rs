@@ -8,6 +8,7 @@ mod handles;
 mod played;
 mod session;
 mod storage;
+mod systems;
 mod world;
 
 use std::any::TypeId;
@@ -92,7 +93,7 @@ impl<W: Engine> Scripts<W> {
     fn open<C: ComponentSet<W>>(lua: &Lua, ages: Option<Ages>) -> mlua::Result<Self> {
         let session = Arc::new(Session::new::<C>(ages));
         let opened = session.entities.open(lua, entity::methods(lua, &session)?)?;
-        let played = Arc::new(played::Played::<W, C>::new(session.storage.clone()));
+        let played = Arc::new(played::Played::<W, C>::new(session.storage.clone(), session.systems.clone()));
         CurrentWorld { entities: session.entities.clone(), engine: TypeId::of::<W>(), played }.set(lua)?;
         lua.globals().set("world", world::World(session.clone(), opened.clone()))?;
         Ok(Self { lua: lua.clone(), session, opened })
@@ -127,9 +128,8 @@ impl<W: Engine> Scripts<W> {
     /// One that fails does not stop the others. One that is added meanwhile first runs next time.
     #[must_use = "these are the errors of the systems that failed"]
     pub fn run_systems(&self, world: &mut W, arguments: impl IntoLuaMulti + Clone) -> Vec<ScriptError> {
-        let names: Vec<_> = self.session.state().systems.iter().map(|(name, _)| name.clone()).collect();
-        let failures = names.into_iter().filter_map(|name| {
-            let system = self.session.system(&name)?;
+        let failures = self.session.systems.names().into_iter().filter_map(|name| {
+            let system = self.session.systems.get(&name)?;
             let error = self.with_world(world, || system.call::<()>(arguments.clone())).err()?;
             Some(ScriptError::new(name, &error))
         });

@@ -8,9 +8,10 @@ use anno_checksum::__private::PartHasher;
 use anno_core::Report;
 use anno_core::dynamic::{AnyEntity, Dynamic};
 use anno_lua::mlua::{Error, Result};
-use anno_lua::played_world::{PlayedWorld, Renumber};
+use anno_lua::played_world::{ModSystems, PlayedWorld, Renumber};
 
 use super::storage::Storage;
+use super::systems::{List, Systems};
 use crate::checksum::of_entity;
 use crate::engine::handle;
 use crate::{ComponentSet, Engine, NewHandles, SavedWorld, Snapshot};
@@ -36,11 +37,11 @@ impl<W: Engine> Storage<W> {
     }
 }
 
-pub(super) struct Played<W: Engine, C>(Arc<Storage<W>>, PhantomData<fn(C)>);
+pub(super) struct Played<W: Engine, C>(Arc<Storage<W>>, Arc<Systems>, PhantomData<fn(C)>);
 
 impl<W: Engine, C> Played<W, C> {
-    pub(super) fn new(storage: Arc<Storage<W>>) -> Self {
-        Self(storage, PhantomData)
+    pub(super) fn new(storage: Arc<Storage<W>>, systems: Arc<Systems>) -> Self {
+        Self(storage, systems, PhantomData)
     }
 
     fn world<R>(&self, see: impl FnOnce(&W) -> R) -> Result<R> {
@@ -93,5 +94,31 @@ impl<W: Engine, C: ComponentSet<W>> PlayedWorld for Played<W, C> {
         let mut handles =
             self.0.world_mut(|world| self.0.restore(world, *saved))?.map_err(Error::external)?;
         Ok(Box::new(move |old| self.0.world_mut(|world| handles.of(world, old)).unwrap_or(old)))
+    }
+
+    fn new_systems(&self) -> Box<dyn ModSystems> {
+        Box::new(OfMods { list: self.1.new_list(), all: self.1.clone(), storage: self.0.clone() })
+    }
+}
+
+struct OfMods<W: Engine> {
+    list: Arc<List>,
+    all: Arc<Systems>,
+    storage: Arc<Storage<W>>,
+}
+
+impl<W: Engine> ModSystems for OfMods<W> {
+    fn take_over(&self) {
+        self.all.switch_to(&self.list);
+    }
+
+    fn while_loading(&self, mod_name: &str, load: &mut dyn FnMut()) {
+        self.list.set_loading(Some(mod_name));
+        self.storage.world.withhold(load);
+        self.list.set_loading(None);
+    }
+
+    fn switch_off(&self, mod_name: &str) {
+        self.list.remove_those_of(mod_name);
     }
 }

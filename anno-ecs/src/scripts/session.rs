@@ -5,11 +5,12 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use anno_core::words::quoted;
 use anno_core::{Problem, ProblemKind, Report, suggest};
 use anno_lua::entities::Entities;
-use anno_lua::mlua::{Error, Function, Lua, Result, Value};
+use anno_lua::mlua::{Error, Lua, Result, Value};
 use anno_lua::view::{self, View};
 
 use super::ages::Ages;
 use super::storage::{Seat, Storage};
+use super::systems::Systems;
 use crate::components::registered;
 use crate::{Blueprint, ComponentSet, Engine};
 
@@ -19,6 +20,7 @@ type ReadBlueprint<W> = fn(&Lua, [&Value; 2], Option<&View>) -> Result<Blueprint
 pub(super) struct Session<W: Engine> {
     pub(super) storage: Arc<Storage<W>>,
     pub(super) entities: Entities,
+    pub(super) systems: Arc<Systems>,
     read_blueprint: ReadBlueprint<W>,
     state: Mutex<State>,
 }
@@ -28,14 +30,19 @@ pub(super) struct Session<W: Engine> {
 pub(super) struct State {
     /// With the address of the data.
     pub(super) prototypes: Option<(usize, View)>,
-    pub(super) systems: Vec<(String, Function)>,
 }
 
 impl<W: Engine> Session<W> {
     pub(super) fn new<C: ComponentSet<W>>(ages: Option<Ages>) -> Self {
         let storage = Arc::new(Storage { components: registered::<W, C>(), world: Default::default(), ages });
         let entities = Entities::new(storage.clone());
-        Self { storage, entities, read_blueprint: read_blueprint::<W, C>, state: Mutex::default() }
+        Self {
+            storage,
+            entities,
+            systems: Arc::default(),
+            read_blueprint: read_blueprint::<W, C>,
+            state: Mutex::default(),
+        }
     }
 
     pub(super) fn state(&self) -> MutexGuard<'_, State> {
@@ -44,10 +51,6 @@ impl<W: Engine> Session<W> {
 
     pub(super) fn prototypes(&self) -> Option<View> {
         self.state().prototypes.as_ref().map(|(_, view)| view.clone())
-    }
-
-    pub(super) fn system(&self, name: &str) -> Option<Function> {
-        self.state().systems.iter().find(|(known, _)| known == name).map(|(_, system)| system.clone())
     }
 
     pub(super) fn blueprint(&self, lua: &Lua, components: &Value, changes: &Value) -> Result<Blueprint<W>> {

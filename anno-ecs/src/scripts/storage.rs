@@ -136,5 +136,7 @@ impl<W: Engine> Store for Storage<W> {
 
 #[cold]
 fn not_lent() -> Error {
-    Error::runtime("the world cannot be used now; use it in a system, or where the game calls a script")
+    Error::runtime(
+        "the world cannot be used now; use it in a system, or where the game calls a script, such as in a handler",
+    )
 }

@@ -46,21 +46,10 @@ impl<W: Engine> UserData for World<W> {
             find(lua, session, &names)
         });
         methods.add_method("add_system", |_, Self(session, _), (name, system): (String, Function)| {
-            // A script that is run again replaces its systems and keeps their order.
-            let systems = &mut session.state().systems;
-            match systems.iter_mut().find(|(known, _)| *known == name) {
-                Some((_, known)) => *known = system,
-                None => systems.push((name, system)),
-            }
-            Ok(())
+            session.systems.add(name, system)
         });
-        methods.add_method("remove_system", |_, Self(session, _), name: String| {
-            let systems = &mut session.state().systems;
-            let position = systems.iter().position(|(known, _)| *known == name);
-            let known = systems.iter().map(|(known, _)| &**known);
-            systems.remove(position.ok_or_else(|| unknown("system", &name, known))?);
-            Ok(())
-        });
+        methods
+            .add_method("remove_system", |_, Self(session, _), name: String| session.systems.remove(&name));
         methods.add_meta_function("__index", |_, (_, name): (Value, BorrowedStr)| {
             Err::<(), _>(unknown("method of the world", &name, METHODS.into_iter()))
         });

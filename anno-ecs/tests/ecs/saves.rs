@@ -254,3 +254,32 @@ fn saving_says_what_the_game_has_left_out() {
     let saved = scripts.with_world(&mut hecs::World::new(), || Ok(game.runtime.save(&game.state))).unwrap();
     assert!(saved.unwrap_err().to_string().contains("use `Scripts::for_play`"));
 }
+
+#[test]
+fn a_mods_systems_come_and_go_with_its_script() {
+    const GROW: &str = "world:add_system('grow', function() world:spawn{body = {}} end)";
+    let mods = load(DATA, GROW);
+    let mut game = Game::<hecs::World>::started(&mods);
+    let mut spawned_after = |change: &dyn Fn(&mut Runtime<Event, State>, &mut State)| {
+        game.world.clear();
+        game.lent(change);
+        assert_eq!(game.scripts.run_systems(&mut game.world, ()), []);
+        game.world.len()
+    };
+    assert_eq!(spawned_after(&|_, _| {}), 1);
+    for (broken, cause) in [
+        ("world:add_system('grow', function() end) error('half done')", "half done"),
+        ("world:spawn{body = {}}", "the world cannot be used now"),
+    ] {
+        let refuse = |runtime: &mut Runtime<_, _>, state: &mut _| {
+            assert!(runtime.reload(state, &load(DATA, broken)).unwrap_err().to_string().contains(cause));
+        };
+        assert_eq!(spawned_after(&refuse), 1);
+    }
+    assert_eq!(spawned_after(&|runtime, _| runtime.switch_off("base")), 0);
+    assert_eq!(spawned_after(&|runtime, state| runtime.reload(state, &mods).unwrap()), 1);
+
+    let late = load(DATA, "script.on_event('tick', function() world:add_system('late', print) end)");
+    assert_eq!(spawned_after(&|runtime, state| runtime.reload(state, &late).unwrap()), 0);
+    assert!(game.tick().unwrap_err().to_string().contains("works only while control.lua loads"));
+}

@@ -69,11 +69,21 @@ impl<T: ?Sized> Loan<T> {
     /// If another thread is lending through this loan.
     #[inline]
     pub fn lend<R>(&self, value: &mut T, run: impl FnOnce() -> R) -> R {
+        self.hold(Some(value), run)
+    }
+
+    /// As [`lend`](Self::lend), but holds nothing.
+    pub fn withhold<R>(&self, run: impl FnOnce() -> R) -> R {
+        self.hold(None, run)
+    }
+
+    #[inline(always)]
+    fn hold<R>(&self, value: Option<&mut T>, run: impl FnOnce() -> R) -> R {
         let thread = this_thread();
         let lender = (self.lender.compare_exchange(NOBODY, thread, Ordering::Acquire, Ordering::Relaxed))
             .unwrap_or_else(|lender| lender);
         assert!(lender == NOBODY || lender == thread, "another thread is lending a value to these scripts");
-        let (outer, users) = (self.value.replace(Some(value.into())), self.users.replace(0));
+        let (outer, users) = (self.value.replace(value.map(NonNull::from)), self.users.replace(0));
         self.revision.update(|revision| revision + 1);
         let _end = Finally(|| {
             self.revision.update(|revision| revision + 1);

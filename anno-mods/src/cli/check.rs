@@ -1,6 +1,7 @@
 //! `check`: the counts by kind and the checksum, once or after every change.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use anno_core::words::{count, printable};
 use anno_core::{Difference, Reflect};
@@ -21,37 +22,51 @@ pub(super) fn command() -> Command {
 }
 
 pub(super) fn run<T: Reflect + Send>(context: &Context<T>, arguments: &ArgMatches) -> Result<(), Failure> {
+    run_and_start(context, arguments, |_| Ok(()))
+}
+
+/// Starts a game with mods that have loaded.
+type Start<T> = fn(&LoadedMods<Arc<T>>) -> Result<(), Diagnostics>;
+
+pub(super) fn run_and_start<T: Reflect + Send>(
+    context: &Context<T>,
+    arguments: &ArgMatches,
+    start: Start<T>,
+) -> Result<(), Failure> {
     let mut loader = context.loader.clone().locate_warnings(true);
     loader.config.is_checking = true;
     if arguments.get_flag(WATCH) {
-        return watch(&loader, &context.console);
+        return watch(&loader, start, &context.console);
     }
-    show(&load(&loader)?, None, &context.console)
+    show(&load(&loader, start)?, None, &context.console)
 }
 
 /// Also compiles the control scripts and reads the migrations, in a game that runs those.
-fn load<T: Reflect + Send>(loader: &Loader<T>) -> Result<LoadedMods<T>, Diagnostics> {
-    let loaded = loader.load()?;
+fn load<T: Reflect + Send>(loader: &Loader<T>, start: Start<T>) -> Result<LoadedMods<Arc<T>>, Diagnostics> {
+    let mut loaded = loader.load()?.into_shared();
     #[cfg(feature = "runtime")]
     if loader.config.play.events.is_some() {
-        let mut loaded = loaded;
         loaded.warnings = loaded.warnings.and(crate::runtime::syntax_errors(&loaded.plan));
-        return if loaded.warnings.error_count() == 0 { Ok(loaded) } else { Err(loaded.warnings) };
     }
-    Ok(loaded)
+    if loaded.warnings.error_count() == 0
+        && let Err(failure) = start(&loaded)
+    {
+        loaded.warnings = failure.and(loaded.warnings);
+    }
+    if loaded.warnings.error_count() == 0 { Ok(loaded) } else { Err(loaded.warnings) }
 }
 
-fn watch<T: Reflect + Send>(loader: &Loader<T>, console: &Console) -> Result<(), Failure> {
+fn watch<T: Reflect + Send>(loader: &Loader<T>, start: Start<T>, console: &Console) -> Result<(), Failure> {
     if loader.config.watched().next().is_none() {
         return Err(Failure::BadUsage("there is nothing on disk to watch: add --mods DIR".into()));
     }
     let mut watcher =
         loader.watch().map_err(|error| Failure::Other(format!("cannot watch the mods: {error}")))?;
-    let mut good: Option<LoadedMods<T>> = None;
+    let mut good: Option<LoadedMods<Arc<T>>> = None;
     loop {
-        match load(loader) {
+        match load(loader, start) {
             Ok(loaded) => {
-                let differences = good.as_ref().map(|before| anno_core::diff(&before.data, &loaded.data));
+                let differences = good.as_ref().map(|before| anno_core::diff(&*before.data, &*loaded.data));
                 show(good.insert(loaded), differences, console)?;
             }
             Err(diagnostics) => console.report(&diagnostics),
@@ -79,7 +94,7 @@ struct ModVersion {
 }
 
 fn show<T: Reflect>(
-    loaded: &LoadedMods<T>,
+    loaded: &LoadedMods<Arc<T>>,
     differences: Option<Vec<Difference>>,
     console: &Console,
 ) -> Result<(), Failure> {
@@ -90,11 +105,11 @@ fn show<T: Reflect>(
             .iter()
             .map(|found| ModVersion { name: found.name().into(), version: found.version().into() })
             .collect(),
-        counts: anno_core::kinds(&loaded.data)
+        counts: anno_core::kinds(&*loaded.data)
             .iter()
             .map(|kind| (kind.path().to_string(), kind.len()))
             .collect(),
-        checksum: anno_checksum::of(&loaded.data).to_string(),
+        checksum: anno_checksum::of(&*loaded.data).to_string(),
         changes: differences.map(|differences| differences.iter().map(ToString::to_string).collect()),
     };
     if console.is_json { console.output_json(&summary) } else { console.output(&summary.lines().join("\n")) }

@@ -11,7 +11,7 @@ use anno_core::{Reflect, Value};
 use anno_derive::Reflect;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
-use super::{Context, Failure, dispatch, subcommands};
+use super::{Context, Failure, check, dispatch, subcommands};
 use crate::runtime::{Playthrough, Remedy, RestoreOptions, Runtime, Save, check_sync};
 use crate::{Diagnostics, LoadedMods, Loader};
 
@@ -38,10 +38,16 @@ pub trait Simulation: Api + Reflect {
 
 /// Like [`run`](super::run), with the subcommand `run` too. That plays some ticks, and prints the summary and then
 /// the checksum of the game's state and of every mod's `storage`. It can also save, load, and look for state that
-/// a save would lose.
+/// a save would lose. `check` starts the control scripts too.
 pub fn run_game<G: Simulation>(name: &'static str, loader: Loader<G::Data>) -> ExitCode {
-    let loader = loader.runtime::<G::Event, G>();
+    let mut loader = loader.runtime::<G::Event, G>();
+    loader.config.has_run_command = true;
     let mut all = subcommands();
+    all[0] = (check::command(), |context, arguments| {
+        check::run_and_start(context, arguments, |mods| {
+            Runtime::<G::Event, G>::new(mods)?.start(&mut G::new(&mods.data))
+        })
+    });
     all.push((command(), run::<G>));
     dispatch(name, loader, &all, std::env::args_os().skip(1))
 }
@@ -105,7 +111,7 @@ fn run<G: Simulation>(context: &Context<G::Data>, arguments: &ArgMatches) -> Res
         let dropping =
             arguments.get_flag("drop-gone").then(|| RestoreOptions::new().when_gone(|_| Remedy::Drop));
         let restored = runtime.restore_with(&save, dropping.unwrap_or_default())?;
-        context.console.report(&restored.report);
+        context.report_or_deny(restored.report)?;
         restored.game
     } else {
         let mut game = G::new(&mods.data);
@@ -114,7 +120,7 @@ fn run<G: Simulation>(context: &Context<G::Data>, arguments: &ArgMatches) -> Res
 
     let (mut play, ticks) = (Play { mods, runtime, game }, arguments.get_one::<u64>("ticks").copied());
     if arguments.get_flag("check-sync") {
-        context.console.report(&check_sync(&mut play, ticks.unwrap_or(TICKS_TO_CHECK))?);
+        context.report_or_deny(check_sync(&mut play, ticks.unwrap_or(TICKS_TO_CHECK))?)?;
     } else {
         (0..ticks.unwrap_or(0)).try_for_each(|_| play.game.tick(&mods.data, &mut play.runtime))?;
     }
@@ -122,6 +128,18 @@ fn run<G: Simulation>(context: &Context<G::Data>, arguments: &ArgMatches) -> Res
         play.runtime.save(&play.game)?.write(file)?;
     }
     print(context, &play)
+}
+
+impl<T> Context<T> {
+    /// Prints the warnings, or fails with them under `--deny-warnings`.
+    fn report_or_deny(&self, mut report: Diagnostics) -> Result<(), Diagnostics> {
+        if self.loader.config.deny_warnings && report.warning_count() > 0 {
+            report.deny_warnings();
+            return Err(report.headed("warnings are denied"));
+        }
+        self.console.report(&report);
+        Ok(())
+    }
 }
 
 fn print<G: Simulation>(

@@ -74,6 +74,7 @@ impl<T: Reflect> Loader<T> {
         let settings = plan.and_then(|plan| plan.settings.as_ref()).map(settings).unwrap_or_default();
         let game = Game {
             name,
+            has_run_command: config.has_run_command,
             root: &config.root,
             stages: &config.stages,
             defines: &config.defines,

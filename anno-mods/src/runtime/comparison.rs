@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet, VecDeque};
 
 use anno_checksum::Checksum;
 use anno_core::api::Api;
-use anno_core::dynamic::AnyEntity;
+use anno_core::dynamic::{AnyEntity, diff_counting_from};
 use anno_core::{Path, Reflect, Segment, Value};
 
 use super::storage::{Datum, ModState, Object, StateHasher};
@@ -59,7 +59,8 @@ impl<E: Reflect, G: Api + Reflect> Side<'_, E, G> {
 }
 
 fn in_game<G: Reflect>(ours: &G, theirs: &G) -> Option<Divergence> {
-    let counted = anno_core::diff(ours, theirs).into_iter().filter(|difference| !difference.is_omitted());
+    let counted =
+        diff_counting_from(ours, theirs, 1).into_iter().filter(|difference| !difference.is_omitted());
     // A restored game has other handles, so those are the cause only if nothing else is.
     let is_handle =
         |side: Option<&Value>| side.is_some_and(|it| anno_core::value::from_value::<AnyEntity>(it).is_ok());

@@ -151,7 +151,8 @@ impl<E: Reflect, G: Api> Runtime<E, G> {
     }
 
     /// Runs the control scripts of a new load in place of the old ones. Each mod keeps its `storage`, and only a new
-    /// one gets `on_init`. If it fails, the old scripts go on, with `storage` as it was.
+    /// one gets `on_init`. If it fails, the old scripts go on, with `storage` as it was. It also fails if a mod that
+    /// keeps something in `storage` has lost its `control.lua`.
     pub fn reload<T: Reflect + Send + Sync>(
         &mut self,
         game: &mut G,
@@ -161,29 +162,28 @@ impl<E: Reflect, G: Api> Runtime<E, G> {
     }
 
     fn switch_to(&mut self, game: &mut G, mods: Mods) -> Result<(), Diagnostics> {
-        let backup = self.controls.as_ref().map(Controls::back_up).transpose().map_err(set_up_failed)?;
         self.functions.set_prototypes(mods.catalog.clone());
         if self.controls.is_none() {
             self.migrations =
                 Migration::all(&mods.plan).into_iter().map(|migration| migration.name).collect();
         }
-        let started = self
-            .load_controls(&mods, self.controls.as_ref())
-            .and_then(|controls| self.functions.lend(game, || controls.initialize()).map(|()| controls));
+        let started = self.load_controls(&mods).and_then(|mut controls| {
+            self.controls.iter().try_for_each(|old| controls.inherit(old, [&self.mods, &mods]))?;
+            self.functions.lend(game, || controls.initialize()).map(|()| controls)
+        });
         match started {
             Ok(controls) => (self.controls, self.mods) = (Some(controls), mods),
             Err(failure) => {
                 self.functions.set_prototypes(self.mods.catalog.clone());
                 self.controls.iter().try_for_each(Controls::take_over).map_err(set_up_failed)?;
-                backup.map_or(Ok(()), |restore| restore.call(())).map_err(set_up_failed)?;
                 return Err(failure);
             }
         }
         Ok(())
     }
 
-    fn load_controls(&self, mods: &Mods, old: Option<&Controls>) -> Result<Controls, Diagnostics> {
-        Controls::load(&self.sandbox, mods, &self.events, &|| self.functions.table(self.lua()), old)
+    fn load_controls(&self, mods: &Mods) -> Result<Controls, Diagnostics> {
+        Controls::load(&self.sandbox, mods, &self.events, &|| self.functions.table(self.lua()))
     }
 
     fn started(&self) -> Result<&Controls, Diagnostics> {
@@ -294,7 +294,7 @@ fn of_world(error: mlua::Error) -> Diagnostic {
 }
 
 fn set_up_failed(error: impl fmt::Display) -> Diagnostics {
-    Diagnostic::error(format!("the game's set-up failed: {error}")).into()
+    in_play(Diagnostic::error(format!("the game's set-up failed: {error}")))
 }
 
 fn not_started() -> Diagnostics {

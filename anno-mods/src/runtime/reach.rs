@@ -8,11 +8,15 @@ use super::saves::Migration;
 use crate::run::{Plan, Run, Script, ScriptId};
 use crate::syntax::{Class, tokens};
 
-/// The text of each file that control scripts can run, by names such as `__base__/control.lua`.
+/// The text of each file that control scripts can run and of each migration, by names such as `__base__/control.lua`.
 pub(crate) fn control_scripts(plan: &Arc<Plan>) -> BTreeMap<String, String> {
     let run = Run::for_play(plan.clone());
     let named = |(id, reached): (_, Reached)| (run.name_of(id), reached.text);
-    reachable(&run, true).into_iter().map(named).collect()
+    let renames = Migration::all(plan).into_iter().filter(|it| !it.is_script).map(|migration| {
+        let text = plan.set.packages[migration.package].files.text(&migration.path);
+        (migration.name, text.map(|text| text.text).unwrap_or_default())
+    });
+    reachable(&run, true).into_iter().map(named).chain(renames).collect()
 }
 
 /// An error for each `control.lua`, migration, or file that they require by name, that does not compile or read.
@@ -23,7 +27,8 @@ pub(crate) fn syntax_errors(plan: &Arc<Plan>) -> crate::Diagnostics {
         run.set_running(reached.first_user);
         run.syntax_error(&lua, id)
     };
-    let of_renames = super::saves::Renames::read(plan, &Migration::all(plan)).1;
+    let migrations = Migration::all(plan);
+    let of_renames = super::saves::Renames::read(plan, &migrations).1;
     let found = reachable(&run, false).into_iter().filter_map(error).chain(of_renames);
     let mut found = crate::Diagnostics::new(found.collect());
     if plan.config.deny_warnings {

@@ -4,7 +4,7 @@
 -- `storage`, so a player who joins would not have it.
 local host, shared, controls = ...
 local error, format, rawget, select, type = error, string.format, rawget, select, type
-local pack, unpack, rawset, raw_next, xpcall = table.pack, table.unpack, rawset, shared.raw_next, shared.raw_xpcall
+local pack, unpack, raw_next, xpcall = table.pack, table.unpack, shared.raw_next, shared.raw_xpcall
 
 ---@class Callback
 ---@field package integer the mod
@@ -242,31 +242,5 @@ end
 function controls.switch_off(package)
   for name, interface in raw_next, interfaces do
     if interface.package == package then interfaces[name] = nil end
-  end
-end
-
----Notes every table that can be reached from `roots`.
----@param roots any[]
----@return fun() restore puts them back as they are now
-function controls.back_up(roots)
-  local contents, pending = {}, roots
-  while #pending > 0 do
-    local t = pending[#pending]
-    pending[#pending] = nil
-    if type(t) == "table" and not contents[t] then
-      contents[t] = {}
-      for key, value in raw_next, t do
-        contents[t][key] = value
-        if type(value) == "table" then pending[#pending + 1] = value end
-      end
-    end
-  end
-  return function()
-    for t, content in raw_next, contents do
-      for key in raw_next, t do
-        if content[key] == nil then rawset(t, key, nil) end
-      end
-      for key, value in raw_next, content do rawset(t, key, value) end
-    end
   end
 end

@@ -226,7 +226,7 @@ fn a_reload_keeps_storage_and_a_broken_one_keeps_the_old_scripts() {
     let (mut runtime, mut game) = started(&load("", &[&counting(1)])).unwrap();
     runtime.emit(&mut game, &Event::Ping).unwrap();
     let before = runtime.checksum(&game).unwrap();
-    for broken in ["script.on_event(", "storage.deep.n, storage.more = 99, {} error('no')"] {
+    for broken in ["script.on_event(", "storage.deep, storage.more = 99, {} error('no')"] {
         assert_eq!(
             places(&runtime.reload(&mut game, &load("", &[broken])).unwrap_err()),
             ["a __a__/control.lua:1"]
@@ -285,4 +285,43 @@ fn a_missing_handler_from_a_script_that_cannot_be_traced_says_why_it_has_no_line
     let report = started(&load(&data, &[""])).err().unwrap().to_string();
     assert!(report.contains("no control script registers the handler \"gone\""), "{report}");
     assert!(report.contains("data.lua` is too close to Lua's limits"), "{report}");
+}
+
+#[test]
+fn a_player_who_joins_after_a_reload_sees_what_the_host_does() {
+    let control = "local drawn = math.random(1000)
+        script.on_init(function() storage.bow = prototypes.weapon.bow end)
+        script.on_event('ping', function()
+          game.log(drawn .. ' ' .. math.random(1000) .. ' ' .. #storage.bow.on_drop)
+          assert(storage.bow == prototypes.weapon.bow)
+        end)
+        script.register('fall', print)";
+    let (mut host, mut game) = started(&load("data.weapon.bow = {}", &[control])).unwrap();
+    host.emit(&mut game, &Event::Ping).unwrap();
+    let edited = load("data.weapon.bow = {on_drop = 'fall'}", &[control]);
+    host.reload(&mut game, &edited).unwrap();
+    let mut guest = Runtime::<Event, Game>::new(&edited).unwrap();
+    guest.restore(&host.save(&game).unwrap()).unwrap();
+    game.take();
+    let [ours, theirs] = [host, guest].map(|mut runtime| {
+        runtime.emit(&mut game, &Event::Ping).unwrap();
+        game.take()
+    });
+    assert!(ours == theirs && ours.ends_with(" 1"), "{ours} and {theirs}");
+}
+
+#[test]
+fn a_reload_keeps_what_no_save_could_and_loses_no_storage() {
+    let control = "script.on_init(function() storage.kept = {function() return 'kept' end, mods} end)
+        script.on_event('ping', function() game.log(storage.kept[1]() .. tostring(next(storage.kept[2]))) end)";
+    let (mut runtime, mut game) = started(&load("", &["", control, ""])).unwrap();
+    runtime.reload(&mut game, &load("", &["", control])).unwrap();
+    let refusal = runtime.reload(&mut game, &load("", &[""])).unwrap_err().to_string();
+    assert!(refusal.contains("`b` has no control.lua any more"), "{refusal}");
+    runtime.emit(&mut game, &Event::Ping).unwrap();
+    assert_eq!(game.take(), "kepta");
+
+    let (runtime, game) = started(&load("", &["storage.all = mods"])).unwrap();
+    let refusal = runtime.save(&game).unwrap_err().to_string();
+    assert!(refusal.contains("storage.all: a read-only table cannot be kept"), "{refusal}");
 }

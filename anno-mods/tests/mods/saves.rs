@@ -185,3 +185,53 @@ fn a_mod_that_is_switched_off_stays_so_for_a_player_who_joins() {
     joined.restore(&runtime.save(&bag).unwrap()).unwrap();
     joined.emit(&mut bag, &Event::Tick).unwrap();
 }
+
+/// Restores the save of a game that had the script `old`, and has `new` check it in a tick.
+fn check_restored(old: &str, new: &str) {
+    let mut runtime = Runtime::<Event, Bag>::new(&load("a b", &[("control.lua", new)])).unwrap();
+    let mut bag = runtime.restore(&saved(old)).unwrap().game;
+    runtime.emit(&mut bag, &Event::Tick).unwrap();
+}
+
+#[test]
+fn a_local_means_the_same_table_wherever_play_has_moved_it() {
+    let control = "
+        local DEFAULTS, first, second = {rate = 1}, {'a'}, setmetatable({'b'}, {})
+        storage.config, storage.pair, storage.spent = DEFAULTS, {first, second}, true
+        script.on_init(function()
+          storage.config, storage.pair, storage.spent = {rate = 50}, {second, first}, nil
+          first[2] = 'more'
+        end)
+        script.on_event('tick', function()
+          assert(DEFAULTS.rate == 1 and storage.config.rate == 50 and storage.spent == nil)
+          assert(storage.pair[1] == second and storage.pair[2] == first and first[2] == 'more' and second[1] == 'b')
+        end)";
+    check_restored(control, control);
+}
+
+#[test]
+fn what_a_newer_script_sets_on_loading_stays_unless_the_save_has_it() {
+    check_restored(
+        "script.on_init(function() storage.queue, storage.n = {}, 5 end)",
+        "storage.queue, storage.n, storage.new = storage.queue or {1, size = 1}, storage.n or 0, storage.new or {7}
+         local queue, new = storage.queue, storage.new
+         script.on_event('tick', function()
+           assert(queue == storage.queue and next(queue) == nil and storage.n == 5 and storage.new == new and new[1] == 7)
+         end)",
+    );
+}
+
+#[test]
+fn two_keys_in_storage_that_become_one_are_a_loss() {
+    let control =
+        "script.on_init(function() storage.counts = {[prototypes.item.a] = 1, [prototypes.item.b] = 2} end)
+        script.on_event('tick', function() assert(storage.counts[prototypes.item.b] == 2) end)";
+    let mods = load("b", &[("control.lua", control), ("migrations/merge.json", r#"{"item": [["a", "b"]]}"#)]);
+    let (mut runtime, save) = (Runtime::<Event, Bag>::new(&mods).unwrap(), saved(control));
+    let loss = "storage.counts: its keys prototypes.item.a and prototypes.item.b now have one key";
+    assert!(runtime.restore(&save).unwrap_err().to_string().contains(&format!("error: {loss}")));
+    let mut restored =
+        runtime.restore_with(&save, RestoreOptions::new().when_gone(|_| Remedy::Drop)).unwrap();
+    assert!(restored.report.to_string().contains(&format!("warning: {loss}")));
+    runtime.emit(&mut restored.game, &Event::Tick).unwrap();
+}

@@ -146,13 +146,38 @@ fn the_manifest_covers_control_scripts_and_what_they_require() {
     diff(manifest("x = 1\n", "a"), manifest("\u{feff}x = 1\r\n", "b")).good();
     assert_eq!(diff(manifest("require(x)", "a"), manifest("require(x)", "b")).status, Some(1));
 
+    let renaming = |pairs: &str| {
+        control("")
+            .file("m/migrations/1.json", format!(r#"{{"item": [{pairs}]}}"#))
+            .run(&["manifest"])
+            .good()
+            .stdout
+    };
+    assert!(diff(renaming(""), renaming(r#"["cog", "gear"]"#)).stdout.contains("migrations/1.json: differs"));
+
     let mut released: serde_json::Value = serde_json::from_str(&manifest("x = 1", "")).unwrap();
     released.as_object_mut().unwrap().remove("scripts").unwrap();
     diff(released.to_string(), manifest("x = 2", "")).good();
 }
 
 #[test]
-fn check_compiles_the_control_scripts_and_runs_none() {
-    assert_eq!(control("print('ran')").check().good().stderr, "");
+fn check_starts_the_control_scripts_and_plays_no_tick() {
+    assert_eq!(on_tick("error('played')").check().good().stderr, "");
+    control("\nscript.on_event('tik', print)").check().bad(&["control.lua:2", r#"did you mean "tick"?"#]);
+    control("script.on_init(function()\ngame.insert('cola', 1) end)").check().bad(&["control.lua:2", "coal"]);
+    script("").file("m/Control.lua", "").check().good().says(&["name it exactly `control.lua`"]);
     control("require('lib')").file("m/lib.lua", "\nlocal = 1").check().bad(&["in mod `m`", "lib.lua:2"]);
+}
+
+#[test]
+fn a_script_catches_an_error_of_the_games_as_text() {
+    let mods = on_tick(
+        "local function fail() game.insert('coal', 2000000) end
+         storage.caught = {select(2, pcall(fail)), select(2, coroutine.resume(coroutine.create(fail))),
+           select(2, xpcall(fail, function(problem) return problem .. '' end))}
+         for _, problem in ipairs(storage.caught) do assert(problem == storage.caught[1]) end
+         assert(#storage.caught == 3 and not storage.caught[1]:find('traceback'))
+         print('caught ' .. select(2, pcall(function() return prototypes.item.coal.stak_size end)))",
+    );
+    play(&mods, 1).good().says(&["caught", "stack_size"]);
 }

@@ -102,11 +102,16 @@ fn a_wrong_migration_has_its_line() {
     for (pairs, note) in [
         (r#"["cgo", "wheel"], ["pipe", "wheel"]"#, r#"but one renames "cgo""#),
         (r#"["ro\u0308r", "wheel"]"#, r#"but one renames "ro\u{308}r""#),
-        (r#"["cog", "weel"]"#, r#"a migration gives this name to "cog""#),
     ] {
         let mods = saved_with_cog().file("m/migrations/a.json", format!(r#"{{"item": [{pairs}]}}"#));
         run(&mods.file("m/data.lua", ""), "--load old.save").bad(&["is gone", note]);
     }
+    let mods = saved_with_cog().file("m/migrations/a.json", "{\"item\": [\n[\"cog\", \"gaer\"]]}");
+    run(&mods, "--load old.save").bad(&[
+        r#"renames the item "cog" to "gaer""#,
+        "a.json:2",
+        "did you mean `gear`?",
+    ]);
     script("").file("m/migrations/a.lua", "if then").check().bad(&["a.lua:1"]);
     let misspelt = script("").file("m/migrations/a.json", r#"{"itme": []}"#);
     misspelt.check().good().says(&[r#"no kind is named "itme""#, "did you mean `item`?"]);
@@ -165,7 +170,7 @@ fn the_check_names_the_tick_the_path_and_the_variable() {
                 "local other, count = 1, 0",
                 "count = count + 1 if count == 3 then game.insert('gear', other) end",
             ),
-            &["at tick 3", "game.store", "the local `count`", "control.lua:2", "it is 2, and would be 0"][..],
+            &["at tick 3", "game.store[", "the local `count`", "control.lua:2", "it is 2, and would be 0"][..],
         ),
         (
             on_tick("", "total = (total or 0) + 1 storage.best = {total}"),
@@ -207,4 +212,13 @@ fn a_harmless_cache_is_only_a_warning_and_the_twin_prints_nothing() {
         .good()
         .says(&["warning", "`squares`"]);
     assert_eq!(outcome.printed(), "loads\n1\n2");
+}
+
+#[test]
+fn a_loss_is_an_error_when_warnings_are_denied() {
+    let mods = script("").file("m/control.lua", "storage.kept = 1");
+    run(&mods, "--save old.save").good();
+    fs::remove_file(mods.path("m/control.lua")).unwrap();
+    run(&mods, "--load old.save --save old.save --deny-warnings").bad(&["is dropped"]);
+    run(&mods, "--load old.save").good().says(&["is dropped"]);
 }

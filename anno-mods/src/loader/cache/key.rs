@@ -71,6 +71,8 @@ fn hash_config(config: &Config, material: &mut Material) {
         cache: _,
         is_checking: _,
         play: _,
+        #[cfg(feature = "tools")]
+            has_run_command: _,
     } = config;
     (has_settings, stages, root, fallback.is_some(), memory_limit, file_size_limit).hash(material);
     (deny_warnings, locate_warnings, format!("{defines:?} {read_options:?}"), setups.len()).hash(material);

@@ -9,13 +9,16 @@ use std::sync::Arc;
 use anno_core::dynamic::Dynamic;
 use anno_core::{Catalog, Path, Reflect, context, suggest};
 use anno_lua::argument::{Argument, Callee};
+use anno_lua::entities::CurrentWorld;
 use anno_lua::mlua::{self, Function, Table, Value};
+use anno_lua::played_world::ModSystems;
 use anno_lua::view::View;
 use anno_sandbox::__private::{call, run_part, shared};
 use anno_sandbox::{LimitReached, Sandbox};
 pub(super) use variables::Variables;
 
 use super::events::EventNames;
+use super::storage::Homes;
 use super::{CONTROL, handler, in_play, set_up_failed};
 use crate::report::{Diagnostic, Diagnostics};
 use crate::rules::MOST_KEPT;
@@ -56,7 +59,8 @@ pub(super) struct Callback {
 struct Member {
     script: ScriptId,
     globals: Table,
-    /// Whether it has no `storage` from before a reload.
+    homes: Homes,
+    /// Whether it has no `storage` from a save, or from before a reload.
     is_new: bool,
     is_off: bool,
 }
@@ -74,23 +78,29 @@ pub(super) struct Controls {
     /// By the index of the variant.
     pub(super) events: Vec<Vec<Callback>>,
     handlers: BTreeMap<String, Callback>,
+    /// What the scripts have given to `world:add_system`, if there is a world.
+    systems: Option<Box<dyn ModSystems>>,
 }
 
 impl Controls {
-    /// Runs each mod's `control.lua`. Mods take over their `storage` from `old`.
+    /// Runs each mod's `control.lua`. It finds the same on every peer: an empty `storage`, and no game or world.
     pub(super) fn load(
         sandbox: &Arc<Sandbox>,
         mods: &Mods,
         events: &EventNames,
         game_table: &dyn Fn() -> mlua::Result<Table>,
-        old: Option<&Self>,
     ) -> Result<Self, Diagnostics> {
         let mut controls = Self::new(sandbox, &mods.plan, events).map_err(set_up_failed)?;
         for (package, found) in mods.plan.set.mods.iter().enumerate() {
             if mods.plan.set.packages[package].files.has(CONTROL) {
-                let earlier = old.and_then(|old| Some(&old.members[&old.package_of(found.name())?].globals));
-                let main = controls.admit(package, earlier, mods, game_table).map_err(set_up_failed)?;
-                controls.protected(package, || main.call(()))?;
+                let main = controls.admit(package, mods, game_table).map_err(set_up_failed)?;
+                let mut outcome = Ok(Value::Nil);
+                let run = &mut || outcome = controls.protected(package, || main.call(()));
+                match &controls.systems {
+                    Some(systems) => systems.while_loading(found.name(), run),
+                    None => run(),
+                }
+                outcome?;
             }
         }
         controls.collect().map_err(set_up_failed)?;
@@ -115,13 +125,15 @@ impl Controls {
             members,
             events,
             handlers,
+            systems: CurrentWorld::of(lua).map(|world| world.played.new_systems()),
         };
         controls.take_over()?;
         Ok(controls)
     }
 
-    /// Has prints put down to the mods of this generation.
+    /// Has the systems of this generation run, and prints put down to its mods.
     pub(super) fn take_over(&self) -> mlua::Result<()> {
+        self.systems.iter().for_each(|systems| systems.take_over());
         let run = self.run.clone();
         self.sandbox.on_print(move |text| {
             if context::get::<Muted>().is_err() {
@@ -148,23 +160,20 @@ impl Controls {
         Ok((globals, lua.globals()))
     }
 
-    /// Makes a mod's globals, and gives the function that runs its `control.lua`. `earlier` are its globals
-    /// from before a reload.
+    /// Makes a mod's globals, and gives the function that runs its `control.lua`.
     fn admit(
         &mut self,
         package: usize,
-        earlier: Option<&Table>,
         mods: &Mods,
         game_table: &dyn Fn() -> mlua::Result<Table>,
     ) -> mlua::Result<Function> {
         let script = self.run.identify(Script { package, path: CONTROL.into() });
         let (globals, provided) = self.new_globals(script, mods, game_table)?;
-        if let Some(earlier) = earlier {
-            globals.raw_set("storage", earlier.raw_get::<Value>("storage")?)?;
-            self.sandbox.set_random_state(&globals, self.sandbox.random_state(earlier)?)?;
-        }
         let main = self.lua_half.get::<Function>("prepare")?.call((package, script, &globals, provided))?;
-        self.members.insert(package, Member { script, globals, is_new: earlier.is_none(), is_off: false });
+        self.members.insert(
+            package,
+            Member { script, globals, homes: Homes::default(), is_new: true, is_off: false },
+        );
         Ok(main)
     }
 
@@ -179,7 +188,11 @@ impl Controls {
         self.lua_half.get::<Vec<Table>>(list)?.iter().map(|entry| self.callback(entry)).collect()
     }
 
+    /// Takes note of what the scripts have left on loading.
     fn collect(&mut self) -> mlua::Result<()> {
+        for member in self.members.values_mut() {
+            member.homes = Homes::of(self.sandbox.lua(), member.globals.raw_get("storage")?)?;
+        }
         for entry in self.lua_half.get::<Vec<Table>>("on_event")? {
             let callback = self.callback(&entry)?;
             self.events[entry.get::<usize>("event")?].push(callback);
@@ -292,6 +305,7 @@ impl Controls {
         let Some(package) = self.package_of(mod_name) else { return };
         self.members.entry(package).and_modify(|member| member.is_off = true);
         self.events.iter_mut().for_each(|callbacks| callbacks.retain(|callback| callback.package != package));
+        self.systems.iter().for_each(|systems| systems.switch_off(mod_name));
         // This only clears entries of a table, which needs no memory.
         _ = self.lua_half.get::<Function>("switch_off").and_then(|switch_off| switch_off.call::<()>(package));
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use anno_lua::argument::{Argument, Payload};
 use anno_lua::mlua::{self, Function, Table, Value};
+use anno_sandbox::__private::shared;
 
 use super::{Controls, Member, Mods};
 use crate::report::{Diagnostic, Diagnostics};
@@ -13,17 +14,37 @@ use crate::runtime::storage::{Captured, METATABLE, ModState, capture, rebuild};
 use crate::runtime::{in_play, set_up_failed};
 
 impl Controls {
-    /// Gives a function that puts every `storage` back as it is now.
-    pub(in crate::runtime) fn back_up(&self) -> mlua::Result<Function> {
-        let storages =
-            self.members.values().filter_map(|member| member.globals.raw_get::<Table>("storage").ok());
-        self.lua_half.get::<Function>("back_up")?.call(storages.collect::<Vec<_>>())
-    }
-
     pub(super) fn capture(&self, member: &Member, mods: &Mods) -> mlua::Result<Captured> {
         let (storage, random) =
             (member.globals.raw_get("storage")?, self.sandbox.random_state(&member.globals)?);
-        capture(self.sandbox.lua(), storage, &mods.prototypes, (member.is_off, random))
+        let read_only = shared(&self.sandbox).get("contents")?;
+        capture(
+            self.sandbox.lua(),
+            (storage, &member.homes),
+            (&mods.prototypes, &read_only),
+            (member.is_off, random),
+        )
+    }
+
+    /// Gives each mod a copy of the state that it has in `old`, just as a save would.
+    pub(in crate::runtime) fn inherit(
+        &mut self,
+        old: &Self,
+        [old_mods, mods]: [&Mods; 2],
+    ) -> Result<(), Diagnostics> {
+        for (package, member) in &old.members {
+            let (name, mut captured) =
+                (old.name_of(*package), old.capture(member, old_mods).map_err(set_up_failed)?);
+            if !mods.has_control(name) && !captured.state.is_empty() {
+                let message =
+                    format!("the mod `{name}` has no control.lua any more, so its `storage` would be lost");
+                let advice = "to go on without it, save the game and restore it";
+                return Err(in_play(Diagnostic::error(message).in_mod(name).help(advice)));
+            }
+            captured.state.is_off = false;
+            self.put_back(name, &captured.state, mods, Some(&captured.values)).map_err(set_up_failed)?;
+        }
+        Ok(())
     }
 
     /// What each mod keeps, by its name.
@@ -41,14 +62,20 @@ impl Controls {
     }
 
     fn refusal(&self, path: &anno_core::Path, value: &Value) -> Diagnostic {
-        let what = if value.is_thread() { "coroutine" } else { value.type_name() };
-        let advice = if path.segments().any(|step| step == METATABLE.into()) {
+        let what = match value {
+            Value::Thread(_) => "a coroutine",
+            Value::Function(_) => "a function",
+            Value::Table(_) => "a read-only table",
+            _ => "this userdata",
+        };
+        let advice = if value.is_table() {
+            "keep a copy there, from `table.deepcopy`"
+        } else if path.segments().any(|step| step == METATABLE.into()) {
             "a save cannot hold methods; keep a plain table there, and pass it to functions"
         } else {
             "keep only data there, such as a name that stands for it"
         };
-        let error =
-            Diagnostic::error(format!("a {what} cannot be kept in `storage`")).about(path).help(advice);
+        let error = Diagnostic::error(format!("{what} cannot be kept in `storage`")).about(path).help(advice);
         value
             .as_function()
             .and_then(|function| self.run.definition_of(function))
@@ -57,11 +84,13 @@ impl Controls {
     }
 
     /// Gives a mod its saved state. The result has a warning for whatever has no place in this game.
+    /// `originals` is for [`rebuild`].
     pub(in crate::runtime) fn put_back(
         &mut self,
         name: &str,
         state: &ModState,
         mods: &Mods,
+        originals: Option<&Table>,
     ) -> mlua::Result<Vec<Diagnostic>> {
         let Some(member) = self.package_of(name).and_then(|package| self.members.get_mut(&package)) else {
             let message = format!(
@@ -71,8 +100,13 @@ impl Controls {
                 (!state.is_empty()).then(|| Diagnostic::warning(message).in_mod(name)),
             ));
         };
-        let (storage, gone) =
-            rebuild(self.sandbox.lua(), state, member.globals.raw_get("storage")?, &mods.prototypes)?;
+        let (storage, gone) = rebuild(
+            self.sandbox.lua(),
+            state,
+            member.globals.raw_get("storage")?,
+            &mods.prototypes,
+            originals,
+        )?;
         member.globals.raw_set("storage", storage)?;
         member.is_new = false;
         self.sandbox.set_random_state(&member.globals, state.random)?;

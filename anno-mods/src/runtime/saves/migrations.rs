@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use anno_core::dynamic::Dynamic;
 use anno_core::words::{one_of, quoted};
 use anno_core::{Options, Segment, suggest};
 
@@ -42,25 +43,30 @@ impl Migration {
     }
 }
 
-struct Rename {
+pub(super) struct Rename<'a> {
     kind: String,
     old: String,
     new: String,
+    migration: &'a Migration,
+    /// Its place in the list of its kind.
+    index: i64,
 }
 
 /// The renames of each file in turn, by their old names in lower case. Those of one file happen at once, so a file
 /// can swap two names.
-#[derive(Default)]
-pub(in crate::runtime) struct Renames(Vec<HashMap<String, Vec<Rename>>>);
+pub(in crate::runtime) struct Renames<'a> {
+    plan: &'a Plan,
+    files: Vec<HashMap<String, Vec<Rename<'a>>>>,
+}
 
-impl Renames {
+impl<'a> Renames<'a> {
     /// Reads those of `migrations` that are JSON. Also gives their errors and warnings.
-    pub(in crate::runtime) fn read(plan: &Plan, migrations: &[Migration]) -> (Self, Vec<Diagnostic>) {
-        let (mut renames, mut all_problems) = (Self::default(), Vec::new());
+    pub(in crate::runtime) fn read(plan: &'a Plan, migrations: &'a [Migration]) -> (Self, Vec<Diagnostic>) {
+        let (mut renames, mut all_problems) = (Self { plan, files: Vec::new() }, Vec::new());
         for migration in migrations.iter().filter(|migration| !migration.is_script) {
             let package = &plan.set.packages[migration.package];
             let problems = match package.files.read_as(&migration.path, &Options::new()) {
-                Ok((file, _)) => renames.add(plan, migration, file),
+                Ok((file, _)) => renames.add(migration, file),
                 Err(errors) => errors,
             };
             all_problems.extend(problems.into_iter().map(|problem| problem.in_mod(&package.name)));
@@ -70,11 +76,10 @@ impl Renames {
 
     fn add(
         &mut self,
-        plan: &Plan,
-        migration: &Migration,
+        migration: &'a Migration,
         file: BTreeMap<String, Vec<(String, String)>>,
     ) -> Vec<Diagnostic> {
-        let (mut by_old, mut problems) = (HashMap::<_, Vec<Rename>>::new(), Vec::new());
+        let (plan, mut by_old, mut problems) = (self.plan, HashMap::<_, Vec<Rename<'_>>>::new(), Vec::new());
         let at = |path: &[Segment<'_>]| {
             plan.set.packages[migration.package].files.locate(&migration.path, path.to_vec())
         };
@@ -96,29 +101,46 @@ impl Renames {
                     let error = Diagnostic::error(format!("{} is given two new names", quoted(&old)));
                     problems.push(error.at(at(&[Segment::Name(&kind), Segment::Index(index)])));
                 }
-                alike.push(Rename { kind: kind.clone(), old, new });
+                alike.push(Rename { kind: kind.clone(), old, new, migration, index });
             }
         }
-        self.0.push(by_old);
+        self.files.push(by_old);
         problems
     }
 
-    /// What a prototype of one of `kinds` is called after all the files.
-    pub(super) fn new_name<'a>(&'a self, kinds: &[&str], old: &'a str, any_case: bool) -> &'a str {
-        self.0.iter().fold(old, |name, file| {
+    /// The last of the renames that a prototype of one of `kinds` goes through.
+    pub(super) fn last_rename(&self, kinds: &[&str], old: &str, any_case: bool) -> Option<&Rename<'a>> {
+        self.files.iter().fold(None, |last: Option<&Rename<'a>>, file| {
+            let name = last.map_or(old, |last| &last.new);
             let mut alike = file.get(&name.to_ascii_lowercase()).into_iter().flatten();
-            let rename = alike.find(|it| kinds.contains(&&*it.kind) && (any_case || it.old == name));
-            rename.map_or(name, |rename| &rename.new)
+            alike.find(|it| kinds.contains(&&*it.kind) && (any_case || it.old == name)).or(last)
         })
     }
 
-    /// What the files do about `old`, for a reader who expected them to lead it to a prototype.
-    pub(super) fn explain(&self, kinds: &[&str], old: &str, any_case: bool) -> Option<String> {
-        if self.new_name(kinds, old, any_case) != old {
-            return Some(format!("a migration gives this name to {}", quoted(old)));
-        }
+    /// What that prototype is called after all the files.
+    pub(super) fn new_name<'b>(&'b self, kinds: &[&str], old: &'b str, any_case: bool) -> &'b str {
+        self.last_rename(kinds, old, any_case).map_or(old, |rename| &rename.new)
+    }
+
+    /// Adds the place of a new name that `data` lacks, and the closest that it has.
+    pub(super) fn point_at(
+        &self,
+        rename: &Rename<'_>,
+        data: &dyn Dynamic,
+        diagnostic: Diagnostic,
+    ) -> Diagnostic {
+        let Rename { kind, new, migration, index, .. } = rename;
+        let (package, kinds) = (&self.plan.set.packages[migration.package], anno_core::kinds(data));
+        let names =
+            kinds.iter().filter(|it| it.name() == kind).flat_map(|it| it.iter().map(|(name, _)| name));
+        let path = vec![Segment::Name(kind), Segment::Index(*index), Segment::Index(1)];
+        diagnostic.at(package.files.locate(&migration.path, path)).suggest(suggest(new, names))
+    }
+
+    /// What the files do about names like `old`, for a reader who expected them to rename it.
+    pub(super) fn explain(&self, kinds: &[&str], old: &str) -> Option<String> {
         let of_kind =
-            self.0.iter().flat_map(HashMap::values).flatten().filter(|it| kinds.contains(&&*it.kind));
+            self.files.iter().flat_map(HashMap::values).flatten().filter(|it| kinds.contains(&&*it.kind));
         let mut renamed: Vec<_> = of_kind.map(|rename| rename.old.as_str()).collect();
         renamed.sort_unstable();
         renamed.dedup();

@@ -1,6 +1,6 @@
 //! Has the references in a save lead to today's prototypes, and lists what that loses.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anno_core::dynamic::mend::{Mender, Mishap, Spot, drop_nearest, rename};
 use anno_core::dynamic::{Dynamic, inspect};
@@ -11,12 +11,12 @@ use super::choices::{Gone, Remedy, RestoreOptions};
 use super::migrations::Renames;
 use crate::report::Diagnostic;
 use crate::rules::MOST_KEPT;
-use crate::runtime::storage::{ModState, Object};
+use crate::runtime::storage::{Datum, ModState, Object};
 
 pub(super) struct Relinker<'a, 'o> {
     catalog: &'a Catalog,
     data: &'a dyn Dynamic,
-    renames: &'a Renames,
+    renames: &'a Renames<'a>,
     options: &'a mut RestoreOptions<'o>,
     /// What the game has said about each prototype, by its description.
     remedies: BTreeMap<String, Remedy>,
@@ -43,7 +43,7 @@ fn under(root: &str, path: &Path) -> Path {
 impl<'a, 'o> Relinker<'a, 'o> {
     pub(super) fn new(
         (catalog, data): (&'a Catalog, &'a dyn Dynamic),
-        renames: &'a Renames,
+        renames: &'a Renames<'a>,
         options: &'a mut RestoreOptions<'o>,
     ) -> Self {
         Self { catalog, data, renames, options, remedies: BTreeMap::new(), found: Vec::new() }
@@ -75,11 +75,23 @@ impl<'a, 'o> Relinker<'a, 'o> {
                     format!("{gone} is gone, and so is {}, which should take its place", quoted(other));
                 (Diagnostic::error(message), Outcome::Refused)
             }
+            Remedy::Refuse if let Some(rename) = self.renames.last_rename(kinds, old, any_case) => {
+                let error = Diagnostic::error(format!(
+                    "a migration renames {} to {}, which no mod has",
+                    described(kinds, old),
+                    quoted(name)
+                ));
+                let is_shown = self.found.len() < MOST_KEPT;
+                (
+                    if is_shown { self.renames.point_at(rename, self.data, error) } else { error },
+                    Outcome::Refused,
+                )
+            }
             Remedy::Refuse => {
                 let advice =
                     "load the mod that had it, or give it its new name in a mod's `migrations/*.json`";
                 let is_shown = self.found.len() < MOST_KEPT;
-                let cause = is_shown.then(|| self.renames.explain(kinds, old, any_case)).flatten();
+                let cause = is_shown.then(|| self.renames.explain(kinds, old)).flatten();
                 let error =
                     cause.into_iter().fold(Diagnostic::error(format!("{gone} is gone")), Diagnostic::note);
                 (error.help(advice), Outcome::Refused)
@@ -115,15 +127,15 @@ impl<'a, 'o> Relinker<'a, 'o> {
                 Diagnostic::from_problem(&problem).about(&under(root, problem.path()))
             }
             Mishap::Merged(lost, kept) => {
-                let level =
-                    if self.options.when_gone.is_some() { Diagnostic::warning } else { Diagnostic::error };
-                let message = format!(
-                    "this and {} now have one key, which keeps only that one's value",
-                    under(root, &kept)
-                );
-                level(message).about(&under(root, &lost))
+                self.merge(format!("this and {}", under(root, &kept))).about(&under(root, &lost))
             }
         });
+    }
+
+    /// Two keys have become one. That is refused unless the game has said what to do about losses.
+    fn merge(&self, both: String) -> Diagnostic {
+        let level = if self.options.when_gone.is_some() { Diagnostic::warning } else { Diagnostic::error };
+        level(format!("{both} now have one key, which keeps only that one's value"))
     }
 
     /// The paths are found anew, since renames have changed keys and the order of sets.
@@ -159,16 +171,28 @@ impl<'a, 'o> Relinker<'a, 'o> {
 
     /// Does the same for the views of prototypes in a mod's `storage`.
     pub(super) fn relink_storage(&mut self, mod_name: &str, state: &mut ModState) {
-        let (routes, mut changes) = (state.routes(), Vec::new());
+        let (routes, mut changes) = (state.routes(), BTreeMap::new());
         for (number, object) in state.objects.iter().enumerate() {
             let Object::Prototypes { path, is_prototype } = object else { continue };
             let place = |diagnostic: Diagnostic| diagnostic.in_mod(mod_name).about(&routes.path_of(number));
             let Some(path) = path.parse().ok().and_then(|path| self.follow_view(&path, &place)) else {
-                changes.push((number, Object::Gone));
+                changes.insert(number, Object::Gone);
                 continue;
             };
             changes
-                .push((number, Object::Prototypes { path: path.to_string(), is_prototype: *is_prototype }));
+                .insert(number, Object::Prototypes { path: path.to_string(), is_prototype: *is_prototype });
+        }
+        let merged = merged_keys(state, &changes);
+        for Merged { table, lost: (_, lost), kept } in &merged {
+            let merge = self.merge(format!("its keys prototypes.{lost} and prototypes.{kept}"));
+            self.found.push(merge.in_mod(mod_name).about(&routes.path_of(*table)));
+        }
+        let lost: BTreeSet<_> = merged.iter().map(|merged| (merged.table, merged.lost.0)).collect();
+        for (number, object) in state.objects.iter_mut().enumerate() {
+            if let Object::Table { entries, .. } = object {
+                entries
+                    .retain(|(key, _)| !matches!(key, Datum::Object(key) if lost.contains(&(number, *key))));
+            }
         }
         changes.into_iter().for_each(|(number, object)| state.objects[number] = object);
     }
@@ -196,4 +220,38 @@ impl<'a, 'o> Relinker<'a, 'o> {
         }
         None
     }
+}
+
+/// Two keys of a table in `storage` that are now views of one place. Each is given by its old path.
+struct Merged<'a> {
+    table: usize,
+    /// With the number of its object.
+    lost: (usize, &'a str),
+    kept: &'a str,
+}
+
+/// `changes` has what each view of the prototypes becomes. A key that stays as it was keeps its value.
+fn merged_keys<'a>(state: &'a ModState, changes: &BTreeMap<usize, Object>) -> Vec<Merged<'a>> {
+    let mut merged = Vec::new();
+    for table in 0..state.objects.len() {
+        let view = |(key, _): &(Datum, Datum)| {
+            let &Datum::Object(key) = key else { return None };
+            match (&state.objects[key], changes.get(&key)?) {
+                (Object::Prototypes { path: old, .. }, Object::Prototypes { path: new, is_prototype }) => {
+                    Some(((new, *is_prototype), old != new, old.as_str(), key))
+                }
+                _ => None,
+            }
+        };
+        let mut views: Vec<_> = state.entries_of(table).iter().filter_map(view).collect();
+        views.sort_unstable();
+        for alike in views.chunk_by(|a, b| a.0 == b.0) {
+            merged.extend(alike[1..].iter().map(|&(.., old, key)| Merged {
+                table,
+                lost: (key, old),
+                kept: alike[0].2,
+            }));
+        }
+    }
+    merged
 }

@@ -56,7 +56,7 @@ impl<E: Reflect, G: Api + Reflect> Runtime<E, G> {
         let (changes, mut report) = Changes::between(&save.origin, &self.origin());
         let contents = self.read(save, &pending, &mut options, &mut report).map_err(not_restored)?;
 
-        let outcome = self.load_controls(&self.mods, None).and_then(|mut controls| {
+        let outcome = self.load_controls(&self.mods).and_then(|mut controls| {
             let Contents { mut game, mut states, world } = contents;
             if let Some(world) = world {
                 self.controls = None;
@@ -64,10 +64,10 @@ impl<E: Reflect, G: Api + Reflect> Runtime<E, G> {
                     .map_err(|error| not_restored(vec![error]))?;
             }
             let is_changed = !changes.is_empty() || !pending.is_empty();
-            for (name, state) in states {
+            for (name, mut state) in states {
                 // A mod that was switched off gets another chance once anything has changed.
-                let state = ModState { is_off: state.is_off && !is_changed, ..state };
-                report.extend(controls.put_back(&name, &state, &self.mods).map_err(set_up_failed)?);
+                state.is_off &= !is_changed;
+                report.extend(controls.put_back(&name, &state, &self.mods, None).map_err(set_up_failed)?);
             }
             self.catch_up(&controls, &mut game, &pending, is_changed.then_some(&changes))?;
             Ok((controls, game))

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use anno_core::Path;
 use anno_lua::kept::{Fate, Kept};
-use anno_lua::mlua::{self, Lua, Table, Value};
+use anno_lua::mlua::{self, IntoLua, Lua, Table, Value};
 use anno_lua::view::View;
 
-use super::{Datum, ModState, Object};
+use super::{Datum, Homes, ModState, Object};
 
 /// A mod's state, and what it was made from.
 pub(in crate::runtime) struct Captured {
@@ -15,26 +15,28 @@ pub(in crate::runtime) struct Captured {
     /// The number of each object, by its address in Lua.
     pub(in crate::runtime) numbers: HashMap<usize, usize>,
     /// The objects in Lua, from 1. They wait there because mlua can hold only so many values.
-    values: Table,
+    pub(in crate::runtime) values: Table,
 }
 
-/// Anything that is no data is listed as [`Object::Gone`]. `random` is the state of the mod's `math.random`.
+/// Anything that is no data is listed as [`Object::Gone`], and so are the keys of `read_only`. `random` is the state of
+/// the mod's `math.random`.
 pub(in crate::runtime) fn capture(
     lua: &Lua,
-    storage: Value,
-    prototypes: &View,
+    (storage, homes): (Value, &Homes),
+    (prototypes, read_only): (&View, &Table),
     (is_off, random): (bool, i64),
 ) -> mlua::Result<Captured> {
     let values = lua.create_sequence_from([lua.create_table_from([("storage", storage)])?])?;
-    let state = ModState { is_off, random, objects: Vec::new() };
+    let state = ModState { is_off, random, objects: Vec::new(), homes: Vec::new() };
     let mut captured = Captured { state, numbers: HashMap::new(), values };
     while captured.state.objects.len() <= captured.numbers.len() {
         let object = match captured.values.raw_get(captured.state.objects.len() + 1)? {
-            Value::Table(table) => captured.table(&table)?,
+            Value::Table(table) if !read_only.contains_key(&table)? => captured.table(&table)?,
             other => Kept::of(lua, &other, prototypes)?.map_or(Object::Gone, of_kept),
         };
         captured.state.objects.push(object);
     }
+    captured.state.homes = homes.saved(&captured.numbers);
     Ok(captured)
 }
 
@@ -63,6 +65,20 @@ impl Datum {
                 .map_or_else(|raw| Self::Bytes(raw.into_bytes()), Self::Text),
             _ if value.is_null() => Self::Null,
             _ => return None,
+        })
+    }
+
+    /// Nil for an object.
+    pub(super) fn to_scalar(&self, lua: &Lua) -> mlua::Result<Value> {
+        Ok(match self {
+            Self::Integer(number) => number.into_lua(lua)?,
+            Self::Float(number) => Value::Number(*number),
+            Self::Text(text) => Value::String(lua.create_string(text)?),
+            Self::Bytes(bytes) => Value::String(lua.create_string(bytes)?),
+            Self::Bool(flag) => Value::Boolean(*flag),
+            Self::NotANumber(bits) => Value::Number(f64::from_bits(*bits)),
+            Self::Null => Value::NULL,
+            Self::Object(_) => Value::Nil,
         })
     }
 }

@@ -2,6 +2,7 @@
 
 mod capture;
 mod hash;
+mod homes;
 mod rebuild;
 
 use std::cmp::Ordering;
@@ -12,6 +13,8 @@ use anno_core::{Path, Segment};
 use anno_derive::Reflect;
 pub(super) use capture::{Captured, capture};
 pub(super) use hash::StateHasher;
+use homes::Home;
+pub(super) use homes::Homes;
 pub(super) use rebuild::rebuild;
 
 /// The step of a path that leads from a table to its metatable.
@@ -27,6 +30,7 @@ pub(super) struct ModState {
     /// Each is listed once, so those that are shared or circular stay so. The first is a table that holds only
     /// `storage`.
     pub(super) objects: Vec<Object>,
+    homes: Vec<Home>,
 }
 
 /// A value that has an identity in Lua. The paths of views are text, with lists counted from 1.

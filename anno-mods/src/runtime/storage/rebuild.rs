@@ -1,25 +1,27 @@
 //! From plain data back to a mod's `storage` in Lua.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use anno_lua::kept::{Fate, Kept};
-use anno_lua::mlua::{self, IntoLua, Lua, Table, Value};
+use anno_lua::mlua::{self, Lua, Table, Value};
 use anno_lua::view::View;
 
-use super::{Datum, ModState, Object, Step};
+use super::{Datum, Home, ModState, Object, Step};
 
 /// Gives the saved `storage`, and the numbers of the objects that this game has no place for.
 ///
 /// `fresh` is the `storage` that `control.lua` has left on loading. Its tables are filled in place of new ones, so a
-/// local that was set to one of them means what it did in the game that was saved.
+/// local that was set to one of them means what it did in the game that was saved. In a reload, `originals` has the
+/// objects as they were, from 1.
 pub(in crate::runtime) fn rebuild(
     lua: &Lua,
     state: &ModState,
     fresh: Value,
     prototypes: &View,
+    originals: Option<&Table>,
 ) -> mlua::Result<(Value, Vec<usize>)> {
     let made = Made { lua, values: lua.create_table()? };
-    made.adopt_tables(state, fresh)?;
+    let at_home = made.adopt_tables(state, fresh)?;
     let mut gone = Vec::new();
     let is_retired = |object: &Object| matches!(object, Object::Component { is_removed: Some(_), .. });
     let (retired, others): (Vec<_>, Vec<_>) =
@@ -27,9 +29,12 @@ pub(in crate::runtime) fn rebuild(
     for (number, object) in retired.into_iter().chain(others) {
         let value = match (object, made.get(number)?) {
             (Object::Table { .. }, Value::Table(adopted)) => {
-                adopted.clear().map(|()| Some(Value::Table(adopted)))?
+                empty(lua, &adopted, at_home.get(&number)).map(|()| Some(Value::Table(adopted)))?
             }
             (Object::Table { .. }, _) => Some(Value::Table(lua.create_table()?)),
+            (Object::Entity(_) | Object::Component { .. } | Object::Gone, _) if let Some(all) = originals => {
+                Some(all.raw_get(number + 1)?)
+            }
             (Object::Gone, _) => continue,
             _ => kept(object).map(|kept| kept.to_lua(lua, prototypes)).transpose()?.flatten(),
         };
@@ -51,6 +56,21 @@ pub(in crate::runtime) fn rebuild(
         }
     }
     Ok((made.values.raw_get::<Table>(1)?.raw_get("storage")?, gone))
+}
+
+/// The names that a table had when the scripts of the saved game had loaded.
+type Names<'a> = HashSet<&'a str>;
+
+/// Makes room for a table's saved entries. What only a newer script puts there stays, if `known` can tell that.
+fn empty(lua: &Lua, table: &Table, known: Option<&Names<'_>>) -> mlua::Result<()> {
+    let newer = lua.create_table()?;
+    table.for_each(|key: Value, value: Value| match (Datum::of_scalar(&key), known) {
+        (Some(Datum::Text(name)), Some(known)) if !known.contains(&*name) => newer.raw_set(key, value),
+        _ => Ok(()),
+    })?;
+    table.clear()?;
+    table.set_metatable(None)?;
+    newer.for_each(|key: Value, value: Value| table.raw_set(key, value))
 }
 
 fn kept(object: &Object) -> Option<Kept> {
@@ -77,25 +97,53 @@ struct Made<'a> {
 
 impl Made<'_> {
     fn get(&self, object: usize) -> mlua::Result<Value> {
-        self.values.raw_get(object + 1)
+        self.values.raw_get(object.saturating_add(1))
     }
 
-    /// Takes each table of `fresh` for the saved one that has its path.
-    fn adopt_tables(&self, state: &ModState, fresh: Value) -> mlua::Result<()> {
-        self.values.raw_set(1, self.lua.create_table_from([("storage", fresh)])?)?;
-        let (routes, mut taken) = (state.routes(), HashSet::new());
+    /// Takes each table of `fresh` for the saved one that had its home, or else for the one that has its path. Gives
+    /// the names of the former.
+    fn adopt_tables<'a>(&self, state: &'a ModState, fresh: Value) -> mlua::Result<HashMap<usize, Names<'a>>> {
+        let root = self.lua.create_table_from([("storage", fresh)])?;
+        self.values.raw_set(1, &root)?;
+        // By the number of each home, from 1 for the root: its table in `fresh`, and the object that has taken that.
+        let (found, mut adopters) = (self.lua.create_sequence_from([root])?, HashMap::new());
+        let (mut taken, mut at_home) = (HashSet::new(), HashMap::<_, Names<'_>>::new());
+        for (Home { outer, key, object }, home) in state.homes.iter().zip(1_usize..) {
+            if let (Datum::Text(name), Some(adopter)) = (key, adopters.get(outer)) {
+                at_home.entry(*adopter).or_default().insert(name);
+            }
+            let Some(table) = self.table_in(found.raw_get(outer.saturating_add(1))?, key)? else { continue };
+            if taken.insert(table.to_pointer())
+                && let Some(object) = *object
+                && let (Some(Object::Table { .. }), Value::Nil) =
+                    (state.objects.get(object), self.get(object)?)
+            {
+                self.values.raw_set(object + 1, &table)?;
+                adopters.insert(home, object);
+                at_home.insert(object, Names::new());
+            }
+            found.raw_set(home + 1, table)?;
+        }
+
+        let routes = state.routes();
         for &number in &routes.order {
-            if let (Object::Table { .. }, Some((outer, Step::Under(key)))) =
-                (&state.objects[number], routes.steps[number])
-                && let Value::Table(outer) = self.get(outer)?
-                && let Value::Table(table) = outer.raw_get(self.value(key)?)?
-                && table.metatable().is_none()
+            if let (Object::Table { .. }, Some((outer, Step::Under(key))), Value::Nil) =
+                (&state.objects[number], routes.steps[number], self.get(number)?)
+                && let Some(table) = self.table_in(self.get(outer)?, key)?
                 && taken.insert(table.to_pointer())
             {
                 self.values.raw_set(number + 1, table)?;
             }
         }
-        Ok(())
+        Ok(at_home)
+    }
+
+    /// The table under `key`, unless scripts may not change it.
+    fn table_in(&self, outer: Value, key: &Datum) -> mlua::Result<Option<Table>> {
+        let Value::Table(outer) = outer else { return Ok(None) };
+        let Value::Table(table) = outer.raw_get(key.to_scalar(self.lua)?)? else { return Ok(None) };
+        let guard = table.metatable().map_or(Ok(Value::Nil), |metatable| metatable.raw_get("__metatable"))?;
+        Ok(guard.is_nil().then_some(table))
     }
 
     fn fill(&self, table: &Table, (key, value): &(Datum, Datum)) -> mlua::Result<()> {
@@ -104,15 +152,6 @@ impl Made<'_> {
     }
 
     fn value(&self, datum: &Datum) -> mlua::Result<Value> {
-        Ok(match datum {
-            Datum::Integer(number) => number.into_lua(self.lua)?,
-            Datum::Float(number) => Value::Number(*number),
-            Datum::Text(text) => Value::String(self.lua.create_string(text)?),
-            Datum::Bytes(bytes) => Value::String(self.lua.create_string(bytes)?),
-            Datum::Bool(flag) => Value::Boolean(*flag),
-            Datum::NotANumber(bits) => Value::Number(f64::from_bits(*bits)),
-            Datum::Null => Value::NULL,
-            Datum::Object(number) => self.get(*number)?,
-        })
+        if let Datum::Object(number) = datum { self.get(*number) } else { datum.to_scalar(self.lua) }
     }
 }
