@@ -88,9 +88,12 @@ pub trait Reflect: Sized + 'static {
     /// Reads packed bytes by a plan. It may decline, and then `__read` is used.
     #[doc(hidden)]
     #[cfg(feature = "packed")]
-    #[inline]
+    #[cfg_attr(debug_assertions, inline)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn __unpack(unpacker: &mut Unpacker<'_, '_>, op: Op) -> Option<Self> {
-        if const { Self::SHAPE.is_compound() } {
+        if const { packed::is_tiny::<Self>() } {
+            packed::unpack_tiny(unpacker, op)
+        } else if const { Self::SHAPE.is_compound() } {
             packed::unpack_compound(unpacker, op)
         } else {
             unpacker.by_rules(op)

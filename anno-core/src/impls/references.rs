@@ -8,6 +8,8 @@ use core::any::Any;
 
 use crate::erased::{Changes, Collection, Dynamic, EachMut, Entries, List, Map, View, ViewMut};
 use crate::names::{SortedNames, search};
+#[cfg(feature = "packed")]
+use crate::read::packed::{Op, Unpacker};
 use crate::read::{Reader, key_from_segment};
 use crate::shape::{Kind, Mode, Shape, ShapeRef};
 use crate::visit::Visitor;
@@ -18,6 +20,12 @@ impl<T: Reflect> Reflect for Ref<T> {
 
     fn __read(reader: &mut Reader<'_>, _: Mode) -> Option<Self> {
         if let Some(any) = reader.reference(Self::SHAPE, T::SHAPE) { Some(Self::typed(any)) } else { None }
+    }
+
+    #[cfg(feature = "packed")]
+    #[inline]
+    fn __unpack(unpacker: &mut Unpacker<'_, '_>, op: Op) -> Option<Self> {
+        if let Some(any) = unpacker.reference(op, T::SHAPE) { Some(Self::typed(any)) } else { None }
     }
 
     #[inline]

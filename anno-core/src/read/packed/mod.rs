@@ -15,7 +15,7 @@ mod unpacker;
 pub use bytes::Bytes;
 pub use plan::{Container, Op, Plans, Record, Step, is_reference, without_wrappers};
 pub use unpacker::Unpacker;
-pub(crate) use unpacker::unpack_compound;
+pub(crate) use unpacker::{is_tiny, unpack_compound, unpack_tiny};
 
 /// Takes one value from the bytes by a plan, and says whether it did.
 pub type Unpack<'a> = &'a mut dyn FnMut(&mut Bytes<'_>, &Plans, Op) -> bool;

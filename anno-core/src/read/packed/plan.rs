@@ -54,6 +54,8 @@ pub struct Container {
 pub struct Record {
     pub(super) steps: Box<[Step]>,
     pub(super) fields: &'static Fields,
+    /// Whether the steps fill each declared field's own slot in turn, with no check and no parent.
+    pub(super) is_plain: bool,
 }
 
 /// Where one stored value goes.
@@ -85,7 +87,10 @@ impl Record {
             steps.push(step?);
         }
         let needs_driver = absent.iter().any(|field| field.is_required() || field.preset_by.is_some());
-        (!needs_driver && !fields.has_rest).then(|| Self { steps: steps.into(), fields })
+        let is_plain = fields.default.is_none()
+            && steps.iter().map(|step| step.slot).eq(0..fields.declared().len())
+            && steps.iter().all(|step| step.check.is_none() && step.in_parent.is_none());
+        (!needs_driver && !fields.has_rest).then(|| Self { steps: steps.into(), fields, is_plain })
     }
 }
 

@@ -2,12 +2,12 @@ use core::any::Any;
 use core::mem;
 
 use super::{Bytes, Container, Op, Plans, Record, Step};
-use crate::Reflect;
 use crate::erased::{Dynamic, PartMut, ViewMut};
 use crate::log::Log;
 use crate::read::{Reader, References, Slot, State, Token};
 use crate::reflect::Compound;
 use crate::shape::{Check, Enum, Kind, Mode, Shape};
+use crate::{AnyRef, Reflect};
 
 /// The most that a list reserves on the word of its stored length.
 const MOST_RESERVED_BYTES: usize = 1 << 20;
@@ -106,6 +106,14 @@ impl<'a> Unpacker<'a, '_> {
             .string()
             .filter(|bytes| matches!(op, Op::String) && self.state.spend_memory(bytes.len()))?;
         str::from_utf8(bytes).ok()
+    }
+
+    #[inline(never)]
+    pub(crate) fn reference(&mut self, op: Op, target: &'static Shape) -> Option<AnyRef> {
+        let reference = AnyRef::new(self.text(op)?.into(), target);
+        let Some(catalog) = &self.state.options.catalog else { return Some(reference) };
+        let mut linked = reference;
+        catalog.link(&mut linked).is_ok().then_some(linked)
     }
 
     /// The plan of an option's content, or the inner `None` if it has none.
@@ -217,6 +225,50 @@ impl<'a> Unpacker<'a, '_> {
             is_read
         }
     }
+
+    /// As [`steps`](Self::steps), for a [tiny](is_tiny) struct whose plan is plain. The optimiser would not
+    /// unroll a loop.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn tiny_steps(&mut self, record: &Record) -> impl FnMut(&mut [&mut dyn Slot]) -> bool {
+        #[inline(always)]
+        move |slots| {
+            let is_read = self.step_at(0, slots, record)
+                && self.step_at(1, slots, record)
+                && self.step_at(2, slots, record)
+                && self.step_at(3, slots, record);
+            self.leave();
+            is_read
+        }
+    }
+
+    #[inline(always)]
+    fn step_at(&mut self, index: usize, slots: &mut [&mut dyn Slot], record: &Record) -> bool {
+        let plain = |op| Step { op, index, in_parent: None, slot: index, check: None };
+        index >= slots.len() || slots[index].unpack(self, &plain(record.steps[index].op))
+    }
+}
+
+/// Whether `T` is a struct such as a vector, for which finding the slots would cost more than reading them.
+pub(crate) const fn is_tiny<T: Reflect>() -> bool {
+    let has_few_fields = matches!(T::SHAPE.fields(), Some(fields) if fields.slots <= 4);
+    has_few_fields
+        && size_of::<T>() <= 32
+        && !mem::needs_drop::<T>()
+        && !T::SHAPE.is_transparent()
+        && !may_validate(T::SHAPE)
+}
+
+/// As [`unpack_compound`]. Where the struct is unchanged, the optimiser sees each slot and keeps it in a register.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn unpack_tiny<T: Reflect>(unpacker: &mut Unpacker<'_, '_>, op: Op) -> Option<T> {
+    let (_, record) = unpacker.record(op, false)?;
+    if !record.is_plain {
+        return unpack_compound(unpacker, op);
+    }
+    if !unpacker.state.descend(1, record.steps.len()) {
+        return None;
+    }
+    T::__build(0, &mut unpacker.tiny_steps(record))
 }
 
 /// Reads a derived type, as the driver does from tokens.
