@@ -117,6 +117,7 @@ impl<'a> BinarySource<'a> {
     }
 
     /// Takes a scalar of the type `ty`, or says which sort of table it is.
+    #[inline(always)]
     fn take(&mut self, ty: TypeRef) -> Option<Scalar<'a>> {
         let ty = self.unwrap(ty)?;
         let bytes = &mut self.bytes;
@@ -153,7 +154,13 @@ impl<'a> BinarySource<'a> {
         }))
     }
 
+    #[inline(always)]
     fn token(&mut self, scalar: Option<Scalar<'a>>) -> Token<'_> {
+        if let Some(Scalar::Token(token)) = scalar { token } else { self.unusual_token(scalar) }
+    }
+
+    #[cold]
+    fn unusual_token(&mut self, scalar: Option<Scalar<'a>>) -> Token<'_> {
         self.digits = match scalar {
             None => return Token::Broken(self.damaged()),
             Some(Scalar::Token(token)) => return token,
@@ -164,6 +171,7 @@ impl<'a> BinarySource<'a> {
     }
 
     /// As in a text format, a key is a string unless it is an `i64`.
+    #[inline(always)]
     fn key_token(&mut self, key: Option<Scalar<'a>>) -> Token<'_> {
         match self.token(key) {
             Token::Bool(value) => Token::Str(if value { "true" } else { "false" }),
@@ -193,6 +201,20 @@ impl<'a> BinarySource<'a> {
             }
             map => Remaining::Entries { pairs: self.pairs(map)?, entries: &[], skips_nulls },
         })
+    }
+
+    /// Moves to the next value of the last of `open`, or else closes that. The inner `None` is damage.
+    #[inline]
+    fn step(&mut self, open: &mut Vec<Open<'a>>, position: usize) -> Option<Option<Scalar<'a>>> {
+        let table = open.last_mut()?;
+        let Some(next) = self.advance(&mut table.remaining, position) else { return Some(None) };
+        let Some((key, ty)) = next else {
+            self.current = table.start;
+            open.pop();
+            return None;
+        };
+        (self.current, table.key) = (ValueStart { bytes: self.bytes, ty }, key);
+        Some(Some(key))
     }
 
     /// Moves to a table's next value, and gives its key and type. The outer `None` is damage.
@@ -277,18 +299,11 @@ impl Source for BinarySource<'_> {
 
     fn entry(&mut self, cursor: &mut Cursor) -> Option<Token<'_>> {
         self.open.truncate(cursor.start + 1);
-        let mut table = self.open.pop()?;
-        let Some(next) = self.advance(&mut table.remaining, cursor.seen) else {
-            self.open.push(table);
-            return Some(Token::Broken(self.damaged()));
-        };
-        let Some((key, ty)) = next else {
-            self.current = table.start;
-            return None;
-        };
-        self.current = ValueStart { bytes: self.bytes, ty };
-        self.open.push(Open { key, ..table });
-        Some(self.key_token(Some(key)))
+        // The list is set aside, since moving one table out of it and back would cost more than the step.
+        let mut open = std::mem::take(&mut self.open);
+        let next = self.step(&mut open, cursor.seen);
+        self.open = open;
+        next.map(|key| self.key_token(key))
     }
 
     fn key(&mut self, cursor: &Cursor) -> Token<'_> {
