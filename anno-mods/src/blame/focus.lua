@@ -7,7 +7,7 @@ local origins, logs, is_call, SITE_MASK = trace.origins, trace.logs, trace.is_ca
 local observer, before, is_own, all_notes = shared.observer, trace.before, trace.is_own, trace.notes
 local extended, inserted = observer.extended, observer.inserted
 
----It also remembers other names, as `false`, while it has room.
+---It also remembers other names, as `false`, while it has room. Marked code passes over those.
 ---@type table<string, boolean>
 local is_followed, room = {}, 10000
 for _, keys in raw_next, { host.focus_keys, host.focus_tags } do
@@ -19,6 +19,7 @@ end
 function trace.notes(package)
   local notes = all_notes(package)
   local made, wrote = notes.made, notes.wrote
+  notes.is_followed = is_followed
   ---@param site integer
   ---@param t table
   ---@return table
@@ -31,9 +32,7 @@ function trace.notes(package)
   ---@param t any
   ---@param key any
   function notes.wrote(site, t, key)
-    local is_wanted = is_followed[key]
-    if is_wanted == false then return end
-    if is_wanted then
+    if is_followed[key] then
       if type(before(t)) ~= "table" then return end
       if rawget(t, key) == nil then trace.record(t, key, nil, site) end
       wrote(site, t, key)

@@ -82,7 +82,12 @@ impl Focus {
         mentions.sort_unstable();
         survey.constructors.retain(|constructor| {
             let span = &constructor.span;
-            let may_be_a_prototype_or_their_list = constructor.depth <= 1 && span.len() > "{}".len();
+            // Helpers that make a sprite or a position run far more often than any other code.
+            let is_only_a_part = || {
+                source[..span.start].trim_end().ends_with("return") && !source[span.clone()].contains("name")
+            };
+            let may_be_a_prototype_or_their_list =
+                constructor.depth <= 1 && span.len() > "{}".len() && !is_only_a_part();
             let next_mention = mentions.get(mentions.partition_point(|at| *at < span.start));
             may_be_a_prototype_or_their_list || next_mention.is_some_and(|at| span.contains(at))
         });

@@ -112,7 +112,9 @@ impl Recorder {
         let tokens: Vec<_> = tokens(source).take(notes.tokens_left + 1).collect();
         notes.spend_tokens(tokens.len())?;
         let mut site = |span| script.map_or(0, |script| notes.add(Site::Marked(script, span)));
-        Ok(self.survey(source, &tokens).map(|survey| rewrite(source, &survey, &mut site)))
+        Ok(self
+            .survey(source, &tokens)
+            .map(|survey| rewrite(source, &survey, self.focus.is_some(), &mut site)))
     }
 
     /// Turns a compiled marked form into the script's function, or notes that the script runs without marks.
@@ -216,7 +218,7 @@ impl Observer for Recorder {
             first
         };
         let mut spans = Vec::new();
-        let marked = rewrite(text, &survey, &mut |span| {
+        let marked = rewrite(text, &survey, self.focus.is_some(), &mut |span| {
             spans.push(span);
             first + spans.len()
         });
