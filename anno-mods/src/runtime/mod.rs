@@ -163,16 +163,15 @@ impl<E: Reflect, G: Api> Runtime<E, G> {
 
     fn switch_to(&mut self, game: &mut G, mods: Mods) -> Result<(), Diagnostics> {
         self.functions.set_prototypes(mods.catalog.clone());
-        if self.controls.is_none() {
-            self.migrations =
-                Migration::all(&mods.plan).into_iter().map(|migration| migration.name).collect();
-        }
         let started = self.load_controls(&mods).and_then(|mut controls| {
             self.controls.iter().try_for_each(|old| controls.inherit(old, [&self.mods, &mods]))?;
             self.functions.lend(game, || controls.initialize()).map(|()| controls)
         });
         match started {
-            Ok(controls) => (self.controls, self.mods) = (Some(controls), mods),
+            Ok(controls) => {
+                self.pass_over_migrations(&mods);
+                (self.controls, self.mods) = (Some(controls), mods);
+            }
             Err(failure) => {
                 self.functions.set_prototypes(self.mods.catalog.clone());
                 self.controls.iter().try_for_each(Controls::take_over).map_err(set_up_failed)?;
@@ -180,6 +179,19 @@ impl<E: Reflect, G: Api> Runtime<E, G> {
             }
         }
         Ok(())
+    }
+
+    /// A mod that starts with the game, or joins it in a reload, has nothing old to mend.
+    fn pass_over_migrations(&mut self, mods: &Mods) {
+        if self.controls.is_none() {
+            self.migrations.clear();
+        }
+        let is_running = |name: &str| {
+            self.controls.is_some() && self.mods.plan.set.mods.iter().any(|it| it.name() == name)
+        };
+        let mut all = Migration::all(&mods.plan);
+        all.retain(|migration| !is_running(mods.plan.set.mods[migration.package].name()));
+        self.migrations.extend(all.into_iter().map(|migration| migration.name));
     }
 
     fn load_controls(&self, mods: &Mods) -> Result<Controls, Diagnostics> {

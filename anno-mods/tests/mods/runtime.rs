@@ -325,3 +325,18 @@ fn a_reload_keeps_what_no_save_could_and_loses_no_storage() {
     let refusal = runtime.save(&game).unwrap_err().to_string();
     assert!(refusal.contains("storage.all: a read-only table cannot be kept"), "{refusal}");
 }
+
+#[test]
+fn a_reload_gives_no_module_its_old_functions_back() {
+    let control = |word: &str| {
+        format!(
+            "local Class = {{say = function() return '{word}' end}}
+             storage.object = setmetatable({{}}, {{__index = Class}})
+             script.on_event('ping', function() game.log(Class.say()) end)"
+        )
+    };
+    let (mut runtime, mut game) = started(&load("", &[&control("old")])).unwrap();
+    runtime.reload(&mut game, &load("", &[&control("new")])).unwrap();
+    runtime.emit(&mut game, &Event::Ping).unwrap();
+    assert_eq!(game.take(), "new");
+}

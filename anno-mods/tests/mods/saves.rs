@@ -235,3 +235,27 @@ fn two_keys_in_storage_that_become_one_are_a_loss() {
     assert!(restored.report.to_string().contains(&format!("warning: {loss}")));
     runtime.emit(&mut restored.game, &Event::Tick).unwrap();
 }
+
+#[test]
+fn a_local_means_the_same_metatable() {
+    let control = "
+        local KIND, base, locked = {name = 'queue'}, {}, setmetatable({}, {__metatable = 'locked'})
+        storage.queue, storage.config, storage.locked = setmetatable({}, KIND), setmetatable({}, {__index = base}), locked
+        script.on_event('tick', function()
+          base.rate = 3
+          assert(getmetatable(storage.queue) == KIND and storage.config.rate == 3 and storage.locked == locked)
+        end)";
+    check_restored(control, control);
+}
+
+#[test]
+fn a_mod_that_joins_in_a_reload_needs_no_migration() {
+    let info = r#"{"name": "late", "version": "1"}"#;
+    let late = Source::embedded([("info.json", info), ("migrations/1.lua", "error('has run')")]);
+    let mods = Loader::<Data>::new().source(crate::base(&[])).source(late).load().unwrap().into_shared();
+    let (mut host, mut bag) = (Runtime::<Event, Bag>::new(&load("", &[])).unwrap(), Bag::default());
+    host.start(&mut bag).unwrap();
+    host.reload(&mut bag, &mods).unwrap();
+    let joined = Runtime::<Event, Bag>::new(&mods).unwrap().restore(&host.save(&bag).unwrap()).unwrap();
+    assert!(joined.report.is_empty(), "{}", joined.report);
+}

@@ -104,7 +104,7 @@ impl Controls {
             self.sandbox.lua(),
             state,
             member.globals.raw_get("storage")?,
-            &mods.prototypes,
+            (&mods.prototypes, &shared(&self.sandbox).get("contents")?),
             originals,
         )?;
         member.globals.raw_set("storage", storage)?;

@@ -17,9 +17,18 @@ use super::Datum;
 pub(super) struct Home {
     /// The home of the table that had it, counted from 1. For `storage` itself it is 0.
     pub(super) outer: usize,
-    pub(super) key: Datum,
+    /// `None` stands for the metatable of that table.
+    pub(super) key: Option<Datum>,
     /// If its value was a table that is still in `storage`, the number of that object.
     pub(super) object: Option<usize>,
+}
+
+/// What a [`Home`]'s key leads to in `table`.
+pub(super) fn value_at(lua: &Lua, table: &Table, key: Option<&Datum>) -> mlua::Result<Value> {
+    match key {
+        Some(key) => table.raw_get(key.to_scalar(lua)?),
+        None => Ok(table.metatable().map_or(Value::Nil, Value::Table)),
+    }
 }
 
 /// The homes of one mod in a running game. An outer one comes before those inside it.
@@ -43,8 +52,8 @@ impl Homes {
                 Ok(())
             })?;
             keys.sort_by(Datum::order);
-            for key in keys {
-                let value: Value = table.raw_get(key.to_scalar(lua)?)?;
+            for key in keys.into_iter().map(Some).chain(table.metatable().map(|_| None)) {
+                let value = value_at(lua, &table, key.as_ref())?;
                 let address = value.as_table().map(|it| it.to_pointer().addr()).filter(|it| met.insert(*it));
                 places.push((Home { outer, key, object: None }, address));
                 if address.is_some() {

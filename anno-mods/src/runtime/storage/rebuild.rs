@@ -6,6 +6,7 @@ use anno_lua::kept::{Fate, Kept};
 use anno_lua::mlua::{self, Lua, Table, Value};
 use anno_lua::view::View;
 
+use super::homes::value_at;
 use super::{Datum, Home, ModState, Object, Step};
 
 /// Gives the saved `storage`, and the numbers of the objects that this game has no place for.
@@ -17,10 +18,10 @@ pub(in crate::runtime) fn rebuild(
     lua: &Lua,
     state: &ModState,
     fresh: Value,
-    prototypes: &View,
+    (prototypes, read_only): (&View, &Table),
     originals: Option<&Table>,
 ) -> mlua::Result<(Value, Vec<usize>)> {
-    let made = Made { lua, values: lua.create_table()? };
+    let made = Made { lua, read_only, values: lua.create_table()? };
     let at_home = made.adopt_tables(state, fresh)?;
     let mut gone = Vec::new();
     let is_retired = |object: &Object| matches!(object, Object::Component { is_removed: Some(_), .. });
@@ -73,6 +74,16 @@ fn empty(lua: &Lua, table: &Table, known: Option<&Names<'_>>) -> mlua::Result<()
     newer.for_each(|key: Value, value: Value| table.raw_set(key, value))
 }
 
+/// Such a table is a class or a module. No save has one, and a reload must not give it its old functions back.
+fn holds_a_function(table: &Table) -> mlua::Result<bool> {
+    let mut holds_one = false;
+    table.for_each(|_: Value, value: Value| {
+        holds_one |= value.is_function();
+        Ok(())
+    })?;
+    Ok(holds_one)
+}
+
 fn kept(object: &Object) -> Option<Kept> {
     Some(match object {
         Object::Entity(entity) => Kept::Entity(*entity),
@@ -91,6 +102,8 @@ fn kept(object: &Object) -> Option<Kept> {
 /// The objects that have been made so far.
 struct Made<'a> {
     lua: &'a Lua,
+    /// Has each of the sandbox's read-only tables as a key.
+    read_only: &'a Table,
     /// From 1.
     values: Table,
 }
@@ -109,11 +122,14 @@ impl Made<'_> {
         let (found, mut adopters) = (self.lua.create_sequence_from([root])?, HashMap::new());
         let (mut taken, mut at_home) = (HashSet::new(), HashMap::<_, Names<'_>>::new());
         for (Home { outer, key, object }, home) in state.homes.iter().zip(1_usize..) {
-            if let (Datum::Text(name), Some(adopter)) = (key, adopters.get(outer)) {
+            if let (Some(Datum::Text(name)), Some(adopter)) = (key, adopters.get(outer)) {
                 at_home.entry(*adopter).or_default().insert(name);
             }
-            let Some(table) = self.table_in(found.raw_get(outer.saturating_add(1))?, key)? else { continue };
+            let Some(table) = self.table_in(found.raw_get(outer.saturating_add(1))?, key.as_ref())? else {
+                continue;
+            };
             if taken.insert(table.to_pointer())
+                && !holds_a_function(&table)?
                 && let Some(object) = *object
                 && let (Some(Object::Table { .. }), Value::Nil) =
                     (state.objects.get(object), self.get(object)?)
@@ -129,8 +145,9 @@ impl Made<'_> {
         for &number in &routes.order {
             if let (Object::Table { .. }, Some((outer, Step::Under(key))), Value::Nil) =
                 (&state.objects[number], routes.steps[number], self.get(number)?)
-                && let Some(table) = self.table_in(self.get(outer)?, key)?
+                && let Some(table) = self.table_in(self.get(outer)?, Some(key))?
                 && taken.insert(table.to_pointer())
+                && !holds_a_function(&table)?
             {
                 self.values.raw_set(number + 1, table)?;
             }
@@ -138,12 +155,11 @@ impl Made<'_> {
         Ok(at_home)
     }
 
-    /// The table under `key`, unless scripts may not change it.
-    fn table_in(&self, outer: Value, key: &Datum) -> mlua::Result<Option<Table>> {
+    /// The table that `key` leads to, unless it is read-only.
+    fn table_in(&self, outer: Value, key: Option<&Datum>) -> mlua::Result<Option<Table>> {
         let Value::Table(outer) = outer else { return Ok(None) };
-        let Value::Table(table) = outer.raw_get(key.to_scalar(self.lua)?)? else { return Ok(None) };
-        let guard = table.metatable().map_or(Ok(Value::Nil), |metatable| metatable.raw_get("__metatable"))?;
-        Ok(guard.is_nil().then_some(table))
+        let Value::Table(table) = value_at(self.lua, &outer, key)? else { return Ok(None) };
+        Ok((!self.read_only.contains_key(&table)?).then_some(table))
     }
 
     fn fill(&self, table: &Table, (key, value): &(Datum, Datum)) -> mlua::Result<()> {
