@@ -1,4 +1,4 @@
-//! The bytes of a save: a frozen one of version 1, and damaged ones.
+//! The bytes of a save: frozen ones of version 1, and damaged ones.
 
 use anno::runtime::{Runtime, Save};
 use twox_hash::XxHash3_64;
@@ -27,6 +27,20 @@ fn a_save_of_version_1_opens_whole() {
     };
     assert_eq!(checksum(&frozen), checksum(&saved(CONTROL)));
     assert_eq!(frozen.to_value().unwrap().get("game").unwrap().get("hand").unwrap().as_str(), Some("b"));
+}
+
+#[test]
+fn a_save_of_version_1_knows_the_tables_that_its_script_made_on_loading() {
+    const MOVING: &str = "local first, second, kind = {1}, {2}, {}
+        storage.first, storage.second = first, setmetatable(second, kind)
+        script.on_init(function() storage.first, storage.second = second, nil end)
+        script.on_event('tick', function()
+          assert(storage.first == second and storage.second == nil and first[1] == 1 and getmetatable(second) == kind)
+        end)";
+    let frozen = Save::read(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/v1/moved.save")).unwrap();
+    let mut runtime = Runtime::<Event, Bag>::new(&load("a b", &[("control.lua", MOVING)])).unwrap();
+    let mut bag = runtime.restore(&frozen).unwrap().game;
+    runtime.emit(&mut bag, &Event::Tick).unwrap();
 }
 
 #[test]
