@@ -40,7 +40,7 @@ struct SandboxPage;
 #[doc(hidden)]
 pub mod __private {
     pub use crate::guard::Guard;
-    pub use crate::library::{CHUNK, message_of, run_part};
+    pub use crate::library::{CHUNK, error_text, root_cause, run_part};
     pub use crate::marks::METER;
     pub use crate::sandbox::{call, guard, shared};
     pub use crate::tokens::{Class, Token, tokens};

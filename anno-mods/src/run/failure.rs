@@ -1,7 +1,7 @@
 //! Turns a script that ended badly into a diagnostic.
 
 use anno_lua::mlua::{self, Value};
-use anno_sandbox::__private::CHUNK;
+use anno_sandbox::__private::{CHUNK, error_text, root_cause};
 use anno_sandbox::LimitReached;
 
 use super::{Environment, Frame, Quotes, Run, ScriptId, unknown_kind};
@@ -16,13 +16,6 @@ pub(super) struct CallStack {
     pub(super) frames: Vec<Frame>,
     /// The first of them that is not in a helper from elsewhere.
     pub(super) own: Option<Frame>,
-}
-
-fn root_cause(error: &mlua::Error) -> &mlua::Error {
-    match error {
-        mlua::Error::CallbackError { cause, .. } => root_cause(cause),
-        other => other,
-    }
 }
 
 pub(super) fn run_script(run: &Run, environment: &Environment, script: ScriptId) -> Result<(), Diagnostic> {
@@ -91,7 +84,7 @@ fn with_lines(run: &Run, diagnostic: Diagnostic, mut stack: CallStack, script: S
 
 /// An error's message, without positions or a traceback.
 pub(super) fn summary(run: &Run, error: &mlua::Error) -> String {
-    without_positions(run, &message_of(&Value::Error(error.clone().into()))).1.into()
+    without_positions(run, &error_text(error)).1.into()
 }
 
 /// An error outside any script, as in the game's set-up.
@@ -117,7 +110,7 @@ fn message_of(error: &Value) -> String {
         Value::String(message) => message.to_string_lossy(),
         Value::Integer(number) => number.to_string(),
         Value::Number(number) => number.to_string(),
-        Value::Error(error) => anno_sandbox::__private::message_of(error),
+        Value::Error(error) => error_text(error),
         other => format!("the script raised a {} value as an error", other.type_name()),
     }
 }

@@ -73,6 +73,7 @@ use anno_lua::argument::{Argument, Payload};
 use anno_lua::entities::CurrentWorld;
 use anno_lua::mlua::{self, Lua, Value};
 use anno_lua::played_world::PlayedWorld;
+use anno_sandbox::__private::error_text;
 use anno_sandbox::{Limits, Sandbox};
 use controls::{Controls, Mods};
 use events::EventNames;
@@ -298,11 +299,7 @@ impl<E: Reflect, G: Api> Runtime<E, G> {
 }
 
 fn of_world(error: mlua::Error) -> Diagnostic {
-    Diagnostic::error(if let mlua::Error::RuntimeError(message) = error {
-        message
-    } else {
-        error.to_string()
-    })
+    Diagnostic::error(error_text(&error))
 }
 
 fn set_up_failed(error: impl fmt::Display) -> Diagnostics {

@@ -88,15 +88,22 @@ fn host(lua: &Lua, guard: &Arc<Guard>) -> mlua::Result<Table> {
 
 fn as_text(lua: &Lua, raised: Value) -> mlua::Result<Value> {
     match raised {
-        Value::Error(error) => lua.pack(message_of(&error)),
+        Value::Error(error) => lua.pack(error_text(&error)),
         other => Ok(other),
     }
 }
 
-/// What an error from Rust says, without the calls that it has passed through.
-pub fn message_of(error: &mlua::Error) -> String {
-    let text = match error {
-        mlua::Error::CallbackError { cause, .. } => return message_of(cause),
+/// An error from Rust, without the calls that it has passed through.
+pub fn root_cause(error: &mlua::Error) -> &mlua::Error {
+    match error {
+        mlua::Error::CallbackError { cause, .. } => root_cause(cause),
+        other => other,
+    }
+}
+
+/// What the [`root_cause`] says, without a traceback.
+pub fn error_text(error: &mlua::Error) -> String {
+    let text = match root_cause(error) {
         mlua::Error::RuntimeError(message) => message.clone(),
         other => other.to_string(),
     };
