@@ -5,11 +5,12 @@ use std::collections::HashMap;
 use std::hash::Hash;
 use std::rc::Rc;
 
-use anno::Reflect;
 use anno_benches::{Goal, race, report, time};
 use anno_ecs::{ComponentSet, Scripts};
 use bevy_ecs::component::Component;
 use mlua::{AnyUserData, Error, Function, Lua, Result, UserData, UserDataFields, UserDataMethods};
+
+use crate::components::{Position, Velocity};
 
 const ENTITIES: usize = 10_000;
 
@@ -21,18 +22,6 @@ const SYSTEM: &str = "return function(dt)
         if p.x < 0 or p.y < 0 then error('out of bounds') end
     end
 end";
-
-#[derive(Reflect, Component, Clone)]
-struct Position {
-    x: f32,
-    y: f32,
-}
-
-#[derive(Reflect, Component, Clone)]
-struct Velocity {
-    x: f32,
-    y: f32,
-}
 
 anno_ecs::components! {
     struct Components {

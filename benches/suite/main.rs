@@ -4,6 +4,7 @@ mod backends;
 mod binary;
 mod budget;
 mod calls;
+mod components;
 mod events;
 mod frame;
 mod large_game;

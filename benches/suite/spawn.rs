@@ -12,26 +12,7 @@ use bevy_ecs::world::World as BevyWorld;
 use hecs::World;
 use mlua::Lua;
 
-#[derive(Reflect, Component, Clone, Copy)]
-struct Position {
-    x: f32,
-    y: f32,
-}
-
-#[derive(Reflect, Component, Clone, Copy)]
-struct Velocity {
-    x: f32,
-    y: f32,
-}
-
-#[derive(Reflect, Component, Clone, Copy)]
-struct Health {
-    points: u32,
-    armor: u32,
-}
-
-#[derive(Reflect, Component, Clone, Copy)]
-struct Enemy;
+use crate::components::{Enemy, Health, Position, Velocity};
 
 #[derive(Reflect, Component, Clone, Copy)]
 struct Player;

@@ -2,32 +2,11 @@
 
 use std::hash::Hasher;
 
-use anno::Reflect;
 use anno_benches::{Goal, race, report, time};
 use anno_ecs::ComponentSet;
-use bevy_ecs::component::Component;
 use twox_hash::XxHash3_64;
 
-#[derive(Reflect, Component, Clone)]
-struct Position {
-    x: f32,
-    y: f32,
-}
-
-#[derive(Reflect, Component, Clone)]
-struct Velocity {
-    x: f32,
-    y: f32,
-}
-
-#[derive(Reflect, Component, Clone)]
-struct Health {
-    points: u32,
-    armor: u32,
-}
-
-#[derive(Reflect, Component, Clone)]
-struct Enemy;
+use crate::components::{Enemy, Health, Position, Velocity};
 
 anno_ecs::components! {
     struct Components {
@@ -44,7 +23,7 @@ fn worlds() -> (hecs::World, bevy_ecs::world::World) {
     for number in 0..10_000_u16 {
         let x = f32::from(number);
         let both = (Position { x, y: -x }, Health { points: number.into(), armor: 3 });
-        let (in_hecs, mut in_bevy) = (hecs.spawn(both.clone()), bevy.spawn(both));
+        let (in_hecs, mut in_bevy) = (hecs.spawn(both), bevy.spawn(both));
         if number % 2 == 0 {
             hecs.insert_one(in_hecs, Velocity { x: 1.0, y: x }).unwrap();
             in_bevy.insert(Velocity { x: 1.0, y: x });
