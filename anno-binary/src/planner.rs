@@ -184,7 +184,9 @@ impl<'a> Planning<'a> {
                     let field = flat
                         .iter()
                         .find(|field| field.key() == &*entry.key || field.aliases().contains(&&*entry.key));
-                    field.filter(|_| entry.role != Role::Rest).map(|field| (field, entry.ty))
+                    field
+                        .filter(|_| matches!(entry.role, Role::Plain | Role::AbsentIfNull))
+                        .map(|field| (field, entry.ty))
                 };
                 self.without_tag(entries, tag)?.iter().map(find).collect::<Option<_>>()?
             }

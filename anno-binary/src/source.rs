@@ -35,6 +35,8 @@ enum Remaining<'a> {
     Entries {
         pairs: Pairs,
         entries: &'a [Entry],
+        /// While `entries` are those of a flattened enum, what is left of each record around it.
+        outer: Vec<&'a [Entry]>,
         skips_nulls: bool,
     },
     Flags {
@@ -194,12 +196,16 @@ impl<'a> BinarySource<'a> {
             &Type::List(ty) => Remaining::Items { left: self.bytes.size()?, ty },
             &Type::Array(left, ty) => Remaining::Items { left, ty },
             Type::Tuple(types) => Remaining::Tuple(types),
-            Type::Record(entries) => Remaining::Entries { pairs: Pairs::default(), entries, skips_nulls },
+            Type::Record(entries) => {
+                Remaining::Entries { pairs: Pairs::default(), entries, outer: Vec::new(), skips_nulls }
+            }
             Type::Flags(flags) => {
                 let bits = self.bytes.unsigned()?.try_into().ok()?;
                 Remaining::Flags { unnamed: bits, bits, flags }
             }
-            map => Remaining::Entries { pairs: self.pairs(map)?, entries: &[], skips_nulls },
+            map => {
+                Remaining::Entries { pairs: self.pairs(map)?, entries: &[], outer: Vec::new(), skips_nulls }
+            }
         })
     }
 
@@ -232,8 +238,8 @@ impl<'a> BinarySource<'a> {
                     *unnamed &= !flag;
                     name
                 }),
-            Remaining::Entries { pairs, entries, skips_nulls } => {
-                return self.next_entry(pairs, entries, *skips_nulls);
+            Remaining::Entries { pairs, entries, outer, skips_nulls } => {
+                return self.next_entry(pairs, entries, outer, *skips_nulls);
             }
         };
         Some(item.map(|ty| (Scalar::Token(Token::Int(position as i64)), ty)))
@@ -243,11 +249,22 @@ impl<'a> BinarySource<'a> {
         &mut self,
         pairs: &mut Pairs,
         entries: &mut &'a [Entry],
+        outer: &mut Vec<&'a [Entry]>,
         skips_nulls: bool,
     ) -> Option<Option<(Scalar<'a>, TypeRef)>> {
         while pairs.left == 0 {
-            let Some(entry) = entries.split_off_first() else { return Some(None) };
+            let Some(entry) = entries.split_off_first() else {
+                let Some(left) = outer.pop() else { return Some(None) };
+                *entries = left;
+                continue;
+            };
             match entry.role {
+                Role::Flattened => match self.unwrap(entry.ty)? {
+                    Type::Record(chosen) if outer.len() < MOST_WRAPPERS => {
+                        outer.push(std::mem::replace(entries, chosen));
+                    }
+                    _ => return None,
+                },
                 Role::Rest => *pairs = self.pairs(&self.schema.types[entry.ty])?,
                 Role::AbsentIfNull if skips_nulls && self.skip_null(entry.ty) => {}
                 _ => return Some(Some((Scalar::Token(Token::Str(&entry.key)), entry.ty))),
@@ -319,6 +336,10 @@ impl Source for BinarySource<'_> {
             self.current = table.start;
         }
         self.bytes = self.current.bytes;
+    }
+
+    fn has_integer_keys(&self) -> bool {
+        true
     }
 
     fn identity(&self) -> usize {

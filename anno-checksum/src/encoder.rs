@@ -1,13 +1,15 @@
 //! The canonical encoding. A change here changes every stored checksum.
 
-use alloc::{sync::Arc, vec::Vec};
+use alloc::{collections::BTreeMap, sync::Arc, vec::Vec};
 
 use anno_core::annotation::ChecksumOmit;
 use anno_core::dynamic::AnyEntity;
 use anno_core::shape::{Field, Kind, Shape, Variant};
+use anno_core::value::Key;
 use anno_core::visit::{FieldVisitor, Int, Visit, VisitFields, Visitor};
 use anno_core::{AnyRef, Value};
 
+use crate::Checksum;
 use crate::output::Output;
 
 #[derive(Default)]
@@ -17,6 +19,15 @@ pub(crate) struct Encoder {
     /// Whether entities do not count, and are only noted in the list.
     notes_entities: bool,
     entities: Vec<AnyEntity>,
+    /// Whether an integer key of a `Value` counts as its digits, as in version 1.
+    is_version_1: bool,
+}
+
+/// The checksum that version 1 gives. It differs only for a value that holds a `Value` with integer keys.
+pub fn of_version_1<T: Visit + ?Sized>(value: &T) -> Checksum {
+    let mut encoder = Encoder { is_version_1: true, ..Encoder::default() };
+    value.visit(&mut encoder);
+    encoder.finish().into()
 }
 
 /// Hashes many small values, one at a time. An entity's handle differs between peers, so it is only noted.
@@ -99,6 +110,30 @@ impl Encoder {
                 self.sorted(len, &mut |encoder| encode_next(encoder, false))
             }
             _ => (0..len).for_each(|_| encode_next(self, any_case)),
+        }
+    }
+
+    /// Encodes a map of a `Value` that is not a list.
+    fn free_form_map(&mut self, entries: &BTreeMap<Key, Value>) {
+        let mut entries: Vec<_> = entries.iter().collect();
+        let has_integers = !self.is_version_1 && entries.iter().any(|(key, _)| key.as_int().is_some());
+        if has_integers {
+            entries.sort_by_key(|(key, _)| key.segment());
+        } else {
+            entries.sort_by_key(|(key, _)| key.as_str());
+        }
+        self.output.put([if has_integers { 7 } else { 6 }]);
+        self.count(entries.len());
+        for (key, value) in entries {
+            match key.as_int() {
+                _ if !has_integers => self.str(key.as_str()),
+                Some(index) => self.value(&index.into()),
+                None => {
+                    self.output.put([4]);
+                    self.str(key.as_str());
+                }
+            }
+            self.value(value);
         }
     }
 
@@ -250,15 +285,13 @@ impl Visitor for Encoder {
                 self.output.put([4]);
                 self.str(text);
             }
-            _ if let Some(items) = value.as_list() => {
+            Value::Map(entries) if self.is_version_1 && !entries.is_empty() => self.free_form_map(entries),
+            _ if let Some(items) = value.to_sequence() => {
                 self.output.put([5]);
                 self.count(items.len());
                 items.iter().for_each(|item| self.value(item));
             }
-            Value::Map(entries) => {
-                self.output.put([6]);
-                entries.visit(self);
-            }
+            Value::Map(entries) => self.free_form_map(entries),
             _ => self.output.put([0]),
         }
     }

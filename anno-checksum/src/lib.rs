@@ -40,10 +40,10 @@ pub fn of<T: Visit + ?Sized>(value: &T) -> Checksum {
     Checksum(encoder.finish())
 }
 
-/// What anno's own crates need in order to hash a world. It may change in any release.
+/// What anno's own crates need in order to hash a world and to compare manifests. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::encoder::PartHasher;
+    pub use crate::encoder::{PartHasher, of_version_1};
     pub use crate::graph::{Graph, mix, mix_bytes};
 }
 

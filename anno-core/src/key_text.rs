@@ -30,8 +30,9 @@ impl KeyText<'_> {
 /// `None` for a value that is not written as one string or integer.
 pub(crate) fn key_of(key: &dyn Dynamic) -> Option<KeyText<'_>> {
     let text = match key.__erased() {
-        View::Str(text) => match key.downcast_ref().and_then(Key::as_int) {
-            Some(index) => return Some(KeyText::Int(index)),
+        View::Str(text) => match key.downcast_ref().map(Key::segment) {
+            Some(Segment::Index(index)) => return Some(KeyText::Int(index)),
+            Some(Segment::Name(name)) => name.into(),
             None => text.into(),
         },
         View::Ref(reference) => reference.name().into(),

@@ -26,11 +26,7 @@ pub(crate) enum Choices {
 impl Choices {
     pub(crate) fn names(&self) -> Box<dyn Iterator<Item = &str> + '_> {
         match self {
-            Self::Keys(fields, tag) => {
-                let others =
-                    tag.or(fields.tag().map(|(key, _)| key)).into_iter().chain(fields.allowed_keys());
-                Box::new(fields.flat().into_iter().map(|field| field.key()).chain(others))
-            }
+            Self::Keys(fields, tag) => Box::new(fields.known_keys(*tag).into_iter()),
             Self::Pair(keys) => Box::new(keys.iter().copied()),
             Self::Variants(choices) => Box::new(choices.variants().iter().map(|variant| variant.name())),
             Self::UnitVariants(choices) => Box::new(
@@ -126,19 +122,22 @@ pub(crate) struct LogMark {
     pub(crate) len: usize,
     pub(crate) errors: usize,
     pub(crate) warnings: usize,
+    /// How many of the warnings are [doubts](Log::push_doubt).
+    pub(crate) doubts: usize,
 }
 
 pub(crate) struct Log {
     drafts: Vec<Draft>,
     errors: usize,
     warnings: usize,
+    doubts: usize,
     kept: usize,
     stopped: bool,
 }
 
 impl Log {
     pub(crate) const fn new(kept: usize) -> Self {
-        Self { drafts: Vec::new(), errors: 0, warnings: 0, kept, stopped: false }
+        Self { drafts: Vec::new(), errors: 0, warnings: 0, doubts: 0, kept, stopped: false }
     }
 
     #[inline]
@@ -160,6 +159,13 @@ impl Log {
         self.stopped = matches!(draft.problem.kind, ProblemKind::Syntax | ProblemKind::Limit);
         *if draft.problem.warning { &mut self.warnings } else { &mut self.errors } += 1;
         self.drafts.push(draft);
+    }
+
+    /// Logs a warning about input that was read whole. It does not count against a variant of a union.
+    #[cold]
+    pub(crate) fn push_doubt(&mut self, problem: Problem) {
+        self.doubts += usize::from(!self.stopped);
+        self.push(Problem { warning: true, ..problem }.into());
     }
 
     /// Ends the walk with this problem, whatever its kind.
@@ -228,12 +234,12 @@ impl Log {
 
     #[inline]
     pub(crate) fn mark(&self) -> LogMark {
-        LogMark { len: self.len(), errors: self.errors, warnings: self.warnings }
+        LogMark { len: self.len(), errors: self.errors, warnings: self.warnings, doubts: self.doubts }
     }
 
     pub(crate) fn rewind(&mut self, mark: LogMark) {
         self.drafts.truncate(mark.len);
-        (self.errors, self.warnings) = (mark.errors, mark.warnings);
+        (self.errors, self.warnings, self.doubts) = (mark.errors, mark.warnings, mark.doubts);
     }
 
     #[inline]

@@ -5,7 +5,7 @@ use core::any::Any;
 use crate::erased::{CompoundRef, Dynamic, Part, PartMut, View, ViewMut};
 #[cfg(feature = "packed")]
 use crate::read::packed::{self, Op, Unpacker};
-use crate::read::{Build, Driver, FromToken, Reader, Room, Slot};
+use crate::read::{Build, Driver, FromToken, Reader, Room, Site, Slot};
 use crate::shape::{Field, FieldType, Kind, Mode, Shape, ShapeRef};
 use crate::visit::{FieldVisitor, FieldsOf, Visitor};
 
@@ -236,7 +236,7 @@ pub trait HasFields: Reflect {}
 #[diagnostic::do_not_recommend]
 impl<T: Record> HasFields for T {}
 
-/// A derived struct with named fields, which can be flattened. The derive implements it.
+/// A derived struct with named fields or an enum with a `tag`, which can be flattened. The derive implements it.
 ///
 /// Name it to pass a parent on through a generic type that does not flatten it itself.
 ///
@@ -256,8 +256,8 @@ impl<T: Record> HasFields for T {}
 /// ```
 #[diagnostic::on_unimplemented(
     message = "the fields of `{Self}` cannot be merged into another table",
-    label = "this is not a reflected struct with named fields",
-    note = "`flatten`, and a one-value variant of an enum with a `tag`, need a struct that has `#[derive(Reflect)]`; for any other type, use a named field without `flatten`",
+    label = "this is not a reflected struct with named fields, or an enum with a `tag`",
+    note = "`flatten`, and a one-value variant of an enum with a `tag`, need such a type that has `#[derive(Reflect)]`; for any other type, use a named field without `flatten`",
     note = "a type parameter that is passed on to be flattened needs the bound `anno::Record`"
 )]
 pub trait Record: Reflect {
@@ -274,15 +274,19 @@ pub trait Record: Reflect {
     /// The place in which the parent is built.
     #[doc(hidden)]
     #[inline]
-    fn __site(out: &mut Option<Self>) -> &mut dyn Build {
-        out
+    fn __site(out: &mut Option<Self>) -> Site<'_> {
+        if const { Self::SHAPE.fields().is_some() } { Site::Struct(out) } else { Site::Enum(out) }
     }
 
-    /// Visits this struct as a flattened parent.
+    /// Visits this value as a flattened field. An enum is shown whole, since its variant counts too.
     #[doc(hidden)]
     #[inline]
     fn __visit_field<V: FieldVisitor>(&self, field: &'static Field, visitor: &mut V) {
-        visitor.flattened(field, self);
+        if const { Self::SHAPE.fields().is_some() } {
+            visitor.flattened(field, self);
+        } else {
+            visitor.__unusual_field(field, self);
+        }
     }
 
     #[doc(hidden)]

@@ -48,6 +48,19 @@ pub(crate) fn suggest_within<'a>(
     best
 }
 
+/// Whether `word` is `candidate` with one slip: a letter added, lost, changed or swapped, or the wrong case.
+/// Any two very short words are that close, so those do not count.
+pub(crate) fn is_one_slip_from(word: &str, candidate: &str) -> bool {
+    let (a, b) = (word.as_bytes(), candidate.as_bytes());
+    let is_same = |a: Option<&u8>, b: Option<&u8>| a.zip(b).is_some_and(|(a, b)| a.eq_ignore_ascii_case(b));
+    // One slip leaves the first or the last letter alone, which rules out most words cheaply.
+    word.eq_ignore_ascii_case(candidate)
+        || (a.len().max(b.len()) > 2
+            && a.len().abs_diff(b.len()) <= 1
+            && (is_same(a.first(), b.first()) || is_same(a.last(), b.last()))
+            && edit_distance(word, candidate) <= 1)
+}
+
 fn letter_counts(word: &str) -> [u8; 64] {
     let mut counts = [0_u8; 64];
     for byte in word.bytes().take(255).filter(u8::is_ascii) {

@@ -107,14 +107,15 @@ pub trait FieldVisitor: Sized {
     /// Sees one field.
     fn field<T: Visit + ?Sized>(&mut self, field: &'static Field, value: &T);
 
-    /// Sees a `flatten` field. By default its fields count as those of the struct around it.
+    /// Sees a flattened struct. By default its fields count as those of the struct around it. A flattened enum
+    /// comes to [`field`](Self::field).
     #[inline]
     fn flattened<P: VisitFields>(&mut self, field: &'static Field, parent: &P) {
         let _ = field;
         parent.visit_fields(self);
     }
 
-    /// Sees a field that is `rest` or `empty_is_none`, for which writing has rules of its own.
+    /// Sees a field that is `rest`, `empty_is_none` or a flattened enum, for which writing has rules of its own.
     #[doc(hidden)]
     #[inline]
     fn __unusual_field<T: Visit + ?Sized>(&mut self, field: &'static Field, value: &T) {

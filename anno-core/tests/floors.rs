@@ -54,6 +54,7 @@ const FORCED: &[(&str, &str)] = &[
     ("reflect", "read::FromToken"),
     ("reflect", "read::Reader"),
     ("reflect", "read::Room"),
+    ("reflect", "read::Site"),
     ("reflect", "read::Slot"),
     ("reflect", "read::packed"),
     ("erased", "read::packed"),

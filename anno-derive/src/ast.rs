@@ -110,7 +110,7 @@ impl<'a> Item<'a> {
         Self { ident: &input.ident, generics: &input.generics, attrs, is_enum: site == Site::Enum, groups }
     }
 
-    /// Whether the type can be a flattened parent.
+    /// Whether the type is a struct that can be a flattened parent.
     pub(crate) fn is_record(&self) -> bool {
         !self.is_enum && matches!(self.groups[0].layout, Layout::Named | Layout::Unit)
     }

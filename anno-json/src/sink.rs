@@ -80,6 +80,12 @@ impl Sink for JsonSink {
         }
     }
 
+    /// This is valid JSON, and most parsers round it to infinity.
+    fn __free_form_infinity(&mut self, is_negative: bool) -> Result<(), String> {
+        self.output.raw(if is_negative { "-1e999" } else { "1e999" });
+        Ok(())
+    }
+
     fn str(&mut self, value: &str) {
         self.output.string(value);
     }

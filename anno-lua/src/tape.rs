@@ -161,6 +161,7 @@ fn inexact(digits: impl std::fmt::Display) -> String {
 }
 
 impl Sink for &mut Tape {
+    const HAS_INTEGER_KEYS: bool = true;
     const FIRST_INDEX: i64 = 1;
 
     #[inline]

@@ -87,8 +87,11 @@ fn fields_read(fields: &'static Fields, key: &str, seen: &mut Vec<std::any::Type
         return reads(only.shape(), key, seen);
     }
     fields.tag().is_some_and(|(tag, _)| tag == key)
-        || fields.flat().iter().filter(|flat| !flat.field().is_rest()).any(|flat| {
+        || fields.flat_with_rest().iter().filter(|flat| !flat.field().is_rest()).any(|flat| {
             let field = flat.field();
+            if field.flattened_enum().is_some() {
+                return reads(field.shape(), key, seen);
+            }
             let is_key = |name: &str| name == key || flat.ignores_case() && name.eq_ignore_ascii_case(key);
             is_key(field.key()) || field.aliases().iter().copied().any(is_key)
         })

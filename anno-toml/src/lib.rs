@@ -49,6 +49,12 @@ use anno_core::{Loaded, Options, Reflect, Report};
 /// How deep the `toml` crate lets brackets and braces nest, and how many parts it lets a key have.
 const DEEPEST: usize = 80;
 
+/// The text without what depends on how the file was saved. The `toml` crate would keep a CRLF inside a string
+/// of several lines, and so give players on different systems different values.
+fn as_typed(toml: &str) -> String {
+    without_byte_order_mark(toml).replace("\r\n", "\n")
+}
+
 /// Reads a `T` from TOML text. An unknown key is an error.
 pub fn from_str<T: Reflect>(toml: &str) -> Result<T, Report> {
     from_str_with(toml, &Options::new()).map(|loaded| loaded.value)
@@ -56,7 +62,7 @@ pub fn from_str<T: Reflect>(toml: &str) -> Result<T, Report> {
 
 /// Reads a `T` from TOML text, with options.
 pub fn from_str_with<T: Reflect>(toml: &str, options: &Options) -> Result<Loaded<T>, Report> {
-    let toml = without_byte_order_mark(toml);
+    let toml = &as_typed(toml);
     from_source(&mut TreeSource::new(parse::document(toml)?.root()).in_text(toml), options)
 }
 
@@ -85,7 +91,7 @@ pub fn from_slice_with<T: Reflect>(toml: &[u8], options: &Options) -> Result<Loa
 /// # Ok::<(), anno::Report>(())
 /// ```
 pub fn patch(value: &mut dyn Dynamic, toml: &str) -> Result<(), Report> {
-    let toml = without_byte_order_mark(toml);
+    let toml = &as_typed(toml);
     let tree = parse::document(toml)?;
     let source = &mut TreeSource::new(tree.root()).in_text(toml);
     edit(value, &[], 0, Change::Patch(source), &Options::new()).map(drop)
@@ -105,7 +111,7 @@ pub fn to_string_with<T: Visit + ?Sized>(value: &T, options: &Options) -> Result
 #[doc(hidden)]
 pub fn places(toml: &[u8]) -> Places {
     let text = decode(toml).unwrap_or_default();
-    let text = without_byte_order_mark(&text);
+    let text = &as_typed(&text);
     match parse::document(text) {
         Ok(tree) => Places::new(text, &mut TreeSource::new(tree.root()).in_text(text)),
         Err(_) => Places::new(text, &mut Token::Null),

@@ -20,7 +20,9 @@ const { instance } = await WebAssembly.instantiate(readFileSync(file));
 const { vector_count, vector_checksum } =
   /** @type {{vector_count(): number, vector_checksum(index: number): bigint}} */ (instance.exports);
 
-const expected = readFileSync(new URL("v1/checksums.txt", import.meta.url), "utf8").trim().split(/\r?\n/);
+const expected = ["v1", "v2"].flatMap((version) =>
+  readFileSync(new URL(`${version}/checksums.txt`, import.meta.url), "utf8").trim().split(/\r?\n/),
+);
 assert.equal(vector_count(), expected.length);
 for (const [index, line] of expected.entries()) {
   const digits = BigInt.asUintN(64, vector_checksum(index)).toString(16).padStart(16, "0");

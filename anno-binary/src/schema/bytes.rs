@@ -16,7 +16,7 @@ const CHOICE: u8 = 8;
 const FLAGS: u8 = 9;
 
 /// In the order of their codes.
-const ROLES: [Role; 3] = [Role::Plain, Role::AbsentIfNull, Role::Rest];
+const ROLES: [Role; 4] = [Role::Plain, Role::AbsentIfNull, Role::Rest, Role::Flattened];
 
 const FIRST_LISTED: TypeRef = scalar::STRING + 1;
 
@@ -84,9 +84,11 @@ impl Schema {
 
     fn has_fitting_parts(&self, ty: &Type) -> bool {
         match ty {
-            Type::Record(entries) => entries
-                .iter()
-                .all(|entry| entry.role != Role::Rest || matches!(self.types[entry.ty], Type::Map(..))),
+            Type::Record(entries) => entries.iter().all(|entry| match entry.role {
+                Role::Rest => matches!(self.types[entry.ty], Type::Map(..)),
+                Role::Flattened => matches!(self.types[entry.ty], Type::Choice(_)),
+                Role::Plain | Role::AbsentIfNull => true,
+            }),
             Type::Flags(flags) => {
                 flags.len() <= MOST_FLAGS && flags.iter().all(|&(name, _)| self.word(name).is_some())
             }

@@ -178,6 +178,7 @@ fn plain(key: &str, ty: TypeRef) -> Entry {
 fn role(field: &FlatField) -> Role {
     match field.shape().kind() {
         _ if field.is_rest() => Role::Rest,
+        _ if field.flattened_enum().is_some() => Role::Flattened,
         Kind::Option(_) | Kind::Value if field.default_value() == Some(Value::Null) => Role::AbsentIfNull,
         _ => Role::Plain,
     }

@@ -73,6 +73,8 @@ pub(crate) enum Role {
     AbsentIfNull,
     /// A `Map`, whose entries count as the record's own.
     Rest,
+    /// A `Choice` of records. The entries of the chosen one count as the record's own.
+    Flattened,
 }
 
 #[derive(Debug)]

@@ -1,5 +1,6 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use anno::Options;
 use anno::ProblemKind::{Invalid, Missing, Repeated, UnknownKey, WrongType};
 use anno_derive::Reflect;
 
@@ -58,7 +59,13 @@ pub(super) fn cases(s: &mut impl Suite) {
     s.keeps("a large map", (0..200).map(|n| (format!("key {n}"), n)).collect::<HashMap<String, u8>>());
     s.refuses::<HashMap<String, u8>>("a bad value in a map", v!({a: 1, b: "x"}), &[("b", WrongType)]);
     s.refuses::<HashMap<String, u8>>("a scalar for a map", v!("a"), &[("", WrongType)]);
-    s.writes("integer keys", v!({2_i64: true, 5_i64: false}), BTreeMap::from([(2_i16, true), (5, false)]));
+    s.keeps("integer keys", BTreeMap::from([(2_i16, true), (5, false)]));
+    s.reports::<BTreeMap<i16, bool>>(
+        "a free-form value's integer keys",
+        Options::new(),
+        v!({2_i64: true}),
+        &[],
+    );
     s.keeps("integer keys that look like a list's", BTreeMap::from([(1_i16, true), (2, false)]));
     s.keeps("integer keys below one", BTreeMap::from([(-1_i16, true), (0, false)]));
     s.refuses::<BTreeMap<i16, bool>>("a word for an integer key", v!({a: true}), &[("a", WrongType)]);

@@ -2,6 +2,7 @@
 
 mod collections;
 mod enums;
+mod flattened_enums;
 mod inheritance;
 mod open_tables;
 mod options;
@@ -17,6 +18,7 @@ pub(crate) fn all(suite: &mut impl Suite) {
     collections::cases(suite);
     structs::cases(suite);
     enums::cases(suite);
+    flattened_enums::cases(suite);
     inheritance::cases(suite);
     open_tables::cases(suite);
     tags::cases(suite);

@@ -76,4 +76,7 @@ pub(super) fn cases(s: &mut impl Suite) {
 
     let free = v!({a: [1, 2.5, "x", null, true], b: {c: {}}, "": null});
     s.writes::<Value>("a free-form value", free.clone(), free);
+    s.keeps("integer keys in a free-form value", v!({7_i64: 1, "7": 2, (-1_i64): {0_i64: 3}}));
+    s.keeps("a free-form value with the keys 1 to n", v!({1_i64: "a", 2_i64: "b"}));
+    s.keeps("strings that look like integer keys", v!({"$int:7": 1, "$$int:7": 2, "$int:07": 3, 7_i64: 4}));
 }

@@ -232,7 +232,7 @@ impl Editor<'_> {
             return self.merge_fields(reader, shape, compound, mode);
         };
         let Some(found) = find_field(fields, key, self.first_index) else {
-            if let Some(Found { field, slot, lenient }) = seen.rest_for(key) {
+            if let Some(Found { field, slot, lenient }) = seen.keyless_field_for(key) {
                 let target = Target { field, mode: field.mode.lenient_if(lenient), fields, slot };
                 return self.field(reader, compound, &target, path);
             }

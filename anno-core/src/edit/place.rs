@@ -242,8 +242,10 @@ impl<'a> Place<'a> {
                         .map(|field| field.key());
                     let mut keys: Vec<_> =
                         self.tag(compound).into_iter().chain(fields).map(Key::from).collect();
-                    if let Some(rest) = compound.fields().rest().filter(wanted) {
-                        self.in_rest(compound, rest.found, &mut |rest| keys.extend(rest.keys()));
+                    for keyless in compound.fields().keyless().into_iter().filter(wanted) {
+                        self.in_field(compound, keyless.found, &mut |inner| {
+                            keys.extend(inner.keys_where(wanted))
+                        });
                     }
                     keys
                 }
@@ -268,8 +270,8 @@ impl<'a> Place<'a> {
         compound.tag().filter(|_| self.focus == Focus::Whole)
     }
 
-    fn in_rest(&self, compound: CompoundRef<'_>, rest: Found, see: See<'_>) {
-        compound.slot(rest.slot).inspect(|map| arrive(&**map, Focus::Whole, self.walk, see));
+    fn in_field(&self, compound: CompoundRef<'_>, field: Found, see: See<'_>) {
+        compound.slot(field.slot).inspect(|part| arrive(&**part, Focus::Whole, self.walk, see));
     }
 
     fn wrapping_name(&self, compound: CompoundRef<'_>) -> Option<&'static str> {
@@ -321,9 +323,9 @@ impl<'a> Place<'a> {
         let focus = match key {
             Segment::Name(name) if wrapping_name == Some(name) => Focus::Payload,
             Segment::Name(name) if self.tag(compound) == Some(name) => Focus::Tag,
-            _ if let (None, Some(rest)) = (wrapping_name, compound.rest_for(key)) => {
+            _ if let (None, Some(keyless)) = (wrapping_name, compound.keyless_field_for(key)) => {
                 let mut outcome = Ok(());
-                self.in_rest(compound, rest, &mut |rest| outcome = rest.step(key, see));
+                self.in_field(compound, keyless, &mut |inner| outcome = inner.step(key, see));
                 return outcome;
             }
             Segment::Index(_) if compound.fields().layout() == Layout::Tuple => return Ok(()),
@@ -361,7 +363,9 @@ fn is_in_another_variant(compound: CompoundRef<'_>, name: &str) -> bool {
     let Kind::Enum(choices) = compound.shape.kind() else { return false };
     choices.find(name.as_bytes()).is_some()
         || matches!(choices.tagging(), Tagging::Adjacent { content, .. } if content == name)
-        || choices.variants().iter().any(|variant| variant.fields().find(name.as_bytes()).is_some())
+        || choices.variants().iter().any(|variant| {
+            variant.fields().find(name.as_bytes()).or(variant.fields().enum_for(name.as_bytes())).is_some()
+        })
 }
 
 #[cold]

@@ -279,8 +279,13 @@ impl<'a> CompoundRef<'a> {
         }
     }
 
-    /// The `rest` field, if `key` belongs in it.
-    pub(crate) fn rest_for(self, key: Segment<'_>) -> Option<Found> {
+    /// The flattened enum or the `rest` field, if `key` belongs in one.
+    pub(crate) fn keyless_field_for(self, key: Segment<'_>) -> Option<Found> {
+        if let Segment::Name(name) = key
+            && let Some(found) = self.fields().enum_for(name.as_bytes())
+        {
+            return Some(found);
+        }
         self.fields().find_rest().filter(|_| match key {
             Segment::Name(name) => !self.fields().reserves(name, self.tagged()),
             Segment::Index(_) => !self.fields().is_positional(),

@@ -51,7 +51,7 @@ impl VisitFields for CompoundRef<'_> {
         for (field, part) in self.parts() {
             match field.flattened().and(part.compound()) {
                 Some(parent) => visitor.flattened(field, &parent),
-                None if field.is_rest() || field.takes_empty_as_none() => {
+                None if !field.has_key() || field.takes_empty_as_none() => {
                     visitor.__unusual_field(field, &*part)
                 }
                 None => visitor.field(field, &*part),

@@ -2,7 +2,7 @@
 
 mod key;
 
-use alloc::{collections::BTreeMap, string::String, vec::Vec};
+use alloc::{borrow::Cow, collections::BTreeMap, string::String, vec::Vec};
 use core::fmt;
 use core::hash::{Hash, Hasher};
 
@@ -10,7 +10,8 @@ pub use key::Key;
 
 /// Any value that a backend can hold. It displays on one line, much like JSON.
 ///
-/// Lua cannot tell `2` from `2.0` or an empty list from an empty map, so these compare and hash alike.
+/// Lua cannot tell `2` from `2.0`, or a list from a map whose keys are the integers 1 to n, so these compare
+/// and hash alike. So do an empty list and an empty map.
 ///
 /// ```
 /// use anno::Value;
@@ -83,15 +84,26 @@ impl Value {
         }
     }
 
-    /// The value under `key`, if this is a map that has it.
+    /// The items, if this is a list or a map whose keys are the integers 1 to n.
+    #[doc(hidden)]
+    pub fn to_sequence(&self) -> Option<Cow<'_, [Value]>> {
+        let Self::Map(entries) = self else { return self.as_list().map(Cow::Borrowed) };
+        let places = 1..=entries.len() as i64;
+        let is_sequence = entries.keys().all(|key| key.as_int().is_some_and(|at| places.contains(&at)));
+        is_sequence.then(|| places.map(|at| entries[&Key::from(at)].clone()).collect())
+    }
+
+    /// The value under the string `key`, if this is a map that has it.
     pub fn get(&self, key: &str) -> Option<&Value> {
-        if let Self::Map(entries) = self { entries.get(key) } else { None }
+        let Self::Map(entries) = self else { return None };
+        // Only a string that begins so can differ from its spelling.
+        if key.starts_with('$') { entries.get(&Key::from(key)) } else { entries.get(key) }
     }
 
     fn canonical(&self) -> Canonical<'_> {
         match self {
             _ if let Some(whole) = self.as_int() => Canonical::Int(whole),
-            _ if let Some(items) = self.as_list() => Canonical::List(items),
+            _ if let Some(items) = self.to_sequence() => Canonical::List(items),
             Self::Bool(value) => Canonical::Bool(*value),
             Self::Float(value) => Canonical::Float((!value.is_nan()).then(|| value.to_bits())),
             Self::String(text) => Canonical::String(text),
@@ -108,7 +120,7 @@ enum Canonical<'a> {
     Int(i128),
     Float(Option<u64>),
     String(&'a str),
-    List(&'a [Value]),
+    List(Cow<'a, [Value]>),
     Map(&'a BTreeMap<Key, Value>),
 }
 

@@ -49,14 +49,14 @@ impl Reflect for Key {
     const SHAPE: &'static Shape = &Shape::new::<Self>("Key", Kind::String);
 
     fn __read(reader: &mut Reader<'_>, mode: Mode) -> Option<Self> {
-        reader.take_int().map(Self::from).or_else(|| String::__read(reader, mode).map(Self::from))
+        reader.take_int().map(Self::from).or_else(|| String::__read(reader, mode).map(Self::from_spelling))
     }
 
     fn __visit<V: Visitor>(&self, visitor: &mut V) {
-        visitor.str(self.as_str());
+        visitor.str(self.spelling());
     }
 
     fn __view(&self) -> View<'_> {
-        View::Str(self.as_str())
+        View::Str(self.spelling())
     }
 }

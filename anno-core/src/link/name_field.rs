@@ -16,6 +16,7 @@ pub(crate) fn name_keys(shape: &'static Shape) -> Vec<&'static str> {
                 keys.push(field.key());
                 keys.extend(field.aliases());
             }
+            pending.extend(fields.flattened_enums().iter().map(|(found, _)| found.field.shape()));
             if fields.layout() == Layout::Newtype {
                 pending.extend(
                     fields
@@ -40,7 +41,7 @@ pub(crate) fn declared_name(value: &dyn Dynamic) -> Option<String> {
             let part = compound.part(index)?;
             let KeyText::Text(name) = key_of(&*part)? else { return None };
             (!name.is_empty()).then(|| name.into_owned())
-        } else if is_newtype || field.flattened().is_some() {
+        } else if is_newtype || field.ty.parent.is_some() {
             declared_name(&*compound.part(index)?)
         } else {
             None

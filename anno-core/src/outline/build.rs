@@ -71,7 +71,7 @@ impl Builder {
     /// A handler gets the variant's fields, without the name that they would stand under.
     fn event(&mut self, choices: &Enum, variant: &'static Variant) -> Syntax {
         match choices.tagging() {
-            _ if variant.fields().layout() == Layout::Unit => keyed_table(Vec::new()),
+            _ if variant.fields().layout() == Layout::Unit => Syntax::Table(keyed_table(Vec::new())),
             Tagging::Tag(_) => self.variant(choices, variant),
             _ => self.fields(variant.fields(), Mode::PLAIN),
         }
@@ -184,32 +184,54 @@ impl Builder {
     }
 
     fn variant(&mut self, choices: &Enum, variant: &'static Variant) -> Syntax {
-        let ignores_case = choices.ignores_case();
-        let names = Names { written: variant.name(), aliases: variant.aliases(), ignores_case };
-        let required = |names, syntax| Entry { names, syntax, is_required: true, field: None, parent: None };
-        let key = |written| Names { written, aliases: &[], ignores_case };
-        let is_default = choices.default_variant().is_some_and(|default| default.name() == variant.name());
-        let tag = |tag| Entry { is_required: !is_default, ..required(key(tag), Syntax::Word(names)) };
+        let names = names_of(choices, variant);
         let (fields, is_unit) = (variant.fields(), variant.fields().layout() == Layout::Unit);
         match choices.tagging() {
-            Tagging::Tag(written) => {
-                let mut table = self.table(fields, Mode::PLAIN);
-                table.entries.insert(0, tag(written));
-                Syntax::Table(table)
-            }
-            Tagging::Adjacent { tag: written, content } => {
-                let is_required = !fields.wrapped().is_some_and(may_be_null);
-                let content = (!is_unit).then(|| Entry {
-                    is_required,
-                    ..required(key(content), self.fields(fields, Mode::PLAIN))
-                });
-                keyed_table([tag(written)].into_iter().chain(content).collect())
-            }
+            Tagging::Tag(_) | Tagging::Adjacent { .. } => self
+                .with_enums(&|this| this.tagged_table(choices, variant), &enums_beside_tag(choices, variant)),
             Tagging::Number => Syntax::Number(variant.number().unwrap_or_default()),
             _ if is_unit => Syntax::Word(names),
             Tagging::Untagged => self.fields(fields, Mode::PLAIN),
-            Tagging::ByName => keyed_table(vec![required(names, self.fields(fields, Mode::PLAIN))]),
+            Tagging::ByName => {
+                Syntax::Table(keyed_table(vec![required(names, self.fields(fields, Mode::PLAIN))]))
+            }
         }
+    }
+
+    /// The table of a variant that has a tag, without the keys of any enum that the variant flattens.
+    fn tagged_table(&mut self, choices: &Enum, variant: &'static Variant) -> Table {
+        let key = |written| Names { written, aliases: &[], ignores_case: choices.ignores_case() };
+        let fields = variant.fields();
+        let mut table = match choices.content_key() {
+            None => self.table(fields, Mode::PLAIN),
+            Some(_) if fields.layout() == Layout::Unit => keyed_table(Vec::new()),
+            Some(content) => keyed_table(vec![Entry {
+                is_required: !fields.wrapped().is_some_and(may_be_null),
+                ..required(key(content), self.fields(fields, Mode::PLAIN))
+            }]),
+        };
+        let is_default = choices.default_variant().is_some_and(|default| default.name() == variant.name());
+        let name = Syntax::Word(names_of(choices, variant));
+        let tag = required(key(choices.tag().unwrap_or_default()), name);
+        table.entries.insert(0, Entry { is_required: !is_default, ..tag });
+        table
+    }
+
+    /// The table that `own` makes, once for each variant of its flattened `enums`, with that variant's keys.
+    fn with_enums(&mut self, own: &dyn Fn(&mut Self) -> Table, enums: &[&'static Enum]) -> Syntax {
+        let [choices, later @ ..] = enums else { return Syntax::Table(own(self)) };
+        let variant = |variant: &'static Variant| {
+            let joined = |this: &mut Self| {
+                let (mut table, added) = (own(this), this.tagged_table(choices, variant));
+                table.entries.extend(added.entries);
+                table.flattened.extend(added.flattened);
+                table.allowed_keys.extend(added.allowed_keys);
+                table.by_position = false;
+                table
+            };
+            (variant, self.with_enums(&joined, &[&enums_beside_tag(choices, variant), later].concat()))
+        };
+        Syntax::Variants(choices.variants().iter().map(variant).collect())
     }
 
     fn field(&mut self, field: &Field, mode: Mode) -> Syntax {
@@ -220,7 +242,7 @@ impl Builder {
     fn fields(&mut self, fields: &'static Fields, mode: Mode) -> Syntax {
         match (fields.layout(), fields.declared()) {
             (Layout::Newtype, [only]) => self.field(only, newtype_mode(fields, only, mode)),
-            _ => Syntax::Table(self.table(fields, mode)),
+            _ => self.with_enums(&|this| this.table(fields, mode), &enums_of(fields)),
         }
     }
 
@@ -275,9 +297,27 @@ impl Builder {
     }
 }
 
+fn enums_of(fields: &Fields) -> Vec<&'static Enum> {
+    fields.flattened_enums().into_iter().map(|(_, choices)| choices).collect()
+}
+
+/// The enums that a variant flattens into the table that has its tag.
+fn enums_beside_tag(choices: &Enum, variant: &Variant) -> Vec<&'static Enum> {
+    if choices.content_key().is_none() { enums_of(variant.fields()) } else { Vec::new() }
+}
+
+fn names_of(choices: &Enum, variant: &Variant) -> Names {
+    Names { written: variant.name(), aliases: variant.aliases(), ignores_case: choices.ignores_case() }
+}
+
+/// A required entry that is no field.
+fn required(names: Names, syntax: Syntax) -> Entry {
+    Entry { names, syntax, is_required: true, field: None, parent: None }
+}
+
 /// A table of just these keys.
-fn keyed_table(entries: Vec<Entry>) -> Syntax {
-    Syntax::Table(Table {
+fn keyed_table(entries: Vec<Entry>) -> Table {
+    Table {
         entries,
         flattened: Vec::new(),
         by_key: true,
@@ -286,7 +326,7 @@ fn keyed_table(entries: Vec<Entry>) -> Syntax {
         allowed_keys: Vec::new(),
         rest: None,
         holds_prototypes: false,
-    })
+    }
 }
 
 fn bounded(syntax: Syntax, min: usize, max: Option<usize>) -> Syntax {
@@ -309,7 +349,7 @@ fn bounded(syntax: Syntax, min: usize, max: Option<usize>) -> Syntax {
 fn owners(fields: &'static Fields, owner: Option<&'static Shape>) -> Vec<Option<&'static Shape>> {
     let each = fields.declared().iter().map(|field| match field.flattened() {
         Some(parent) => owners(parent, Some(field.shape())),
-        None if field.is_rest() => Vec::new(),
+        None if !field.has_key() => Vec::new(),
         None => vec![owner],
     });
     each.flatten().collect()

@@ -34,7 +34,7 @@ pub fn hash_rules(root: &'static Shape, state: &mut impl Hasher) {
         }
         for fields in shape.field_groups() {
             let types =
-                fields.declared().iter().map(|field| (identify(field.shape()), field.flattened().is_some()));
+                fields.declared().iter().map(|field| (identify(field.shape()), field.ty.parent.is_some()));
             types.collect::<Vec<_>>().hash(state);
             hash_fields(fields, state);
         }

@@ -129,7 +129,8 @@ impl Reader<'_> {
         for candidate in candidates {
             let failed = !attempt(self, candidate);
             let now = self.state.log.mark();
-            if self.state.log.is_stopped() || (!failed && now.warnings == log.warnings) {
+            let fits = !failed && now.warnings - now.doubts == log.warnings - log.doubts;
+            if self.state.log.is_stopped() || fits {
                 return (Some(candidate), !failed);
             }
             let problems = (now.errors - log.errors) + (now.warnings - log.warnings);

@@ -91,8 +91,9 @@ impl FieldsJob<'_, '_> {
                     }
                 }
             }
-            let is_whole =
-                |required| required >= fields.required && !(fields.has_overrides | fields.has_rest);
+            let is_whole = |required| {
+                required >= fields.required && !(fields.has_overrides | fields.has_rest | fields.has_enums)
+            };
             if S::IS_TEXT && is_whole(required) && source.take_end(open.kind) {
                 state.depth -= 1;
                 return Some(true);

@@ -28,7 +28,7 @@ enum Stray {
     Tag,
     /// The tag of a struct that stands alone, whose value has yet to be checked.
     OwnTag,
-    /// A comment, or a key that the struct allows by name.
+    /// A comment, a key that the struct allows by name, or one that is read in another pass over the table.
     PassedOver,
     ForRest,
     Item,
@@ -179,6 +179,9 @@ impl Reader<'_> {
         } else if fields.has_overrides && !around.patch {
             fill_presets(fields, &mut seen, slots);
         }
+        if fields.has_enums {
+            ok &= self.flattened_enums(fields, around, &open, slots);
+        }
         if fields.has_rest {
             ok &= self.rest(fields, around, &open, strays.for_rest, slots);
         }
@@ -219,6 +222,7 @@ impl Reader<'_> {
         let is_tuple = fields.layout() == Layout::Tuple;
         let by_position = is_tuple || fields.is_positional();
         let draft = match stray {
+            _ if self.is_key_of_host(open) => None,
             Stray::Tag => {
                 strays.tags += 1;
                 None
@@ -247,7 +251,8 @@ impl Reader<'_> {
             Stray::Item | Stray::Unknown => {
                 strays.misfits += usize::from(matches!(stray, Stray::Item));
                 let known = Choices::Keys(fields, around.tagged.and_then(Enum::tag));
-                (!fields.allows_unknown()).then(|| self.unknown_key(known, open))
+                (!fields.allows_unknown() && !self.host_allows_unknown())
+                    .then(|| self.unknown_key(known, open))
             }
         };
         if let Some(draft) = draft {
@@ -320,6 +325,7 @@ fn classify_unusual(key: Token<'_>, kind: TableKind, fields: &'static Fields, ar
     match key.as_bytes() {
         Some(key) if fields.is_own_tag(key) => Stray::OwnTag,
         Some(key) if is_comment(key, kind) || fields.allows_key(key, false) => Stray::PassedOver,
+        Some(key) if fields.has_enums && fields.enum_for(key).is_some() => Stray::PassedOver,
         _ if fields.has_rest && (RestOf { fields, tagged: around.tagged }).takes(key, kind) => Stray::ForRest,
         None if matches!(key, Token::Int(_)) => Stray::Item,
         _ => Stray::Unknown,

@@ -7,6 +7,7 @@ use super::reader::Role;
 use super::reference_union::land;
 use super::table::{Open, TableKind};
 use super::{Mode, Order, Reader, State, Token};
+use crate::free_form::Key;
 use crate::log::Draft;
 use crate::shape::{Kind, Shape};
 use crate::{Options, ProblemKind, Reflect, Report, Segment};
@@ -43,7 +44,7 @@ impl Reader<'_> {
             Err(found) => return self.wrong_type::<()>(found, shape, Mode::PLAIN).is_some(),
         };
         let Some(mut open) = self.enter(kind, Order::Sorted) else { return false };
-        let (mut repeats, mut ok) = (Vec::new(), true);
+        let (mut repeats, mut declared, mut ok) = (Vec::new(), None, true);
         let is_wanted = |key: Token<'_>| rest.is_none_or(|rest| rest.takes(key, kind));
         while let Some(key) = self.next_key(&mut open) {
             if rest.is_some() && !is_wanted(key) {
@@ -58,8 +59,12 @@ impl Reader<'_> {
             }
             let logged = self.state.log.len();
             let outcome = entry(self, &open);
-            if let (Some(rest), None) = (rest, outcome) {
-                self.suggest_field(rest, &open, logged);
+            match (rest, outcome) {
+                (Some(rest), None) => self.suggest_field(rest, &open, logged),
+                (Some(rest), Some(true)) => {
+                    self.doubt_free_key(declared.get_or_insert_with(|| rest.declared_keys()), &open)
+                }
+                _ => {}
             }
             repeats.extend((outcome == Some(false)).then_some(open.cursor.seen));
             ok &= outcome == Some(true);
@@ -73,7 +78,12 @@ impl Reader<'_> {
 
     pub(super) fn key<K: Reflect>(&mut self, open: &Open, mode: Mode) -> Option<K> {
         let role = if open.kind == TableKind::Map { Role::TextKey } else { Role::TypedKey };
-        read_key(self.source.key(&open.cursor), role, mode, self.state)
+        let mut token = self.source.key(&open.cursor);
+        // What was written as a free-form value may be read as a map with integer keys.
+        if const { matches!(K::SHAPE.kind(), Kind::Int(_)) } {
+            token = token.as_text().and_then(Key::integer_spelt).map_or(token, Token::Int);
+        }
+        read_key(token, role, mode, self.state)
     }
 }
 
@@ -94,8 +104,15 @@ fn read_key<K: Reflect>(mut token: Token<'_>, role: Role, mode: Mode, state: &mu
 /// The key that a step of a path stands for.
 pub(crate) fn key_from_segment<K: Reflect>(segment: Segment<'_>) -> Result<K, Report> {
     let mut state = State::new(&Options::new());
-    read_key(segment.into(), Role::TextKey, Mode::PLAIN, &mut state)
-        .ok_or_else(|| state.log.finish(&mut |_| None))
+    // The key of a free-form value reads from its spelling, and a step of a path is not spelt.
+    let free = (K::SHAPE.id() == Key::SHAPE.id()).then(|| Key::from(segment));
+    read_key(
+        free.as_ref().map_or(segment.into(), |key| Token::Str(key.spelling())),
+        Role::TextKey,
+        Mode::PLAIN,
+        &mut state,
+    )
+    .ok_or_else(|| state.log.finish(&mut |_| None))
 }
 
 /// As [`key_from_segment`], for a map that `has` some keys. A union of references may be there as any

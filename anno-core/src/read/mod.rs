@@ -20,6 +20,7 @@ mod direct;
 mod entity;
 mod expect;
 mod fields;
+mod flattened_enum;
 pub(crate) mod linker;
 mod list;
 mod map;
@@ -57,7 +58,7 @@ pub(crate) use reference_union::{land_key, target_of_key};
 pub use scalar::read_text;
 pub(crate) use slots::preset_in_place;
 #[doc(hidden)]
-pub use slots::{Build, Driver, FromToken, Room, Slot, Target, with_parents};
+pub use slots::{Build, Driver, FromToken, Room, Site, Slot, Target, with_parents};
 pub use source::{Cursor, Order, Source, Token};
 #[doc(hidden)]
 pub use table::TableKind;
@@ -72,7 +73,7 @@ use crate::{Options, Reflect, Report};
 pub struct Loaded<T> {
     /// The value.
     pub value: T,
-    /// Unknown keys, where [`Options::unknown_keys`] made them warnings.
+    /// Unknown keys, where [`Options::unknown_keys`] made them warnings, and free keys that look misspelt.
     pub warnings: Report,
 }
 

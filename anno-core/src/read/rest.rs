@@ -3,12 +3,16 @@
 //! The table is read a second time as that map, with the other keys passed over. So the map's own
 //! rules apply, and a struct without one pays nothing.
 
+use alloc::vec::Vec;
+
 use super::slots::fill;
 use super::table::{Open, TableKind};
 use super::{Mode, Reader, Slot, Surroundings, Target, Token};
 use crate::log::Choices;
 use crate::path::Step;
 use crate::shape::{Enum, Fields, Found, is_comment_key};
+use crate::suggest::is_one_slip_from;
+use crate::{Problem, ProblemKind};
 
 /// Tells which keys of a table are left for the `rest` map.
 #[derive(Clone, Copy)]
@@ -18,6 +22,11 @@ pub(super) struct RestOf {
 }
 
 impl RestOf {
+    /// The keys that a free one may have been meant to be.
+    pub(super) fn declared_keys(self) -> Vec<&'static str> {
+        self.fields.known_keys(self.tagged.and_then(Enum::tag))
+    }
+
     #[inline(never)]
     pub(super) fn takes(self, key: Token<'_>, kind: TableKind) -> bool {
         match (key, key.as_text()) {
@@ -53,6 +62,15 @@ impl Reader<'_> {
         let ok = fill(slots, around.patch || fields.default.is_some(), self, &target);
         self.state.rest = None;
         ok
+    }
+
+    /// Warns if the current key, which the map has taken, is one slip from a `declared` one.
+    pub(super) fn doubt_free_key(&mut self, declared: &[&'static str], open: &Open) {
+        let Some(key) = self.source.key(&open.cursor).as_text() else { return };
+        if let Some(close) = declared.iter().copied().find(|declared| is_one_slip_from(key, declared)) {
+            let problem = Problem::new(ProblemKind::UnknownKey, "unknown key, kept as a free one");
+            self.state.log.push_doubt(problem.with_suggestion(Some(close)));
+        }
     }
 
     /// An entry that does not fit the map may be a misspelt field. Its problems begin at `first`.

@@ -162,14 +162,24 @@ impl<T: Reflect> Build for Option<T> {
     }
 }
 
+/// The place in which a flattened field is built.
+pub enum Site<'a> {
+    /// A struct, which lends its own slots.
+    Struct(&'a mut dyn Build),
+    /// A tagged enum, which is read whole once its variant is known.
+    Enum(&'a mut dyn Build),
+}
+
 /// Builds each of `parents`, which comes with the index of its field. Then lends `driver` the child's `slots`,
 /// with those of each parent at that index.
 pub fn with_parents<const N: usize>(
     slots: &mut [&mut dyn Slot; N],
-    parents: &mut [(usize, &mut dyn Build)],
+    parents: &mut [(usize, Site<'_>)],
     driver: Driver<'_>,
 ) -> bool {
-    let [(index, parent), others @ ..] = parents else { return driver(slots) };
+    let [(index, Site::Struct(parent)), others @ ..] = parents else {
+        return with_enum(slots, parents, driver);
+    };
     let with_frame: Driver<'_> = &mut |inherited| {
         // The frame lives for less time than `slots`, so it needs a new array.
         let (mut frame, mut all) = (Frame(inherited), reborrowed(slots));
@@ -177,6 +187,18 @@ pub fn with_parents<const N: usize>(
         if others.is_empty() { driver(&mut all) } else { with_parents(&mut all, others, driver) }
     };
     parent.build(0, with_frame).is_some()
+}
+
+/// As [`with_parents`], where the first is an enum. It stands apart to keep its array off the stack of the others.
+fn with_enum<const N: usize>(
+    slots: &mut [&mut dyn Slot; N],
+    parents: &mut [(usize, Site<'_>)],
+    driver: Driver<'_>,
+) -> bool {
+    let [(index, Site::Enum(out)), others @ ..] = parents else { return driver(slots) };
+    let (mut slot, mut all) = (EnumSlot(&mut **out), reborrowed(slots));
+    all[*index] = &mut slot;
+    with_parents(&mut all, others, driver)
 }
 
 #[inline]
@@ -198,6 +220,23 @@ impl dyn Build + '_ {
             false
         });
     }
+}
+
+/// The slot of a flattened enum.
+struct EnumSlot<'a>(&'a mut dyn Build);
+
+impl Slot for EnumSlot<'_> {
+    fn fill(&mut self, reader: &mut Reader<'_>, target: &Target) -> bool {
+        reader.state.spend_memory(target.field.ty.boxed)
+            && reader.compound(target.field.shape(), Mode::PLAIN, self.0)
+    }
+
+    #[cfg(feature = "packed")]
+    fn unpack(&mut self, _: &mut Unpacker<'_, '_>, _: &Step) -> bool {
+        false
+    }
+
+    fn preset(&mut self, _: &'static Fields, _: usize, _: &mut dyn FnMut(&mut dyn Any)) {}
 }
 
 /// The slots of a flattened parent.

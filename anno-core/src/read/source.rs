@@ -102,6 +102,13 @@ pub trait Source {
         false
     }
 
+    /// Whether an integer key was written as one. If not, the string `"$int:7"` stands for the key 7 in a
+    /// free-form [`Value`](crate::Value). It must agree with
+    /// [`Sink::HAS_INTEGER_KEYS`](crate::write::Sink::HAS_INTEGER_KEYS).
+    fn has_integer_keys(&self) -> bool {
+        false
+    }
+
     /// What tells the current table from every other in the input.
     fn identity(&self) -> usize {
         self.mark()

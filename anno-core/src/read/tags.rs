@@ -118,10 +118,12 @@ impl Reader<'_> {
                 Some(key) if choices.is_tag(key) => tags += 1,
                 Some(key) if is_comment(key, kind) => {}
                 _ => {
-                    let known = if fields.layout() == Layout::Unit { [tag, tag] } else { [tag, content] };
-                    let draft = self.unknown_key(Choices::Pair(known), &open);
-                    ok &= draft.problem.warning;
-                    self.state.log.push(draft);
+                    if !self.is_key_of_host(&open) {
+                        let known = if fields.layout() == Layout::Unit { [tag, tag] } else { [tag, content] };
+                        let draft = self.unknown_key(Choices::Pair(known), &open);
+                        ok &= draft.problem.warning;
+                        self.state.log.push(draft);
+                    }
                 }
             }
             self.skip();

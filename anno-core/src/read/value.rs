@@ -1,12 +1,12 @@
 //! Reading a free-form [`Value`], where the input decides the type.
 
-use alloc::{collections::BTreeMap, vec::Vec};
+use alloc::{collections::BTreeMap, string::String, vec::Vec};
 
 use super::number::is_integer_literal;
 use super::table::TableKind;
 use super::{Mode, Order, Reader, Token};
 use crate::free_form::Key;
-use crate::{Reflect, Segment, Value};
+use crate::{Reflect, Value};
 
 impl Reader<'_> {
     pub(crate) fn dynamic(&mut self) -> Option<Value> {
@@ -18,6 +18,9 @@ impl Reader<'_> {
             Token::List => return self.dynamic_table(TableKind::List),
             Token::Map => return self.dynamic_table(TableKind::Map),
             Token::Table => return self.dynamic_table(TableKind::Table),
+            // JSON has no word for infinity, so these two numbers stand for it.
+            Token::Digits("1e999") => return Some(f64::INFINITY.into()),
+            Token::Digits("-1e999") => return Some(f64::NEG_INFINITY.into()),
             Token::Digits(digits) if is_integer_literal(digits) => {
                 |reader| i128::__read(reader, Mode::PLAIN).map(Value::Int)
             }
@@ -45,6 +48,7 @@ impl Reader<'_> {
         let mut open = self.enter(kind, Order::Sorted)?;
         let (mut items, mut entries) = (Vec::new(), BTreeMap::new());
         let (mut next, mut repeated, mut ok) = (kind.first_index(), false, true);
+        let has_integer_keys = self.source.has_integer_keys();
         let drops_comments = self.state.options.drops_comment_keys;
         let is_dropped =
             |key: Token<'_>| drops_comments && key.as_bytes().is_some_and(|key| key.starts_with(b"//"));
@@ -55,6 +59,9 @@ impl Reader<'_> {
             }
             let key = match key {
                 Token::Int(index) if index == next && entries.is_empty() && kind != TableKind::Map => None,
+                Token::Bytes(_) if has_integer_keys => {
+                    Some(self.key::<String>(&open, Mode::PLAIN).map(Key::from))
+                }
                 _ => Some(self.key::<Key>(&open, Mode::PLAIN)),
             };
             self.state.spend_memory(size_of::<Value>() + key.as_ref().map_or(0, |_| size_of::<Key>()));
@@ -73,9 +80,7 @@ impl Reader<'_> {
             }
         }
         if repeated {
-            self.report_repeats(&open, &[], &|key| {
-                (!is_dropped(key.into())).then(|| Segment::Name(Key::from(key).as_str()).into())
-            });
+            self.report_repeats(&open, &[], &|key| (!is_dropped(key.into())).then(|| key.into()));
         }
         let value = if entries.is_empty() && kind != TableKind::Map {
             Value::List(items)

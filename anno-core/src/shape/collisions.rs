@@ -25,6 +25,9 @@ impl Fields {
                 panic!("two fields take the `rest` of the keys through `flatten`; remove one of them");
             }
         }
+        if self.has_enums {
+            self.assert_enums_fit(self);
+        }
         if let Some((tag, _)) = self.tag()
             && self.has_key(tag, false)
         {
@@ -87,7 +90,7 @@ impl Fields {
                     parent.assert_keys_lead_home(root, parent_base, any_case, None);
                 }
                 parent_base += parent.slots;
-            } else if !field.is_rest() {
+            } else if field.has_key() {
                 let mut n = 0;
                 while let Some(key) = field.names().nth(n) {
                     let found = root.find_key(&HashedKey::new(key.as_bytes()), any_case);
@@ -121,7 +124,8 @@ impl Enum {
             }
             variant.fields().assert_distinct_keys();
             if let Tagging::Tag(tag) = self.tagging()
-                && variant.fields().has_key(tag, self.ignores_case())
+                && (variant.fields().has_key(tag, self.ignores_case())
+                    || variant.fields().count_enums_with(tag) > 0)
             {
                 refuse_key("the tag `", tag, "` is also the key of a field; rename one of them");
             }

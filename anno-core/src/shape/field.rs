@@ -3,7 +3,7 @@ use core::any::Any;
 use core::fmt;
 
 use super::index::{HashedKey, Spellings, ends};
-use super::{Check, Extras, Fields, Mode, Range, Shape, ShapeRef};
+use super::{Check, Enum, Extras, Fields, Kind, Mode, Range, Shape, ShapeRef};
 use crate::annotation;
 use crate::erased::Part;
 
@@ -142,7 +142,7 @@ impl Field {
         self.mode.has(Mode::EMPTY_IS_NONE)
     }
 
-    /// Whether the field stands under its own key, unlike a parent or the `rest` map.
+    /// Whether the field stands under its own key, unlike a flattened one or the `rest` map.
     #[inline]
     pub(crate) const fn has_key(&self) -> bool {
         self.flags & (flag::PARENT | flag::REST) == 0
@@ -169,12 +169,21 @@ impl Field {
         Self { ..*self }
     }
 
-    /// The fields that this one stands for, if it is flattened.
+    /// The fields that this one stands for, if it flattens a struct.
     #[inline]
     pub const fn flattened(&self) -> Option<&'static Fields> {
         match self.ty.parent {
             Some(shape) => shape.fields(),
             None => None,
+        }
+    }
+
+    /// The tagged enum whose keys stand among those of the other fields, if this field flattens one.
+    #[inline]
+    pub const fn flattened_enum(&self) -> Option<&'static Enum> {
+        match self.ty.parent {
+            Some(shape) if let Kind::Enum(choices) = shape.kind() => Some(choices),
+            _ => None,
         }
     }
 }

@@ -57,6 +57,8 @@ pub struct Fields {
     allow_unknown: bool,
     pub(super) has_allowed_keys: bool,
     pub(crate) has_rest: bool,
+    /// Whether a tagged enum is flattened here.
+    pub(crate) has_enums: bool,
     pub(crate) has_overrides: bool,
     custom_defaults: bool,
     /// Whether writing must know more than each field's key: custom defaults, a tag, or `rest`.
@@ -167,12 +169,12 @@ impl Fields {
         if let Some(index) = index { self.declared[index as usize].flattened() } else { None }
     }
 
-    /// The index of the next `flatten` field.
+    /// The index of the next field that flattens a struct.
     #[inline]
     pub(super) const fn parent_after(&self, mut index: u16) -> Option<u16> {
         while index < self.last_parent {
             index += 1;
-            if self.declared[index as usize].flags & flag::PARENT != 0 {
+            if self.declared[index as usize].flags & flag::PARENT != 0 && self.parent(Some(index)).is_some() {
                 return Some(index);
             }
         }
@@ -181,7 +183,7 @@ impl Fields {
 
     /// The field at a position, counting those of flattened parents where they stand.
     pub(crate) fn at(&'static self, position: usize) -> Option<Found> {
-        if self.first_parent.is_some() || self.has_rest {
+        if self.first_parent.is_some() || self.has_rest || self.has_enums {
             return self.flat().get(position).map(|flat| flat.found);
         }
         let field = self.declared.get(position)?;
@@ -231,6 +233,7 @@ impl Fields {
             allowed_keys: &[],
             has_allowed_keys: false,
             has_rest: false,
+            has_enums: false,
             has_overrides: false,
             custom_defaults: false,
             is_written_with_care: false,
@@ -261,6 +264,7 @@ impl Fields {
         }
         self.custom_defaults |= field.flags & flag::CUSTOM_DEFAULT != 0;
         self.has_rest |= field.flags & flag::REST != 0;
+        self.has_enums |= field.flattened_enum().is_some();
         let (Some(shape), Some(parent)) = (field.ty.parent, field.flattened()) else { return };
         self.last_parent = index as u16;
         if self.first_parent.is_none() {
@@ -272,6 +276,7 @@ impl Fields {
         self.allow_unknown |= parent.allow_unknown;
         self.has_allowed_keys |= parent.has_allowed_keys;
         self.has_rest |= parent.has_rest;
+        self.has_enums |= parent.has_enums;
         self.has_overrides |= parent.has_overrides;
         self.custom_defaults |= parent.custom_defaults;
         self.validated_parents |= parent.validated_parents || shape.is_validated();

@@ -16,10 +16,11 @@ pub struct FlatField {
 impl Fields {
     /// The fields in declaration order, with each flattened parent replaced by its own.
     ///
-    /// An inherited field is as the child has changed it. The [`rest`](Self::rest) map is not among them.
+    /// An inherited field is as the child has changed it. The [`rest`](Self::rest) map and flattened enums have
+    /// no key, and are not among them.
     pub fn flat(&'static self) -> Vec<FlatField> {
         let mut flat = self.flat_with_rest();
-        flat.retain(|field| !field.is_rest());
+        flat.retain(|field| field.has_key());
         flat
     }
 
@@ -28,6 +29,14 @@ impl Fields {
         self.has_rest.then(|| self.flat_with_rest().into_iter().find(|field| field.is_rest()))?
     }
 
+    /// The flattened enums and the `rest` map, whose keys stand among those of the other fields.
+    pub(crate) fn keyless(&'static self) -> Vec<FlatField> {
+        let mut flat = if self.has_rest || self.has_enums { self.flat_with_rest() } else { Vec::new() };
+        flat.retain(|field| !field.has_key());
+        flat
+    }
+
+    /// As [`flat`](Self::flat), with the `rest` map and flattened enums where they are declared.
     #[doc(hidden)]
     pub fn flat_with_rest(&'static self) -> Vec<FlatField> {
         let mut flat = Vec::new();

@@ -125,6 +125,9 @@ impl Fields {
             (None, []) if field.is_rest() => {
                 refuse_key("`", name, "` takes the rest of the keys, so a child cannot change it")
             }
+            (None, []) if !field.has_key() => {
+                refuse_key("`", name, "` is a flattened enum, so a child cannot change it")
+            }
             (None, []) => (index, field),
             (None, _) => {
                 refuse_key("`", name, "` is not flattened, so a child can only change it as a whole")

@@ -22,6 +22,7 @@ mod extras;
 mod field;
 mod fields;
 mod flat;
+mod flattened_enum;
 mod graph;
 mod index;
 mod inherited;

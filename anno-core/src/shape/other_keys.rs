@@ -19,6 +19,19 @@ impl Fields {
         self.allowed_keys.iter().copied().chain(inherited).collect()
     }
 
+    /// The written keys that mean something here, for suggestions. `tag` is that of an enum around the fields.
+    pub(crate) fn known_keys(&'static self, tag: Option<&'static str>) -> Vec<&'static str> {
+        let mut keys: Vec<_> = self.flat().iter().map(|field| field.key()).collect();
+        keys.extend(tag.or(self.tag().map(|(key, _)| key)));
+        keys.extend(self.allowed_keys());
+        for (_, choices) in self.flattened_enums() {
+            keys.extend(choices.tag());
+            keys.extend(choices.content_key());
+            keys.extend(choices.fields_beside_tag().flat_map(|fields| fields.known_keys(None)));
+        }
+        keys
+    }
+
     pub(crate) fn allows_key(&self, key: &[u8], any_case: bool) -> bool {
         let any_case = any_case || self.any_case;
         let mut parents = self.declared().iter().filter_map(Field::flattened);
@@ -49,7 +62,11 @@ impl Fields {
     /// Whether `key` means something here, so that it cannot go into a `rest` field. `tagged` is the
     /// enum whose tag stands among these fields.
     pub(crate) fn reserves(&self, key: &str, tagged: Option<&Enum>) -> bool {
-        let key = key.as_bytes();
+        self.has_own_key(key.as_bytes(), tagged) || self.enum_for(key.as_bytes()).is_some()
+    }
+
+    /// As [`reserves`](Self::reserves), without the keys of flattened enums.
+    pub(crate) fn has_own_key(&self, key: &[u8], tagged: Option<&Enum>) -> bool {
         self.find(key).is_some()
             || tagged.is_some_and(|choices| choices.is_tag(key))
             || self.is_own_tag(key)

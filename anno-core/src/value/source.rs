@@ -78,6 +78,10 @@ impl Source for ValueSource<'_> {
         }
     }
 
+    fn has_integer_keys(&self) -> bool {
+        true
+    }
+
     fn is_tree(&self) -> bool {
         true
     }

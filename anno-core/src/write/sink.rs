@@ -11,6 +11,11 @@ pub trait Sink {
     /// `"-Infinity"`. NaN never arrives.
     const HAS_INFINITY: bool = true;
 
+    /// Whether a key that is an integer reads back as one, and not as its digits. If not, the integer key 7
+    /// of a free-form [`Value`](crate::Value) arrives as the string `"$int:7"`. It must agree with
+    /// [`Source::has_integer_keys`](crate::read::Source::has_integer_keys).
+    const HAS_INTEGER_KEYS: bool = false;
+
     /// The number of a list's first item in paths.
     const FIRST_INDEX: i64 = 0;
 
@@ -30,6 +35,12 @@ pub trait Sink {
     #[inline]
     fn f32(&mut self, value: f32) {
         self.f64(value.into());
+    }
+
+    /// Writes an infinite number of a free-form value, where the format [has none](Self::HAS_INFINITY).
+    #[doc(hidden)]
+    fn __free_form_infinity(&mut self, _is_negative: bool) -> Result<(), String> {
+        Err("infinity in a free-form value would read back as a string".into())
     }
 
     /// Writes a string.

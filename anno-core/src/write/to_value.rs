@@ -41,6 +41,8 @@ impl ValueSink {
 }
 
 impl Sink for ValueSink {
+    const HAS_INTEGER_KEYS: bool = true;
+
     fn null(&mut self) {
         self.put(Value::Null);
     }

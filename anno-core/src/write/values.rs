@@ -3,14 +3,15 @@
 use alloc::{format, string::String, vec::Vec};
 use core::fmt::{Display, Write};
 
-use super::keys::{WrittenKeys, as_text_keys};
+use super::keys::WrittenKeys;
 use super::{Sink, Writer};
 use crate::any_entity::AnyEntity;
 use crate::erased::{Dynamic, View};
+use crate::free_form::Key;
 use crate::key_text::{KeyText, key_of};
 use crate::shape::{Field, Kind, Shape, Variant};
 use crate::visit::{FieldVisitor, Int, Visit, VisitFields, Visitor};
-use crate::{ProblemKind, Reflect, Value, words};
+use crate::{ProblemKind, Segment, Value, words};
 
 impl<S: Sink> Writer<S> {
     /// Kept out of line, so that a struct's visitor is one call for each field.
@@ -77,6 +78,9 @@ impl<S: Sink> Writer<S> {
     /// Writes a map's key, and says whether its value is wanted.
     #[inline(never)]
     fn begin_entry(&mut self, key: &dyn Dynamic, spellings: &mut WrittenKeys) -> bool {
+        if let Some(key) = key.downcast_ref::<Key>().filter(|_| !S::HAS_INTEGER_KEYS) {
+            return self.key(Segment::Name(key.spelling()));
+        }
         let Some(text) = key_of(key) else {
             let message =
                 format!("a `{}` cannot be a key, which must be a string or an integer", key.shape().name());
@@ -121,6 +125,11 @@ impl<S: Sink> FieldVisitor for Writer<S> {
     fn __unusual_field<T: Visit + ?Sized>(&mut self, field: &'static Field, value: &T) {
         if field.is_rest() {
             self.write_rest(field, value.as_dynamic());
+        } else if field.flattened_enum().is_some() {
+            if self.failure.is_none() && self.sink.includes(field) {
+                self.is_flattening = true;
+                value.visit(self);
+            }
         } else if self.failure.is_none() && self.sink.includes(field) && is_empty_name(value.as_dynamic()) {
             self.begin_field(field);
             self.fail(ProblemKind::Unwritable, EMPTY_NAME);
@@ -264,17 +273,12 @@ impl<S: Sink> Visitor for Writer<S> {
             Value::Bool(value) => self.bool(*value),
             Value::Int(value) => value.visit(self),
             Value::Float(value) if value.is_infinite() && !S::HAS_INFINITY => {
-                self.fail(
-                    ProblemKind::Unwritable,
-                    "infinity in a free-form value would read back as a string",
-                );
+                let result = self.sink.__free_form_infinity(*value < 0.0);
+                self.attempt(result);
             }
             Value::Float(value) => self.f64(*value),
             Value::String(value) => self.str(value),
             Value::List(items) => items.visit(self),
-            Value::Map(entries) if let Some(entries) = as_text_keys(entries) => {
-                self.map(Value::SHAPE, entries.iter().map(|(key, value)| (key, *value)));
-            }
             Value::Map(entries) => entries.visit(self),
         }
     }

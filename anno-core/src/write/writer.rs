@@ -37,6 +37,8 @@ pub(super) struct Opened {
     outer: Group,
     /// The key under which the fields stand, in a table of its own.
     wrapper: Option<&'static str>,
+    /// Whether this is a flattened enum, whose keys stand in a table that stays open.
+    is_flattened: bool,
 }
 
 pub(super) struct Writer<S> {
@@ -46,6 +48,8 @@ pub(super) struct Writer<S> {
     pub(super) depth: usize,
     /// The depth of the innermost `Some`, where a null would read back as `None`.
     pub(super) some_at: Option<usize>,
+    /// Whether the next compound is a flattened enum.
+    pub(super) is_flattening: bool,
     options: Options,
     stack: StackGauge,
     pub(super) text: String,
@@ -61,6 +65,7 @@ impl<S: Sink> Writer<S> {
             group: Group { layout: Layout::Newtype, position: 0, care: None, omits_nulls: false },
             depth: 0,
             some_at: None,
+            is_flattening: false,
             options: options.clone(),
             stack: StackGauge::here(),
             text: String::new(),
@@ -165,15 +170,17 @@ impl<S: Sink> Writer<S> {
     fn open_any(&mut self, shape: &'static Shape, variant: Option<&'static Variant>) -> Option<Opened> {
         let fields = variant.map_or_else(|| shape.variant_fields(0), Variant::fields);
         let (layout, mut wrapper, mut tag) = (fields.layout(), None, fields.tag());
-        let mut tagged = None;
+        let (mut tagged, is_flattened) = (None, mem::take(&mut self.is_flattening));
         if let (Kind::Enum(choices), Some(variant)) = (shape.kind(), variant) {
             match choices.tagging() {
                 Tagging::Tag(key) => (tag, tagged) = (Some((key, variant.name())), Some(choices)),
                 Tagging::Adjacent { tag, content } => {
-                    (self.begin(false) && self.key(Segment::Name(tag)))
+                    ((is_flattened || self.begin(false)) && self.key(Segment::Name(tag)))
                         .then(|| self.sink.str(variant.name()))?;
                     if layout == Layout::Unit {
-                        self.end(false);
+                        if !is_flattened {
+                            self.end(false);
+                        }
                         return None;
                     }
                     wrapper = Some(content);
@@ -194,7 +201,8 @@ impl<S: Sink> Writer<S> {
         if wrapper.is_some_and(|name| !self.key(Segment::Name(name))) {
             return None;
         }
-        if layout != Layout::Newtype && !self.begin(layout == Layout::Tuple) {
+        let has_own_table = layout != Layout::Newtype && (wrapper.is_some() || !is_flattened);
+        if has_own_table && !self.begin(layout == Layout::Tuple) {
             return None;
         }
         if let Some((key, name)) = tag {
@@ -206,6 +214,7 @@ impl<S: Sink> Writer<S> {
         Some(Opened {
             outer: mem::replace(&mut self.group, Group { layout, position: 0, care, omits_nulls }),
             wrapper,
+            is_flattened,
         })
     }
 
@@ -221,16 +230,20 @@ impl<S: Sink> Writer<S> {
             return self.open_any(shape, variant);
         }
         let group = Group { layout: Layout::Named, position: 0, care: None, omits_nulls: true };
-        self.begin(false).then(|| Opened { outer: mem::replace(&mut self.group, group), wrapper: None })
+        self.begin(false).then(|| Opened {
+            outer: mem::replace(&mut self.group, group),
+            wrapper: None,
+            is_flattened: false,
+        })
     }
 
     #[inline(never)]
     pub(super) fn close(&mut self, opened: Opened) {
         let layout = mem::replace(&mut self.group, opened.outer).layout;
-        if layout != Layout::Newtype {
+        if layout != Layout::Newtype && (opened.wrapper.is_some() || !opened.is_flattened) {
             self.end(layout == Layout::Tuple);
         }
-        if opened.wrapper.is_some_and(|name| !self.failed_at(Segment::Name(name))) {
+        if opened.wrapper.is_some_and(|name| !self.failed_at(Segment::Name(name))) && !opened.is_flattened {
             self.end(false);
         }
     }

@@ -63,7 +63,7 @@ fn visit(item: &Item<'_>, variant: usize, group: &Group<'_>) -> TokenStream {
             return quote!(#via::__visit_field(#value, #entry, #visitor););
         }
         match field.presence {
-            Presence::Flattened => quote!(__visitor.flattened(#entry, #value);),
+            Presence::Flattened => quote!(__anno::Record::__visit_field(#value, #entry, __visitor);),
             _ if is_unusual => quote!(__visitor.__unusual_field(#entry, #value);),
             _ => quote!(__visitor.field(#entry, #value);),
         }

@@ -32,7 +32,8 @@ pub(crate) fn item(item: &Item<'_>) -> TokenStream {
             const __FROM_TOKEN: __anno::FromToken<Self> = __anno::transparent_from_token();
         )
     });
-    let sort = if item.is_record() { quote!(Record) } else { quote!(HasFields) };
+    let is_tagged_enum = item.is_enum && item.attrs.tag.is_some();
+    let sort = if item.is_record() || is_tagged_enum { quote!(Record) } else { quote!(HasFields) };
     // These attributes reach through a wrapper. A bound on what it holds would overflow for a recursive one.
     let markers = match () {
         () if item.attrs.untagged.is_some() => vec![quote!(MayBeName)],

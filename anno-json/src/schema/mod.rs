@@ -54,7 +54,7 @@ fn document(mut generator: Generator<'_>, root: Object, mut definitions: Object)
     let root =
         root.with("$schema", "https://json-schema.org/draft/2020-12/schema").with("$defs", definitions);
     crate::to_string_pretty_with(&Value::from(root), &Options::new().max_depth(usize::MAX))
-        .expect("a schema holds no infinity or NaN")
+        .expect("a schema holds no NaN")
 }
 
 /// A JSON object on its way to being built.

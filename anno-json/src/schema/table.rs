@@ -17,10 +17,11 @@ impl Generator<'_> {
         let needs_a_key = table.entries.iter().any(|entry| entry.field.is_none() && entry.is_required);
         let by_position = (table.by_position && !needs_a_key).then(|| {
             let items: Vec<_> = fields().map(|entry| self.entry(entry)).collect();
+            // Taplo does not know `prefixItems`, so it would take `"items": false` to forbid every item.
             object("type", "array")
+                .with("maxItems", items.len() as u64)
                 .with_some("prefixItems", (!items.is_empty()).then(|| list(items)))
                 .with("minItems", needed)
-                .with("items", false)
         });
         let outside = if needed == 0 && !needs_a_key && by_position.is_none() {
             object_or_empty()

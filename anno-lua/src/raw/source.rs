@@ -362,6 +362,10 @@ impl Source for LuaSource<'_> {
         matches!(self.entries[self.current].value, Token::Null)
     }
 
+    fn has_integer_keys(&self) -> bool {
+        true
+    }
+
     fn is_tree(&self) -> bool {
         true
     }

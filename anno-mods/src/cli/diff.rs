@@ -1,15 +1,16 @@
 //! `diff A B`: why two players' checksums differ.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anno_checksum::Checksum;
 use anno_core::words::{clip, printable};
-use anno_core::{Difference, Reflect, Report, Value};
+use anno_core::{Difference, Reflect, Report, Segment, Value};
 use anno_derive::Reflect;
 use clap::{Arg, ArgMatches, Command, value_parser};
 
 use super::{Context, Failure};
-use crate::manifest::version_of;
+use crate::manifest::{INTEGER_KEYS, version_of};
 use crate::{Manifest, Mismatch};
 
 /// A prototype that one side lacks would otherwise fill the screen.
@@ -59,10 +60,7 @@ pub(super) fn run<T: Reflect + Send>(context: &Context<T>, arguments: &ArgMatche
             let read =
                 |json: &[u8]| anno_json::from_slice_with::<T>(json, options).map(|loaded| loaded.value);
             let (left, right) = (left.read("dump", read)?, right.read("dump", read)?);
-            Comparison::new(
-                [&left, &right].map(anno_checksum::of),
-                anno_core::diff(&left, &right).iter().map(Row::from),
-            )
+            Comparison::new([&left, &right].map(anno_checksum::of), rows(&anno_core::diff(&left, &right)))
         }
         (is_left, _) => {
             let (manifest, other) = if is_left { (&left, &right) } else { (&right, &left) };
@@ -81,6 +79,31 @@ pub(super) fn run<T: Reflect + Send>(context: &Context<T>, arguments: &ArgMatche
         Ok(()) | Err(Failure::ClosedPipe) if !comparison.matches() => Err(Failure::ChecksumsDiffer),
         other => other,
     }
+}
+
+/// A key that is an integer on one side and a string on the other gives two differences. Both say why.
+fn rows(differences: &[Difference]) -> impl Iterator<Item = Row> {
+    // The table, the key's text, and whether the first side is the one with the integer.
+    let key_of = |difference: &Difference| {
+        let mut steps: Vec<_> = difference.path().segments().collect();
+        let (text, is_integer) = match steps.pop()? {
+            Segment::Index(index) => (index.to_string(), true),
+            Segment::Name(name) => (name.to_owned(), false),
+        };
+        let is_left = difference.left().is_some();
+        let table = anno_core::Path::from_iter(steps);
+        (is_left != difference.right().is_some()).then_some((table, text, is_left == is_integer))
+    };
+    let mut seen = BTreeSet::new();
+    let paired: BTreeSet<_> =
+        differences.iter().filter_map(key_of).filter(|key| !seen.insert(key.clone())).collect();
+    differences.iter().map(move |difference| {
+        let mut row = Row::from(difference);
+        if key_of(difference).is_some_and(|key| paired.contains(&key)) {
+            row.message += &format!(" (the sides differ in {INTEGER_KEYS})");
+        }
+        row
+    })
 }
 
 struct Input<'a> {
@@ -159,7 +182,7 @@ impl From<&Difference> for Row {
     }
 }
 
-/// JSON has no infinity and no `Some(null)`. The message still shows those.
+/// JSON has no NaN and no `Some(null)`. The message still shows those.
 fn is_json(value: &&Value) -> bool {
     anno_json::to_string(&Some((*value).clone())).is_ok()
 }
@@ -172,7 +195,10 @@ impl From<&Mismatch> for Row {
                 let [left, right] = [left, right].map(|version| version.clone().map(Value::from));
                 Self { r#mod: Some(name.clone()), left, right, ..row }
             }
-            Mismatch::Changed(path) | Mismatch::OnlyLeft(path) | Mismatch::OnlyRight(path) => {
+            Mismatch::Changed(path)
+            | Mismatch::IntegerKeys(path)
+            | Mismatch::OnlyLeft(path)
+            | Mismatch::OnlyRight(path) => {
                 Self { path: Some(path.to_string()), in_checksum: Some(true), ..row }
             }
             Mismatch::Setting { left, right, .. } => {

@@ -88,7 +88,7 @@ pub(super) fn explain(plan: &Arc<Plan>, judge: Judge, verdict: Verdict, hints: H
 }
 
 fn is_unknown_kind(problem: &Problem) -> bool {
-    problem.kind() == ProblemKind::UnknownKey && problem.path().segments().len() == 1
+    problem.kind() == ProblemKind::UnknownKey && !problem.is_warning() && problem.path().segments().len() == 1
 }
 
 fn describe(plan: &Plan, problem: &Problem) -> Diagnostic {

@@ -8,6 +8,10 @@ use anno_core::{Path, Segment, Value};
 
 use super::{Digits, File};
 
+/// Why two sides may differ though their mods are the same.
+pub(crate) const INTEGER_KEYS: &str =
+    "whether keys are integers or strings; a file from anno 0.1 has them all as strings";
+
 /// One thing in which two manifests differ. It displays as one line.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -26,6 +30,9 @@ pub enum Mismatch {
     LoadOrder,
     /// A prototype or a field of the root that both sides have, with different checksums.
     Changed(Path),
+    /// One that is the same on both sides, except that some keys of a `Value` count as integers on one side and
+    /// as strings on the other. A manifest from anno 0.1 counts every key as a string.
+    IntegerKeys(Path),
     /// One that only the first manifest has.
     OnlyLeft(Path),
     /// One that only the second manifest has.
@@ -56,6 +63,7 @@ impl fmt::Display for Mismatch {
             Self::Script(name) => format!("script {name}: differs"),
             Self::LoadOrder => "the mods ran in different orders".into(),
             Self::Changed(path) => format!("{path}: differs"),
+            Self::IntegerKeys(path) => format!("{path}: differs only in {INTEGER_KEYS}"),
             Self::OnlyLeft(path) => format!("{path}: only in the first"),
             Self::OnlyRight(path) => format!("{path}: only in the second"),
         }))
@@ -86,9 +94,18 @@ pub(super) fn between(left: &File, right: &File) -> Vec<Mismatch> {
         Some(Mismatch::Setting { name: (*name).clone(), left: left?.clone(), right: right?.clone() })
     }));
 
-    found.extend(differing(&[left, right].map(checksums)).map(|(path, left, right)| match (left, right) {
+    let version_1 = |file: &File, path: &Path, digits: Digits| {
+        file.version_1_checksums
+            .as_ref()
+            .and_then(|all| all.get(&path.to_string()).copied())
+            .unwrap_or(digits)
+    };
+    found.extend(differing(&[left, right].map(checksums)).map(|(path, ours, theirs)| match (ours, theirs) {
         (_, None) => Mismatch::OnlyLeft(path.clone()),
         (None, _) => Mismatch::OnlyRight(path.clone()),
+        (Some(ours), Some(theirs)) if version_1(left, path, ours) == version_1(right, path, theirs) => {
+            Mismatch::IntegerKeys(path.clone())
+        }
         _ => Mismatch::Changed(path.clone()),
     }));
     found

@@ -4,11 +4,14 @@ mod mismatch;
 
 use std::collections::BTreeMap;
 
+use anno_checksum::__private::of_version_1;
 use anno_checksum::Checksum;
 use anno_core::dynamic::Dynamic;
 use anno_core::outline::Outline;
-use anno_core::{Problem, ProblemKind, Reflect, Report, Segment, Value};
+use anno_core::{Path, Problem, ProblemKind, Reflect, Report, Segment, Value};
 use anno_derive::Reflect;
+#[cfg(feature = "tools")]
+pub(crate) use mismatch::INTEGER_KEYS;
 pub use mismatch::Mismatch;
 
 use crate::{LoadedMods, ModInfo};
@@ -57,6 +60,9 @@ struct File {
     settings: Option<BTreeMap<String, Value>>,
     /// The control scripts, by names such as `__base__/control.lua`. Absent if they are not known.
     scripts: Option<BTreeMap<String, Digits>>,
+    /// Version 1 of the checksum of each prototype and field that holds a `Value` with integer keys, by its
+    /// path. Absent if there are none.
+    version_1_checksums: Option<BTreeMap<String, Digits>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Reflect)]
@@ -127,25 +133,41 @@ impl Manifest {
 
     fn of_erased(data: &dyn Dynamic, checksum: Checksum, mods: &[ModInfo]) -> Self {
         let (outline, kinds) = (Outline::of(data.shape()), anno_core::kinds(data));
-        let omitted: Vec<anno_core::Path> = (outline.kinds().iter().filter(|kind| kind.is_omitted()))
+        let omitted: Vec<Path> = (outline.kinds().iter().filter(|kind| kind.is_omitted()))
             .map(|kind| kind.path.iter().map(|entry| Segment::Name(entry.names.written)).collect())
             .collect();
+        let mut version_1 = BTreeMap::new();
+        let mut hash = |path: &dyn Fn() -> Path, value: &dyn Dynamic| {
+            let (now, before) = (digits(value), Digits(of_version_1(value).into()));
+            version_1.extend((now != before).then(|| (path().to_string(), before)));
+            now
+        };
         let prototypes = kinds.iter().filter(|kind| !omitted.contains(kind.path())).map(|kind| {
             let spelt = |name: &str| {
                 if kind.shape().ignores_name_case() { name.to_ascii_lowercase() } else { name.into() }
             };
-            (kind.path().to_string(), kind.iter().map(|(name, value)| (spelt(name), digits(value))).collect())
+            let checksums = kind.iter().map(|(name, value)| {
+                let name = spelt(name);
+                let digits = hash(&|| kind.path().segments().chain([Segment::Name(&name)]).collect(), value);
+                (name, digits)
+            });
+            (kind.path().to_string(), checksums.collect())
         });
+        let prototypes = prototypes.collect();
 
         let fields = data.shape().fields().map(|fields| fields.flat()).unwrap_or_default();
         let counted =
             fields.iter().filter(|field| field.get::<anno_core::annotation::ChecksumOmit>().is_none());
         let values = counted.filter_map(|field| {
             let step = Segment::Name(field.key());
-            let holds_kinds = kinds.iter().any(|kind| kind.path().segments().next() == Some(step));
-            let value = anno_core::dynamic::inspect(data, &[step], 0, |place| digits(place.value()));
-            Some((field.key().into(), value.ok().filter(|_| !holds_kinds)?))
+            if kinds.iter().any(|kind| kind.path().segments().next() == Some(step)) {
+                return None;
+            }
+            let path = || Path::from_iter([step]);
+            let value = anno_core::dynamic::inspect(data, &[step], 0, |place| hash(&path, place.value()));
+            Some((field.key().into(), value.ok()?))
         });
+        let values = values.collect();
         Self(File {
             anno_manifest: VERSION,
             checksum: Digits(checksum.into()),
@@ -153,10 +175,11 @@ impl Manifest {
                 .iter()
                 .map(|found| Mod { name: found.name().into(), version: found.version().into() })
                 .collect(),
-            prototypes: prototypes.collect(),
-            values: values.collect(),
+            prototypes,
+            values,
             settings: None,
             scripts: None,
+            version_1_checksums: Some(version_1).filter(|checksums| !checksums.is_empty()),
         })
     }
 

@@ -207,8 +207,12 @@ impl ser::SerializeMap for Entries {
                 self.entries.into_iter().map(|(key, value)| vec![key, value].into()).collect(),
             ));
         };
+        // With the integer keys 1 to n, the map would come back from Lua as a list.
+        let places = 1..=keys.len() as i64;
+        let is_like_list = keys.iter().all(|key| key.as_int().is_some_and(|at| places.contains(&at)));
         let mut map = BTreeMap::new();
         for (key, (_, value)) in keys.into_iter().zip(self.entries) {
+            let key = if is_like_list { key.as_str().into() } else { key };
             if map.insert(key, value).is_some() {
                 return Err(Error::custom("two keys are written alike, so one would be lost"));
             }

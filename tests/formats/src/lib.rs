@@ -4,6 +4,7 @@ pub mod model;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
+use anno::value::Key;
 use anno::{Flags, Prototypes, Ref, Value, dynamic::Dynamic, units::Watts};
 use model::{Droid, Entity, Fuel, Layers, Side, Unit};
 
@@ -18,10 +19,11 @@ fn vector(name: &'static str, value: impl anno::Reflect) -> Vector {
     Vector { name, checksum: anno::checksum::of(&value).into(), value: Box::new(value) }
 }
 
-/// The vectors, in the order of the page and of `v1/checksums.txt`.
+/// The vectors, in the order of the page and of `v1/checksums.txt` and then `v2/checksums.txt`.
 pub fn vectors() -> Vec<Vector> {
     let text = String::from;
-    let table = BTreeMap::from([(9.into(), Value::Float(0.5)), (10.into(), Value::Map(BTreeMap::new()))]);
+    let table =
+        |nine: Key, ten: Key| Value::Map([(nine, 0.5.into()), (ten, Value::Map(BTreeMap::new()))].into());
     vec![
         vector("unit", ()),
         vector("bool", true),
@@ -48,8 +50,11 @@ pub fn vectors() -> Vec<Vector> {
         vector("reference-any-case", Ref::<Unit>::new("R2")),
         vector("prototypes-any-case", Prototypes::from_iter([("B", Unit(1)), ("a", Unit(2))])),
         vector("value-list", Value::List(vec![Value::Null, true.into(), 2.0.into(), "a".into()])),
-        vector("value-map", Value::Map(table)),
+        vector("value-map", table("9".into(), "10".into())),
         vector("long", (0..5000_u32).collect::<Vec<_>>()),
+        vector("value-integer-keys", table(9.into(), 10.into())),
+        vector("value-mixed-keys", table("9".into(), 10.into())),
+        vector("value-keys-from-1", table(1.into(), 2.into())),
     ]
 }
 

@@ -11,12 +11,12 @@ use specification::{Encode, encoded};
 use xxhash_rust::xxh3::xxh3_64;
 
 const PAGE: &str = include_str!("../../../docs/checksum.md");
-const CHECKSUMS: &str = include_str!("../v1/checksums.txt");
+const CHECKSUMS: &str = concat!(include_str!("../v1/checksums.txt"), include_str!("../v2/checksums.txt"));
 const DUMP: &str = include_str!("../v1/dump.json");
 const DUMP_CHECKSUM: &str = "a1eabb6b0bbb3ba6";
 
 #[test]
-fn version_1_vectors_match() {
+fn the_vectors_of_each_version_match() {
     let lines: Vec<_> = vectors().iter().map(|it| format!("{:016x} {}", it.checksum, it.name)).collect();
     assert_eq!(lines, CHECKSUMS.lines().collect::<Vec<_>>());
 }
@@ -88,6 +88,18 @@ fn version_1_dump_opens_and_matches() {
     );
     anno::link(&mut dump).unwrap();
     assert_eq!(checksum::of(&dump).to_string(), DUMP_CHECKSUM);
+}
+
+#[test]
+fn version_2_dump_opens_and_matches() {
+    let text = include_str!("../v2/dump.json");
+    let dump: anno::Value = anno::json::from_str(text).unwrap();
+    assert_eq!(dump.to_string(), r#"{"far": [inf, -inf], "keys": {"$int:7": 4, -1: 1, 7: 2, "7": 3}}"#);
+    assert_agrees(&dump);
+    assert_eq!(
+        anno::json::to_string_pretty(&dump).unwrap().lines().collect::<Vec<_>>(),
+        text.lines().collect::<Vec<_>>()
+    );
 }
 
 #[test]

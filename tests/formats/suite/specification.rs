@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 
+use anno::value::Key;
 use anno::{Prototypes, Ref, Value};
 use anno_format_tests::model::{Amount, Droid, Dump, Effect, Entity, Fuel, Point, Side, Unit};
 
@@ -100,10 +101,21 @@ rule!(for Value, |value, out| match value {
     Value::String(s) => put!(out, 4_u8, s),
     Value::List(items) => put!(out, 5_u8, items),
     Value::Map(map) if map.is_empty() => put!(out, 5_u8, 0_u64),
+    Value::Map(map) if (1..=map.len() as i64).all(|at| map.contains_key(&Key::from(at))) => {
+        put!(out, 5_u8, (1..=map.len() as i64).map(|at| map[&Key::from(at)].clone()).collect::<Vec<_>>())
+    }
+    Value::Map(map) if map.keys().any(|key| key.as_int().is_some()) => {
+        let mut keys: Vec<_> = map.keys().collect();
+        keys.sort_by_key(|key| (key.as_int().is_none(), key.as_int(), key.as_str()));
+        put!(out, 7_u8, keys.len());
+        for key in keys {
+            put!(out, key.as_int().map_or(Value::from(key.as_str()), Value::from), map[key]);
+        }
+    }
     Value::Map(map) => put!(out, 6_u8, map),
     _ => panic!("the page has no rule for {value}"),
 });
-rule!(for anno::value::Key, |key, out| put!(out, key.as_str()), rank (0, key.as_str().into()));
+rule!(for Key, |key, out| put!(out, key.as_str()), rank (0, key.as_str().into()));
 
 // The game's own types, as an engine in another language would write them out.
 

@@ -90,7 +90,11 @@ impl Record {
         let is_plain = fields.default.is_none()
             && steps.iter().map(|step| step.slot).eq(0..fields.declared().len())
             && steps.iter().all(|step| step.check.is_none() && step.in_parent.is_none());
-        (!needs_driver && !fields.has_rest).then(|| Self { steps: steps.into(), fields, is_plain })
+        (!needs_driver && !fields.has_rest && !fields.has_enums).then(|| Self {
+            steps: steps.into(),
+            fields,
+            is_plain,
+        })
     }
 }
 

@@ -1,6 +1,8 @@
 //! The reading and writing rules, each in Lua and in JSON, alone and inside parents and variants.
 
 mod files;
+mod flattened_enums;
+mod free_form;
 mod json_syntax;
 mod keys;
 mod library_types;

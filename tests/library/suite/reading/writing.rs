@@ -113,7 +113,11 @@ fn the_other_spellings_are_never_written() {
 #[test]
 fn maps_and_sets_are_written_in_key_order() {
     let map: HashMap<i16, HashSet<char>> = [10, -1, 2].map(|key| (key, ['c', 'a', 'b'].into())).into();
-    is_written(&map, r#"{"-1":["a","b","c"],"2":["a","b","c"],"10":["a","b","c"]}"#);
+    assert_eq!(
+        anno::json::to_string(&map).unwrap(),
+        r#"{"-1":["a","b","c"],"2":["a","b","c"],"10":["a","b","c"]}"#
+    );
+    survives(&map);
 }
 
 #[test]
@@ -125,7 +129,8 @@ fn what_would_not_read_back_is_not_written() {
     is_unwritable(Watts(f64::INFINITY), message);
     let message = "held: a `tuple` cannot be a key, which must be a string or an integer";
     is_unwritable(BTreeMap::from([((1_u8, 2_u8), true)]), message);
-    let report = anno::json::to_string(&[Value::Float(f64::INFINITY)]).unwrap_err();
+    let text = &mut serde_json::Serializer::new(Vec::new());
+    let report = anno::serde::serialize(&[Value::Float(f64::INFINITY)], text).unwrap_err();
     assert_eq!(report.to_string(), "[0]: infinity in a free-form value would read back as a string");
 }
 
