@@ -6,7 +6,7 @@
 
 use std::fmt::{Display, Write};
 
-use anno_core::dynamic::Dynamic;
+use anno_core::dynamic::{Dynamic, Form, inspect};
 use anno_core::shape::{Field, Kind, Shape, Variant};
 use anno_core::visit::{FieldVisitor, Int, Visit, VisitFields, Visitor};
 use anno_core::write::{Sink, to_sink};
@@ -37,6 +37,7 @@ pub(crate) fn append<T: Visit + ?Sized>(
         out,
         needs_review,
         order,
+        keeps_broken_values: options.keeps_broken_values(),
         is_cut_short: false,
         depth: 0,
         watched_depth: max_depth.min(WATCHED_DEPTH),
@@ -53,6 +54,7 @@ struct Encoder {
     out: Vec<u8>,
     needs_review: bool,
     order: EntryOrder,
+    keeps_broken_values: bool,
     /// Whether something was left out, so that the bytes are useless even if the review passes.
     is_cut_short: bool,
     /// At least the depth that the rules count.
@@ -112,12 +114,28 @@ impl Encoder {
         self.count(index.expect("a value has one of its enum's variants"));
     }
 
-    fn text_form(&mut self, shape: &Shape, text: &dyn Display) {
+    fn text_form(&mut self, shape: &Shape, text: &dyn Display, append_numbers: &dyn Fn(&mut Numbers<'_>)) {
         self.text.clear();
         let is_printed = write!(self.text, "{text}").is_ok();
-        self.is_cut_short |=
-            !(is_printed && matches!(shape.kind(), Kind::Text(form) if form.parses(&self.text)));
+        if !(is_printed && matches!(shape.kind(), Kind::Text(form) if form.parses(&self.text))) {
+            self.is_cut_short |= !self.keeps_broken_values;
+            self.text.push('\0');
+            append_numbers(&mut Numbers(&mut self.text));
+        }
         put_text(&mut self.out, &self.text);
+    }
+}
+
+/// Appends the numbers in the fields of a value whose text would not read back, from which the reader can build it.
+struct Numbers<'a>(&'a mut String);
+
+impl FieldVisitor for Numbers<'_> {
+    fn field<T: Visit + ?Sized>(&mut self, _: &'static Field, value: &T) {
+        _ = inspect(value.as_dynamic(), &[], 0, |place| match place.form() {
+            Form::Int(number) => write!(self.0, "{number} "),
+            Form::Float(number) => write!(self.0, "{number:?} "),
+            _ => Ok(()),
+        });
     }
 }
 
@@ -222,8 +240,8 @@ impl Visitor for Encoder {
     }
 
     #[inline]
-    fn text<S: VisitFields>(&mut self, shape: &'static Shape, text: &dyn Display, _: &S) {
-        self.text_form(shape, text);
+    fn text<S: VisitFields>(&mut self, shape: &'static Shape, text: &dyn Display, fields: &S) {
+        self.text_form(shape, text, &|numbers| fields.visit_fields(numbers));
     }
 
     fn flags(&mut self, shape: &'static Shape, bits: u64) {

@@ -62,7 +62,7 @@ pub fn to_vec_with<T: Visit + ?Sized>(value: &T, options: &Options) -> Result<Ve
     write_file(value, EntryOrder::ByKey, options)
 }
 
-/// For the mod loader's cache, from which an `IndexMap` or an `IndexSet` must come back in its order.
+/// For saves and the mod loader's cache, from which an `IndexMap` or an `IndexSet` must come back in its order.
 #[doc(hidden)]
 pub fn __to_vec_in_own_order<T: Visit + ?Sized>(value: &T, options: &Options) -> Result<Vec<u8>, Report> {
     write_file(value, EntryOrder::Own, options)

@@ -374,6 +374,31 @@ impl Source for BinarySource<'_> {
         None
     }
 
+    fn __enter_empty_some(&mut self) -> bool {
+        let ValueStart { mut bytes, mut ty } = self.current;
+        for _ in 0..MOST_WRAPPERS {
+            match &self.schema.types[ty] {
+                Type::Choice(variants)
+                    if let Some(variant) = bytes.size().and_then(|at| variants.get(at)) =>
+                {
+                    ty = variant.1;
+                }
+                &Type::Option(ty) if bytes.bool() == Some(true) => {
+                    self.bytes = bytes;
+                    let is_empty =
+                        matches!(self.take(ty), Some(Scalar::Token(Token::Null | Token::Bytes([]))));
+                    if is_empty {
+                        self.current = ValueStart { bytes, ty };
+                    }
+                    self.bytes = self.current.bytes;
+                    return is_empty;
+                }
+                _ => break,
+            }
+        }
+        false
+    }
+
     fn __unpack(&mut self, shape: &'static Shape, unpack: Unpack<'_>) -> bool {
         let op = self.planner.plan(self.schema, self.current.ty, shape);
         if op == Op::Decline || self.failed_plans.contains(&op) {

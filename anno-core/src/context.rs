@@ -38,11 +38,22 @@
 
 use alloc::{format, rc::Rc, string::String, vec::Vec};
 use core::any::{Any, type_name};
-use core::cell::RefCell;
+use core::cell::{Cell, RefCell};
 
 // It is kept by the thread and not passed down, so that it also reaches conversions that run where
 // there are no options: in a diff, a view, or the sorting of a set.
 std::thread_local!(static PROVIDED: RefCell<Vec<Rc<dyn Any>>> = const { RefCell::new(Vec::new()) });
+
+std::thread_local!(static HAS_MISSED: Cell<bool> = const { Cell::new(false) });
+
+/// Runs `work` with no context at all. Gives `None` if it asks for one. `work` must not panic.
+#[doc(hidden)]
+pub fn if_none_is_needed<R>(work: impl FnOnce() -> R) -> Option<R> {
+    let (provided, had_missed) = (PROVIDED.take(), HAS_MISSED.replace(false));
+    let result = work();
+    PROVIDED.set(provided);
+    (!HAS_MISSED.replace(had_missed)).then_some(result)
+}
 
 /// Runs `work` with `context` available to [`get`] on this thread.
 ///
@@ -67,5 +78,6 @@ pub fn provide<C: Any, R>(context: Rc<C>, work: impl FnOnce() -> R) -> R {
 pub fn get<C: Any>() -> Result<Rc<C>, String> {
     let found =
         PROVIDED.with_borrow(|provided| provided.iter().rev().find_map(|any| any.clone().downcast().ok()));
+    HAS_MISSED.set(HAS_MISSED.get() || found.is_none());
     found.ok_or_else(|| format!("this needs a `{}` from `anno::context::provide`", type_name::<C>()))
 }

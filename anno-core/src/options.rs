@@ -43,6 +43,7 @@ pub struct Options {
     pub(crate) link: bool,
     raw_tables: bool,
     pub(crate) tiny_floats_as_zero: bool,
+    pub(crate) keeps_broken_values: bool,
     pub(crate) catalog: Option<Catalog>,
 }
 
@@ -61,6 +62,7 @@ impl Options {
             link: false,
             raw_tables: false,
             tiny_floats_as_zero: false,
+            keeps_broken_values: false,
             catalog: None,
         }
     }
@@ -153,6 +155,21 @@ impl Options {
     pub const fn tiny_floats_as_zero(mut self) -> Self {
         self.tiny_floats_as_zero = true;
         self
+    }
+
+    /// Writes and reads a value that its type can hold even if it breaks a rule, such as a NaN or a number outside
+    /// its `range`. Reading gives a warning for each. Rust can set such a value, and a saved game must keep it.
+    ///
+    /// Only the binary format can hold them all.
+    #[doc(hidden)]
+    pub const fn keep_broken_values(mut self) -> Self {
+        self.keeps_broken_values = true;
+        self
+    }
+
+    #[doc(hidden)]
+    pub const fn keeps_broken_values(&self) -> bool {
+        self.keeps_broken_values
     }
 
     /// `max_depth`, `max_stack`, `max_values` and `max_memory`, for a backend that buffers its input.

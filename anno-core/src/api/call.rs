@@ -8,6 +8,7 @@ pub use core::primitive::str;
 pub use super::argument::{Argument, ArgumentReader, argument, plain_and_checked};
 pub use super::event::write_plain_fields;
 pub use super::result::{AnyResult, FallibleResult, Output, ResultWriter, Returns};
+pub use super::state::{Reflected, StateOf, Unreflected};
 pub use super::{Api, Function, Parameter};
 use crate::erased::Dynamic;
 use crate::read::Source;

@@ -30,6 +30,7 @@ mod argument;
 pub mod call;
 mod event;
 mod result;
+mod state;
 
 use alloc::boxed::Box;
 use core::fmt;
@@ -55,6 +56,12 @@ pub trait Api: Sized + 'static {
     /// How each of them is called.
     #[doc(hidden)]
     const __INVOKERS: &'static [Invoke<Self>];
+
+    /// The value as reflected data, if the bounds of the `impl` block show that it is that too.
+    #[doc(hidden)]
+    fn __reflected(&mut self) -> state::Reflected<'_> {
+        None
+    }
 }
 
 /// The type of a parameter or a result.

@@ -38,6 +38,9 @@ pub enum Change<'a> {
     /// Gives each position of a list, counted from 0, the item from the position that stands here.
     #[doc(hidden)]
     Reorder(&'a [usize]),
+    /// Changes nothing, and only runs the validators.
+    #[doc(hidden)]
+    Check,
 }
 
 /// Makes one change at `path`, in which lists count from `first_index`, and gives any warnings.
@@ -61,6 +64,7 @@ pub fn edit(
         Change::SetEach(source) => (source, Action::SetEach),
         Change::Insert(source) => (source, Action::Insert),
         Change::Remove => (&mut null, Action::Remove),
+        Change::Check => (&mut null, Action::Check),
         Change::Reorder(order) => (&mut null, Action::Reorder(order)),
     };
     // A text can still turn out to have more after its value.
@@ -84,6 +88,7 @@ pub(super) enum Action<'a> {
     Insert,
     Remove,
     Reorder(&'a [usize]),
+    Check,
 }
 
 /// Each method gives `None` after logging a problem and reverting whatever it had changed.
@@ -111,6 +116,7 @@ impl Editor<'_> {
     ) -> Option<Undo> {
         let replaces = match self.action {
             _ if !path.is_empty() => false,
+            Action::Check => return Some(Undo::Nothing),
             Action::Set | Action::Clear => true,
             Action::Patch => !merges(reader, value)?,
             Action::SetEach | Action::Reorder(_) => false,

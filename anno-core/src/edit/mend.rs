@@ -6,7 +6,7 @@ use alloc::{string::String, vec::Vec};
 use super::place::is_set;
 use super::{Change, edit, inspect};
 use crate::any_entity::AnyEntity;
-use crate::erased::{Collection, CompoundRef, Dynamic, View, ViewMut};
+use crate::erased::{self, Collection, CompoundRef, Dynamic, View, ViewMut};
 use crate::key_text::KeyText;
 use crate::path::Step;
 use crate::read::Token;
@@ -60,6 +60,31 @@ impl Mender {
                 change(reference, spot);
             }
         })
+    }
+
+    /// Shows `see` each reference and changes nothing, so it also finds those behind a shared pointer.
+    pub fn each_reference(&self, value: &dyn Dynamic, see: &mut dyn FnMut(&AnyRef)) {
+        if !self.reach.includes(value.shape()) {
+            return;
+        }
+        match value.__erased() {
+            View::Ref(reference) => see(reference),
+            View::Some(inner) | View::Pointer(inner) => self.each_reference(inner, see),
+            View::Compound(compound) | View::Text(_, compound) => {
+                let declared = compound.fields().declared().iter().enumerate();
+                for (index, _) in declared.filter(|(_, field)| self.reach.includes(field.shape())) {
+                    compound.part(index).inspect(|part| self.each_reference(&**part, see));
+                }
+            }
+            View::List(list) => list.items().into_iter().for_each(|item| self.each_reference(item, see)),
+            View::Map(map) => {
+                for (key, value) in map.entries() {
+                    self.each_reference(key, see);
+                    self.each_reference(value, see);
+                }
+            }
+            _ => {}
+        }
     }
 
     /// Gives each entity the handle that `renumber` has for it.
@@ -167,6 +192,51 @@ impl Walk<'_, '_> {
     }
 }
 
+/// Whether two values of one type agree in everything that a backend sees.
+pub fn is_same(left: &dyn Dynamic, right: &dyn Dynamic) -> bool {
+    erased::is_same(left, right)
+}
+
+/// Makes `value` what it was when `copy` was made, which is an `Option` of its type. Only the parts that differ are
+/// taken from the copy, so the rest keep their `skip` fields.
+pub fn revert(value: &mut dyn Dynamic, copy: &mut dyn Dynamic) {
+    if let ViewMut::Inner(copy) = copy.__erased_mut() {
+        take_differences(value, copy);
+    }
+}
+
+/// Gives whether anything has changed.
+fn take_differences(value: &mut dyn Dynamic, from: &mut dyn Dynamic) -> bool {
+    if is_same(value, from) {
+        return false;
+    }
+    let shape = value.shape();
+    match (value.__erased_mut(), from.__erased_mut()) {
+        (ViewMut::Inner(value), ViewMut::Inner(from)) => _ = take_differences(value, from),
+        (ViewMut::Compound(value), ViewMut::Compound(from)) if value.__variant() == from.__variant() => {
+            for index in 0..shape.variant_fields(value.__variant()).declared().len() {
+                let (Some(part), Some(from)) = (value.__field_mut(index), from.__field_mut(index)) else {
+                    continue;
+                };
+                let mut from = Some(from);
+                // The stand-in has converted back once already, when the copy was read.
+                _ = part.change(&mut |part| {
+                    let mut is_changed = false;
+                    _ = from.take().map(|from| {
+                        from.change(&mut |from| {
+                            is_changed = take_differences(part, from);
+                            false
+                        })
+                    });
+                    is_changed
+                });
+            }
+        }
+        _ => value.__swap(from),
+    }
+    true
+}
+
 /// Gives a reference another name.
 pub fn rename(reference: &mut AnyRef, name: String) {
     *reference = AnyRef::new(name.into(), reference.target());
@@ -179,16 +249,21 @@ pub fn drop_nearest(root: &mut dyn Dynamic, spot: &Spot) -> Option<Path> {
     let mut shorter = (1..=whole.len()).rev().map(|len| &whole[..len]);
     let dropped = shorter.find(|path| {
         let is_key = spot.is_key && path.len() == whole.len();
-        let mut works = |change: Change<'_>| edit(root, path, 1, change, &Options::new()).is_ok();
+        // Dropping must not break a rule, but one that is broken already cannot stand in its way.
+        let tolerant = Options::new().keep_broken_values();
+        let is_broken =
+            edit(root, &path[..path.len() - 1], 1, Change::Check, &tolerant).is_ok_and(|it| !it.is_empty());
+        let options = if is_broken { tolerant } else { Options::new() };
+        let mut works = |change: Change<'_>| edit(root, path, 1, change, &options).is_ok();
         (!is_key && (works(Change::Set(&mut Token::Null)) || works(Change::Remove)))
             || works(Change::Clear)
-            || remove_from_set(root, path).is_some()
+            || remove_from_set(root, path, &options).is_some()
     });
     dropped.map(|path| path.iter().copied().collect())
 }
 
 /// A set changes only as a whole.
-fn remove_from_set(root: &mut dyn Dynamic, path: &[Segment<'_>]) -> Option<()> {
+fn remove_from_set(root: &mut dyn Dynamic, path: &[Segment<'_>], options: &Options) -> Option<()> {
     let (&Segment::Index(place), set) = path.split_last()? else { return None };
     let others = inspect(root, set, 1, |set| {
         let View::List(list) = set.value().__erased() else { return None };
@@ -196,5 +271,5 @@ fn remove_from_set(root: &mut dyn Dynamic, path: &[Segment<'_>]) -> Option<()> {
         let others: Option<_> = others.map(|(item, _)| crate::value::to_value(item).ok()).collect();
         others.filter(|_| is_set(set.value().shape())).map(Value::List)
     });
-    edit(root, set, 1, Change::Set(&mut ValueSource::new(&others.ok()??)), &Options::new()).ok().map(drop)
+    edit(root, set, 1, Change::Set(&mut ValueSource::new(&others.ok()??)), options).ok().map(drop)
 }

@@ -42,8 +42,8 @@ impl<F: bitflags::Flags<Bits: Into<u64> + TryFrom<u64>>> Reflect for Flags<F> {
 
     fn __read(reader: &mut Reader<'_>, _: Mode) -> Option<Self> {
         let Kind::Flags(flags) = Self::SHAPE.kind() else { return None };
-        // Only known bits are let through, and those fit.
-        let bits = reader.flags(Self::SHAPE, flags)?.try_into().ok()?;
+        let bits = reader.flags(Self::SHAPE, flags)?.try_into();
+        let bits = reader.accept(bits.map_err(|_| "these flags have too many bits".into()))?;
         Some(Self(F::from_bits_retain(bits)))
     }
 

@@ -91,12 +91,14 @@ impl Reader<'_> {
         Some(seen)
     }
 
-    /// Reads the value as the first candidate that fits it, or else as the closest.
+    /// Reads the value as the first candidate that fits it, or else as the closest. The candidate that the value was
+    /// `stored` as fits it even with warnings.
     pub(super) fn choose(
         &mut self,
         shape: &Shape,
         mode: Mode,
         class: Class,
+        stored: Option<usize>,
         candidates: &mut dyn Iterator<Item = usize>,
         attempt: Attempt<'_>,
     ) -> bool {
@@ -107,7 +109,7 @@ impl Reader<'_> {
             return self.settle_on(winner, shape, mode, attempt);
         }
         self.state.trials += 1;
-        let (winner, ok) = self.try_each(shape, mode, candidates, attempt);
+        let (winner, ok) = self.try_each(shape, mode, stored, candidates, attempt);
         self.state.trials -= 1;
         if self.state.trials == 0 {
             self.state.winners.clear();
@@ -121,6 +123,7 @@ impl Reader<'_> {
         &mut self,
         shape: &Shape,
         mode: Mode,
+        stored: Option<usize>,
         candidates: &mut dyn Iterator<Item = usize>,
         attempt: Attempt<'_>,
     ) -> (Option<usize>, bool) {
@@ -129,8 +132,8 @@ impl Reader<'_> {
         for candidate in candidates {
             let failed = !attempt(self, candidate);
             let now = self.state.log.mark();
-            let fits = !failed && now.warnings - now.doubts == log.warnings - log.doubts;
-            if self.state.log.is_stopped() || fits {
+            let is_clean = now.warnings - now.doubts == log.warnings - log.doubts;
+            if self.state.log.is_stopped() || (!failed && (is_clean || stored == Some(candidate))) {
                 return (Some(candidate), !failed);
             }
             let problems = (now.errors - log.errors) + (now.warnings - log.warnings);

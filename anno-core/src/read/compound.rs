@@ -230,7 +230,7 @@ impl Reader<'_> {
             }
         });
         let before = self.state.log.len();
-        let ok = self.choose(shape, Mode::PLAIN, class, &mut candidates, &mut |reader, index| {
+        let ok = self.choose(shape, Mode::PLAIN, class, first, &mut candidates, &mut |reader, index| {
             if !is_unit(index) {
                 return reader.build(shape, index, Mode::PLAIN, None, out);
             }

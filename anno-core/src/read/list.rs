@@ -51,7 +51,9 @@ impl Reader<'_> {
             None => false,
             Some(Peek::Scalar | Peek::Named) => attempt(self, SINGLE),
             Some(Peek::Items) if item_shape(shape).is_some_and(may_be_list) => {
-                self.choose(shape, mode, Class::Table, &mut [LIST, SINGLE].into_iter(), &mut attempt)
+                // A list is always written as one.
+                let stored = self.state.options.keeps_broken_values.then_some(LIST);
+                self.choose(shape, mode, Class::Table, stored, &mut [LIST, SINGLE].into_iter(), &mut attempt)
             }
             Some(Peek::Items | Peek::Empty) => attempt(self, LIST),
         }
@@ -191,10 +193,11 @@ impl Reader<'_> {
         let bits = u64::__read(self, Mode::PLAIN)?;
         match flags.flags().fold(bits, |rest, (_, known)| rest & !known) {
             0 => Some(bits),
-            rest => self.refuse(Draft::new(
-                ProblemKind::Invalid,
-                format!("{bits} has bits that are no flag: {rest:#x}"),
-            )),
+            rest => {
+                let message = format!("{bits} has bits that are no flag: {rest:#x}");
+                self.tolerate(Draft::new(ProblemKind::Invalid, message).at(self.source.offset()))
+                    .then_some(bits)
+            }
         }
     }
 }

@@ -184,6 +184,14 @@ impl<'a> Reader<'a> {
         None
     }
 
+    /// Logs that a value breaks a rule, and says whether it is [kept](Options::keep_broken_values) all the same.
+    #[cold]
+    pub(crate) fn tolerate(&mut self, mut draft: Draft) -> bool {
+        draft.problem.warning = self.state.options.keeps_broken_values;
+        self.state.log.push(draft);
+        self.state.options.keeps_broken_values
+    }
+
     /// Takes the result of a user's conversion.
     pub(crate) fn accept<T>(&mut self, result: Result<T, String>) -> Option<T> {
         result.map_err(|message| self.state.log.push(Draft::new(ProblemKind::Invalid, message))).ok()
@@ -199,8 +207,10 @@ impl<'a> Reader<'a> {
         if !CAN_CATCH && self.may_miss_a_prototype() {
             return false;
         }
-        match guarded(|| check(value)) {
-            Ok(result) => self.accept(result).is_some(),
+        let may_hold_broken_values = self.state.options.keeps_broken_values;
+        match guarded(|| if may_hold_broken_values { without_a_panic(check, value) } else { check(value) }) {
+            Ok(Ok(())) => true,
+            Ok(Err(message)) => self.tolerate(Draft::new(ProblemKind::Invalid, message)),
             Err(missed) => {
                 self.missed_a_prototype(missed);
                 false
@@ -229,6 +239,15 @@ impl<'a> Reader<'a> {
             missed.problems.into_iter().for_each(|problem| self.state.log.push(problem.into()));
         }
     }
+}
+
+/// A validator may rely on the rules of the fields that it is shown, which a kept value can break.
+fn without_a_panic(check: Check, value: &dyn Any) -> Result<(), String> {
+    #[cfg(feature = "std")]
+    return std::panic::catch_unwind(core::panic::AssertUnwindSafe(|| check(value)))
+        .unwrap_or_else(|_| Err("the validator of this value cannot check it".into()));
+    #[cfg(not(feature = "std"))]
+    check(value)
 }
 
 /// What an attempt to read packed bytes needs.

@@ -5,10 +5,13 @@ use alloc::{format, string::String};
 use super::expect::{Unexpected, expected};
 use super::number::{self, Float, Refusal};
 use super::reader::Role;
-use super::{Mode, Reader, Token};
+use super::slots::fill;
+use super::{Mode, Reader, Slot, Target, Token};
 use crate::log::Draft;
 use crate::shape::{Enum, Kind, Shape, Variant};
 use crate::{ProblemKind, Reflect, words};
+
+const FOUND_NAN: &str = "expected a number, found NaN, which 0/0 gives";
 
 impl Reader<'_> {
     pub(crate) fn boolean(&mut self, mode: Mode) -> Option<bool> {
@@ -47,6 +50,12 @@ impl Reader<'_> {
         if let Ok(value) = number::float(token) {
             return Some(value);
         }
+        if let Token::Float(nan) = token
+            && nan.is_nan()
+            && self.state.options.keeps_broken_values
+        {
+            return self.tolerate(Draft::new(ProblemKind::Invalid, FOUND_NAN)).then(|| F::nearest(nan));
+        }
         let result = other_float(token, mode, self.state);
         self.number(result, "a number")
     }
@@ -72,6 +81,10 @@ impl Reader<'_> {
     /// Takes the current value if it stands for `None` in an `Option`.
     #[inline]
     pub(crate) fn take_none(&mut self, mode: Mode) -> bool {
+        #[cfg(feature = "packed")]
+        if self.state.options.keeps_broken_values && self.source.__enter_empty_some() {
+            return false;
+        }
         self.source.take_null() || (mode.has(Mode::EMPTY_IS_NONE) && self.take_empty_text())
     }
 
@@ -177,7 +190,7 @@ fn explain(refusal: Refusal, token: Token<'_>, target: &str, allowed: &str) -> F
         other => return Failure::Type(other),
     };
     Failure::Value(match refusal {
-        Refusal::Nan => "expected a number, found NaN, which 0/0 gives".into(),
+        Refusal::Nan => FOUND_NAN.into(),
         Refusal::MaybeRounded => {
             format!("{found} is a float so large that it may have been rounded; write it as an integer")
         }
@@ -192,8 +205,46 @@ fn explain(refusal: Refusal, token: Token<'_>, target: &str, allowed: &str) -> F
 /// Reads a struct that has a text form.
 pub fn read_text<T: Reflect>(reader: &mut Reader<'_>, parse: fn(&str) -> Result<T, String>) -> Option<T> {
     let shape = T::SHAPE;
-    let value = reader.text(shape, |text| parse(text).map_err(|reason| misspelt(shape, text, &reason)))?;
+    let (may_be_broken, mut broken) = (reader.state.options.keeps_broken_values, None);
+    let value = reader.text(shape, |text| match parse(text) {
+        Ok(value) => Ok(Some(value)),
+        Err(reason) if may_be_broken && let Some((text, numbers)) = text.rsplit_once('\0') => {
+            broken = Some((misspelt(shape, text, &reason), String::from(numbers)));
+            Ok(None)
+        }
+        Err(reason) => Err(misspelt(shape, text, &reason)),
+    })?;
+    let value = value.or_else(|| {
+        let (draft, numbers) = broken?;
+        match T::__build(0, &mut |slots| reader.fill_with_numbers(shape, &numbers, slots)) {
+            Some(value) => reader.tolerate(draft).then_some(value),
+            None => reader.refuse(draft),
+        }
+    })?;
     reader.check(shape.check, &value).then_some(value)
+}
+
+impl Reader<'_> {
+    /// A broken value such as `Watts(f64::NAN)` has no text that parses. So the binary format follows its text with a
+    /// zero byte and the `numbers` in its fields, with spaces between them.
+    #[cold]
+    fn fill_with_numbers(
+        &mut self,
+        shape: &'static Shape,
+        numbers: &str,
+        slots: &mut [&mut dyn Slot],
+    ) -> bool {
+        let (fields, mut numbers) = (shape.variant_fields(0), numbers.split(' '));
+        fields.declared().iter().enumerate().all(|(slot, field)| {
+            let mut token = match (field.shape().kind(), numbers.next()) {
+                (Kind::Int(_), Some(digits)) => Token::Digits(digits),
+                (Kind::F32 | Kind::F64, Some(text)) if let Ok(number) = text.parse() => Token::Float(number),
+                _ => return false,
+            };
+            let target = Target { field, mode: Mode::PLAIN, fields, slot };
+            fill(slots, fields.default.is_some(), &mut Reader::new(&mut token, self.state), &target)
+        })
+    }
 }
 
 #[cold]

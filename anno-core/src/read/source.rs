@@ -172,6 +172,14 @@ pub trait Source {
         None
     }
 
+    /// For a source that stores options: if the current value was written as `Some` of a null or of an empty text,
+    /// makes that content current and gives `true`.
+    #[cfg(feature = "packed")]
+    #[doc(hidden)]
+    fn __enter_empty_some(&mut self) -> bool {
+        false
+    }
+
     /// Has `unpack` take the current value, if there is a plan to read it as `shape`, and says whether it did.
     #[cfg(feature = "packed")]
     #[doc(hidden)]

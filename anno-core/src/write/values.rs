@@ -28,7 +28,7 @@ impl<S: Sink> Writer<S> {
     #[cold]
     fn not_finite(&mut self, value: f64) {
         if value.is_nan() {
-            self.fail(ProblemKind::Unwritable, "NaN cannot be written");
+            self.fail_unless_kept("NaN cannot be written");
         } else if S::HAS_INFINITY {
             self.sink.f64(value);
         } else {
@@ -44,7 +44,7 @@ impl<S: Sink> Writer<S> {
             Ok(()) => self.sink.str(&self.text),
             Err(reason) => {
                 let message = format!("{} would not read back: {reason}", words::quoted(&self.text));
-                self.fail(ProblemKind::Unwritable, &message);
+                self.fail_unless_kept(&message);
             }
         }
     }
@@ -132,7 +132,7 @@ impl<S: Sink> FieldVisitor for Writer<S> {
             }
         } else if self.failure.is_none() && self.sink.includes(field) && is_empty_name(value.as_dynamic()) {
             self.begin_field(field);
-            self.fail(ProblemKind::Unwritable, EMPTY_NAME);
+            self.fail_unless_kept(EMPTY_NAME);
             self.blame_field(field);
         } else {
             self.field(field, value);
@@ -157,7 +157,7 @@ impl<S: Sink> FieldVisitor for Unwrapped<'_, S> {
 
     fn __unusual_field<T: Visit + ?Sized>(&mut self, _: &'static Field, value: &T) {
         if is_empty_name(value.as_dynamic()) {
-            self.0.fail(ProblemKind::Unwritable, EMPTY_NAME)
+            self.0.fail_unless_kept(EMPTY_NAME)
         } else {
             value.visit(self.0)
         }
@@ -193,7 +193,7 @@ impl<S: Sink> Visitor for Writer<S> {
 
     fn none(&mut self) {
         if self.some_at == Some(self.depth) {
-            self.fail(ProblemKind::Unwritable, "`Some` of a null would read back as `None`");
+            self.fail_unless_kept("`Some` of a null would read back as `None`");
         } else {
             self.sink.null();
         }
@@ -308,7 +308,7 @@ impl<S: Sink> Visitor for Writer<S> {
         match flags.flags().fold(unnamed, |unknown, (_, flag)| unknown & !flag) {
             0 if unnamed == 0 => names.visit(self),
             0 => bits.visit(self),
-            unknown => self.fail(ProblemKind::Unwritable, &format!("the bits {unknown:#x} are no flag")),
+            unknown => self.fail_unless_kept(&format!("the bits {unknown:#x} are no flag")),
         }
     }
 }

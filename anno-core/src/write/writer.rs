@@ -83,6 +83,14 @@ impl<S: Sink> Writer<S> {
         self.failure.get_or_insert_with(|| Draft::new(kind, message).into());
     }
 
+    /// Fails for a value that breaks a rule, unless such values are [kept](Options::keep_broken_values).
+    #[cold]
+    pub(super) fn fail_unless_kept(&mut self, message: &str) {
+        if !self.options.keeps_broken_values {
+            self.fail(ProblemKind::Unwritable, message);
+        }
+    }
+
     #[inline]
     pub(super) fn attempt(&mut self, result: Result<(), String>) -> bool {
         result.map_err(|message| self.fail(ProblemKind::Unwritable, &message)).is_ok()

@@ -30,7 +30,7 @@ pub(super) fn api(block: &ItemImpl, functions: &[Signature], library: &TokenStre
         const _: () = {
             use #library::__private as __anno;
             #[allow(unused_imports)]
-            use __anno::api::{AnyResult as _, FallibleResult as _};
+            use __anno::api::{AnyResult as _, FallibleResult as _, Unreflected as _};
             #(#wrappers)*
 
             #[automatically_derived]
@@ -39,6 +39,11 @@ pub(super) fn api(block: &ItemImpl, functions: &[Signature], library: &TokenStre
                 const DOCS: &'static __anno::api::str = #docs;
                 const FUNCTIONS: &'static [__anno::api::Function] = &[#(#descriptions),*];
                 const __INVOKERS: &'static [__anno::api::Invoke<Self>] = &[#(#invokers),*];
+
+                #[inline]
+                fn __reflected(&mut self) -> __anno::api::Reflected<'_> {
+                    __anno::api::StateOf::<Self>::NEW.reflected(self)
+                }
             }
         };
     }
