@@ -45,6 +45,8 @@ mod manifest;
 mod packages;
 #[cfg(feature = "tools")]
 mod reference;
+#[cfg(any(feature = "cache", feature = "runtime", feature = "tools"))]
+mod replace;
 mod report;
 mod root;
 mod rules;

@@ -1,13 +1,13 @@
 //! The folder into which a subcommand writes.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anno_core::words::printable;
 use clap::{Arg, ArgMatches, value_parser};
 
 use super::{Console, Failure};
+use crate::replace::replace_file;
 
 pub(super) fn argument() -> Arg {
     Arg::new("out").long("out").value_name("DIR").required(true).value_parser(value_parser!(PathBuf))
@@ -46,17 +46,12 @@ impl<'a> Folder<'a> {
     /// Writes a file whole or not at all, and gives its path.
     pub(super) fn write_quietly(&self, name: &str, text: &str) -> Result<String, Failure> {
         let path = self.0.join(name);
-        let draft = path.with_file_name(format!(".draft-{}.tmp", std::process::id()));
-        let write = || -> io::Result<()> {
+        let write = || {
             fs::create_dir_all(path.parent().unwrap_or(self.0))?;
-            File::create(&draft).and_then(|mut file| file.write_all(text.as_bytes()).and(file.sync_all()))?;
-            fs::rename(&draft, &path)
+            replace_file(&path, text.as_bytes())
         };
         let shown = printable(path.display().to_string());
-        write().map_err(|error| {
-            _ = fs::remove_file(&draft);
-            Failure::Other(format!("cannot write {shown}: {error}"))
-        })?;
+        write().map_err(|error| Failure::Other(format!("cannot write {shown}: {error}")))?;
         Ok(shown)
     }
 

@@ -2,14 +2,14 @@
 //!
 //! The record and the data are each a file in the binary format, which by itself does not notice damage.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
 
 use anno_derive::Reflect;
-use atomic_write_file::AtomicWriteFile;
 use twox_hash::XxHash3_128;
 
 use crate::packages::Reads;
+use crate::replace::replace_file;
 use crate::report::StoredDiagnostics;
 
 /// All that a load depended on and gave, apart from its data.
@@ -34,13 +34,9 @@ pub(super) fn parse(file: &[u8]) -> Option<(Record, &[u8])> {
     Some((anno_binary::from_slice(record).ok()?, data))
 }
 
-/// Another process, or this one after a crash, finds the old file or the new one.
 pub(super) fn write(path: &Path, record: &Record, data: &[u8]) -> io::Result<()> {
     let record = anno_binary::to_vec(record).map_err(io::Error::other)?;
     let body = [&(record.len() as u64).to_le_bytes()[..], &record, data].concat();
     path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
-    let mut file = AtomicWriteFile::open(path)?;
-    file.write_all(&XxHash3_128::oneshot(&body).to_le_bytes())?;
-    file.write_all(&body)?;
-    file.commit()
+    replace_file(path, &[&XxHash3_128::oneshot(&body).to_le_bytes()[..], &body].concat())
 }

@@ -139,7 +139,8 @@ fn fetch<T: Reflect>(
     plan: &Plan,
     rules: &[Arc<Rule<T>>],
 ) -> Option<(Built<T>, Printed)> {
-    let bytes = std::fs::read(&cache.file).ok()?;
+    // Reading a pipe would wait for ever.
+    let bytes = cache.file.is_file().then(|| std::fs::read(&cache.file))?.ok()?;
     let (record, data) = file::parse(&bytes)?;
     let mut packages = plan.set.packages.iter().zip(&record.reads);
     if record.key != key || !packages.all(|(package, reads)| package.files.are_unchanged(reads)) {
