@@ -17,7 +17,7 @@ use crate::{Engine, NewHandles, SavedWorld, Snapshot, Stores};
 /// A struct from [`components!`](crate::components!) whose components the world `W` can hold.
 ///
 /// Its functions see only those components, and only the entities that have one that counts.
-/// An entity that Bevy has disabled counts like any other.
+/// They see an entity that Bevy has disabled too, and being disabled counts.
 pub trait ComponentSet<W: Engine>: Reflect + Clone + Default {
     /// The checksum of every entity's components, apart from what is `checksum(omit)`.
     ///
@@ -172,6 +172,23 @@ impl<W: Engine> Component<W> {
 
     pub(crate) fn is_on(self, world: &W, entity: W::Entity) -> bool {
         (self.slot.has)(world, entity)
+    }
+}
+
+/// The name under which being disabled counts, like a label. No field of `components!` can have it.
+pub(crate) const DISABLED: &str = "(disabled)";
+
+pub(crate) fn type_ids<W: Engine>(components: &[Component<W>]) -> Vec<TypeId> {
+    components.iter().map(|component| component.slot.id).collect()
+}
+
+/// Takes all these components off an entity.
+pub(crate) fn strip<W: Engine>(components: &[Component<W>], world: &mut W, entity: W::Entity) {
+    world.__remove_together(entity, &type_ids(components));
+    for component in components {
+        if component.is_on(world, entity) {
+            (component.slot.remove)(world, entity);
+        }
     }
 }
 

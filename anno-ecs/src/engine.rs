@@ -1,5 +1,7 @@
 //! What the rest of the crate asks of an ECS.
 
+use std::any::TypeId;
+
 use anno_core::Reflect;
 use anno_core::dynamic::{AnyEntity, Dynamic};
 
@@ -65,16 +67,39 @@ pub trait Engine: sealed::Sealed + Sized + 'static {
         None
     }
 
-    /// Starts the world afresh with these empty entities and free handles, if the engine can. Together they
-    /// have each index from 0 up once, and `alive` is in that order.
+    /// A new world with these empty entities and free handles, if the engine can make one. Together they have each
+    /// index from 0 up once, and `alive` is in that order.
     #[doc(hidden)]
-    fn __start_with(&mut self, _alive: &[Self::Entity], _free: &[Self::Entity]) -> bool {
+    fn __with_handles(_alive: &[Self::Entity], _free: &[Self::Entity]) -> Option<Self> {
+        None
+    }
+
+    /// Does `work`, during which the game's observers can tell that entities are only being put back.
+    #[doc(hidden)]
+    fn __while_restoring<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> R {
+        work(self)
+    }
+
+    /// Despawns an entity, and none of those that the engine would take along.
+    #[doc(hidden)]
+    fn __despawn_alone(&mut self, entity: Self::Entity) {
+        self.__despawn(entity);
+    }
+
+    /// Removes components in one step, in an engine whose observers would see the steps.
+    #[doc(hidden)]
+    fn __remove_together(&mut self, _entity: Self::Entity, _components: &[TypeId]) {}
+
+    /// Whether a component keeps the entity out of queries, and is none of the `ignored` ones.
+    #[doc(hidden)]
+    fn __is_disabled(&self, _entity: Self::Entity, _ignored: &[TypeId]) -> bool {
         false
     }
 
+    /// The entities that queries pass over.
     #[doc(hidden)]
-    fn __is_disabled(&self, _entity: Self::Entity) -> bool {
-        false
+    fn __disabled(&self) -> Vec<Self::Entity> {
+        Vec::new()
     }
 
     #[doc(hidden)]

@@ -60,12 +60,11 @@ impl Engine for World {
         Some(self.freelist().collect())
     }
 
-    fn __start_with(&mut self, alive: &[Entity], free: &[Entity]) -> bool {
-        // A world that is only cleared would keep its old archetypes, which decide the order of queries.
-        *self = Self::new();
-        alive.iter().for_each(|&entity| self.spawn_at(entity, ()));
-        self.set_freelist(free);
-        true
+    fn __with_handles(alive: &[Entity], free: &[Entity]) -> Option<Self> {
+        let mut world = Self::new();
+        alive.iter().for_each(|&entity| world.spawn_at(entity, ()));
+        world.set_freelist(free);
+        Some(world)
     }
 }
 

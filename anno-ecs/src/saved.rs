@@ -4,12 +4,12 @@ use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::marker::PhantomData;
 
-use anno_core::dynamic::mend::{Mender, Mishap};
+use anno_core::dynamic::mend::{Mender, Mishap, is_same};
 use anno_core::dynamic::{AnyEntity, Dynamic};
-use anno_core::{Reflect, Report};
+use anno_core::{Problem, ProblemKind, Reflect, Report};
 use anno_derive::Reflect;
 
-use crate::components::registered;
+use crate::components::{Component, registered, strip, type_ids};
 use crate::engine::{erased, handle};
 use crate::{Blueprint, ComponentSet, Engine};
 
@@ -48,9 +48,27 @@ pub struct SavedWorld<C> {
 struct SavedEntity<C> {
     #[anno(required)]
     handle: AnyEntity,
+    /// Whether a component that is not saved keeps it out of queries.
     is_disabled: bool,
     #[anno(required)]
     components: C,
+}
+
+impl<C> SavedEntity<C> {
+    /// Gives the entity with this handle these components, and none of the others.
+    fn put_into<W: Engine>(&self, world: &mut W, components: &[Component<W>])
+    where
+        C: ComponentSet<W>,
+    {
+        let entity = handle::<W>(self.handle.0);
+        Blueprint::of_checked_set(&self.components).insert(world, entity);
+        // Bevy adds a required component that the saved entity may have lost.
+        for component in components {
+            if component.is_on(world, entity) && !component.is_in(&self.components) {
+                (component.slot.remove)(world, entity);
+            }
+        }
+    }
 }
 
 fn index(entity: AnyEntity) -> u32 {
@@ -74,9 +92,10 @@ impl<C> SavedWorld<C> {
         C: ComponentSet<W>,
     {
         let (saved, others) = with_and_without::<W, C>(world);
+        let saved_types = type_ids(&registered::<W, C>());
         let save = |entity| SavedEntity {
             handle: erased::<W>(entity),
-            is_disabled: world.__is_disabled(entity),
+            is_disabled: world.__is_disabled(entity, &saved_types),
             components: C::__of_entity(world, entity),
         };
         let all_erased = |entities: Vec<_>| entities.into_iter().map(erased::<W>).collect();
@@ -84,46 +103,85 @@ impl<C> SavedWorld<C> {
         Self { entities: saved.into_iter().map(save).collect(), others, free, met: Vec::new() }
     }
 
-    pub(crate) fn restore<W: Engine>(mut self, world: &mut W) -> Result<NewHandles<W>, Report>
+    pub(crate) fn restore<W: Engine>(self, world: &mut W) -> Result<NewHandles<W>, Report>
     where
         C: ComponentSet<W>,
     {
+        self.replace(world, &mut W::__despawn_alone).map(|(handles, _)| handles)
+    }
+
+    /// Puts these entities in place of the world's. Either `take_out` is called for each of those, or the whole world is
+    /// replaced and the old one comes back.
+    pub(crate) fn replace<W: Engine>(
+        mut self,
+        world: &mut W,
+        take_out: &mut dyn FnMut(&mut W, W::Entity),
+    ) -> Result<(NewHandles<W>, Option<W>), Report>
+    where
+        C: ComponentSet<W>,
+    {
+        // A runtime reads its saves past any validator.
+        has_each_index_once(&self).map_err(|message| Problem::new(ProblemKind::Invalid, message))?;
         let (old, bystanders) = with_and_without::<W, C>(world);
         let mut by_index: Vec<_> = self.entities.iter().map(|entity| entity.handle).collect();
         by_index.sort_unstable_by_key(|entity| index(*entity));
-        let handles = if bystanders.is_empty() && self.start_with_same_handles(world, &by_index) {
-            NewHandles { changed: None, engine: PhantomData }
-        } else {
-            let handles = self.take_new_handles(world, &by_index)?;
-            old.into_iter().for_each(|entity| _ = world.__despawn(entity));
-            handles
-        };
-        let components = registered::<W, C>();
-        for saved in &self.entities {
-            let entity = handle::<W>(saved.handle.0);
-            Blueprint::of_checked_set(&saved.components).insert(world, entity);
-            // Bevy adds a required component that the saved entity may have lost.
-            for component in &components {
-                if component.is_on(world, entity) && !component.is_in(&saved.components) {
-                    (component.slot.remove)(world, entity);
+        world.__while_restoring(|world| {
+            let outcome = match bystanders.is_empty().then(|| self.with_same_handles(&by_index)).flatten() {
+                Some(new) => {
+                    (NewHandles { changed: None, engine: PhantomData }, Some(std::mem::replace(world, new)))
+                }
+                None => {
+                    let handles = self.take_new_handles(world, &by_index)?;
+                    old.into_iter().for_each(|entity| take_out(world, entity));
+                    (handles, None)
+                }
+            };
+            let components = registered::<W, C>();
+            for saved in &self.entities {
+                saved.put_into(world, &components);
+                if saved.is_disabled {
+                    world.__disable(handle::<W>(saved.handle.0));
                 }
             }
-            if saved.is_disabled {
-                world.__disable(entity);
-            }
-        }
-        Ok(handles)
+            Ok(outcome)
+        })
     }
 
-    /// That is possible if the saved entities and the free handles were all that the world had.
-    fn start_with_same_handles<W: Engine>(&self, world: &mut W, by_index: &[AnyEntity]) -> bool {
-        let Some(free) = self.free.as_ref().filter(|_| self.others.is_empty()) else { return false };
+    /// Gives the world's own entities the components that they have here. One that has them already is not touched.
+    pub(crate) fn write_back<W: Engine>(&self, world: &mut W)
+    where
+        C: ComponentSet<W>,
+    {
+        let components = registered::<W, C>();
+        world.__while_restoring(|world| {
+            for saved in &self.entities {
+                let entity = handle::<W>(saved.handle.0);
+                if !is_same(&C::__of_entity(world, entity), &saved.components) {
+                    // Inserting would keep the entries that the map has now.
+                    components
+                        .iter()
+                        .filter(|it| it.is_rest())
+                        .for_each(|map| (map.slot.remove)(world, entity));
+                    saved.put_into(world, &components);
+                }
+            }
+            for other in &self.others {
+                if components.iter().any(|component| component.is_on(world, handle::<W>(other.0))) {
+                    strip(&components, world, handle::<W>(other.0));
+                }
+            }
+        });
+    }
+
+    /// An empty world for them, if the saved entities and the free handles were all that the saved world had.
+    fn with_same_handles<W: Engine>(&self, by_index: &[AnyEntity]) -> Option<W> {
+        let free = self.free.as_ref().filter(|_| self.others.is_empty())?;
         let is_usable = |entity: AnyEntity| {
             (index(entity) as usize) < by_index.len() + free.len()
                 && erased::<W>(handle::<W>(entity.0)) == entity
         };
         let typed = |entities: &[AnyEntity]| Vec::from_iter(entities.iter().map(|it| handle::<W>(it.0)));
-        self.handles().all(is_usable) && world.__start_with(&typed(by_index), &typed(free))
+        self.handles().all(is_usable).then(|| W::__with_handles(&typed(by_index), &typed(free)))?
     }
 
     /// Spawns an empty entity for each saved one, in the same order of indices, and has all handles lead to those.
@@ -141,8 +199,7 @@ impl<C> SavedWorld<C> {
         let changed = Changed { known, others: self.others.iter().map(|other| other.0).collect() };
         let mut handles = NewHandles { changed: Some(changed), engine: PhantomData };
         if let Err(report) = handles.update(world, &mut self.entities) {
-            let spawned = handles.changed.iter().flat_map(|changed| changed.known.values());
-            spawned.for_each(|entity| _ = world.__despawn(handle::<W>(entity.0)));
+            handles.despawn_all(world);
             return Err(report);
         }
         Ok(handles)
@@ -179,6 +236,14 @@ impl<W: Engine> NewHandles<W> {
             Mishap::Merged(..) => None,
         });
         refusal.map_or(Ok(()), |problem| Err(problem.into()))
+    }
+
+    /// Despawns the entities that were made to have these handles.
+    pub(crate) fn despawn_all(&self, world: &mut W) {
+        let mut spawned: Vec<_> =
+            self.changed.iter().flat_map(|it| it.known.values()).map(|it| it.0).collect();
+        spawned.sort_unstable();
+        spawned.into_iter().for_each(|entity| _ = world.__despawn(handle::<W>(entity)));
     }
 
     pub(crate) fn of(&mut self, world: &mut W, old: AnyEntity) -> AnyEntity {

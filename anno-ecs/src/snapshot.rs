@@ -9,7 +9,7 @@ use anno_core::{Path, Segment};
 use anno_derive::Reflect;
 
 use crate::checksum::WorldHashes;
-use crate::components::Component;
+use crate::components::{Component, DISABLED};
 use crate::engine::erased;
 use crate::{Desync, Engine};
 
@@ -86,6 +86,11 @@ impl Snapshot {
                 };
                 entities.entry((entity.0 as u32, entity.0)).or_default().insert(name.into(), state);
             });
+        }
+        for AnyEntity(number) in world.__disabled().into_iter().map(erased::<W>) {
+            let checksum = Checksum::from(hasher.hash(&()).0).to_string();
+            let label = ComponentState { checksum, fields: BTreeMap::new(), targets: None };
+            entities.entry((number as u32, number)).and_modify(|all| _ = all.insert(DISABLED.into(), label));
         }
         let state = |((_, number), components)| EntityState { id: AnyEntity(number).to_string(), components };
         let entities = entities.into_iter().map(state);

@@ -49,7 +49,7 @@ pub use origin::SCRIPT_OPTIONS;
 pub use raw::{Assignment, Loan, Probe, Unavailable};
 #[cfg(any(feature = "lua54", feature = "lua55"))]
 #[doc(hidden)]
-pub use raw::{ballast::ballast, metering, order::quick_walks, upvalues::upvalues, watch};
+pub use raw::{ballast::ballast, gate::gate, metering, order::quick_walks, upvalues::upvalues, watch};
 
 /// Reads a `T` from a Lua value. An unknown key is an error.
 ///

@@ -20,7 +20,7 @@
 //! ```
 
 #[allow(unsafe_code)]
-mod bundle;
+mod raw;
 mod world;
 
 use std::ops::Deref;
@@ -30,6 +30,7 @@ use anno_core::Reflect;
 use bevy_app::{App, Plugin, Update};
 use bevy_ecs::prelude::*;
 
+pub use self::world::Restoring;
 use crate::{ScriptError, Scripts};
 
 /// Offers the prototypes as the resource [`GameData`], and runs Lua's systems in `Update`.

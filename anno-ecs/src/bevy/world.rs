@@ -1,16 +1,55 @@
 //! The adapter for Bevy's world.
 
+use std::any::TypeId;
+
 use anno_core::Reflect;
 use anno_core::dynamic::Dynamic;
-use bevy_ecs::component::Mutable;
+use bevy_ecs::component::{ComponentId, Mutable};
 use bevy_ecs::entity::{EntityGeneration, EntityIndex};
-use bevy_ecs::entity_disabling::Disabled;
+use bevy_ecs::entity_disabling::{DefaultQueryFilters, Disabled};
 use bevy_ecs::prelude::*;
+use bevy_ecs::relationship::RelationshipAccessor;
 
-use super::bundle::Bundle;
+use super::raw::Bundle;
 use crate::engine::{Engine, Stores, sealed};
 
 impl sealed::Sealed for World {}
+
+/// A resource that exists only while a restore, or a failed reload, takes entities out and puts others back.
+///
+/// Observers and hooks run then as at any other time. One that plays a rule of the game should look for this and
+/// do nothing, since the saved world has the rule's results already. One that keeps an index or adds a mesh should go on.
+///
+/// ```
+/// use anno::ecs::{ComponentSet, bevy::Restoring};
+/// use bevy_ecs::prelude::*;
+///
+/// #[derive(anno::Reflect, Clone, Component)]
+/// struct Health {
+///     points: u32,
+/// }
+/// anno::ecs::components! { struct Components { health: Health } }
+///
+/// let mut world = World::new();
+/// world.add_observer(|born: On<Add<Health>>, mut all: Query<&mut Health>, restoring: Option<Res<Restoring>>| {
+///     if restoring.is_none() {
+///         all.get_mut(born.entity).unwrap().points += 10;
+///     }
+/// });
+/// world.spawn(Health { points: 1 });
+/// let (saved, before) = (Components::save(&world), Components::checksum(&world));
+/// Components::restore(&mut world, saved)?;
+/// assert_eq!(Components::checksum(&world), before);
+/// # Ok::<(), anno::Report>(())
+/// ```
+#[derive(Resource, Debug)]
+#[non_exhaustive]
+pub struct Restoring;
+
+/// `Disabled`, and the components that the game has registered to work like it.
+fn disabling(world: &World) -> impl Iterator<Item = ComponentId> {
+    world.get_resource::<DefaultQueryFilters>().into_iter().flat_map(DefaultQueryFilters::disabling_ids)
+}
 
 impl Engine for World {
     type Entity = Entity;
@@ -64,8 +103,45 @@ impl Engine for World {
         self.spawn_empty().id()
     }
 
-    fn __is_disabled(&self, entity: Entity) -> bool {
-        self.get::<Disabled>(entity).is_some()
+    fn __while_restoring<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> R {
+        self.insert_resource(Restoring);
+        let result = work(self);
+        self.remove_resource::<Restoring>();
+        result
+    }
+
+    fn __despawn_alone(&mut self, entity: Entity) {
+        let Ok(found) = self.get_entity(entity) else { return };
+        let lists_dependants = |id: &ComponentId| {
+            let relation = self.components().get_info(*id).and_then(|info| info.relationship_accessor());
+            matches!(relation, Some(RelationshipAccessor::RelationshipTarget { linked_spawn: true, .. }))
+        };
+        // Removing a list such as `Children` only ends the relation.
+        let lists: Vec<_> = found.archetype().iter_components().filter(lists_dependants).collect();
+        if !lists.is_empty() {
+            self.entity_mut(entity).remove_by_ids(&lists);
+        }
+        self.__despawn(entity);
+    }
+
+    fn __remove_together(&mut self, entity: Entity, components: &[TypeId]) {
+        let ids: Vec<_> = components.iter().filter_map(|id| self.components().get_valid_id(*id)).collect();
+        if let Ok(mut entity) = self.get_entity_mut(entity) {
+            entity.remove_by_ids(&ids);
+        }
+    }
+
+    fn __is_disabled(&self, entity: Entity, ignored: &[TypeId]) -> bool {
+        let type_of = |id| self.components().get_info(id).and_then(|info| info.type_id());
+        let counts = |id| type_of(id).is_none_or(|ty| !ignored.contains(&ty));
+        self.get_entity(entity)
+            .is_ok_and(|entity| disabling(self).any(|id| entity.contains_id(id) && counts(id)))
+    }
+
+    fn __disabled(&self) -> Vec<Entity> {
+        let ids: Vec<_> = disabling(self).collect();
+        let disabled = self.archetypes().iter().filter(|all| ids.iter().any(|id| all.contains(*id)));
+        disabled.flat_map(|archetype| archetype.entities()).map(|entity| entity.id()).collect()
     }
 
     fn __disable(&mut self, entity: Entity) {

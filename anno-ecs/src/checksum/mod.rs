@@ -9,7 +9,7 @@ pub(crate) use parts::Parts;
 use parts::{Link, Rows};
 
 use crate::Engine;
-use crate::components::Component;
+use crate::components::{Component, DISABLED};
 use crate::engine::erased;
 use crate::mod_components::each_entry;
 
@@ -34,6 +34,12 @@ impl WorldHashes {
             } else {
                 parts.begin(component.name());
                 (component.slot.hash_each)(world, &mut parts);
+            }
+        }
+        parts.begin(DISABLED);
+        for entity in world.__disabled().into_iter().map(erased::<W>) {
+            if parts.rows.get(entity).is_some() {
+                parts.add_erased(entity, &());
             }
         }
         let (contents, Parts { rows, links, .. }) = (parts.by_row(), parts);
@@ -89,5 +95,5 @@ pub(crate) fn of_entity<W: Engine>(
             if component.is_rest() { each_entry(value, &mut add) } else { add(component.name(), value) }
         });
     }
-    sum
+    if sum != 0 && world.__is_disabled(entity, &[]) { mix([hasher.hash_name(DISABLED), sum]) } else { sum }
 }

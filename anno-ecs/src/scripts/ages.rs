@@ -16,8 +16,8 @@ use crate::engine::handle;
 #[derive(Default)]
 pub(super) struct Ages(Mutex<Register>);
 
-#[derive(Default)]
-struct Register {
+#[derive(Clone, Default)]
+pub(super) struct Register {
     /// The last entity that was met at each index, and how many meetings came before.
     by_index: HashMap<u32, (u64, u64)>,
     meetings: u64,
@@ -49,11 +49,19 @@ impl Ages {
         self.register().meet(entity);
     }
 
+    pub(super) fn copy(&self) -> Register {
+        self.register().clone()
+    }
+
+    pub(super) fn set(&self, register: Register) {
+        *self.register() = register;
+    }
+
     /// Forgets all meetings, and takes these in their place.
     pub(super) fn start_with(&self, oldest_first: impl Iterator<Item = AnyEntity>) {
         let mut register = Register::default();
         oldest_first.for_each(|entity| _ = register.meet(entity.0));
-        *self.register() = register;
+        self.set(register);
     }
 
     /// The living entities that scripts have met.

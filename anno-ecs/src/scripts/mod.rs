@@ -1,6 +1,7 @@
 //! Lua's access to a world.
 
 mod ages;
+mod change;
 mod entity;
 mod error;
 #[cfg_attr(not(any(feature = "bevy", feature = "hecs")), allow(dead_code, unreachable_pub))]
@@ -93,7 +94,7 @@ impl<W: Engine> Scripts<W> {
     fn open<C: ComponentSet<W>>(lua: &Lua, ages: Option<Ages>) -> mlua::Result<Self> {
         let session = Arc::new(Session::new::<C>(ages));
         let opened = session.entities.open(lua, entity::methods(lua, &session)?)?;
-        let played = Arc::new(played::Played::<W, C>::new(session.storage.clone(), session.systems.clone()));
+        let played = Arc::new(played::Played::<W, C>::new(session.clone()));
         CurrentWorld { entities: session.entities.clone(), engine: TypeId::of::<W>(), played }.set(lua)?;
         lua.globals().set("world", world::World(session.clone(), opened.clone()))?;
         Ok(Self { lua: lua.clone(), session, opened })
@@ -102,16 +103,11 @@ impl<W: Engine> Scripts<W> {
     /// Sets the global `prototypes` to a read-only view of `data`, to which the references in
     /// components then lead. After a reload, call it with the new data.
     pub fn set_prototypes<D: Reflect + Send + Sync>(&self, data: &Arc<D>) -> mlua::Result<()> {
-        // The view keeps the data alive, so no other data can have its address.
         let address = Arc::as_ptr(data).addr();
-        if self.session.state().prototypes.as_ref().is_some_and(|(known, _)| *known == address) {
+        if self.session.has_prototypes_at(address) {
             return Ok(());
         }
-        let view = View::shared(data.clone());
-        self.lua.globals().set("prototypes", view.clone())?;
-        self.session.entities.set_prototypes(&view);
-        self.session.state().prototypes = Some((address, view));
-        Ok(())
+        self.session.set_prototypes(&self.lua, address, View::shared(data.clone()))
     }
 
     /// Lends the world to Lua while `run` runs. At any other time, using it from Lua is an error.
@@ -125,12 +121,13 @@ impl<W: Engine> Scripts<W> {
 
     /// Calls each of Lua's systems with `arguments`, in the order in which they were added.
     ///
-    /// One that fails does not stop the others. One that is added meanwhile first runs next time.
+    /// One that fails does not stop the others. One that is added meanwhile first runs next time. In a runtime's
+    /// Lua state, each runs under that runtime's limits.
     #[must_use = "these are the errors of the systems that failed"]
     pub fn run_systems(&self, world: &mut W, arguments: impl IntoLuaMulti + Clone) -> Vec<ScriptError> {
         let failures = self.session.systems.names().into_iter().filter_map(|name| {
-            let system = self.session.systems.get(&name)?;
-            let error = self.with_world(world, || system.call::<()>(arguments.clone())).err()?;
+            let call = |system: &mlua::Function| self.with_world(world, || system.call(arguments.clone()));
+            let error = self.session.systems.call(&name, call).err()?;
             Some(ScriptError::new(name, &error))
         });
         failures.collect()

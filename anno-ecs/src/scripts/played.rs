@@ -7,9 +7,12 @@ use std::sync::Arc;
 use anno_checksum::__private::PartHasher;
 use anno_core::Report;
 use anno_core::dynamic::{AnyEntity, Dynamic};
-use anno_lua::mlua::{Error, Result};
-use anno_lua::played_world::{ModSystems, PlayedWorld, Renumber};
+use anno_lua::mlua::{Error, Lua, Result};
+use anno_lua::played_world::{ModSystems, PlayedWorld, SystemCaller, WorldChange};
+use anno_lua::view::View;
 
+use super::change::Change;
+use super::session::Session;
 use super::storage::Storage;
 use super::systems::{List, Systems};
 use crate::checksum::of_entity;
@@ -30,22 +33,31 @@ impl<W: Engine> Storage<W> {
     ) -> std::result::Result<NewHandles<W>, Report> {
         let met = std::mem::take(&mut saved.met);
         let mut handles = C::restore(world, saved)?;
+        self.meet_restored(world, met, &mut handles);
+        Ok(handles)
+    }
+
+    /// `met` has the saved handles of the entities that scripts had met, oldest first.
+    pub(super) fn meet_restored(&self, world: &mut W, met: Vec<AnyEntity>, handles: &mut NewHandles<W>) {
         if let Some(ages) = &self.ages {
             ages.start_with(met.into_iter().map(|entity| handles.of(world, entity)));
         }
-        Ok(handles)
     }
 }
 
-pub(super) struct Played<W: Engine, C>(Arc<Storage<W>>, Arc<Systems>, PhantomData<fn(C)>);
+pub(super) struct Played<W: Engine, C> {
+    session: Arc<Session<W>>,
+    components: PhantomData<fn(C)>,
+}
 
 impl<W: Engine, C> Played<W, C> {
-    pub(super) fn new(storage: Arc<Storage<W>>, systems: Arc<Systems>) -> Self {
-        Self(storage, systems, PhantomData)
+    pub(super) fn new(session: Arc<Session<W>>) -> Self {
+        Self { session, components: PhantomData }
     }
 
     fn world<R>(&self, see: impl FnOnce(&W) -> R) -> Result<R> {
-        self.0
+        self.session
+            .storage
             .world(see)
             .map_err(|_| Error::runtime("the world is not lent; do this inside `Scripts::with_world`"))
     }
@@ -53,7 +65,7 @@ impl<W: Engine, C> Played<W, C> {
     fn check_can_be_saved(&self) -> Result<()> {
         let advice =
             "a restored game would find its entities in another order; use `Scripts::for_play`, not `new`";
-        self.0.ages.as_ref().map_or(Err(Error::runtime(advice)), |_| self.world(|_| ()))
+        self.session.storage.ages.as_ref().map_or(Err(Error::runtime(advice)), |_| self.world(|_| ()))
     }
 }
 
@@ -64,7 +76,12 @@ impl<W: Engine, C: ComponentSet<W>> PlayedWorld for Played<W, C> {
 
     fn content_of(&self, entity: AnyEntity) -> Result<u64> {
         self.world(|world| {
-            of_entity(&mut PartHasher::default(), &self.0.components, world, handle::<W>(entity.0))
+            of_entity(
+                &mut PartHasher::default(),
+                &self.session.storage.components,
+                world,
+                handle::<W>(entity.0),
+            )
         })
     }
 
@@ -80,7 +97,7 @@ impl<W: Engine, C: ComponentSet<W>> PlayedWorld for Played<W, C> {
 
     fn save(&self) -> Result<Box<dyn Dynamic>> {
         self.check_can_be_saved()?;
-        Ok(Box::new(self.world(|world| self.0.save::<C>(world))?))
+        Ok(Box::new(self.world(|world| self.session.storage.save::<C>(world))?))
     }
 
     fn blank(&self) -> Result<Box<dyn Dynamic>> {
@@ -88,16 +105,22 @@ impl<W: Engine, C: ComponentSet<W>> PlayedWorld for Played<W, C> {
         Ok(Box::new(SavedWorld::<C>::default()))
     }
 
-    fn restore(&self, saved: Box<dyn Dynamic>) -> Result<Renumber<'_>> {
-        let saved =
-            (saved as Box<dyn Any>).downcast::<SavedWorld<C>>().expect("the value has come from `blank`");
-        let mut handles =
-            self.0.world_mut(|world| self.0.restore(world, *saved))?.map_err(Error::external)?;
-        Ok(Box::new(move |old| self.0.world_mut(|world| handles.of(world, old)).unwrap_or(old)))
+    fn begin_change(&self, saved: Option<Box<dyn Dynamic>>) -> Result<Box<dyn WorldChange + '_>> {
+        self.world(|_| ())?;
+        let typed = |saved| *(saved as Box<dyn Any>).downcast().expect("the value has come from `blank`");
+        Ok(Box::new(Change::<W, C>::begin(&self.session.storage, saved.map(typed))?))
     }
 
-    fn new_systems(&self) -> Box<dyn ModSystems> {
-        Box::new(OfMods { list: self.1.new_list(), all: self.1.clone(), storage: self.0.clone() })
+    fn replace_prototypes(&self, lua: &Lua, old: usize, (address, view): (usize, &View)) -> Result<()> {
+        if old == address || !self.session.has_prototypes_at(old) {
+            return Ok(());
+        }
+        self.session.set_prototypes(lua, address, view.clone())
+    }
+
+    fn new_systems(&self, caller: Box<dyn SystemCaller>) -> Box<dyn ModSystems> {
+        let Session { systems, storage, .. } = &*self.session;
+        Box::new(OfMods { list: systems.new_list(caller), all: systems.clone(), storage: storage.clone() })
     }
 }
 

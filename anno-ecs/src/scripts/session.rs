@@ -27,14 +27,19 @@ pub(super) struct Session<W: Engine> {
 
 /// No Lua code runs while this is locked.
 #[derive(Default)]
-pub(super) struct State {
+struct State {
     /// With the address of the data.
-    pub(super) prototypes: Option<(usize, View)>,
+    prototypes: Option<(usize, View)>,
 }
 
 impl<W: Engine> Session<W> {
     pub(super) fn new<C: ComponentSet<W>>(ages: Option<Ages>) -> Self {
-        let storage = Arc::new(Storage { components: registered::<W, C>(), world: Default::default(), ages });
+        let storage = Arc::new(Storage {
+            components: registered::<W, C>(),
+            world: Default::default(),
+            ages,
+            journal: Default::default(),
+        });
         let entities = Entities::new(storage.clone());
         Self {
             storage,
@@ -45,12 +50,24 @@ impl<W: Engine> Session<W> {
         }
     }
 
-    pub(super) fn state(&self) -> MutexGuard<'_, State> {
+    fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(super) fn prototypes(&self) -> Option<View> {
         self.state().prototypes.as_ref().map(|(_, view)| view.clone())
+    }
+
+    /// Whether references lead to the data at this address. The view keeps that data alive, so no other can have it.
+    pub(super) fn has_prototypes_at(&self, address: usize) -> bool {
+        self.state().prototypes.as_ref().is_some_and(|(known, _)| *known == address)
+    }
+
+    pub(super) fn set_prototypes(&self, lua: &Lua, address: usize, view: View) -> Result<()> {
+        lua.globals().set("prototypes", view.clone())?;
+        self.entities.set_prototypes(&view);
+        self.state().prototypes = Some((address, view));
+        Ok(())
     }
 
     pub(super) fn blueprint(&self, lua: &Lua, components: &Value, changes: &Value) -> Result<Blueprint<W>> {

@@ -7,6 +7,7 @@ use anno_lua::mlua::{Error, Result};
 use anno_lua::{Assignment, Loan, Probe};
 
 use super::ages::Ages;
+use super::change::Journal;
 use crate::Engine;
 use crate::components::Component;
 use crate::engine::{erased, handle, number};
@@ -17,6 +18,7 @@ pub(super) struct Storage<W: Engine> {
     pub(super) world: Loan<W>,
     /// `Some` during play, where scripts see nothing of the handles.
     pub(super) ages: Option<Ages>,
+    pub(super) journal: Journal,
 }
 
 /// Where a component is kept: by itself, or under a key in the map of those that mods add.
@@ -102,7 +104,7 @@ impl<W: Engine> Store for Storage<W> {
     }
 
     fn contains(&self, entity: u64) -> Result<bool> {
-        self.world(|world| world.__contains(handle::<W>(entity)))
+        self.world(|world| world.__contains(handle::<W>(entity)) && !self.journal.has_despawned(entity))
     }
 
     fn missing(&self, entity: u64, component: u32) -> Error {

@@ -6,6 +6,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use anno_lua::mlua::{Error, Function, Result};
+use anno_lua::played_world::SystemCaller;
 
 use super::session::unknown;
 
@@ -19,7 +20,11 @@ struct System {
 
 /// Systems in the order in which they run. No Lua code runs while it is locked.
 #[derive(Default)]
-pub(super) struct List(Mutex<ListState>);
+pub(super) struct List {
+    state: Mutex<ListState>,
+    /// What applies the limits, in a runtime.
+    caller: Option<Box<dyn SystemCaller>>,
+}
 
 #[derive(Default)]
 struct ListState {
@@ -30,7 +35,7 @@ struct ListState {
 
 impl List {
     fn state(&self) -> MutexGuard<'_, ListState> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(super) fn set_loading(&self, mod_name: Option<&str>) {
@@ -61,8 +66,9 @@ impl Systems {
 
     /// A list for a runtime's scripts. It starts with the systems that the game has added.
     #[allow(clippy::arc_with_non_send_sync, reason = "it must be both with mlua's `send` feature")]
-    pub(super) fn new_list(&self) -> Arc<List> {
-        Arc::new(List(Mutex::new(ListState { systems: self.own.state().systems.clone(), loading: None })))
+    pub(super) fn new_list(&self, caller: Box<dyn SystemCaller>) -> Arc<List> {
+        let state = Mutex::new(ListState { systems: self.own.state().systems.clone(), loading: None });
+        Arc::new(List { state, caller: Some(caller) })
     }
 
     pub(super) fn switch_to(&self, list: &Arc<List>) {
@@ -73,8 +79,22 @@ impl Systems {
         self.current().state().systems.iter().map(|system| system.name.clone()).collect()
     }
 
-    pub(super) fn get(&self, name: &str) -> Option<Function> {
-        self.current().state().systems.iter().find(|it| it.name == name).map(|it| it.function.clone())
+    /// Has `call` call the system of this name, unless it has been removed.
+    pub(super) fn call(&self, name: &str, mut call: impl FnMut(&Function) -> Result<()>) -> Result<()> {
+        let list = self.current();
+        let Some(system) = list.state().systems.iter().find(|it| it.name == name).cloned() else {
+            return Ok(());
+        };
+        let Some(caller) = &list.caller else { return call(&system.function) };
+        let mut outcome = Ok(());
+        let limit = caller.call(system.owner.as_deref(), &mut || outcome = call(&system.function));
+        // Lua gives no line for a limit, so this is the one where the system begins.
+        limit.map_err(|limit| {
+            let info = system.function.info();
+            let place = info.short_src.zip(info.line_defined).map(|(file, line)| format!("{file}:{line}: "));
+            Error::runtime(place.unwrap_or_default() + &limit)
+        })?;
+        outcome
     }
 
     fn change(&self, method: &str, change: impl FnOnce(&mut ListState) -> Result<()>) -> Result<()> {

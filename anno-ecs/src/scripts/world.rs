@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anno_lua::entities::Opened;
+use anno_lua::entities::{Opened, Store};
 use anno_lua::mlua::{BorrowedStr, Error, Function, Lua, Result, UserData, UserDataMethods, Value, Variadic};
 
 use super::session::{Session, unknown};
@@ -21,16 +21,16 @@ impl<W: Engine> UserData for World<W> {
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
         methods.add_method("spawn", |lua, Self(session, _), (components, changes): (Value, Value)| {
             let blueprint = session.blueprint(lua, &components, &changes)?;
-            session.entity_to_lua(lua, session.storage.world_mut(|world| blueprint.spawn(world))?)
+            session.entity_to_lua(lua, session.storage.spawn(&blueprint)?)
         });
         methods.add_method("despawn", |lua, Self(session, _), entity: Value| {
             let entity = session.entity_from_lua(lua, &entity)?;
             session.storage.check_alive(entity)?;
-            session.storage.world_mut(|world| world.__despawn(entity)).map(drop)
+            session.storage.despawn(entity)
         });
         methods.add_method("contains", |lua, Self(session, _), entity: Value| {
             let entity = session.entity_from_lua(lua, &entity)?;
-            session.storage.world(|world| world.__contains(entity))
+            session.storage.contains(number::<W>(entity))
         });
         methods.add_method(
             "add",

@@ -1,13 +1,13 @@
 //! What is particular to Bevy.
 
-use anno::ecs::bevy::{GameData, PrototypesPlugin, ScriptSystems};
+use anno::ecs::bevy::{GameData, PrototypesPlugin, Restoring, ScriptSystems};
 use anno::ecs::{Blueprint, ComponentSet, ScriptError, Scripts};
 use anno::lua::mlua::Lua;
 use bevy_app::{App, Update};
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 
-use crate::game::{Components, DATA, Position, load};
+use crate::game::{Components, DATA, Enemy, Position, load};
 
 #[derive(Resource, Default)]
 struct Seen {
@@ -132,7 +132,7 @@ fn a_blueprint_with_large_and_aligned_components_serves_several_worlds() {
 }
 
 #[test]
-fn a_disabled_entity_counts_in_the_checksum_but_is_not_found() {
+fn a_disabled_entity_counts_stays_disabled_and_is_not_found() {
     #[derive(Component)]
     struct Asleep;
 
@@ -147,7 +147,15 @@ fn a_disabled_entity_counts_in_the_checksum_but_is_not_found() {
     for (mut same, other) in
         [(world(1.0, Disabled), world(2.0, Disabled)), (world(1.0, Asleep), world(2.0, Asleep))]
     {
-        assert_eq!(Components::checksum(&same), Components::checksum(&enabled));
+        let (saved, before) = (Components::save(&same), Components::checksum(&same));
+        assert_ne!(before, Components::checksum(&enabled));
+        assert!(
+            Components::snapshot(&same).diff(&Components::snapshot(&enabled))[0]
+                .to_string()
+                .contains("disabled")
+        );
+        Components::restore(&mut same, saved).unwrap();
+        assert_eq!(Components::checksum(&same), before);
         assert_ne!(Components::checksum(&same), Components::checksum(&other));
         assert_eq!(Components::snapshot(&same).diff(&Components::snapshot(&other))[0].field(), "x");
         let scripts = Scripts::<World>::new::<Components>(&Lua::new()).unwrap();
@@ -172,4 +180,54 @@ fn one_type_derives_both_reflects() {
     *shield.path_mut::<u8>("charge").unwrap() += 1;
     assert_eq!(anno::json::to_string(&shield).unwrap(), r#"{"charge":4}"#);
     assert_eq!((Shield::SHAPE.name(), shield.as_any().is::<Shield>()), ("Shield", true));
+}
+
+#[test]
+fn a_disabling_component_that_is_saved_comes_back_as_itself() {
+    let mut world = World::new();
+    world.register_disabling_component::<Enemy>();
+    world.spawn((Position { x: 1.0, y: 0.0 }, Enemy));
+    let saved = Components::save(&world);
+    Components::restore(&mut world, saved).unwrap();
+    assert_eq!(world.query::<&Position>().iter(&world).count(), 0);
+    let entity = world.query_filtered::<Entity, With<Enemy>>().single(&world).unwrap();
+    world.entity_mut(entity).remove::<Enemy>();
+    assert_eq!(world.query::<&Position>().iter(&world).count(), 1);
+}
+
+#[test]
+fn restoring_leaves_unsaved_children_and_tells_observers() {
+    #[derive(Component)]
+    #[relationship(relationship_target = Crew)]
+    struct Aboard(Entity);
+
+    #[derive(Component)]
+    #[relationship_target(relationship = Aboard, linked_spawn)]
+    struct Crew(Vec<Entity>);
+
+    let mut world = World::new();
+    world.add_observer(|_: On<Remove<Position>>, restoring: Option<Res<Restoring>>| {
+        assert!(restoring.is_some())
+    });
+    world.add_observer(|_: On<Add<Position>>, restoring: Option<Res<Restoring>>, mut commands: Commands| {
+        if restoring.is_none() {
+            commands.spawn(Enemy);
+        }
+    });
+    let parent = world.spawn(Position { x: 1.0, y: 0.0 }).id();
+    let unsaved = [world.spawn(ChildOf(parent)).id(), world.spawn(Aboard(parent)).id()];
+    let (saved, before) = (Components::save(&world), Components::checksum(&world));
+    Components::restore(&mut world, saved).unwrap();
+    assert!(world.get_entity(unsaved).is_ok() && world.get_entity(parent).is_err());
+    assert_eq!((Components::checksum(&world), world.contains_resource::<Restoring>()), (before, false));
+}
+
+#[test]
+fn a_spawn_after_an_observer_has_panicked_has_its_components() {
+    let (mut world, goblin) = (World::new(), Blueprint::new(&load(DATA).unwrap().entity["goblin"]));
+    let observer = world.add_observer(|_: On<Add<Position>>| panic!("a bug in the game")).id();
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| goblin.spawn(&mut world))).unwrap_err();
+    world.despawn(observer);
+    let entity = goblin.spawn(&mut world);
+    assert_eq!(world.get::<Position>(entity), Some(&Position { x: 1.0, y: 2.0 }));
 }

@@ -4,9 +4,10 @@ use std::error::Error;
 use std::sync::Arc;
 
 use anno::checksum::Checksum;
-use anno::ecs::{Blueprint, Engine, EntityHandle, Scripts, Stores};
+use anno::ecs::{Blueprint, ComponentSet, Engine, EntityHandle, Scripts, Stores};
 use anno::mods::{Diagnostics, LoadedMods, Loader, Source};
 use anno::runtime::{Playthrough, Remedy, RestoreOptions, Restored, Runtime, Save, check_sync};
+use anno::sandbox::Limits;
 use anno::{Prototypes, Ref, Reflect};
 use bevy_ecs::component::Component;
 
@@ -15,12 +16,17 @@ crate::on_both_engines!(
     views_and_entities_in_storage_come_back,
     the_check_finds_a_component_that_follows_a_local,
     a_refused_save_leaves_the_world_alone,
+    a_migration_that_fails_leaves_the_running_game_untouched,
+    a_reload_mends_the_world_where_it_stands,
+    a_running_game_can_be_saved_and_that_save_opens,
 );
 
 #[derive(Component, Reflect, Clone)]
 struct Body {
     size: i64,
     friend: Option<EntityHandle>,
+    #[anno(range = 0.0..=1.0)]
+    heat: f32,
 }
 
 #[derive(Component, Reflect, Clone)]
@@ -64,6 +70,10 @@ struct Birth {
 struct State {
     tick: u32,
     leader: Option<EntityHandle>,
+    #[anno(range = 0.0..=100.0)]
+    luck: f64,
+    #[anno(len = ..=2)]
+    wishes: Vec<Ref<u8>>,
 }
 
 #[anno::api]
@@ -81,9 +91,14 @@ type Mods = LoadedMods<Arc<Data>>;
 
 const DATA: &str = "data.item.ore, data.item.gem = 1, 2 data.tool.pick = {item = 'ore'}";
 
-fn load(data: &'static str, control: &'static str) -> Mods {
+fn load(data: &str, control: &str) -> Mods {
+    load_with(data, control, &[])
+}
+
+fn load_with(data: &str, control: &str, more: &[(String, String)]) -> Mods {
     let files =
         [("info.json", r#"{"name": "base", "version": "1"}"#), ("data.lua", data), ("control.lua", control)];
+    let files = files.into_iter().map(|(path, text)| (path.into(), text.into())).chain(more.iter().cloned());
     Loader::new().source(Source::embedded(files)).load().unwrap().into_shared()
 }
 
@@ -282,4 +297,156 @@ fn a_mods_systems_come_and_go_with_its_script() {
     let late = load(DATA, "script.on_event('tick', function() world:add_system('late', print) end)");
     assert_eq!(spawned_after(&|runtime, state| runtime.reload(state, &late).unwrap()), 0);
     assert!(game.tick().unwrap_err().to_string().contains("works only while control.lua loads"));
+}
+
+#[test]
+fn a_system_has_a_budget_outside_a_run() {
+    let control = "world:add_system('spin', function()\nwhile true do pcall(error) end end)
+        world:add_system('grow', function() world:spawn{body = {}} end)";
+    let mods = load(DATA, control);
+    let mut runtime = Runtime::<Event, State>::with_limits(&mods, Limits::new().work(100_000)).unwrap();
+    let (scripts, mut world) = (Scripts::for_play::<Components>(runtime.lua()).unwrap(), hecs::World::new());
+    runtime.start(&mut State::default()).unwrap();
+    let errors = scripts.run_systems(&mut world, ());
+    assert!(matches!(&errors[..], [only] if only.message().contains("work")), "{errors:?}");
+    assert!(errors[0].message().contains("control.lua:1"), "{errors:?}");
+    assert_eq!(world.len(), 1);
+}
+
+const RENAME: (&str, &str) = ("migrations/1.json", r#"{"item": [["gem", "jewel"]]}"#);
+const RENAMED_DATA: &str = "data.item.ore, data.item.gem, data.item.jewel = 1, nil, 2";
+
+fn migrating(script: &str) -> Mods {
+    let files = [RENAME, ("migrations/1.lua", script)].map(|(path, text)| (path.into(), text.into()));
+    load_with(RENAMED_DATA, BUSY, &files)
+}
+
+const HAVOC: &str = "
+    for entity, body in world:find('body') do
+      if body.size % 2 == 0 then world:despawn(entity) assert(not world:contains(entity))
+      else body.size, entity.cargo = 99, {item = 'jewel'} end
+    end
+    game.crown(world:spawn{body = {}})";
+
+fn a_migration_that_fails_leaves_the_running_game_untouched<W: World>() {
+    let (old, broken) = (load(DATA, BUSY), migrating(&format!("{HAVOC} error('half done')")));
+    let mut earlier = Game::<W>::started(&old);
+    earlier.tick().unwrap();
+    let save = earlier.save();
+    let running = load_with(
+        &format!("{DATA} data.item.jewel = 2"),
+        BUSY,
+        &[("migrations/1.lua".into(), format!("{HAVOC} error('half done')"))],
+    );
+    for (is_reload, has_bystander) in [(false, false), (false, true), (true, false)] {
+        let [mut game, mut steady] =
+            [(); 2].map(|()| Game::<W>::started(if is_reload { &old } else { &running }));
+        (0..3).for_each(|_| [&mut game, &mut steady].into_iter().for_each(|game| game.tick().unwrap()));
+        has_bystander.then(|| game.spawn("{}"));
+        let before = Components::snapshot(&game.world);
+        let failure = match is_reload {
+            true => game.lent(|runtime, state| runtime.reload(state, &broken)).unwrap_err(),
+            false => game.restore(&save, RestoreOptions::new()).unwrap_err(),
+        };
+        assert!(failure.to_string().contains("half done"), "{failure}");
+        // A snapshot has the handles too.
+        assert_eq!(Components::snapshot(&game.world), before);
+        for _ in 0..3 {
+            assert_eq!(game.checksum(), steady.checksum());
+            [&mut game, &mut steady].into_iter().for_each(|game| game.tick().unwrap());
+        }
+    }
+}
+
+fn a_reload_mends_the_world_where_it_stands<W: World>() {
+    let (old, fewer, new) = (load(DATA, BUSY), load(RENAMED_DATA, BUSY), migrating(HAVOC));
+    let mut game = Game::<W>::started(&old);
+    game.tick().unwrap();
+    let chest = game.spawn(r#"{"cargo": {"item": "gem"}}"#);
+    let refusal = game.lent(|runtime, state| runtime.reload(state, &fewer)).unwrap_err().to_string();
+    assert!(refusal.contains(r#"components.cargo.item: the item "gem" is gone"#), "{refusal}");
+    let refusal = game.runtime.reload(&mut game.state, &fewer).unwrap_err().to_string();
+    assert!(refusal.contains("inside `Scripts::with_world`"), "{refusal}");
+    game.runtime.reload(&mut game.state, &old).unwrap();
+
+    let mut peer = Game::<W>::unstarted(&new);
+    peer.restore(&game.save(), RestoreOptions::new()).unwrap();
+    game.lent(|runtime, state| runtime.reload(state, &new)).unwrap();
+    assert_eq!(game.checksum(), peer.checksum());
+    let chest = game.scripts.entity_to_lua(chest).unwrap();
+    let item = game.scripts.lua().load("return (...).cargo.item");
+    assert_eq!(game.scripts.with_world(&mut game.world, || item.call::<u8>(chest)).unwrap(), 2);
+}
+
+/// Keeps odd values and views of prototypes, beside all that `BUSY` does.
+const HOARD: &str = "
+    script.on_event('tick', function()
+      local names = {}
+      for name in pairs(prototypes.item) do names[#names + 1] = name end
+      local odd = {0 / 0, -1 / 0, math.mininteger, '\\xff', {}, prototypes.tool[names[math.random(#names)]]}
+      storage[math.random(9)] = odd[math.random(#odd)]
+    end)";
+
+/// The mods after some reloads, each of which has renamed one item and removed another.
+fn generation(number: usize) -> Mods {
+    let data = format!(
+        "for _, name in ipairs{{'ore', 'gem', 'kept{number}', 'lost{number}'}} do
+           data.item[name], data.tool[name] = 1, {{item = name}}
+         end"
+    );
+    let migration = |step: usize| {
+        let pair = format!(r#"[["kept{step}", "kept{}"]]"#, step + 1);
+        [
+            ("json", format!(r#"{{"item": {pair}, "tool": {pair}}}"#)),
+            ("lua", "storage.sum = storage.sum + 1".into()),
+        ]
+        .map(|(kind, text)| (format!("migrations/{step}.{kind}"), text))
+    };
+    load_with(&data, &[BUSY, HOARD].concat(), &Vec::from_iter((0..number).flat_map(migration)))
+}
+
+fn a_running_game_can_be_saved_and_that_save_opens<W: World>() {
+    let generations = Vec::from_iter((0..5).map(generation));
+    let (mut warnings, mut reloads) = (0, 0);
+    for seed in 0..4 {
+        let (mut random, mut now) = (fastrand::Rng::with_seed(seed), 0);
+        let mut game = Game::<W>::started(&generations[0]);
+        for step in 0..16 {
+            let number = random.choice([0.5, 1.0, 120.0, -1.0, f64::NAN, f64::INFINITY]).unwrap();
+            let names = ["ore".into(), "nope".into(), format!("kept{now}"), format!("lost{now}")];
+            let item = Ref::new(random.choice(names).unwrap());
+            match random.u8(..6) {
+                0 => game.state.luck = number,
+                1 => game.state.wishes.push(item),
+                2 | 3 => {
+                    let body = Some(Body { size: step, friend: game.state.leader, heat: number as f32 });
+                    Blueprint::new(&Components { body, cargo: Some(Cargo { item }), spark: None })
+                        .spawn(&mut game.world);
+                }
+                4 if now + 1 < generations.len() => {
+                    (now, reloads, game.mods) = (now + 1, reloads + 1, &generations[now + 1]);
+                    let (mods, options) = (game.mods, || RestoreOptions::new().when_gone(|_| Remedy::Drop));
+                    let mut peer = Game::<W>::unstarted(mods);
+                    peer.restore(&game.save(), options()).unwrap();
+                    game.lent(|runtime, state| runtime.reload_with(state, mods, options())).unwrap();
+                    assert_eq!(game.checksum(), peer.checksum(), "seed {seed}, step {step}");
+                }
+                _ => {}
+            }
+            let (save, mut joiner) =
+                (Save::from_bytes(game.save().as_bytes()).unwrap(), Game::<W>::unstarted(game.mods));
+            let strict = joiner.restore(&save, RestoreOptions::new().refuse_broken_rules());
+            let report = joiner.restore(&save, RestoreOptions::new()).unwrap();
+            assert_eq!(strict.is_err(), report.warning_count() > 0, "{report}");
+            let is_reported =
+                report.iter().any(|it| it.path().is_some_and(|path| path.to_string() == "game.luck"));
+            assert_eq!(is_reported, !(0.0..=100.0).contains(&game.state.luck), "{report}");
+            warnings += report.warning_count();
+            for _ in 0..2 {
+                assert_eq!(joiner.checksum(), game.checksum(), "seed {seed}, step {step}");
+                [&mut game, &mut joiner].into_iter().for_each(|game| game.tick().unwrap());
+            }
+        }
+    }
+    assert!(warnings > 50 && reloads > 5, "{warnings} warnings and {reloads} reloads");
 }

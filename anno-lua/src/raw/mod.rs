@@ -15,6 +15,8 @@ pub(crate) mod ballast;
 #[cfg(any(feature = "lua54", feature = "lua55"))]
 mod dispatch;
 pub(crate) mod function;
+#[cfg(any(feature = "lua54", feature = "lua55"))]
+pub(crate) mod gate;
 mod glance;
 mod links;
 mod loan;

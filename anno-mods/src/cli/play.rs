@@ -38,14 +38,16 @@ pub trait Simulation: Api + Reflect {
 
 /// Like [`run`](super::run), with the subcommand `run` too. That plays some ticks, and prints the summary and then
 /// the checksum of the game's state and of every mod's `storage`. It can also save, load, and look for state that
-/// a save would lose. `check` starts the control scripts too.
+/// a save would lose. `check` also starts the control scripts, and tries to save the game.
 pub fn run_game<G: Simulation>(name: &'static str, loader: Loader<G::Data>) -> ExitCode {
     let mut loader = loader.runtime::<G::Event, G>();
     loader.config.has_run_command = true;
     let mut all = subcommands();
     all[0] = (check::command(), |context, arguments| {
         check::run_and_start(context, arguments, |mods| {
-            Runtime::<G::Event, G>::new(mods)?.start(&mut G::new(&mods.data))
+            let (mut runtime, mut game) = (Runtime::<G::Event, G>::new(mods)?, G::new(&mods.data));
+            runtime.start(&mut game)?;
+            runtime.save(&game).map(drop)
         })
     });
     all.push((command(), run::<G>));

@@ -30,6 +30,7 @@ pub(crate) fn functions(sandbox: &Arc<Sandbox>, run: &Arc<Run>) -> mlua::Result<
         ("enter", function(lua, run, enter)?),
         ("leave", function(lua, run, |run, lua, ()| run.leave(lua))?),
         ("note_stack", function(lua, run, host::note_stack)?),
+        ("forget_stack", function(lua, run, |run, _, ()| Ok(drop(run.state().stack.take())))?),
         ("no_such", lua.create_function(no_such)?),
     ])?;
     host.set("mod_names", lua.create_sequence_from(run.plan.set.mods.iter().map(|found| found.name()))?)?;

@@ -56,6 +56,7 @@ mod handler;
 mod reach;
 mod saves;
 mod storage;
+mod switch;
 mod sync_check;
 
 use std::collections::BTreeSet;
@@ -81,9 +82,9 @@ pub use handler::Handler;
 pub(crate) use reach::control_scripts;
 #[cfg(feature = "tools")]
 pub(crate) use reach::syntax_errors;
-use saves::Migration;
 pub use saves::{Gone, Remedy, RestoreOptions, Restored, Save};
 use storage::StateHasher;
+use switch::{Game, Past};
 pub use sync_check::{Playthrough, check_sync};
 
 use crate::report::Diagnostic;
@@ -109,7 +110,7 @@ pub struct Runtime<E, G: Api> {
     argument: Argument,
     /// `None` until the scripts have started.
     controls: Option<Controls>,
-    /// The names of those that this game has had, or began too late to need.
+    /// The names of the migrations that have run for this game, or that its mods had when it began.
     migrations: BTreeSet<String>,
     event_type: PhantomData<fn(&E)>,
 }
@@ -146,57 +147,59 @@ impl<E: Reflect, G: Api> Runtime<E, G> {
     }
 
     /// Runs each mod's `control.lua`, checks that every [`Handler`] of the prototypes is registered, and then calls
-    /// each mod's `on_init`. If it fails, no mod has started.
+    /// each mod's `on_init`. If it fails, no mod has started, and what they did to the world and to a reflected `game`
+    /// is undone.
     pub fn start(&mut self, game: &mut G) -> Result<(), Diagnostics> {
-        self.switch_to(game, self.mods.clone())
+        self.switch(self.mods.clone(), Game::of(game), Past::default(), &mut RestoreOptions::new()).map(drop)
     }
 
-    /// Runs the control scripts of a new load in place of the old ones. Each mod keeps its `storage`, and only a new
-    /// one gets `on_init`. If it fails, the old scripts go on, with `storage` as it was. It also fails if a mod that
-    /// keeps something in `storage` has lost its `control.lua`.
+    /// Runs the control scripts of a new load in place of the old ones. The game goes on as if it were saved and then
+    /// [restored](Self::restore) under the new mods, but `game` and the world's entities stay where they are.
+    ///
+    /// It fails if anything would be lost: a prototype that the game, the world or a `storage` names, or the `storage`
+    /// of a mod that has no `control.lua` any more. The old scripts then go on, and nothing has changed. References in
+    /// `game` are found, and changes to it undone, only if it is `Reflect`.
     pub fn reload<T: Reflect + Send + Sync>(
         &mut self,
         game: &mut G,
         loaded: &LoadedMods<Arc<T>>,
     ) -> Result<(), Diagnostics> {
-        self.switch_to(game, Mods::of(loaded))
+        self.reload_in(Game::of(game), Mods::of(loaded), RestoreOptions::new()).map(drop)
     }
 
-    fn switch_to(&mut self, game: &mut G, mods: Mods) -> Result<(), Diagnostics> {
-        self.functions.set_prototypes(mods.catalog.clone());
-        let started = self.load_controls(&mods).and_then(|mut controls| {
-            self.controls.iter().try_for_each(|old| controls.inherit(old, [&self.mods, &mods]))?;
-            self.functions.lend(game, || controls.initialize()).map(|()| controls)
-        });
-        match started {
-            Ok(controls) => {
-                self.pass_over_migrations(&mods);
-                (self.controls, self.mods) = (Some(controls), mods);
-            }
-            Err(failure) => {
-                self.functions.set_prototypes(self.mods.catalog.clone());
-                self.controls.iter().try_for_each(Controls::take_over).map_err(set_up_failed)?;
-                return Err(failure);
-            }
+    /// As [`reload`](Self::reload), with the game's choices about what is gone. Gives a report like that of a
+    /// [restore](Restored::report).
+    pub fn reload_with<T: Reflect + Send + Sync>(
+        &mut self,
+        game: &mut G,
+        loaded: &LoadedMods<Arc<T>>,
+        options: RestoreOptions<'_>,
+    ) -> Result<Diagnostics, Diagnostics>
+    where
+        G: Reflect,
+    {
+        self.reload_in(Game::reflected(game), Mods::of(loaded), options)
+    }
+
+    fn reload_in(
+        &mut self,
+        game: Game<'_, G>,
+        mods: Mods,
+        mut options: RestoreOptions<'_>,
+    ) -> Result<Diagnostics, Diagnostics> {
+        let mut past = Past::default();
+        if let Some(controls) = &self.controls {
+            past.origin = Some(self.origin(&self.mods));
+            (past.states, past.originals) = controls.states_for_reload(&self.mods).map_err(set_up_failed)?;
         }
-        Ok(())
-    }
-
-    /// A mod that starts with the game, or joins it in a reload, has nothing old to mend.
-    fn pass_over_migrations(&mut self, mods: &Mods) {
-        if self.controls.is_none() {
-            self.migrations.clear();
+        let lost = past.states.iter().find(|(name, state)| !mods.has_control(name) && !state.is_empty());
+        if let (Some((name, _)), false) = (lost, options.allows_losses()) {
+            let message =
+                format!("the mod `{name}` has no control.lua any more, so its `storage` would be lost");
+            let advice = "to go on without it, save the game and restore it";
+            return Err(in_play(Diagnostic::error(message).in_mod(name).help(advice)));
         }
-        let is_running = |name: &str| {
-            self.controls.is_some() && self.mods.plan.set.mods.iter().any(|it| it.name() == name)
-        };
-        let mut all = Migration::all(&mods.plan);
-        all.retain(|migration| !is_running(mods.plan.set.mods[migration.package].name()));
-        self.migrations.extend(all.into_iter().map(|migration| migration.name));
-    }
-
-    fn load_controls(&self, mods: &Mods) -> Result<Controls, Diagnostics> {
-        Controls::load(&self.sandbox, mods, &self.events, &|| self.functions.table(self.lua()))
+        Ok(self.switch(mods, game, past, &mut options)?.headed("the mods are reloaded"))
     }
 
     fn started(&self) -> Result<&Controls, Diagnostics> {
@@ -260,7 +263,7 @@ impl<E: Reflect, G: Api> Runtime<E, G> {
     }
 
     /// Does `work` as one call, with `game` lent and under the limits. It is for other ways into the scripts, such as
-    /// `anno::ecs::Scripts::run_systems`.
+    /// systems that call the game's functions.
     pub fn run<R>(&mut self, game: &mut G, work: impl FnOnce() -> R) -> Result<R, Diagnostics> {
         let outcome = self.functions.lend(game, || self.sandbox.run(work));
         outcome.map_err(|limit| in_play(Diagnostic::error(limit.to_string())))

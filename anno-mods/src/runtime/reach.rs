@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::CONTROL;
 use super::saves::Migration;
-use crate::run::{Plan, Run, Script, ScriptId};
+use crate::report::Diagnostic;
+use crate::run::{Plan, Quotes, Run, Script, ScriptId};
 use crate::syntax::{Class, tokens};
 
 /// The text of each file that control scripts can run and of each migration, by names such as `__base__/control.lua`.
@@ -29,12 +30,34 @@ pub(crate) fn syntax_errors(plan: &Arc<Plan>) -> crate::Diagnostics {
     };
     let migrations = Migration::all(plan);
     let of_renames = super::saves::Renames::read(plan, &migrations).1;
-    let found = reachable(&run, false).into_iter().filter_map(error).chain(of_renames);
+    let found = reachable(&run, false)
+        .into_iter()
+        .filter_map(error)
+        .chain(of_renames)
+        .chain(misplaced_migrations(plan));
     let mut found = crate::Diagnostics::new(found.collect());
     if plan.config.deny_warnings {
         found.deny_warnings();
     }
     found
+}
+
+/// A warning for each file in a folder below `migrations` that no script requires.
+pub(super) fn misplaced_migrations(plan: &Arc<Plan>) -> Vec<Diagnostic> {
+    let (run, mut files) = (Run::for_play(plan.clone()), Migration::at_any_depth(plan));
+    files.retain(Migration::is_nested);
+    if !files.is_empty() {
+        let required: BTreeSet<_> = reachable(&run, false).into_keys().map(|id| run.name_of(id)).collect();
+        files.retain(|file| !required.contains(&file.name));
+    }
+    let warning = |file: Migration| {
+        let package = &plan.set.packages[file.package];
+        Diagnostic::warning("this file is in a folder below `migrations`, so it never runs")
+            .in_mod(&package.name)
+            .at(Quotes::new(&run).file(run.identify(Script { package: file.package, path: file.path })))
+            .help("move it into `migrations` itself")
+    };
+    files.into_iter().map(warning).collect()
 }
 
 struct Reached {

@@ -3,8 +3,8 @@
 -- A script may register functions and require files only while it loads. What it did later would not be in
 -- `storage`, so a player who joins would not have it.
 local host, shared, controls = ...
-local error, format, rawget, select, type = error, string.format, rawget, select, type
-local pack, unpack, raw_next, xpcall = table.pack, table.unpack, shared.raw_next, shared.raw_xpcall
+local error, format, rawget, type = error, string.format, rawget, type
+local raw_next, xpcall = shared.raw_next, shared.raw_xpcall
 
 ---@class Callback
 ---@field package integer the mod
@@ -28,13 +28,7 @@ local loading
 ---@type integer?
 local migrating
 
----Notes the stack. It is not handed the error, which may be a Rust panic on its way out.
----@param problem any
----@return any
-local function on_error(problem)
-  host.note_stack()
-  return problem
-end
+local on_error = host.on_error
 controls.on_error = on_error
 
 ---@param package integer
@@ -90,28 +84,6 @@ local function new_script(package)
   })
 end
 
----A copy without metatables, so that no two mods share a table.
----@param value any
----@param copies table<table, table>
----@return any
-local function passed(value, copies)
-  if type(value) ~= "table" then return value end
-  if not copies[value] then
-    local copy = {}
-    copies[value] = copy
-    for key, item in shared.next, value do copy[key] = passed(item, copies) end
-  end
-  return copies[value]
-end
-
----@param ... any
----@return any ...
-local function all_passed(...)
-  local values, copies = pack(...), {}
-  for index = 1, values.n do values[index] = passed(values[index], copies) end
-  return unpack(values, 1, values.n)
-end
-
 ---@param package integer
 ---@return table
 local function new_remote(package)
@@ -146,12 +118,12 @@ local function new_remote(package)
   ---@param function_name string
   ---@param ... any
   ---@return any ...
-  function remote.call(name, function_name, ...)
-    local interface = interfaces[name] or error(host.no_such("interface", name, interfaces), 2)
+  remote.call = host.gate(function(name, function_name, ...)
+    local interface = interfaces[name] or error(host.no_such("interface", name, interfaces), 3)
     local body = interface.functions[function_name]
-      or error(host.no_such(format("function of %q", name), function_name, interface.functions), 2)
-    return all_passed(body(all_passed(...)))
-  end
+      or error(host.no_such(format("function of %q", name), function_name, interface.functions), 3)
+    return host.call_across(package, interface.package, body, ...)
+  end)
 
   return remote
 end

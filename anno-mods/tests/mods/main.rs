@@ -1,6 +1,7 @@
 //! The loader as a game calls it. What a modder sees is tested through the `factory` binary.
 
 mod blame;
+mod broken_rules;
 mod cache;
 mod choosing;
 mod content;
@@ -10,6 +11,7 @@ mod host;
 mod limits;
 mod programs;
 mod reload;
+mod reload_in_play;
 mod replay;
 mod rules;
 mod runtime;

@@ -81,3 +81,23 @@ fn a_forged_save_is_refused_or_restored_without_a_panic() {
     }
     assert!(outcomes.iter().all(|count| *count > 20), "{outcomes:?}");
 }
+
+#[cfg(unix)]
+#[test]
+fn the_cache_is_replaced_as_a_save_is() {
+    use std::fs;
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let folder = tempfile::tempdir().unwrap();
+    let [link, target, pipe] = ["link", "target", "pipe"].map(|name| folder.path().join(name));
+    let notes = |file| crate::loader("").cache(file, "1").load().unwrap().warnings.to_string();
+    fs::write(&target, "old").unwrap();
+    fs::set_permissions(&target, fs::Permissions::from_mode(0o600)).unwrap();
+    symlink(&target, &link).unwrap();
+    notes(&link);
+    assert!(link.is_symlink() && fs::read(&target).unwrap() != b"old");
+    assert_eq!(target.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+
+    assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+    assert!(notes(&pipe).contains("it is a pipe"));
+}

@@ -247,15 +247,3 @@ fn a_local_means_the_same_metatable() {
         end)";
     check_restored(control, control);
 }
-
-#[test]
-fn a_mod_that_joins_in_a_reload_needs_no_migration() {
-    let info = r#"{"name": "late", "version": "1"}"#;
-    let late = Source::embedded([("info.json", info), ("migrations/1.lua", "error('has run')")]);
-    let mods = Loader::<Data>::new().source(crate::base(&[])).source(late).load().unwrap().into_shared();
-    let (mut host, mut bag) = (Runtime::<Event, Bag>::new(&load("", &[])).unwrap(), Bag::default());
-    host.start(&mut bag).unwrap();
-    host.reload(&mut bag, &mods).unwrap();
-    let joined = Runtime::<Event, Bag>::new(&mods).unwrap().restore(&host.save(&bag).unwrap()).unwrap();
-    assert!(joined.report.is_empty(), "{}", joined.report);
-}

@@ -12,6 +12,8 @@ mod first_hour;
 mod game;
 mod limits;
 mod play;
+mod remote;
+mod replacing;
 mod reports;
 mod require;
 mod sandbox;

@@ -222,3 +222,53 @@ fn a_loss_is_an_error_when_warnings_are_denied() {
     run(&mods, "--load old.save --save old.save --deny-warnings").bad(&["is dropped"]);
     run(&mods, "--load old.save").good().says(&["is dropped"]);
 }
+
+#[test]
+fn a_restored_game_checks_references_as_a_new_one_does() {
+    let mods =
+        script("").file("m/control.lua", "script.on_event('tick', function() game.insert('nope', 1) end)");
+    run(&mods, "--save old.save").good();
+    for arguments in ["--ticks 1", "--load old.save --ticks 1"] {
+        run(&mods, arguments).bad(&[r#"no item is named "nope""#, "control.lua:1"]);
+    }
+}
+
+#[test]
+fn migrations_run_in_the_order_of_versions() {
+    let names =
+        "1.0.9 1.1.0-alpha 1.1.0-beta.2 1.1.0-beta.11 1.1 1.1.0 1.1.1 1.10.0 my-mod_2.0.0-rc.1 my-mod_2.0.0";
+    let mods = saved_with_cog();
+    names
+        .split(' ')
+        .for_each(|name| mods.write(&format!("m/migrations/{name}.lua"), format!("print('{name}')")));
+    assert_eq!(run(&mods, "--load old.save").good().printed(), names.replace(' ', "\n"));
+}
+
+#[test]
+fn a_migration_in_a_folder_gets_a_warning_unless_it_is_required() {
+    let mods = saved_with_cog()
+        .file("m/migrations/1.lua", "require('migrations.lib.helper')")
+        .file("m/migrations/lib/helper.lua", "")
+        .file("m/migrations/1.1/fix.lua", "")
+        .file("m/migrations/1.1/names.json", "{}");
+    for outcome in [mods.check(), run(&mods, "--load old.save")] {
+        let outcome = outcome.good().says(&["fix.lua", "names.json"]);
+        assert_eq!(outcome.stderr.matches("so it never runs").count(), 2, "{}", outcome.stderr);
+    }
+}
+
+#[test]
+fn a_rename_in_a_file_that_has_run_needs_a_new_file() {
+    let mods = saved_with_cog().file("m/migrations/1.json", "{}");
+    run(&mods, "--load old.save --save old.save").good();
+    let mods = mods.file("m/data.lua", "").file("m/migrations/1.json", "{\"item\": [\n[\"cog\", \"gear\"]]}");
+    run(&mods, "--load old.save").bad(&["1.json:2", "has already run", "a file with a new name"]);
+    fs::rename(mods.path("m/migrations/1.json"), mods.path("m/migrations/2.json")).unwrap();
+    assert!(run(&mods, "--load old.save").good().stdout.contains("gear 5"));
+}
+
+#[test]
+fn check_fails_for_a_state_that_cannot_be_saved() {
+    let mods = script("").file("m/control.lua", "script.on_init(function() storage.kept = {io = mods} end)");
+    mods.check().bad(&["storage.kept.io", "cannot be kept", "mod `m`"]);
+}

@@ -3,17 +3,17 @@
 mod state;
 mod variables;
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, Weak};
 
 use anno_core::dynamic::Dynamic;
 use anno_core::{Catalog, Path, Reflect, context, suggest};
 use anno_lua::argument::{Argument, Callee};
 use anno_lua::entities::CurrentWorld;
 use anno_lua::mlua::{self, Function, Table, Value};
-use anno_lua::played_world::ModSystems;
+use anno_lua::played_world::{ModSystems, SystemCaller};
 use anno_lua::view::View;
-use anno_sandbox::__private::{call, run_part, shared};
+use anno_sandbox::__private::{call, guard, run_part, shared};
 use anno_sandbox::{LimitReached, Sandbox};
 pub(super) use variables::Variables;
 
@@ -30,7 +30,7 @@ use crate::{LoadedMods, SettingType, blame};
 pub(super) struct Mods {
     pub(super) plan: Arc<Plan>,
     pub(super) data: Arc<dyn Dynamic + Send + Sync>,
-    prototypes: View,
+    pub(super) prototypes: View,
     pub(super) catalog: Catalog,
 }
 
@@ -38,6 +38,17 @@ impl Mods {
     pub(super) fn of<T: Reflect + Send + Sync>(loaded: &LoadedMods<Arc<T>>) -> Self {
         let (data, catalog) = (loaded.data.clone(), Catalog::of(&*loaded.data));
         Self { plan: loaded.plan.0.clone(), prototypes: View::shared(data.clone()), data, catalog }
+    }
+
+    pub(super) fn has_each_prototype_of(&self, other: &Self) -> bool {
+        let [ours, theirs] = [self, other].map(|mods| {
+            let kinds = anno_core::kinds(&*mods.data);
+            let each = kinds
+                .iter()
+                .flat_map(|kind| kind.iter().map(|(name, _)| (kind.name().to_owned(), name.to_owned())));
+            each.collect::<BTreeSet<_>>()
+        });
+        ours.is_superset(&theirs)
     }
 
     pub(super) fn has_control(&self, mod_name: &str) -> bool {
@@ -53,6 +64,18 @@ pub(super) struct Callback {
     package: usize,
     body: Function,
     callee: Callee,
+}
+
+/// Makes each system one call of a script. The Lua state holds the systems, so this must not hold the state.
+struct SandboxedCaller(Weak<Sandbox>, Arc<Run>);
+
+impl SystemCaller for SandboxedCaller {
+    fn call(&self, mod_name: Option<&str>, system: &mut dyn FnMut()) -> Result<(), String> {
+        let Self(sandbox, run) = self;
+        let package = run.plan.set.packages.iter().position(|package| Some(&*package.name) == mod_name);
+        package.inspect(|package| run.set_running(*package));
+        sandbox.upgrade().ok_or("the runtime is gone")?.run(system).map_err(|limit| limit.to_string())
+    }
 }
 
 /// A mod that has a `control.lua`.
@@ -112,10 +135,22 @@ impl Controls {
         let (lua, run) = (sandbox.lua(), Run::for_play(plan.clone()));
         let (host, lua_half) = (play::functions(sandbox, &run)?, lua.create_table()?);
         host.set("events", events.to_lua(lua)?)?;
+        host.set("gate", lua.create_function(anno_lua::gate)?)?;
+        let (running, guard) = (run.clone(), guard(sandbox).clone());
+        host.set("is_past_a_limit", lua.create_function(move |_, ()| Ok(guard.reached().is_some()))?)?;
+        host.set(
+            "set_running",
+            lua.create_function(move |_, package| {
+                running.set_running(package);
+                Ok(())
+            })?,
+        )?;
+        run_part(lua, include_str!("../remote.lua"), (&host, shared(sandbox)))?;
         run_part(lua, include_str!("../script.lua"), (host, shared(sandbox), &lua_half))?;
         let events = std::iter::repeat_with(Vec::new).take(events.len()).collect();
         let (members, handlers) = (BTreeMap::new(), BTreeMap::new());
         let sections = [("startup", SettingType::Startup), ("global", SettingType::RuntimeGlobal)];
+        let caller = Box::new(SandboxedCaller(Arc::downgrade(sandbox), run.clone()));
         let controls = Self {
             read_only: plan.read_only_globals(sandbox, &sections)?.into_iter().collect(),
             sandbox: sandbox.clone(),
@@ -125,7 +160,7 @@ impl Controls {
             members,
             events,
             handlers,
-            systems: CurrentWorld::of(lua).map(|world| world.played.new_systems()),
+            systems: CurrentWorld::of(lua).map(|world| world.played.new_systems(caller)),
         };
         controls.take_over()?;
         Ok(controls)

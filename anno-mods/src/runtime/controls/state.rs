@@ -26,25 +26,17 @@ impl Controls {
         )
     }
 
-    /// Gives each mod a copy of the state that it has in `old`, just as a save would.
-    pub(in crate::runtime) fn inherit(
-        &mut self,
-        old: &Self,
-        [old_mods, mods]: [&Mods; 2],
-    ) -> Result<(), Diagnostics> {
-        for (package, member) in &old.members {
-            let (name, mut captured) =
-                (old.name_of(*package), old.capture(member, old_mods).map_err(set_up_failed)?);
-            if !mods.has_control(name) && !captured.state.is_empty() {
-                let message =
-                    format!("the mod `{name}` has no control.lua any more, so its `storage` would be lost");
-                let advice = "to go on without it, save the game and restore it";
-                return Err(in_play(Diagnostic::error(message).in_mod(name).help(advice)));
-            }
-            captured.state.is_off = false;
-            self.put_back(name, &captured.state, mods, Some(&captured.values)).map_err(set_up_failed)?;
-        }
-        Ok(())
+    /// What each mod keeps, and the Lua values that it was made from. Those let a reload keep what no save could.
+    pub(in crate::runtime) fn states_for_reload(
+        &self,
+        mods: &Mods,
+    ) -> mlua::Result<(BTreeMap<String, ModState>, BTreeMap<String, Table>)> {
+        let both = |(package, member): (&usize, &Member)| {
+            let (name, Captured { state, values, .. }) =
+                (self.name_of(*package), self.capture(member, mods)?);
+            Ok(((name.into(), state), (name.into(), values)))
+        };
+        self.members.iter().map(both).collect()
     }
 
     /// What each mod keeps, by its name.

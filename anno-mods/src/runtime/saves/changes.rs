@@ -34,7 +34,7 @@ fn differing<T: PartialEq>(
 
 impl Changes {
     /// Also gives a note for each change.
-    pub(super) fn between(saved: &Origin, now: &Origin) -> (Self, Vec<Diagnostic>) {
+    pub(in crate::runtime) fn between(saved: &Origin, now: &Origin) -> (Self, Vec<Diagnostic>) {
         let [old, new] = [saved, now].map(|origin| BTreeMap::from_iter(origin.mods.iter().cloned()));
         let (mut mods, mut notes) = (BTreeMap::new(), Vec::new());
         for (name, [old, new]) in differing([&old, &new]) {
@@ -55,7 +55,7 @@ impl Changes {
         (Self { mods, settings_changed }, notes.into_iter().map(Diagnostic::informing).collect())
     }
 
-    pub(super) fn is_empty(&self) -> bool {
+    pub(in crate::runtime) fn is_empty(&self) -> bool {
         self.mods.is_empty() && !self.settings_changed
     }
 }

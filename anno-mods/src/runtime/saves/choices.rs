@@ -37,7 +37,8 @@ pub enum Remedy {
 
 type Decide<'a> = Box<dyn FnMut(Gone<'_>) -> Remedy + 'a>;
 
-/// The choices for [`Runtime::restore_with`](crate::runtime::Runtime::restore_with).
+/// The choices for [`Runtime::restore_with`](crate::runtime::Runtime::restore_with) and
+/// [`Runtime::reload_with`](crate::runtime::Runtime::reload_with).
 ///
 /// ```
 /// use anno::runtime::{Remedy, RestoreOptions};
@@ -52,6 +53,7 @@ type Decide<'a> = Box<dyn FnMut(Gone<'_>) -> Remedy + 'a>;
 pub struct RestoreOptions<'a> {
     pub(super) when_gone: Option<Decide<'a>>,
     pub(super) read_options: Options,
+    pub(super) refuses_broken_rules: bool,
 }
 
 impl<'a> RestoreOptions<'a> {
@@ -61,9 +63,20 @@ impl<'a> RestoreOptions<'a> {
     }
 
     /// Has `decide` asked once about each prototype that is gone. With this, two keys of a map may also become one,
-    /// which loses the value of one.
+    /// which loses the value of one, and a reload may drop the `storage` of a mod that is gone.
     pub fn when_gone(mut self, decide: impl FnMut(Gone<'_>) -> Remedy + 'a) -> Self {
         self.when_gone = Some(Box::new(decide));
+        self
+    }
+
+    pub(in crate::runtime) fn allows_losses(&self) -> bool {
+        self.when_gone.is_some()
+    }
+
+    /// Refuses a save in which a value breaks a rule, such as its `range`, in place of restoring it with a warning. It
+    /// is for a save from a peer, in a game that relies on those rules.
+    pub fn refuse_broken_rules(mut self) -> Self {
+        self.refuses_broken_rules = true;
         self
     }
 

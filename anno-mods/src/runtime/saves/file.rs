@@ -1,18 +1,18 @@
 //! A save's bytes: a head that says whether the rest is whole, and four parts in the binary format.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::Write;
 use std::ops::Range;
 use std::path::Path;
 use std::{fmt, fs};
 
 use anno_core::{Options, Report, Value};
 use anno_derive::Reflect;
-use atomic_write_file::AtomicWriteFile;
 use twox_hash::XxHash3_64;
 
-use super::{not_restored, not_saved};
+use super::references::Dangling;
+use super::{not_restored, not_saved, parts};
 use crate::Diagnostics;
+use crate::replace::replace_file;
 use crate::report::{Diagnostic, Location};
 
 const MAGIC: &[u8] = b"\x89ANSV";
@@ -48,6 +48,8 @@ pub(in crate::runtime) struct Origin {
     pub(in crate::runtime) settings: BTreeMap<String, Value>,
     /// The migrations that need not run again, by names such as `__base__/migrations/1.1.json`.
     pub(in crate::runtime) migrations: BTreeSet<String>,
+    /// The references that led nowhere even with these mods.
+    pub(in crate::runtime) dangling: Dangling,
 }
 
 /// A saved game, from [`Runtime::save`](crate::runtime::Runtime::save), a file or a peer.
@@ -104,12 +106,10 @@ impl Save {
     }
 
     /// Writes a file whole or not at all. Whatever happens meanwhile, an older file there stays as it was.
+    ///
+    /// A link stays, and its target is replaced. A read-only file, a folder or a pipe is refused.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<(), Diagnostics> {
-        let written = AtomicWriteFile::open(&path).and_then(|mut file| {
-            file.write_all(&self.bytes)?;
-            file.commit()
-        });
-        written.map_err(|error| {
+        replace_file(path.as_ref(), &self.bytes).map_err(|error| {
             not_saved(vec![about_file(format!("cannot write the file: {error}"), path.as_ref())])
         })
     }
@@ -133,23 +133,15 @@ impl Save {
     pub fn to_value(&self) -> Result<Value, Report> {
         let present = Part::ALL.into_iter().filter(|part| !self.part(*part).is_empty());
         let read = |part: Part| {
-            let loaded = anno_binary::from_slice_with(self.part(part), &self.with_room(Options::new()))?;
-            Ok((part.name().into(), loaded.value))
+            let mut value = Value::Null;
+            parts::read_over(&mut value, self.part(part), &Options::new())?;
+            Ok((part.name().into(), value))
         };
         present.map(read).collect::<Result<_, _>>().map(Value::Map)
     }
 
     pub(super) fn part(&self, part: Part) -> &[u8] {
         &self.bytes[self.parts[part as usize].clone()]
-    }
-
-    /// Raises the limits in step with the file's size, so that a large game opens and a small file cannot be a bomb.
-    pub(super) fn with_room(&self, options: Options) -> Options {
-        let [_, _, values, memory] = options.limits();
-        let more = |limit: usize, for_each_byte| {
-            limit.saturating_add(self.bytes.len().saturating_mul(for_each_byte))
-        };
-        options.max_values(more(values, 16)).max_memory(more(memory, 256))
     }
 }
 

@@ -20,27 +20,52 @@ pub(in crate::runtime) struct Migration {
 }
 
 impl Migration {
-    /// Every mod's, in load order, and then in the natural order of their names: `1.9` comes before `1.10`.
+    /// Every mod's, in load order, and then in the order of their versions.
     pub(in crate::runtime) fn all(plan: &Plan) -> Vec<Self> {
+        let mut all = Self::at_any_depth(plan);
+        all.retain(|migration| !migration.is_nested());
+        let stem = |it: &Self| by_version(it.path.rsplit_once('.').map_or("", |(stem, _)| stem));
+        all.sort_by_cached_key(|migration| (migration.package, stem(migration)));
+        all
+    }
+
+    /// Also the files in folders below `migrations`, which do not run.
+    pub(in crate::runtime) fn at_any_depth(plan: &Plan) -> Vec<Self> {
         let mut all = Vec::new();
         for (package, found) in plan.set.packages[..plan.set.mods.len()].iter().enumerate() {
             for path in found.files.names() {
                 let lower = path.to_ascii_lowercase();
-                let file = lower.strip_prefix("migrations/").filter(|file| !file.contains('/'));
-                let Some((stem, kind @ ("json" | "lua"))) = file.and_then(|file| file.rsplit_once('.'))
-                else {
-                    continue;
-                };
-                let name = format!("__{}__/{path}", found.name);
-                all.push((
-                    (package, natural(stem)),
-                    Self { package, path: path.into(), name, is_script: kind == "lua" },
-                ));
+                if let Some((_, kind @ ("json" | "lua"))) =
+                    lower.strip_prefix("migrations/").and_then(|file| file.rsplit_once('.'))
+                {
+                    let name = format!("__{}__/{path}", found.name);
+                    all.push(Self { package, path: path.into(), name, is_script: kind == "lua" });
+                }
             }
         }
-        all.sort_by(|a, b| a.0.cmp(&b.0));
-        all.into_iter().map(|(_, migration)| migration).collect()
+        all
     }
+
+    pub(in crate::runtime) fn is_nested(&self) -> bool {
+        self.path.matches('/').count() > 1
+    }
+}
+
+/// Sorts names naturally, so `1.9` comes before `1.10`. Where a name ends in a version, `1.1` counts as `1.1.0`, and
+/// `1.1.0-beta.1` comes before it.
+fn by_version(stem: &str) -> impl Ord + use<> {
+    let ends_in_version = |name: &str| {
+        let (rest, last) = name.rsplit_once('.').unwrap_or_default();
+        rest.ends_with(|it: char| it.is_ascii_digit()) && last.bytes().all(|it| it.is_ascii_digit())
+    };
+    let dash = stem.match_indices('-').map(|(at, _)| at).find(|at| ends_in_version(&stem[..*at]));
+    let (mut release, pre_release) = stem.split_at(dash.unwrap_or(stem.len()));
+    while ends_in_version(release)
+        && let Some(shorter) = release.strip_suffix(".0")
+    {
+        release = shorter;
+    }
+    (natural(release), pre_release.is_empty(), natural(pre_release), natural(stem))
 }
 
 pub(super) struct Rename<'a> {
@@ -135,6 +160,17 @@ impl<'a> Renames<'a> {
             kinds.iter().filter(|it| it.name() == kind).flat_map(|it| it.iter().map(|(name, _)| name));
         let path = vec![Segment::Name(kind), Segment::Index(*index), Segment::Index(1)];
         diagnostic.at(package.files.locate(&migration.path, path)).suggest(suggest(new, names))
+    }
+
+    /// Says that a rename stands in a file which the save has had already.
+    pub(super) fn too_late(&self, rename: &Rename<'_>, diagnostic: Diagnostic) -> Diagnostic {
+        let Rename { kind, migration, index, .. } = rename;
+        let package = &self.plan.set.packages[migration.package];
+        diagnostic
+            .in_mod(&package.name)
+            .at(package.files.locate(&migration.path, vec![Segment::Name(kind), Segment::Index(*index)]))
+            .note(format!("{} renames it, but that file has already run for this game", migration.path))
+            .help("a migration runs only once, so put this rename into a file with a new name")
     }
 
     /// What the files do about names like `old`, for a reader who expected them to rename it.

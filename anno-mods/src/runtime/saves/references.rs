@@ -11,17 +11,44 @@ use super::choices::{Gone, Remedy, RestoreOptions};
 use super::migrations::Renames;
 use crate::report::Diagnostic;
 use crate::rules::MOST_KEPT;
+use crate::runtime::controls::Mods;
 use crate::runtime::storage::{Datum, ModState, Object};
 
-pub(super) struct Relinker<'a, 'o> {
+/// The note on a warning about a value that breaks a rule.
+pub(super) const KEPT: &str = "it was saved like this, and is kept as it is";
+
+/// The kind and the name of references that lead nowhere. For a family, that is its first kind.
+pub(super) type Dangling = BTreeSet<(String, String)>;
+
+/// Rust can make a reference with any name. That is a broken rule, and no prototype that is gone.
+pub(in crate::runtime) fn dangling_in<'a>(
+    roots: impl Iterator<Item = &'a dyn Dynamic>,
+    catalog: &Catalog,
+) -> Dangling {
+    let mut dangling = Dangling::new();
+    for root in roots {
+        Mender::of_references(root.shape()).each_reference(root, &mut |reference| {
+            if !catalog.try_link(&mut reference.clone()) {
+                dangling.insert((catalog.kinds_for(reference)[0].into(), reference.name().into()));
+            }
+        });
+    }
+    dangling
+}
+
+pub(in crate::runtime) struct Relinker<'a, 'o> {
     catalog: &'a Catalog,
     data: &'a dyn Dynamic,
     renames: &'a Renames<'a>,
+    /// Those of the migrations that have run before.
+    earlier_renames: &'a Renames<'a>,
+    /// The references that led nowhere before the mods changed.
+    dangling: &'a Dangling,
     options: &'a mut RestoreOptions<'o>,
     /// What the game has said about each prototype, by its description.
     remedies: BTreeMap<String, Remedy>,
     /// A warning for each loss, and an error for each that is refused.
-    pub(super) found: Vec<Diagnostic>,
+    pub(in crate::runtime) found: Vec<Diagnostic>,
 }
 
 /// What a name in the save has come to.
@@ -41,12 +68,14 @@ fn under(root: &str, path: &Path) -> Path {
 }
 
 impl<'a, 'o> Relinker<'a, 'o> {
-    pub(super) fn new(
-        (catalog, data): (&'a Catalog, &'a dyn Dynamic),
-        renames: &'a Renames<'a>,
+    pub(in crate::runtime) fn new(
+        mods: &'a Mods,
+        [renames, earlier_renames]: [&'a Renames<'a>; 2],
+        dangling: &'a Dangling,
         options: &'a mut RestoreOptions<'o>,
     ) -> Self {
-        Self { catalog, data, renames, options, remedies: BTreeMap::new(), found: Vec::new() }
+        let (catalog, data, remedies) = (&mods.catalog, &*mods.data, BTreeMap::new());
+        Self { catalog, data, renames, earlier_renames, dangling, options, remedies, found: Vec::new() }
     }
 
     /// `place` makes a diagnostic say where the name stands.
@@ -59,6 +88,11 @@ impl<'a, 'o> Relinker<'a, 'o> {
     ) -> Outcome {
         let name = self.renames.new_name(kinds, old, any_case);
         if exists(name) {
+            return Outcome::Named(name.into());
+        }
+        if kinds.iter().any(|kind| self.dangling.contains(&((*kind).into(), old.into()))) {
+            let message = format!("no mod has {}", described(kinds, name));
+            self.found.push(place(Diagnostic::warning(message).note(KEPT)));
             return Outcome::Named(name.into());
         }
         let (gone, decide) = (described(kinds, name), &mut self.options.when_gone);
@@ -87,6 +121,14 @@ impl<'a, 'o> Relinker<'a, 'o> {
                     Outcome::Refused,
                 )
             }
+            Remedy::Refuse if let Some(rename) = self.earlier_renames.last_rename(kinds, old, any_case) => {
+                let error = Diagnostic::error(format!("{gone} is gone"));
+                let is_shown = self.found.len() < MOST_KEPT;
+                (
+                    if is_shown { self.earlier_renames.too_late(rename, error) } else { error },
+                    Outcome::Refused,
+                )
+            }
             Remedy::Refuse => {
                 let advice =
                     "load the mod that had it, or give it its new name in a mod's `migrations/*.json`";
@@ -101,8 +143,31 @@ impl<'a, 'o> Relinker<'a, 'o> {
         outcome
     }
 
+    /// As [`relink`](Self::relink), for a part of the running game. It is touched only if a name has to change, since
+    /// converting a stand-in back may lose what that does not hold.
+    pub(in crate::runtime) fn relink_running(&mut self, root: &str, value: &mut dyn Dynamic) {
+        let (catalog, dangling, mut is_renamed) = (self.catalog, self.dangling, false);
+        let gone = |value: &dyn Dynamic| &dangling_in([value].into_iter(), catalog) - dangling;
+        Mender::of_references(value.shape()).each_reference(value, &mut |reference| {
+            let (kinds, any_case) = (catalog.kinds_for(reference), reference.target().ignores_name_case());
+            is_renamed |= self.renames.last_rename(&kinds, reference.name(), any_case).is_some();
+        });
+        if is_renamed || !gone(value).is_empty() {
+            self.relink(root, value);
+            if let Some((kind, name)) =
+                gone(value).first().filter(|_| self.found.iter().all(Diagnostic::is_warning))
+            {
+                let message = format!(
+                    "{} is gone, and is named inside a shared `Rc` or `Arc`",
+                    described(&[kind], name)
+                );
+                self.found.push(Diagnostic::error(message).about(&under(root, &Path::default())));
+            }
+        }
+    }
+
     /// Links each reference in the part of a save that is called `root`.
-    pub(super) fn relink(&mut self, root: &str, value: &mut dyn Dynamic) {
+    pub(in crate::runtime) fn relink(&mut self, root: &str, value: &mut dyn Dynamic) {
         let (mender, catalog, mut has_drops) = (Mender::of_references(value.shape()), self.catalog, false);
         let mishaps = mender.references(value, &mut |reference, spot| {
             let (kinds, old) = (catalog.kinds_for(reference), reference.clone());
@@ -169,8 +234,8 @@ impl<'a, 'o> Relinker<'a, 'o> {
         mender.references(value, &mut |reference, _| _ = self.catalog.try_link(reference));
     }
 
-    /// Does the same for the views of prototypes in a mod's `storage`.
-    pub(super) fn relink_storage(&mut self, mod_name: &str, state: &mut ModState) {
+    /// Does the same for the views of prototypes in a mod's `storage`. Gives the numbers of those that are dropped.
+    pub(in crate::runtime) fn relink_storage(&mut self, mod_name: &str, state: &mut ModState) -> Vec<usize> {
         let (routes, mut changes) = (state.routes(), BTreeMap::new());
         for (number, object) in state.objects.iter().enumerate() {
             let Object::Prototypes { path, is_prototype } = object else { continue };
@@ -194,7 +259,10 @@ impl<'a, 'o> Relinker<'a, 'o> {
                     .retain(|(key, _)| !matches!(key, Datum::Object(key) if lost.contains(&(number, *key))));
             }
         }
+        let dropped =
+            changes.iter().filter(|(_, it)| matches!(it, Object::Gone)).map(|(number, _)| *number).collect();
         changes.into_iter().for_each(|(number, object)| state.objects[number] = object);
+        dropped
     }
 
     fn follow_view(&mut self, path: &Path, place: &dyn Fn(Diagnostic) -> Diagnostic) -> Option<Path> {
