@@ -74,6 +74,16 @@ pub trait Engine: sealed::Sealed + Sized + 'static {
         None
     }
 
+    /// For an engine that can start its handles over: leaves a mark in the world that such a start wipes out.
+    #[doc(hidden)]
+    fn __mark(&mut self) {}
+
+    /// Whether the world lacks such a mark.
+    #[doc(hidden)]
+    fn __is_unmarked(&self) -> bool {
+        false
+    }
+
     /// Does `work`, during which the game's observers can tell that entities are only being put back.
     #[doc(hidden)]
     fn __while_restoring<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> R {

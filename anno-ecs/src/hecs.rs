@@ -1,10 +1,23 @@
 //! The adapter for hecs.
+//!
+//! After `World::clear`, hecs gives out the same handles again, and nothing says that it was called. So a world that
+//! scripts use is marked, with a free handle of a generation that play does not reach. The mark lies at the bottom of
+//! the list of free handles, below a stock of those that hecs would give out next anyway, so it changes no spawn. If
+//! the stock runs out, an entity gets the marked handle, which works like any other and is a mark still.
 
 use anno_core::Reflect;
 use anno_core::dynamic::Dynamic;
 use hecs::{BuiltEntityClone, Component, Entity, EntityBuilderClone, World};
 
 use crate::engine::{Engine, Stores, sealed};
+
+const MARKED_GENERATION: u32 = 1 << 30;
+/// How many unused handles are put above a mark. They are topped up when half have gone.
+const STOCK: u32 = 256;
+
+fn is_mark(entity: Entity) -> bool {
+    World::__id(entity).1 >= MARKED_GENERATION
+}
 
 impl sealed::Sealed for World {}
 
@@ -65,6 +78,27 @@ impl Engine for World {
         alive.iter().for_each(|&entity| world.spawn_at(entity, ()));
         world.set_freelist(free);
         Some(world)
+    }
+
+    fn __mark(&mut self) {
+        if self.freelist().len() > STOCK as usize / 2 && self.freelist().next().is_some_and(is_mark) {
+            return;
+        }
+        self.flush();
+        let ids = self.iter().map(|entity| entity.entity()).chain(self.freelist()).map(Entity::id);
+        let unused = ids.max().map_or(0, |last| last + 1);
+        let stock = (unused..unused + STOCK).rev().map(|index| (index, 1));
+        // No entity has had the last mark, so it can join the stock.
+        let free = self
+            .freelist()
+            .map(Self::__id)
+            .map(|(index, generation)| (index, if generation == MARKED_GENERATION { 1 } else { generation }));
+        let all = [(unused + STOCK, MARKED_GENERATION)].into_iter().chain(stock).chain(free);
+        self.set_freelist(&Vec::from_iter(all.filter_map(Self::__from_id)));
+    }
+
+    fn __is_unmarked(&self) -> bool {
+        !(self.freelist().any(is_mark) || self.iter().any(|entity| is_mark(entity.entity())))
     }
 }
 

@@ -94,6 +94,26 @@ impl Entities {
         tree::entity(lua, &self.0, entity).map(Value::UserData)
     }
 
+    /// Makes each entity that Lua has stale for ever, apart from those that are `spared`. It is for an engine that has
+    /// begun to give out its handles again.
+    pub fn make_stale(&self, lua: &Lua, spared: &dyn Fn(u64) -> bool) -> Result<()> {
+        /// No world has so many entities. Each gets an index of its own, since a script may have them as keys.
+        const FIRST_STALE_INDEX: u32 = 1 << 31;
+        let mut last = FIRST_STALE_INDEX;
+        tree::renumber(lua, &self.0, &mut |entity| {
+            // The engines' own placeholders have the highest index.
+            last = last.max(entity as u32 % u32::MAX);
+            entity
+        })?;
+        tree::renumber(lua, &self.0, &mut |entity| {
+            if entity as u32 >= FIRST_STALE_INDEX || spared(entity) {
+                return entity;
+            }
+            last = last.saturating_add(1);
+            1 << 32 | u64::from(last)
+        })
+    }
+
     /// If `value` is an entity, those that it is one of, and its number.
     pub fn of(lua: &Lua, value: &Value) -> Result<Option<(Self, u64)>> {
         Ok(tree::address(lua, value, Sort::Entity)?.map(|entity| (Self(entity.origin), entity.root.entity)))

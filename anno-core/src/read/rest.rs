@@ -66,7 +66,9 @@ impl Reader<'_> {
 
     /// Warns if the current key, which the map has taken, is one slip from a `declared` one.
     pub(super) fn doubt_free_key(&mut self, declared: &[&'static str], open: &Open) {
-        let Some(key) = self.source.key(&open.cursor).as_text() else { return };
+        // In a save, nobody has typed it.
+        let is_typed = !self.state.options.keeps_broken_values;
+        let Some(key) = self.source.key(&open.cursor).as_text().filter(|_| is_typed) else { return };
         if let Some(close) = declared.iter().copied().find(|declared| is_one_slip_from(key, declared)) {
             let problem = Problem::new(ProblemKind::UnknownKey, "unknown key, kept as a free one");
             self.state.log.push_doubt(problem.with_suggestion(Some(close)));

@@ -24,6 +24,7 @@ use anno_lua::view::View;
 use session::Session;
 
 pub use self::error::ScriptError;
+use crate::engine::number;
 use crate::{ComponentSet, Engine, NewHandles, SavedWorld};
 
 /// Lets the scripts of one Lua state use one world, through the globals `world` and `prototypes`.
@@ -115,7 +116,10 @@ impl<W: Engine> Scripts<W> {
         // With mlua's `send` feature, a scope makes other threads wait for their turn.
         self.lua.scope(|_| {
             self.session.entities.note_changed();
-            self.session.storage.world.lend(world, run)
+            self.session.notice_clearing(&self.lua, world)?;
+            let result = self.session.storage.world.lend(world, run);
+            self.session.mark(world);
+            result
         })
     }
 
@@ -135,6 +139,8 @@ impl<W: Engine> Scripts<W> {
 
     /// As [`ComponentSet::save`], with the order of `find` [during play](Self::for_play). A runtime's save has both.
     pub fn save<C: ComponentSet<W>>(&self, world: &W) -> SavedWorld<C> {
+        // That sets the order of `find` before anything can fail, and the next use of the world tries again.
+        _ = self.session.notice_clearing(&self.lua, world);
         self.session.storage.save(world)
     }
 
@@ -144,11 +150,12 @@ impl<W: Engine> Scripts<W> {
         world: &mut W,
         saved: SavedWorld<C>,
     ) -> Result<NewHandles<W>, Report> {
-        self.session.storage.restore(world, saved)
+        self.session.storage.restore(world, saved).inspect(|_| self.session.mark(world))
     }
 
     /// An entity as Lua knows it, to pass to a script.
     pub fn entity_to_lua(&self, entity: W::Entity) -> mlua::Result<mlua::Value> {
+        self.session.note_handed(number::<W>(entity));
         self.session.entity_to_lua(&self.lua, entity)
     }
 

@@ -1,7 +1,9 @@
 //! What the world, its entities and their components share in Lua.
 
+use std::collections::HashSet;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use anno_core::dynamic::AnyEntity;
 use anno_core::words::quoted;
 use anno_core::{Problem, ProblemKind, Report, suggest};
 use anno_lua::entities::Entities;
@@ -30,6 +32,10 @@ pub(super) struct Session<W: Engine> {
 struct State {
     /// With the address of the data.
     prototypes: Option<(usize, View)>,
+    /// Whether the world was marked when scripts last used it.
+    is_marked: bool,
+    /// The entities that the game has handed to Lua since then, in that order.
+    handed: Vec<u64>,
 }
 
 impl<W: Engine> Session<W> {
@@ -68,6 +74,32 @@ impl<W: Engine> Session<W> {
         self.entities.set_prototypes(&view);
         self.state().prototypes = Some((address, view));
         Ok(())
+    }
+
+    /// If the world has been cleared since scripts last used it, makes the entities that they knew then stale.
+    pub(super) fn notice_clearing(&self, lua: &Lua, world: &W) -> Result<()> {
+        if !(self.state().is_marked && world.__is_unmarked()) {
+            return Ok(());
+        }
+        let handed = std::mem::take(&mut self.state().handed);
+        self.storage.ages.iter().for_each(|ages| ages.start_with(handed.iter().copied().map(AnyEntity)));
+        let spared = HashSet::<_>::from_iter(handed);
+        self.entities.make_stale(lua, &|entity| spared.contains(&entity))?;
+        self.state().is_marked = false;
+        Ok(())
+    }
+
+    /// Prepares for [`notice_clearing`](Self::notice_clearing), when scripts have used the world.
+    pub(super) fn mark(&self, world: &mut W) {
+        world.__mark();
+        let mut state = self.state();
+        state.is_marked = true;
+        state.handed.clear();
+    }
+
+    /// The world cannot be asked whether it has been cleared before this entity was spawned, so the entity is spared.
+    pub(super) fn note_handed(&self, entity: u64) {
+        self.state().handed.push(entity);
     }
 
     pub(super) fn blueprint(&self, lua: &Lua, components: &Value, changes: &Value) -> Result<Blueprint<W>> {

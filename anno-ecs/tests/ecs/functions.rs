@@ -1,6 +1,6 @@
 //! Entities as arguments and results of reflected functions.
 
-use anno::ecs::Scripts;
+use anno::ecs::{EntityHandle, Scripts};
 use anno::lua::api::Functions;
 
 use crate::game::{Components, Game};
@@ -16,6 +16,11 @@ macro_rules! on_engine {
                 fn aim(&mut self, target: $entity) -> Option<$entity> {
                     self.0.replace(target)
                 }
+
+                fn last_first(mut targets: Vec<EntityHandle>) -> Vec<EntityHandle> {
+                    targets.reverse();
+                    targets
+                }
             }
 
             let mut game = Game::<$world>::after("a, b = world:spawn(goblin), world:spawn{}");
@@ -28,6 +33,7 @@ macro_rules! on_engine {
                     game.text("local old = turret.aim{target = b} return old == a and old.health.points"),
                     "30"
                 );
+                assert_eq!(game.text("turret.last_first({a, b})[1] == b"), "true");
                 game.fails("turret.aim()", "argument 1 (target): expected an entity, found nil");
                 game.fails("turret.aim(a.position)", "expected an entity");
                 Scripts::<$world>::new::<Components>(&lua).unwrap();

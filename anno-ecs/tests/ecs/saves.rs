@@ -450,3 +450,58 @@ fn a_running_game_can_be_saved_and_that_save_opens<W: World>() {
     }
     assert!(warnings > 50 && reloads > 5, "{warnings} warnings and {reloads} reloads");
 }
+
+#[test]
+fn entities_stay_stale_after_hecs_is_cleared() {
+    let control = "script.on_init(function() storage.old, storage.sum = {}, 0 end)
+        script.on_event('tick', function()
+          for _, old in ipairs(storage.old) do
+            assert(not world:contains(old.entity) and not pcall(function() return old.body.size end))
+          end
+          for entity, body in world:find('body') do
+            for _, old in ipairs(storage.old) do assert(old.entity ~= entity) end
+            storage.sum = storage.sum * 7 % 1009 + body.size
+          end
+        end)
+        script.on_event('born', function()
+          for entity, body in world:find('body') do table.insert(storage.old, {entity = entity, body = body}) end
+        end)";
+    let mods = load(DATA, control);
+    let mut game = Game::<hecs::World>::started(&mods);
+    for sizes in [vec![1, 2, 3], vec![3, 1, 2, 4], vec![2, 3, 1, 4], Vec::from_iter(0..300), vec![5]] {
+        game.world.clear();
+        let spawned = Vec::from_iter(
+            sizes.iter().map(|size| game.spawn(&format!(r#"{{"body": {{"size": {size}}}}}"#))),
+        );
+        let save = game.save();
+        let mut joiner = game.restored(&save).unwrap();
+        for game in [&mut game, &mut joiner] {
+            game.lent(|runtime, state| runtime.emit(state, &Event::Tick)).unwrap();
+            game.lent(|runtime, state| runtime.emit(state, &Event::Born(Birth { child: spawned[0].into() })))
+                .unwrap();
+        }
+        assert_eq!((game.checksum(), game.world.len()), (joiner.checksum(), sizes.len() as u32));
+    }
+}
+
+#[test]
+fn a_world_that_is_not_cleared_keeps_its_entities_and_its_handles() {
+    let mods = load(
+        DATA,
+        "script.on_event('born', function(e) storage.first = storage.first or e.child assert(storage.first.body) end)",
+    );
+    let (mut game, mut plain) = (Game::<hecs::World>::started(&mods), hecs::World::new());
+    let mut spawn = |game: &mut Game<'_, hecs::World>| (game.spawn(r#"{"body": {}}"#), plain.spawn(()));
+    for count in [1, 100, 100, 100, 100, 1000, 1000] {
+        let (ours, theirs): (Vec<_>, Vec<_>) = (0..count).map(|_| spawn(&mut game)).unzip();
+        assert!(count > 100 || ours == theirs);
+        game.lent(|runtime, state| runtime.emit(state, &Event::Born(Birth { child: ours[0].into() })))
+            .unwrap();
+    }
+
+    game.world.clear();
+    let hero = game.spawn(r#"{"body": {"size": 8}}"#);
+    let (hero, size) =
+        (game.scripts.entity_to_lua(hero).unwrap(), game.scripts.lua().load("return (...).body.size"));
+    assert_eq!(game.scripts.with_world(&mut game.world, || size.call::<u8>(hero)).unwrap(), 8);
+}

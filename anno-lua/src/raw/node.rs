@@ -25,7 +25,7 @@ pub(super) struct Node {
     outer: *const Node,
     /// Its key in `outer`. The bytes of a name follow the node, in the same userdata.
     key: Segment<'static>,
-    entity: u64,
+    entity: Cell<u64>,
     component: u32,
     /// The length of its path.
     pub(super) depth: u8,
@@ -36,7 +36,16 @@ pub(super) struct Node {
 impl Node {
     fn of_root(anchor: *const Anchor<Origin>, Root { entity, component }: Root) -> Self {
         let (outer, key, fate) = (std::ptr::null(), Segment::Index(0), Cell::new(Fate::Untouched));
-        Self { anchor, outer, key, entity, component, depth: 0, is_prototype: Cell::new(false), fate }
+        Self {
+            anchor,
+            outer,
+            key,
+            entity: Cell::new(entity),
+            component,
+            depth: 0,
+            is_prototype: Cell::new(false),
+            fate,
+        }
     }
 
     #[inline(always)]
@@ -47,7 +56,7 @@ impl Node {
 
     #[inline(always)]
     pub(super) fn root(&self) -> Root {
-        Root { entity: self.entity, component: self.component }
+        Root { entity: self.entity.get(), component: self.component }
     }
 
     /// The view that this one is a part of.
@@ -214,7 +223,7 @@ pub(super) unsafe fn push_entity(state: *mut lua_State, anchor: c_int, entity: u
     // SAFETY: the stack is the table of children and an entity, and that table holds only entities.
     unsafe {
         push_children(state, anchor, true);
-        if ffi::lua_rawgeti(state, -1, slot) != ffi::LUA_TUSERDATA || at(state, -1).entity != entity {
+        if ffi::lua_rawgeti(state, -1, slot) != ffi::LUA_TUSERDATA || at(state, -1).entity.get() != entity {
             displace(state, anchor, entity);
             ffi::lua_pushvalue(state, -1);
             ffi::lua_rawseti(state, -3, slot);
@@ -233,7 +242,7 @@ unsafe fn displace(state: *mut lua_State, anchor: c_int, entity: u64) {
             |number: u64| ffi::lua_pushlstring(state, (&raw const number).cast(), size_of::<u64>());
         Link::Displaced.push(state, anchor);
         if ffi::lua_type(state, -2) == ffi::LUA_TUSERDATA {
-            push_number(at(state, -2).entity);
+            push_number(at(state, -2).entity.get());
             ffi::lua_pushvalue(state, -3);
             ffi::lua_rawset(state, -3);
         }
@@ -247,6 +256,56 @@ unsafe fn displace(state: *mut lua_State, anchor: c_int, entity: u64) {
             ffi::lua_setmetatable(state, -2);
         }
         ffi::lua_replace(state, -3);
+        ffi::lua_pop(state, 1);
+    }
+}
+
+/// Gives each entity of the store whose anchor is at `anchor` the number that `renumber` has for it. That may be asked
+/// again about a number that it has given, and must not panic.
+///
+/// # Safety
+/// See the module. The anchor must have the links of a store.
+pub(super) unsafe fn renumber_entities(
+    state: *mut lua_State,
+    anchor: c_int,
+    renumber: &mut dyn FnMut(u64) -> u64,
+) {
+    // SAFETY: the stack is the new table of displaced entities, one of the old tables, a key, and an entity. The old
+    // tables hold only entities, and do not change while they are walked.
+    unsafe {
+        push_weak_table(state);
+        for link in [Link::Children, Link::Displaced] {
+            if link.push(state, anchor) == ffi::LUA_TTABLE {
+                ffi::lua_pushnil(state);
+                while ffi::lua_next(state, -2) != 0 {
+                    let number = renumber(at(state, -1).entity.get());
+                    set_entity(state, number);
+                    ffi::lua_pushlstring(state, (&raw const number).cast(), size_of::<u64>());
+                    ffi::lua_insert(state, -2);
+                    ffi::lua_rawset(state, -5);
+                }
+            }
+            ffi::lua_pop(state, 1);
+        }
+        Link::Displaced.set(state, anchor);
+        ffi::lua_pushnil(state);
+        Link::Children.set(state, anchor);
+    }
+}
+
+/// Has the node on top of the stack, and all the views below it, belong to `entity`.
+unsafe fn set_entity(state: *mut lua_State, entity: u64) {
+    // SAFETY: a table of children holds only nodes. Each level makes room for itself, and a node's depth is bounded.
+    unsafe {
+        ffi::luaL_checkstack(state, 10, std::ptr::null());
+        at(state, -1).entity.set(entity);
+        if Link::Children.push(state, ffi::lua_gettop(state)) == ffi::LUA_TTABLE {
+            ffi::lua_pushnil(state);
+            while ffi::lua_next(state, -2) != 0 {
+                set_entity(state, entity);
+                ffi::lua_pop(state, 1);
+            }
+        }
         ffi::lua_pop(state, 1);
     }
 }

@@ -257,6 +257,19 @@ pub(crate) fn entity(lua: &Lua, origin: &Origin, entity: u64) -> Result<AnyUserD
     found.ok_or_else(no_store)
 }
 
+/// Gives each entity that Lua has, with its views, another number. See [`node::renumber_entities`].
+pub(crate) fn renumber(lua: &Lua, origin: &Origin, renumber: &mut dyn FnMut(u64) -> u64) -> Result<()> {
+    // SAFETY: see the module.
+    unsafe {
+        lua.exec_raw((), |state| {
+            if push_store(state, origin) {
+                node::renumber_entities(state, 1, renumber);
+            }
+            give(state, false);
+        })
+    }
+}
+
 /// An iterator over those of `entities` that still have all the `columns`, each a name and any number for it.
 /// They must all have them now.
 pub(crate) fn rows(
