@@ -82,6 +82,11 @@ impl Site<'_> {
             }
             Syntax::Number(number) => (heading(&number.to_string()), escaped(variant.name()), String::new()),
             Syntax::Table(table) => (named(), "table".into(), self.table(&owner, table)),
+            // The table has a second flattened enum.
+            Syntax::Variants(inner) => {
+                let each = inner.iter().map(|(variant, syntax)| self.variant(&owner, variant, syntax, None));
+                (named(), "one of".into(), each.collect())
+            }
             _ => (named(), self.phrase(syntax), self.remarks(syntax, syntax.remarks(None))),
         };
         let (open, docs) = (owner.open("variant"), self.prose(variant.docs()));

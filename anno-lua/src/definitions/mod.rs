@@ -73,7 +73,7 @@ impl<'a> Definitions<'a> {
                     let class = inner_name(name, variant.name(), position);
                     let ways = match syntax {
                         Syntax::Word(names) => names.all().map(quoted).collect(),
-                        Syntax::Table(_) => {
+                        Syntax::Table(_) | Syntax::Variants(_) => {
                             self.define(&class, &comment(variant.docs()), syntax, side);
                             vec![class]
                         }

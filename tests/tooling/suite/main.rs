@@ -5,6 +5,7 @@ mod browser;
 mod chromium;
 mod content_schema;
 mod editor;
+mod flattened_enums;
 #[path = "../../../examples/factory/game.rs"]
 mod game;
 #[path = "../tools/language_server.rs"]

@@ -158,3 +158,14 @@ fn docs_defaults_and_targets_are_there_for_editors() {
         assert!(schema["$defs"][name].is_object(), "{name}");
     }
 }
+
+/// Taplo reads a schema as draft 7, which has no `prefixItems`.
+#[test]
+fn a_validator_of_an_older_draft_takes_a_value_by_position() {
+    let mut schema: serde_json::Value =
+        serde_json::from_str(&anno::json::schema(<(u8, bool)>::SHAPE)).unwrap();
+    schema.as_object_mut().unwrap().remove("$schema");
+    let older = jsonschema::draft7::new(&schema).unwrap();
+    assert!(older.is_valid(&json!([1, true])));
+    assert!(!older.is_valid(&json!([1, true, 2])));
+}
