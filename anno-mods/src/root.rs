@@ -2,10 +2,8 @@
 
 use std::sync::OnceLock;
 
-use anno_core::Value;
+use anno_core::outline::Outline;
 use anno_core::shape::{Fields, Kind, Layout, Shape, Tagging};
-
-use crate::content::KindFields;
 
 /// The table of kinds.
 pub(crate) struct Root {
@@ -17,7 +15,7 @@ pub(crate) struct Root {
     pub(crate) passed_over: Vec<&'static str>,
     /// The fields that are not kinds.
     pub(crate) plain_values: Vec<&'static str>,
-    kind_fields: OnceLock<Value>,
+    outline: OnceLock<Outline>,
 }
 
 /// A `Prototypes` field of the root.
@@ -54,13 +52,13 @@ impl Root {
             added_kinds,
             passed_over: shape.fields().map(Fields::allowed_keys).unwrap_or_default(),
             plain_values: fields().filter(|field| !is_kind(field.shape())).map(|field| field.key()).collect(),
-            kind_fields: OnceLock::new(),
+            outline: OnceLock::new(),
         }
     }
 
     /// What templates need, which takes a while to gather for a large game.
-    pub(crate) fn kind_fields(&self) -> &Value {
-        self.kind_fields.get_or_init(|| KindFields::all(self.shape))
+    pub(crate) fn outline(&self) -> &Outline {
+        self.outline.get_or_init(|| Outline::of(self.shape))
     }
 }
 

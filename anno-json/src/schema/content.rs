@@ -119,8 +119,8 @@ impl Generator<'_> {
             object("type", list(types.iter().copied())).with("description", docs)
         };
         let modifier = |name: &&str| match *name {
-            "relative" => "Adds to each of these numbers.",
-            "proportional" => "Multiplies each of these numbers.",
+            "relative" => "Adds to each of these numbers or amounts.",
+            "proportional" => "Multiplies each of these numbers or amounts.",
             "extend" => "Appends to each of these lists.",
             _ => "Removes equal items from each of these lists.",
         };

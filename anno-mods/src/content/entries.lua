@@ -4,18 +4,10 @@ local format, concat, move, type, tostring, next = string.format, table.concat, 
 local config, NULL = host.config, host.null
 local MODIFIERS = config.modifiers
 
----@class Field
----@field names string[]
----@field default any
----@field is_integer boolean
----@field may_be_list boolean
----@field is_single_or_list boolean
-
 ---@class Kind
 ---@field path string[] the keys from the root to it
 ---@field id string those keys, with dots between
----@field fields table<string, Field>
----@field is_open boolean whether a key that is no field's can be read too
+---@field fields table<string, string[]> for each key and alias, all the spellings of its field
 
 ---@class Entry
 ---@field script integer the file
@@ -55,7 +47,7 @@ content.joined = joined
 ---@return Kind
 local function kind_at(path)
   local id = concat(path, ".")
-  kinds[id] = kinds[id] or { path = path, id = id, fields = {}, is_open = true }
+  kinds[id] = kinds[id] or { path = path, id = id, fields = {} }
   return kinds[id]
 end
 content.kind_at = kind_at

@@ -3,12 +3,15 @@
 //! Rust reads each file into Lua tables. `entries.lua` finds the prototypes in those, and `templates.lua` and
 //! `modifiers.lua` build them in `data`, because a parent may be a table that a script has made or changed.
 
+mod amounts;
+mod canonical;
 mod fields;
 mod format;
 
 use std::sync::{Arc, OnceLock};
 
-pub(crate) use fields::KindFields;
+pub(crate) use amounts::Operation;
+pub(crate) use fields::{KindFields, Position};
 pub(crate) use format::Format;
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 

@@ -122,9 +122,7 @@ local function inherit(entry, parent)
     set(child, config.kind_key, entry.kind.id, body, config.parent_key)
   end
   for key, value in next, body do
-    local field = entry.kind.fields[key]
-    for index = 1, field and #field.names or 0 do
-      local alias = field.names[index]
+    for _, alias in next, entry.kind.fields[key] or {} do
       if child[alias] ~= nil and body[alias] == nil then set(child, alias, nil, body, key) end
     end
     set(child, key, value, body, key)
@@ -222,9 +220,18 @@ local function link(entries)
   return latest
 end
 
+---Warns of a null that has nothing to remove.
+---@param entry Entry
+local function doubt_null(entry)
+  if entry.previous or #entry.kind.path == 0 or existing(entry.kind, entry.name) ~= nil then return end
+  local message = format("this null removes nothing: no %s is named %q", entry.kind.id, entry.name)
+  host.report(entry.script, entry.path, true, message, content.keys_of(prototypes_of(entry.kind) or {}), entry.name)
+end
+
 ---@param entry Entry
 local function file(entry)
   local id, name, result = entry.kind.id, entry.name, entry.result
+  if result == NULL then doubt_null(entry) end
   templates[id] = templates[id] or {}
   templates[id][name] = entry.is_template and result or nil
   -- A template hides a prototype of its name only if it was made from that one.

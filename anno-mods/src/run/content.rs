@@ -1,4 +1,5 @@
-//! What the Lua files of `content` ask of Rust: reading a file, and reporting at a place in it.
+//! What the Lua files of `content` ask of Rust: reading a file, what the game's types say of a value, and
+//! reporting at a place in a file.
 
 use std::sync::Arc;
 
@@ -9,7 +10,7 @@ use anno_sandbox::__private::run_part;
 use super::host::function;
 use super::quotes::{Part, Quotes, Texts};
 use super::{Environment, Run, Script, ScriptId, failure};
-use crate::content::{Content, PARTS};
+use crate::content::{Content, KindFields, Operation, PARTS, Position};
 use crate::report::{Diagnostic, Diagnostics};
 use crate::syntax::FieldKey;
 
@@ -26,6 +27,10 @@ pub(super) fn install(lua: &Lua, shared: &Table, run: &Arc<Run>, content: &Conte
     let host = lua.create_table_from([
         ("read", function(lua, run, read)?),
         ("report", function(lua, run, report)?),
+        ("field", function(lua, run, field)?),
+        ("keys", function(lua, run, |run, _, path: Vec<String>| Ok(position(run, &path).keys()))?),
+        ("calculate", function(lua, run, calculate)?),
+        ("canonical_item", function(lua, run, canonical_item)?),
         ("has_failed", function(lua, run, |run, _, ()| Ok(run.state().remarks.errors > 0))?),
         ("wants_advice", function(lua, run, |run, _, ()| Ok(run.state().remarks.has_room(false)))?),
         (
@@ -36,7 +41,10 @@ pub(super) fn install(lua: &Lua, shared: &Table, run: &Arc<Run>, content: &Conte
     let root = &run.plan.root;
     host.set("config", config)?;
     host.set("null", Value::NULL)?;
-    host.set("kinds", anno_lua::to_value(lua, root.kind_fields()).map_err(mlua::Error::external)?)?;
+    host.set(
+        "kinds",
+        anno_lua::to_value(lua, &KindFields::all(root.outline())).map_err(mlua::Error::external)?,
+    )?;
     host.set("passed_over", lua.create_table_from(root.passed_over.iter().map(|kind| (*kind, true)))?)?;
     host.set("plain_values", lua.create_table_from(root.plain_values.iter().map(|key| (*key, true)))?)?;
     let module = lua.create_table()?;
@@ -76,6 +84,34 @@ fn read(run: &Run, lua: &Lua, id: ScriptId) -> mlua::Result<(bool, Value)> {
         run.state().remarks.push(problem);
     }
     Ok((value.is_ok(), value.unwrap_or(Value::Nil)))
+}
+
+fn position<'a>(run: &'a Run, path: &[String]) -> Position<'a> {
+    Position::at(run.plan.root.outline(), path)
+}
+
+/// The facts of the field `key` in the table at `path`, or nil.
+fn field(run: &Run, lua: &Lua, (path, key): (Vec<String>, String)) -> mlua::Result<Value> {
+    let facts = position(run, &path).field(&key);
+    facts.map_or(Ok(Value::Nil), |facts| anno_lua::to_value(lua, &facts).map_err(mlua::Error::external))
+}
+
+/// Gives the new amount, or else why there is none. Both are nil if `old` is no amount.
+fn calculate(
+    run: &Run,
+    _: &Lua,
+    (path, old, factor, more): (Vec<String>, LuaString, Option<f64>, Option<String>),
+) -> mlua::Result<(Option<String>, Option<String>)> {
+    let operation = factor.map_or_else(|| Operation::Add(more.unwrap_or_default()), Operation::Scale);
+    let outcome = position(run, &path).calculate(&old.to_string_lossy(), &operation);
+    Ok(outcome.map_or((None, None), |outcome| (outcome.clone().ok(), outcome.err())))
+}
+
+/// An item of the list at `path` in its canonical form. One that has none is left as it is.
+fn canonical_item(run: &Run, lua: &Lua, (path, item): (Vec<String>, Value)) -> mlua::Result<Value> {
+    let read = anno_lua::from_value::<anno_core::Value>(lua, &item).ok();
+    let canonical = read.and_then(|item| position(run, &path).canonical_item(&item));
+    Ok(canonical.and_then(|it| anno_lua::to_value(lua, &it).ok()).unwrap_or(item))
 }
 
 fn keys(problem: &anno_core::Problem) -> Vec<FieldKey> {

@@ -80,7 +80,10 @@ fn modifiers_come_after_the_childs_keys_and_count_from_defaults() {
 #[test]
 fn a_modifier_that_cannot_apply_is_a_warning_with_its_line() {
     for (modifier, message) in [
-        ("proportional.fuel_value = 2", "the field is the string \"4MJ\", not a number"),
+        ("proportional.icon.file = 2", "`icon.file` of `x`: the field is the string"),
+        ("proportional.icon.widht = 2", "did you mean `width`?"),
+        ("relative.fuel_value = 2", "it needs an amount in the unit of \"4MJ\""),
+        ("relative.fuel_value = '2kW'", "it needs an amount in the unit of \"4MJ\""),
         ("relative.stack_sise = 1", "did you mean `stack_size`?"),
         ("relative.stack_size = 'x'", "it needs a number"),
         ("relative.places = 1", "no value and no default"),
@@ -169,4 +172,73 @@ fn a_misspelt_or_misplaced_key_of_a_template_gets_advice() {
 fn a_fraction_that_is_left_in_an_integer_is_shown_as_a_person_would_work_it_out() {
     let mods = toml("[item.x]\nparent = 'gear'\nproportional.stack_size = 0.333");
     mods.check().bad(&["found 33.3\n", "a.toml:3"]);
+}
+
+#[test]
+fn modifiers_change_units_and_nested_fields() {
+    let mods = toml(
+        "item.a = {parent = 'coal', relative = {fuel_value = '-500kJ', icon.height = 1}, proportional.icon.width = 2}
+         machine.b = {parent = 'fabricator', proportional.energy_usage = 1.1, relative.working_animation.north.width = 1}",
+    );
+    assert_eq!(mods.check().good().stderr, "");
+    let dump = mods.dump();
+    let (a, b) = (&dump["item"]["a"], &dump["machine"]["b"]);
+    assert_eq!([&a["fuel_value"], &b["energy_usage"]], ["3.5MJ", "137.5kW"]);
+    assert_eq!(
+        [&a["icon"]["width"], &a["icon"]["height"], &dump["item"]["coal"]["icon"]["width"]],
+        [64, 33, 32]
+    );
+    let too_low = toml("[item.x]\nparent = 'coal'\nrelative.icon.width = -100");
+    assert_eq!(too_low.places(), ["item.x.icon.width m mods/m/content/a.toml:3"]);
+}
+
+#[test]
+fn a_modifier_changes_one_field_though_a_script_has_shared_its_table() {
+    let mods = crate::support::script(
+        "local sprite, stacks = {file = 'a', width = 2}, {{item = 'coal'}}
+         data.machine.fabricator.image = {north = sprite, south = sprite}
+         data.recipe.gear.ingredients, data.recipe.gear.results = stacks, stacks",
+    );
+    let dump = later(
+        mods,
+        "machine.x = {parent = 'fabricator', proportional.image.north.width = 3}
+         recipe.x = {parent = 'gear', delete.ingredients = [{item = 'coal'}]}",
+    )
+    .dump();
+    assert_eq!(["north", "south"].map(|side| &dump["machine"]["x"]["image"][side]["width"]), [6, 2]);
+    assert_eq!(
+        ["ingredients", "results"].map(|key| dump["recipe"]["x"][key].as_array().unwrap().len()),
+        [0, 1]
+    );
+}
+
+#[test]
+fn delete_takes_an_item_as_dump_prints_it() {
+    let parent = crate::support::script("").dump()["recipe"]["plastic"]["ingredients"].clone();
+    assert_eq!(parent[0], json!({"item": "coal", "amount": 1}));
+    let child =
+        json!({"recipe": {"x": {"parent": "plastic", "delete": {"ingredients": [parent[0], parent[1]]}}}});
+    let mods = content("a.json", child.to_string());
+    assert_eq!(mods.check().good().stderr, "");
+    assert_eq!(mods.dump()["recipe"]["x"]["ingredients"], json!([parent[2]]));
+}
+
+#[test]
+fn a_delete_or_a_null_that_matches_nothing_is_a_warning_with_its_line() {
+    toml("[machine.x]\nparent = 'fabricator'\ndelete.recipe_categories = [\n'fabricatr']")
+        .check()
+        .good()
+        .says(&[
+            "warning: `delete` finds no such item in `recipe_categories` of `x`",
+            "did you mean `fabricator`?",
+            "a.toml:4",
+        ]);
+    let other_amount =
+        toml("[recipe.x]\nparent = 'plastic'\ndelete.ingredients = {item = 'coal', amount = 2}");
+    assert_eq!(other_amount.places(), ["- m mods/m/content/a.toml:3"]);
+    content("a.json", "{\"recipe\": {\"gear\": null,\n\"plastik\": null}}").check().good().says(&[
+        "warning: this null removes nothing: no recipe is named \"plastik\"",
+        "did you mean `plastic`?",
+        "a.json:2",
+    ]);
 }

@@ -24,7 +24,7 @@ fn the_schema_gives_the_loaders_verdict_on_each_form_of_file() {
     for (file, is_good) in [
         (serde_json::from_str(&sample).unwrap(), true),
         (
-            json!({"$schema": "x", "//": "a", "item": {"//": "b", "nut": {"//": 1, "stack_size": 5}, "copper-ore": null}}),
+            json!({"$schema": "x", "//": "a", "item": {"//": "b", "nut": {"//": 1, "stack_size": 5}}, "recipe": {"plastic": null}}),
             true,
         ),
         (json!({"type": "item", "name": ["nut", "bolt"]}), true),
