@@ -171,7 +171,8 @@ impl Site<'_> {
             "<p>To let players choose a value, declare a {}. Your <code>settings.lua</code> runs before any prototype is \
              added.</p>\n{}<p>Your other scripts read it as <code>settings.startup[\"my-mod-amount\"].value</code>. Try \
              another value with <code>--set my-mod-amount=7</code>. There are also <code>bool-setting</code>, \
-             <code>double-setting</code> and <code>string-setting</code>, and <code>allowed_values</code> lists the only \
+             <code>double-setting</code>, <code>string-setting</code> and <code>color-setting</code>, and \
+             <code>allowed_values</code> lists the only \
              choices. One of the type <code>\"runtime-global\"</code> is for control scripts, in \
              <code>settings.global</code>.</p>",
             link("settings", "setting"),

@@ -48,6 +48,8 @@ pub(crate) struct Config {
     pub(crate) content: Option<Content>,
     pub(crate) has_settings: bool,
     pub(crate) chosen_settings: Vec<(String, Value)>,
+    /// The settings that the command line names more than once.
+    pub(crate) settings_given_twice: Vec<String>,
     pub(crate) libraries: Vec<PathBuf>,
     pub(crate) stages: Vec<String>,
     /// The way from the globals to the table of kinds, such as `data.raw`.
@@ -86,6 +88,7 @@ impl Default for Config {
             content: None,
             has_settings: false,
             chosen_settings: Vec::new(),
+            settings_given_twice: Vec::new(),
             libraries: Vec::new(),
             stages: ["data.lua", "data-updates.lua", "data-final-fixes.lua"].map(String::from).into(),
             root: "data".into(),

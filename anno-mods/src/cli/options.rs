@@ -55,7 +55,11 @@ pub(super) fn apply<'a, T>(
     for matches in levels {
         let config = &mut loader.config;
         config.sources.extend(matches.get_many::<PathBuf>("mods").into_iter().flatten().map(Source::all_in));
-        config.chosen_settings.extend(matches.get_many("set").into_iter().flatten().cloned());
+        let mut named = std::collections::BTreeSet::new();
+        for (name, value) in matches.get_many::<(String, Value)>("set").into_iter().flatten() {
+            config.settings_given_twice.extend((!named.insert(name)).then(|| name.clone()));
+            config.chosen_settings.push((name.clone(), value.clone()));
+        }
         config.deny_warnings |= matches.get_flag("deny-warnings");
         config.time_limit = *matches.get_one("time-limit").unwrap_or(&config.time_limit);
         config.memory_limit = *matches.get_one("memory-limit").unwrap_or(&config.memory_limit);

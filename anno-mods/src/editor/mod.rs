@@ -33,13 +33,15 @@ function table.deepcopy(value) end
 const SETTINGS: &str = r#"
 --- What `settings.lua` declares.
 ---@class anno.setting
----@field type "bool-setting"|"int-setting"|"double-setting"|"string-setting"
+---@field type "bool-setting"|"int-setting"|"double-setting"|"string-setting"|"color-setting"
 ---@field name string
 ---@field setting_type? "startup"|"runtime-global"|"runtime-per-user"
----@field default_value boolean|number|string
+---@field default_value boolean|number|string|table
 ---@field minimum_value? number
 ---@field maximum_value? number
 ---@field allowed_values? (number|string)[]
+---@field hidden? any
+---@field forced_value? boolean|number|string|table # The value of a hidden setting.
 
 ---@class anno.settings.undeclared
 ---@field [string] { value: any }
@@ -205,6 +207,7 @@ fn settings(declared: &Settings) -> String {
                     Value::Bool(_) => "boolean",
                     Value::Int(_) => "integer",
                     Value::Float(_) => "number",
+                    Value::Map(_) => "{ r: number, g: number, b: number, a: number }",
                     _ => "string",
                 };
                 let default = comment(&format!("Default: `{}`.", literal(&setting.default)));

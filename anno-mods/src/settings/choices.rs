@@ -1,6 +1,6 @@
 //! The player's choices, from `mod-settings.json` and from the game.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anno_core::value::from_value;
 use anno_core::{Options, Segment, Value, suggest};
@@ -16,6 +16,8 @@ const FILE: &str = "mod-settings.json";
 struct Resolver<'a> {
     declarations: BTreeMap<&'a str, &'a dyn AnyDeclaration>,
     settings: Settings,
+    /// The settings that a file has given a value so far.
+    given: BTreeSet<String>,
     problems: &'a mut Vec<Diagnostic>,
 }
 
@@ -23,19 +25,23 @@ struct Resolver<'a> {
 pub(crate) fn resolve(declared: &Declared, config: &Config, problems: &mut Vec<Diagnostic>) -> Settings {
     let declarations: BTreeMap<_, _> =
         declared.all().map(|(_, name, declaration)| (name, declaration)).collect();
-    let defaults = declarations
-        .iter()
-        .filter_map(|(name, it)| Some(((*name).into(), it.with(&it.default_value()).ok()?)));
+    let defaults = declarations.iter().filter_map(|(name, it)| {
+        Some(((*name).into(), it.with(&it.fixed_value().unwrap_or_else(|| it.default_value())).ok()?))
+    });
     let settings = Settings { declared: defaults.collect(), ..Settings::default() };
     let folders = config.players_files(FILE, problems);
-    let mut resolver = Resolver { declarations, settings, problems };
+    let mut resolver = Resolver { declarations, settings, given: BTreeSet::new(), problems };
     folders.iter().for_each(|files| resolver.read_file(files));
     for (name, value) in &config.chosen_settings {
-        // The command line has only text, which stands for a number or a flag unless the setting is a string.
+        // The command line has only text, which stands for another value unless the setting is a string.
         let wants_text = resolver.settings.get(name).is_none_or(|setting| setting.default.as_str().is_some());
         let parsed = value.as_str().filter(|_| !wants_text).and_then(parse);
         let refusal = resolver.choose(name, parsed.as_ref().unwrap_or(value)).err();
         resolver.problems.extend(refusal);
+    }
+    for name in &config.settings_given_twice {
+        let message = format!("`--set` gives setting `{name}` twice, and only the later value counts");
+        resolver.problems.push(Diagnostic::warning(message));
     }
     resolver.settings
 }
@@ -43,7 +49,9 @@ pub(crate) fn resolve(declared: &Declared, config: &Config, problems: &mut Vec<D
 fn parse(text: &str) -> Option<Value> {
     let text = text.trim();
     let flag = text.to_ascii_lowercase().parse().map(Value::Bool).ok();
-    flag.or(text.parse().map(Value::Int).ok()).or(text.parse().map(Value::Float).ok())
+    flag.or(text.parse().map(Value::Int).ok())
+        .or(text.parse().map(Value::Float).ok())
+        .or_else(|| anno_json::from_str(text).ok())
 }
 
 impl Resolver<'_> {
@@ -59,7 +67,13 @@ impl Resolver<'_> {
         };
         let setting =
             declaration.with(value).map_err(|why| Diagnostic::error(format!("setting `{name}`: {why}")))?;
-        self.settings.declared.insert(name.into(), setting);
+        if declaration.fixed_value().is_none() {
+            self.settings.declared.insert(name.into(), setting);
+        } else if let Some(fixed) = self.settings.get(name).filter(|fixed| fixed.value != setting.value) {
+            let message =
+                format!("a mod forces setting `{name}` to {}, so {value} has no effect", fixed.value);
+            return Err(Diagnostic::informing(message));
+        }
         Ok(())
     }
 
@@ -96,6 +110,9 @@ impl Resolver<'_> {
         };
         let locate =
             |problem: Diagnostic| problem.at(files.locate(FILE, path.iter().map(|key| Segment::Name(key))));
-        self.problems.extend(problem.map(locate));
+        let repeat = (!self.given.insert(name.into())).then(|| {
+            Diagnostic::warning(format!("setting `{name}` is given twice, and only this value counts"))
+        });
+        self.problems.extend(problem.into_iter().chain(repeat).map(locate));
     }
 }

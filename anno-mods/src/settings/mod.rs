@@ -1,6 +1,7 @@
 //! Settings: mods declare them in a stage of their own, and players choose their values.
 
 mod choices;
+mod color;
 mod declared;
 
 use std::collections::BTreeMap;
@@ -33,7 +34,7 @@ pub enum SettingType {
 pub struct Setting {
     /// When it counts.
     pub setting_type: SettingType,
-    /// The player's choice, or else the default.
+    /// The player's choice, or else the default. A hidden setting with a `forced_value` always has that.
     pub value: Value,
     /// Its `default_value`.
     pub default: Value,

@@ -98,3 +98,51 @@ fn the_sample_mod_has_a_setting_and_keeps_its_checksum() {
     assert_eq!(checksum(&[]), "5828d857b35d02ea\n");
     assert_ne!(checksum(&["--set", "overclock-boost=2"]), checksum(&[]));
 }
+
+fn declared(fields: &str) -> Mods {
+    script("local it = settings.startup.a.value if type(it) == 'table' then print(it.r, it.g, it.b, it.a) else print(it) end")
+        .file("m/settings.lua", format!("data:extend{{{{name = 'a', {fields}}}}}"))
+}
+
+#[test]
+fn a_setting_that_is_given_twice_is_a_warning() {
+    let stored = mods().file("mod-settings.json", "{\"size\": 2,\n\"startup\": {\"size\": {\"value\": 3}}}");
+    let outcome =
+        stored.check().good().says(&["warning: setting `size` is given twice", "mod-settings.json:2"]);
+    assert!(outcome.printed().starts_with('3'));
+    mods()
+        .run(&["check", "--set", "size=2", "--set", "size=3"])
+        .good()
+        .says(&["warning: `--set` gives setting `size` twice"]);
+}
+
+#[test]
+fn a_hidden_setting_has_its_forced_value_whatever_is_chosen() {
+    let forced = declared("type = 'bool-setting', default_value = true, hidden = true, forced_value = false");
+    assert_eq!(forced.check().good().stderr, "[m] false\n");
+    let chosen = forced.file("mod-settings.json", r#"{"a": true}"#).check().good();
+    assert_eq!(chosen.says(&["note: a mod forces setting `a` to false"]).printed(), "false");
+    let shown = declared("type = 'bool-setting', default_value = true, forced_value = false").check().good();
+    assert_eq!(shown.says(&["no effect without `hidden = true`", "settings.lua:1"]).printed(), "true");
+}
+
+#[test]
+fn a_color_setting_loads_in_each_spelling() {
+    for color in ["{r = 1, b = 0.2}", "{1, 0, 0.2, 1}", "{255, 0, 51}"] {
+        let mods = declared(&format!("type = 'color-setting', default_value = {color}"));
+        assert_eq!(mods.check().good().stderr, "[m] 1.0\t0.0\t0.2\t1.0\n");
+    }
+    let mods = declared("type = 'color-setting', default_value = {}");
+    assert_eq!(mods.run(&["check", "--set", "a=[0, 1, 0, 0.5]"]).good().printed(), "0.0\t1.0\t0.0\t0.5");
+    mods.run(&["check", "--set", "a=[256]"]).bad(&["setting `a`", "256"]);
+    let stored = mods.file("mod-settings.json", r#"{"startup": {"a": {"value": {"b": 1}}}}"#);
+    assert_eq!(stored.check().good().printed(), "0.0\t0.0\t1.0\t1.0");
+}
+
+#[test]
+fn a_string_setting_is_trimmed_and_refused_blank_if_it_says_so() {
+    let mods =
+        declared("type = 'string-setting', default_value = 'x', auto_trim = true, allow_blank = false");
+    assert_eq!(mods.run(&["check", "--set", "a= b "]).good().stderr, "[m] b\n");
+    mods.run(&["check", "--set", "a= "]).bad(&["cannot be blank"]);
+}

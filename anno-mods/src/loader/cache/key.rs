@@ -64,6 +64,7 @@ fn hash_config(config: &Config, material: &mut Material) {
         order: _,
         libraries: _,
         chosen_settings: _,
+        settings_given_twice: _,
         // These do not change what a good load gives, and `check` uses no cache.
         print: _,
         progress: _,
