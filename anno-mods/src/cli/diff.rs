@@ -59,7 +59,10 @@ pub(super) fn run<T: Reflect + Send>(context: &Context<T>, arguments: &ArgMatche
             let options = &context.loader.config.read_options;
             let read =
                 |json: &[u8]| anno_json::from_slice_with::<T>(json, options).map(|loaded| loaded.value);
-            let (left, right) = (left.read("dump", read)?, right.read("dump", read)?);
+            let (mut left, mut right) = (left.read("dump", read)?, right.read("dump", read)?);
+            // Linking picks the variant of a union of references, which counts in the checksum. A reference that
+            // dangles is no reason not to compare.
+            _ = [&mut left, &mut right].map(anno_core::link);
             Comparison::new([&left, &right].map(anno_checksum::of), rows(&anno_core::diff(&left, &right)))
         }
         (is_left, _) => {
@@ -207,5 +210,20 @@ impl From<&Mismatch> for Row {
             Mismatch::Script(_) => Self { changes_play: Some(true), ..row },
             Mismatch::LoadOrder => row,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use anno_core::Value;
+
+    #[test]
+    fn a_key_that_is_a_string_in_one_dump_and_an_integer_in_the_other_is_explained() {
+        let dumps = [r#"{"a": {"7": 3, "8": 1}}"#, r#"{"a": {"$int:7": 3, "$int:9": 1}}"#];
+        let [released, ours] = dumps.map(|json| anno_json::from_str::<Value>(json).unwrap());
+        let differences = anno_core::diff(&released, &ours);
+        let explained = super::rows(&differences).filter(|row| row.message.contains("integers or strings"));
+        assert_eq!(explained.filter_map(|row| row.path).collect::<Vec<_>>(), ["a[7]", r#"a["7"]"#]);
+        assert_eq!(differences.len(), 4);
     }
 }
