@@ -11,13 +11,13 @@ use notify::{Config, Event, EventKind, RecommendedWatcher, RecursiveMode, Watche
 
 use walkdir::{DirEntry, WalkDir};
 
-use crate::Loader;
 use crate::packages::is_clutter;
+use crate::{Content, Loader};
 
 /// Saving is often several writes, so a change counts once the files have been still this long.
 const QUIET: Duration = Duration::from_millis(100);
-/// A write to a file with one of these extensions is a change.
-const LOADED: [&str; 4] = ["lua", "json", "toml", "zip"];
+/// A write to a file with one of these extensions is a change, as is one to a description or a content file.
+const LOADED: [&str; 3] = ["lua", "json", "zip"];
 /// Editors and logs leave these about. Any other file may be an asset, so its coming or going is a change.
 const SCRATCH: [&str; 9] = ["", "txt", "md", "log", "tmp", "bak", "swp", "swx", "lock"];
 
@@ -47,6 +47,8 @@ pub struct Watcher {
     watched: Vec<PathBuf>,
     /// The name of the file that makes a folder a mod.
     description: String,
+    /// Which files of a mod hold prototypes.
+    content: Option<Content>,
     /// The files that were there when the mods last changed.
     names: BTreeSet<PathBuf>,
     events: Receiver<(Instant, notify::Result<Event>)>,
@@ -77,6 +79,7 @@ impl<T> Loader<T> {
             watcher,
             roots,
             description: self.config.describer.file.clone(),
+            content: self.config.content.clone(),
             watched,
             names,
             events,
@@ -106,7 +109,7 @@ impl Watcher {
             let any = |test: &dyn Fn(&Path) -> bool| {
                 paths.as_ref().is_none_or(|it| it.iter().any(|path| test(path)))
             };
-            self.is_written |= any(&|path| self.is_in_a_mod(path) && has_extension(path, &LOADED));
+            self.is_written |= any(&|path| self.is_in_a_mod(path) && self.is_loaded(path));
             if any(&|path| self.is_in_a_mod(path) || self.watched.iter().any(|root| root.starts_with(path))) {
                 self.pending = Some(time);
             }
@@ -133,6 +136,19 @@ impl Watcher {
         insides.any(|inside| !inside.iter().any(|part| is_clutter(&part.to_string_lossy())))
     }
 
+    /// Whether a load reads this file, if it is in a mod.
+    fn is_loaded(&self, path: &Path) -> bool {
+        // Which folder on the way is the mod's own is not known here, so each is tried.
+        let mut within_mod = path
+            .ancestors()
+            .filter_map(|folder| path.strip_prefix(folder).ok())
+            .map(|inside| inside.to_string_lossy().replace('\\', "/"));
+        has_extension(path, &LOADED)
+            || within_mod.any(|name| {
+                name == self.description || self.content.as_ref().is_some_and(|it| it.holds(&name))
+            })
+    }
+
     /// The roots that exist, and the files in them that a mod may use.
     fn list_files(&self) -> BTreeSet<PathBuf> {
         let is_kept =
@@ -142,7 +158,9 @@ impl Watcher {
         let may_matter = |entry: &DirEntry| {
             let is_scratch =
                 has_extension(entry.path(), &SCRATCH) || entry.path().to_string_lossy().ends_with(['~', '#']);
-            entry.depth() == 0 || entry.path_is_symlink() || !entry.file_type().is_dir() && !is_scratch
+            entry.depth() == 0
+                || entry.path_is_symlink()
+                || !entry.file_type().is_dir() && (!is_scratch || self.is_loaded(entry.path()))
         };
         entries.flatten().filter(may_matter).map(DirEntry::into_path).collect()
     }

@@ -139,7 +139,8 @@ impl<T> Loader<T> {
     }
 
     /// Adds a constant to the read-only `defines` table. A name such as `"collision.ground"` makes
-    /// the tables on its way.
+    /// the tables on its way. If a [`setup`](Self::setup) step sets `defines` to a table, scripts find its
+    /// entries too.
     pub fn define(mut self, name: impl Into<String>, value: impl Into<Value>) -> Self {
         self.config.defines.insert(name.into(), value.into());
         self

@@ -13,7 +13,6 @@ mod read_log;
 mod source;
 mod version;
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 pub use dependency::parse_dependency;
@@ -47,8 +46,8 @@ pub(crate) struct ModSet {
     pub(crate) mods: Vec<ModInfo>,
     /// The files of each mod, and then of each library.
     pub(crate) packages: Vec<Package>,
-    /// For each mod, the mods that it depends on, directly or not, and the game's own.
-    relied_on: Vec<BTreeSet<usize>>,
+    /// For each mod, the mods that it can count on.
+    relied_on: Vec<order::Reliance>,
 }
 
 impl ModSet {
@@ -84,7 +83,12 @@ impl ModSet {
 
     /// Whether a mod can count on another being there, and having run first. It can count on itself.
     pub(crate) fn relies_on(&self, dependent: usize, other: usize) -> bool {
-        dependent == other || self.relied_on[dependent].contains(&other)
+        dependent == other || self.relied_on[dependent].earlier.contains(&other)
+    }
+
+    /// Whether a mod can count on another being there, and so on what that did in an earlier stage.
+    pub(crate) fn needs(&self, dependent: usize, other: usize) -> bool {
+        self.relied_on[dependent].present.contains(&other)
     }
 
     /// The package and path by which a file is known. A library may lie inside a mod or inside another

@@ -1,6 +1,6 @@
 //! `mod-list.json`, in which a player turns mods off.
 
-use anno_core::{Options, UnknownKeys, suggest};
+use anno_core::{Options, Segment, UnknownKeys, suggest};
 use anno_derive::Reflect;
 
 use super::InstalledMod;
@@ -16,7 +16,7 @@ pub(super) struct ModList {
     mods: Vec<Listed>,
 }
 
-#[derive(Reflect)]
+#[derive(Clone, Reflect)]
 #[anno(crate = anno_core)]
 struct Listed {
     #[anno(required)]
@@ -34,10 +34,15 @@ impl ModList {
         for files in config.players_files(FILE, problems) {
             match files.read_as::<Self>(FILE, &Options::new().unknown_keys(UnknownKeys::Warn)) {
                 Ok((list, warnings)) => {
-                    let doubts = list.mods.iter().filter_map(|listed| list.doubt(listed, config, installed));
-                    problems
-                        .extend(warnings.into_iter().chain(doubts.map(|doubt| doubt.at(files.whole(FILE)))));
-                    all.mods.extend(list.mods);
+                    problems.extend(warnings);
+                    for (index, listed) in (0..).zip(&list.mods) {
+                        let doubts =
+                            list.doubt(listed, config, installed).into_iter().chain(all.conflict(listed));
+                        let place =
+                            || files.locate(FILE, ["mods".into(), Segment::Index(index), "name".into()]);
+                        problems.extend(doubts.map(|doubt| doubt.at(place())));
+                        all.mods.push(listed.clone());
+                    }
                 }
                 Err(errors) => problems.extend(errors),
             }
@@ -62,6 +67,18 @@ impl ModList {
         let version = listed.version.as_ref().filter(|_| listed.enabled)?;
         let message = format!("version {version} of mod `{name}` is asked for, and is not installed");
         (!copies.iter().any(|found| listed.names_version_of(found))).then(|| Diagnostic::error(message))
+    }
+
+    /// A warning if `later` overrules an entry of this list.
+    fn conflict(&self, later: &Listed) -> Option<Diagnostic> {
+        let earlier = self.mods.iter().rfind(|listed| listed.name == later.name)?;
+        let how = match (earlier.enabled, later.enabled) {
+            (true, true) if earlier.version != later.version => "with two versions",
+            (true, false) | (false, true) => "as both enabled and disabled",
+            _ => return None,
+        };
+        let message = format!("mod `{}` is listed {how}, and only this later entry counts", later.name);
+        Some(Diagnostic::warning(message))
     }
 
     /// A mod that is not listed is enabled. Of two entries, the later counts.

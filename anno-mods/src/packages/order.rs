@@ -9,7 +9,7 @@ use super::info::{Mod, ModInfo};
 use crate::config::Config;
 use crate::report::Diagnostic;
 
-/// A mod that lists no dependencies comes after the mod of this name, as in Factorio.
+/// The mod of this name loads before all that it does not depend on, even if the game does not put it first.
 const BASE: &str = "base";
 
 /// For each mod, the mods that load before it. Mods are numbered in name order.
@@ -27,8 +27,16 @@ pub enum ModOrder {
     Factorio,
 }
 
-/// A mod, and the places in the order of the mods that it can count on.
-pub(super) type Placed = (ModInfo, BTreeSet<usize>);
+/// A mod, and the mods that it can count on.
+pub(super) type Placed = (ModInfo, Reliance);
+
+/// The mods that one mod depends on, directly or not, and the game's own. Each is its place in the load order.
+pub(super) struct Reliance {
+    /// Those that run before it in each stage.
+    pub(super) earlier: BTreeSet<usize>,
+    /// Those, and the ones that it needs with `~`, which may run after it.
+    pub(super) present: BTreeSet<usize>,
+}
 
 /// Says why a mod that is installed does not load.
 type Absence<'a> = &'a dyn Fn(&str) -> Option<&'static str>;
@@ -45,8 +53,8 @@ pub(super) fn sort(
     }
     let mut graph: Graph =
         mods.iter().map(|found| predecessors(found, &mods, absence, &mut errors)).collect();
-    let first = games_own(&graph, &mods, config, &mut errors);
-    follow_base(&mut graph, &mods, &first);
+    let mut first = games_own(&graph, &mods, config, &mut errors);
+    put_base_first(&mut graph, &mods, &mut first);
 
     // Those that the game puts first count as loaded already, so that the others are ordered among themselves.
     let mut later = graph.clone();
@@ -67,12 +75,17 @@ pub(super) fn sort(
             .sort_by_cached_key(|&number| (depths[number], natural(&mods[number].info.name), number));
     }
 
+    let needs: Graph = mods.iter().map(|found| needed(found, &mods)).collect();
     let mut placed: Vec<Placed> = Vec::new();
     let positions: BTreeMap<_, _> = order.iter().copied().zip(0..).collect();
     for &number in &order {
         let direct = graph[number].iter().map(|earlier| positions[earlier]);
-        let all = direct.flat_map(|position: usize| placed[position].1.iter().copied().chain([position]));
-        placed.push((mods[number].info.clone(), all.chain(0..first.len().min(placed.len())).collect()));
+        let all =
+            direct.flat_map(|position: usize| placed[position].1.earlier.iter().copied().chain([position]));
+        let earlier: BTreeSet<_> = all.chain(0..first.len().min(placed.len())).collect();
+        let present = reached(&needs, number).into_iter().map(|needed| positions[&needed]);
+        let present = present.chain(earlier.iter().copied()).collect();
+        placed.push((mods[number].info.clone(), Reliance { earlier, present }));
     }
     Ok(placed)
 }
@@ -181,14 +194,30 @@ fn unmet(
     }
 }
 
-fn follow_base(graph: &mut Graph, mods: &[Mod], first: &[usize]) {
-    let Some(base) = number_of(BASE, mods) else { return };
-    let (mut before_base, mut pending) = (BTreeSet::from([base]), vec![base]);
+/// The installed mods that a mod names as its dependencies, whether or not they load before it.
+fn needed(dependent: &Mod, mods: &[Mod]) -> BTreeSet<usize> {
+    let wanted = dependent.dependencies.iter().flatten().filter(|it| !matches!(it.need, Need::Incompatible));
+    wanted.filter_map(|dependency| number_of(&dependency.name, mods)).collect()
+}
+
+/// The mod `start`, and every mod that `graph` leads to from there.
+fn reached(graph: &Graph, start: usize) -> BTreeSet<usize> {
+    let (mut reached, mut pending) = (BTreeSet::from([start]), vec![start]);
     while let Some(number) = pending.pop() {
-        pending.extend(graph[number].iter().filter(|earlier| before_base.insert(**earlier)));
+        pending.extend(graph[number].iter().filter(|next| reached.insert(**next)));
     }
+    reached
+}
+
+/// Adds the base mod and its dependencies to `first`. A mod that ran before it would have its work overwritten.
+fn put_base_first(graph: &mut Graph, mods: &[Mod], first: &mut Vec<usize>) {
+    let Some(base) = number_of(BASE, mods) else { return };
+    let mut with_base = reached(graph, base);
+    with_base.retain(|number| !first.contains(number));
+    first.extend(topological(graph).into_iter().filter(|number| with_base.contains(number)));
+    // As in Factorio, a mod that has no list of dependencies depends on the base mod.
     for (number, found) in mods.iter().enumerate() {
-        if found.dependencies.is_none() && !before_base.contains(&number) && !first.contains(&number) {
+        if found.dependencies.is_none() && !with_base.contains(&number) && !first.contains(&number) {
             graph[number].insert(base);
         }
     }

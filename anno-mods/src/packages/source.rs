@@ -10,6 +10,9 @@ use super::files::{Bytes, Files, is_clutter, is_like, names_in};
 use crate::config::Config;
 use crate::report::Diagnostic;
 
+/// The extensions of archives that a player may take for mods, and that are not read.
+const OTHER_ARCHIVES: [&str; 8] = ["7z", "rar", "tar", "gz", "tgz", "bz2", "xz", "zst"];
+
 /// One mod, or a folder of them. Nothing is read until the load.
 #[derive(Clone)]
 pub struct Source {
@@ -117,6 +120,10 @@ impl Source {
             Diagnostic::warning(warning)
                 .help(format!("give it a folder of its own, with its {}", config.describer.file))
         }));
+        problems.extend(other_archives_in(folder).map(|path| {
+            Diagnostic::warning(format!("`{}` is not a zip file, so it is not loaded", path.display()))
+                .help("if it is a mod, unpack it into a folder there")
+        }));
         let paths = mods_in(folder).map_err(|error| {
             problems.push(Diagnostic::error(format!(
                 "cannot read the mods folder `{}`: {error}",
@@ -139,6 +146,15 @@ fn file_of_a_mod(folder: &Path, config: &Config) -> Option<String> {
     let belongs =
         |found: &String| config.scripts().chain([&*config.describer.file]).any(|name| is_like(found, name));
     names_in(folder).into_iter().find(belongs)
+}
+
+fn other_archives_in(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    let is_archive = |path: &PathBuf| {
+        let extension = path.extension().unwrap_or_default();
+        OTHER_ARCHIVES.iter().any(|known| extension.eq_ignore_ascii_case(known)) && path.is_file()
+    };
+    let names = names_in(folder).into_iter().filter(|name| !is_clutter(name));
+    names.map(|name| folder.join(name)).filter(is_archive)
 }
 
 fn mods_in(folder: &Path) -> io::Result<Vec<PathBuf>> {

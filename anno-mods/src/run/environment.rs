@@ -1,5 +1,6 @@
 //! The sandbox as mods find it: with `data`, `mods`, `defines`, `require` and the game's own globals.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -18,7 +19,7 @@ const FIRST_COLLECTION: usize = 128 << 20;
 pub(super) struct Environment {
     pub(super) sandbox: Sandbox,
     /// The globals that each stage script finds as they were, whatever the one before did.
-    fixed_globals: Vec<(&'static str, Table)>,
+    fixed_globals: RefCell<Vec<(&'static str, Table)>>,
 }
 
 /// Nearly all that scripts build stays, so early collections find nothing and cost a fifth of a load.
@@ -32,6 +33,21 @@ fn put_off_collection(lua: &Lua, until_bytes: usize) -> mlua::Result<()> {
     lua.gc_collect()?;
     set_pause(200);
     Ok(())
+}
+
+/// Adds the entries of `more` to `constants`, at any depth. `name` is what scripts call that table.
+fn add_constants(constants: &Table, more: &Table, name: &str) -> mlua::Result<()> {
+    more.for_each(|key: Value, value: Value| {
+        let name = format!("{name}.{}", key.to_string()?);
+        match (constants.raw_get(&key)?, value) {
+            (Value::Nil, value) => constants.raw_set(key, value),
+            (Value::Table(inner), Value::Table(more)) => add_constants(&inner, &more, &name),
+            (known, value) if known == value => Ok(()),
+            _ => Err(mlua::Error::runtime(format!(
+                "it sets `{name}`, to which `Loader::define` gives another value"
+            ))),
+        }
+    })
 }
 
 impl Plan {
@@ -71,7 +87,7 @@ impl Environment {
         let printer = run.clone();
         sandbox.on_print(move |text| printer.print(text))?;
         let fixed_globals = run.plan.read_only_globals(&sandbox, &[("startup", SettingType::Startup)])?;
-        let environment = Self { sandbox, fixed_globals };
+        let environment = Self { sandbox, fixed_globals: fixed_globals.into() };
         let (lua, shared) = (environment.lua().clone(), shared(&environment.sandbox).clone());
         run_part(&lua, include_str!("data.lua"), (host::functions(&environment.sandbox, run)?, &shared))?;
 
@@ -112,9 +128,23 @@ impl Environment {
         }
     }
 
+    /// Ends the game's steps. If they have put a table of their own in `defines`, its constants count too.
+    pub(super) fn end_set_up(&self, run: &Run) -> mlua::Result<()> {
+        let own: Value = self.lua().globals().raw_get("defines")?;
+        if let Some((_, fixed)) =
+            self.fixed_globals.borrow_mut().iter_mut().find(|(name, _)| *name == "defines")
+            && let Some(own) = own.as_table().filter(|own| *own != fixed)
+        {
+            let all = host::defines(self.lua(), &run.plan.config)?;
+            add_constants(&all, own, "defines")?;
+            *fixed = self.call("read_only", (all, "defines", true))?;
+        }
+        self.call("end_set_up", ())
+    }
+
     /// Each script has its own random numbers, so that adding a mod does not change another's.
     fn reset(&self, mod_name: &str, stage: &str) -> mlua::Result<()> {
-        for (name, table) in &self.fixed_globals {
+        for (name, table) in &*self.fixed_globals.borrow() {
             self.lua().globals().raw_set(*name, table)?;
         }
         shared(&self.sandbox).set("running", mod_name)?;

@@ -58,7 +58,7 @@ fn of_script(run: &Run, message: &str, mut stack: CallStack, script: ScriptId) -
             Some(level) => drop(stack.frames.drain(..level)),
             None => {
                 stack.frames.insert(0, named);
-                stack.own = None;
+                stack.own = Some(named);
             }
         }
     }
@@ -79,7 +79,12 @@ fn with_lines(run: &Run, diagnostic: Diagnostic, mut stack: CallStack, script: S
     for caller in stack.frames.iter().skip(own + 1).take(CALLERS_SHOWN) {
         diagnostic = diagnostic.see("called from here", quotes.line(*caller));
     }
-    run.blame(diagnostic)
+    // A file that is being required answers for its own lines, whichever mod has asked for it.
+    let owner = stack.own.filter(|own| stack.frames.contains(own)).map(|own| run.script(own.script).package);
+    match owner.and_then(|package| run.plan.set.mods.get(package)) {
+        Some(owner) => diagnostic.in_mod(owner.name()),
+        None => run.blame(diagnostic),
+    }
 }
 
 /// An error's message, without positions or a traceback.

@@ -7,15 +7,15 @@ use std::rc::Rc;
 
 use anno_lua::mlua::{Lua, Value};
 
-use super::{Quotes, Run, ScriptId};
+use super::{Quotes, Run, Script, ScriptId};
 use crate::report::Diagnostic;
 use crate::syntax::{survey, tokens};
 
 /// Which mod brought each global, and which files each mod ran.
 #[derive(Default)]
 pub(super) struct GlobalsLog {
-    /// The mod during whose stage each global appeared, or `None` for the game's own.
-    providers: BTreeMap<String, Option<usize>>,
+    /// The stage script during which each global appeared, or `None` for the game's own.
+    providers: BTreeMap<String, Option<Script>>,
     /// Each stage script, and the globals of other mods that were there when it began.
     stages: Vec<(ScriptId, usize, BTreeSet<String>)>,
     /// Each file that was loading, with a file that it required.
@@ -24,18 +24,18 @@ pub(super) struct GlobalsLog {
 
 impl GlobalsLog {
     /// Notes the globals that have appeared since the last call.
-    pub(super) fn note(&mut self, lua: &Lua, provider: Option<usize>) {
+    pub(super) fn note(&mut self, lua: &Lua, provider: Option<Script>) {
         for (name, _) in lua.globals().pairs::<Value, Value>().flatten() {
             if let Some(name) = name.as_string() {
-                self.providers.entry(name.to_string_lossy()).or_insert(provider);
+                self.providers.entry(name.to_string_lossy()).or_insert_with(|| provider.clone());
             }
         }
     }
 
-    pub(super) fn begin_stage(&mut self, run: &Run, script: ScriptId, package: usize) {
-        let is_foreign = |provider: usize| !run.plan.set.relies_on(package, provider);
-        let foreign = self.providers.iter().filter(|(_, provider)| provider.is_some_and(is_foreign));
-        self.stages.push((script, package, foreign.map(|(name, _)| name.clone()).collect()));
+    pub(super) fn begin_stage(&mut self, run: &Run, id: ScriptId, script: &Script) {
+        let is_foreign = |provider: &Script| !counts_on(run, script, provider);
+        let foreign = self.providers.iter().filter(|(_, provider)| provider.as_ref().is_some_and(is_foreign));
+        self.stages.push((id, script.package, foreign.map(|(name, _)| name.clone()).collect()));
     }
 
     /// The files that these stage scripts required, directly or not, and the scripts themselves.
@@ -72,30 +72,46 @@ impl GlobalsLog {
                         continue;
                     }
                     // A name that the mod or its dependencies assign, in any file that they run, is theirs too.
+                    let user = run.script(*stage);
                     let relied =
-                        self.stages.iter().filter(|(_, other, _)| run.plan.set.relies_on(*package, *other));
+                        self.stages.iter().filter(|(other, ..)| counts_on(run, &user, &run.script(*other)));
                     let mut files = self.reached(relied.map(|(stage, ..)| *stage)).into_iter();
-                    if !files.any(|file| uses_of(file, &mut quotes).written.contains(name)) {
-                        let [user, provider] = [Some(*package), self.providers[name]]
-                            .map(|it| it.map_or("", |package| &run.plan.set.packages[package].name));
-                        let message = format!(
-                            "the global `{name}` comes from mod `{provider}`, which is no dependency"
-                        );
-                        let help = format!(
-                            "add \"{provider}\" to the dependencies, or \"? {provider}\" if it is optional"
-                        );
-                        warnings.push(
-                            Diagnostic::warning(message)
-                                .in_mod(user)
-                                .at(quotes.span(script, span.clone()))
-                                .help(help),
-                        );
+                    if !files.any(|file| uses_of(file, &mut quotes).written.contains(name))
+                        && let Some(provider) = &self.providers[name]
+                    {
+                        let warning = warning(run, name, *package, provider.package);
+                        warnings.push(warning.at(quotes.span(script, span.clone())));
                     }
                 }
             }
         }
         warnings
     }
+}
+
+/// Whether the stage script `user` can count on the stage script `provider`, which has run before it.
+fn counts_on(run: &Run, user: &Script, provider: &Script) -> bool {
+    let set = &run.plan.set;
+    set.relies_on(user.package, provider.package)
+        || (user.path != provider.path && set.needs(user.package, provider.package))
+}
+
+fn warning(run: &Run, global: &str, user: usize, provider: usize) -> Diagnostic {
+    let is_unordered = run.plan.set.needs(user, provider);
+    let [user, provider] = [user, provider].map(|package| &run.plan.set.packages[package].name);
+    let (fault, help) = if is_unordered {
+        (
+            "may run later in this stage",
+            format!("depend on \"{provider}\" without `~`, or use it in a later stage"),
+        )
+    } else {
+        (
+            "is no dependency",
+            format!("add \"{provider}\" to the dependencies, or \"? {provider}\" if it is optional"),
+        )
+    };
+    let message = format!("the global `{global}` comes from mod `{provider}`, which {fault}");
+    Diagnostic::warning(message).in_mod(user).help(help)
 }
 
 /// The globals in one file's source.

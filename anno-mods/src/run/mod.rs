@@ -230,7 +230,7 @@ impl Run {
             .iter()
             .try_for_each(|step| environment.set_up(self, step))
             .map_err(unexpected)?;
-        environment.call::<()>("end_set_up", ()).map_err(unexpected)?;
+        environment.end_set_up(self).map_err(unexpected)?;
         self.log_globals(|log| log.note(environment.lua(), None));
         for (package, stage) in self.plan.turns() {
             environment.begin_stage(self, package, stage).map_err(unexpected)?;
@@ -238,10 +238,11 @@ impl Run {
                 content::load(self, environment, package)?;
             }
             if self.plan.set.packages[package].files.has(stage) {
-                let script = self.identify(Script { package, path: stage.into() });
-                self.log_globals(|log| log.begin_stage(self, script, package));
-                failure::run_script(self, environment, script)?;
-                self.log_globals(|log| log.note(environment.lua(), Some(package)));
+                let script = Script { package, path: stage.into() };
+                let id = self.identify(script.clone());
+                self.log_globals(|log| log.begin_stage(self, id, &script));
+                failure::run_script(self, environment, id)?;
+                self.log_globals(|log| log.note(environment.lua(), Some(script)));
             }
             self.state().done += 1;
         }

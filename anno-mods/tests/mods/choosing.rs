@@ -89,3 +89,16 @@ fn a_games_own_description_file_has_lines_too() {
     assert!(report("[\n7]").contains("about.json:2"));
     assert!(report("[]").contains("it is empty"));
 }
+
+#[test]
+fn base_runs_first_in_a_game_that_does_not_say_so() {
+    for (info, order) in [
+        (r#"{"name": "awesome", "version": "1", "dependencies": []}"#, anno::mods::ModOrder::ByName),
+        (r#"{"name": "awesome", "version": "1", "dependencies": ["? other"]}"#, anno::mods::ModOrder::ByName),
+        (r#"{"name": "awesome", "version": "1", "dependencies": []}"#, anno::mods::ModOrder::Factorio),
+    ] {
+        let awesome = Source::embedded([("info.json", info), ("data.lua", "data.item.a = {size = 2}")]);
+        let loaded = crate::loader("data.item.a = {size = 1}").source(awesome).order(order).load().unwrap();
+        assert_eq!(loaded.data.item["a"].size, 2);
+    }
+}

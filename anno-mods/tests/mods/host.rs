@@ -203,3 +203,18 @@ fn a_game_can_read_tables_raw() {
     assert_eq!(size(loader.clone()), 7);
     assert_eq!(size(loader.read_options(Options::new().raw_tables(true))), 0);
 }
+
+#[test]
+fn the_constants_of_define_and_of_a_prelude_both_count() {
+    let game = loader("data.item.a = {size = defines.layer.ground + defines.layer.air + defines.speed}");
+    let game = game.define("layer.ground", 1);
+    let both = game.clone().prelude("defines = {layer = {ground = 1, air = 2}, speed = 4}");
+    assert_eq!(both.load().unwrap().data.item["a"].size, 7);
+    let report = game.prelude("defines = {layer = {ground = 5}}").load().unwrap_err();
+    let error = report.iter().next().unwrap();
+    assert!(
+        error.message().starts_with("the game's set-up failed: it sets `defines.layer.ground`"),
+        "{report}"
+    );
+    assert_eq!(error.mod_name(), None);
+}

@@ -40,3 +40,23 @@ fn a_reload_swaps_good_data_in_and_references_follow_their_names() {
     reload("data.item.a = {size = 9}", &mut loaded).unwrap();
     assert!(loaded.data.item.try_get(&held).unwrap_err().to_string().contains("\"b\""));
 }
+
+#[test]
+fn an_edit_to_a_content_file_is_a_change_whatever_its_extension() {
+    for name in ["items.jsonc", "items.txt"] {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("base/content").join(name);
+        std::fs::create_dir_all(file.parent().unwrap()).unwrap();
+        std::fs::write(folder.path().join("base/info.json"), crate::INFO).unwrap();
+        std::fs::write(&file, r#"{"item": {"a": {"size": 1}}}"#).unwrap();
+        let loader =
+            anno::mods::Loader::<crate::Data>::new().source(anno::mods::Source::all_in(folder.path()));
+        let loader = loader.content(anno::mods::Content::new(["content/*"]));
+        let (mut watcher, mut loaded) = (loader.watch().unwrap(), loader.load().unwrap());
+
+        std::fs::write(&file, r#"{"item": {"a": {"size": 2}}}"#).unwrap();
+        let mut waits = (0..3000).inspect(|_| std::thread::sleep(std::time::Duration::from_millis(10)));
+        assert!(waits.any(|_| watcher.changed()), "{name}");
+        assert_eq!(loader.reload(&mut loaded).unwrap()[0].to_string(), "item.a.size: 1 -> 2");
+    }
+}

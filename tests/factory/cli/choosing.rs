@@ -74,3 +74,31 @@ fn check_warns_of_a_global_from_a_mod_that_is_no_dependency() {
         assert_eq!(with(dependencies, source).check().good().stderr, "", "{source}");
     }
 }
+
+#[test]
+fn a_global_from_an_unordered_dependency_counts_from_the_next_stage_on() {
+    let with = |stage: &str| {
+        let mods = Mods::new().with("lib", &[], "function helper() end").with("m", &["~ lib"], "");
+        mods.file(&format!("m/{stage}"), "helper()").check().good()
+    };
+    assert_eq!(with("data-updates.lua").stderr, "");
+    with("data.lua").says(&["from mod `lib`, which may run later in this stage", "without `~`"]);
+}
+
+#[test]
+fn a_mod_that_is_listed_both_off_and_on_is_a_warning_with_its_line() {
+    let both = listed("{\"name\": \"alpha\", \"enabled\": false},\n{\"name\": \"alpha\", \"enabled\": true}");
+    let outcome = two().file("mod-list.json", both).check().good();
+    let outcome =
+        outcome.says(&["warning: mod `alpha` is listed as both enabled and disabled", "mod-list.json:2"]);
+    assert_eq!(outcome.printed(), "alpha\nbeta");
+}
+
+#[test]
+fn an_archive_that_is_no_zip_file_is_a_warning() {
+    for name in ["trains.7z", "trains.RAR", "trains.tar.gz"] {
+        let mods = two().file(name, "packed").file("notes.txt", "");
+        mods.check().good().says(&["warning:", &format!("{name}` is not a zip file")]);
+        assert_eq!(mods.diagnostics().iter().filter(|it| it["level"] == "warning").count(), 1);
+    }
+}

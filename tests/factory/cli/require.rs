@@ -70,3 +70,15 @@ fn a_stage_script_runs_once_even_if_it_is_required() {
     let mods = script("print('m') require('__n__/data')").file("m/data-updates.lua", "require('data')");
     assert_eq!(mods.with("n", &["m"], "print('n')").check().good().printed(), "m\nn");
 }
+
+#[test]
+fn a_required_file_that_fails_is_in_its_own_mod() {
+    let with = |source, boom| script(source).with("helper", &[], "").file("helper/boom.lua", boom);
+    for boom in ["\nerror('bang')", "\nlocal = 1"] {
+        let mods = with("require('__helper__.boom')", boom);
+        assert_eq!(mods.places(), ["- helper mods/helper/boom.lua:2"]);
+        mods.check().bad(&["in mod `helper`", "called from here", "m/data.lua:1"]);
+    }
+    let misused = with("require('__helper__.boom')(nil)", "return function(size) return size + 1 end");
+    assert_eq!(misused.places(), ["- m mods/m/data.lua:1"]);
+}
