@@ -184,3 +184,16 @@ fn flags_are_kept_by_name() {
     assert_eq!(convert(&Flags(Before::AIR)), Ok(Flags(After::AIR)));
     assert_eq!(convert(&Flags(Before::from_bits_retain(0x81))), Ok(Value::Int(0x81)));
 }
+
+#[test]
+fn bits_that_are_no_flag_are_kept_where_broken_values_are() {
+    bitflags::bitflags! {
+        #[derive(Debug, PartialEq)]
+        struct Layers: u8 { const GROUND = 1; }
+    }
+    let (odd, options) = (Flags(Layers::from_bits_retain(0x41)), Options::new().keep_broken_values());
+    let bytes = binary::to_vec_with(&odd, &options).unwrap();
+    let loaded = binary::from_slice_with::<Flags<Layers>>(&bytes, &options).unwrap();
+    assert!(binary::to_vec(&odd).is_err() && binary::from_slice::<Flags<Layers>>(&bytes).is_err());
+    assert_eq!((loaded.value, loaded.warnings.warning_count()), (odd, 1));
+}

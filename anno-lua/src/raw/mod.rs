@@ -19,6 +19,8 @@ pub(crate) mod function;
 pub(crate) mod gate;
 mod glance;
 mod links;
+#[cfg(any(feature = "lua54", feature = "lua55"))]
+pub(crate) mod list_function;
 mod loan;
 #[cfg(any(feature = "lua54", feature = "lua55"))]
 pub mod metering;

@@ -10,6 +10,9 @@ use crate::raw::tree::{self, Sort};
 
 /// The general form of each metamethod. The raw path puts quick forms in front of the commonest.
 pub(crate) fn metatable(lua: &Lua) -> Result<Table> {
+    // This runs once for a state, before its first view.
+    #[cfg(any(feature = "lua54", feature = "lua55"))]
+    super::table_library::extend_stock_library(lua)?;
     let index =
         lua.create_function(|lua, (view, key): (View, Value)| with_key(lua, &key, |key| view.get(lua, key)))?;
     let new_index = lua.create_function(|lua, (view, key, value): (View, Value, Value)| {

@@ -76,6 +76,28 @@ fn remove(lua: &Lua, (view, position): (View, Value)) -> Result<Value> {
     Ok(item)
 }
 
+/// Has the `table` library of a game's own state use these functions for a view. It stays as it is for any other value.
+/// A function that the game or a sandbox has replaced is left alone.
+#[cfg(any(feature = "lua54", feature = "lua55"))]
+pub(super) fn extend_stock_library(lua: &Lua) -> Result<()> {
+    let Value::Table(library) = lua.globals().raw_get("table")? else { return Ok(()) };
+    let extend = |name: &str, position, for_view: &dyn Fn(Function) -> Result<Function>| {
+        let Value::Function(stock) = library.raw_get(name)? else { return Ok(()) };
+        let both = crate::raw::list_function::list_function(lua, &stock, for_view(stock.clone())?, position)?;
+        both.map_or(Ok(()), |both| library.raw_set(name, both))
+    };
+    extend("insert", 1, &|_| lua.create_function(insert))?;
+    extend("remove", 1, &|_| lua.create_function(remove))?;
+    extend("sort", 1, &|stock| {
+        lua.create_function(move |lua, (view, less)| sort(lua, (view, less, stock.clone())))
+    })?;
+    extend("move", 5, &|_| {
+        lua.create_function(|lua, (source, first, last, to, view): (Value, _, _, _, Option<Value>)| {
+            move_items(lua, (source.clone(), first, last, to, view.unwrap_or(source)))
+        })
+    })
+}
+
 fn move_items(
     lua: &Lua,
     (source, first, last, to, destination): (Value, Value, Value, Value, Value),

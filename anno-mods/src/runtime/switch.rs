@@ -4,6 +4,7 @@
 //! the steps do to the game's state and to the world is undone if a later one fails.
 
 use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use anno_core::Reflect;
@@ -60,6 +61,12 @@ impl<'a, G: Api> Game<'a, G> {
         (self.reflect)(self.state).map(|(data, _)| data)
     }
 
+    /// The game has not asked for a save, so a state that cannot be written now only goes without a backup.
+    fn backup(&mut self) -> Option<Vec<u8>> {
+        let data = self.data()?;
+        catch_unwind(AssertUnwindSafe(|| parts::write(&*data))).ok()?.ok()
+    }
+
     /// Makes the state what it was when it was written as `backup`.
     fn revert_to(&mut self, backup: &[u8]) -> Option<()> {
         let (data, mut copy) = (self.reflect)(self.state)?;
@@ -99,7 +106,7 @@ impl<E: Reflect, G: Api> Runtime<E, G> {
         let (changes, report) =
             past.origin.as_ref().map(|old| Changes::between(old, &self.origin(&mods))).unzip();
         let changes = changes.filter(|changes| !changes.is_empty() || !pending.is_empty());
-        let backup = game.data().filter(|_| !past.is_saved).and_then(|data| parts::write(&*data).ok());
+        let backup = if past.is_saved { None } else { game.backup() };
 
         let report = report.unwrap_or_default();
         let mut switch = Switch { mods: &mods, game, past, pending, done, changes, report };

@@ -67,6 +67,10 @@ impl Battery {
 fn ranges_lengths_and_validators_are_warnings_in_a_save() {
     let battery = |charge, history: &[u8]| Battery { charge, history: history.into() };
     comes_back(battery(100, &[100]), &[]);
+    let report = restore::<Holder<Battery>>(&save(battery(120, &[120])).unwrap(), RestoreOptions::new())
+        .unwrap()
+        .report;
+    assert_eq!(report.iter().next().unwrap().message(), "expected a number from 0 to 100, found 120");
     comes_back(battery(120, &[120]), &["game.held.charge"]);
     comes_back(battery(120, &[1, 2, 3]), &["game.held", "game.held.charge", "game.held.history"]);
     // The validator relies on the length.
@@ -159,4 +163,15 @@ fn what_cannot_be_restored_is_refused_when_it_is_saved() {
     let needs_context = save(Even(3)).unwrap();
     context::provide(Rc::new(Allowed), || restore::<Holder<Even>>(&needs_context, RestoreOptions::new()))
         .unwrap();
+}
+
+#[test]
+fn a_free_key_close_to_a_field_is_no_flaw_of_a_save() {
+    #[derive(Debug, Reflect)]
+    struct Wizard {
+        health: u8,
+        #[anno(rest)]
+        more: BTreeMap<String, u8>,
+    }
+    comes_back(Wizard { health: 1, more: [("wealth".into(), 2)].into() }, &[]);
 }

@@ -73,7 +73,7 @@ fn a_view_of_a_removed_value_never_shows_its_successor() {
         "local r = droid.route droid.route = {{}} last = r[1] r[1] = nil droid.route[1] = {x = 9}",
         "droid.sample = {} last = droid.sample.size droid.sample = nil droid.sample = {size = {x = 9}}",
         #[cfg(any(feature = "lua54", feature = "lua55"))]
-        "last = table.remove(droid.route) table.insert(droid.route, {x = 9})",
+        "last = droid.route[2] assert(table.remove(droid.route).x == 2) table.insert(droid.route, {x = 9})",
     ] {
         let game = Game::new();
         game.text(script);

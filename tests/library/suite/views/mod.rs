@@ -137,7 +137,17 @@ fn loops_go_in_the_written_order() {
 fn the_table_library_works_on_a_list() {
     let game = Game::new();
     game.text("table.insert(droid.scores, 1, 9) table.remove(droid.scores, 2) table.sort(droid.scores)");
-    game.fails("table.sort(droid.route, function(a, b) return a.x > b.x end)", "cannot move within its list");
+    for refused in ["table.insert(droid.scores, 1, 'x')", "table.move({5, 'x'}, 1, 2, 1, droid.scores)"] {
+        game.fails(refused, "expected an integer");
+    }
+    game.text("for _, sign in ipairs{-1, 1} do table.sort(droid.route, function(a, b) return sign * a.x < sign * b.x end) end");
+    assert_eq!(
+        game.text(
+            "local t = {3, 1} table.insert(t, 2) table.sort(t) return table.remove(table.move(t, 1, 1, 3))"
+        ),
+        "1"
+    );
+    game.fails("table.insert({}, 5, 0)", "bad argument #2 to 'insert' (position out of bounds)");
     game.text("table.insert(droid.route, {x = 3})");
     game.text("local route = droid.route() table.remove(route, 1) droid.route = route");
     game.text("for name in pairs(droid.cargo) do droid.cargo.plate = nil droid.cargo[name] = nil end");
