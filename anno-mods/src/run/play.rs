@@ -30,12 +30,18 @@ pub(crate) fn functions(sandbox: &Arc<Sandbox>, run: &Arc<Run>) -> mlua::Result<
         ("enter", function(lua, run, enter)?),
         ("leave", function(lua, run, |run, lua, ()| run.leave(lua))?),
         ("note_stack", function(lua, run, host::note_stack)?),
-        ("forget_stack", function(lua, run, |run, _, ()| Ok(drop(run.state().stack.take())))?),
+        ("forget_stack", function(lua, run, forget_stack)?),
         ("no_such", lua.create_function(no_such)?),
     ])?;
     host.set("mod_names", lua.create_sequence_from(run.plan.set.mods.iter().map(|found| found.name()))?)?;
     host::add_runner(lua, &host, shared(sandbox))?;
     Ok(host)
+}
+
+/// A script has caught the error whose stack was noted.
+fn forget_stack(run: &Run, _: &Lua, (): ()) -> mlua::Result<()> {
+    run.state().stack = None;
+    Ok(())
 }
 
 /// Says that `known` lacks a name, and what it has.
