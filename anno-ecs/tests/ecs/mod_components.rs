@@ -97,3 +97,10 @@ fn a_long_list_of_components_expands() {
     assert_eq!(anno::json::from_str::<Long>(r#"{"s": 1}"#).unwrap().s, Some(1));
     assert_eq!(anno::json::to_string(&Empty::default()).unwrap(), "{}");
 }
+
+#[test]
+fn one_that_is_a_letter_from_a_declared_component_is_kept_with_a_warning() {
+    let loaded = anno::json::from_str_with::<Open>(r#"{"positon": {}}"#, &anno::Options::new()).unwrap();
+    assert!(loaded.value.more.contains_key("positon"));
+    assert_eq!(loaded.warnings.problems()[0].suggestion(), Some("position"));
+}

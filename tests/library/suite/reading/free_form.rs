@@ -90,3 +90,11 @@ fn that_warning_does_not_change_which_variant_fits() {
     assert!(matches!(loaded.value, Either::Typed(_)));
     assert_eq!(loaded.warnings.problems().len(), 1);
 }
+
+#[test]
+fn a_saved_game_gets_no_such_warning() {
+    let saved = anno::binary::to_vec(&lua("{helth = 1}").read::<Components>().unwrap()).unwrap();
+    let loaded =
+        anno::binary::from_slice_with::<Components>(&saved, &Options::new().keep_broken_values()).unwrap();
+    assert_eq!((loaded.value.added["helth"], loaded.warnings.problems().len()), (1, 0));
+}
