@@ -42,7 +42,7 @@
 //! | `serde` | no | `anno::serde`, for RON, MessagePack and serde's other formats; `anno::Serde`, for its types |
 //! | `binary` | no | `anno::binary`, for compact files and packets |
 //! | `checksum` | yes | `anno::checksum` |
-//! | `sandbox` | yes | `anno::sandbox`, a limited Lua state that is the same everywhere; needs Lua 5.4 or 5.5 |
+//! | `sandbox` | yes | `anno::sandbox`, a limited Lua state that is the same everywhere; needs Lua 5.4 |
 //! | `loader` | yes | `anno::mods`, the mod loader, and `sandbox` |
 //! | `runtime` | yes | `anno::runtime`, the mods' control scripts during play and saves; and `loader` |
 //! | `cache` | yes | `Loader::cache`, which keeps the result of a load, and `loader` |
@@ -97,9 +97,9 @@ pub use anno_serde::Serde;
 #[doc(inline)]
 pub use anno_toml as toml;
 
-#[cfg(all(feature = "sandbox", not(any(feature = "lua54", feature = "lua55"))))]
+#[cfg(all(feature = "sandbox", not(feature = "lua54")))]
 compile_error!(
-    "the features `mods`, `loader` and `sandbox` need Lua 5.4 or 5.5: turn on `lua54` or `lua55`, or turn those off"
+    "the features `mods`, `loader` and `sandbox` need Lua 5.4: turn on `lua54`, or turn those off"
 );
 
 #[cfg(doctest)]

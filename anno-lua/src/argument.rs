@@ -6,7 +6,7 @@ use std::ffi::c_int;
 use anno_core::api::call::write_plain_fields;
 use anno_core::write::to_sink;
 use anno_core::{Options, Reflect, Report};
-use mlua::{Function, IntoLua, Lua, RegistryKey, Result, Table, Value, WeakLua};
+use mlua::{Function, IntoLua, Lua, RegistryKey, Result, Table, WeakLua};
 
 use crate::raw::malformed;
 use crate::tape::{Op, Tape};
@@ -108,10 +108,6 @@ impl Callee {
         Ok(Self { function: Registered::new(lua, function)?, on_error: Registered::new(lua, on_error)? })
     }
 }
-
-/// Whether a [`Callee`] has succeeded, and its first result or its error. Most succeed and give nil, which is
-/// `None`. The box keeps that case to one word.
-pub type Returned = Option<Box<Result<(bool, Value)>>>;
 
 /// A value in Lua's registry, where the C API can get at it. Unlike a bare `RegistryKey`, it lets go of the
 /// value as soon as it is dropped.

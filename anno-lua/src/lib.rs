@@ -28,6 +28,8 @@ pub mod kept;
 #[doc(hidden)]
 pub mod played_world;
 pub mod view;
+#[doc(hidden)]
+pub mod work;
 
 mod address;
 mod input;
@@ -49,7 +51,7 @@ pub use origin::SCRIPT_OPTIONS;
 pub use raw::{Assignment, Loan, Probe, Unavailable};
 #[cfg(any(feature = "lua54", feature = "lua55"))]
 #[doc(hidden)]
-pub use raw::{ballast::ballast, gate::gate, metering, order::quick_walks, upvalues::upvalues, watch};
+pub use raw::{ballast::ballast, gate::gate, upvalues::upvalues};
 
 /// Reads a `T` from a Lua value. An unknown key is an error.
 ///

@@ -30,8 +30,7 @@ impl Limits {
         self
     }
 
-    /// How long each [`run`](crate::Sandbox::run) may take. With [`Duration::MAX`] there is no clock,
-    /// and scripts run faster.
+    /// How long each [`run`](crate::Sandbox::run) may take. With [`Duration::MAX`] there is no clock.
     pub const fn time(mut self, limit: Duration) -> Self {
         self.time = limit;
         self
@@ -39,9 +38,6 @@ impl Limits {
 
     /// How much work each [`run`](crate::Sandbox::run) may do. A unit is about one of Lua's instructions.
     /// Unlike the time, it runs out at the same point on every machine.
-    ///
-    /// It counts the scripts that [`compile`](crate::Sandbox::compile) has made, and whatever those `load`.
-    /// Only the clock stops a loop in a chunk that the game has loaded through mlua.
     pub const fn work(mut self, units: u64) -> Self {
         self.work = Some(units);
         self
@@ -64,8 +60,17 @@ pub enum LimitReached {
     Time(Duration),
     /// They did more than this many units of work.
     Work(u64),
-    /// They asked for something else that is too large. This says what.
+    /// They asked for something else that this machine cannot give. This says what.
     Other(String),
+}
+
+impl LimitReached {
+    /// Whether this may have happened on this machine alone. Only the budget of work runs out on every peer.
+    ///
+    /// After such a failure a peer no longer has the others' state, so it must leave or join again.
+    pub fn is_local(&self) -> bool {
+        !matches!(self, Self::Work(_))
+    }
 }
 
 impl fmt::Display for LimitReached {

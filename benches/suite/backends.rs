@@ -7,12 +7,11 @@ use anno::Prototypes;
 use anno_benches::Goal::Faster;
 use anno_benches::{race, report, time};
 use mlua::serde::SerializeOptions;
-use mlua::{FromLua, Lua, LuaSerdeExt, Value};
+use mlua::{Lua, LuaSerdeExt, Value};
 use twox_hash::XxHash3_64;
 
-use crate::workload::Workload;
-
-const COUNT: usize = 10_000;
+use crate::shared::workload::{COUNT, Workload};
+use crate::stock::StockLua;
 
 /// The peers' table of prototypes, which keeps name order as ours does.
 type Peer<T> = BTreeMap<String, T>;
@@ -50,12 +49,13 @@ pub(crate) fn lua_read<T: Workload>() {
     let loaded = Loaded::<T>::new();
     let Loaded { lua, table, .. } = &loaded;
     let ours = || time(|| anno::lua::from_value::<Prototypes<T>>(lua, table).unwrap());
-    let with_serde = || lua.from_value::<Peer<T>>(table.clone()).unwrap();
-    let by_hand = || Peer::<T>::from_lua(table.clone(), lua).unwrap();
-    loaded.check(&with_serde());
-    loaded.check(&by_hand());
-    report("Lua -> Rust", "mlua serde from_value", race(ours, || time(with_serde)), Faster(4.5));
-    report("Lua -> Rust", "hand-written FromLua", race(ours, || time(by_hand)), Faster(1.3));
+    let result = anno::checksum::of(&loaded.theirs).to_string();
+    for (peer, reader, goal) in
+        [("mlua serde from_value", "serde", 5.0), ("hand-written FromLua", "by-hand", 1.3)]
+    {
+        let mut stock = StockLua::start(&["read", T::NAME, reader]);
+        report("Lua -> Rust", peer, race(ours, || stock.round(&result)), Faster(goal));
+    }
 }
 
 pub(crate) fn lua_write<T: Workload>() {

@@ -11,8 +11,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::machine::{Machine, Name, Power, RecipeCategory};
-use crate::workload::Workload;
+use crate::shared::machine::{Machine, Name, Power, RecipeCategory};
+use crate::shared::workload::Workload;
 
 const COUNT: usize = 10_000;
 

@@ -2,23 +2,25 @@
 
 mod backends;
 mod binary;
-mod budget;
 mod calls;
 mod components;
+mod control_scripts;
+mod endless_loops;
 mod events;
 mod frame;
 mod large_game;
-mod machine;
 mod mods;
 mod scaling;
+#[path = "../shared/mod.rs"]
+#[allow(dead_code, reason = "some of it is for `stock-lua` alone")]
+mod shared;
 mod spawn;
+mod stock;
 mod views;
-mod wide;
-mod workload;
 mod world;
 
-use machine::Machine;
-use wide::Wide;
+use shared::machine::Machine;
+use shared::wide::Wide;
 
 fn main() {
     let groups: &[(&str, fn())] = &[
@@ -43,7 +45,8 @@ fn main() {
         ("frame", frame::run),
         ("calls", calls::run),
         ("events", events::run),
-        ("budget", budget::run),
+        ("control-scripts", control_scripts::run),
+        ("endless-loops", endless_loops::run),
     ];
     for (name, run) in groups.iter().filter(|(name, _)| anno_benches::is_wanted(name)) {
         println!("\n{name}");

@@ -7,8 +7,8 @@ use anno_benches::Goal::Within;
 use anno_benches::{race, report, time};
 use mlua::{Lua, Value};
 
-use crate::machine::{Machine, RecipeCategory};
-use crate::workload::Workload;
+use crate::shared::machine::{Machine, RecipeCategory};
+use crate::shared::workload::Workload;
 
 #[derive(Reflect)]
 struct Data {

@@ -6,6 +6,7 @@ use anno_core::{Path, Segment};
 use anno_lua::entities::{Entities, EntityMethods, Store};
 use anno_lua::mlua::{BorrowedStr, Error, IntoLua, Lua, Result, Value};
 use anno_lua::view::View;
+use anno_lua::work::{self, PRICE_OF_DETOUR, PRICE_OF_VALUE};
 
 use super::session::Session;
 use super::storage::Seat;
@@ -22,8 +23,11 @@ pub(super) fn methods<W: Engine>(lua: &Lua, session: &Arc<Session<W>>) -> Result
         new_index: lua.create_function(move |lua, (entity, name, value): (Value, BorrowedStr, Value)| {
             for_new_index.set(lua, for_new_index.entity_from_lua(lua, &entity)?, &name, value)
         })?,
-        to_string: lua
-            .create_function(move |lua, entity| for_text.text(for_text.entity_from_lua(lua, &entity)?))?,
+        to_string: lua.create_function(move |lua, entity| {
+            let text = for_text.text(for_text.entity_from_lua(lua, &entity)?)?;
+            work::count(lua, PRICE_OF_DETOUR + PRICE_OF_VALUE * text.len());
+            Ok(text)
+        })?,
     })
 }
 
@@ -51,6 +55,7 @@ impl<W: Engine> Session<W> {
 
     /// `entity[name]`.
     fn get(&self, lua: &Lua, entity: W::Entity, name: &str) -> Result<Value> {
+        work::count(lua, 2 * PRICE_OF_DETOUR);
         let seat = self.seat(name)?;
         if self.storage.world(|world| self.storage.is_on(world, entity, seat))? {
             return self.view(entity, seat).into_lua(lua);
@@ -60,6 +65,7 @@ impl<W: Engine> Session<W> {
 
     /// Adds or replaces a component, or with nil removes it.
     pub(super) fn set(&self, lua: &Lua, entity: W::Entity, name: &str, value: Value) -> Result<()> {
+        work::count(lua, 4 * PRICE_OF_DETOUR);
         let seat = self.seat(name)?;
         self.storage.check_alive(entity)?;
         if value.is_nil() || value.is_null() {

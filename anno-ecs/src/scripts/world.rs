@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use anno_lua::entities::{Opened, Store};
 use anno_lua::mlua::{BorrowedStr, Error, Function, Lua, Result, UserData, UserDataMethods, Value, Variadic};
+use anno_lua::work::{self, PRICE_OF_DETOUR, PRICE_OF_VALUE};
 
 use super::session::{Session, unknown};
 use crate::Engine;
@@ -20,11 +21,13 @@ pub(super) struct World<W: Engine>(
 impl<W: Engine> UserData for World<W> {
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
         methods.add_method("spawn", |lua, Self(session, _), (components, changes): (Value, Value)| {
+            work::count(lua, 4 * PRICE_OF_DETOUR);
             let blueprint = session.blueprint(lua, &components, &changes)?;
             session.entity_to_lua(lua, session.storage.spawn(&blueprint)?)
         });
         methods.add_method("despawn", |lua, Self(session, _), entity: Value| {
             let entity = session.entity_from_lua(lua, &entity)?;
+            work::count(lua, PRICE_OF_DETOUR);
             session.storage.check_alive(entity)?;
             session.storage.despawn(entity)
         });
@@ -65,13 +68,19 @@ fn find<W: Engine>(lua: &Lua, session: &Session<W>, names: &[BorrowedStr]) -> Re
     };
     // An entity that has the map need not have the first key.
     let (to_check, mut matches) = (if first.key.is_some() { &seats } else { later }, Vec::new());
+    let mut visited = 0;
     storage.world(|world| {
         (storage.components[first.component as usize].slot.each)(world, &mut |entity, _| {
+            visited += 1;
             if to_check.iter().all(|&seat| storage.is_on(world, entity, seat)) {
                 matches.push(number::<W>(entity));
             }
         });
     })?;
+    work::count(
+        lua,
+        4 * PRICE_OF_DETOUR + visited * (1 + 2 * to_check.len()) + matches.len() * PRICE_OF_VALUE / 2,
+    );
     // Storage order depends on components that only one peer may have.
     match &storage.ages {
         Some(ages) => storage.world(|world| ages.sort(&storage.components, world, &mut matches))?,

@@ -13,6 +13,7 @@ crate::on_both_engines!(
     a_stale_handle_never_reaches_another_entity,
     the_world_may_change_during_a_query,
     a_repeated_query_still_skips_what_is_gone,
+    a_row_that_fails_late_leaves_nothing_on_the_stack,
     systems_come_and_go_while_running,
     a_failing_system_leaves_the_others_running,
     the_world_is_out_of_reach_between_calls,
@@ -291,4 +292,19 @@ fn frames_need_no_more_memory_as_entities_come_and_go<W: World>() {
     };
     let (early, late) = (peak_of(40), peak_of(80));
     assert!(late < early * 3 / 2, "{early} bytes, and then {late}");
+}
+
+/// A finalizer takes the last column of `b` away while its row is being made. The row of `c` must still have room.
+fn a_row_that_fails_late_leaves_nothing_on_the_stack<W: World>() {
+    let mut game =
+        Game::<W>::after("a, b, c = world:spawn(goblin), world:spawn(goblin), world:spawn(goblin)");
+    let script = "local names, met, kept = {}, 0, {c.position, c.health}
+        for i = 1, 150 do names[i] = i < 150 and 'position' or 'health' end
+        local rows = world:find(table.unpack(names))
+        assert(rows() == a)
+        collectgarbage('incremental', 100, 1000, 40)
+        collectgarbage()
+        setmetatable({}, {__gc = function() b.health = nil end})
+        return rows() == c";
+    assert_eq!(game.text(script), "true");
 }

@@ -19,6 +19,7 @@ use crate::input::{self, Purpose};
 use crate::raw::function::{Given, QuickFunction, Reply};
 use crate::raw::{Unavailable, lua_failed, play};
 use crate::tape::{Tape, exact_integer};
+use crate::work::{self, PRICE_OF_DETOUR};
 
 /// One of the functions of `T`.
 pub(super) struct Bound<T: Api> {
@@ -60,6 +61,7 @@ impl<T: Api> Bound<T> {
     /// `table` is the address of the table that holds the function.
     pub(super) fn call_with_any(&self, lua: &Lua, given: MultiValue, table: usize) -> Result<MultiValue> {
         let parameters = T::FUNCTIONS[self.index].parameters();
+        work::count(lua, PRICE_OF_DETOUR * (1 + given.len()));
         let has_colon =
             given.front().is_some_and(|first| first.is_table() && first.to_pointer().addr() == table);
         if has_colon {

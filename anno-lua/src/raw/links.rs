@@ -73,7 +73,10 @@ impl Shared {
 pub(super) unsafe fn push_weak_metatable(state: *mut lua_State, mode: &CStr) {
     // SAFETY: the table is new, and just below the string.
     unsafe {
-        ffi::lua_createtable(state, 0, 1);
+        ffi::lua_createtable(state, 1, 1);
+        // A Lua that ignores the `__mode` of scripts knows the host's by this address.
+        ffi::lua_pushlightuserdata(state, Shared::WeakValues.key().cast_mut());
+        ffi::lua_rawseti(state, -2, 1);
         ffi::lua_pushstring(state, mode.as_ptr());
         ffi::lua_setfield(state, -2, c"__mode".as_ptr());
     }

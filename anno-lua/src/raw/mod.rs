@@ -22,25 +22,17 @@ mod links;
 #[cfg(any(feature = "lua54", feature = "lua55"))]
 pub(crate) mod list_function;
 mod loan;
-#[cfg(any(feature = "lua54", feature = "lua55"))]
-pub mod metering;
 mod node;
-#[cfg(any(feature = "lua54", feature = "lua55"))]
-pub(crate) mod order;
 mod play;
 mod probe;
 mod relay;
 mod rows;
-#[cfg(any(feature = "lua54", feature = "lua55"))]
-mod searches;
 mod snapshot;
 mod source;
 mod stack;
 pub(crate) mod tree;
 #[cfg(any(feature = "lua54", feature = "lua55"))]
 pub(crate) mod upvalues;
-#[cfg(any(feature = "lua54", feature = "lua55"))]
-pub mod watch;
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
@@ -53,6 +45,8 @@ pub(crate) use play::malformed;
 pub(crate) use play::play;
 pub use probe::{Assignment, Probe};
 pub(crate) use source::ViewNotes;
+
+use crate::work::{self, PRICE_OF_DETOUR};
 
 /// Lends `value` to `read` as the driver's input.
 pub(crate) fn with_source<R>(
@@ -88,7 +82,11 @@ fn run_on_stack(
                 ffi::lua_pushstring(state, c"__index".as_ptr());
             }
             ffi::lua_pushcfunction(state, snapshot::snapshot);
-            outcome = catch_unwind(AssertUnwindSafe(|| read(&mut source::LuaSource::new(state, views))));
+            outcome = catch_unwind(AssertUnwindSafe(|| {
+                let mut source = source::LuaSource::new(state, views);
+                read(&mut source);
+                work::count(lua, 2 * PRICE_OF_DETOUR + source.work());
+            }));
             ffi::lua_settop(state, 0);
         })
     };

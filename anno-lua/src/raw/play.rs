@@ -10,6 +10,7 @@ use mlua::{Lua, Value, ffi};
 
 use crate::entities::ENTITY_MAKER;
 use crate::tape::{Op, Tape};
+use crate::work::{self, BYTES_IN_A_UNIT, PRICE_OF_DETOUR, PRICE_OF_VALUE};
 
 /// The stack index of the table that holds the key strings.
 const KEYS: c_int = 1;
@@ -24,6 +25,7 @@ pub(crate) fn play(lua: &Lua, tape: &Tape) -> Result<Value, Report> {
     if !tape.is_whole() {
         return Err(malformed());
     }
+    work::count(lua, PRICE_OF_DETOUR + PRICE_OF_VALUE * tape.ops.len() + tape.text.len() / BYTES_IN_A_UNIT);
     // A table under construction holds itself and one key on the stack.
     let (mut is_whole, levels) = (false, tape.deepest.min(DEEPEST));
     let slots = 2 * levels as c_int + 4;

@@ -121,7 +121,9 @@ unsafe extern "C-unwind" fn next_row(state: *mut lua_State) -> c_int {
 unsafe fn push_known_row(state: *mut lua_State, entity: u64, columns: *const Column, width: usize) -> bool {
     // SAFETY: as in `next_row`. The stack is the entity, its table of children, and then the row.
     unsafe {
-        let first = ffi::lua_gettop(state) + 1;
+        // An earlier row that failed may have left values behind.
+        ffi::lua_settop(state, 0);
+        let first = 1;
         if ffi::lua_rawgeti(state, ENTITIES, node::entity_key(entity)) != ffi::LUA_TUSERDATA
             || node::at(state, first).root().entity != entity
             || Link::Children.push(state, first) != ffi::LUA_TTABLE

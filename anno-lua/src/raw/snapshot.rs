@@ -20,11 +20,13 @@ const SEEN: c_int = 4;
 /// Returns `{key, value, key, value, ..}` and the number of pairs.
 ///
 /// # Safety
-/// Call it only through `lua_pcall`, with those two arguments.
+/// Only Lua may call it. A hook can get hold of it and call it with anything, so it checks its arguments.
 pub(super) unsafe extern "C-unwind" fn snapshot(state: *mut ffi::lua_State) -> c_int {
     // SAFETY: this frame owns nothing, so any call may raise. It uses fewer slots than Lua gives every
     // C function, and each raw access is to a value that has been checked to be a table.
     unsafe {
+        ffi::luaL_checktype(state, TABLE, ffi::LUA_TTABLE);
+        ffi::lua_settop(state, INDEX_KEY);
         ffi::lua_createtable(state, 0, 0);
         ffi::lua_createtable(state, 0, 0);
         let (mut len, mut outcome) = (0, CHAIN_IS_TOO_LONG);
@@ -43,9 +45,9 @@ pub(super) unsafe extern "C-unwind" fn snapshot(state: *mut ffi::lua_State) -> c
                     ffi::lua_pop(state, 1);
                     continue;
                 }
-                ffi::lua_rawseti(state, LIST, len + 2);
-                ffi::lua_pushvalue(state, -1);
+                ffi::lua_pushvalue(state, -2);
                 ffi::lua_rawseti(state, LIST, len + 1);
+                ffi::lua_rawseti(state, LIST, len + 2);
                 len += 2;
             }
             if base == ffi::LUA_TNIL {

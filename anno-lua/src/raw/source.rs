@@ -92,6 +92,10 @@ impl<'a> LuaSource<'a> {
         }
     }
 
+    pub(super) fn work(&self) -> usize {
+        self.stack.work()
+    }
+
     fn address(&self, entry: usize) -> usize {
         // SAFETY: this is asked only of the current value and of open tables, which are on the stack.
         unsafe { self.stack.address(self.entries[entry].at) }

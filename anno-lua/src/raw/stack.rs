@@ -10,6 +10,7 @@ use mlua::ffi;
 
 use super::snapshot::{CHAIN_IS_TOO_LONG, INDEX_IS_NO_TABLE, LONGEST_CHAIN, push_base};
 use crate::tape::HAS_INTEGERS;
+use crate::work::{BYTES_IN_A_UNIT, PRICE_OF_VALUE};
 
 // What `run_on_stack` puts on the stack.
 pub(super) const ROOT: c_int = 1;
@@ -56,13 +57,26 @@ pub(super) struct Stack {
     top: c_int,
     /// There is room up to this index.
     room: c_int,
+    /// The bytes of the strings that have been read, and as many for each value as would take as long.
+    bytes_read: usize,
 }
 
 impl Stack {
     /// # Safety
     /// The stack must be as `run_on_stack` sets it up, and stay this value's until it is dropped.
     pub(super) unsafe fn new(state: *mut ffi::lua_State) -> Self {
-        Self { state, top: SNAPSHOT, room: SNAPSHOT }
+        Self { state, top: SNAPSHOT, room: SNAPSHOT, bytes_read: 0 }
+    }
+
+    /// The work that reading has taken.
+    pub(super) fn work(&self) -> usize {
+        self.bytes_read / BYTES_IN_A_UNIT
+    }
+
+    #[inline(always)]
+    fn note_read(&mut self, token: &Token<'_>) {
+        self.bytes_read +=
+            PRICE_OF_VALUE * BYTES_IN_A_UNIT + if let Token::Bytes(text) = token { text.len() } else { 0 };
     }
 
     pub(super) fn top(&self) -> c_int {
@@ -153,6 +167,7 @@ impl Stack {
                 decode(state, key, true, &raw mut (*entry).key);
                 decode(state, key + 1, false, &raw mut (*entry).value);
                 (&raw mut (*entry).at).write(key + 1);
+                self.note_read(&(*entry).value);
                 (key, entry) = (key + 2, entry.add(1));
             }
             entries.set_len(entry.offset_from_unsigned(start));
@@ -243,7 +258,9 @@ impl Stack {
         unsafe {
             #[allow(clippy::useless_conversion, reason = "Lua's integers have 32 bits on some targets")]
             ffi::lua_rawgeti(self.state, list, item.into());
-            self.token(self.top, is_key)
+            let token = self.token(self.top, is_key);
+            self.note_read(&token);
+            token
         }
     }
 }

@@ -196,20 +196,19 @@ pub(crate) fn retire(lua: &Lua, address: &Address, fate: Fate) -> Result<()> {
     }
 }
 
-/// Retires the view of each item of a list that `has_moved`, which must not panic.
-pub(crate) fn retire_items(lua: &Lua, list: &Address, has_moved: &dyn Fn(i64) -> bool) -> Result<()> {
+/// Retires the views of these items of a list. The iterator must not panic, and owns nothing.
+pub(crate) fn retire_items(lua: &Lua, list: &Address, moved: &mut dyn Iterator<Item = i64>) -> Result<()> {
     // SAFETY: see the module. A table of children holds only nodes.
     unsafe {
         lua.exec_raw((), |state| {
             if push_listing(state, list) && Link::Children.push(state, 4) == ffi::LUA_TTABLE {
-                ffi::lua_pushnil(state);
-                while ffi::lua_next(state, 5) != 0 {
-                    match super::stack::token_at(state, -2, true) {
-                        anno_core::read::Token::Int(index) if has_moved(index) => {
-                            unlist(state, 5, Fate::Removed)
-                        }
-                        _ => ffi::lua_pop(state, 1),
+                for index in moved {
+                    ffi::lua_pushinteger(state, index as ffi::lua_Integer);
+                    ffi::lua_pushvalue(state, -1);
+                    if ffi::lua_rawget(state, 5) == ffi::LUA_TUSERDATA {
+                        unlist(state, 5, Fate::Removed);
                     }
+                    ffi::lua_settop(state, 5);
                 }
             }
             give(state, false);

@@ -35,6 +35,7 @@ impl View {
 
     /// `view[key] = value`.
     pub(crate) fn set(&self, lua: &Lua, key: Segment<'_>, value: &Value) -> Result<()> {
+        self.count_detour(lua);
         let source = tree::address(lua, value, Sort::View)?;
         if let (Segment::Index(to), Some(source)) = (key, &source)
             && is_sibling(source, &self.0, to)

@@ -7,6 +7,7 @@ use super::View;
 use crate::address::Address;
 use crate::output::copy;
 use crate::raw::tree::{self, Sort};
+use crate::work::{self, PRICE_OF_DETOUR, PRICE_OF_VALUE};
 
 /// The general form of each metamethod. The raw path puts quick forms in front of the commonest.
 pub(crate) fn metatable(lua: &Lua) -> Result<Table> {
@@ -21,14 +22,15 @@ pub(crate) fn metatable(lua: &Lua) -> Result<Table> {
     // Lua calls this for a view on either side of another userdata.
     let equals = lua.create_function(|lua, (left, right): (Value, Value)| {
         let views = tree::address(lua, &left, Sort::View)?.zip(tree::address(lua, &right, Sort::View)?);
+        work::count(lua, 4 * PRICE_OF_DETOUR);
         views.map_or(Ok(false), |(left, right)| left.is(&right))
     })?;
     let pairs = lua.create_function(entries)?;
     let methods = [
         ("__index", index),
         ("__newindex", new_index),
-        ("__len", lua.create_function(|_, view: View| view.len())?),
-        ("__tostring", lua.create_function(|_, view: View| view.to_text())?),
+        ("__len", lua.create_function(|lua, view: View| view.len(lua))?),
+        ("__tostring", lua.create_function(text)?),
         ("__call", lua.create_function(|lua, view: View| copy(lua, &view.0))?),
         ("__eq", equals),
         // Luau has `__iter` where the others have `__pairs`.
@@ -59,9 +61,16 @@ impl FromLua for View {
     }
 }
 
+fn text(lua: &Lua, view: View) -> Result<String> {
+    view.count_detour(lua);
+    view.to_text().inspect(|text| work::count(lua, PRICE_OF_VALUE * text.len()))
+}
+
 /// Goes over the keys that exist now, so that the loop may add and remove entries.
 fn entries(lua: &Lua, view: View) -> Result<Function> {
     let mut keys = view.0.look(|place| place.keys())?.into_iter();
+    view.count_detour(lua);
+    work::count(lua, PRICE_OF_DETOUR + 2 * PRICE_OF_VALUE * keys.len());
     lua.create_function_mut(move |lua, ()| {
         for key in &mut keys {
             let value = view.get(lua, key.segment())?;

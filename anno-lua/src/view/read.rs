@@ -11,6 +11,7 @@ use crate::origin::Root;
 use crate::output::copy_of_place;
 use crate::raw::tree;
 use crate::tape::exact_integer;
+use crate::work::{self, BYTES_IN_A_UNIT, PRICE_OF_DETOUR, PRICE_OF_VALUE};
 
 /// What stands at a place, once its owner is no longer borrowed.
 enum Found {
@@ -31,6 +32,7 @@ impl Found {
                 Self::Plain(Value::Integer(value))
             }
             Form::Text(text) => {
+                work::count(lua, text.len() / BYTES_IN_A_UNIT);
                 (&*text).into_lua(lua).map_or_else(|error| Self::Failed(error.into()), Self::Plain)
             }
             Form::Ref(reference) => Self::Ref(reference.clone()),
@@ -61,8 +63,14 @@ fn follow(lua: &Lua, from: &Address, reference: &AnyRef) -> Result<Value> {
 }
 
 impl View {
+    /// Counts the work of finding the viewed value from its root.
+    pub(super) fn count_detour(&self, lua: &Lua) {
+        work::count(lua, 2 * PRICE_OF_DETOUR + 2 * PRICE_OF_VALUE * self.0.path.segments().len());
+    }
+
     /// `view[key]`.
     pub(crate) fn get(&self, lua: &Lua, key: Segment<'_>) -> Result<Value> {
+        self.count_detour(lua);
         let outcome = self.0.look(|place| {
             Ok::<_, Report>(match place.child(key, |child| Found::at(lua, child))? {
                 None => (Found::Plain(Value::Nil), None),
@@ -86,10 +94,12 @@ impl View {
     }
 
     /// `#view`, which for a map counts the keys from 1 up, as for a table.
-    pub(super) fn len(&self) -> Result<usize> {
+    pub(super) fn len(&self, lua: &Lua) -> Result<usize> {
+        self.count_detour(lua);
         self.0.look(|place| match place.form() {
             Form::List(len) => len,
             _ => (1..)
+                .inspect(|_| work::count(lua, 2 * PRICE_OF_VALUE))
                 .take_while(|&key| matches!(place.child(Segment::Index(key), |_| ()), Ok(Some(()))))
                 .count(),
         })

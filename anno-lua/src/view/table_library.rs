@@ -11,6 +11,10 @@ use super::View;
 use crate::address::Fate;
 use crate::output::copy;
 use crate::raw::tree::{self, Sort};
+use crate::work::{self, PRICE_OF_DETOUR};
+
+/// Moving an item of a list by one place.
+const PRICE_OF_SHIFT: usize = 3;
 
 /// A table of functions for a sandbox to call in place of Lua's, when the table to change is a view.
 ///
@@ -33,7 +37,7 @@ pub fn table_functions(lua: &Lua) -> Result<Table> {
 }
 
 fn insert(lua: &Lua, (view, arguments): (View, MultiValue)) -> Result<()> {
-    let end = view.len()? as i64 + 1;
+    let end = view.len(lua)? as i64 + 1;
     let (position, value) = match &arguments.into_vec()[..] {
         [value] => (end, value.clone()),
         [position, value] => (integer(lua, position, 2, "insert")?, value.clone()),
@@ -46,15 +50,16 @@ fn insert(lua: &Lua, (view, arguments): (View, MultiValue)) -> Result<()> {
         return view.set(lua, Segment::Index(end), &value);
     }
     if view.has_movable_items()? {
+        work::count(lua, PRICE_OF_SHIFT * (end - position) as usize);
         view.change_with(lua, &[Segment::Index(position)], &value, |source| Change::Insert(source))?;
-        return tree::retire_items(lua, &view.0, &|index| index >= position);
+        return tree::retire_items(lua, &view.0, &mut (position..=end));
     }
     let later = (position..end).map(|index| view.get(lua, Segment::Index(index)));
     view.set_each(lua, position, [Ok(value)].into_iter().chain(later))
 }
 
 fn remove(lua: &Lua, (view, position): (View, Value)) -> Result<Value> {
-    let len = view.len()? as i64;
+    let len = view.len(lua)? as i64;
     let position = if position.is_nil() { len } else { integer(lua, &position, 2, "remove")? };
     if position != len && !(1..=len + 1).contains(&position) {
         return Err(bad_argument(2, "remove", "position out of bounds"));
@@ -68,8 +73,9 @@ fn remove(lua: &Lua, (view, position): (View, Value)) -> Result<Value> {
         item = copy(lua, &part)?;
     }
     if view.has_movable_items()? {
+        work::count(lua, 2 * PRICE_OF_DETOUR + PRICE_OF_SHIFT * (len - position) as usize);
         view.change(&[Segment::Index(position)], &mut |edit| edit(Change::Remove))?;
-        tree::retire_items(lua, &view.0, &|index| index >= position)?;
+        tree::retire_items(lua, &view.0, &mut (position..=len))?;
     } else {
         view.set_each(lua, position, (position..=len).map(|index| view.get(lua, Segment::Index(index + 1))))?;
     }
@@ -125,10 +131,11 @@ fn move_items(
 const MOST_MOVED: i64 = 1 << 20;
 
 fn sort(lua: &Lua, (view, less, sort): (View, Value, Function)) -> Result<()> {
-    let (len, items) = (view.len()? as i64, lua.create_table()?);
+    let (len, items) = (view.len(lua)? as i64, lua.create_table()?);
     for index in 1..=len {
         items.raw_set(index, view.get(lua, Segment::Index(index))?)?;
     }
+    work::count(lua, 30 * PRICE_OF_DETOUR);
     // The positions are sorted and not the items, so that the Rust values can move as they are.
     let by_item = "local items, less = ...
         if less == nil then return function(a, b) return items[a] < items[b] end end
@@ -142,8 +149,8 @@ fn sort(lua: &Lua, (view, less, sort): (View, Value, Function)) -> Result<()> {
     }
     let order: Vec<_> = order.iter().map(|from| from.wrapping_sub(1)).collect();
     view.change(&[], &mut |edit| edit(Change::Reorder(&order)))?;
-    let has_moved = |index: i64| usize::try_from(index - 1).is_ok_and(|at| order.get(at) != Some(&at));
-    tree::retire_items(lua, &view.0, &has_moved)
+    let moved = order.iter().enumerate().filter(|(to, from)| to != *from);
+    tree::retire_items(lua, &view.0, &mut moved.map(|(to, _)| to as i64 + 1))
 }
 
 impl View {
@@ -158,6 +165,7 @@ impl View {
         let (changes, mut keys) = (lua.create_table()?, Vec::new());
         for (value, key) in values.zip(first..=i64::MAX) {
             let value = value?;
+            work::count(lua, 2 * PRICE_OF_DETOUR);
             changes.raw_set(key, if value.is_nil() { Value::NULL } else { value })?;
             keys.push(key);
         }

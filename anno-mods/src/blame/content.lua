@@ -1,6 +1,6 @@
 -- Notes where values from content files stand, and which were inherited.
 local host, shared, trace = ...
-local rawget, type, raw_next = rawget, type, shared.raw_next
+local rawget, type, next = rawget, type, next
 local observer, origins, stamp, SITE_MASK = shared.observer, trace.origins, trace.stamp, trace.SITE_MASK
 
 ---@class Inheritance
@@ -13,7 +13,7 @@ local observer, origins, stamp, SITE_MASK = shared.observer, trace.origins, trac
 ---@param site integer
 local function note_tables(t, site)
   origins[t] = stamp(site)
-  for key, value in raw_next, t do
+  for key, value in next, t do
     if type(value) == "table" then note_tables(value, host.site_inside(site, key)) end
   end
 end
@@ -35,7 +35,7 @@ end
 
 ---@param copies table<table, table> of tables in a content file
 function observer.duplicated(copies)
-  for original, copy in raw_next, copies do origins[copy] = origins[original] end
+  for original, copy in next, copies do origins[copy] = origins[original] end
 end
 
 ---@param copies table<table, table> of a parent's tables
@@ -45,7 +45,7 @@ end
 ---@param parent_name string
 function observer.inherited(copies, child, body, parent_key, parent_name)
   local now = stamp(origins[body] & SITE_MASK)
-  for original, copy in raw_next, copies do
+  for original, copy in next, copies do
     trace.inheritances[copy] = { table = original, template = parent_name, stamp = now, field = parent_key }
     origins[copy] = origins[original]
   end

@@ -2,7 +2,7 @@
 --
 -- Here a table is first looked at after it has been written to, so only the latest write of a key can be trusted.
 local host, shared, trace = ...
-local rawget, select, type, raw_next = rawget, select, type, shared.raw_next
+local rawget, select, type, next = rawget, select, type, next
 local origins, logs, is_call, SITE_MASK = trace.origins, trace.logs, trace.is_call, trace.SITE_MASK
 local observer, before, is_own, all_notes = shared.observer, trace.before, trace.is_own, trace.notes
 local extended, inserted = observer.extended, observer.inserted
@@ -10,8 +10,8 @@ local extended, inserted = observer.extended, observer.inserted
 ---It also remembers other names, as `false`, while it has room. Marked code passes over those.
 ---@type table<string, boolean>
 local is_followed, room = {}, 10000
-for _, keys in raw_next, { host.focus_keys, host.focus_tags } do
-  for _, key in raw_next, keys do is_followed[key] = true end
+for _, keys in next, { host.focus_keys, host.focus_tags } do
+  for _, key in next, keys do is_followed[key] = true end
 end
 
 ---@param package integer
@@ -89,8 +89,8 @@ function trace.is_known(root, path)
   local tables = { root }
   for depth = 1, #path - 1 do tables[depth + 1] = rawget(tables[depth], path[depth]) end
   local written, filed = latest_stamp(tables[#path], path[#path]), latest_stamp(tables[2], path[2])
-  for _, t in raw_next, tables do
-    for _, tag in raw_next, logs[t] and host.focus_tags or {} do
+  for _, t in next, tables do
+    for _, tag in next, logs[t] and host.focus_tags or {} do
       if logs[t][tag] and logs[t][tag].stamp > written then return false end
     end
   end

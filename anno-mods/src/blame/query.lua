@@ -2,7 +2,7 @@
 local _, shared, trace = ...
 local pcall, rawget, rawset, type, tonumber = pcall, rawget, rawset, type, tonumber
 local max, min, move, sort, NEVER = math.max, math.min, table.move, table.sort, math.maxinteger
-local raw_next, getmetatable, setmetatable = shared.raw_next, shared.raw_getmetatable, shared.raw_setmetatable
+local next, getmetatable, setmetatable = next, getmetatable, shared.raw_setmetatable
 local origins, initial, logs, same = trace.origins, trace.initial, trace.logs, trace.same
 local METATABLE, SITE_MASK = trace.METATABLE, trace.SITE_MASK
 
@@ -54,8 +54,8 @@ end
 ---@return Event?
 local function arrival(list, value)
   local best
-  for _, keys in raw_next, { initial[list] or list, logs[list] } do
-    for key in raw_next, keys do
+  for _, keys in next, { initial[list] or list, logs[list] } do
+    for key in next, keys do
       local events = type(key) == "number" and noted(list, key) or {}
       for index = 1, #events do
         local event = events[index]
@@ -113,7 +113,7 @@ local function last_write(root, path)
   for depth = 1, #path do
     local events = history(holder(t, path[depth]))
     local event = events[#events]
-    if not event and path[depth] == 1 and depth < #path and raw_next(t) ~= nil then
+    if not event and path[depth] == 1 and depth < #path and next(t) ~= nil then
       -- One item stands for a list, and a rule's path has the index all the same.
       event = { stamp = 0, value = t }
     elseif not event then
@@ -145,7 +145,7 @@ function trace.kind_write(root, path)
   local write, prototypes = last_write(root, path), rawget(root, path[1])
   if write and not trace.is_call[write.stamp & SITE_MASK] or type(prototypes) ~= "table" then return write end
   local first
-  for name in raw_next, prototypes do
+  for name in next, prototypes do
     if type(name) == "string" and (not first or name < first) then first = name end
   end
   return first and last_write(root, { path[1], first, "type" }) or write
@@ -177,8 +177,8 @@ local function writes_inside(t, path, since, seen, found)
       event = event.previous
     end
   end
-  for _, holding in raw_next, { log, t } do
-    for key in raw_next, holding do
+  for _, holding in next, { log, t } do
+    for key in next, holding do
       local kind = type(key)
       if kind == "string" or kind == "number" or kind == "boolean" then
         keys[key] = true
@@ -187,7 +187,7 @@ local function writes_inside(t, path, since, seen, found)
       end
     end
   end
-  for key in shared.next, keys do
+  for key in next, keys do
     local inner, value = move(path, 1, #path, 1, {}), rawget(t, key)
     inner[#inner + 1] = key
     add_writes(key, inner)

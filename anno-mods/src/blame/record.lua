@@ -4,8 +4,8 @@
 -- events, shifted above the site. A table that nothing has assigned to costs one stamp.
 local host, shared, trace = ...
 local rawequal, rawget, rawlen, select, type = rawequal, rawget, rawlen, select, type
-local max, min, tointeger = math.max, math.min, math.tointeger
-local raw_next, getmetatable, setmetatable = shared.raw_next, shared.raw_getmetatable, shared.raw_setmetatable
+local max, min, tointeger, tonumber = math.max, math.min, math.tointeger, tonumber
+local next, getmetatable, setmetatable = next, getmetatable, shared.raw_setmetatable
 local SITE_BITS, LONGEST_CHAIN = host.site_bits, 100
 local SITE_MASK = (1 << SITE_BITS) - 1
 
@@ -21,20 +21,20 @@ local SITE_MASK = (1 << SITE_BITS) - 1
 
 ---When and where each table was made.
 ---@type table<table, integer>
-local origins = setmetatable({}, { __mode = "k" })
+local origins = setmetatable({}, shared.weak_keys)
 ---What each table held before anything was assigned to it.
 ---@type table<table, table>
-local initial = setmetatable({}, { __mode = "k" })
+local initial = setmetatable({}, shared.weak_keys)
 ---The latest write to each key of each table. Setting the metatable is a write to the key METATABLE.
 ---@type table<table, table<any, Event>>
-local logs = setmetatable({}, { __mode = "k" })
+local logs = setmetatable({}, shared.weak_keys)
 ---The sites that may only have passed a value on: calls of a helper, or of a library function.
 ---@type table<integer, boolean>
 local is_call = {}
 local METATABLE = {}
 ---The tables that began as copies of a parent's.
 ---@type table<table, Inheritance>
-trace.inheritances = setmetatable({}, { __mode = "k" })
+trace.inheritances = setmetatable({}, shared.weak_keys)
 ---The stamp at which each stage began.
 ---@type integer[]
 local starts = { 0 }
@@ -108,7 +108,7 @@ local function before(t)
     if not reached then break end
     if not logs[reached] then
       local copy = {}
-      for key, value in raw_next, reached do copy[key] = value end
+      for key, value in next, reached do copy[key] = value end
       initial[reached], logs[reached] = copy, {}
     end
     reached = getmetatable(reached) and delegate(reached, "__newindex")
@@ -233,7 +233,7 @@ function trace.notes(package)
   return notes
 end
 
--- The sandbox's table functions report to this.
+-- anno's own Lua reports to this, and so do the library's functions that change a table.
 local observer = {}
 shared.observer = observer
 
@@ -246,12 +246,6 @@ function observer.before(t)
     t = delegate(t, "__newindex")
   end
   return token
-end
-
----@param t table
----@param key any
-function observer.wrote(t, key)
-  wrote(t, key, call_site(0))
 end
 
 ---Notes the places that a list has gained or lost, and those from `first` to `last`. The items that merely
@@ -288,18 +282,41 @@ function observer.inserted(token, ...)
   end
 end
 
----@param t table
----@param old any
----@param new? table
-function observer.metatable_set(t, old, new)
-  if rawequal(old, new) then return end
-  record(before(t), METATABLE, new, call_site(0))
-end
+shared.observe(rawset, function(t, key)
+  return observer.before(t) and function() wrote(t, key, call_site(0)) end
+end)
+
+shared.observe(_G.setmetatable, function(t, new)
+  if rawequal(getmetatable(t), new) then return nil end
+  return function() record(before(t), METATABLE, new, call_site(0)) end
+end)
+
+shared.observe(table.insert, function(list, ...)
+  local token, count, first, second = observer.before(list), select("#", ...), ...
+  return token and function()
+    if count == 2 then observer.inserted(token, first, second) else observer.inserted(token, first) end
+  end
+end)
+
+shared.observe(table.remove, function(list)
+  local token = observer.before(list)
+  return token and function() observer.list_changed(token) end
+end)
+
+shared.observe(table.sort, function(list)
+  local token = observer.before(list)
+  return token and function() observer.list_changed(token, 1, rawlen(token[#token - 1])) end
+end)
+
+shared.observe(table.move, function(from, first, last, place, to)
+  local token = observer.before(to or from)
+  return token and function() observer.list_changed(token, tonumber(place), place + last - first) end
+end)
 
 ---@param copies table<table, table>
 function observer.copied(copies)
   local now = stamp(call_site(0))
-  for _, copy in raw_next, copies do origins[copy] = now end
+  for _, copy in next, copies do origins[copy] = now end
 end
 
 ---Compiles the text that a script gives to `load`, with marks.

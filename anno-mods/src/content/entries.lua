@@ -1,6 +1,6 @@
 -- Finds the prototypes in a content file.
 local host, shared, content = ...
-local format, concat, move, type, tostring, next = string.format, table.concat, table.move, type, tostring, shared.next
+local format, concat, move, type, tostring, next = string.format, table.concat, table.move, type, tostring, next
 local config, NULL = host.config, host.null
 local MODIFIERS = config.modifiers
 
@@ -56,7 +56,7 @@ content.kind_at = kind_at
 ---@return boolean
 local function is_list(value)
   if type(value) ~= "table" then return false end
-  for key in shared.raw_next, value do
+  for key in next, value do
     if type(key) ~= "number" then return false end
   end
   return true

@@ -1,7 +1,7 @@
 -- `relative`, `proportional`, `extend` and `delete`, which change a value in place of replacing it.
 local host, shared, content = ...
 local abs, concat, format, math_type, tointeger = math.abs, table.concat, string.format, math.type, math.tointeger
-local rawequal, tonumber, type, raw_next = rawequal, tonumber, type, shared.raw_next
+local rawequal, tonumber, type, next = rawequal, tonumber, type, next
 local describe, is_list, joined, NULL = content.describe, content.is_list, content.joined, host.null
 
 ---What the game's type says of a field, or of a map's entry.
@@ -49,10 +49,10 @@ content.set = set
 local function equal(a, b, depth)
   if rawequal(a, b) then return true end
   if type(a) ~= "table" or type(b) ~= "table" or depth > 100 then return false end
-  for key, value in raw_next, a do
+  for key, value in next, a do
     if not equal(value, b[key], depth + 1) then return false end
   end
-  for key in raw_next, b do
+  for key in next, b do
     if a[key] == nil then return false end
   end
   return true
@@ -102,7 +102,7 @@ local function count_uses(wanted, within)
   while #pending > 0 do
     local outer = pending[#pending]
     pending[#pending] = nil
-    for _, value in raw_next, outer do
+    for _, value in next, outer do
       if rawequal(value, wanted) then uses = uses + 1 end
       if type(value) == "table" and not seen[value] then seen[value], pending[#pending + 1] = true, value end
     end
@@ -166,7 +166,7 @@ local function delete(change, target, list, operand)
       warn(change, keys, message, names, type(items[index]) == "string" and items[index] or nil)
     end
   end
-  if raw_next(is_deleted) == nil then return end
+  if next(is_deleted) == nil then return end
 
   list = place(change, target, list)
   local kept, length = 0, #list
@@ -206,7 +206,7 @@ end
 local function leads_inside(is_numeric, target, operand)
   if type(operand) ~= "table" or is_list(operand) or type(target.old) ~= "table" then return false end
   if is_numeric then return true end
-  for _, inner in raw_next, operand do
+  for _, inner in next, operand do
     if type(inner) ~= "table" then return false end
   end
   -- For a list, such an object is one item.
@@ -245,7 +245,7 @@ end
 ---@param outer_keys string[] the keys from the modifier to `operands`
 local function apply(change, holder, path, operands, outer_keys)
   local is_numeric = change.modifier == "relative" or change.modifier == "proportional"
-  for key, operand in shared.next, operands do
+  for key, operand in next, operands do
     local target, obstacle = find_target(holder, path, operands, joined(outer_keys, key)), nil
     if target.old == nil and not target.field then
       obstacle = "there is no such field"

@@ -1,6 +1,6 @@
 -- Builds a mod's content in `data`, each child after its parent.
 local host, shared, content = ...
-local concat, format, rawget, type, next = table.concat, string.format, rawget, type, shared.next
+local concat, format, rawget, type, next = table.concat, string.format, rawget, type, next
 local config, NULL, refuse, set = host.config, host.null, content.refuse, content.set
 
 ---@class Entry
@@ -25,7 +25,7 @@ end
 ---@return string[]
 function content.keys_of(t, into)
   into = into or {}
-  for key in shared.raw_next, t do
+  for key in next, t do
     if type(key) == "string" then into[#into + 1] = key end
   end
   return into

@@ -10,6 +10,7 @@ use std::fmt;
 
 use anno_core::words::{clip, printable};
 use anno_core::{Path, Problem};
+use anno_sandbox::LimitReached;
 #[cfg(feature = "tools")]
 pub(crate) use json::{LocationKeys, printed_line};
 pub use location::Location;
@@ -32,6 +33,7 @@ struct Details {
     related: Vec<(String, Location)>,
     notes: Vec<String>,
     help: Option<String>,
+    is_local: bool,
 }
 
 /// In the order in which a list holds them.
@@ -58,6 +60,14 @@ impl Diagnostic {
     /// Whether this only informs. A note counts as no warning, and `deny_warnings` leaves it a note.
     pub fn is_note(&self) -> bool {
         self.0.level == Level::Note
+    }
+
+    /// Whether this may have happened on this machine alone, as running out of time or memory can.
+    ///
+    /// Every peer meets any other failure of a script at the same point, so all can make the same choice and go on.
+    /// After a local one this peer has another state than the rest, and must leave or join again.
+    pub fn is_local(&self) -> bool {
+        self.0.is_local
     }
 
     /// What is wrong, in one line.
@@ -100,6 +110,12 @@ impl Diagnostic {
         let mut lines = message.lines().filter(|line| !line.trim().is_empty()).map(|it| printable(it.into()));
         let message = lines.next().unwrap_or_default();
         Self(Box::new(Details { message, notes: lines.collect(), ..Details::default() }))
+    }
+
+    pub(crate) fn of_limit(limit: &LimitReached) -> Self {
+        let mut error = Self::error(limit.to_string());
+        error.0.is_local = limit.is_local();
+        error
     }
 
     pub(crate) fn warning(message: impl AsRef<str>) -> Self {

@@ -61,7 +61,7 @@ impl From<StoredDiagnostics> for Diagnostics {
 
 impl From<Diagnostic> for StoredDiagnostic {
     fn from(diagnostic: Diagnostic) -> Self {
-        let Details { level, message, path, mod_name, location, related, notes, help } = *diagnostic.0;
+        let Details { level, message, path, mod_name, location, related, notes, help, .. } = *diagnostic.0;
         let stored = |segment: Segment<'_>| match segment {
             Segment::Index(index) => StoredSegment::Index(index),
             Segment::Name(name) => StoredSegment::Name(name.into()),
@@ -78,7 +78,17 @@ impl From<StoredDiagnostic> for Diagnostic {
         let path = path.map(|path| path.iter().map(StoredSegment::segment).collect());
         let related = related.into_iter().map(|(label, location)| (label, location.into())).collect();
         let location = location.map(Into::into);
-        Self(Box::new(Details { level, message, path, mod_name, location, related, notes, help }))
+        Self(Box::new(Details {
+            level,
+            message,
+            path,
+            mod_name,
+            location,
+            related,
+            notes,
+            help,
+            is_local: false,
+        }))
     }
 }
 

@@ -61,7 +61,9 @@ pub(super) fn load(run: &Run, environment: &Environment, package: usize) -> Resu
     let failed =
         |message: String| run.blame(Diagnostic::error(format!("cannot load the content files: {message}")));
     outcome
-        .map_err(|limit| failed(limit.to_string()))?
+        .map_err(|limit| {
+            run.blame(Diagnostic::of_limit(&limit).note("this was while its content files were loading"))
+        })?
         .map_err(|error| failed(failure::summary(run, &error)))?;
     let mut state = run.state();
     if state.remarks.errors > 0 { Err(std::mem::take(&mut state.remarks).into_diagnostics()) } else { Ok(()) }

@@ -1,7 +1,7 @@
 -- What a mod finds in the sandbox: the table of kinds with its `extend`, and `require`.
 local host, shared = ...
 local error, rawget, select, type, format, globals = error, rawget, select, type, string.format, _G
-local raw_next, getmetatable, setmetatable = shared.raw_next, shared.raw_getmetatable, shared.raw_setmetatable
+local next, getmetatable, setmetatable, xpcall = next, getmetatable, shared.raw_setmetatable, xpcall
 
 ---The table that holds the kinds, wherever the scripts have left it.
 ---@return table?
@@ -39,7 +39,7 @@ local function extend(self, list)
   if type(list) ~= "table" or rawget(list, "type") ~= nil then
     error("data:extend takes a list of prototypes, as in data:extend{ {type = .., name = ..} }", 2)
   end
-  for index, prototype in shared.next, list do
+  for index, prototype in next, list do
     if type(prototype) == "table" and (type(index) == "number" or prototype.type ~= nil) then
       file(list, index, prototype)
     elseif type(index) == "number" then
@@ -67,15 +67,15 @@ do
     parent[host.root[index]] = setmetatable({}, root_metatable)
     parent = parent[host.root[index]]
   end
-  for kind in raw_next, host.kinds do parent[kind] = {} end
-  for _, kind in raw_next, host.passed_over do parent[kind] = {} end
-  for _, kind in raw_next, host.set_up_kinds do parent[kind] = {} end
+  for kind in next, host.kinds do parent[kind] = {} end
+  for _, kind in next, host.passed_over do parent[kind] = {} end
+  for _, kind in next, host.set_up_kinds do parent[kind] = {} end
 end
 
 ---Takes away the kinds that were there only so that the game's set-up can do what it always does.
 function shared.end_set_up()
   local root = shared.root()
-  for _, kind in raw_next, root and host.set_up_kinds or {} do root[kind] = nil end
+  for _, kind in next, root and host.set_up_kinds or {} do root[kind] = nil end
 end
 
 ---The root as the reader should see it: without `extend`, and without the `type` and `name` that
@@ -86,10 +86,10 @@ function shared.finish()
   if not root then return nil end
   if getmetatable(root) == root_metatable then setmetatable(root, nil) end
   if type(rawget(root, "extend")) == "function" then root.extend = nil end
-  for kind, prototypes in raw_next, root do
+  for kind, prototypes in next, root do
     local filing_keys = type(prototypes) == "table" and (host.kinds[kind] or host.added_kinds)
-    for key, meaning in raw_next, filing_keys or {} do
-      for name, prototype in raw_next, prototypes do
+    for key, meaning in next, filing_keys or {} do
+      for name, prototype in next, prototypes do
         if type(prototype) == "table" and rawget(prototype, key) == (meaning == "kind" and kind or name) then
           prototype[key] = nil
         end
@@ -105,7 +105,7 @@ local run_once, supplied = host.new_runner(), {}
 ---@return boolean, any
 function shared.run_stage(script)
   -- The host is not handed the error, which may be a Rust panic on its way out.
-  return shared.raw_xpcall(run_once, function(problem) host.note_stack() return problem end, script)
+  return xpcall(run_once, function(problem) host.note_stack() return problem end, script)
 end
 
 ---@param name string

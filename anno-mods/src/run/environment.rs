@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anno_lua::mlua::state::{GcIncParams, GcMode};
 use anno_lua::mlua::{self, FromLuaMulti, Function, IntoLuaMulti, Lua, Table, Value};
-use anno_sandbox::__private::{Guard, guard, run_part, shared};
+use anno_sandbox::__private::{run_part, shared};
 use anno_sandbox::{Limits, Sandbox};
 
 use super::{Chunk, Plan, Run, content, host};
@@ -106,10 +106,6 @@ impl Environment {
         self.sandbox.lua()
     }
 
-    pub(super) fn guard(&self) -> &Arc<Guard> {
-        guard(&self.sandbox)
-    }
-
     /// Calls a function that the Lua files share.
     pub(super) fn call<R: FromLuaMulti>(&self, name: &str, arguments: impl IntoLuaMulti) -> mlua::Result<R> {
         shared(&self.sandbox).get::<Function>(name)?.call(arguments)
@@ -147,7 +143,6 @@ impl Environment {
         for (name, table) in &*self.fixed_globals.borrow() {
             self.lua().globals().raw_set(*name, table)?;
         }
-        shared(&self.sandbox).set("running", mod_name)?;
         self.sandbox.seed_random(&format!("{mod_name}/{stage}"))
     }
 
@@ -156,6 +151,16 @@ impl Environment {
         run.set_running(package);
         run.state().absent_kind = None;
         run.observer.as_ref().map_or(Ok(()), |observer| observer.begin_stage(self.lua(), package))
+    }
+
+    /// Notes what a mod's turn has added, if that is much of the limit even without its garbage.
+    pub(super) fn note_growth(&self, run: &Run, package: usize, used_before: usize) -> mlua::Result<()> {
+        let growth = || self.lua().used_memory().checked_sub(used_before + run.plan.config.memory_limit / 4);
+        if growth().is_some() {
+            self.lua().gc_collect()?;
+            growth().inspect(|_| run.note_held(package, self.lua().used_memory() - used_before));
+        }
+        Ok(())
     }
 
     /// Gives the root, ready to read, and lifts the memory limit, which slows mlua down.

@@ -1,5 +1,6 @@
 //! Turns a script that ended badly into a diagnostic.
 
+use anno_core::words::size;
 use anno_lua::mlua::{self, Value};
 use anno_sandbox::__private::{CHUNK, error_text, root_cause};
 use anno_sandbox::LimitReached;
@@ -40,12 +41,33 @@ impl Run {
         };
         of_script(self, &message_of(&raised), stack, script)
     }
+
+    /// Notes that a mod holds so many more bytes than was known.
+    pub(crate) fn note_held(&self, package: usize, bytes: usize) {
+        *self.state().held.entry(package).or_default() += bytes;
+    }
+
+    /// The mod that meets the memory limit may not be the one that has used the memory up.
+    fn name_largest_holder(&self, diagnostic: Diagnostic) -> Diagnostic {
+        let largest = std::mem::take(&mut self.state().held).into_iter().max_by_key(|(_, bytes)| *bytes);
+        match largest.filter(|(package, _)| Some(*package) != self.running_package()) {
+            Some((package, bytes)) => {
+                let name = &self.plan.set.packages[package].name;
+                let rounded = bytes.next_multiple_of(if bytes >> 20 > 0 { 1 << 20 } else { 1 << 10 });
+                diagnostic.note(format!("mod `{name}` holds about {} of that", size(rounded)))
+            }
+            None => diagnostic,
+        }
+    }
 }
 
 fn past_limit(run: &Run, limit: &LimitReached, stack: CallStack, script: ScriptId) -> Diagnostic {
-    let mut diagnostic = Diagnostic::error(limit.to_string());
+    let mut diagnostic = Diagnostic::of_limit(limit);
     if stack.frames.is_empty() && matches!(limit, LimitReached::Memory(_)) {
         diagnostic = diagnostic.note("no line is shown, because Lua gives none when memory runs out");
+    }
+    if let LimitReached::Memory(_) = limit {
+        diagnostic = run.name_largest_holder(diagnostic);
     }
     with_lines(run, diagnostic, stack, script)
 }
@@ -98,13 +120,13 @@ pub(super) fn of_host(run: &Run, error: &mlua::Error) -> Diagnostic {
         mlua::Error::MemoryError(_) => Some(&LimitReached::Memory(run.plan.config.memory_limit)),
         other => other.downcast_ref(),
     };
-    let failed = || format!("the game's set-up failed: {}", summary(run, error));
-    run.blame(Diagnostic::error(limit.map_or_else(failed, LimitReached::to_string)))
+    let failed = || Diagnostic::error(format!("the game's set-up failed: {}", summary(run, error)));
+    run.blame(limit.map_or_else(failed, Diagnostic::of_limit))
 }
 
 /// The scripts are past their time and have not stopped.
 pub(super) fn stuck(run: &Run) -> Diagnostic {
-    let diagnostic = Diagnostic::error(LimitReached::Time(run.plan.config.time_limit).to_string()).note(
+    let diagnostic = Diagnostic::of_limit(&LimitReached::Time(run.plan.config.time_limit)).note(
         "no line is shown, because it is in a call that cannot be interrupted, such as one of the game's own functions",
     );
     run.loading().into_iter().fold(run.blame(diagnostic), |it, script| it.at(Quotes::new(run).file(script)))

@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use anno_lua::mlua::{self, FromLuaMulti, Function, IntoLuaMulti, Lua, LuaString, MaybeSend, Table, Value};
-use anno_sandbox::__private::{Guard, guard, run_part, shared};
+use anno_sandbox::__private::{halt, run_part, shared};
 use anno_sandbox::{LimitReached, Sandbox};
 
 use super::failure::CallStack;
@@ -30,7 +30,7 @@ pub(super) fn add_runner(lua: &Lua, host: &Table, shared: &Table) -> mlua::Resul
 }
 
 pub(super) fn functions(sandbox: &Sandbox, run: &Arc<Run>) -> mlua::Result<Table> {
-    let (lua, guard) = (sandbox.lua(), guard(sandbox).clone());
+    let lua = sandbox.lua();
     let host = lua.create_table_from([
         ("resolve", function(lua, run, resolve)?),
         ("fallback", function(lua, run, fallback)?),
@@ -41,7 +41,7 @@ pub(super) fn functions(sandbox: &Sandbox, run: &Arc<Run>) -> mlua::Result<Table
                     run.enter(lua, script, &|chunk| {
                         chunk.compile_at_any_depth(lua, run.plan.config.memory_limit)
                     }),
-                    &guard,
+                    lua,
                 )
             })?,
         ),
@@ -60,6 +60,7 @@ pub(super) fn functions(sandbox: &Sandbox, run: &Arc<Run>) -> mlua::Result<Table
     host.set("set_up_kinds", run.plan.set_up_kinds.clone())?;
     host.set("root", lua.create_sequence_from(run.plan.config.root.split('.'))?)?;
     add_runner(lua, &host, shared(sandbox))?;
+    note_limits(sandbox, run)?;
     Ok(host)
 }
 
@@ -96,13 +97,13 @@ fn fallback(run: &Run, lua: &Lua, name: LuaString) -> mlua::Result<Option<Value>
 /// The function of a script that has been entered, or the message to raise.
 pub(super) fn entered(
     outcome: Result<Function, Refusal>,
-    guard: &Guard,
+    lua: &Lua,
 ) -> mlua::Result<Result<Function, String>> {
     match outcome {
         Ok(function) => Ok(Ok(function)),
         Err(Refusal::Script(message)) => Ok(Err(message)),
         Err(Refusal::Machine(message)) => {
-            guard.halt(LimitReached::Other(message.clone()));
+            halt(lua, LimitReached::Other(message.clone()));
             Ok(Err(message))
         }
         Err(Refusal::Lua(error)) => Err(error),
@@ -125,6 +126,15 @@ pub(super) fn note_stack(run: &Run, lua: &Lua, (): ()) -> mlua::Result<()> {
     let own = frames.iter().copied().find(|frame| run.is_own(frame.script));
     run.state().stack.get_or_insert(CallStack { frames, own });
     Ok(())
+}
+
+/// Has the stack noted when a limit stops the scripts, which no message handler sees.
+pub(crate) fn note_limits(sandbox: &Sandbox, run: &Arc<Run>) -> mlua::Result<()> {
+    let note = |run: &Run, lua: &Lua, ()| {
+        run.state().stack = None;
+        note_stack(run, lua, ())
+    };
+    shared(sandbox).set("on_limit", function(sandbox.lua(), run, note)?)
 }
 
 fn note_absent_kind(run: &Run, lua: &Lua, kind: LuaString) -> mlua::Result<()> {

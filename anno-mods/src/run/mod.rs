@@ -14,6 +14,7 @@ mod require;
 mod scripts;
 mod unknown_kind;
 
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
@@ -21,6 +22,8 @@ use std::time::Instant;
 use anno_lua::mlua::{self, Function, Lua, Table};
 pub(crate) use deadline::loading_thread;
 use environment::Environment;
+#[cfg(feature = "runtime")]
+pub(crate) use host::note_limits;
 pub(crate) use quotes::{Part, Quotes};
 pub(crate) use scripts::{Chunk, Frame, Script, ScriptId};
 
@@ -94,6 +97,8 @@ struct RunState {
     remarks: Findings,
     texts: quotes::Texts,
     globals: globals::GlobalsLog,
+    /// By mod, the bytes that it is known to hold. Small amounts are left out.
+    held: BTreeMap<usize, usize>,
     /// How many turns have ended.
     done: usize,
     is_finished: bool,
@@ -203,9 +208,9 @@ impl Run {
         self.state().start = Some(Instant::now());
         // A script's own failure has the line, so it goes before the bare news of a limit.
         let mut outcome = None;
-        let timed = environment.guard().timed(|| outcome = Some(self.run_stages(&environment)));
+        let timed = environment.sandbox.run(|| outcome = Some(self.run_stages(&environment)));
         let root = outcome.transpose()?.flatten();
-        timed.map_err(|limit| self.blame(Diagnostic::error(limit.to_string())))?;
+        timed.map_err(|limit| self.blame(Diagnostic::of_limit(&limit)))?;
         self.state().is_finished = true;
         let root = root.ok_or_else(|| {
             Diagnostic::error(format!(
@@ -234,6 +239,7 @@ impl Run {
         self.log_globals(|log| log.note(environment.lua(), None));
         for (package, stage) in self.plan.turns() {
             environment.begin_stage(self, package, stage).map_err(unexpected)?;
+            let used_before = environment.lua().used_memory();
             if self.plan.has_content(package, stage) {
                 content::load(self, environment, package)?;
             }
@@ -244,13 +250,8 @@ impl Run {
                 failure::run_script(self, environment, id)?;
                 self.log_globals(|log| log.note(environment.lua(), Some(script)));
             }
+            environment.note_growth(self, package, used_before).map_err(unexpected)?;
             self.state().done += 1;
-        }
-        let (user, message): (Option<String>, String) =
-            environment.call("find_weak_metatable", ()).map_err(unexpected)?;
-        if let Some(user) = user {
-            let note = "no line is shown, because `__mode` was added after `setmetatable`";
-            return Err(Diagnostic::error(message).in_mod(&user).note(note).into());
         }
         Ok(environment.finish().map_err(unexpected)?)
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anno_core::suggest;
 use anno_lua::mlua::{self, Function, Lua, LuaString, Table, Value};
-use anno_sandbox::__private::{guard, shared};
+use anno_sandbox::__private::shared;
 use anno_sandbox::Sandbox;
 
 use super::host::{self, function};
@@ -13,7 +13,7 @@ use crate::report::Location;
 
 /// What `script.lua` asks of Rust.
 pub(crate) fn functions(sandbox: &Arc<Sandbox>, run: &Arc<Run>) -> mlua::Result<Table> {
-    let (lua, guard) = (sandbox.lua(), guard(sandbox).clone());
+    let lua = sandbox.lua();
     // The state holds this function, so the function must not hold the state.
     let compiler = Arc::downgrade(sandbox);
     let enter = move |run: &Run, lua: &Lua, (script, globals): (ScriptId, Table)| {
@@ -23,7 +23,7 @@ pub(crate) fn functions(sandbox: &Arc<Sandbox>, run: &Arc<Run>) -> mlua::Result<
             let sandbox = compiler.upgrade().ok_or_else(|| mlua::Error::runtime("the runtime is gone"))?;
             sandbox.compile(chunk.text, chunk.chunk_name, &globals)
         });
-        host::entered(entered, &guard)
+        host::entered(entered, lua)
     };
     let host = lua.create_table_from([
         ("resolve", function(lua, run, host::resolve)?),

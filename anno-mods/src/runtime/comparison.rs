@@ -78,13 +78,19 @@ fn in_storage(ours: &ModState, theirs: &ModState) -> Option<Divergence> {
     let (mut pending, mut seen) = (VecDeque::from([(0, 0)]), HashSet::from([0]));
     while let Some((our_table, their_table)) = pending.pop_front() {
         let sides = [ours.entries_of(our_table), theirs.entries_of(their_table)];
-        let mut keys: Vec<_> = sides.into_iter().flatten().map(|(key, _)| key).collect();
+        let sides = sides.map(|entries| {
+            let mut sorted = entries.to_vec();
+            sorted.sort_by(|a, b| a.0.order(&b.0));
+            sorted
+        });
+        let mut keys: Vec<_> = sides.iter().flatten().map(|(key, _)| key).collect();
         keys.retain(|key| !matches!(key, Datum::Object(_)));
         keys.sort_by(|a, b| a.order(b));
         keys.dedup();
         for key in keys {
-            let values =
-                sides.map(|it| Some(&it[it.binary_search_by(|(other, _)| other.order(key)).ok()?].1));
+            let values = sides
+                .each_ref()
+                .map(|it| Some(&it[it.binary_search_by(|(other, _)| other.order(key)).ok()?].1));
             let (our, their) = (shown(ours, values[0]), shown(theirs, values[1]));
             match values {
                 [Some(Datum::Object(a)), Some(Datum::Object(b))] if our == their => {
@@ -109,7 +115,7 @@ fn in_storage(ours: &ModState, theirs: &ModState) -> Option<Divergence> {
         }
         (_, false) => "the mod is switched off in only one of the two",
         _ => {
-            "the two differ in the entities that they keep, in what they keep under those, or in the tables that they share"
+            "the two differ in the entities that they keep, in the order of keys, or in the tables that they share"
         }
     };
     Some((Path::from_iter(["storage".into()]), line.into()))

@@ -63,7 +63,6 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
-use std::time::Duration;
 
 use anno_checksum::Checksum;
 use anno_core::api::Api;
@@ -116,11 +115,11 @@ pub struct Runtime<E, G: Api> {
 }
 
 impl<E: Reflect, G: Api> Runtime<E, G> {
-    /// Prepares a sandbox with the loader's memory limit and 50 million units of work for each call.
+    /// Prepares a sandbox with the loader's memory limit, and with 50 million units of work and 30 seconds for each call.
     /// No script runs until [`start`](Self::start).
     pub fn new<T: Reflect + Send + Sync>(loaded: &LoadedMods<Arc<T>>) -> Result<Self, Diagnostics> {
         let memory = loaded.plan.config.memory_limit;
-        Self::with_limits(loaded, Limits::new().memory(memory).work(DEFAULT_WORK).time(Duration::MAX))
+        Self::with_limits(loaded, Limits::new().memory(memory).work(DEFAULT_WORK))
     }
 
     /// The same with other limits. Peers agree on where work runs out, but not on where time does.
@@ -266,7 +265,7 @@ impl<E: Reflect, G: Api> Runtime<E, G> {
     /// systems that call the game's functions.
     pub fn run<R>(&mut self, game: &mut G, work: impl FnOnce() -> R) -> Result<R, Diagnostics> {
         let outcome = self.functions.lend(game, || self.sandbox.run(work));
-        outcome.map_err(|limit| in_play(Diagnostic::error(limit.to_string())))
+        outcome.map_err(|limit| in_play(Diagnostic::of_limit(&limit)))
     }
 
     /// Stops calling a mod's functions, until the next reload. Its `storage` stays. Every peer must do the same.

@@ -2,21 +2,20 @@
 --
 -- The mod that is called counts as the running one, so an error in its function is put down to it.
 local host, shared = ...
-local error, rawequal, type = error, rawequal, type
-local pack, unpack, xpcall = table.pack, table.unpack, shared.raw_xpcall
+local error, next, rawequal, type = error, next, rawequal, type
+local pack, unpack, xpcall = table.pack, table.unpack, xpcall
 
 ---@class Crossing the values of one call, result or error on their way between two mods
 ---@field from integer
 ---@field to integer
 ---@field copies table<table, table>
 
-local weak_keys = { __mode = "k" }
 ---For each function that a mod has passed on, the stand-in that each other mod has got.
 ---@type table<function, table<integer, function>>
-local stand_ins = shared.raw_setmetatable({}, weak_keys)
+local stand_ins = shared.raw_setmetatable({}, shared.weak_keys)
 ---For each stand-in, its function and the mod that this belongs to.
 ---@type table<function, {body: function, package: integer}>
-local originals = shared.raw_setmetatable({}, weak_keys)
+local originals = shared.raw_setmetatable({}, shared.weak_keys)
 
 ---The error that is being raised again in the calling mod, and the mod where it arose. Its stack was noted there.
 ---@type {problem: any, culprit: integer, is_reported: boolean?}?
@@ -59,7 +58,7 @@ end
 local leaving = {
   __close = function(raised)
     raised_again = nil
-    if not raised.is_reported and not host.is_past_a_limit() then host.forget_stack() end
+    if not raised.is_reported then host.forget_stack() end
   end,
 }
 
@@ -69,8 +68,7 @@ local leaving = {
 ---@param ... any the results, or the error
 ---@return any ...
 local function returned(caller, package, is_ok, ...)
-  -- A limit ends the caller too, and is put down to the mod that has met it.
-  if is_ok or not host.is_past_a_limit() then host.set_running(caller) end
+  host.set_running(caller)
   if is_ok then return all_passed(package, caller, ...) end
   local raised <close> = shared.raw_setmetatable({ culprit = culprit or package }, leaving)
   raised.problem, culprit = all_passed(package, caller, (...)), nil
@@ -122,7 +120,7 @@ function passed(value, crossing)
   if not copies[value] then
     local copy = {}
     copies[value] = copy
-    for key, item in shared.next, value do copy[passed(key, crossing)] = passed(item, crossing) end
+    for key, item in next, value do copy[passed(key, crossing)] = passed(item, crossing) end
   end
   return copies[value]
 end

@@ -4,7 +4,7 @@
 -- `storage`, so a player who joins would not have it.
 local host, shared, controls = ...
 local error, format, rawget, type = error, string.format, rawget, type
-local raw_next, xpcall = shared.raw_next, shared.raw_xpcall
+local next, xpcall = next, xpcall
 
 ---@class Callback
 ---@field package integer the mod
@@ -98,7 +98,7 @@ local function new_remote(package)
       error(format("mod `%s` has the interface %q already", host.mod_names[interfaces[name].package + 1], name), 2)
     end
     local offered = {}
-    for key, body in shared.next, functions do
+    for key, body in next, functions do
       check_registration(package, "remote.add_interface", key, body)
       offered[key] = body
       offered_functions[#offered_functions + 1] = { package = package, body = body }
@@ -156,8 +156,8 @@ end
 ---@return fun(script: integer): any run_once
 ---@return table<integer, any> loaded
 local function furnish(package, globals, provided)
-  for name, value in raw_next, provided do
-    if rawget(globals, name) == nil then globals[name] = shared.contents[value] and value or shared.copy(value) end
+  for name, value in next, provided do
+    if rawget(globals, name) == nil then globals[name] = shared.is_read_only[value] and value or shared.copy(value) end
   end
   local run_once, loaded, require = new_require(package, globals)
   globals.script, globals.remote, globals.require = new_script(package), new_remote(package), require
@@ -202,7 +202,7 @@ end
 ---@return {modules: table<integer, any>, functions: function[]}
 function controls.roots_of(package)
   local functions = {}
-  for _, list in raw_next, { on_event, registered, on_init, on_configuration_changed, offered_functions } do
+  for _, list in next, { on_event, registered, on_init, on_configuration_changed, offered_functions } do
     for index = 1, #list do
       if list[index].package == package then functions[#functions + 1] = list[index].body end
     end
@@ -212,7 +212,7 @@ end
 
 ---@param package integer
 function controls.switch_off(package)
-  for name, interface in raw_next, interfaces do
+  for name, interface in next, interfaces do
     if interface.package == package then interfaces[name] = nil end
   end
 end

@@ -2,7 +2,8 @@
 
 mod parser;
 mod survey;
+mod tokens;
 
-pub(crate) use anno_sandbox::__private::{Class, Token, tokens};
 pub(crate) use parser::{fields_of, survey};
 pub(crate) use survey::{Assignment, Constructor, FieldKey, Form, Operand, Survey, Target};
+pub(crate) use tokens::{Class, Token, tokens};

@@ -153,13 +153,13 @@ fn events_of_every_shape_follow_the_writing_rules() {
         |event| runtime.emit(&mut game, &event).map_or_else(|report| report.to_string(), |()| game.take());
     let plain = |size, count| Varied::Plain { text: "a".into(), is_on: true, _secret: 1, size, count };
     for _ in 0..2 {
-        assert_eq!(emit(plain(0.5, 2)), "count=2;on=true;size=0.5;text=a;");
+        assert_eq!(emit(plain(0.5, 2)), "text=a;on=true;size=0.5;count=2;");
         let (tuning, map) = (Tuning { pitch: 3 }, [("k".into(), "v".into())].into());
         assert_eq!(
             emit(Varied::Mixed { text: "b".into(), maybe: None, tuning, map }),
-            "map=k=v;;pitch=3;text=b;"
+            "text=b;pitch=3;map=k=v;;"
         );
-        assert_eq!(emit(plain(f64::INFINITY, 2)), "count=2;on=true;size=inf;text=a;");
+        assert_eq!(emit(plain(f64::INFINITY, 2)), "text=a;on=true;size=inf;count=2;");
         assert!(emit(plain(f64::NAN, 2)).contains("size: NaN"));
         assert!(emit(plain(0.5, u64::MAX)).contains("count: this Lua cannot hold"));
     }
@@ -249,7 +249,7 @@ fn each_mod_gets_its_own_copy_of_the_games_globals() {
 }
 
 #[test]
-fn the_checksum_tells_shared_tables_from_equal_ones_and_not_the_order_of_writing() {
+fn the_checksum_tells_shared_tables_from_equal_ones_and_one_order_from_another() {
     let checksum = |body: &str| {
         started(&load("", &[&format!("script.on_init(function() {body} end)")]))
             .unwrap()
@@ -257,7 +257,13 @@ fn the_checksum_tells_shared_tables_from_equal_ones_and_not_the_order_of_writing
             .checksum(&Game::default())
     };
     let shared = checksum("storage.a = {} storage.b = storage.a storage.all = storage").unwrap();
-    assert_eq!(checksum("storage.all = storage storage.b = {} storage.a = storage.b").unwrap(), shared);
+    assert_eq!(
+        checksum("storage.x = 1 storage.a = {} storage.b = storage.a storage.all, storage.x = storage")
+            .unwrap(),
+        shared
+    );
+    assert_ne!(checksum("storage.all = storage storage.b = {} storage.a = storage.b").unwrap(), shared);
+    assert_ne!(checksum("storage.t = {1, nil, 3}").unwrap(), checksum("storage.t = {1, [3] = 3}").unwrap());
     assert_ne!(checksum("storage.a = {} storage.b = {} storage.all = storage").unwrap(), shared);
     let report = checksum("storage.list = {1, {f = print}}").unwrap_err().to_string();
     assert!(report.contains("storage.list[2].f: a function cannot be kept"), "{report}");
@@ -339,4 +345,20 @@ fn a_reload_gives_no_module_its_old_functions_back() {
     runtime.reload(&mut game, &load("", &[&control("new")])).unwrap();
     runtime.emit(&mut game, &Event::Ping).unwrap();
     assert_eq!(game.take(), "new");
+}
+
+#[test]
+fn a_game_can_tell_a_failure_of_this_peer_from_one_of_all() {
+    let is_local = |limits: Limits, body: &str| {
+        let loaded = load("", &[&format!("script.on_init(function() {body} end)")]);
+        let mut runtime = Runtime::<Event, Game>::with_limits(&loaded, limits).unwrap();
+        runtime.start(&mut Game::default()).unwrap_err().iter().any(|error| error.is_local())
+    };
+    let limits = Limits::new().memory(4 << 20);
+    assert!(
+        !is_local(limits, "error('not enough memory')")
+            && !is_local(limits.work(10_000), "while true do end")
+    );
+    assert!(is_local(limits, "local s = 'x' while true do s = s .. s end"));
+    assert!(is_local(limits.time(std::time::Duration::from_millis(200)), "while true do end"));
 }

@@ -53,7 +53,7 @@ fn every_cut_and_every_changed_byte_is_refused_with_its_cause() {
     for at in 0..whole.len() {
         let mut bytes = whole.clone();
         bytes[at] ^= 0x10;
-        let cause = if at == 5 { "from a newer release: it has version 17" } else { "damaged" };
+        let cause = if at == 5 { "from a newer release: it has version 18" } else { "damaged" };
         assert!(refusal(&bytes).contains(cause), "{at}: {}", refusal(&bytes));
     }
     assert!(refusal(&[&whole[..], b"\n"].concat()).contains("should end after"));

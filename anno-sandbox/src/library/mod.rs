@@ -3,58 +3,42 @@
 //! The Lua files beside this one make the changes. Each is given two tables: `host`, with what it needs
 //! from Rust, and `shared`, through which the files call each other.
 
-mod classes;
-mod costs;
-mod maths;
-mod patterns;
-mod searches;
-
-use std::sync::Arc;
+use std::ptr;
 
 use anno_core::suggest;
-use anno_lua::mlua::{self, IntoLuaMulti, Lua, LuaOptions, LuaString, StdLib, Table, Value};
+use anno_lua::mlua::{self, IntoLuaMulti, LightUserData, Lua, LuaOptions, LuaString, StdLib, Table, Value};
 
-use crate::LimitReached;
-use crate::guard::Guard;
+use crate::raw::state::Meter;
+use crate::raw::{self, SHARED};
 
 /// The file name of anno's own Lua, which reports leave out.
 pub const CHUNK: &str = "[sandbox]";
 
 /// In this order, because each takes the originals that later ones replace.
-const PARTS: [&str; 8] = [
-    include_str!("meter.lua"),
-    include_str!("read_only.lua"),
-    include_str!("steady.lua"),
-    include_str!("order.lua"),
-    include_str!("costs.lua"),
-    include_str!("tables.lua"),
-    include_str!("confine.lua"),
-    include_str!("globals.lua"),
-];
+const PARTS: [&str; 3] =
+    [include_str!("tables.lua"), include_str!("confine.lua"), include_str!("globals.lua")];
 
 /// Runs a Lua file of anno's own.
 pub fn run_part(lua: &Lua, source: &str, arguments: impl IntoLuaMulti) -> mlua::Result<()> {
     lua.load(source).set_name(format!("={CHUNK}")).call(arguments)
 }
 
-/// A state with the changed library, and its `shared` table.
-pub(crate) fn open(guard: &Arc<Guard>, is_for_play: bool) -> mlua::Result<(Lua, Table)> {
+/// A state with the changed library, its counter of work, and its `shared` table.
+pub(crate) fn open(is_for_play: bool) -> mlua::Result<(Lua, Meter, Table)> {
     let libraries = StdLib::COROUTINE | StdLib::MATH | StdLib::STRING | StdLib::TABLE | StdLib::UTF8;
     let lua = Lua::new_with(libraries, LuaOptions::new())?;
-    fix_function_names(&lua)?;
-    let (host, shared) = (host(&lua, guard)?, lua.create_table()?);
-    host.set("is_for_play", is_for_play)?;
-    if is_for_play {
-        maths::replace(&lua)?;
-    }
+    let meter = Meter::install(&lua, &lua.create_string(format!("={CHUNK}"))?)?;
+    let (host, shared) = (host(&lua, is_for_play)?, lua.create_table()?);
+    lua.set_named_registry_value(&SHARED.to_string_lossy(), &shared)?;
     for part in PARTS {
         run_part(&lua, part, (&host, &shared))?;
     }
-    Ok((lua, shared))
+    fix_function_names(&lua)?;
+    Ok((lua, meter, shared))
 }
 
-/// To name a function in a message, Lua searches its libraries in hash order. After `unpack = table.unpack`
-/// it would find either name, so it gets copies that no script can change.
+/// To name a function in a message, Lua searches its libraries. After `unpack = table.unpack` it would find the
+/// script's name first, so it gets copies that no script can change.
 fn fix_function_names(lua: &Lua) -> mlua::Result<()> {
     let (libraries, copies) = (lua.named_registry_value::<Table>("_LOADED")?, lua.create_table()?);
     for library in libraries.pairs::<Value, Table>() {
@@ -64,25 +48,18 @@ fn fix_function_names(lua: &Lua) -> mlua::Result<()> {
     lua.set_named_registry_value("_LOADED", copies)
 }
 
-fn host(lua: &Lua, guard: &Arc<Guard>) -> mlua::Result<Table> {
-    let (asked, told) = (guard.clone(), guard.clone());
-    // Taking the error as an argument lets a Rust panic that `pcall` has caught unwind again.
-    let is_halted = lua.create_function(move |_, _error: Value| Ok(asked.reached().is_some()))?;
-    let halt = lua.create_function(move |_, message: String| {
-        told.halt(LimitReached::Other(message));
-        Ok(())
-    })?;
+fn host(lua: &Lua, is_for_play: bool) -> mlua::Result<Table> {
+    // Taking the error as an argument lets a Rust panic that `pcall` has caught unwind again. During play, a script
+    // gets an error from Rust as its message, which it can join, compare and save.
+    let caught = move |lua: &Lua, raised: Value| if is_for_play { as_text(lua, raised) } else { Ok(raised) };
     let host = lua.create_table_from([
-        ("is_halted", is_halted),
-        ("halt", halt),
-        ("as_text", lua.create_function(as_text)?),
-        ("is_called_by_loop", lua.create_function(is_called_by_loop)?),
-        ("quick_walks", lua.create_function(anno_lua::quick_walks)?),
+        ("caught", lua.create_function(caught)?),
         ("no_such_key", lua.create_function(no_such_key)?),
     ])?;
+    host.set("is_for_play", is_for_play)?;
+    host.set("mark", LightUserData(ptr::dangling_mut()))?;
     host.set("views", anno_lua::view::table_functions(lua)?)?;
-    host.set("memory_limit", guard.limits.memory)?;
-    costs::add_to(&host, lua, guard)?;
+    raw::library::add_to(&host, lua)?;
     Ok(host)
 }
 
@@ -108,13 +85,6 @@ pub fn error_text(error: &mlua::Error) -> String {
         other => other.to_string(),
     };
     text.split("\nstack traceback:").next().unwrap_or_default().into()
-}
-
-/// Whether the function at a level of the stack is running as the iterator of a `for` loop.
-fn is_called_by_loop(lua: &Lua, level: usize) -> mlua::Result<bool> {
-    Ok(lua
-        .inspect_stack(level, |level| level.names().name.as_deref() == Some("for iterator"))
-        .unwrap_or(false))
 }
 
 fn no_such_key(_: &Lua, (table_name, key, content): (String, Value, Table)) -> mlua::Result<String> {

@@ -1,190 +1,52 @@
--- The functions that change or copy a table.
---
--- Each tells `shared.observer`, if there is one, which is how a value is traced to its line. The same code runs
--- with and without an observer, so that even the error messages are the same.
+-- The functions that change, copy or protect a table.
 local host, shared = ...
-local error, getmetatable, rawget, tonumber, type = error, shared.raw_getmetatable, rawget, tonumber, type
-local raw_next, contents, select = shared.raw_next, shared.contents, select
-local spend, spend_on_range, with_fixed_length = shared.spend, shared.spend_on_range, shared.with_fixed_length
--- A view of the game's data can refuse a value, so it has functions of its own that change all or nothing.
+local error, getmetatable, next, rawlen, setmetatable, type = error, getmetatable, next, rawlen, setmetatable, type
 local views = host.views
--- Each original keeps its name, which Lua's own messages about bad arguments quote.
-local insert, move, rawset, remove, setmetatable = table.insert, table.move, rawset, table.remove, setmetatable
+shared.raw_setmetatable, shared.observe = setmetatable, host.observe
 
----@class Observer
----@field before fun(t: any): table? notes what a table holds, and gives a token for the list functions
----@field wrote fun(t: table, key: any)
----@field inserted fun(token: table, ...: any) takes the arguments of `table.insert`
----@field list_changed fun(token: table, first?: integer, last?: integer) the items in this range have moved
----@field metatable_set fun(t: table, old: any, new: table?)
----@field copied fun(copies: table<table, table>)
----@field compile fun(source: string, name: string, ...: table): function?
+---The metatable of a table with weak keys. The collector heeds `__mode` only beside the host's mark.
+shared.weak_keys = { host.mark, __mode = "k" }
 
----@param t table
----@param key any
----@param value any
----@return table
-function _G.rawset(t, key, value)
-  if contents[t] then error("this table is read-only", 2) end
-  local token = shared.observer and shared.observer.before(t)
-  rawset(t, key, value)
-  if token then shared.observer.wrote(t, key) end
-  return t
+---A view of the game's data can refuse a value, so it has functions of its own that change all or nothing.
+---@param for_view function
+---@return fun(list: any): function?
+local function if_view(for_view)
+  return function(list) return views.is_view(list) and for_view or nil end
 end
 
-local COLLECTOR = " is refused, because the garbage collector runs at different times on different machines"
+local sort_view = if_view(function(list, before) views.sort(list, before, host.sort) end)
+local move_to_view = if_view(views.move)
 
----Who first used each metatable, while `shared.running` names someone. `__mode` takes effect even when it is
----added later, and the table is strong so that the collector does not decide whether that is noticed.
----@type table<table, string>
-local users = {}
-
----@param t table
----@param metatable? table
----@return table
-local function checked_setmetatable(t, metatable)
-  if type(metatable) == "table" then
-    if rawget(metatable, "__gc") ~= nil then error("__gc" .. COLLECTOR, 2) end
-    if rawget(metatable, "__mode") ~= nil then error("__mode" .. COLLECTOR, 2) end
-    users[metatable] = users[metatable] or shared.running
-  end
-  local old = getmetatable(t)
-  setmetatable(t, metatable)
-  if shared.observer then shared.observer.metatable_set(t, old, metatable) end
-  return t
-end
-_G.setmetatable = checked_setmetatable
-
----@return string? user who was running when a metatable that has since gained a `__mode` was first used
----@return string message
-function shared.find_weak_metatable()
-  local first
-  for metatable, user in raw_next, users do
-    if rawget(metatable, "__mode") ~= nil and (not first or user < first) then first = user end
-  end
-  return first, "__mode" .. COLLECTOR
-end
-
----Pays for shifting the items from `place` on, and gives the list to hand to Lua's function.
----@param name string
----@param list any
----@param place any
----@return any
-local function shifting(name, list, place)
-  local fixed, length = with_fixed_length(list)
-  -- Lua refuses any other place.
-  if (tonumber(place) or 0) >= 1 then spend_on_range(name, place, length) end
-  return fixed
-end
-
----@param list table
----@param ... any a value, or a place and a value
-function table.insert(list, ...)
-  local target = list
-  if select("#", ...) == 2 then target = shifting("table.insert", list, ...) end
-  if type(list) == "userdata" and views.is_view(list) then return views.insert(list, ...) end
-  local token = shared.observer and shared.observer.before(list)
-  insert(target, ...)
-  if token then shared.observer.inserted(token, ...) end
-end
-
----@param list table
----@param ... integer the place
----@return any
-function table.remove(list, ...)
-  local target = list
-  if ... ~= nil then target = shifting("table.remove", list, ...) end
-  if type(list) == "userdata" and views.is_view(list) then return views.remove(list, ...) end
-  local token = shared.observer and shared.observer.before(list)
-  local removed = remove(target, ...)
-  if token then shared.observer.list_changed(token) end
-  return removed
-end
-
----@param from table
----@param first integer
----@param last integer
----@param place integer
----@param to? table
----@return table
-function table.move(from, first, last, place, to)
-  spend_on_range("table.move", first, last)
-  if to == nil then to = from end
-  if type(to) == "userdata" and views.is_view(to) then return views.move(from, first, last, place, to) end
-  local token = shared.observer and shared.observer.before(to)
-  move(from, first, last, place, to)
-  if token then shared.observer.list_changed(token, tonumber(place), tonumber(place) + tonumber(last) - tonumber(first)) end
-  return to
-end
-
----@param a any
----@param b any
----@return boolean
-local function less(a, b)
-  return a < b
-end
-
----A merge sort, so that ties keep their order. Lua's own picks pivots by the clock.
----@param list any[]
----@param before? fun(a: any, b: any): boolean
-local function sort(list, before)
-  if type(list) == "userdata" and views.is_view(list) then return views.sort(list, before, sort) end
-  if type(list) ~= "table" then
-    error("bad argument #1 to 'sort' (table expected, got " .. type(list) .. ")", 2)
-  elseif before ~= nil and type(before) ~= "function" then
-    error("bad argument #2 to 'sort' (function expected, got " .. type(before) .. ")", 2)
-  end
-  before = before or less
-  local count, from, to, width = #list, {}, {}, 1
-  spend(2.0 * count)
-  for index = 1, count do from[index] = list[index] end
-  while width < count do
-    spend(8.0 * count)
-    for start = 1, count, 2 * width do
-      local middle, stop = start + width, start + 2 * width
-      if stop > count then stop = count + 1 end
-      local left, right = start, middle
-      for index = start, stop - 1 do
-        if right < stop and (left >= middle or before(from[right], from[left])) then
-          to[index], right = from[right], right + 1
-        else
-          to[index], left = from[left], left + 1
-        end
-      end
-    end
-    from, to, width = to, from, 2 * width
-  end
-  local token = shared.observer and shared.observer.before(list)
-  for index = 1, count do list[index] = from[index] end
-  if token then shared.observer.list_changed(token, 1, count) end
-end
-table.sort = sort
-
----How many entries `copy` has copied. They are paid for at the end, since it goes in the order of hashes.
-local entries = 0
+table.insert = host.changing(table.insert, if_view(views.insert), false)
+table.remove = host.changing(table.remove, if_view(views.remove), false)
+table.sort = host.changing(host.sort, sort_view, false)
+table.move = host.changing(table.move, function(from, _, _, _, to) return move_to_view(to or from) end, false)
+_G.rawset = host.changing(rawset, false, false)
+_G.setmetatable = host.changing(setmetatable, false, false)
 
 ---@param value table
 ---@param copies table<table, table>
 ---@return table
 local function copy(value, copies)
-  if copies[value] then return copies[value] end
   local result = {}
   copies[value] = result
-  for key, item in raw_next, contents[value] or value do
-    entries = entries + 1
-    result[key] = type(item) == "table" and copy(item, copies) or item
+  for key, item in next, value do
+    if type(item) == "table" then item = copies[item] or copy(item, copies) end
+    result[key] = item
   end
+  if #result ~= rawlen(value) then host.end_list_with(result, rawlen(value), result[rawlen(value)]) end
   local metatable = getmetatable(value)
-  return type(metatable) == "table" and checked_setmetatable(result, metatable) or result
+  return type(metatable) == "table" and setmetatable(result, metatable) or result
 end
 
----A deep copy that the observer is not told of.
+---A deep copy that `shared.observer` is not told of.
 ---@generic T
 ---@param value T
 ---@param copies? table<table, table> is filled with the copy of each table
 ---@return T
 function shared.copy(value, copies)
-  return type(value) == "table" and copy(value, copies or {}) or value
+  if type(value) ~= "table" then return value end
+  return copies and copies[value] or copy(value, copies or {})
 end
 
 ---@generic T
@@ -193,9 +55,27 @@ end
 function table.deepcopy(value)
   if type(value) ~= "table" then return value end
   local copies = {}
-  entries = 0
   local result = copy(value, copies)
-  spend(8 * entries)
   if shared.observer then shared.observer.copied(copies) end
   return result
+end
+
+---The tables that scripts cannot change.
+---@type table<table, boolean>
+local is_read_only = setmetatable({}, shared.weak_keys)
+shared.is_read_only = is_read_only
+
+---Keeps scripts from changing a table, or any table inside it.
+---@param t table
+---@param name string what messages call it
+---@param is_closed? boolean whether reading an absent key is an error
+---@return table t
+function shared.read_only(t, name, is_closed)
+  is_read_only[t] = true
+  for key, value in next, t do
+    if type(value) == "table" and not is_read_only[value] then shared.read_only(value, name .. "." .. key, is_closed) end
+  end
+  local on_absent = is_closed and function(_, key) error(host.no_such_key(name, key, t), 2) end or nil
+  host.make_read_only(setmetatable(t, { name, __index = on_absent, __metatable = false }))
+  return t
 end

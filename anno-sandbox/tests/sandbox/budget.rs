@@ -1,9 +1,10 @@
-//! The budget of work: nothing outlasts it, it ends at one point, and counting changes no result.
+//! The budget of work: nothing outlasts it, and it ends at one point.
 
 use std::sync::mpsc;
 use std::time::Duration;
 
-use anno::lua::mlua::{Lua, Table};
+use anno::lua::mlua::Table;
+use anno::lua::mlua::state::{GcIncParams, GcMode};
 use anno::sandbox::{LimitReached, Limits, Sandbox};
 
 pub(crate) fn with_budget(units: u64) -> (Sandbox, Table) {
@@ -47,7 +48,6 @@ fn nothing_outlasts_the_budget() {
         "local n = 4 for _ = 1, 1e9 do for _ = 1, n do for _ = 0, n do end end end",
         "do ::a:: end ::a:: do goto a end",
         "local function f() return f() end f()",
-        "anno_meter0_ = 1 local anno_meter1_, anno_meter0_r while true do anno_meter1_, anno_meter0_ = 9, 9 end",
         "while true do pcall(FOR_EVER) end",
         "xpcall(FOR_EVER, FOR_EVER)",
         "local _ <close> = setmetatable({}, {__close = FOR_EVER}) while true do end",
@@ -69,7 +69,15 @@ fn nothing_outlasts_the_budget() {
         "pcall(table.concat, LONG)",
         "pcall(table.sort, LONG)",
         "for _ = 1, 5 do pcall(table.unpack, LONG, 1, 3e5) end",
-        "pcall(string.rep, '', 1e9)",
+        "pcall(string.rep, 'x', 1e9)",
+        "local a, b = ('x'):rep(1e6), ('x'):rep(1e6) for _ = 1, 99 do local _ = a == b end",
+        "local a, b = ('x'):rep(1e6), ('x'):rep(1e6) for _ = 1, 99 do local _ = a < b end",
+        "local a = ('x'):rep(1e6) local t = {[a] = 1} for _ = 1, 99 do local _ = t[a] end",
+        "local t = {('x'):rep(1e4):byte(1, -1)} local function f(...) for _ = 1, 999 do select(-1, ...) end end f(table.unpack(t))",
+        "local t = {} for i = 1, 1e4 do t[i] = i end for i = 2, 9999 do t[i] = nil end for _ = 1, 999 do next(t, 1) end",
+        "for _ = 1, 999 do view() end",
+        "for _ = 1, 999 do pairs(view) end",
+        "for _ = 1, 999 do tostring(view) end",
         "local s = 'x' pcall(function() for _ = 1, 28 do s = s .. s end end)",
         "local s = (' '):rep(1e6) for _ = 1, 99 do tonumber(s) end",
         "local s = (' '):rep(1e6) for _ = 1, 99 do utf8.len(s) end",
@@ -78,6 +86,7 @@ fn nothing_outlasts_the_budget() {
         let (sender, receiver) = mpsc::channel();
         std::thread::spawn(move || {
             let (sandbox, globals) = with_budget(1_000_000);
+            globals.set("view", anno::lua::view::View::shared(std::sync::Arc::new(vec![0_u8; 1000]))).unwrap();
             let source = source.replace("FOR_EVER", FOR_EVER).replace("LONG", LONG);
             let outcome = run(&sandbox, &globals, &format!("{source}; survived = true"));
             sender.send((outcome, run(&sandbox, &globals, "return tostring(survived)"))).unwrap();
@@ -142,49 +151,37 @@ fn a_run_inside_another_shares_its_budget() {
 }
 
 #[test]
-fn counting_changes_no_result_and_no_line() {
-    let sandboxes = [99_999, 10_000_000].map(with_budget);
-    let many_locals = format!("local {} for i = 1, #'ab' do a = i end return a", ["a"; 194].join(", "));
-    for source in [
-        &*many_locals,
-        "local s = '' for _, n in ipairs{-1, 0, 1, 4, 5, 31, 32, 33, 2.5, 40.5, 128, 129, 5000, '70', 0 / 0, math.mininteger} do
-           local sum, last = 0 for i = 1, n do sum, last = sum + i, i end for i = 0, n do sum = sum + 1 end
-           s = s .. sum .. tostring(last) .. ' ' end return s",
-        "local s = 0 for i = 1, math.huge do for j = 3, i do if j > 50 then break end s = s + j end if i == 99 then break end end
-         return s",
-        "local all = {} for i = 1, 40 do all[i] = function() return i end end return all[1]() .. all[33]()",
-        "local n = 0 for i = 1, 50, 7 do n = n + i end for i = 1, math.max(1, 2), -1 do n = 0 end return n",
-        "local n = 0 for i = 1, (function() return 3, 1 end)() do n = n + i end for i = 1, select(1, 4, 2) do n = n + i end return n",
-        "local n = 0 while n < 99 do n = n + 1 if n % 2 == 0 then goto on end if n > 70 then break end ::on:: end return n",
-        "local n = 0 while true do local _ <close> = setmetatable({}, {__close = function() n = n + 1 end})
-           if n == 40 then break end end return n",
-        "return select(2, pcall(function() for _ = 1,\n{}\ndo end end))",
-        "return select(2, pcall(function() local t while\nt.x do end end))",
-        "local function f(n) if not n then return 'none' end if n == 1 then return end (error)(n) end
-         return f() .. tostring((f(1))) .. select(2, pcall(f, 'two'))",
-        "local n = 0 repeat n = n + 1 until n > #{1, 2} and 'x' n = n + 1 repeat until n; return n",
-        "return select('#', ...) .. 'é' -- a last comment",
-        "local s = '' for i = 1, 3 do if i == 2 then goto next end local x = i s = s .. x ::next:: end return s",
-        "local n = 0 ::top:: n = n + 1 if n < 3 then goto top end return n",
-        "local n = 0 repeat local m = n + 1 n = m until (function() return m > 2 end)() return n",
-        "local t = {} function t.a(...) (t.b)(...) end function t:b(x) self[1] = x end t.a(t, 'do') return t[1]",
-        "return [==[ function() end ]==] .. 'while\\z\n do' --[[ repeat ]] .. \"end\\\"\"",
-        "local n = 0 while (function() do return n < 2 end end)() do n = n + 1 end return n",
-        "local _ENV = {x = 'own'} return (function() return x end)()",
-        "\nlocal function f()\nerror('here')\nend\nreturn select(2, pcall(f))",
-        "return select(2, pcall(function() local _ = ('a'):find('%') end))",
-        "return select(2, pcall(function() local _ = ('a'):gsub() end)) .. select(2, pcall(string.find))",
-        "return select(2, pcall(function() local _ = table.concat{{}} end))",
-        "return select(2, load('return 1 end, function()'))",
-        "return load('return \"\\xff\" .. ...', nil, 't', {})('a'):byte(1, -1) .. string.find(12.5, 2)",
-    ] {
-        let stock: String = Lua::new().load(source).set_name("=test").call(()).unwrap();
-        for (sandbox, globals) in &sandboxes {
-            assert_eq!(run(sandbox, globals, source).unwrap(), stock, "{source}");
+fn a_chunk_from_mlua_counts_too() {
+    let (sandbox, _) = with_budget(10_000);
+    assert_eq!(
+        sandbox.run(|| sandbox.lua().load("while true do end").exec().is_ok()),
+        Err(LimitReached::Work(10_000))
+    );
+}
+
+#[test]
+fn neither_the_collector_nor_the_hosts_caches_move_the_end_of_the_budget() {
+    struct Finalized;
+    impl anno::lua::mlua::UserData for Finalized {}
+
+    const WORK: &str = "rounds = 0 while true do
+        for _, row in pairs(rows) do rounds = rounds + row[1] + #tostring(make()) end
+        pcall(function() return rows.absent end)
+    end";
+    let stop = |pause, warms_up| {
+        let (sandbox, globals) = with_budget(2_000_000);
+        let lua = sandbox.lua();
+        lua.gc_set_mode(GcMode::Incremental(GcIncParams::default().pause(pause)));
+        globals
+            .set("rows", anno::lua::view::View::shared(std::sync::Arc::new(vec![vec![1_u8]; 300])))
+            .unwrap();
+        globals.set("make", lua.create_function(|_, ()| Ok(Finalized)).unwrap()).unwrap();
+        for _ in 0..=u8::from(warms_up) {
+            assert_eq!(run(&sandbox, &globals, WORK), Err(LimitReached::Work(2_000_000)));
         }
-    }
-    let (sandbox, globals) = &sandboxes[0];
-    assert!(sandbox.compile("end, print, function()", "=test", globals).is_err());
+        globals.get::<u32>("rounds").unwrap()
+    };
+    assert_eq!([stop(100, true), stop(1000, false), stop(1000, true)], [stop(100, false); 3]);
 }
 
 /// How many rounds of a loop, in which `ROUND` counts them, a million units pay for.
@@ -200,7 +197,6 @@ fn a_round_costs_about_as_much_in_every_sort_of_loop() {
     for source in [
         "for _ = 1, math.huge do ROUND end",
         "for _ = 1, math.huge, 2 do ROUND end",
-        "for _ in rawlen, {} do ROUND end",
         "while true do ROUND end",
         "repeat ROUND until false",
         "::again:: ROUND goto again",
@@ -210,7 +206,7 @@ fn a_round_costs_about_as_much_in_every_sort_of_loop() {
         "local n = 20 while true do for _ = 0, n do ROUND end end",
     ] {
         let rounds = rounds(source);
-        assert!((150_000..=350_000).contains(&rounds), "{rounds} of {source}");
+        assert!((125_000..=250_000).contains(&rounds), "{rounds} of {source}");
     }
 }
 

@@ -66,3 +66,55 @@ fn no_script_outlasts_the_time_limit() {
         assert_ne!(outcome(&sandbox, "assert(not kept or not coroutine.close(kept))"), Ok(false));
     }
 }
+
+#[test]
+fn only_the_budget_runs_out_on_every_peer() {
+    let stop = |limits, source| outcome(&Sandbox::new(limits).unwrap(), source).unwrap_err().is_local();
+    assert!(!stop(Limits::new().work(1000), "while true do end"));
+    assert!(stop(Limits::new().time(Duration::from_millis(1)), "while true do end"));
+    assert!(stop(Limits::new().memory(1 << 20), "local s = 'x' while true do s = s .. s end"));
+}
+
+#[test]
+fn the_clock_stops_a_loop_around_a_slow_function_of_the_games() {
+    let limit = Duration::from_millis(20);
+    let sandbox = Sandbox::for_play(Limits::new().work(50_000_000).time(limit)).unwrap();
+    let slow = sandbox.lua().create_function(|_, ()| Ok(std::thread::sleep(Duration::from_micros(100))));
+    sandbox.lua().globals().set("slow", slow.unwrap()).unwrap();
+    assert_eq!(outcome(&sandbox, "while true do slow() end"), Err(LimitReached::Time(limit)));
+}
+
+#[test]
+fn recursion_through_the_library_is_an_error_on_a_stack_of_one_mebibyte() {
+    let recurse = || {
+        let sandbox = Sandbox::for_play(Limits::new().work(50_000_000)).unwrap();
+        for step in [
+            "(('x'):gsub('.', f))",
+            "(table.sort({1, 2}, f))",
+            "(table.insert(setmetatable({}, {__len = f}), 1))",
+            "(tostring(setmetatable({}, {__tostring = f})))",
+            "(('%s'):format(setmetatable({}, {__tostring = f})))",
+            "(print(setmetatable({}, {__tostring = f})))",
+            "assert(load(f))",
+            "assert(xpcall(f, error))",
+            "(coroutine.wrap(f)())",
+        ] {
+            let source = format!("local function f() return {step} end assert(not pcall(f))");
+            assert_eq!(outcome(&sandbox, &source), Ok(true), "{step}");
+        }
+    };
+    std::thread::Builder::new().stack_size(1 << 20).spawn(recurse).unwrap().join().unwrap();
+}
+
+#[test]
+fn keys_that_come_and_go_take_no_more_memory() {
+    for churn in [
+        "for i = 1, 5e5 do t[i] = i t[i - 10] = nil end",
+        "for i = 1, 5e5 do t[#t + 1] = i t[#t - 10] = nil end",
+        "for i = 1, 5e5 do t['k' .. i] = i t['k' .. i - 10] = nil end",
+        "for i = 1, 5e5 do t[{}] = i t[next(t)] = nil end",
+    ] {
+        let sandbox = Sandbox::new(Limits::new().memory(1 << 20)).unwrap();
+        assert_eq!(outcome(&sandbox, &format!("local t = {{}} {churn}")), Ok(true), "{churn}");
+    }
+}

@@ -2,8 +2,10 @@
 
 mod budget;
 mod limits;
+mod messages;
+mod model;
+mod numbers;
 mod order;
-mod patterns;
 mod play;
 
 use anno::lua::mlua::{FromLuaMulti, Lua};
@@ -16,7 +18,7 @@ fn eval<R: FromLuaMulti>(source: &str) -> R {
 }
 
 #[test]
-fn the_replaced_functions_answer_as_stock_lua_does() {
+fn the_replaced_functions_answer_as_in_a_plain_state() {
     for source in [
         "return pairs({}) == next, pairs({a = 1}) == pairs({b = 1, c = 2})",
         "return pairs({a = 1})({b = 2})",
@@ -34,13 +36,17 @@ fn the_replaced_functions_answer_as_stock_lua_does() {
            local _ <close> = setmetatable({}, {__close = function() closed = true end}) error('x', 0) end)
          coroutine.resume(c) local ok, problem = coroutine.close(c) return ok, problem, closed",
         "return pcall(error, 'not enough memory', 0)",
+        "return xpcall(error, function(problem) return problem .. '!' end, 'x', 0)",
+        "return ('<i3 =h l L T s !x Xd d'):pack(1, 2, 3, 4, 5, 'six', 7):byte(1, -1)",
+        "return string.packsize('!blT'), utf8.offset('aéb', 3), utf8.offset('aéb', -1), utf8.offset('a', 5)",
+        "return pcall(table.sort, {3, 'a'}), pcall(table.insert, {}, 5, 1), pcall(rawset, {})",
     ] {
         let source = format!(
             "local all = table.pack((function() {source} end)())
              for i = 1, all.n do all[i] = tostring(all[i]) end return table.concat(all, ' ')"
         );
-        let stock: String = Lua::new().load(&source).set_name("=test").eval().unwrap();
-        assert_eq!(eval::<String>(&source), stock, "{source}");
+        let plain: String = Lua::new().load(&source).set_name("=test").eval().unwrap();
+        assert_eq!(eval::<String>(&source), plain, "{source}");
     }
 }
 

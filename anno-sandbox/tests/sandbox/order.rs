@@ -1,45 +1,75 @@
-//! `pairs` and `next`.
+//! `pairs`, `next` and `#`.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use anno::sandbox::{LimitReached, Limits, Sandbox};
 
-use anno::lua::mlua::{HookTriggers, VmState};
-use anno::sandbox::{Limits, Sandbox};
-
+use crate::budget::{run, with_budget};
 use crate::eval;
 
-/// Hundreds of Lua's instructions.
-fn work(source: &str, size: usize) -> usize {
-    let (sandbox, count) = (Sandbox::new(Limits::new()).unwrap(), Arc::new(AtomicUsize::new(0)));
-    let counter = count.clone();
-    let lua = sandbox.lua();
-    lua.set_global_hook(HookTriggers::new().every_nth_instruction(100), move |_, _| {
-        counter.fetch_add(1, Ordering::Relaxed);
-        Ok(VmState::Continue)
-    })
-    .unwrap();
-    lua.load(format!("local N, t = {size}, {{}} {source}")).exec().unwrap();
-    count.load(Ordering::Relaxed)
+const KEYS: &str =
+    "local function keys(t) local all = {} for key in pairs(t) do all[#all + 1] = tostring(key) end
+    return #t .. ': ' .. table.concat(all, ' ') end ";
+
+#[test]
+fn the_list_comes_first_and_then_the_order_of_insertion() {
+    for (source, expected) in [
+        ("t = {z = 1, 'x', a = 1, 'y', [0] = 1, [1.5] = 1, [true] = 1}", "2: 1 2 z a 0 1.5 true"),
+        ("t = {a = 1, b = 1, c = 1} t.a = nil t.a = 1 t.b = 2", "0: b c a"),
+        ("t = {} t[3], t.x = 1, 1 t[2] = 1 t[1] = 1", "3: 1 2 3 x"),
+        ("t = {1, nil, 3}", "3: 1 3"),
+        ("t = {nil, nil, 3, nil}", "3: 3"),
+        ("t = {[2] = 'gone', [4] = 1, 1, nil, 3}", "4: 1 3 4"),
+        ("t = table.pack(1, nil, 3)", "3: 1 3 n"),
+        ("t = table.deepcopy{1, nil, 3, x = 1}", "3: 1 3 x"),
+        ("t = {1, nil, 3} t[3] = nil", "1: 1"),
+        ("t = {1, 2, 3} t[3], t[2] = nil, nil t[3] = 3", "1: 1 3"),
+        ("t = {} t[2^53] = 1 t[2.0] = 1 t[1.0] = 1", "2: 1 2 9007199254740992"),
+        ("t = {[{}] = 1, [print] = 1}", "0: table: 0x00000001 function: 0x00000002"),
+    ] {
+        assert_eq!(eval::<String>(&format!("{KEYS} {source} return keys(t)")), expected, "{source}");
+    }
 }
 
 #[test]
-fn no_pattern_is_quadratic() {
-    let settle = "for i = 1, 100 do t['k' .. i] = i end for _ = 1, 30 do next(t) end";
-    let fill = "for i = 1, N do t[i] = i end for _ in pairs(t) do end";
-    for pattern in [
-        "for k in pairs(t) do t[k] = nil end for i = 1, N do t[i] = 1 for _ in pairs(t) do end t[i] = nil end",
-        "for k in pairs(t) do t[k] = nil end t[0] = 1 for i = 1, N do t[i] = 1 for _ in pairs(t) do end t[i] = nil end",
-        "for i = 1, N do t[i] = 1 next(t, i) end",
-        "for i = 1, N do t[-i] = 1 next(t) next(t, -i) end",
-        &format!("{fill} for i = 2, N - 1 do t[i] = nil end for _ = 1, N do next(t, (next(t))) end"),
-        &format!("{fill} for i = 1, N do t[i] = nil end for i = 1, N do next(t, i) end"),
-        &format!("{fill} for i = N, 1, -1 do t[i] = nil next(t, i) end"),
-        &format!("{fill} while next(t) do t[next(t)] = nil end"),
-    ] {
-        for source in [pattern.to_owned(), format!("{settle} {pattern}")] {
-            let (small, large) = (work(&source, 400), work(&source, 1600));
-            // Four times the size is 16 times the work if it is quadratic.
-            assert!(large < 8 * small, "{small} and then {large} for: {source}");
+fn weak_tables_keep_everything() {
+    let sandbox = Sandbox::new(Limits::new()).unwrap();
+    let lua = sandbox.lua();
+    let source = "local late = {} early, later = setmetatable({{}, [{}] = 1}, {__mode = 'kv'}), setmetatable({{}}, late)
+        late.__mode, late.__gc = 'v', function() finalized = true end";
+    sandbox.run(|| lua.load(source).exec()).unwrap().unwrap();
+    lua.gc_collect().unwrap();
+    let source = "return early[1] and next(early, 1) and later[1] and not finalized";
+    assert!(sandbox.run(|| lua.load(source).eval::<bool>()).unwrap().unwrap());
+}
+
+#[test]
+fn a_walk_goes_on_from_a_removed_key_in_the_same_run_and_is_told_what_to_write_in_a_later_one() {
+    let (sandbox, globals) = with_budget(100_000);
+    let remove = "t = {1, a = 1, b = 1} t.a, t[1] = nil return next(t, 'a') .. next(t, 1)";
+    assert_eq!(run(&sandbox, &globals, remove).unwrap(), "bb");
+    for (key, shown) in [("'a'", "\"a\""), ("1", "1")] {
+        let message = run(&sandbox, &globals, &format!("return next(t, {key})")).unwrap();
+        assert!(message.contains(&format!("{shown} is not in the table")), "{message}");
+        let advice = message.split('`').nth(3).unwrap();
+        assert_eq!(run(&sandbox, &globals, &format!("local key = {key} return ({advice})")).unwrap(), "b");
+    }
+    let rename =
+        "t = {a = 1, b = 1} for key in pairs(t) do if #key == 1 then t[key], t[key .. key] = nil, 1 end end";
+    assert_eq!(run(&sandbox, &globals, &format!("{KEYS} {rename} return keys(t)")).unwrap(), "0: aa bb");
+}
+
+#[test]
+fn no_way_of_emptying_a_table_takes_quadratic_work() {
+    for key in ["i", "-i", "'k' .. i"] {
+        for pattern in [
+            "while next(t) do t[next(t)] = nil end",
+            "for k in pairs(t) do t[k] = nil next(t) end",
+            "for i = N, 1, -1 do t[KEY] = nil next(t, KEY) end",
+            "for i = N + 1, 3 * N do t[KEY] = 1 t[next(t)] = nil end",
+        ] {
+            let (sandbox, globals) = with_budget(10_000_000);
+            let source = format!("local N, t = 20000, {{}} for i = 1, N do t[KEY] = i end {pattern}")
+                .replace("KEY", key);
+            assert_eq!(run(&sandbox, &globals, &source), Ok::<_, LimitReached>(String::new()), "{source}");
         }
     }
 }
@@ -71,49 +101,10 @@ fn a_walk_meets_each_key_once_whatever_happens_during_it() {
 }
 
 #[test]
-fn a_settled_table_keeps_its_order_and_adds_at_the_end() {
-    let source = "local t, keys = {}, {}
-        for i = 10, 49 do t[i] = true end
-        for _ = 1, 30 do next(t) end
-        t[2], t[1] = true, true
-        for key in pairs(t) do keys[#keys + 1] = key end
-        return keys";
-    assert_eq!(eval::<Vec<u8>>(source), (10..50).chain([1, 2]).collect::<Vec<_>>());
-}
-
-#[test]
-fn a_loop_over_a_small_table_does_not_meet_the_keys_that_it_adds() {
-    for (inner, walked) in [
-        ("", 0),
-        ("next(t)", 0),
-        ("for _ in pairs(t) do break end", 0),
-        ("for _ in pairs(t) do walked = walked + 1 end", 4 + 5 + 6),
-        (
-            "for _ in pairs(t) do end t[key .. 'y'] = 1 for _ in pairs(t) do walked = walked + 1 end",
-            5 + 7 + 9,
-        ),
-    ] {
-        let source = format!(
-            "local t, met, walked = {{a = 1, b = 1, c = 1}}, '', 0
-             for key in pairs(t) do t[key .. 'x'], met = 1, met .. key {inner} assert(#met < 9) end
-             assert(pairs(t) == next)
-             return met, walked"
-        );
-        assert_eq!(eval::<(String, u8)>(&source), ("abc".into(), walked), "{inner}");
-    }
-}
-
-#[test]
-fn a_loop_that_was_left_early_hides_no_key_from_a_later_walk() {
-    for walk in [
-        "for key in pairs(t) do met = met .. key end",
-        "for key in next, t do met = met .. key end",
-        "local key = next(t) while key do met, key = met .. key, next(t, key) end",
-        "for key in pairs(t) do met = met .. (met == '' and key or '') .. (next(t, key) or '') end",
-    ] {
-        let source = format!(
-            "local t, met = {{a = 1, c = 1}}, '' for _ in pairs(t) do break end t.b = 1 {walk} return met"
-        );
-        assert_eq!(eval::<String>(&source), "abc", "{walk}");
+fn tables_follow_a_simple_model() {
+    let cases = std::env::var("ANNO_TABLE_CASES").map_or(150, |count| count.parse().unwrap());
+    for seed in 0..cases {
+        let mut random = fastrand::Rng::with_seed(seed);
+        crate::model::compare(&Vec::from_iter(std::iter::repeat_with(|| random.u8(..)).take(900)));
     }
 }

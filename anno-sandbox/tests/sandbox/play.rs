@@ -44,28 +44,8 @@ fn random_numbers_are_each_mods_own_and_can_be_restored() {
 }
 
 #[test]
-fn earlier_runs_leave_no_trace_in_order_or_in_text() {
-    let (sandbox, globals) = with_budget(10_000_000);
-    // So many starts settle the table, after which a new key joins at the end.
-    let settle = "t = {} for i = 10, 99 do t['k' .. i] = i end for _ = 1, 99 do next(t) end t.a = 1 tostring(t) return (next(t))";
-    assert_eq!(run(&sandbox, &globals, settle).unwrap(), "k10");
-    let look = "return next(t) .. next(t, 'k50') .. ' ' .. tostring({}) .. string.format(' %p', print)";
-    assert_eq!(run(&sandbox, &globals, look).unwrap(), "ak51 table: 0x00000000 0x00000000");
-}
-
-#[test]
-fn maths_comes_from_libm() {
-    let (sandbox, globals) = with_budget(100_000);
-    for (call, expected) in [
-        ("sin(1e22)", libm::sin(1e22)),
-        ("cos(2)", libm::cos(2.0)),
-        ("exp(1)", libm::exp(1.0)),
-        ("log(8, 2)", 3.0),
-        ("log(5, 3)", libm::log(5.0) / libm::log(3.0)),
-        ("atan(1, -1)", libm::atan2(1.0, -1.0)),
-        ("pow(2, 0.1)", libm::pow(2.0, 0.1)),
-    ] {
-        let text = run(&sandbox, &globals, &format!("return string.format('%.17g', math.{call})")).unwrap();
-        assert_eq!(text.parse::<f64>().unwrap(), expected, "{call}");
-    }
+fn every_address_is_zero() {
+    let (sandbox, globals) = with_budget(10_000);
+    let look = "return tostring({}) .. string.format(' %p %-12p|%p', print, 'text', 1)";
+    assert_eq!(run(&sandbox, &globals, look).unwrap(), "table: 0x00000000 0x00000000 0x00000000  |(null)");
 }

@@ -3,7 +3,6 @@
 //! The mods are left in `target/tmp/large-game`.
 
 mod scripts;
-mod types;
 
 use std::fs;
 use std::path::Path;
@@ -13,33 +12,11 @@ use anno::mods::{Loader, Source};
 use anno_benches::Goal::{Faster, Within};
 use anno_benches::{race, report};
 use mlua::Lua;
-use types::Data;
 
-use crate::mods::{Bare, time_load};
-
-/// Runs the mods in a stock state.
-const BARE_LOADER: &str = r#"
-local folder, mods = ...
-local loaded = {}
-function require(name)
-  loaded[name] = loaded[name] or dofile(folder .. name:gsub("^__(.-)__", "/%1") .. ".lua") or true
-  return loaded[name]
-end
-local kinds = {item = {}, recipe = {}, entity = {}}
-local function extend(_, list)
-  for _, prototype in ipairs(list) do
-    kinds[prototype.type][prototype.name] = prototype
-    prototype.type, prototype.name = nil, nil
-  end
-end
-data = setmetatable(kinds, {__index = {extend = extend}})
-for _, stage in ipairs {"data", "data-updates"} do
-  for _, mod in ipairs(mods) do
-    local script = loadfile(folder .. "/" .. mod .. "/" .. stage .. ".lua")
-    if script then script() end
-  end
-end
-setmetatable(data, nil)"#;
+use crate::mods::{BARE, time_load};
+use crate::shared::bare_loads;
+use crate::shared::large_game::Data;
+use crate::stock::StockLua;
 
 /// How many tables and how many leaves.
 fn count(value: &Value) -> (usize, usize) {
@@ -56,23 +33,26 @@ pub(crate) fn run() {
     _ = fs::remove_dir_all(&folder);
     let mods = folder.join("mods");
     scripts::write_mods(&mods);
-    let run_scripts =
-        |lua: &Lua| lua.load(BARE_LOADER).call((&*mods, scripts::MODS.map(|(name, _)| name))).unwrap();
+    let run_scripts = |lua: &Lua| {
+        lua.load(bare_loads::FOR_MODS).call((&*mods, scripts::MODS.map(|(name, _)| name))).unwrap()
+    };
 
     let loader = Loader::<Data>::new().source(Source::all_in(&mods));
     let loaded = loader.load().unwrap_or_else(|report| panic!("{report}"));
     assert!(loaded.warnings.is_empty(), "{}", loaded.warnings);
     let Data { item, recipe, entity } = &loaded.data;
     let (prototypes, checksum) = (item.len() + recipe.len() + entity.len(), anno::checksum::of(&loaded.data));
-    let (tables, leaves) = count(&Bare::Stock.load(&run_scripts).0);
+    let (tables, leaves) = count(&bare_loads::load(false, &run_scripts).0);
     println!("{prototypes} prototypes, {tables} tables, {leaves} leaves");
     drop(loaded);
 
     let clean = || time_load(|| loader.load().unwrap());
-    for bare in Bare::ALL {
-        assert_eq!(anno::checksum::of(&bare.load::<Data>(&run_scripts).0), checksum);
-        let times = race(clean, || time_load(|| bare.load::<Data>(&run_scripts)));
-        report("a clean load", bare.name(), times, Faster(0.9));
+    for (peer, manner) in BARE {
+        let job = ["large-game", manner, mods.to_str().unwrap()]
+            .into_iter()
+            .chain(scripts::MODS.map(|(name, _)| name));
+        let mut stock = StockLua::start(&Vec::from_iter(job));
+        report("a clean load", peer, race(clean, || stock.round(&checksum.to_string())), Faster(1.1));
     }
 
     let cached = loader.clone().cache(folder.join("cache"), "1");

@@ -17,11 +17,11 @@ const KEYS: &str =
                     return table.concat(all, ' ') end ";
 
 #[test]
-fn keys_come_as_numbers_then_strings_then_booleans() {
+fn keys_come_in_the_order_in_which_they_were_added() {
     let source = "local t = {b = 1, [true] = 1, [10] = 1, a = 1, B = 1, [false] = 1, [-1.5] = 1, [2] = 1}
                   print(keys(pairs(t))) print(keys(next, t))
                   t.aa, t[2] = 1, nil print(keys(pairs(t)), next({}))";
-    let (before, after) = ("-1.5 2 10 B a b false true", "-1.5 10 B a aa b false true");
+    let (before, after) = ("b true 10 a B false -1.5 2", "b true 10 a B false -1.5 aa");
     assert_eq!(printed(&format!("{KEYS}{source}")), format!("{before}\n{before}\n{after}\tnil"));
 }
 
@@ -111,14 +111,9 @@ fn one_mod_does_not_change_the_random_numbers_of_another() {
 
 #[test]
 fn what_cannot_be_made_steady_is_refused() {
-    for (source, message) in [
-        ("for _ in pairs{[{}] = 1} do end", "keys that are tables or functions"),
-        ("next{[print] = 1}", "keys that are tables or functions"),
-        ("setmetatable({}, {__gc = true})", "__gc is refused"),
-        ("setmetatable({}, {__mode = 'k'})", "__mode is refused"),
-        ("local meta = {} setmetatable({}, meta) meta.__mode = 'v'", "__mode is refused"),
-        ("collectgarbage('count')", "is refused"),
-    ] {
+    for (source, message) in
+        [("setmetatable({}, {__gc = true})", "__gc is refused"), ("collectgarbage('count')", "is refused")]
+    {
         script(source).check().bad(&[message, "in mod `m`"]);
     }
 }
@@ -129,7 +124,21 @@ fn the_iterators_of_pairs_do_not_show_the_hashing() {
           local x, speed = 'x' .. i, 'speed' .. i
           assert(pairs({[x] = 1, [speed] = 1}) == pairs({[speed] = 1, [x] = 1}))
         end
-        print(pairs({a = 1})({b = 2}))
-        print(pcall(next, {a = 1}, 'zz'))";
-    assert_eq!(printed(source), "b\t2\nfalse\tinvalid key to 'next'");
+        print(pairs({a = 1})({b = 2}))";
+    assert_eq!(printed(source), "b\t2");
+}
+
+#[test]
+fn mods_and_defines_are_ordinary_tables_that_refuse_every_change() {
+    let source =
+        "print(next(mods), rawget(mods, 'm'), getmetatable(defines), table.deepcopy(defines).collision.water)
+        for _, change in ipairs {
+          function() mods.m = '2' end, function() mods.m = nil end, function() mods.new = '1' end,
+          function() rawset(mods, 'm', '2') end, function() table.insert(mods, 1) end,
+          function() setmetatable({}, {__newindex = mods}).m = '2' end,
+        } do
+          assert(select(2, pcall(change)):find('mods is read%-only'))
+        end
+        assert(not pcall(setmetatable, mods, {}) and mods.m == '1.0.0')";
+    assert_eq!(printed(source), "base\t1.0.0\tnil\t2");
 }

@@ -23,6 +23,9 @@ fn a_loop_stops_at_the_time_limit_however_it_hides() {
         "while true do coroutine.resume(coroutine.create(function() while true do end end)) end",
         "while true do load(function() while true do end end) end",
         "string.find(('a'):rep(100), ('a*'):rep(50) .. 'b')",
+        "table.move({}, 1, 1 << 60, 2)",
+        "table.insert(setmetatable({}, {__len = function() return 1 << 60 end}), 1, 1)",
+        "while true do string.rep('', 1 << 60) end",
     ];
     all_fail(&loops, ["--time-limit", "2"], &["the time limit of 2s", "data.lua"]);
 }
@@ -30,9 +33,6 @@ fn a_loop_stops_at_the_time_limit_however_it_hides() {
 #[test]
 fn other_runaways_fail_at_once() {
     for (source, message) in [
-        ("string.rep('', 1 << 60)", "repeats are more than the memory limit allows"),
-        ("table.move({}, 1, 1 << 60, 2)", "more items than the memory limit allows"),
-        ("table.insert(setmetatable({}, {__len = function() return 1 << 60 end}), 1, 1)", "more items than"),
         ("setmetatable({}, {__gc = function() while true do end end})", "__gc is refused"),
         ("local function f() return 1 + f() end f()", "stack overflow"),
         ("local function f() string.gsub('a', 'a', f) end f()", "stack overflow"),
@@ -97,4 +97,13 @@ fn no_script_catches_a_limit() {
         .file("m/big.lua", " ".repeat(2 << 20))
         .run(&["--file-size-limit", "1"])
         .bad(&["`big.lua` is larger than the file size limit", "data.lua:1"]);
+}
+
+#[test]
+fn the_memory_limit_names_the_mod_that_holds_the_most() {
+    let hold = |mebibytes: u32| {
+        format!("kept = {{kept}} for i = 2, {mebibytes} + 1 do kept[i] = ('x'):rep(1 << 20) end")
+    };
+    let mods = script(&hold(8)).with("hoarder", &[], &hold(60));
+    mods.run(&["check", "--memory-limit", "64"]).bad(&["in mod `m`", "mod `hoarder` holds about 60 MiB"]);
 }

@@ -4,7 +4,8 @@ use crate::support::{Mods, info, printed, script};
 
 #[test]
 fn the_globals_are_these_and_no_others() {
-    let source = "local names = {} for name in pairs(_G) do names[#names + 1] = name end print(table.concat(names, ' '))";
+    let source = "local names = {} for name in pairs(_G) do names[#names + 1] = name end
+        table.sort(names) print(table.concat(names, ' '))";
     assert_eq!(
         printed(source),
         "_G _VERSION assert collectgarbage coroutine data defines error getmetatable ipairs load math mods next \

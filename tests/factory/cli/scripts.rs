@@ -32,7 +32,7 @@ fn mods_change_and_remove_the_prototypes_of_others() {
 #[test]
 fn data_holds_the_kinds_alone() {
     let source = "local kinds = {} for kind in pairs(data) do kinds[#kinds + 1] = kind end print(table.concat(kinds, ' '), data.tile)";
-    assert_eq!(printed(source), "fluid item machine recipe recipe_category\tnil");
+    assert_eq!(printed(source), "machine recipe_category item fluid recipe\tnil");
 }
 
 #[test]

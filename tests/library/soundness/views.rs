@@ -118,3 +118,27 @@ fn safe_code_cannot_reach_what_a_view_relies_on() {
         assert!(matches!(refused, Err(Error::CallbackError { .. })), "{refused:?}");
     }
 }
+
+#[test]
+#[cfg(not(feature = "luau"))]
+fn the_function_that_lists_a_table_checks_what_a_hook_gives_it() {
+    use anno::lua::mlua::{HookTriggers, VmState};
+
+    let (lua, stolen) = (Lua::new(), Rc::new(RefCell::new(Vec::new())));
+    let heir = lua.load("setmetatable({a = 1}, {__index = {b = 2}})").eval().unwrap();
+    let thief = stolen.clone();
+    let steal = move |_: &Lua, call: &anno::lua::mlua::debug::Debug<'_>| {
+        thief.borrow_mut().push(call.function());
+        Ok(VmState::Continue)
+    };
+    lua.set_hook(HookTriggers::ON_CALLS, steal).unwrap();
+    anno::lua::from_value::<anno::Value>(&lua, &heir).unwrap();
+    lua.remove_hook();
+    // LuaJIT calls no hook for a C function.
+    if let Some(list) = stolen.take().pop() {
+        assert!(list.call::<()>((1, "__index")).is_err() && list.call::<()>(()).is_err());
+        assert_eq!(list.call::<(anno::lua::mlua::Table, u8)>(&heir).unwrap().1, 1);
+    } else {
+        assert_eq!(lua.load("jit ~= nil").eval::<bool>().ok(), Some(true));
+    }
+}

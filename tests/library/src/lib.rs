@@ -28,7 +28,7 @@ mod docs {
     #[doc = include_str!("../../../docs/types.md")]
     struct Types;
 
-    #[cfg(any(feature = "lua54", feature = "lua55"))]
+    #[cfg(feature = "lua54")]
     mod mods {
         #[doc = include_str!("../../../docs/mods.md")]
         struct Loading;

@@ -3,7 +3,7 @@
 mod binary_format;
 mod conformance;
 mod corpus;
-#[cfg(any(feature = "lua54", feature = "lua55"))]
+#[cfg(feature = "lua54")]
 mod corpus_mods;
 mod derive;
 mod functions;

@@ -13,7 +13,7 @@ use anno_lua::entities::CurrentWorld;
 use anno_lua::mlua::{self, Function, Table, Value};
 use anno_lua::played_world::{ModSystems, SystemCaller};
 use anno_lua::view::View;
-use anno_sandbox::__private::{call, guard, run_part, shared};
+use anno_sandbox::__private::{call, run_part, shared};
 use anno_sandbox::{LimitReached, Sandbox};
 pub(super) use variables::Variables;
 
@@ -22,7 +22,7 @@ use super::storage::Homes;
 use super::{CONTROL, handler, in_play, set_up_failed};
 use crate::report::{Diagnostic, Diagnostics};
 use crate::rules::MOST_KEPT;
-use crate::run::{Plan, Run, Script, ScriptId, play};
+use crate::run::{Plan, Run, Script, ScriptId, note_limits, play};
 use crate::{LoadedMods, SettingType, blame};
 
 /// What the runtime keeps of a load, without its type.
@@ -136,8 +136,7 @@ impl Controls {
         let (host, lua_half) = (play::functions(sandbox, &run)?, lua.create_table()?);
         host.set("events", events.to_lua(lua)?)?;
         host.set("gate", lua.create_function(anno_lua::gate)?)?;
-        let (running, guard) = (run.clone(), guard(sandbox).clone());
-        host.set("is_past_a_limit", lua.create_function(move |_, ()| Ok(guard.reached().is_some()))?)?;
+        let running = run.clone();
         host.set(
             "set_running",
             lua.create_function(move |_, package| {
@@ -169,6 +168,7 @@ impl Controls {
     /// Has the systems of this generation run, and prints put down to its mods.
     pub(super) fn take_over(&self) -> mlua::Result<()> {
         self.systems.iter().for_each(|systems| systems.take_over());
+        note_limits(&self.sandbox, &self.run)?;
         let run = self.run.clone();
         self.sandbox.on_print(move |text| {
             if context::get::<Muted>().is_err() {
@@ -281,9 +281,9 @@ impl Controls {
     #[inline]
     pub(super) fn call(&self, callback: &Callback, argument: &Argument) -> Result<Value, Diagnostic> {
         self.run.set_running(callback.package);
-        match call(&self.sandbox, &callback.callee, argument).transpose() {
-            None => Ok(Value::Nil),
-            Some(outcome) => self.result_of(callback, outcome.map(|boxed| *boxed).map_err(|boxed| *boxed)),
+        match call(&self.sandbox, &callback.callee, argument) {
+            Ok(Ok((true, result))) => Ok(result),
+            outcome => self.result_of(callback, outcome),
         }
     }
 

@@ -17,7 +17,7 @@ impl Controls {
     pub(super) fn capture(&self, member: &Member, mods: &Mods) -> mlua::Result<Captured> {
         let (storage, random) =
             (member.globals.raw_get("storage")?, self.sandbox.random_state(&member.globals)?);
-        let read_only = shared(&self.sandbox).get("contents")?;
+        let read_only = shared(&self.sandbox).get("is_read_only")?;
         capture(
             self.sandbox.lua(),
             (storage, &member.homes),
@@ -96,7 +96,7 @@ impl Controls {
             self.sandbox.lua(),
             state,
             member.globals.raw_get("storage")?,
-            (&mods.prototypes, &shared(&self.sandbox).get("contents")?),
+            (&mods.prototypes, &shared(&self.sandbox).get("is_read_only")?),
             originals,
         )?;
         member.globals.raw_set("storage", storage)?;

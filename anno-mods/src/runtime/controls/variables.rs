@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 
 use anno_core::{Path, Segment};
 use anno_lua::mlua::{self, Function, Table, Value};
-use anno_sandbox::__private::METER;
 
 use super::{Controls, Mods};
 use crate::report::{Diagnostic, Location};
@@ -184,7 +183,7 @@ impl Walk<'_> {
             return Ok(());
         };
         for (name, value) in anno_lua::upvalues(self.controls.sandbox.lua(), function)? {
-            if name != "_ENV" && !name.starts_with(METER) {
+            if name != "_ENV" {
                 let (variable, line) = (
                     Variable { package, scope: Scope::Local(file.into()), name },
                     info.line_defined.unwrap_or(0),

@@ -16,7 +16,7 @@ use crate::replace::replace_file;
 use crate::report::{Diagnostic, Location};
 
 const MAGIC: &[u8] = b"\x89ANSV";
-const VERSION: u8 = 1;
+const VERSION: u8 = 2;
 /// After the version come the length of each part, the hash of the parts, and the hash of the head up to there.
 const HEAD_LEN: usize = MAGIC.len() + 1 + 8 * (Part::ALL.len() + 2);
 

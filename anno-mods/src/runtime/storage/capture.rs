@@ -90,10 +90,9 @@ impl Captured {
             entries.push((self.datum(key)?, self.datum(value)?));
             Ok(())
         })?;
-        entries.sort_by(|a, b| a.0.order(&b.0));
         let metatable =
             table.metatable().map(|metatable| self.number(Value::Table(metatable))).transpose()?;
-        Ok(Object::Table { entries, metatable })
+        Ok(Object::Table { entries, length: table.raw_len() as u32, metatable })
     }
 
     fn datum(&mut self, value: Value) -> mlua::Result<Datum> {

@@ -8,13 +8,12 @@ use anno_core::dynamic::{AnyEntity, Dynamic};
 
 use super::{Datum, ModState, Object};
 
-/// The labels of links that no key of a table makes.
+/// The labels of links.
 #[derive(Clone, Copy)]
 enum Link {
     Root,
     Metatable,
     ViewedEntity,
-    Entry,
     Key,
     Value,
 }
@@ -45,33 +44,27 @@ impl StateHasher {
         let root = self.graph.add(self.hasher.hash(&(name.to_owned(), state.is_off, state.random)).0);
         self.graph.link(root, Link::Root as u64, nodes[0]);
         for (object, &node) in state.objects.iter().zip(&nodes) {
-            let Object::Table { entries, metatable } = object else { continue };
+            let Object::Table { entries, metatable, .. } = object else { continue };
             metatable.inspect(|&metatable| self.graph.link(node, Link::Metatable as u64, nodes[metatable]));
-            entries.iter().for_each(|entry| self.add_entry(node, entry, &nodes));
+            (0..).zip(entries).for_each(|(place, entry)| self.add_entry(node, place, entry, &nodes));
         }
     }
 
-    fn add_entry(&mut self, table: usize, entry: &(Datum, Datum), nodes: &[usize]) {
-        match entry {
-            (Datum::Object(key), Datum::Object(value)) => {
-                let entry = self.graph.add(0);
-                self.graph.link(table, Link::Entry as u64, entry);
-                self.graph.link(entry, Link::Key as u64, nodes[*key]);
-                self.graph.link(entry, Link::Value as u64, nodes[*value]);
+    fn add_entry(&mut self, table: usize, place: u64, (key, value): &(Datum, Datum), nodes: &[usize]) {
+        for (datum, link) in [(key, Link::Key), (value, Link::Value)] {
+            let label = mix([link as u64, place]);
+            match datum {
+                Datum::Object(object) => self.graph.link(table, label, nodes[*object]),
+                // The sign of a NaN differs between processors.
+                Datum::NotANumber(_) => self.graph.add_content(table, label),
+                scalar => self.graph.add_content(table, mix([label, self.hasher.hash(scalar).0])),
             }
-            (Datum::Object(key), value) => {
-                self.graph.link(table, mix([Link::Key as u64, self.hasher.hash(value).0]), nodes[*key]);
-            }
-            (key, Datum::Object(value)) => self.graph.link(table, self.hasher.hash(key).0, nodes[*value]),
-            // The sign of a NaN differs between processors.
-            (key, Datum::NotANumber(_)) => self.graph.add_content(table, self.hasher.hash(key).0),
-            scalars => self.graph.add_content(table, self.hasher.hash(scalars).0),
         }
     }
 
     fn node(&mut self, object: &Object) -> usize {
         let viewed = match object {
-            Object::Table { .. } => return self.graph.add(1),
+            Object::Table { length, .. } => return self.graph.add(mix([1, (*length).into()])),
             Object::Entity(entity) => return self.entity(*entity),
             Object::Component { entity, .. } => Some(self.entity(*entity)),
             Object::Prototypes { .. } | Object::Gone => None,

@@ -38,8 +38,10 @@ pub(super) struct ModState {
 #[anno(crate = anno_core, rename_all = "snake_case")]
 pub(super) enum Object {
     Table {
-        /// In the order of their keys.
+        /// In the order of `pairs`.
         entries: Vec<(Datum, Datum)>,
+        /// What `#` gives. Saves of version 1 lack it, and their lists end at the first hole.
+        length: u32,
         metatable: Option<usize>,
     },
     Entity(#[anno(required)] AnyEntity),

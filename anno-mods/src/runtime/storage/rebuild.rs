@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use anno_lua::kept::{Fate, Kept};
 use anno_lua::mlua::{self, Lua, Table, Value};
 use anno_lua::view::View;
+use anno_sandbox::__private::end_list_with;
 
 use super::homes::value_at;
 use super::{Datum, Home, ModState, Object, Step};
@@ -42,16 +43,16 @@ pub(in crate::runtime) fn rebuild(
         gone.extend(value.is_none().then_some(number));
         made.values.raw_set(number + 1, value)?;
     }
-    // Lua looks for a finalizer when a metatable is set, so all of them are set while they are still empty.
-    for fills in [false, true] {
-        for (number, object) in state.objects.iter().enumerate() {
-            let (Object::Table { entries, metatable }, Value::Table(table)) = (object, made.get(number)?)
-            else {
-                continue;
-            };
-            if fills {
-                entries.iter().try_for_each(|entry| made.fill(&table, entry))?;
-            } else if let Some(metatable) = metatable {
+    for (number, object) in state.objects.iter().enumerate() {
+        if let (Object::Table { entries, length, metatable }, Value::Table(table)) =
+            (object, made.get(number)?)
+        {
+            if let Some((_, last)) = entries.iter().find(|(key, _)| *key == Datum::Integer((*length).into()))
+            {
+                end_list_with(lua, &table, *length, made.value(last)?)?;
+            }
+            entries.iter().try_for_each(|entry| made.fill(&table, entry))?;
+            if let Some(metatable) = metatable {
                 table.set_metatable(made.get(*metatable)?.as_table().cloned())?;
             }
         }
