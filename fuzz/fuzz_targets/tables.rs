@@ -1,7 +1,7 @@
 //! The sandbox's tables follow a simple model through any sets, removals, walks, collections and restores.
 #![no_main]
 
-#[path = "../../anno-sandbox/tests/sandbox/model.rs"]
+#[path = "../../modding/sandbox/tests/sandbox/model.rs"]
 mod model;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| model::compare(bytes));

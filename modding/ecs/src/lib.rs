@@ -1,0 +1,81 @@
+//! Prototypes, Lua scripting and world checksums for an engine's own ECS: `hecs::World` with the
+//! feature `hecs`, and `bevy_ecs::world::World` with the feature `bevy`.
+//!
+//! [`components!`] names the reflected component types. Its struct is what a prototype lists in Lua.
+//! From it a [`Blueprint`] spawns entities, [`Scripts`] lets Lua read and change them, and
+//! [`ComponentSet`] saves the world, and gives its checksum and the [`Snapshot`] that finds a desync.
+//!
+//! ```
+//! use anno::Reflect;
+//! use anno::ecs::{Blueprint, ComponentSet, Scripts};
+//! use anno::lua::mlua::Lua;
+//!
+//! #[derive(Reflect, Clone)]
+//! struct Health {
+//!     points: u32,
+//! }
+//!
+//! #[derive(Reflect, Clone)]
+//! struct Burning;
+//!
+//! anno::ecs::components! {
+//!     struct Components {
+//!         health: Health,
+//!         burning: Burning,
+//!     }
+//! }
+//!
+//! let (lua, mut world) = (Lua::new(), hecs::World::new());
+//! let torch = lua.load("{health = {points = 10}, burning = {}}").eval()?;
+//! let torch: Components = anno::lua::from_value(&lua, &torch)?;
+//! let entity = Blueprint::new(&torch).spawn(&mut world);
+//! let before = Components::checksum(&world);
+//!
+//! let burn = "for _, health in world:find('health', 'burning') do health.points = health.points - 1 end";
+//! Scripts::new::<Components>(&lua)?.with_world(&mut world, || lua.load(burn).exec())?;
+//! assert_eq!(world.get::<&Health>(entity)?.points, 9);
+//! assert_ne!(Components::checksum(&world), before);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+#![cfg_attr(docsrs, feature(doc_cfg))]
+
+#[cfg(feature = "bevy")]
+pub mod bevy;
+
+mod blueprint;
+mod checksum;
+mod components;
+mod declaration;
+mod desync;
+mod engine;
+mod handle;
+#[cfg(feature = "hecs")]
+mod hecs;
+mod mod_components;
+mod saved;
+mod scripts;
+mod snapshot;
+
+pub use blueprint::Blueprint;
+pub use components::ComponentSet;
+pub use desync::Desync;
+pub use engine::{Engine, Stores};
+pub use handle::EntityHandle;
+pub use mod_components::ModComponents;
+pub use saved::{NewHandles, SavedWorld};
+pub use scripts::{ScriptError, Scripts};
+pub use snapshot::Snapshot;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/engines.md")]
+struct EnginesPage;
+
+/// What [`components!`] expands to.
+#[doc(hidden)]
+pub mod __private {
+    pub use anno_core as core;
+    pub use anno_derive::Reflect;
+
+    pub use crate::components::{Insert, Slot, cloned};
+    pub use crate::mod_components::{gather, insert};
+}
