@@ -56,6 +56,9 @@
 #![forbid(unsafe_code)]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
+#[cfg(feature = "loader")]
+pub mod mods;
+
 #[doc(inline)]
 pub use anno_core::*;
 pub use anno_derive::{Reflect, api};
@@ -78,12 +81,9 @@ pub use anno_json as json;
 #[cfg(any(feature = "lua54", feature = "lua55", feature = "luajit", feature = "luau"))]
 #[doc(inline)]
 pub use anno_lua as lua;
-#[cfg(feature = "loader")]
-#[doc(inline)]
-pub use anno_mods as mods;
 #[cfg(feature = "runtime")]
 #[doc(inline)]
-pub use anno_mods::runtime;
+pub use anno_play as runtime;
 #[cfg(feature = "sandbox")]
 #[doc(inline)]
 pub use anno_sandbox as sandbox;

@@ -38,22 +38,23 @@ pub(crate) struct Cache {
 }
 
 #[derive(Clone)]
-pub(crate) struct Config {
-    pub(crate) sources: Vec<Source>,
-    pub(crate) describer: Describer,
+#[doc(hidden)]
+pub struct Config {
+    pub sources: Vec<Source>,
+    pub describer: Describer,
     pub(crate) choose: Option<Arc<Choose>>,
     /// The names of the game's own mods, in the order in which they load.
     pub(crate) first: Vec<String>,
     pub(crate) order: ModOrder,
     pub(crate) content: Option<Content>,
     pub(crate) has_settings: bool,
-    pub(crate) chosen_settings: Vec<(String, Value)>,
+    pub chosen_settings: Vec<(String, Value)>,
     /// The settings that the command line names more than once.
-    pub(crate) settings_given_twice: Vec<String>,
+    pub settings_given_twice: Vec<String>,
     pub(crate) libraries: Vec<PathBuf>,
     pub(crate) stages: Vec<String>,
     /// The way from the globals to the table of kinds, such as `data.raw`.
-    pub(crate) root: String,
+    pub root: String,
     /// By dotted name, such as `collision.ground`.
     pub(crate) defines: BTreeMap<String, Value>,
     pub(crate) setups: Vec<Setup>,
@@ -62,19 +63,19 @@ pub(crate) struct Config {
     pub(crate) progress: Option<Arc<ShowProgress>>,
     #[cfg(feature = "cache")]
     pub(crate) cache: Option<Cache>,
-    pub(crate) memory_limit: usize,
-    pub(crate) time_limit: Duration,
-    pub(crate) file_size_limit: usize,
-    pub(crate) read_options: Options,
-    pub(crate) deny_warnings: bool,
+    pub memory_limit: usize,
+    pub time_limit: Duration,
+    pub file_size_limit: usize,
+    pub read_options: Options,
+    pub deny_warnings: bool,
     pub(crate) locate_warnings: bool,
     /// Whether this is `check`, which also looks for mistakes that do not show in the data.
-    pub(crate) is_checking: bool,
+    pub is_checking: bool,
     /// What control scripts find. Only the tools look at it.
-    pub(crate) play: Play,
+    pub play: Play,
     /// Whether the game's command line has `run`, which the reference then mentions.
     #[cfg(feature = "tools")]
-    pub(crate) has_run_command: bool,
+    pub has_run_command: bool,
 }
 
 impl Default for Config {
@@ -130,13 +131,14 @@ impl Config {
 
     /// The mods and libraries that are on disk, and so can change.
     #[cfg(feature = "tools")]
-    pub(crate) fn watched(&self) -> impl Iterator<Item = &std::path::Path> {
+    pub fn watched(&self) -> impl Iterator<Item = &std::path::Path> {
         self.sources.iter().filter_map(Source::on_disk).chain(self.libraries.iter().map(PathBuf::as_path))
     }
 }
 
 /// What a mod printed, with its name in front of every line and nothing that a terminal acts on.
-pub(crate) fn printed(mod_name: &str, text: &str) -> String {
+#[doc(hidden)]
+pub fn printed(mod_name: &str, text: &str) -> String {
     let safe =
         |line: &str| line.split('\t').map(|cell| printable(cell.into())).collect::<Vec<_>>().join("\t");
     text.split('\n').map(|line| format!("[{mod_name}] {}\n", safe(line))).collect()

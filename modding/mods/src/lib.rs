@@ -1,44 +1,15 @@
-//! Loads a game's mods: folders of Lua go in, and linked prototypes come out, or a report that
-//! names the mod, file and line that is wrong.
-//!
-//! Scripts run in a sandbox, and give the same result on every machine. [`Loader`] does the
-//! loading, [`Watcher`] says when to do it again, and [`cli`] is a command line for modders.
-//!
-//! ```
-//! use anno::mods::{Loader, Source};
-//! use anno::{Prototypes, Reflect};
-//!
-//! #[derive(Reflect)]
-//! struct Item {
-//!     stack_size: u16,
-//! }
-//!
-//! #[derive(Reflect)]
-//! struct Data {
-//!     item: Prototypes<Item>,
-//! }
-//!
-//! let base = Source::embedded([
-//!     ("info.json", r#"{"name": "base", "version": "1.0.0"}"#),
-//!     ("data.lua", "data.item.gear = {stack_size = 100}"),
-//! ]);
-//! let loaded = Loader::<Data>::new().source(base).load()?;
-//! assert_eq!(loaded.data.item.get("gear").unwrap().stack_size, 100);
-//! # Ok::<(), anno::mods::Diagnostics>(())
-//! ```
+//! The mod loader: finding mods, running their data scripts, and blame. Games use it as `anno::mods`.
 #![forbid(unsafe_code)]
 // Without a Lua that suits, the facade says so in one message.
-#![cfg(feature = "loader")]
-
-#[cfg(feature = "tools")]
-pub mod cli;
-#[cfg(feature = "runtime")]
-pub mod runtime;
+#![cfg(feature = "lua54")]
 
 mod asset;
 mod blame;
 mod config;
 mod content;
+#[cfg(feature = "runtime")]
+#[doc(hidden)]
+mod control;
 mod editor;
 mod loader;
 mod manifest;
@@ -50,6 +21,7 @@ mod replace;
 mod report;
 mod root;
 mod rules;
+#[doc(hidden)]
 mod run;
 mod settings;
 mod syntax;
@@ -71,3 +43,26 @@ pub use rules::Findings;
 pub use settings::{Setting, SettingType, Settings};
 #[cfg(feature = "tools")]
 pub use watch::Watcher;
+
+/// What `anno-play` and `anno-cli` need of the loader. It may change in any release.
+#[doc(hidden)]
+pub mod __private {
+    #[cfg(any(feature = "runtime", feature = "tools"))]
+    pub use crate::replace::replace_file;
+    #[cfg(feature = "runtime")]
+    pub use crate::{
+        blame::locate_each,
+        control::{CONTROL, Migration, Renames, misplaced_migrations, syntax_errors},
+        rules::MOST_KEPT,
+        run::{Frame, Plan, Quotes, Run, Script, ScriptId, note_limits, play::functions},
+        syntax::{Token, tokens},
+    };
+    #[cfg(feature = "tools")]
+    pub use crate::{
+        config::printed,
+        editor::workspace::{EditorFile, HEADER, definitions_name},
+        manifest::{INTEGER_KEYS, version_of},
+        packages::is_clutter,
+        report::{LocationKeys, printed_line},
+    };
+}

@@ -13,7 +13,8 @@ const MOST_LINKS: usize = 40;
 ///
 /// A link stays, and its target is replaced. An old file keeps its mode. One that is read-only is refused, as is a
 /// folder, a pipe or a device.
-pub(crate) fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
+#[doc(hidden)]
+pub fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
     match fs::metadata(path) {
         Ok(old) if old.is_dir() => Err(io::Error::new(ErrorKind::IsADirectory, "it is a folder")),
         Ok(old) if !old.is_file() => Err(io::Error::other("it is a pipe or a device")),

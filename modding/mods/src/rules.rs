@@ -7,7 +7,8 @@ use anno_core::{Path, Segment};
 use crate::report::{Diagnostic, Diagnostics};
 
 /// As for the reader, later findings are only counted.
-pub(crate) const MOST_KEPT: usize = 100;
+#[doc(hidden)]
+pub const MOST_KEPT: usize = 100;
 
 /// Where a [rule](crate::Loader::rule) reports. The loader adds the mod and the line that wrote each path.
 ///

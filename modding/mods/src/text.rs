@@ -6,8 +6,9 @@ use std::ops::Range;
 const BLOCK: usize = 1024;
 
 /// A file's text with `\n` line ends.
-pub(crate) struct Text {
-    pub(crate) text: String,
+#[doc(hidden)]
+pub struct Text {
+    pub text: String,
     /// How many lines end before each block, and in the whole text.
     ends_before: Vec<usize>,
 }
@@ -26,7 +27,7 @@ impl Text {
     }
 
     /// The line, counted from 1, that holds a byte.
-    pub(crate) fn line_of(&self, byte: usize) -> Option<usize> {
+    pub fn line_of(&self, byte: usize) -> Option<usize> {
         let in_block = self.text.as_bytes().get(byte / BLOCK * BLOCK..byte)?;
         Some(1 + self.ends_before[byte / BLOCK] + line_ends(in_block).count())
     }

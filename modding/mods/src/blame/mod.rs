@@ -33,6 +33,19 @@ pub(crate) fn replay<R: Send + 'static>(
     })?
 }
 
+/// Points each error at the line that wrote the value at its path.
+#[cfg(feature = "runtime")]
+#[doc(hidden)]
+pub fn locate_each(plan: &Arc<Plan>, errors: Vec<(anno_core::Path, Diagnostic)>) -> Vec<Diagnostic> {
+    let bare: Vec<_> = errors.iter().map(|(_, error)| error.clone()).collect();
+    let located = find_lines(plan, None, |_, mut trace| {
+        errors.into_iter().map(|(path, error)| trace.locate(&path, &[], error)).collect()
+    });
+    located.unwrap_or_else(|reason| {
+        bare.into_iter().map(|error| error.note(format!("no line is shown, because {reason}"))).collect()
+    })
+}
+
 /// A [`replay`] for a report, which can do without lines. An error is the reason why it has none.
 pub(crate) fn find_lines<R: Send + 'static>(
     plan: &Arc<Plan>,

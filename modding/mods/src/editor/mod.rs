@@ -48,7 +48,7 @@ const SETTINGS: &str = r#"
 "#;
 
 /// What control scripts find.
-const PLAY: &str = if cfg!(feature = "runtime") { include_str!("../runtime/definitions.lua") } else { "" };
+const PLAY: &str = if cfg!(feature = "runtime") { include_str!("play.lua") } else { "" };
 
 /// The rest of that, for a game that has not declared its events and functions.
 const UNDECLARED_PLAY: &str = r#"

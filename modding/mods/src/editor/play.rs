@@ -6,7 +6,7 @@ use anno_core::api::Api;
 use crate::Loader;
 
 impl<T> Loader<T> {
-    /// Declares that the game plays with a [`Runtime<E, G>`](crate::runtime::Runtime). The reference and the editor
+    /// Declares that the game plays with a `Runtime<E, G>`. The reference and the editor
     /// definitions then describe its events and functions, `new` writes a `control.lua`, and `check` compiles those.
     ///
     /// ```

@@ -11,27 +11,31 @@ use crate::{Content, Loader};
 const LONGEST_DEFINITIONS: usize = 400_000;
 
 /// Each file of definitions begins with this.
-pub(crate) const HEADER: &str = "---@meta _\n";
+#[doc(hidden)]
+pub const HEADER: &str = "---@meta _\n";
 
 // A name that begins with a dot is no part of a mod, so no glob for content files can match these.
 pub(crate) const PLUGIN: &str = ".luals-plugin.lua";
 const CONTENT_SCHEMA: &str = ".content.schema.json";
 
 /// One file of a workspace.
-pub(crate) struct EditorFile {
-    pub(crate) name: String,
-    pub(crate) text: String,
+#[doc(hidden)]
+pub struct EditorFile {
+    pub name: String,
+    pub text: String,
     /// For a file of settings, which may hold the modder's own: the generated file that it must name.
-    pub(crate) points_to: Option<&'static str>,
+    pub points_to: Option<&'static str>,
 }
 
 /// The name of a file of definitions. They count from 1.
-pub(crate) fn definitions_name(number: usize) -> String {
+#[doc(hidden)]
+pub fn definitions_name(number: usize) -> String {
     if number == 1 { "prototypes.d.lua".into() } else { format!("prototypes-{number}.d.lua") }
 }
 
 impl<T: Reflect + Send> Loader<T> {
-    pub(crate) fn editor_files(&self) -> Vec<EditorFile> {
+    #[doc(hidden)]
+    pub fn editor_files(&self) -> Vec<EditorFile> {
         let generated = |name: String, text| EditorFile { name, text, points_to: None };
         let settings =
             |name: &str, text, target| EditorFile { name: name.into(), text, points_to: Some(target) };

@@ -27,7 +27,8 @@ pub(crate) use pipeline::sound_data;
 /// The [crate's documentation](crate) has an example.
 #[must_use]
 pub struct Loader<T> {
-    pub(crate) config: Config,
+    #[doc(hidden)]
+    pub config: Config,
     pub(crate) rules: Vec<Arc<Rule<T>>>,
 }
 

@@ -34,7 +34,8 @@ pub struct LoadedMods<T> {
     is_from_cache: bool,
     /// The runtime finds the mods' files and the game's choices here. Nothing in it changes.
     #[cfg(feature = "runtime")]
-    pub(crate) plan: std::panic::AssertUnwindSafe<Arc<Plan>>,
+    #[doc(hidden)]
+    pub plan: std::panic::AssertUnwindSafe<Arc<Plan>>,
 }
 
 impl<T: fmt::Debug> fmt::Debug for LoadedMods<T> {

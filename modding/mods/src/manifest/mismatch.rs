@@ -9,7 +9,8 @@ use anno_core::{Path, Segment, Value};
 use super::{Digits, File};
 
 /// Why two sides may differ though their mods are the same.
-pub(crate) const INTEGER_KEYS: &str =
+#[doc(hidden)]
+pub const INTEGER_KEYS: &str =
     "whether keys are integers or strings; a file from anno 0.1 has them all as strings";
 
 /// One thing in which two manifests differ. It displays as one line.

@@ -11,7 +11,7 @@ use anno_core::outline::Outline;
 use anno_core::{Path, Problem, ProblemKind, Reflect, Report, Segment, Value};
 use anno_derive::Reflect;
 #[cfg(feature = "tools")]
-pub(crate) use mismatch::INTEGER_KEYS;
+pub use mismatch::INTEGER_KEYS;
 pub use mismatch::Mismatch;
 
 use crate::{LoadedMods, ModInfo};
@@ -98,7 +98,8 @@ fn digits(value: &dyn Dynamic) -> Digits {
 }
 
 /// The format version, if `json` is a manifest of any version.
-pub(crate) fn version_of(json: &[u8]) -> Result<Option<u32>, Report> {
+#[doc(hidden)]
+pub fn version_of(json: &[u8]) -> Result<Option<u32>, Report> {
     #[derive(Reflect)]
     #[anno(crate = anno_core, allow_unknown)]
     struct Header {
@@ -113,7 +114,7 @@ impl<T: Reflect> LoadedMods<T> {
         let settings = Some(self.settings.shared()).filter(|settings| !settings.is_empty());
         #[cfg(feature = "runtime")]
         let scripts = Some(
-            crate::runtime::control_scripts(&self.plan)
+            crate::control::control_scripts(&self.plan)
                 .into_iter()
                 .map(|(name, text)| (name, digits(&text)))
                 .collect(),

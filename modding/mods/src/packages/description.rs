@@ -43,10 +43,11 @@ type Read = dyn Fn(&[u8]) -> Result<Description, Box<dyn Error>> + Send + Sync;
 
 /// The file that makes a folder a mod, and how to read it.
 #[derive(Clone)]
-pub(crate) struct Describer {
-    pub(crate) file: String,
+#[doc(hidden)]
+pub struct Describer {
+    pub file: String,
     /// `None` for `info.json`'s own rules.
-    pub(crate) read: Option<Arc<Read>>,
+    pub read: Option<Arc<Read>>,
 }
 
 impl Default for Describer {

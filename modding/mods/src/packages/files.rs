@@ -28,7 +28,8 @@ enum Entry {
     Special,
 }
 
-pub(crate) struct Files {
+#[doc(hidden)]
+pub struct Files {
     /// What reports show in front of a file's name.
     root: String,
     /// Where the files are on disk, with every link resolved, if they are in a folder.
@@ -43,7 +44,8 @@ pub(crate) struct Files {
 const EMBEDDED_ROOT: &str = "(embedded)";
 
 /// What version control, editors and archivers leave about.
-pub(crate) fn is_clutter(name: &str) -> bool {
+#[doc(hidden)]
+pub fn is_clutter(name: &str) -> bool {
     name.starts_with('.') || name == "__MACOSX"
 }
 
@@ -170,7 +172,7 @@ impl Files {
     }
 
     /// Whether the file is there, or would be if links were followed.
-    pub(crate) fn has(&self, name: &str) -> bool {
+    pub fn has(&self, name: &str) -> bool {
         let is_link = |(end, _)| matches!(self.entries.get(&name[..end]), Some(Entry::Special));
         self.entries.contains_key(name) || name.match_indices('/').any(is_link)
     }

@@ -20,7 +20,7 @@ pub(crate) use description::Describer;
 pub use description::Description;
 pub(crate) use files::Files;
 #[cfg(feature = "tools")]
-pub(crate) use files::is_clutter;
+pub use files::is_clutter;
 pub use info::ModInfo;
 pub use installed::InstalledMod;
 pub(crate) use installed::Inventory;
@@ -35,17 +35,19 @@ use crate::config::Config;
 use crate::report::{Diagnostic, Diagnostics};
 
 /// A mod or a library: files that scripts know as `__name__/..`.
-pub(crate) struct Package {
-    pub(crate) name: String,
-    pub(crate) files: Arc<Files>,
+#[doc(hidden)]
+pub struct Package {
+    pub name: String,
+    pub files: Arc<Files>,
 }
 
 /// What a load runs.
-pub(crate) struct ModSet {
+#[doc(hidden)]
+pub struct ModSet {
     /// The mods in load order.
-    pub(crate) mods: Vec<ModInfo>,
+    pub mods: Vec<ModInfo>,
     /// The files of each mod, and then of each library.
-    pub(crate) packages: Vec<Package>,
+    pub packages: Vec<Package>,
     /// For each mod, the mods that it can count on.
     relied_on: Vec<order::Reliance>,
 }

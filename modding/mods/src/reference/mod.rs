@@ -35,7 +35,8 @@ impl<T: Reflect> Loader<T> {
     }
 
     /// Prototypes that take more than `most_inline` bytes go into files of their own.
-    pub(crate) fn reference_of(
+    #[doc(hidden)]
+    pub fn reference_of(
         &self,
         game: &str,
         survey: &Survey<T>,
@@ -47,13 +48,15 @@ impl<T: Reflect> Loader<T> {
     }
 
     /// The path and the text of each file of a new mod.
-    pub(crate) fn first_mod(&self, game: &str, survey: &Survey<T>, name: &str) -> Vec<(String, String)> {
+    #[doc(hidden)]
+    pub fn first_mod(&self, game: &str, survey: &Survey<T>, name: &str) -> Vec<(String, String)> {
         let data = survey.data.as_ref().and_then(|data| to_value(data).ok());
         self.with_subject(game, survey, |subject| anno_docs::first_mod(subject, data, name))
     }
 
     /// The mods that are a part of the game: those that it names as its own or embeds, and `base`.
-    pub(crate) fn base_mods(&self) -> Vec<String> {
+    #[doc(hidden)]
+    pub fn base_mods(&self) -> Vec<String> {
         let mut embedded = self.clone();
         embedded.config.sources.retain(|source| source.on_disk().is_none());
         let embedded =

@@ -18,15 +18,16 @@ use crate::{Diagnostics, Loader};
 const MOST_READS: usize = 4;
 
 /// What the reference can say of the mods.
-pub(crate) struct Survey<T> {
-    pub(crate) data: Option<T>,
+#[doc(hidden)]
+pub struct Survey<T> {
+    pub data: Option<T>,
     /// The mods and settings that the data comes from.
     pub(super) plan: Option<Arc<Plan>>,
     pub(super) authors: Authors,
     /// The mods that keep the others from loading.
-    pub(crate) left_out: Vec<String>,
+    pub left_out: Vec<String>,
     /// What a load of all the mods says.
-    pub(crate) report: Diagnostics,
+    pub report: Diagnostics,
 }
 
 impl<T: Reflect> Survey<T> {
@@ -44,7 +45,8 @@ impl<T: Reflect> Survey<T> {
 
 impl<T: Reflect + Send> Loader<T> {
     /// Loads the mods, without those that are broken. If the game's own are, it keeps the prototypes that can be read.
-    pub(crate) fn survey(&self) -> Survey<T> {
+    #[doc(hidden)]
+    pub fn survey(&self) -> Survey<T> {
         let report = match self.load() {
             Ok(loaded) => {
                 return Survey { data: Some(loaded.data), report: loaded.warnings, ..Survey::of(self, true) };
@@ -82,7 +84,8 @@ impl<T: Reflect + Send> Loader<T> {
     }
 
     /// This loader with no other mods than these and the game's own.
-    pub(crate) fn only(&self, names: &[String]) -> Self {
+    #[doc(hidden)]
+    pub fn only(&self, names: &[String]) -> Self {
         let (names, earlier) = (names.to_vec(), self.config.choose.clone());
         let is_wanted = move |found: &crate::InstalledMod| {
             found.info().is_some()

@@ -7,7 +7,8 @@ use super::{Diagnostic, Diagnostics, Level, Location};
 /// A [`Location`] as the keys `file`, `line` and `column`.
 #[derive(Default, Reflect)]
 #[anno(crate = anno_core)]
-pub(crate) struct LocationKeys {
+#[doc(hidden)]
+pub struct LocationKeys {
     file: Option<String>,
     line: Option<usize>,
     column: Option<usize>,
@@ -80,7 +81,8 @@ pub(super) fn lines(diagnostics: &Diagnostics) -> String {
 
 /// What a mod printed, in the form of a diagnostic.
 #[cfg(feature = "tools")]
-pub(crate) fn printed_line(mod_name: &str, text: &str) -> String {
+#[doc(hidden)]
+pub fn printed_line(mod_name: &str, text: &str) -> String {
     Line { level: "print".into(), message: text.into(), r#mod: Some(mod_name.into()), ..Line::default() }
         .text()
 }

@@ -33,7 +33,8 @@ impl Location {
         self.position
     }
 
-    pub(crate) fn of_file(file: String) -> Self {
+    #[doc(hidden)]
+    pub fn of_file(file: String) -> Self {
         Self { file: printable(file), position: None, quote: None }
     }
 

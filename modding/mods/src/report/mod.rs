@@ -12,7 +12,7 @@ use anno_core::words::{clip, printable};
 use anno_core::{Path, Problem};
 use anno_sandbox::LimitReached;
 #[cfg(feature = "tools")]
-pub(crate) use json::{LocationKeys, printed_line};
+pub use json::{LocationKeys, printed_line};
 pub use location::Location;
 #[cfg(feature = "cache")]
 pub(crate) use stored::StoredDiagnostics;
@@ -105,24 +105,28 @@ impl Diagnostic {
         self.0.help.as_deref()
     }
 
-    pub(crate) fn error(message: impl AsRef<str>) -> Self {
+    #[doc(hidden)]
+    pub fn error(message: impl AsRef<str>) -> Self {
         let message = clip(message.as_ref(), LONGEST_MESSAGE).replace('\t', "  ");
         let mut lines = message.lines().filter(|line| !line.trim().is_empty()).map(|it| printable(it.into()));
         let message = lines.next().unwrap_or_default();
         Self(Box::new(Details { message, notes: lines.collect(), ..Details::default() }))
     }
 
-    pub(crate) fn of_limit(limit: &LimitReached) -> Self {
+    #[doc(hidden)]
+    pub fn of_limit(limit: &LimitReached) -> Self {
         let mut error = Self::error(limit.to_string());
         error.0.is_local = limit.is_local();
         error
     }
 
-    pub(crate) fn warning(message: impl AsRef<str>) -> Self {
+    #[doc(hidden)]
+    pub fn warning(message: impl AsRef<str>) -> Self {
         Self::error(message).with_level(Level::Warning)
     }
 
-    pub(crate) fn informing(message: impl AsRef<str>) -> Self {
+    #[doc(hidden)]
+    pub fn informing(message: impl AsRef<str>) -> Self {
         Self::error(message).with_level(Level::Note)
     }
 
@@ -131,22 +135,26 @@ impl Diagnostic {
         self
     }
 
-    pub(crate) fn from_problem(problem: &Problem) -> Self {
+    #[doc(hidden)]
+    pub fn from_problem(problem: &Problem) -> Self {
         let level = if problem.is_warning() { Level::Warning } else { Level::Error };
         Self::error(problem.message()).with_level(level).about(problem.path()).suggest(problem.suggestion())
     }
 
-    pub(crate) fn about(mut self, path: &Path) -> Self {
+    #[doc(hidden)]
+    pub fn about(mut self, path: &Path) -> Self {
         self.0.path = (!path.is_empty()).then(|| path.clone());
         self
     }
 
-    pub(crate) fn in_mod(mut self, name: &str) -> Self {
+    #[doc(hidden)]
+    pub fn in_mod(mut self, name: &str) -> Self {
         self.0.mod_name = Some(name.into());
         self
     }
 
-    pub(crate) fn at(mut self, location: Location) -> Self {
+    #[doc(hidden)]
+    pub fn at(mut self, location: Location) -> Self {
         self.0.location = Some(location);
         self
     }
@@ -156,17 +164,20 @@ impl Diagnostic {
         self
     }
 
-    pub(crate) fn note(mut self, note: impl AsRef<str>) -> Self {
+    #[doc(hidden)]
+    pub fn note(mut self, note: impl AsRef<str>) -> Self {
         self.0.notes.push(tidy(note.as_ref()));
         self
     }
 
-    pub(crate) fn help(mut self, help: impl AsRef<str>) -> Self {
+    #[doc(hidden)]
+    pub fn help(mut self, help: impl AsRef<str>) -> Self {
         self.0.help = Some(tidy(help.as_ref()));
         self
     }
 
-    pub(crate) fn suggest(self, closest: Option<&str>) -> Self {
+    #[doc(hidden)]
+    pub fn suggest(self, closest: Option<&str>) -> Self {
         match closest {
             Some(closest) => self.help(format!("did you mean `{closest}`?")),
             None => self,
@@ -184,19 +195,22 @@ pub struct Diagnostics {
     unlisted_errors: usize,
     unlisted_warnings: usize,
     /// Why the list has no lines, if they were looked for.
-    pub(crate) remark: Option<String>,
+    #[doc(hidden)]
+    pub remark: Option<String>,
     /// What the list comes to, unless it is about a load.
     headline: Option<&'static str>,
 }
 
 impl Diagnostics {
-    pub(crate) fn new(mut list: Vec<Diagnostic>) -> Self {
+    #[doc(hidden)]
+    pub fn new(mut list: Vec<Diagnostic>) -> Self {
         list.sort_by_key(|diagnostic| diagnostic.0.level);
         Self { list, ..Self::default() }
     }
 
     /// `list` is what was kept of so many errors and warnings.
-    pub(crate) fn out_of(list: Vec<Diagnostic>, errors: usize, warnings: usize) -> Self {
+    #[doc(hidden)]
+    pub fn out_of(list: Vec<Diagnostic>, errors: usize, warnings: usize) -> Self {
         let kept = Self::new(list);
         Self {
             unlisted_errors: errors - kept.error_count(),
@@ -206,7 +220,8 @@ impl Diagnostics {
     }
 
     /// These, and then those of a later part of the load.
-    pub(crate) fn and(self, later: Self) -> Self {
+    #[doc(hidden)]
+    pub fn and(self, later: Self) -> Self {
         Self {
             unlisted_errors: self.unlisted_errors + later.unlisted_errors,
             unlisted_warnings: self.unlisted_warnings + later.unlisted_warnings,
@@ -216,11 +231,13 @@ impl Diagnostics {
     }
 
     #[cfg(feature = "runtime")]
-    pub(crate) fn headed(self, headline: &'static str) -> Self {
+    #[doc(hidden)]
+    pub fn headed(self, headline: &'static str) -> Self {
         Self { headline: Some(headline), ..self }
     }
 
-    pub(crate) fn deny_warnings(&mut self) {
+    #[doc(hidden)]
+    pub fn deny_warnings(&mut self) {
         self.list.iter_mut().filter(|it| !it.is_note()).for_each(|it| it.0.level = Level::Error);
         self.unlisted_errors += std::mem::take(&mut self.unlisted_warnings);
     }

@@ -52,7 +52,7 @@ fn add_constants(constants: &Table, more: &Table, name: &str) -> mlua::Result<()
 
 impl Plan {
     /// `mods`, `defines` and `settings`, where the game has them. `sections` are the keys of `settings`.
-    pub(crate) fn read_only_globals(
+    pub fn read_only_globals(
         &self,
         sandbox: &Sandbox,
         sections: &[(&str, SettingType)],

@@ -28,7 +28,7 @@ pub(super) fn run_script(run: &Run, environment: &Environment, script: ScriptId)
 
 impl Run {
     /// Describes a protected call that did not succeed. `script` is named if no line is known.
-    pub(crate) fn describe_failure(
+    pub fn describe_failure(
         &self,
         outcome: Result<mlua::Result<(bool, Value)>, LimitReached>,
         script: ScriptId,

@@ -129,7 +129,7 @@ pub(super) fn note_stack(run: &Run, lua: &Lua, (): ()) -> mlua::Result<()> {
 }
 
 /// Has the stack noted when a limit stops the scripts, which no message handler sees.
-pub(crate) fn note_limits(sandbox: &Sandbox, run: &Arc<Run>) -> mlua::Result<()> {
+pub fn note_limits(sandbox: &Sandbox, run: &Arc<Run>) -> mlua::Result<()> {
     let note = |run: &Run, lua: &Lua, ()| {
         run.state().stack = None;
         note_stack(run, lua, ())

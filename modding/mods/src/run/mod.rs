@@ -23,9 +23,11 @@ use anno_lua::mlua::{self, Function, Lua, Table};
 pub(crate) use deadline::loading_thread;
 use environment::Environment;
 #[cfg(feature = "runtime")]
-pub(crate) use host::note_limits;
-pub(crate) use quotes::{Part, Quotes};
-pub(crate) use scripts::{Chunk, Frame, Script, ScriptId};
+pub use host::note_limits;
+pub(crate) use quotes::Part;
+pub use quotes::Quotes;
+pub(crate) use scripts::Chunk;
+pub use scripts::{Frame, Script, ScriptId};
 
 use crate::config::Config;
 use crate::packages::ModSet;
@@ -35,14 +37,14 @@ use crate::rules::Findings;
 use crate::settings::Settings;
 
 /// What every run of one load shares.
-pub(crate) struct Plan {
-    pub(crate) config: Config,
-    pub(crate) set: Arc<ModSet>,
+pub struct Plan {
+    pub config: Config,
+    pub set: Arc<ModSet>,
     pub(crate) root: Root,
     /// In the settings stage, the kinds of the data stage. They exist only while the game's set-up runs.
     pub(crate) set_up_kinds: Vec<&'static str>,
     /// What scripts find as `settings`.
-    pub(crate) settings: Option<Settings>,
+    pub settings: Option<Settings>,
 }
 
 /// Follows a run in order to learn who writes what.
@@ -73,8 +75,8 @@ pub(crate) struct Marks {
 }
 
 /// One run, as seen from Lua's callbacks and from the thread that waits for it.
-pub(crate) struct Run {
-    pub(crate) plan: Arc<Plan>,
+pub struct Run {
+    pub plan: Arc<Plan>,
     observer: Option<Arc<dyn Observer>>,
     /// One more than the mod that is running, or 0. It changes for every event, so it is not behind the lock.
     running: AtomicUsize,
@@ -167,7 +169,7 @@ impl Run {
     }
 
     #[inline]
-    pub(crate) fn set_running(&self, package: usize) {
+    pub fn set_running(&self, package: usize) {
         self.running.store(package + 1, Ordering::Relaxed);
     }
 
@@ -176,7 +178,7 @@ impl Run {
     }
 
     /// Passes on what a script has printed, except in a replay.
-    pub(crate) fn print(&self, text: &str) {
+    pub fn print(&self, text: &str) {
         if self.observer.is_none() {
             (self.plan.config.print)(self.running().unwrap_or("prelude"), text);
         }

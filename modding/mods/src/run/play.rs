@@ -12,7 +12,7 @@ use super::{Frame, Plan, Quotes, Run, ScriptId, require};
 use crate::report::Location;
 
 /// What `script.lua` asks of Rust.
-pub(crate) fn functions(sandbox: &Arc<Sandbox>, run: &Arc<Run>) -> mlua::Result<Table> {
+pub fn functions(sandbox: &Arc<Sandbox>, run: &Arc<Run>) -> mlua::Result<Table> {
     let lua = sandbox.lua();
     // The state holds this function, so the function must not hold the state.
     let compiler = Arc::downgrade(sandbox);
@@ -58,7 +58,7 @@ fn no_such(_: &Lua, (what, name, known): (LuaString, Value, Table)) -> mlua::Res
 }
 
 impl Run {
-    pub(crate) fn for_play(plan: Arc<Plan>) -> Arc<Self> {
+    pub fn for_play(plan: Arc<Plan>) -> Arc<Self> {
         Self::new(plan, None)
     }
 
@@ -68,7 +68,6 @@ impl Run {
     }
 
     /// Why a script does not compile, if it does not.
-    #[cfg(feature = "tools")]
     pub(crate) fn syntax_error(&self, lua: &Lua, script: ScriptId) -> Option<crate::Diagnostic> {
         use super::scripts::Refusal;
 
@@ -81,17 +80,17 @@ impl Run {
     }
 
     /// A script's name, such as `__base__/control.lua`.
-    pub(crate) fn name_of(&self, script: ScriptId) -> String {
+    pub fn name_of(&self, script: ScriptId) -> String {
         self.state().scripts.name(script).into()
     }
 
     /// The script that has this name.
-    pub(crate) fn named(&self, name: &str) -> Option<ScriptId> {
+    pub fn named(&self, name: &str) -> Option<ScriptId> {
         self.state().scripts.named_in_message(name)
     }
 
     /// The line on which a script's function begins.
-    pub(crate) fn definition_of(&self, function: &Function) -> Option<Location> {
+    pub fn definition_of(&self, function: &Function) -> Option<Location> {
         let info = function.info();
         let script = self.named(info.source?.strip_prefix('@')?)?;
         Some(Quotes::new(self).line(Frame { script, line: info.line_defined? }))

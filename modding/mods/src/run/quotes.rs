@@ -14,7 +14,7 @@ use crate::syntax::FieldKey;
 use crate::text::Text;
 
 /// Quotes files in reports. Their text is read again, so that a clean load keeps none.
-pub(crate) struct Quotes<'a> {
+pub struct Quotes<'a> {
     run: &'a Run,
     pub(super) texts: Texts,
 }
@@ -42,7 +42,7 @@ pub(crate) enum Part {
 }
 
 impl<'a> Quotes<'a> {
-    pub(crate) fn new(run: &'a Run) -> Self {
+    pub fn new(run: &'a Run) -> Self {
         Self::with(run, Texts::default())
     }
 
@@ -64,7 +64,7 @@ impl<'a> Quotes<'a> {
         self.quote(id, |file, text| Location::of_token(file, text, position))
     }
 
-    pub(crate) fn line(&mut self, Frame { script, line }: Frame) -> Location {
+    pub fn line(&mut self, Frame { script, line }: Frame) -> Location {
         self.quote(script, |file, text| Location::of_line(file, text, line))
     }
 
@@ -72,12 +72,12 @@ impl<'a> Quotes<'a> {
         self.quote(script, |file, text| Location::of_span(file, text, span))
     }
 
-    pub(crate) fn file(&self, id: ScriptId) -> Location {
+    pub fn file(&self, id: ScriptId) -> Location {
         let script = self.run.script(id);
         self.run.plan.set.packages[script.package].files.whole(&script.path)
     }
 
-    pub(crate) fn text(&mut self, id: ScriptId) -> Option<&Text> {
+    pub fn text(&mut self, id: ScriptId) -> Option<&Text> {
         let script = self.run.script(id);
         let files = &self.run.plan.set.packages[script.package].files;
         let kept = || self.run.state().texts.plain.get(&id).cloned().flatten();

@@ -11,12 +11,12 @@ use super::{Plan, Run};
 use crate::syntax::{Class, tokens};
 use crate::text::decode;
 
-pub(crate) type ScriptId = usize;
+pub type ScriptId = usize;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) struct Script {
-    pub(crate) package: usize,
-    pub(crate) path: String,
+pub struct Script {
+    pub package: usize,
+    pub path: String,
 }
 
 impl Script {
@@ -31,9 +31,9 @@ impl Script {
 
 /// A line that is running.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct Frame {
-    pub(crate) script: ScriptId,
-    pub(crate) line: usize,
+pub struct Frame {
+    pub script: ScriptId,
+    pub line: usize,
 }
 
 /// Lua source that is about to run.
@@ -99,7 +99,7 @@ impl Registry {
 const DEEPEST_FRAME: usize = 200;
 
 impl Run {
-    pub(crate) fn identify(&self, script: Script) -> ScriptId {
+    pub fn identify(&self, script: Script) -> ScriptId {
         let (package, path) = self.plan.set.home_of(script.package, script.path);
         let script = Script { package, path };
         let name = script.name(&self.plan);
@@ -110,7 +110,7 @@ impl Run {
         })
     }
 
-    pub(crate) fn script(&self, id: ScriptId) -> Script {
+    pub fn script(&self, id: ScriptId) -> Script {
         self.state().scripts.list[id].1.clone()
     }
 

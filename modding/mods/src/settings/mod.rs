@@ -85,7 +85,8 @@ impl Settings {
     }
 
     /// The values that all players must share.
-    pub(crate) fn shared(&self) -> BTreeMap<String, Value> {
+    #[doc(hidden)]
+    pub fn shared(&self) -> BTreeMap<String, Value> {
         let shared = self.iter().filter(|(_, setting)| setting.setting_type != SettingType::RuntimePerUser);
         shared.map(|(name, setting)| (name.into(), setting.value.clone())).collect()
     }

@@ -13,10 +13,11 @@ pub(crate) enum Class {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Token<'a> {
+#[doc(hidden)]
+pub struct Token<'a> {
     pub(crate) class: Class,
-    pub(crate) text: &'a str,
-    pub(crate) span: Range<usize>,
+    pub text: &'a str,
+    pub span: Range<usize>,
 }
 
 const KEYWORDS: [&str; 22] = [
@@ -26,7 +27,8 @@ const KEYWORDS: [&str; 22] = [
 
 const LONG_SYMBOLS: [&str; 10] = ["...", "..", "::", "==", "~=", "<=", ">=", "<<", ">>", "//"];
 
-pub(crate) fn tokens(source: &str) -> impl Iterator<Item = Token<'_>> {
+#[doc(hidden)]
+pub fn tokens(source: &str) -> impl Iterator<Item = Token<'_>> {
     let mut rest = source;
     std::iter::from_fn(move || {
         rest = skip_blanks(rest);

@@ -1,7 +1,6 @@
 //! The loader as a game calls it. What a modder sees is tested through the `factory` binary.
 
 mod blame;
-mod broken_rules;
 mod cache;
 mod choosing;
 mod content;
@@ -13,12 +12,8 @@ mod limits;
 mod modifiers;
 mod programs;
 mod reload;
-mod reload_in_play;
 mod replay;
 mod rules;
-mod runtime;
-mod save_files;
-mod saves;
 
 use anno::mods::{Loader, Source};
 use anno::{Prototypes, Ref, Reflect};

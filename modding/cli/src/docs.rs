@@ -1,0 +1,38 @@
+//! `docs --out DIR`: the modder's reference.
+
+use anno_core::Reflect;
+use anno_core::words::printable;
+use anno_docs::PROTOTYPES_FOLDER;
+use clap::{ArgMatches, Command};
+
+use super::folder::{self, Folder};
+use super::{Context, Failure};
+
+/// Up to this many bytes of prototypes stay in the page, so that a small game's reference is one file.
+const MOST_INLINE: usize = 500_000;
+
+pub(crate) fn command() -> Command {
+    Command::new("docs")
+        .about("Write an HTML reference of every kind, type and prototype")
+        .arg(folder::argument().help("Where to write index.html"))
+}
+
+pub(crate) fn run<T: Reflect + Send>(context: &Context<T>, arguments: &ArgMatches) -> Result<(), Failure> {
+    let (survey, folder) = (context.loader.survey(), Folder::from(arguments));
+    context.console.report(&survey.report);
+    if survey.report.error_count() > 0 {
+        let loss = match &survey.left_out[..] {
+            [] => "the prototypes that do not load".into(),
+            names => format!("`{}`", names.join("`, `")),
+        };
+        context.console.status(&printable(format!("the reference is written all the same, without {loss}")));
+    }
+    let reference = context.loader.reference_of(context.name, &survey, survey.data.as_ref(), MOST_INLINE);
+    let script_name = |kind: usize| format!("{PROTOTYPES_FOLDER}/{kind}.js");
+    for (kind, script) in reference.scripts.iter().enumerate() {
+        folder.write_quietly(&script_name(kind), script)?;
+    }
+    folder.write("index.html", &reference.page, &context.console)?;
+    folder.remove_stale((reference.scripts.len()..).map(script_name), "addPrototypes(");
+    Ok(())
+}

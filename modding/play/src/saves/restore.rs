@@ -1,0 +1,105 @@
+//! Reading a save, for the runtime to go on from.
+
+use anno_core::api::Api;
+use anno_core::dynamic::Dynamic;
+use anno_core::{Options, ProblemKind, Reflect};
+use anno_mods::{Diagnostic, Diagnostics};
+
+use super::{Part, RestoreOptions, Save, not_restored, parts, problems_in};
+use crate::switch::{Game, Past};
+use crate::{Runtime, of_world};
+
+/// A game that has been restored.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Restored<G> {
+    /// The game's own state.
+    pub game: G,
+    /// A warning, with its path, for everything that was dropped or replaced, and for each value that breaks a rule. A
+    /// note for each mod and setting that differs from the save's, and for each migration that ran.
+    pub report: Diagnostics,
+}
+
+impl<E: Reflect, G: Api + Reflect> Runtime<E, G> {
+    /// Goes on from a save, in place of [`start`](Self::start) or of the game that is running. The world of
+    /// `anno::ecs::Scripts`, if there is one, must be lent, and gets the saved entities in place of its own.
+    ///
+    /// Migrations that the save has not had run once. A save that names a prototype which is gone is refused.
+    pub fn restore(&mut self, save: &Save) -> Result<Restored<G>, Diagnostics> {
+        self.restore_with(save, RestoreOptions::new())
+    }
+
+    /// As [`restore`](Self::restore), with the game's choices about what no longer fits.
+    ///
+    /// A save that is refused changes nothing, and nor does a script that fails.
+    pub fn restore_with(
+        &mut self,
+        save: &Save,
+        mut options: RestoreOptions<'_>,
+    ) -> Result<Restored<G>, Diagnostics> {
+        let mut reader = PartReader { save, options: &options, found: Vec::new(), unlisted_warnings: 0 };
+        let mut game = None::<G>;
+        reader.read_over(Part::Game, &mut game);
+        let storage = save.part(Part::Storage);
+        let states = anno_binary::from_slice_with(storage, &parts::with_room(&Options::new(), storage));
+        let states = states.map_err(|report| reader.found.extend(problems_in(Part::Storage, report)));
+        let saved_world = self.world().map(|world| world.blank()).transpose();
+        let mut saved_world = saved_world.map_err(|error| not_restored(vec![of_world(error)]))?;
+        match (&mut saved_world, save.part(Part::World)) {
+            (_, []) => {}
+            (Some(world), _) => reader.read_over(Part::World, &mut **world),
+            (None, _) => {
+                reader
+                    .found
+                    .push(Diagnostic::error("the save has a world, and this runtime has no `Scripts`"));
+            }
+        }
+        let PartReader { mut found, unlisted_warnings, .. } = reader;
+        let (mut game, states) = match (game, states, found.iter().all(Diagnostic::is_warning)) {
+            (Some(game), Ok(states), true) => (game, states.value),
+            (None, _, true) => {
+                found.push(Diagnostic::error("the save has no state of the game"));
+                return Err(not_restored(found));
+            }
+            _ => return Err(not_restored(found)),
+        };
+
+        let mut origin = save.origin.clone();
+        origin.dangling.retain(|_| !options.refuses_broken_rules);
+        let past = Past { origin: Some(origin), states, saved_world, is_saved: true, ..Past::default() };
+        let report = self.switch(self.mods.clone(), Game::reflected(&mut game), past, &mut options)?;
+        let warnings = found.len() + unlisted_warnings;
+        let report = report.and(Diagnostics::out_of(found, 0, warnings)).headed("the save is restored");
+        Ok(Restored { game, report })
+    }
+}
+
+/// Reads the game's state and the world, and gathers what is wrong with them.
+struct PartReader<'a, 'o> {
+    save: &'a Save,
+    options: &'a RestoreOptions<'o>,
+    found: Vec<Diagnostic>,
+    unlisted_warnings: usize,
+}
+
+impl PartReader<'_, '_> {
+    fn read_over(&mut self, part: Part, value: &mut dyn Dynamic) {
+        let flaws = match parts::read_over(value, self.save.part(part), &self.options.read_options) {
+            Ok(flaws) => flaws,
+            Err(errors) => return self.found.extend(problems_in(part, errors)),
+        };
+        self.unlisted_warnings += flaws.warnings.warning_count() - flaws.warnings.problems().len();
+        if self.options.refuses_broken_rules && self.unlisted_warnings > 0 {
+            self.found.push(Diagnostic::error("the save has more flaws than can be listed (max_problems)"));
+        }
+        for problem in flaws.warnings.problems().iter().chain(&flaws.too_deep) {
+            let path = [part.name().into()].into_iter().chain(problem.path().segments()).collect();
+            let diagnostic = match problem.kind() {
+                ProblemKind::UnknownKey => Diagnostic::from_problem(problem),
+                _ if self.options.refuses_broken_rules => Diagnostic::error(problem.message()),
+                _ => Diagnostic::warning(problem.message()).note(super::references::KEPT),
+            };
+            self.found.push(diagnostic.about(&path));
+        }
+    }
+}

@@ -1,0 +1,239 @@
+//! The one way in which a runtime comes to new scripts: starting, reloading and restoring differ only in their [`Past`].
+//!
+//! The new scripts are built beside the running ones, and take their place only when every step has succeeded. What
+//! the steps do to the game's state and to the world is undone if a later one fails.
+
+use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use anno_core::Reflect;
+use anno_core::api::Api;
+use anno_core::api::call::{Reflected, StateOf};
+use anno_core::dynamic::Dynamic;
+use anno_core::dynamic::mend::{Mender, Mishap, revert};
+use anno_lua::mlua::{self, Table};
+use anno_lua::played_world::WorldChange;
+use anno_mods::__private::{Migration, Renames, misplaced_migrations};
+use anno_mods::{Diagnostic, Diagnostics};
+
+use super::controls::{Controls, Mods};
+use super::saves::{Changes, Origin, Relinker, RestoreOptions, dangling_in, parts, refusal};
+use super::storage::{ModState, Object};
+use super::{Runtime, of_world, set_up_failed};
+
+/// What a game brings along. A new game has the default.
+#[derive(Default)]
+pub(crate) struct Past {
+    /// What it was played with.
+    pub(crate) origin: Option<Origin>,
+    /// Each mod's state, by its name.
+    pub(crate) states: BTreeMap<String, ModState>,
+    /// In a reload, the Lua values that each state was made from.
+    pub(crate) originals: BTreeMap<String, Table>,
+    /// Whether it comes from a save. Otherwise the game's state and the world are those that are running.
+    pub(crate) is_saved: bool,
+    pub(crate) saved_world: Option<Box<dyn Dynamic>>,
+}
+
+/// The game's state, which need not be reflected.
+pub(crate) struct Game<'a, G> {
+    state: &'a mut G,
+    reflect: fn(&mut G) -> Reflected<'_>,
+}
+
+impl<'a, G: Api> Game<'a, G> {
+    pub(crate) fn of(state: &'a mut G) -> Self {
+        Self { state, reflect: G::__reflected }
+    }
+
+    pub(crate) fn reflected(state: &'a mut G) -> Self
+    where
+        G: Reflect,
+    {
+        Self { state, reflect: |state| StateOf::<G>::NEW.reflected(state) }
+    }
+
+    fn data(&mut self) -> Option<&mut dyn Dynamic> {
+        (self.reflect)(self.state).map(|(data, _)| data)
+    }
+
+    /// The game has not asked for a save, so a state that cannot be written now only goes without a backup.
+    fn backup(&mut self) -> Option<Vec<u8>> {
+        let data = self.data()?;
+        catch_unwind(AssertUnwindSafe(|| parts::write(&*data))).ok()?.ok()
+    }
+
+    /// Makes the state what it was when it was written as `backup`.
+    fn revert_to(&mut self, backup: &[u8]) -> Option<()> {
+        let (data, mut copy) = (self.reflect)(self.state)?;
+        parts::read_over(&mut *copy, backup, &anno_core::Options::new()).ok()?;
+        revert(data, &mut *copy);
+        Some(())
+    }
+}
+
+/// One switch, from its first step to its last.
+struct Switch<'a, G> {
+    mods: &'a Mods,
+    game: Game<'a, G>,
+    past: Past,
+    /// The migrations that have yet to run, and the others.
+    pending: Vec<Migration>,
+    done: Vec<Migration>,
+    /// How the mods differ from those of the past, unless nothing does and no migration is pending.
+    changes: Option<Changes>,
+    report: Vec<Diagnostic>,
+}
+
+impl<E: Reflect, G: Api> Runtime<E, G> {
+    /// Has the scripts of `mods` go on from `past`. Gives a report of what has changed, and of what was lost.
+    pub(crate) fn switch(
+        &mut self,
+        mods: Mods,
+        mut game: Game<'_, G>,
+        past: Past,
+        options: &mut RestoreOptions<'_>,
+    ) -> Result<Diagnostics, Diagnostics> {
+        let has_run =
+            |it: &Migration| past.origin.as_ref().is_none_or(|old| old.migrations.contains(&it.name));
+        let (done, pending): (Vec<_>, Vec<_>) = Migration::all(&mods.plan).into_iter().partition(has_run);
+        let mut migrations = past.origin.as_ref().map(|old| old.migrations.clone()).unwrap_or_default();
+        migrations.extend(done.iter().chain(&pending).map(|migration| migration.name.clone()));
+        let (changes, report) =
+            past.origin.as_ref().map(|old| Changes::between(old, &self.origin(&mods))).unzip();
+        let changes = changes.filter(|changes| !changes.is_empty() || !pending.is_empty());
+        let backup = if past.is_saved { None } else { game.backup() };
+
+        let report = report.unwrap_or_default();
+        let mut switch = Switch { mods: &mods, game, past, pending, done, changes, report };
+        match self.take_steps(&mut switch, options) {
+            Ok(controls) => {
+                let has_run =
+                    |it: &Migration| Diagnostic::informing(format!("the migration {} has run", it.name));
+                switch.report.extend(switch.pending.iter().map(has_run));
+                let report = Diagnostics::new(switch.report);
+                (self.controls, self.mods, self.migrations) = (Some(controls), mods, migrations);
+                Ok(report)
+            }
+            Err(mut failure) => {
+                if backup.is_some_and(|backup| switch.game.revert_to(&backup).is_none()) {
+                    failure.remark =
+                        Some("the game's state does not read back, so changes to it stay".into());
+                }
+                self.change_prototypes(&mods, &self.mods).map_err(set_up_failed)?;
+                self.controls.iter().try_for_each(Controls::take_over).map_err(set_up_failed)?;
+                Err(failure)
+            }
+        }
+    }
+
+    /// Has the references that scripts give to the game and to the world checked against other prototypes.
+    fn change_prototypes(&self, old: &Mods, new: &Mods) -> mlua::Result<()> {
+        self.functions.set_prototypes(new.catalog.clone());
+        let [old, address] = [old, new].map(|mods| Arc::as_ptr(&mods.data).addr());
+        self.world().map_or(Ok(()), |it| it.replace_prototypes(self.lua(), old, (address, &new.prototypes)))
+    }
+
+    fn take_steps(
+        &self,
+        switch: &mut Switch<'_, G>,
+        options: &mut RestoreOptions<'_>,
+    ) -> Result<Controls, Diagnostics> {
+        let (mods, world, is_saved) = (switch.mods, self.world(), switch.past.is_saved);
+        let refused = |error| refusal(vec![of_world(error)], is_saved);
+        // A saved world comes in only when nothing but a script can fail, and the running one is needed at once.
+        let mut change = match world.as_ref().filter(|_| !is_saved).map(|world| world.begin_change(None)) {
+            Some(Err(not_lent)) if switch.can_affect_entities(&self.mods) => return Err(refused(not_lent)),
+            change => change.and_then(Result::ok),
+        };
+        switch
+            .relink(&self.mods, change.as_deref_mut(), options)
+            .map_err(|errors| refusal(errors, is_saved))?;
+
+        self.change_prototypes(&self.mods, mods).map_err(set_up_failed)?;
+        let game_table = || self.functions.table(self.lua());
+        let mut controls = Controls::load(&self.sandbox, mods, &self.events, &game_table)?;
+        if let Some((world, saved)) = world.as_ref().zip(switch.past.saved_world.take()) {
+            let change = change.insert(world.begin_change(Some(saved)).map_err(refused)?);
+            switch.renumber(&mut **change).map_err(|error| refusal(vec![error], is_saved))?;
+        }
+        for (name, mut state) in std::mem::take(&mut switch.past.states) {
+            // A mod that was switched off gets another chance in a reload, and once anything has changed.
+            state.is_off &= is_saved && switch.changes.is_none();
+            let lost = controls.put_back(&name, &state, mods, switch.past.originals.get(&name));
+            switch.report.extend(lost.map_err(set_up_failed)?);
+        }
+        self.functions.lend(switch.game.state, || {
+            controls.initialize()?;
+            let mut scripts = switch.pending.iter().filter(|migration| migration.is_script);
+            scripts.try_for_each(|script| controls.migrate(script, mods, &game_table))?;
+            switch.changes.as_ref().map_or(Ok(()), |changes| controls.tell_of(changes))
+        })?;
+        change.into_iter().for_each(|change| change.commit());
+        Ok(controls)
+    }
+}
+
+impl<G: Api> Switch<'_, G> {
+    /// Whether a migration is pending or a prototype is gone. Any other reload can do without the world.
+    fn can_affect_entities(&self, old: &Mods) -> bool {
+        self.past.origin.is_some() && !(self.pending.is_empty() && self.mods.has_each_prototype_of(old))
+    }
+
+    /// Has every reference lead to the new prototypes, by the renames and the game's choices. It runs no script.
+    /// `running_world` is given in a reload.
+    fn relink(
+        &mut self,
+        old: &Mods,
+        running_world: Option<&mut (dyn WorldChange + '_)>,
+        options: &mut RestoreOptions<'_>,
+    ) -> Result<(), Vec<Diagnostic>> {
+        let (Some(origin), mods) = (&mut self.past.origin, self.mods) else { return Ok(()) };
+        let (renames, mut found) = Renames::read(&mods.plan, &self.pending);
+        if !found.iter().all(Diagnostic::is_warning) {
+            return Err(found);
+        }
+        found.extend(self.changes.iter().flat_map(|_| misplaced_migrations(&mods.plan)));
+        let mut copy = running_world.as_ref().map(|world| world.copy());
+        let world = copy.as_deref_mut().or(self.past.saved_world.as_deref_mut());
+        let mut roots = [("game", self.game.data()), ("world", world)];
+        if !self.past.is_saved {
+            origin.dangling = dangling_in(roots.iter().filter_map(|(_, root)| root.as_deref()), &old.catalog);
+        }
+
+        let earlier = Renames::read(&mods.plan, &self.done).0;
+        let mut relinker = Relinker::new(mods, [&renames, &earlier], &origin.dangling, options);
+        for (name, root) in roots.iter_mut().filter_map(|(name, root)| Some((*name, root.as_deref_mut()?))) {
+            if self.past.is_saved { relinker.relink(name, root) } else { relinker.relink_running(name, root) }
+        }
+        for (name, state) in self.past.states.iter_mut().filter(|(name, _)| mods.has_control(name)) {
+            let dropped = relinker.relink_storage(name, state);
+            if let Some(originals) = self.past.originals.get(name) {
+                // This only clears entries of a table, which needs no memory.
+                dropped.into_iter().for_each(|object| _ = originals.raw_set(object + 1, mlua::Nil));
+            }
+        }
+        found.extend(relinker.found);
+        if !found.iter().all(Diagnostic::is_warning) {
+            return Err(found);
+        }
+        running_world.into_iter().zip(copy).for_each(|(world, copy)| world.update(copy));
+        self.report.extend(found);
+        Ok(())
+    }
+
+    /// Gives each entity outside the restored world its new handle.
+    fn renumber(&mut self, world: &mut dyn WorldChange) -> Result<(), Diagnostic> {
+        for object in self.past.states.values_mut().flat_map(|state| &mut state.objects) {
+            if let Object::Entity(entity) | Object::Component { entity, .. } = object {
+                *entity = world.renumber(*entity);
+            }
+        }
+        let Some(game) = self.game.data() else { return Ok(()) };
+        match Mender::of_entities(game.shape()).entities(game, &mut |saved| world.renumber(saved)).pop() {
+            Some(Mishap::Refused(problem)) => Err(Diagnostic::from_problem(&problem)),
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,22 @@
+//! The runtime as a game calls it. What a modder sees is tested through the `factory` binary.
+
+mod broken_rules;
+mod reload;
+mod runtime;
+mod save_files;
+mod saves;
+
+use anno::{Prototypes, Ref, Reflect};
+
+#[derive(Debug, Reflect)]
+struct Item {
+    size: u8,
+    made_of: Option<Ref<Item>>,
+}
+
+#[derive(Debug, Reflect)]
+struct Data {
+    item: Prototypes<Item>,
+}
+
+const INFO: &str = r#"{"name": "base", "version": "1.0.0"}"#;
