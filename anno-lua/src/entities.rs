@@ -1,6 +1,5 @@
 //! An engine's entities as Lua values, with views of their components. `anno-ecs` is built on it.
 
-use std::any::TypeId;
 use std::ffi::CStr;
 use std::sync::Arc;
 
@@ -8,45 +7,14 @@ use anno_core::Segment;
 use mlua::{AnyUserData, Function, Lua, Result, Value};
 
 use crate::address::Address;
-pub use crate::origin::Store;
-use crate::origin::{Library, Origin, Root, Values};
-use crate::played_world::PlayedWorld;
+use crate::origin::{Library, Origin, Root, Store, Values};
 use crate::raw::tree::{self, Sort};
 use crate::view::{View, metatable};
 
 /// The name in Lua's registry of the function that makes an entity from its index and generation.
 pub(crate) const ENTITY_MAKER: &CStr = c"anno.entity";
-/// The name in Lua's registry of the [`CurrentWorld`].
-const CURRENT_WORLD: &str = "anno.world";
-
-/// The world that the handles in fields, arguments and events belong to. A Lua state has at most one.
-#[derive(Clone)]
-pub struct CurrentWorld {
-    /// Its entities.
-    pub entities: Entities,
-    /// The type of the engine's world.
-    pub engine: TypeId,
-    /// How to compare and save it.
-    pub played: Arc<dyn PlayedWorld>,
-}
-
-impl CurrentWorld {
-    /// The one that was [set](Self::set) last.
-    pub fn of(lua: &Lua) -> Option<Self> {
-        let world: AnyUserData = lua.named_registry_value(CURRENT_WORLD).ok()?;
-        world.borrow_scoped(Self::clone).ok()
-    }
-
-    /// Makes this the world of a Lua state.
-    pub fn set(self, lua: &Lua) -> Result<()> {
-        let entities = self.entities.clone();
-        let maker = lua.create_function(move |lua, (index, generation): (u32, u32)| {
-            entities.to_lua(lua, u64::from(generation) << 32 | u64::from(index))
-        })?;
-        lua.set_named_registry_value(&ENTITY_MAKER.to_string_lossy(), maker)?;
-        lua.set_named_registry_value(CURRENT_WORLD, lua.create_any_userdata(self)?)
-    }
-}
+/// The name in Lua's registry of the [current](Entities::current) entities.
+const CURRENT: &str = "anno.entities";
 
 /// The entities of one [`Store`]. Each is one Lua value for as long as a script holds it.
 #[derive(Clone)]
@@ -125,8 +93,20 @@ impl Entities {
         View(Address { path, ..Address::of_root(self.0.clone(), Root { entity, component }) })
     }
 
-    pub(crate) fn current(lua: &Lua) -> Option<Self> {
-        CurrentWorld::of(lua).map(|world| world.entities)
+    /// The entities that the handles in fields, arguments and events belong to.
+    pub fn current(lua: &Lua) -> Option<Self> {
+        let current: AnyUserData = lua.named_registry_value(CURRENT).ok()?;
+        current.borrow_scoped(Self::clone).ok()
+    }
+
+    /// Makes these the [current](Self::current) entities of a Lua state, in place of any others.
+    pub fn make_current(&self, lua: &Lua) -> Result<()> {
+        let entities = self.clone();
+        let maker = lua.create_function(move |lua, (index, generation): (u32, u32)| {
+            entities.to_lua(lua, u64::from(generation) << 32 | u64::from(index))
+        })?;
+        lua.set_named_registry_value(&ENTITY_MAKER.to_string_lossy(), maker)?;
+        lua.set_named_registry_value(CURRENT, lua.create_any_userdata(self.clone())?)
     }
 
     pub(crate) fn holds(&self, view: &Address) -> bool {

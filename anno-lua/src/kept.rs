@@ -4,8 +4,7 @@ use anno_core::dynamic::AnyEntity;
 use anno_core::{Path, Segment};
 use mlua::{Lua, Result, Value};
 
-pub use crate::address::Fate;
-use crate::address::{Address, MAX_DEPTH};
+use crate::address::{Address, Fate, MAX_DEPTH};
 use crate::entities::Entities;
 use crate::raw::tree::{self, Sort};
 use crate::view::{View, metatable};

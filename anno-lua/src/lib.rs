@@ -17,27 +17,21 @@
 //! ```
 
 pub mod api;
-#[cfg(any(feature = "lua54", feature = "lua55"))]
-#[doc(hidden)]
-pub mod argument;
 pub mod definitions;
-#[doc(hidden)]
-pub mod entities;
-#[doc(hidden)]
-pub mod kept;
-#[doc(hidden)]
-pub mod played_world;
 pub mod view;
-#[doc(hidden)]
-pub mod work;
 
 mod address;
+#[cfg(any(feature = "lua54", feature = "lua55"))]
+mod argument;
+mod entities;
 mod input;
+mod kept;
 mod origin;
 mod output;
 #[allow(unsafe_code)]
 mod raw;
 mod tape;
+mod work;
 
 use anno_core::dynamic::{Change, Dynamic, edit};
 use anno_core::read::{Source, from_source};
@@ -45,13 +39,31 @@ use anno_core::visit::Visit;
 use anno_core::{Loaded, Options, Reflect, Report};
 pub use mlua;
 use mlua::{Lua, Value};
-#[doc(hidden)]
-pub use origin::SCRIPT_OPTIONS;
-#[doc(hidden)]
-pub use raw::{Assignment, Loan, Probe, Unavailable};
 #[cfg(any(feature = "lua54", feature = "lua55"))]
 #[doc(hidden)]
-pub use raw::{ballast::ballast, gate::gate, upvalues::upvalues};
+pub use raw::{gate::gate, upvalues::upvalues};
+
+/// What anno's own crates build on. It may change in any release.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::address::Fate;
+    pub use crate::api::handle::{give as give_handle, read as read_handle};
+    pub use crate::api::mistakes::is_in_a_script;
+    #[cfg(any(feature = "lua54", feature = "lua55"))]
+    pub use crate::argument::{Argument, Callee, Payload, Prepared};
+    pub use crate::definitions::source::{
+        comment, index, is_identifier, key, literal, map_key, quoted, tables_on_the_way,
+    };
+    pub use crate::definitions::writer::{Definitions, inner_name};
+    pub use crate::entities::{Entities, EntityMethods, Opened};
+    pub use crate::kept::Kept;
+    pub use crate::origin::{SCRIPT_OPTIONS, Store};
+    pub use crate::raw::{Assignment, Loan, Probe, Unavailable};
+    pub use crate::view::table_library::table_functions;
+    pub use crate::work::{
+        PRICE_OF_DETOUR, PRICE_OF_VALUE, count as count_work, count_with as count_work_with,
+    };
+}
 
 /// Reads a `T` from a Lua value. An unknown key is an error.
 ///

@@ -10,7 +10,7 @@ pub const PRICE_OF_DETOUR: usize = 60;
 pub const PRICE_OF_VALUE: usize = 12;
 
 /// Checking and copying this many bytes of a string is one unit.
-pub const BYTES_IN_A_UNIT: usize = 8;
+pub(crate) const BYTES_IN_A_UNIT: usize = 8;
 
 struct Counter(fn(&Lua, u64));
 

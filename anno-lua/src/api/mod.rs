@@ -28,9 +28,8 @@
 
 mod arguments;
 mod calls;
-#[doc(hidden)]
-pub mod handle;
-mod mistakes;
+pub(crate) mod handle;
+pub(crate) mod mistakes;
 
 use std::fmt;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -40,8 +39,6 @@ use anno_core::{Catalog, Options};
 use mlua::{Lua, MultiValue, Result, Table, Value};
 
 use self::calls::Bound;
-#[doc(hidden)]
-pub use self::mistakes::is_in_a_script;
 use crate::origin::SCRIPT_OPTIONS;
 use crate::raw::{Loan, function};
 

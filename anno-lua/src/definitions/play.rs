@@ -7,7 +7,7 @@ use anno_core::outline::{Entry, FunctionOutline, Passed, PlayOutline, Syntax};
 use anno_core::shape::Shape;
 
 use super::source::{comment, index, is_identifier, key, literal, quoted};
-use super::{Definitions, Side, described, inner_name, union};
+use super::writer::{Definitions, Side, described, inner_name, union};
 
 pub(super) const ENTITY: &str = "anno.entity";
 

@@ -9,12 +9,14 @@ const KEYWORDS: &str = "and break do else elseif end false for function global g
 /// LuaLS takes these for a field's visibility.
 const MODIFIERS: &str = "package private protected public";
 
+/// Whether `name` can be a variable, or follow a dot.
 pub fn is_identifier(name: &str) -> bool {
     name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
         && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
         && !KEYWORDS.split(' ').any(|keyword| keyword == name)
 }
 
+/// A string literal.
 pub fn quoted(text: &str) -> String {
     let escaped = |c: char| match c {
         '"' | '\\' => format!("\\{c}"),
@@ -31,6 +33,7 @@ pub fn key(name: &str) -> String {
     if is_plain { name.into() } else { format!("[{}]", quoted(name)) }
 }
 
+/// A map's key, as it stands in a table constructor.
 pub fn map_key(name: &Key) -> String {
     name.as_int().map_or_else(|| key(name.as_str()), |index| format!("[{index}]"))
 }
@@ -40,6 +43,7 @@ pub fn index(name: &str) -> String {
     if is_identifier(name) { format!(".{name}") } else { key(name) }
 }
 
+/// An expression that gives `value`.
 pub fn literal(value: &Value) -> String {
     let table = |parts: Vec<String>| {
         if parts.is_empty() { "{}".into() } else { format!("{{ {} }}", parts.join(", ")) }

@@ -11,8 +11,6 @@
 mod access;
 mod anchor;
 #[cfg(any(feature = "lua54", feature = "lua55"))]
-pub(crate) mod ballast;
-#[cfg(any(feature = "lua54", feature = "lua55"))]
 mod dispatch;
 pub(crate) mod function;
 #[cfg(any(feature = "lua54", feature = "lua55"))]

@@ -29,7 +29,7 @@ mod assign;
 mod metatable;
 mod owner;
 mod read;
-mod table_library;
+pub(crate) mod table_library;
 mod text;
 
 use std::cell::RefCell;
@@ -42,8 +42,6 @@ pub use assign::patch;
 pub(crate) use metatable::metatable;
 use mlua::{MaybeSend, MaybeSync, Result, Scope};
 use owner::{Scoped, Shared, Stored, Watched};
-#[doc(hidden)]
-pub use table_library::table_functions;
 
 use crate::address::Address;
 pub use crate::origin::Owner;

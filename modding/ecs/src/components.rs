@@ -7,7 +7,7 @@ use anno_core::annotation::ChecksumOmit;
 use anno_core::dynamic::{AnyEntity, Dynamic, Place, inspect};
 use anno_core::shape::{Field, Shape};
 use anno_core::{Reflect, Report, Segment};
-use anno_lua::{Assignment, Probe};
+use anno_lua::__private::{Assignment, Probe};
 
 use crate::checksum::{Parts, WorldHashes};
 use crate::engine::erased;

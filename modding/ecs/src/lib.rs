@@ -70,7 +70,7 @@ pub use snapshot::Snapshot;
 #[doc = include_str!("../../../docs/engines.md")]
 struct EnginesPage;
 
-/// What [`components!`] expands to.
+/// What [`components!`] expands to, and what `anno-play` builds on. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
     pub use anno_core as core;
@@ -78,4 +78,6 @@ pub mod __private {
 
     pub use crate::components::{Insert, Slot, cloned};
     pub use crate::mod_components::{gather, insert};
+    pub use crate::scripts::for_runtime::{CurrentWorld, ModSystems, PlayedWorld, WorldChange};
+    pub use crate::scripts::systems::SystemCaller;
 }

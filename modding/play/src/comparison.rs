@@ -43,7 +43,8 @@ impl<E: Reflect, G: Api + Reflect> Side<'_, E, G> {
             found.extend(in_game(self.1, twin.1).map(|divergence| (None, divergence)));
         }
         if let (Some(ours), Some(theirs)) = (self.0.world(), twin.0.world()) {
-            let lines = theirs.snapshot().and_then(|theirs| ours.differences(&*theirs)).map_err(of_world)?;
+            let (theirs, ours) = (theirs.snapshot().map_err(of_world)?, ours.snapshot().map_err(of_world)?);
+            let lines: Vec<_> = ours.diff(&theirs).iter().map(ToString::to_string).collect();
             found.extend(
                 lines.into_iter().take(1).map(|line| (None, (Path::from_iter(["world".into()]), line))),
             );

@@ -1,7 +1,7 @@
 //! The game's enum of events, as scripts know it.
 
 use anno_core::shape::{Kind, Layout, Shape, Tagging, Variant};
-use anno_lua::argument::Payload;
+use anno_lua::__private::Payload;
 use anno_lua::mlua::{self, Lua, Table};
 
 /// Each event's name, and where its fields are in the value that the enum is written as.

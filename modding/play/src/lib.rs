@@ -69,11 +69,10 @@ use anno_checksum::Checksum;
 use anno_core::api::Api;
 use anno_core::dynamic::variant_index;
 use anno_core::{Reflect, Report};
+use anno_ecs::__private::{CurrentWorld, PlayedWorld};
+use anno_lua::__private::{Argument, Payload};
 use anno_lua::api::Functions;
-use anno_lua::argument::{Argument, Payload};
-use anno_lua::entities::CurrentWorld;
 use anno_lua::mlua::{self, Lua, Value};
-use anno_lua::played_world::PlayedWorld;
 use anno_mods::{Diagnostic, Diagnostics, LoadedMods};
 use anno_sandbox::__private::error_text;
 use anno_sandbox::{Limits, Sandbox};
@@ -246,7 +245,7 @@ impl<E: Reflect, G: Api> Runtime<E, G> {
         } else {
             result
         };
-        let options = anno_lua::SCRIPT_OPTIONS.catalog(self.mods.catalog.clone());
+        let options = anno_lua::__private::SCRIPT_OPTIONS.catalog(self.mods.catalog.clone());
         let read = anno_lua::from_value_with::<R>(self.lua(), &result, &options);
         let wrong = |report: Report| {
             controls.at_callback(callback, unfit(&format!("the result of `{}`", handler.name()), &report))

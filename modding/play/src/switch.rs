@@ -12,8 +12,8 @@ use anno_core::api::Api;
 use anno_core::api::call::{Reflected, StateOf};
 use anno_core::dynamic::Dynamic;
 use anno_core::dynamic::mend::{Mender, Mishap, revert};
+use anno_ecs::__private::WorldChange;
 use anno_lua::mlua::{self, Table};
-use anno_lua::played_world::WorldChange;
 use anno_mods::__private::{Migration, Renames, misplaced_migrations};
 use anno_mods::{Diagnostic, Diagnostics};
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use anno_core::Value;
 use anno_core::outline::{Entry, KindOutline, Outline, Syntax};
-use anno_lua::definitions::source::{index, literal, quoted, tables_on_the_way};
+use anno_lua::__private::{index, literal, quoted, tables_on_the_way};
 
 use crate::game::Subject;
 use crate::hosts::Routes;

@@ -1,6 +1,6 @@
 //! The page that takes a new modder from an empty folder to a mod that loads.
 
-use anno_lua::definitions::source::tables_on_the_way;
+use anno_lua::__private::tables_on_the_way;
 
 use crate::examples::place;
 use crate::game::ContentFiles;

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use anno_core::Value;
 use anno_core::outline::{KindOutline, Outline, Syntax};
 use anno_core::value::Key;
-use anno_lua::definitions::source::is_identifier;
+use anno_lua::__private::is_identifier;
 
 use crate::examples::{Example, lower_case_words};
 use crate::invent::{Invention, Inventor};

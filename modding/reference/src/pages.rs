@@ -3,7 +3,7 @@
 use anno_core::outline::{Entry, NamedType, Syntax};
 use anno_core::shape::Shape;
 use anno_core::words::count;
-use anno_lua::definitions::source::{index, literal};
+use anno_lua::__private::{index, literal};
 
 use crate::game::Setting;
 use crate::html::{anchor, article, boxed, code, escaped, example, link, remarks, section};

@@ -3,7 +3,7 @@
 use anno_core::outline::Syntax;
 use anno_core::shape::{Shape, Variant};
 use anno_core::words::count;
-use anno_lua::definitions::source::quoted;
+use anno_lua::__private::quoted;
 
 use crate::html::{code, escaped, remarks};
 use crate::site::Site;

@@ -2,7 +2,7 @@
 
 use anno_core::outline::{FunctionOutline, Passed, Syntax};
 use anno_core::shape::Variant;
-use anno_lua::definitions::source::{index, quoted};
+use anno_lua::__private::{index, quoted};
 
 use crate::html::{article, boxed, escaped, example, link, remarks};
 use crate::site::Site;

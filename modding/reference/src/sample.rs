@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anno_core::Value;
 use anno_core::value::Key;
-use anno_lua::definitions::source::{literal, map_key};
+use anno_lua::__private::{literal, map_key};
 
 use crate::html::{escaped, json_string};
 

@@ -2,7 +2,7 @@
 
 use anno_core::Value;
 use anno_core::outline::Syntax;
-use anno_lua::definitions::source::{index, quoted};
+use anno_lua::__private::{index, quoted};
 
 use crate::examples::Example;
 use crate::game::Subject;

@@ -29,6 +29,8 @@ anno_State *anno_state(lua_State *L) { return &G(L)->anno; }
 
 void anno_pay(lua_State *L, size_t units) { anno_spend(L, units); }
 
+void anno_put_off_collection(lua_State *L, ptrdiff_t bytes) { luaE_setdebt(G(L), -bytes); }
+
 static unsigned anno_begin_state(lua_State *L) {
   const anno_State fresh = {UNLIMITED_WORK, NULL, NULL, 1, 0, 0};
   G(L)->anno = fresh;

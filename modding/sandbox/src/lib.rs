@@ -42,5 +42,5 @@ pub mod __private {
     pub use crate::library::{CHUNK, error_text, root_cause, run_part};
     pub use crate::raw::library::end_list_with;
     pub use crate::raw::state::halt;
-    pub use crate::sandbox::{call, shared};
+    pub use crate::sandbox::{call, put_off_collection, shared};
 }

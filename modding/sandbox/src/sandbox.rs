@@ -4,7 +4,7 @@ use std::fmt;
 use std::io::{self, Write};
 
 use anno_core::words::{clip, printable};
-use anno_lua::argument::{Argument, Callee};
+use anno_lua::__private::{Argument, Callee};
 use anno_lua::mlua::chunk::ChunkMode;
 use anno_lua::mlua::{self, Function, Lua, LuaString, Table, Value};
 
@@ -155,6 +155,11 @@ pub fn call(
         Err(mlua::Error::MemoryError(_)) => Err(LimitReached::Memory(sandbox.limits.memory)),
         Err(error) => Ok(Err(error)),
     }
+}
+
+/// Has the garbage collector wait until scripts have allocated `bytes` more.
+pub fn put_off_collection(sandbox: &Sandbox, bytes: usize) -> mlua::Result<()> {
+    sandbox.meter.put_off_collection(&sandbox.lua, bytes)
 }
 
 /// The table that the library's Lua files share.

@@ -11,9 +11,9 @@ use std::sync::{Mutex, PoisonError};
 
 use anno_core::dynamic::{AnyEntity, Dynamic};
 use anno_lua::mlua::{Error, Result};
-use anno_lua::played_world::WorldChange;
 
 use super::ages::{Ages, Register};
+use super::for_runtime::WorldChange;
 use super::storage::Storage;
 use crate::components::strip;
 use crate::engine::{handle, number};

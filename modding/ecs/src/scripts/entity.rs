@@ -3,10 +3,9 @@
 use std::sync::Arc;
 
 use anno_core::{Path, Segment};
-use anno_lua::entities::{Entities, EntityMethods, Store};
+use anno_lua::__private::{Entities, EntityMethods, PRICE_OF_DETOUR, PRICE_OF_VALUE, Store, count_work};
 use anno_lua::mlua::{BorrowedStr, Error, IntoLua, Lua, Result, Value};
 use anno_lua::view::View;
-use anno_lua::work::{self, PRICE_OF_DETOUR, PRICE_OF_VALUE};
 
 use super::session::Session;
 use super::storage::Seat;
@@ -25,7 +24,7 @@ pub(super) fn methods<W: Engine>(lua: &Lua, session: &Arc<Session<W>>) -> Result
         })?,
         to_string: lua.create_function(move |lua, entity| {
             let text = for_text.text(for_text.entity_from_lua(lua, &entity)?)?;
-            work::count(lua, PRICE_OF_DETOUR + PRICE_OF_VALUE * text.len());
+            count_work(lua, PRICE_OF_DETOUR + PRICE_OF_VALUE * text.len());
             Ok(text)
         })?,
     })
@@ -55,7 +54,7 @@ impl<W: Engine> Session<W> {
 
     /// `entity[name]`.
     fn get(&self, lua: &Lua, entity: W::Entity, name: &str) -> Result<Value> {
-        work::count(lua, 2 * PRICE_OF_DETOUR);
+        count_work(lua, 2 * PRICE_OF_DETOUR);
         let seat = self.seat(name)?;
         if self.storage.world(|world| self.storage.is_on(world, entity, seat))? {
             return self.view(entity, seat).into_lua(lua);
@@ -65,7 +64,7 @@ impl<W: Engine> Session<W> {
 
     /// Adds or replaces a component, or with nil removes it.
     pub(super) fn set(&self, lua: &Lua, entity: W::Entity, name: &str, value: Value) -> Result<()> {
-        work::count(lua, 4 * PRICE_OF_DETOUR);
+        count_work(lua, 4 * PRICE_OF_DETOUR);
         let seat = self.seat(name)?;
         self.storage.check_alive(entity)?;
         if value.is_nil() || value.is_null() {

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use anno_core::words::printable;
-use anno_lua::api::is_in_a_script;
+use anno_lua::__private::is_in_a_script;
 use anno_lua::mlua::Error;
 
 /// The failure of one of Lua's systems.

@@ -2,15 +2,16 @@
 
 use std::any::TypeId;
 
-use anno_lua::entities::{CurrentWorld, Entities};
+use anno_lua::__private::Entities;
 use anno_lua::mlua::{Error, Lua, Result};
 
+use super::for_runtime::CurrentWorld;
 use crate::Engine;
 
 fn current<W: Engine>(lua: &Lua) -> Result<Entities> {
     let world = CurrentWorld::of(lua).filter(|world| world.engine == TypeId::of::<W>());
     world
-        .map(|world| world.entities)
+        .and_then(|_| Entities::current(lua))
         .ok_or_else(|| Error::runtime("this Lua state has no `Scripts` for this engine's world"))
 }
 
@@ -24,14 +25,16 @@ macro_rules! entity_is_a_handle {
             const NAME: &'static str = "Entity";
 
             fn read(call: &mut dyn anno_core::api::call::Call, index: usize) -> Option<Self> {
-                anno_lua::api::handle::read(call, index, |lua, value| {
+                anno_lua::__private::read_handle(call, index, |lua, value| {
                     super::entity::from_lua::<$world>(lua, &current::<$world>(lua)?, value)
                 })
             }
 
             fn give(self, call: &mut dyn anno_core::api::call::Call) {
                 let entity = crate::engine::number::<$world>(self);
-                anno_lua::api::handle::give(call, move |lua| current::<$world>(lua)?.to_lua(lua, entity));
+                anno_lua::__private::give_handle(call, move |lua| {
+                    current::<$world>(lua)?.to_lua(lua, entity)
+                });
             }
         }
     };

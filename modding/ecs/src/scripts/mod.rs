@@ -4,12 +4,13 @@ mod ages;
 mod change;
 mod entity;
 mod error;
+pub(crate) mod for_runtime;
 #[cfg_attr(not(any(feature = "bevy", feature = "hecs")), allow(dead_code, unreachable_pub))]
 mod handles;
 mod played;
 mod session;
 mod storage;
-mod systems;
+pub(crate) mod systems;
 mod world;
 
 use std::any::TypeId;
@@ -18,9 +19,10 @@ use std::sync::Arc;
 
 use ages::Ages;
 use anno_core::{Reflect, Report};
-use anno_lua::entities::{CurrentWorld, Opened};
+use anno_lua::__private::Opened;
 use anno_lua::mlua::{self, IntoLuaMulti, Lua};
 use anno_lua::view::View;
+use for_runtime::CurrentWorld;
 use session::Session;
 
 pub use self::error::ScriptError;
@@ -96,7 +98,8 @@ impl<W: Engine> Scripts<W> {
         let session = Arc::new(Session::new::<C>(ages));
         let opened = session.entities.open(lua, entity::methods(lua, &session)?)?;
         let played = Arc::new(played::Played::<W, C>::new(session.clone()));
-        CurrentWorld { entities: session.entities.clone(), engine: TypeId::of::<W>(), played }.set(lua)?;
+        session.entities.make_current(lua)?;
+        CurrentWorld { engine: TypeId::of::<W>(), played, systems: session.systems.clone() }.set(lua)?;
         lua.globals().set("world", world::World(session.clone(), opened.clone()))?;
         Ok(Self { lua: lua.clone(), session, opened })
     }

@@ -8,13 +8,12 @@ use anno_checksum::__private::PartHasher;
 use anno_core::Report;
 use anno_core::dynamic::{AnyEntity, Dynamic};
 use anno_lua::mlua::{Error, Lua, Result};
-use anno_lua::played_world::{ModSystems, PlayedWorld, SystemCaller, WorldChange};
 use anno_lua::view::View;
 
 use super::change::Change;
+use super::for_runtime::{PlayedWorld, WorldChange};
 use super::session::Session;
 use super::storage::Storage;
-use super::systems::{List, Systems};
 use crate::checksum::of_entity;
 use crate::engine::handle;
 use crate::{ComponentSet, Engine, NewHandles, SavedWorld, Snapshot};
@@ -85,14 +84,8 @@ impl<W: Engine, C: ComponentSet<W>> PlayedWorld for Played<W, C> {
         })
     }
 
-    fn snapshot(&self) -> Result<Box<dyn Any>> {
-        Ok(Box::new(self.world(C::snapshot)?))
-    }
-
-    fn differences(&self, other: &dyn Any) -> Result<Vec<String>> {
-        let ours = self.world(C::snapshot)?;
-        let found = other.downcast_ref::<Snapshot>().map(|theirs| ours.diff(theirs));
-        Ok(found.iter().flatten().map(ToString::to_string).collect())
+    fn snapshot(&self) -> Result<Snapshot> {
+        self.world(C::snapshot)
     }
 
     fn save(&self) -> Result<Box<dyn Dynamic>> {
@@ -118,30 +111,7 @@ impl<W: Engine, C: ComponentSet<W>> PlayedWorld for Played<W, C> {
         self.session.set_prototypes(lua, address, view.clone())
     }
 
-    fn new_systems(&self, caller: Box<dyn SystemCaller>) -> Box<dyn ModSystems> {
-        let Session { systems, storage, .. } = &*self.session;
-        Box::new(OfMods { list: systems.new_list(caller), all: systems.clone(), storage: storage.clone() })
-    }
-}
-
-struct OfMods<W: Engine> {
-    list: Arc<List>,
-    all: Arc<Systems>,
-    storage: Arc<Storage<W>>,
-}
-
-impl<W: Engine> ModSystems for OfMods<W> {
-    fn take_over(&self) {
-        self.all.switch_to(&self.list);
-    }
-
-    fn while_loading(&self, mod_name: &str, load: &mut dyn FnMut()) {
-        self.list.set_loading(Some(mod_name));
-        self.storage.world.withhold(load);
-        self.list.set_loading(None);
-    }
-
-    fn switch_off(&self, mod_name: &str) {
-        self.list.remove_those_of(mod_name);
+    fn withhold(&self, run: &mut dyn FnMut()) {
+        self.session.storage.world.withhold(run);
     }
 }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use anno_core::dynamic::AnyEntity;
 use anno_core::words::quoted;
 use anno_core::{Problem, ProblemKind, Report, suggest};
-use anno_lua::entities::Entities;
+use anno_lua::__private::Entities;
 use anno_lua::mlua::{Error, Lua, Result, Value};
 use anno_lua::view::{self, View};
 

@@ -2,9 +2,8 @@
 
 use anno_core::dynamic::{Change, Dynamic, edit};
 use anno_core::{Options, Path, Segment};
-use anno_lua::entities::Store;
+use anno_lua::__private::{Assignment, Loan, Probe, Store};
 use anno_lua::mlua::{Error, Result};
-use anno_lua::{Assignment, Loan, Probe};
 
 use super::ages::Ages;
 use super::change::Journal;

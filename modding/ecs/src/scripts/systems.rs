@@ -5,10 +5,15 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
-use anno_lua::mlua::{Error, Function, Result};
-use anno_lua::played_world::SystemCaller;
+use anno_lua::mlua::{Error, Function, MaybeSend, MaybeSync, Result};
 
 use super::session::unknown;
+
+/// Puts each call of a system under a runtime's limits.
+pub trait SystemCaller: MaybeSend + MaybeSync {
+    /// Runs `system`, which the game or this mod has added. The error is the limit that it has met.
+    fn call(&self, mod_name: Option<&str>, system: &mut dyn FnMut()) -> std::result::Result<(), String>;
+}
 
 #[derive(Clone)]
 struct System {

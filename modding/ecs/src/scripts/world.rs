@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use anno_lua::entities::{Opened, Store};
+use anno_lua::__private::{Opened, PRICE_OF_DETOUR, PRICE_OF_VALUE, Store, count_work};
 use anno_lua::mlua::{BorrowedStr, Error, Function, Lua, Result, UserData, UserDataMethods, Value, Variadic};
-use anno_lua::work::{self, PRICE_OF_DETOUR, PRICE_OF_VALUE};
 
 use super::session::{Session, unknown};
 use crate::Engine;
@@ -21,13 +20,13 @@ pub(super) struct World<W: Engine>(
 impl<W: Engine> UserData for World<W> {
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
         methods.add_method("spawn", |lua, Self(session, _), (components, changes): (Value, Value)| {
-            work::count(lua, 4 * PRICE_OF_DETOUR);
+            count_work(lua, 4 * PRICE_OF_DETOUR);
             let blueprint = session.blueprint(lua, &components, &changes)?;
             session.entity_to_lua(lua, session.storage.spawn(&blueprint)?)
         });
         methods.add_method("despawn", |lua, Self(session, _), entity: Value| {
             let entity = session.entity_from_lua(lua, &entity)?;
-            work::count(lua, PRICE_OF_DETOUR);
+            count_work(lua, PRICE_OF_DETOUR);
             session.storage.check_alive(entity)?;
             session.storage.despawn(entity)
         });
@@ -77,7 +76,7 @@ fn find<W: Engine>(lua: &Lua, session: &Session<W>, names: &[BorrowedStr]) -> Re
             }
         });
     })?;
-    work::count(
+    count_work(
         lua,
         4 * PRICE_OF_DETOUR + visited * (1 + 2 * to_check.len()) + matches.len() * PRICE_OF_VALUE / 2,
     );

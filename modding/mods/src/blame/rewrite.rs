@@ -14,7 +14,7 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use anno_lua::definitions::source::quoted;
+use anno_lua::__private::quoted;
 
 use crate::syntax::{Assignment, Form, Operand, Survey};
 

@@ -10,8 +10,9 @@ use std::sync::{Arc, Mutex};
 
 use anno_core::outline::{KindOutline, Outline, Syntax, Table};
 use anno_core::{Reflect, Value};
-use anno_lua::definitions::source::{comment, index, is_identifier, key, literal, quoted, tables_on_the_way};
-use anno_lua::definitions::{Definitions, inner_name};
+use anno_lua::__private::{
+    Definitions, comment, index, inner_name, is_identifier, key, literal, quoted, tables_on_the_way,
+};
 use anno_lua::mlua::{self, Lua};
 
 use crate::config::{Config, Setup};

@@ -2,7 +2,7 @@
 
 use anno_core::{Reflect, Value};
 use anno_json::{ContentKeys, content_schema};
-use anno_lua::definitions::source::is_identifier;
+use anno_lua::__private::is_identifier;
 use anno_lua::mlua::Lua;
 
 use crate::{Content, Loader};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anno_core::shape::Shape;
 use anno_core::{Options, Path, Problem, ProblemKind, Report, Segment, UnknownKeys, suggest};
-use anno_lua::definitions::source::index;
+use anno_lua::__private::index;
 use anno_lua::mlua::{self, Table};
 
 use crate::blame::{self, Focus, Retest, Trace};

@@ -4,9 +4,8 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use anno_lua::mlua::state::{GcIncParams, GcMode};
 use anno_lua::mlua::{self, FromLuaMulti, Function, IntoLuaMulti, Lua, Table, Value};
-use anno_sandbox::__private::{run_part, shared};
+use anno_sandbox::__private::{put_off_collection, run_part, shared};
 use anno_sandbox::{Limits, Sandbox};
 
 use super::{Chunk, Plan, Run, content, host};
@@ -20,19 +19,6 @@ pub(super) struct Environment {
     pub(super) sandbox: Sandbox,
     /// The globals that each stage script finds as they were, whatever the one before did.
     fixed_globals: RefCell<Vec<(&'static str, Table)>>,
-}
-
-/// Nearly all that scripts build stays, so early collections find nothing and cost a fifth of a load.
-///
-/// Lua cannot be told when to collect first. It waits for a multiple of what the last collection
-/// kept, ten at most, so give it a tenth to keep.
-fn put_off_collection(lua: &Lua, until_bytes: usize) -> mlua::Result<()> {
-    let set_pause = |percent| lua.gc_set_mode(GcMode::Incremental(GcIncParams::default().pause(percent)));
-    let _ballast = anno_lua::ballast(lua, until_bytes / 10)?;
-    set_pause(1000);
-    lua.gc_collect()?;
-    set_pause(200);
-    Ok(())
 }
 
 /// Adds the entries of `more` to `constants`, at any depth. `name` is what scripts call that table.
@@ -97,7 +83,8 @@ impl Environment {
         if let Some(observer) = &run.observer {
             observer.clone().install(&lua, &shared, run)?;
         }
-        put_off_collection(&lua, room * FIRST_COLLECTION.min(config.memory_limit / 8))?;
+        // Nearly all that scripts build stays, so early collections find nothing and cost a fifth of a load.
+        put_off_collection(&environment.sandbox, room * FIRST_COLLECTION.min(config.memory_limit / 8))?;
         environment.reset("", "")?;
         Ok(environment)
     }

@@ -8,10 +8,9 @@ use std::sync::{Arc, Weak};
 
 use anno_core::dynamic::Dynamic;
 use anno_core::{Catalog, Path, Reflect, context, suggest};
-use anno_lua::argument::{Argument, Callee};
-use anno_lua::entities::CurrentWorld;
+use anno_ecs::__private::{CurrentWorld, ModSystems, SystemCaller};
+use anno_lua::__private::{Argument, Callee};
 use anno_lua::mlua::{self, Function, Table, Value};
-use anno_lua::played_world::{ModSystems, SystemCaller};
 use anno_lua::view::View;
 use anno_mods::__private::{
     CONTROL, MOST_KEPT, Plan, Run, Script, ScriptId, functions, locate_each, note_limits,
@@ -102,7 +101,7 @@ pub(super) struct Controls {
     pub(super) events: Vec<Vec<Callback>>,
     handlers: BTreeMap<String, Callback>,
     /// What the scripts have given to `world:add_system`, if there is a world.
-    systems: Option<Box<dyn ModSystems>>,
+    systems: Option<ModSystems>,
 }
 
 impl Controls {
@@ -159,7 +158,7 @@ impl Controls {
             members,
             events,
             handlers,
-            systems: CurrentWorld::of(lua).map(|world| world.played.new_systems(caller)),
+            systems: CurrentWorld::of(lua).map(|world| world.new_systems(caller)),
         };
         controls.take_over()?;
         Ok(controls)

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use anno_lua::argument::{Argument, Payload};
+use anno_lua::__private::{Argument, Payload};
 use anno_lua::mlua::{self, Function, Table, Value};
 use anno_mods::__private::{Migration, Script};
 use anno_mods::{Diagnostic, Diagnostics};

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use anno_core::Path;
-use anno_lua::kept::{Fate, Kept};
+use anno_lua::__private::{Fate, Kept};
 use anno_lua::mlua::{self, IntoLua, Lua, Table, Value};
 use anno_lua::view::View;
 

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use anno_lua::kept::{Fate, Kept};
+use anno_lua::__private::{Fate, Kept};
 use anno_lua::mlua::{self, Lua, Table, Value};
 use anno_lua::view::View;
 use anno_sandbox::__private::end_list_with;

@@ -27,6 +27,7 @@ const UNLIMITED_WORK: i64 = i64::MAX / 2;
 unsafe extern "C" {
     pub(super) safe static anno_no_address: c_char;
     fn anno_state(state: *mut lua_State) -> NonNull<Fields>;
+    fn anno_put_off_collection(state: *mut lua_State, bytes: isize);
 }
 
 /// The counter of one sandbox. It is kept as that state's app data, and beside a handle to the state.
@@ -97,10 +98,17 @@ impl Meter {
         }
         let meter = meter.expect("the function has run unless Lua failed");
         lua.set_app_data(meter);
-        anno_lua::work::count_with(lua, |lua, units| {
+        anno_lua::__private::count_work_with(lua, |lua, units| {
             with_fields(lua, |fields| fields.work.update(|work| work.saturating_sub_unsigned(units)));
         });
         Ok(meter)
+    }
+
+    /// Has the collector wait until `bytes` more are in use. `lua` must be this meter's state.
+    pub(crate) fn put_off_collection(self, lua: &Lua, bytes: usize) -> mlua::Result<()> {
+        let bytes = bytes.try_into().unwrap_or(isize::MAX);
+        // SAFETY: the state is one of ours, and the function only sets the collector's debt.
+        unsafe { lua.exec_raw((), |state| anno_put_off_collection(state, bytes)) }
     }
 
     /// Does `work` as one run, or as a part of the run that is going on. `lua` must be this meter's state.
