@@ -1,4 +1,4 @@
----@diagnostic disable: unused-local, unused-function
+---@diagnostic disable: unused-local, unused-function, undefined-global
 -- What the bodies in `endless_loops.txt` work on.
 
 local long, same, spaces = ("x"):rep(1e6), ("x"):rep(1e6), (" "):rep(1e5) .. "1"

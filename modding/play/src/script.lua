@@ -7,7 +7,7 @@ local error, format, rawget, type = error, string.format, rawget, type
 local next, xpcall = next, xpcall
 
 ---@class Callback
----@field package integer the mod
+---@field public package integer the mod
 ---@field body function
 ---@field event? integer the index of the variant
 ---@field name? string

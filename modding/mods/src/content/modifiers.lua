@@ -184,7 +184,7 @@ end
 ---@return string?
 local function change_list(change, target, operand)
   local old, field = target.old, target.field
-  if old == nil and not field.may_be_list then return "the field is not a list" end
+  if old == nil and not (field and field.may_be_list) then return "the field is not a list" end
   local list = old or {}
   if old ~= nil and not is_list(old) then
     if not (field and field.is_single_or_list) then return format("the field is %s, not a list", describe(old)) end
@@ -222,7 +222,9 @@ end
 ---@return Target
 local function find_target(holder, path, operands, keys)
   local key = keys[#keys]
-  local field, own_key = host.field(path, key), key
+  local field = host.field(path, key)
+  ---@type string|number
+  local own_key = key
   -- A content file has a map's integer key as its digits.
   local number = field and field.place or tonumber(key)
   if number and holder[key] == nil and holder[number] ~= nil then own_key = number end

@@ -71,7 +71,8 @@ end
 _G.warn = print
 
 ---@param ... integer
----@return integer, integer
+---@return integer?, integer?
+---@diagnostic disable-next-line: duplicate-set-field
 function math.randomseed(...)
   if select("#", ...) == 0 or ... == nil then return randomseed(0) end
   local first, second = randomseed(...)
