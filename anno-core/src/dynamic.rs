@@ -23,9 +23,7 @@
 //! # Ok::<(), anno::Report>(())
 //! ```
 
-pub use crate::edit::{
-    Change, Form, Place, edit, get, get_scalar, inspect, set, set_scalar, visit_fields_mut,
-};
+pub use crate::edit::{Change, Form, Place, edit, get, inspect, set, visit_fields_mut};
 #[doc(hidden)]
 pub use crate::edit::{
     Glance, SetOrders, glance, glance_field, glance_named, glance_part, inspect_with, part, part_mut,

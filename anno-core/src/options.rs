@@ -38,8 +38,6 @@ pub struct Options {
     pub(crate) max_memory: usize,
     pub(crate) max_problems: usize,
     pub(crate) unknown_keys: UnknownKeys,
-    pub(crate) denies_unknown_at_root: bool,
-    pub(crate) drops_comment_keys: bool,
     pub(crate) link: bool,
     raw_tables: bool,
     pub(crate) tiny_floats_as_zero: bool,
@@ -57,8 +55,6 @@ impl Options {
             max_memory: 1 << 30,
             max_problems: DEFAULT_MAX_PROBLEMS,
             unknown_keys: UnknownKeys::Deny,
-            denies_unknown_at_root: false,
-            drops_comment_keys: false,
             link: false,
             raw_tables: false,
             tiny_floats_as_zero: false,
@@ -104,22 +100,6 @@ impl Options {
     /// Whether an unknown key is an error, which is the default, or a warning.
     pub const fn unknown_keys(mut self, policy: UnknownKeys) -> Self {
         self.unknown_keys = policy;
-        self
-    }
-
-    /// Makes an unknown key of the outermost table an error, whatever the policy for others. To the mod
-    /// loader that key is a whole kind of prototypes.
-    #[doc(hidden)]
-    pub const fn deny_unknown_at_root(mut self) -> Self {
-        self.denies_unknown_at_root = true;
-        self
-    }
-
-    /// Drops the keys that begin with `//` from a free-form value too. The mod loader reads a content
-    /// file as one, before it knows which of its objects are structs.
-    #[doc(hidden)]
-    pub const fn drop_comment_keys(mut self) -> Self {
-        self.drops_comment_keys = true;
         self
     }
 
@@ -187,17 +167,19 @@ impl Default for Options {
 
 /// Measures the stack that a recursive walk has used since it began.
 #[derive(Clone, Copy)]
-pub(crate) struct StackGauge(usize);
+pub struct StackGauge(usize);
 
 impl StackGauge {
+    /// Starts measuring at the caller's frame.
     #[inline]
-    pub(crate) fn here() -> Self {
+    pub fn here() -> Self {
         let marker = 0_u8;
         Self((&raw const marker).addr())
     }
 
+    /// The bytes of stack between that frame and the caller's.
     #[inline]
-    pub(crate) fn used(self) -> usize {
+    pub fn used(self) -> usize {
         self.0.abs_diff(Self::here().0)
     }
 }

@@ -25,7 +25,7 @@ mod sink;
 mod source;
 mod text;
 
-use anno_backend::{Places, decode, without_byte_order_mark};
+use anno_backend::decode;
 use anno_core::dynamic::{Change, Dynamic, edit};
 use anno_core::read::from_source;
 use anno_core::visit::Visit;
@@ -33,8 +33,6 @@ use anno_core::write::to_sink;
 use anno_core::{Loaded, Options, Reflect, Report};
 
 pub use schema::schema;
-#[doc(hidden)]
-pub use schema::{ContentKeys, content_schema};
 use sink::JsonSink;
 use source::JsonSource;
 
@@ -100,9 +98,24 @@ pub fn to_string_pretty_with<T: Visit + ?Sized>(value: &T, options: &Options) ->
     to_sink(value, JsonSink::new(true), options).map(JsonSink::finish)
 }
 
-/// The place of every key and value in a file, for the mod loader. What follows a syntax error has none.
+/// What anno's own crates use. Any release may change it.
 #[doc(hidden)]
-pub fn places(json: &[u8]) -> Places {
-    let text = decode(json).unwrap_or_default();
-    Places::new(without_byte_order_mark(&text), &mut JsonSource::new(&text))
+pub mod __private {
+    use anno_backend::{Places, decode, without_byte_order_mark};
+    use anno_core::Report;
+    use anno_core::read::Source;
+
+    pub use crate::schema::{ContentKeys, content_schema};
+    use crate::source::JsonSource;
+
+    /// Lends `read` a source over the bytes of a file. Fails if they are not text.
+    pub fn with_source<R>(json: &[u8], read: impl FnOnce(&mut dyn Source) -> R) -> Result<R, Report> {
+        Ok(read(&mut JsonSource::new(&decode(json)?)))
+    }
+
+    /// The position of every key and value in a file, up to its first syntax error.
+    pub fn places(json: &[u8]) -> Places {
+        let text = decode(json).unwrap_or_default();
+        Places::new(without_byte_order_mark(&text), &mut JsonSource::new(&text))
+    }
 }

@@ -16,7 +16,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             assert_eq!(anno::toml::from_str::<Value>(&text), Ok(loaded.value), "{text}");
         }
         Err(report) => {
-            let places = anno::toml::places(bytes);
+            let places = anno::toml::__private::places(bytes);
             places.find(report.problems()[0].path().segments());
         }
     }

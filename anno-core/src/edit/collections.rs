@@ -56,7 +56,8 @@ impl Editor<'_> {
         };
         let mut changed = Value::Map(entries);
         self.entry(reader, &mut changed, path, mode)?;
-        let old = core::mem::replace(value, list_if_sequence(changed));
+        let as_list = changed.to_sequence().map(|items| Value::List(items.into_owned()));
+        let old = core::mem::replace(value, as_list.unwrap_or(changed));
         Some(Undo::Whole(Box::new(Some(old))))
     }
 
@@ -170,15 +171,6 @@ fn variant_of_key(container: &dyn Dynamic, key: Segment<'_>) -> Option<Undo> {
         }
         _ => None,
     }
-}
-
-fn list_if_sequence(value: Value) -> Value {
-    let Value::Map(mut entries) = value else { return value };
-    let places = 1..=entries.len() as i64;
-    if !entries.keys().all(|key| key.as_int().is_some_and(|at| places.contains(&at))) {
-        return Value::Map(entries);
-    }
-    Value::List(places.filter_map(|at| entries.remove(&Key::from(at))).collect())
 }
 
 /// Items move by swaps and not as copies, so that they keep their `skip` fields.

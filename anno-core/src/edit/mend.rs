@@ -6,7 +6,8 @@ use alloc::{string::String, vec::Vec};
 use super::place::is_set;
 use super::{Change, edit, inspect};
 use crate::any_entity::AnyEntity;
-use crate::erased::{self, Collection, CompoundRef, Dynamic, View, ViewMut};
+pub use crate::erased::is_same;
+use crate::erased::{Collection, CompoundRef, Dynamic, View, ViewMut};
 use crate::key_text::KeyText;
 use crate::path::Step;
 use crate::read::Token;
@@ -190,11 +191,6 @@ impl Walk<'_, '_> {
             });
         });
     }
-}
-
-/// Whether two values of one type agree in everything that a backend sees.
-pub fn is_same(left: &dyn Dynamic, right: &dyn Dynamic) -> bool {
-    erased::is_same(left, right)
 }
 
 /// Makes `value` what it was when `copy` was made, which is an `Option` of its type. Only the parts that differ are

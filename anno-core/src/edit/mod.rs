@@ -14,8 +14,7 @@ pub use editor::{Change, edit, fill_in_place};
 pub use place::{Form, Place, inspect, inspect_with};
 pub use set_orders::SetOrders;
 pub use shortcut::{
-    Glance, get_scalar, glance, glance_field, glance_named, glance_part, part, part_mut, set_field,
-    set_plain, set_scalar,
+    Glance, glance, glance_field, glance_named, glance_part, part, part_mut, set_field, set_plain,
 };
 
 use crate::erased::{Dynamic, Part, PartMut, ViewMut, is_same};

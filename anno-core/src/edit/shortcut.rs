@@ -7,9 +7,9 @@ use alloc::{borrow::ToOwned, string::String};
 use super::Form;
 use super::place::{position, scalar};
 use crate::erased::{Dynamic, PartMut, View, ViewMut};
-use crate::read::{Reader, State, Token};
-use crate::shape::{Field, Fields, Found, Kind, Layout, Mode, Shape};
-use crate::{Options, Reflect, Segment};
+use crate::read::Token;
+use crate::shape::{Field, Fields, Found, Kind, Layout, Shape};
+use crate::{Reflect, Segment};
 
 /// Comparing a name with this many constant keys is quicker than hashing it.
 const FEW_FIELDS: usize = 12;
@@ -28,23 +28,6 @@ pub enum Glance<'a> {
     Table,
     /// A table that stands in [`Prototypes`](crate::Prototypes).
     Prototype,
-}
-
-#[inline(always)]
-fn find(shape: &Shape, key: &Segment<'_>) -> Option<(&'static Fields, Found)> {
-    let (Some(fields), Segment::Name(name)) = (shape.fields(), key) else { return None };
-    if is_named(fields) { Some((fields, fields.find(name.as_bytes())?)) } else { None }
-}
-
-/// A shortcut for [`inspect`](super::inspect): the number or boolean at `path`, or `None` to ask that.
-#[inline]
-pub fn get_scalar(root: &dyn Dynamic, path: &[Segment<'_>]) -> Option<Form<'static>> {
-    let mut value = root;
-    for key in path {
-        let View::Compound(compound) = &value.__erased() else { return None };
-        value = compound.slot(find(compound.shape, key)?.1.slot)?.into_plain()?;
-    }
-    scalar(value.__erased())
 }
 
 /// What `value` is, or `None` to ask [`inspect`](super::inspect).
@@ -282,26 +265,8 @@ pub fn part_mut<'a>(value: &'a mut dyn Dynamic, key: Segment<'_>) -> Option<&'a 
     field_mut(value, name.as_bytes()).filter(|(_, found)| found.field.check.is_none()).map(|(part, _)| part)
 }
 
-/// A shortcut for [`edit`](super::edit()): sets the value at `path`, or changes nothing and gives `None` to ask that.
-#[inline]
-pub fn set_scalar(root: &mut dyn Dynamic, path: &[Segment<'_>], token: &mut Token<'_>) -> Option<()> {
-    let (Segment::Name(name), outer) = path.split_last()? else { return None };
-    let holder = outer.iter().try_fold(root, |value, key| part_mut(value, *key))?;
-    let (value, Found { field, lenient, .. }) = field_mut(holder, name.as_bytes())?;
-    if field.check.is_some() {
-        return None;
-    }
-    if overwrite(value, token) { Some(()) } else { read_into(value, token, field.mode.lenient_if(lenient)) }
-}
-
-#[inline(never)]
-fn read_into(value: &mut dyn Dynamic, token: &mut Token<'_>, mode: Mode) -> Option<()> {
-    let mut state = State::new(const { &Options::new() });
-    value.__assign(&mut Reader::new(token, &mut state), mode, false).map(drop)
-}
-
-/// As [`set_scalar`], but only for a field of `holder` that is a number, a `bool` or a `String`. So it needs no
-/// options, and never replaces a table.
+/// Sets a field of `holder` that is a number, a `bool` or a `String`. Gives `false`, with nothing changed, where
+/// [`edit`](super::edit()) is needed.
 #[inline(always)]
 pub fn set_plain(holder: &mut dyn Dynamic, name: &[u8], token: &Token<'_>) -> bool {
     let Some((value, Found { field, .. })) = field_mut(holder, name) else { return false };

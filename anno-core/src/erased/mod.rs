@@ -10,7 +10,7 @@ use core::any::Any;
 use core::mem::needs_drop;
 
 pub(crate) use collection::{Changes, Collection, EachMut, End, Entries, position};
-pub(crate) use same::is_same;
+pub use same::is_same;
 pub use view::{CompoundRef, Part, PartMut, View, ViewMut};
 pub(crate) use view::{List, Map, NumberMut, Proxy, Set};
 

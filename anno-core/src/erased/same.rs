@@ -3,7 +3,7 @@
 use super::{Dynamic, View};
 
 /// Whether two values of one type agree in everything that a backend sees, to the last bit.
-pub(crate) fn is_same(left: &dyn Dynamic, right: &dyn Dynamic) -> bool {
+pub fn is_same(left: &dyn Dynamic, right: &dyn Dynamic) -> bool {
     match (left.__erased(), right.__erased()) {
         (View::None, View::None) => true,
         (View::Bool(a), View::Bool(b)) => a == b,

@@ -20,6 +20,7 @@ pub use crate::annotation::ChecksumOmit;
 pub use crate::api::call as api;
 pub use crate::edit::fill_in_place;
 pub use crate::erased::{CompoundRef, Part, PartMut, View, ViewMut};
+pub use crate::options::StackGauge;
 pub use crate::read::Room::{self, Empty, Filled};
 pub use crate::read::{Driver, FromToken, Reader, read_text, transparent_from_token, with_parents};
 pub use crate::reflect::{HasFields, Record};

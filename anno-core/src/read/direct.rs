@@ -9,13 +9,13 @@ use super::list::ListBuilder;
 use super::slots::fill;
 use super::table::{Open, TableKind};
 use super::{Cursor, Mode, Order, Reader, Slot, Source, State, Surroundings, Target, Token};
-use crate::shape::{Fields, Found, Kind, Shape};
+use crate::shape::{Field, Fields, Found, Kind, Shape};
 
 /// A source that has its own copy of the loops. It also overrides `Source::__fields` and `Source::__items`.
 ///
 /// Each method is a shortcut for one of [`Source`]. It may decline for any reason, and has then changed nothing.
 pub trait Direct: Source + Sized {
-    /// Whether keys tend to come in declared order, so that [`Source::take_key`] is worth trying.
+    /// Whether keys tend to come in declared order, so that [`take_key`](Self::take_key) is worth trying.
     const IS_TEXT: bool;
 
     /// [`Source::value`], if the current value is a table.
@@ -23,6 +23,11 @@ pub trait Direct: Source + Sized {
 
     /// [`Source::value`], if the current value is a scalar and `take` accepts it.
     fn take_scalar(&mut self, take: impl FnMut(&Token<'_>) -> bool) -> bool;
+
+    /// [`Source::entry`], if the next key is that of `field`, which is [plain](Field::plain_key).
+    fn take_key(&mut self, _cursor: &mut Cursor, _field: &Field) -> bool {
+        false
+    }
 
     /// [`Source::entry`], if the next key is a string that `find` knows. The table is no [`TableKind::List`].
     fn take_name<R>(&mut self, cursor: &mut Cursor, find: impl FnOnce(&[u8]) -> Option<R>) -> Option<R>;

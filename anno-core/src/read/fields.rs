@@ -124,10 +124,7 @@ impl Reader<'_> {
         if !self.enter_in_place(&mut open, Order::Any) {
             return false;
         }
-        let mut progress = Progress { open, before, seen: 0, required: 0, ok: true };
-        if kind == TableKind::Map && !in_place && !fields.plain_start().is_empty() {
-            self.fields_in_order(fields, fields.shared_mode(around.mode), &mut progress, slots);
-        }
+        let progress = Progress { open, before, seen: 0, required: 0, ok: true };
         self.remaining_fields(fields, around, progress, slots)
     }
 
@@ -186,28 +183,6 @@ impl Reader<'_> {
             ok &= self.rest(fields, around, &open, strays.for_rest, slots);
         }
         ok && !strays.failed
-    }
-
-    /// A text often has its keys in declaration order. Reads fields for as long as it does, with no search.
-    fn fields_in_order(
-        &mut self,
-        fields: &'static Fields,
-        mode: Mode,
-        progress: &mut Progress,
-        slots: &mut [&mut dyn Slot],
-    ) {
-        for (field, slot) in fields.plain_start().iter().zip(slots) {
-            if !(self.state.has_values_left() && self.source.take_key(&mut progress.open.cursor, field)) {
-                break;
-            }
-            progress.open.count_entry(self.state);
-            progress.seen = progress.seen << 1 | 1;
-            progress.required += usize::from(field.is_required());
-            progress.ok = slot.fill(self, &Target { field, mode: field.mode.with(mode), fields, slot: 0 });
-            if !progress.ok || self.state.log.len() != progress.before.len {
-                break;
-            }
-        }
     }
 
     #[inline(never)]
@@ -270,8 +245,7 @@ impl Reader<'_> {
                 Draft::new(ProblemKind::UnknownKey, "this value has no key, and every field here needs one")
             }
         };
-        let is_denied = self.state.options.denies_unknown_at_root && self.state.depth == 1;
-        draft.problem.warning = self.state.options.unknown_keys == UnknownKeys::Warn && !is_denied;
+        draft.problem.warning = self.state.options.unknown_keys == UnknownKeys::Warn;
         draft
     }
 

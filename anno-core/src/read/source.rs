@@ -1,5 +1,4 @@
 use crate::any_entity::AnyEntity;
-use crate::shape::Field;
 use crate::{Position, Problem, Segment};
 
 /// A scalar, a key, or the start of a table.
@@ -88,13 +87,6 @@ pub trait Source {
             self.rewind(mark);
         }
         is_null
-    }
-
-    /// A shortcut for [`entry`](Self::entry): moves to the next value only if it has the key of `field`,
-    /// which is [plain](Field::plain_key). Returning `false` is always right.
-    fn take_key(&mut self, cursor: &mut Cursor, field: &Field) -> bool {
-        let _ = (cursor, field);
-        false
     }
 
     /// Whether a value can be left unread, as in a tree. From a stream the driver reads past it.

@@ -49,14 +49,7 @@ impl Reader<'_> {
         let (mut items, mut entries) = (Vec::new(), BTreeMap::new());
         let (mut next, mut repeated, mut ok) = (kind.first_index(), false, true);
         let has_integer_keys = self.source.has_integer_keys();
-        let drops_comments = self.state.options.drops_comment_keys;
-        let is_dropped =
-            |key: Token<'_>| drops_comments && key.as_bytes().is_some_and(|key| key.starts_with(b"//"));
         while let Some(key) = self.next_key(&mut open) {
-            if is_dropped(key) {
-                self.skip();
-                continue;
-            }
             let key = match key {
                 Token::Int(index) if index == next && entries.is_empty() && kind != TableKind::Map => None,
                 Token::Bytes(_) if has_integer_keys => {
@@ -80,7 +73,7 @@ impl Reader<'_> {
             }
         }
         if repeated {
-            self.report_repeats(&open, &[], &|key| (!is_dropped(key.into())).then(|| key.into()));
+            self.report_repeats(&open, &[], &|key| Some(key.into()));
         }
         let value = if entries.is_empty() && kind != TableKind::Map {
             Value::List(items)

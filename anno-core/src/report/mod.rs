@@ -34,6 +34,12 @@ pub struct Report {
 }
 
 impl Report {
+    /// A report that lists `problems`, errors first, out of this many errors and warnings in all.
+    #[doc(hidden)]
+    pub fn from_parts(problems: Vec<Problem>, errors: usize, warnings: usize) -> Self {
+        Self { problems, errors, warnings }
+    }
+
     /// The problems that were kept: errors first, then warnings.
     pub fn problems(&self) -> &[Problem] {
         &self.problems

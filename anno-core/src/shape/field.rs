@@ -66,6 +66,7 @@ impl Field {
     /// The key followed by zeros, for a backend that copies or compares it in one step.
     ///
     /// It is `None` unless the key fits and is only ASCII letters, digits, `_` and `-`, which need no escapes.
+    #[doc(hidden)]
     #[inline]
     pub const fn plain_key(&self) -> Option<&[u8; 32]> {
         if self.flags & flag::ODD_KEY == 0 { self.key_bytes.last_chunk() } else { None }

@@ -1,10 +1,11 @@
 //! The shortcuts through JSON that has no comments, no escapes and the usual white space.
 
 use anno_core::read::{Cursor, Direct, TableKind, Token};
+use anno_core::shape::Field;
 
 use super::{JsonSource, gap_after_key, past_indentation, starts_value};
 use crate::number::signed_number;
-use crate::text::{plain_string, short_key_len, window_at};
+use crate::text::{plain_string, short_key_len, starts_with_key, window_at};
 
 // In a debug build, inlining would add the stack of these to that of every level of the input.
 impl Direct for JsonSource<'_> {
@@ -52,6 +53,20 @@ impl Direct for JsonSource<'_> {
         let Some(len) = len else { return false };
         (self.last, self.at) = (at, at + len);
         true
+    }
+
+    #[inline(always)]
+    fn take_key(&mut self, cursor: &mut Cursor, field: &Field) -> bool {
+        let len = field.key().len();
+        if let Some((at, window @ [b'"', ..])) = self.next_window::<40>(cursor)
+            && len <= 32
+            && starts_with_key(&window[1..], field)
+            && let Some(gap) = gap_after_key(&window[1 + len..])
+        {
+            (cursor.entry, self.at) = (at, at + 1 + len + gap);
+            return true;
+        }
+        false
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -7,12 +7,11 @@ mod direct;
 
 use anno_backend::{Lines, without_byte_order_mark};
 use anno_core::read::{Cursor, FieldsJob, ItemsJob, Order, Source, Token};
-use anno_core::shape::Field;
 use anno_core::{Position, Problem, ProblemKind};
 
 use crate::escape::explain_escapes;
 use crate::number::{is_short_decimal, short_number};
-use crate::text::{plain_len, starts_with_key, window_at};
+use crate::text::{plain_len, window_at};
 
 const NOT_A_NUMBER: &str = "this is not a JSON number; write it like 7, -0.5 or 1e6";
 
@@ -348,20 +347,6 @@ impl Source for JsonSource<'_> {
         };
         (self.at, cursor.entry) = (at, at);
         Some(Token::Int(cursor.seen as i64))
-    }
-
-    #[inline(always)]
-    fn take_key(&mut self, cursor: &mut Cursor, field: &Field) -> bool {
-        let len = field.key().len();
-        if let Some((at, window @ [b'"', ..])) = self.next_window::<40>(cursor)
-            && len <= 32
-            && starts_with_key(&window[1..], field)
-            && let Some(gap) = gap_after_key(&window[1 + len..])
-        {
-            (cursor.entry, self.at) = (at, at + 1 + len + gap);
-            return true;
-        }
-        false
     }
 
     fn key(&mut self, cursor: &Cursor) -> Token<'_> {

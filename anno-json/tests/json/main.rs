@@ -62,8 +62,9 @@ fn each_bad_escape_is_named() {
 
 #[test]
 fn the_loader_can_find_a_path_in_the_text() {
-    let places =
-        json::places("\u{feff}// é\n[{\"a\": 1.5e300, \"é\\n\": [true,\r\n  {\"7\": null}]}, 2]".as_bytes());
+    let places = json::__private::places(
+        "\u{feff}// é\n[{\"a\": 1.5e300, \"é\\n\": [true,\r\n  {\"7\": null}]}, 2]".as_bytes(),
+    );
     let find = |path: &str| {
         let found = places.find(path.parse::<Path>().unwrap().segments());
         (found.key, found.value, found.depth)

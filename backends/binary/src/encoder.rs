@@ -6,6 +6,7 @@
 
 use std::fmt::{Display, Write};
 
+use anno_core::__private::StackGauge;
 use anno_core::dynamic::{Dynamic, Form, inspect};
 use anno_core::shape::{Field, Kind, Shape, Variant};
 use anno_core::visit::{FieldVisitor, Int, Visit, VisitFields, Visitor};
@@ -43,7 +44,7 @@ pub(crate) fn append<T: Visit + ?Sized>(
         watched_depth: max_depth.min(WATCHED_DEPTH),
         max_depth,
         max_stack,
-        stack_start: stack_address(),
+        stack: StackGauge::here(),
         text: String::new(),
     };
     value.visit(&mut encoder);
@@ -62,13 +63,8 @@ struct Encoder {
     watched_depth: usize,
     max_depth: usize,
     max_stack: usize,
-    stack_start: usize,
+    stack: StackGauge,
     text: String,
-}
-
-fn stack_address() -> usize {
-    let local = 0_u8;
-    (&raw const local).addr()
 }
 
 impl Encoder {
@@ -96,7 +92,7 @@ impl Encoder {
     #[inline(never)]
     fn may_go_on(&mut self) -> bool {
         self.needs_review |= self.depth > self.max_depth;
-        self.is_cut_short |= stack_address().abs_diff(self.stack_start) > self.max_stack;
+        self.is_cut_short |= self.stack.used() > self.max_stack;
         !self.is_cut_short
     }
 

@@ -6,6 +6,7 @@
 use std::fmt;
 
 use anno_backend::tree::{Builder, Tree};
+use anno_core::__private::StackGauge;
 use anno_core::read::Token;
 use anno_core::{Options, Problem, ProblemKind};
 use serde_core::Deserializer;
@@ -68,16 +69,11 @@ struct Gatherer {
     max_stack: usize,
     values_left: usize,
     memory_left: usize,
-    stack_start: usize,
+    stack: StackGauge,
     has_begun: bool,
     /// The marker that the last string was, if any.
     marker: Option<fn(&str) -> Token<'_>>,
     limit: Option<Problem>,
-}
-
-fn stack_address() -> usize {
-    let local = 0_u8;
-    (&raw const local).addr()
 }
 
 impl Gatherer {
@@ -89,7 +85,7 @@ impl Gatherer {
             max_stack,
             values_left,
             memory_left,
-            stack_start: stack_address(),
+            stack: StackGauge::here(),
             has_begun: false,
             marker: None,
             limit: None,
@@ -115,11 +111,7 @@ impl Gatherer {
     }
 
     fn check_stack<E: de::Error>(&mut self) -> Result<(), E> {
-        if stack_address().abs_diff(self.stack_start) > self.max_stack {
-            self.stop("max_stack")
-        } else {
-            Ok(())
-        }
+        if self.stack.used() > self.max_stack { self.stop("max_stack") } else { Ok(()) }
     }
 
     fn count_entry<E: de::Error>(&mut self) -> Result<(), E> {

@@ -39,9 +39,9 @@ mod parse;
 mod print;
 
 use anno_backend::tree::TreeSource;
-use anno_backend::{Places, decode, without_byte_order_mark};
+use anno_backend::{decode, without_byte_order_mark};
 use anno_core::dynamic::{Change, Dynamic, edit};
-use anno_core::read::{Token, from_source};
+use anno_core::read::from_source;
 use anno_core::visit::Visit;
 use anno_core::write::to_sink;
 use anno_core::{Loaded, Options, Reflect, Report};
@@ -107,13 +107,26 @@ pub fn to_string_with<T: Visit + ?Sized>(value: &T, options: &Options) -> Result
     print::document(to_sink(value, print::sink(), options)?.finish().root())
 }
 
-/// The place of every key and value in a file, for the mod loader. A broken file has only its root.
+/// What anno's own crates use. Any release may change it.
 #[doc(hidden)]
-pub fn places(toml: &[u8]) -> Places {
-    let text = decode(toml).unwrap_or_default();
-    let text = &as_typed(&text);
-    match parse::document(text) {
-        Ok(tree) => Places::new(text, &mut TreeSource::new(tree.root()).in_text(text)),
-        Err(_) => Places::new(text, &mut Token::Null),
+pub mod __private {
+    use anno_backend::tree::TreeSource;
+    use anno_backend::{Places, decode};
+    use anno_core::Report;
+    use anno_core::read::{Source, Token};
+
+    use crate::{as_typed, parse};
+
+    /// Lends `read` a source over the bytes of a file. Fails if they are not TOML.
+    pub fn with_source<R>(toml: &[u8], read: impl FnOnce(&mut dyn Source) -> R) -> Result<R, Report> {
+        let text = &as_typed(&decode(toml)?);
+        Ok(read(&mut TreeSource::new(parse::document(text)?.root()).in_text(text)))
+    }
+
+    /// The position of every key and value in a file. A file with a syntax error has only that of its root.
+    pub fn places(toml: &[u8]) -> Places {
+        let text = &as_typed(&decode(toml).unwrap_or_default());
+        with_source(toml, |source| Places::new(text, source))
+            .unwrap_or_else(|_| Places::new(text, &mut Token::Null))
     }
 }

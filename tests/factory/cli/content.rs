@@ -16,12 +16,20 @@ fn every_form_gives_what_a_script_gives() {
         ("A.JSON", "\u{feff}// one\r\n{\"type\": \"item\", \"name\": \"nut\", \"stack_size\": 7,}"),
         ("a.json", r#"{"item": [{"name": "nut", "stack_size": 7}], "fluid": [], "recipe": {}}"#),
         ("a.json", r#"{"//": 1, "item": {"//": [], "nut": {"//": "a", "//": "b", "stack_size": 7}}}"#),
+        ("a.json", r#"{"// a": {"b": [1, {}, [[]]], "b": 2}, "item": {"nut": {"stack_size": 7, "//": {}}}}"#),
         ("a.toml", "[item.nut]\nstack_size = 7"),
+        ("a.toml", "[item.nut]\n'//' = [1, {a = 2}]\nstack_size = 7\n'// more' = 1"),
         ("a.toml", "[[item]]\nname = 'nut'\nstack_size = 7"),
     ] {
         let outcome = content(name, text).run(&["checksum"]).good();
         assert_eq!((&outcome.stdout, outcome.stderr.as_str()), (&expected, ""), "{text}");
     }
+}
+
+#[test]
+fn a_syntax_error_inside_a_comment_has_its_line() {
+    content("a.json", "{\"//\": [1,\n  nonsense]}").check().bad(&["expected a value", "a.json:2:3"]);
+    content("a.json", "{\"//\": [1\n  2]}").check().bad(&["expected `,` or `]`", "a.json:2:3"]);
 }
 
 #[test]

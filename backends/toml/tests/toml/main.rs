@@ -185,7 +185,7 @@ fn a_failed_patch_changes_nothing() {
 
 #[test]
 fn the_loader_can_find_a_path_in_the_text() {
-    let places = toml::places(WRITTEN.as_bytes());
+    let places = toml::__private::places(WRITTEN.as_bytes());
     let find = |path: &str| {
         let found = places.find(path.parse::<Path>().unwrap().segments());
         (found.key, found.value, found.depth)

@@ -1,7 +1,10 @@
 //! Chooses between JSON and TOML by a file's name.
 
 use anno_backend::Places;
+use anno_core::read::{Source, from_source};
 use anno_core::{Loaded, Options, Reflect, Report};
+
+use super::comments::WithoutComments;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Format {
@@ -14,11 +17,21 @@ impl Format {
         if path.to_ascii_lowercase().ends_with(".toml") { Self::Toml } else { Self::Json }
     }
 
-    pub(crate) fn read<T: Reflect>(self, bytes: &[u8], options: &Options) -> Result<Loaded<T>, Report> {
+    /// Reads a file. With `drops_comments`, a key that begins with `//` is a comment in every table.
+    pub(crate) fn read<T: Reflect>(
+        self,
+        bytes: &[u8],
+        options: &Options,
+        drops_comments: bool,
+    ) -> Result<Loaded<T>, Report> {
+        let read = |source: &mut dyn Source| match drops_comments {
+            true => from_source(&mut WithoutComments::new(source), options),
+            false => from_source(source, options),
+        };
         match self {
-            Self::Json => anno_json::from_slice_with(bytes, options),
+            Self::Json => anno_json::__private::with_source(bytes, read)?,
             #[cfg(feature = "toml")]
-            Self::Toml => anno_toml::from_slice_with(bytes, options),
+            Self::Toml => anno_toml::__private::with_source(bytes, read)?,
             #[cfg(not(feature = "toml"))]
             Self::Toml => {
                 let message = "this game was built without anno's `toml` feature, so it cannot read TOML";
@@ -31,8 +44,8 @@ impl Format {
     pub(crate) fn places(self, bytes: &[u8]) -> Places {
         match self {
             #[cfg(feature = "toml")]
-            Self::Toml => anno_toml::places(bytes),
-            _ => anno_json::places(bytes),
+            Self::Toml => anno_toml::__private::places(bytes),
+            _ => anno_json::__private::places(bytes),
         }
     }
 }

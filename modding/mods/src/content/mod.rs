@@ -5,6 +5,7 @@
 
 mod amounts;
 mod canonical;
+mod comments;
 mod fields;
 mod format;
 

@@ -1,7 +1,7 @@
 //! The files that make an editor complete and check the mods in a folder.
 
 use anno_core::{Reflect, Value};
-use anno_json::{ContentKeys, content_schema};
+use anno_json::__private::{ContentKeys, content_schema};
 use anno_lua::__private::is_identifier;
 use anno_lua::mlua::Lua;
 

@@ -29,8 +29,7 @@ pub(super) struct Verdict {
 pub(super) type Judge = Arc<dyn Fn(&Finished, &Table, Options) -> Verdict + Send + Sync>;
 
 pub(super) fn options(plan: &Plan) -> Options {
-    // Passing over a whole kind would lose too much for a warning.
-    plan.config.read_options.clone().unknown_keys(UnknownKeys::Warn).deny_unknown_at_root().link(true)
+    plan.config.read_options.clone().unknown_keys(UnknownKeys::Warn).link(true)
 }
 
 /// What is learnt from a run's state, before it is closed, about how to replay it.

@@ -5,6 +5,7 @@ mod cache;
 mod choosing;
 mod explain;
 mod pipeline;
+mod unknown_kinds;
 
 use std::fmt;
 use std::path::PathBuf;

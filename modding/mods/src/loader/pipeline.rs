@@ -8,6 +8,7 @@ use anno_core::{Difference, Loaded, Options, Path, Reflect, context};
 use anno_lua::mlua::{Table, Value};
 
 use super::explain::{Hints, Judge, Verdict, explain, options};
+use super::unknown_kinds::with_unknown_kinds_as_errors;
 use super::{Loader, Rule};
 use crate::asset::{AssetPath, Assets};
 use crate::blame::{self, Change};
@@ -236,6 +237,8 @@ fn read<T: Reflect>(
         Ok(Loaded { value, warnings, .. }) => (Some(value), warnings),
         Err(report) => (None, report),
     };
+    let report = with_unknown_kinds_as_errors::<T>(&finished.lua, root, report);
+    let data = data.filter(|_| report.error_count() == 0);
     let findings = data.as_ref().map(|data| apply_rules(data, rules)).unwrap_or_default();
     (data, Verdict { report, findings })
 }

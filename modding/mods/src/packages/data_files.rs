@@ -13,10 +13,29 @@ impl Files {
         name: &str,
         options: &Options,
     ) -> Result<(T, Vec<Diagnostic>), Vec<Diagnostic>> {
+        self.parse(name, options, false)
+    }
+
+    /// Reads a content file, without its comments.
+    pub(crate) fn read_content(
+        &self,
+        name: &str,
+        options: &Options,
+    ) -> Result<anno_core::Value, Vec<Diagnostic>> {
+        self.parse(name, options, true).map(|(value, _)| value)
+    }
+
+    fn parse<T: Reflect>(
+        &self,
+        name: &str,
+        options: &Options,
+        drops_comments: bool,
+    ) -> Result<(T, Vec<Diagnostic>), Vec<Diagnostic>> {
         let bytes =
             self.read(name).map_err(|message| vec![Diagnostic::error(message).at(self.whole(name))])?;
-        let loaded =
-            Format::of(name).read(&bytes, options).map_err(|report| self.problems_in(name, &report))?;
+        let loaded = Format::of(name)
+            .read(&bytes, options, drops_comments)
+            .map_err(|report| self.problems_in(name, &report))?;
         Ok((loaded.value, self.problems_in(name, &loaded.warnings)))
     }
 

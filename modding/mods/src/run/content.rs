@@ -73,8 +73,8 @@ pub(super) fn load(run: &Run, environment: &Environment, package: usize) -> Resu
 fn read(run: &Run, lua: &Lua, id: ScriptId) -> mlua::Result<(bool, Value)> {
     let Script { package, path } = run.script(id);
     let files = &run.plan.set.packages[package].files;
-    let options: Options = run.plan.config.read_options.clone().link(false).drop_comment_keys();
-    let value = files.read_as::<anno_core::Value>(&path, &options).and_then(|(value, _)| {
+    let options: Options = run.plan.config.read_options.clone().link(false);
+    let value = files.read_content(&path, &options).and_then(|value| {
         let unfit = |problem: &anno_core::Problem| {
             Diagnostic::from_problem(problem).at(Quotes::new(run).in_content(id, &keys(problem), Part::Value))
         };

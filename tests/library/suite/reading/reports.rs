@@ -222,13 +222,10 @@ fn warnings_never_crowd_out_an_error() {
         item: Vec<Holder<u8>>,
     }
     let items = r#"{"held": 1, "colour": 1}, "#.repeat(1000);
-    let input = json(&format!(r#"{{"item": [{items} {{"held": -1}}], "recipes": {{}}}}"#));
-    let options = Options::new().unknown_keys(anno::UnknownKeys::Warn).deny_unknown_at_root();
+    let input = json(&format!(r#"{{"item": [{items} {{"held": -1}}]}}"#));
+    let options = Options::new().unknown_keys(anno::UnknownKeys::Warn);
     let report = input.report::<Root>(&options);
     let errors = report.problems().iter().filter(|problem| !problem.is_warning());
-    assert_eq!(
-        errors.map(|error| error.path().to_string()).collect::<Vec<_>>(),
-        ["item[1000].held", "recipes"]
-    );
-    assert_eq!((report.warning_count(), report.problems().len()), (1000, 102));
+    assert_eq!(errors.map(|error| error.path().to_string()).collect::<Vec<_>>(), ["item[1000].held"]);
+    assert_eq!((report.warning_count(), report.problems().len()), (1000, 101));
 }
