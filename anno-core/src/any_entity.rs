@@ -1,10 +1,11 @@
-//! An entity's handle with its engine erased.
+//! The handle of an entity, independent of the ECS that made it.
 
 use core::fmt;
 
 /// The handle of an entity in any engine: its generation in the high half, and its index in the low.
 ///
-/// Formats write it as text, such as `3v1`. Lua, the checksum and saves each give it a meaning of their own.
+/// Formats write it as text, such as `3v1`. A backend can treat it specially, through the `__entity` methods of
+/// `Source`, `Sink` and `Visitor`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct AnyEntity(pub u64);
 

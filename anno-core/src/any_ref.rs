@@ -8,8 +8,8 @@ use crate::shape::Shape;
 
 /// A [`Ref`](crate::Ref) to any type, as a backend sees it.
 //
-// Linking makes `name` the very allocation that the table holds at `index`. Comparing the two
-// pointers then proves that the index is right, whichever table is asked and however it has changed.
+// Linking replaces `name` with a clone of the `Arc` that the table of prototypes holds at `index`. So if a table's
+// name at `index` is the same pointer, the index is valid for that table, however the table has changed.
 #[derive(Clone)]
 pub struct AnyRef {
     pub(crate) name: Arc<str>,
@@ -55,7 +55,7 @@ impl AnyRef {
         names.get(self.index).is_some_and(|name| Arc::ptr_eq(name, &self.name)).then_some(self.index)
     }
 
-    /// The index in `names`, which are those of prototypes of type `of`.
+    /// Searches `names`, the sorted names of prototypes of type `of`, for this reference's name.
     pub(crate) fn search_in(&self, names: &[Arc<str>], of: &Shape) -> Option<usize> {
         let index = search(names, &self.name, of.ignores_name_case()).ok()?;
         compare_names(&names[index], &self.name, self.target.ignores_name_case()).is_eq().then_some(index)

@@ -1,4 +1,4 @@
-//! Gives a conversion something that only the caller knows, such as which entity a number in a save means.
+//! Gives a conversion something that only the caller knows, such as which entity a number in a file means.
 //!
 //! The caller [`provide`]s a value around any read, write, checksum, diff or edit. A
 //! [`StandIn`](crate::StandIn), a text form or a validator then [`get`]s it by its type.
@@ -40,13 +40,13 @@ use alloc::{format, rc::Rc, string::String, vec::Vec};
 use core::any::{Any, type_name};
 use core::cell::{Cell, RefCell};
 
-// It is kept by the thread and not passed down, so that it also reaches conversions that run where
-// there are no options: in a diff, a view, or the sorting of a set.
+// The contexts are thread-local and no part of `Options`, so that they also reach conversions that run without
+// options: in a diff, a Lua view, or the sorting of a set.
 std::thread_local!(static PROVIDED: RefCell<Vec<Rc<dyn Any>>> = const { RefCell::new(Vec::new()) });
 
 std::thread_local!(static HAS_MISSED: Cell<bool> = const { Cell::new(false) });
 
-/// Runs `work` with no context at all. Gives `None` if it asks for one. `work` must not panic.
+/// Runs `work` with every provided context hidden. Gives `None` if `work` calls [`get`]. `work` must not panic.
 #[doc(hidden)]
 pub fn if_none_is_needed<R>(work: impl FnOnce() -> R) -> Option<R> {
     let (provided, had_missed) = (PROVIDED.take(), HAS_MISSED.replace(false));
@@ -73,8 +73,9 @@ pub fn provide<C: Any, R>(context: Rc<C>, work: impl FnOnce() -> R) -> R {
     work()
 }
 
-/// The `C` that the caller has [provided](provide). The error says that there is none, and suits
-/// [`StandIn::into_real`](crate::StandIn::into_real).
+/// The `C` that the caller has [provided](provide).
+///
+/// Fails if there is none, with a message that [`StandIn::into_real`](crate::StandIn::into_real) can return.
 pub fn get<C: Any>() -> Result<Rc<C>, String> {
     let found =
         PROVIDED.with_borrow(|provided| provided.iter().rev().find_map(|any| any.clone().downcast().ok()));

@@ -88,7 +88,7 @@ pub fn diff_counting_from(left: &dyn Dynamic, right: &dyn Dynamic, first_index: 
 
 type Side<'a> = Option<&'a dyn Dynamic>;
 
-/// Paths are built backwards, on the way out.
+/// Adds the differences to `found`. Their paths are reversed, since each level adds its step as the walk returns.
 fn compare(left: Side<'_>, right: Side<'_>, (omitted, first): (bool, usize), found: &mut Vec<Difference>) {
     if left.zip(right).is_none_or(|(left, right)| !compare_parts(left, right, (omitted, first), found)) {
         found.push(whole(left, right, omitted));
@@ -99,7 +99,8 @@ fn whole(left: Side<'_>, right: Side<'_>, omitted: bool) -> Difference {
     Difference { path: Path::default(), left: left.map(shown), right: right.map(shown), omitted }
 }
 
-/// Returns `false` if the two differ as wholes.
+/// Adds the differences inside the two values to `found`. Returns `false` if the values must be reported whole, as
+/// two scalars or two variants that differ are.
 fn compare_parts(
     left: &dyn Dynamic,
     right: &dyn Dynamic,
@@ -210,7 +211,7 @@ fn paired<K: Ord, T>(
     pairs.into_values()
 }
 
-/// A NaN cannot be written, but is a likely cause of a desync and must still be shown.
+/// The value for a [`Difference`]. Writing refuses a NaN, but that is a likely cause of a desync and must be shown.
 fn shown(value: &dyn Dynamic) -> Value {
     to_value(value).unwrap_or_else(|report| match value.__erased() {
         View::F32(_) | View::F64(_) => Value::Float(f64::NAN),

@@ -1,3 +1,5 @@
+//! One representation for integers of every width and sign, so that a backend needs only one method for them.
+
 use core::fmt;
 
 /// The width and sign of an integer type.

@@ -8,6 +8,7 @@ use crate::free_form::Key;
 use crate::path::Step;
 use crate::shape::Layout;
 
+/// A map's key as it is written.
 pub(crate) enum KeyText<'a> {
     Int(i64),
     Text(Cow<'a, str>),
@@ -27,7 +28,7 @@ impl KeyText<'_> {
     }
 }
 
-/// `None` for a value that is not written as one string or integer.
+/// The spelling of `key`, or `None` if it is not written as one string or integer.
 pub(crate) fn key_of(key: &dyn Dynamic) -> Option<KeyText<'_>> {
     let text = match key.__erased() {
         View::Str(text) => match key.downcast_ref().map(Key::segment) {

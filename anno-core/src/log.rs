@@ -1,5 +1,7 @@
-//! Collects problems during a walk. A path grows as the walk returns from a problem, so a walk with
-//! no problem builds none.
+//! Collects the problems of one read or link, and turns them into a [`Report`].
+//!
+//! A problem is logged with an empty path. Each table around it adds its key as the walk returns, so a walk with no
+//! problem builds no path.
 
 use alloc::{boxed::Box, format, string::String, sync::Arc, vec::Vec};
 use core::cmp::Ordering;
@@ -9,7 +11,7 @@ use crate::shape::{Enum, Fields, FlagsShape, Layout};
 use crate::suggest::{EFFORT, suggest, suggest_within};
 use crate::{Position, Problem, ProblemKind, Report, Segment, words};
 
-/// The spellings that would have been right.
+/// The valid names at a place, from which a suggestion is chosen.
 #[derive(Clone)]
 pub(crate) enum Choices {
     /// The keys of a struct, and its enum's tag.
@@ -50,7 +52,9 @@ impl Choices {
 pub(crate) struct Draft {
     /// Boxed, since results that hold a draft are on the stack at every level.
     pub(crate) problem: Box<Problem>,
+    /// Where the problem is in a text.
     pub(crate) offset: Option<usize>,
+    /// For something repeated in a text, where it first stands.
     pub(crate) first_offset: Option<usize>,
     /// Whether this is about the key that says which variant a table is.
     pub(crate) picks_variant: bool,
@@ -84,7 +88,7 @@ impl Draft {
         self
     }
 
-    /// Whether this will have a suggestion, and how many names it took to find out.
+    /// Whether this will get a suggestion, and how many names were compared to find that out.
     pub(crate) fn is_near_miss(&self) -> (bool, usize) {
         let Some((word, choices)) = &self.misspelt else { return (self.problem.suggestion.is_some(), 0) };
         let mut tried = 0;
@@ -116,21 +120,23 @@ pub(crate) const DEFAULT_MAX_PROBLEMS: usize = 100;
 /// A longer name is cut short in a path, so that a report cannot outgrow its input.
 const LONGEST_NAME: usize = 512;
 
-/// A state of the log to come back to.
+/// The state of a [`Log`] at one moment, to which it can be rewound.
 #[derive(Clone, Copy)]
 pub(crate) struct LogMark {
     pub(crate) len: usize,
     pub(crate) errors: usize,
     pub(crate) warnings: usize,
-    /// How many of the warnings are [doubts](Log::push_doubt).
+    /// How many of the warnings are [advice](Log::push_doubt).
     pub(crate) doubts: usize,
 }
 
+/// The problems so far. The counts include those that have been trimmed from `drafts`.
 pub(crate) struct Log {
     drafts: Vec<Draft>,
     errors: usize,
     warnings: usize,
     doubts: usize,
+    /// How many errors, and how many warnings, the report may list.
     kept: usize,
     stopped: bool,
 }
@@ -161,7 +167,8 @@ impl Log {
         self.drafts.push(draft);
     }
 
-    /// Logs a warning about input that was read whole. It does not count against a variant of a union.
+    /// Logs a warning about input of which nothing was dropped. Unlike other warnings, it does not make an untagged
+    /// enum try its next variant.
     #[cold]
     pub(crate) fn push_doubt(&mut self, problem: Problem) {
         self.doubts += usize::from(!self.stopped);
@@ -175,8 +182,7 @@ impl Log {
         self.stopped = true;
     }
 
-    /// Has the first problem from index `from` on suggest what `word` was meant to be, unless it has a
-    /// suggestion to make already.
+    /// Gives the problem at index `from` a suggestion for `word`, if it is about the current entry and has none yet.
     pub(crate) fn suggest(&mut self, from: usize, word: &str, choices: Choices) {
         if let Some(draft) = self.drafts.get_mut(from).filter(|draft| draft.problem.path.is_empty()) {
             draft.misspelt.get_or_insert_with(|| (words::clip(word, LONGEST_NAME), choices));
@@ -204,14 +210,15 @@ impl Log {
         }
     }
 
-    /// Bounds the problems of one container, which begin at `from`.
+    /// Limits the memory that the problems of one container take. They begin at index `from`.
     pub(crate) fn trim(&mut self, from: usize) {
         if self.len() - from > self.kept.saturating_mul(4) {
             self.settle(from);
         }
     }
 
-    /// Sorts the problems from `from` on and keeps the first, so that arrival order cannot matter.
+    /// Sorts the problems from index `from` on and drops all but the first `kept`, so that the order of the input
+    /// does not decide which are listed.
     fn settle(&mut self, from: usize) {
         if !self.stopped {
             let mut tail = self.drafts.split_off(from);
@@ -250,7 +257,7 @@ impl Log {
     #[cold]
     fn into_report(mut self, locate: &mut dyn FnMut(Option<usize>) -> Option<Position>) -> Report {
         if self.stopped {
-            // What came before may belong to a variant that was only being tried.
+            // Earlier problems may be from a variant that was only being tried, so only the last is reported.
             self.drafts.drain(..self.len() - 1);
             (self.errors, self.warnings) = (1, 0);
         }

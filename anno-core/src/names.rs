@@ -3,7 +3,7 @@
 use alloc::{borrow::Cow, sync::Arc, vec::Vec};
 use core::cmp::Ordering;
 
-/// The names of one kind, in order. The linker shares them while it changes the data around them.
+/// The names of one kind, sorted. They are in an `Arc` so that the linker can hold them while it changes the data.
 pub(crate) type SortedNames = Arc<Vec<Arc<str>>>;
 
 #[inline]

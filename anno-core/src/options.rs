@@ -129,16 +129,17 @@ impl Options {
         self.raw_tables
     }
 
-    /// Stores a float that is too small for an `f32` as 0. In a file such a number is a mistake, but in
-    /// a running script it is a speed that has come to rest.
+    /// Reads a float that is too small for an `f32` as 0. In a file such a number is a mistake, but a running script
+    /// gets one from a value that decays.
     #[doc(hidden)]
     pub const fn tiny_floats_as_zero(mut self) -> Self {
         self.tiny_floats_as_zero = true;
         self
     }
 
-    /// Writes and reads a value that its type can hold even if it breaks a rule, such as a NaN or a number outside
-    /// its `range`. Reading gives a warning for each. Rust can set such a value, and a saved game must keep it.
+    /// Writes and reads any value that its type can hold, even one that breaks a rule, such as a NaN or a number
+    /// outside its `range`. Reading gives a warning for each. Rust code can set such a value, and a snapshot of a
+    /// program's state must keep it.
     ///
     /// Only the binary format can hold them all.
     #[doc(hidden)]

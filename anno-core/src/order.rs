@@ -1,11 +1,13 @@
-//! The one order of keys, which depends on what they say and not on their `Ord` or `Hash`.
+//! The order in which maps and sets are written and hashed. It depends on the keys' values, and not on their types'
+//! `Ord` or `Hash`.
 
 use alloc::{borrow::Cow, vec::Vec};
 
 use crate::erased::{Dynamic, View};
 use crate::{Reflect, shape::Kind};
 
-/// Ordered by its derived `Ord`. The keys of one container share a type, so cases rarely mix.
+/// A key in a form whose derived `Ord` gives that order. The keys of one container share a type, so variants rarely
+/// mix.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum SortKey<'a> {
     None,

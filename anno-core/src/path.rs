@@ -1,4 +1,5 @@
-//! Where a value is inside another.
+//! Paths such as `machine.press.collision[0]`, which say where a value is inside another: their steps, printing and
+//! parsing.
 
 use alloc::{string::String, vec::Vec};
 use core::fmt;

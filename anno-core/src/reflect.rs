@@ -1,4 +1,7 @@
-//! The traits that the derive implements.
+//! The [`Reflect`] trait, and the other traits that the derive implements.
+//!
+//! Apart from `SHAPE`, the items of `Reflect` are hidden. They give access to a value's fields, and the rules that
+//! use them are in `read`, `write` and `edit`.
 
 use core::any::Any;
 
@@ -46,7 +49,7 @@ pub trait Reflect: Sized + 'static {
     // The provided bodies are those of a struct, a tuple or an enum, so that the derive need not repeat
     // them. Every other type overrides at least `__read`, `__visit` and `__view`.
 
-    /// Returns `None` once the reason is in the reader's log.
+    /// Reads a value. If that fails, the problem is in the reader's log.
     #[doc(hidden)]
     #[inline]
     fn __read(reader: &mut Reader<'_>, mode: Mode) -> Option<Self> {
@@ -81,7 +84,7 @@ pub trait Reflect: Sized + 'static {
     #[doc(hidden)]
     const __GROWS: bool = false;
 
-    /// A shortcut for `__read`, for a type that is one scalar.
+    /// A fast path for `__read`, for a type that is one scalar.
     #[doc(hidden)]
     const __FROM_TOKEN: FromToken<Self> = None;
 

@@ -1,3 +1,6 @@
+//! The [`StandIn`] trait, by which a reflected type is read and written in place of another, and the adapters that
+//! convert a field.
+
 use alloc::{boxed::Box, string::String};
 use core::{any::Any, marker::PhantomData, mem};
 
@@ -90,7 +93,8 @@ pub trait StandIn<T: 'static>: Reflect {
     }
 }
 
-/// A slot of the real type. It does not name the stand-in, so that a wrong one is a single compile error.
+/// The slot of a field that is read through a stand-in. Its type does not name the stand-in, so that a wrong one
+/// gives a single compile error.
 pub struct ConvertingSlot<'a, T> {
     slot: &'a mut Room<T>,
     read: fn(&mut Reader<'_>, Mode) -> Option<T>,

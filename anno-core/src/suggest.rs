@@ -14,9 +14,10 @@ pub fn suggest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     suggest_within(word, candidates, &mut effort)
 }
 
-/// How many pairs of letters one report may compare, which is a few seconds' worth.
+/// How many pairs of letters the suggestions of one report may compare. That takes a few seconds.
 pub(crate) const EFFORT: usize = 400_000_000;
 
+/// As [`suggest`], and subtracts its work from `effort`. It gives up when that runs out.
 pub(crate) fn suggest_within<'a>(
     word: &str,
     candidates: impl IntoIterator<Item = &'a str>,
@@ -48,12 +49,12 @@ pub(crate) fn suggest_within<'a>(
     best
 }
 
-/// Whether `word` is `candidate` with one slip: a letter added, lost, changed or swapped, or the wrong case.
-/// Any two very short words are that close, so those do not count.
+/// Whether `word` is `candidate` with one typo: a letter added, lost, changed or swapped, or the wrong case. Any two
+/// very short words are that close, so those do not count.
 pub(crate) fn is_one_slip_from(word: &str, candidate: &str) -> bool {
     let (a, b) = (word.as_bytes(), candidate.as_bytes());
     let is_same = |a: Option<&u8>, b: Option<&u8>| a.zip(b).is_some_and(|(a, b)| a.eq_ignore_ascii_case(b));
-    // One slip leaves the first or the last letter alone, which rules out most words cheaply.
+    // One typo leaves the first or the last letter alone, which rules out most words cheaply.
     word.eq_ignore_ascii_case(candidate)
         || (a.len().max(b.len()) > 2
             && a.len().abs_diff(b.len()) <= 1

@@ -17,7 +17,7 @@ use core::str::FromStr;
 
 use crate::__private::{Field, Fields, HasFields, Reflect, Shape, TextForm, text_methods};
 
-/// Each is a thousand times the one before.
+/// The SI prefixes. Each is a thousand times the one before.
 pub(crate) const PREFIXES: [&str; 11] = ["", "k", "M", "G", "T", "P", "E", "Z", "Y", "R", "Q"];
 
 /// The error for text that is not a number followed by the right unit.

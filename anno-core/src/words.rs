@@ -1,4 +1,4 @@
-//! The phrases that messages share.
+//! The phrases that messages share, and the clipping and escaping of a user's text in them.
 
 use alloc::{format, string::String, vec::Vec};
 

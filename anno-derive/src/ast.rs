@@ -1,4 +1,5 @@
-//! The input with its attributes parsed and its keys decided.
+//! The derive's input, with its attributes parsed and its keys decided. `validate` checks it, and `expand` generates
+//! code from it.
 
 use proc_macro2::Span;
 use syn::ext::IdentExt;
@@ -9,15 +10,17 @@ use crate::attr::{Attr, Attrs, Site};
 use crate::case::restyle;
 use crate::errors::Errors;
 
+/// The struct or enum that derives `Reflect`.
 pub(crate) struct Item<'a> {
     pub(crate) ident: &'a Ident,
     pub(crate) generics: &'a Generics,
     pub(crate) attrs: Attrs,
     pub(crate) is_enum: bool,
-    /// A struct has one.
+    /// One group for each variant of an enum, or a single one for a struct.
     pub(crate) groups: Vec<Group<'a>>,
 }
 
+/// How a group of fields is written.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Layout {
     Named,

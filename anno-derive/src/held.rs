@@ -1,8 +1,8 @@
-//! Which fields hold their default in their slot from the start of a read.
+//! Decides which fields are *held*: their slots start out with their defaults, where others start out empty.
 //!
-//! Such a field needs no code for the case that its key is absent, and no function that makes its default for
-//! tools. The default is then made even where the key is given, so it must cost nothing. That is judged by its
-//! spelling, and a wrong guess about a type of the same name costs only time.
+//! A held field needs no code for the case that its key is absent, and no function that makes its default for tools.
+//! But its default is made even where the key is given, so it must cost nothing. The derive judges that by how the
+//! type is spelt. A wrong guess about another type of the same name costs only time.
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use syn::{Expr, ExprLit, Lit, Type};

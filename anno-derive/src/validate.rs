@@ -163,13 +163,14 @@ fn is_same_key(a: &str, b: &str, any_case: bool) -> bool {
     a == b || (any_case && a.eq_ignore_ascii_case(b))
 }
 
+/// Refuses the attribute `word`, if it is given, because it would have no effect.
 fn refuse_idle(attrs: &Attrs, word: Word, reason: &str, errors: &mut Errors) {
     if let Some(span) = attrs.span_of(word) {
         errors.at(span, format!("`{word}` would do nothing: {reason}; remove it"));
     }
 }
 
-/// Attributes of a struct or variant that would change none of its fields.
+/// Refuses the attributes of a struct or a variant that would change none of its fields.
 fn idle_on_group(item: &Item<'_>, group: &Group<'_>, errors: &mut Errors) {
     let attrs = group.attrs(item);
     if group.declared().next().is_none() {
@@ -231,7 +232,7 @@ fn fields(item: &Item<'_>, group: &Group<'_>, errors: &mut Errors) {
     }
 }
 
-/// Attributes that a field's surroundings leave nothing to do.
+/// Refuses the attributes that have no effect where this field stands, such as `rename` in a `transparent` struct.
 fn placement(item: &Item<'_>, group: &Group<'_>, field: &Field<'_>, errors: &mut Errors) {
     const OF_KEYS: &[Word] =
         &[Word::Alias, Word::Default, Word::Flatten, Word::Name, Word::Rename, Word::Rest, Word::Skip];

@@ -36,31 +36,37 @@ pub use schema::schema;
 use sink::JsonSink;
 use source::JsonSource;
 
-/// Reads a `T` from JSON text. An unknown key is an error.
+/// Reads a `T` from JSON text.
+///
+/// Fails if the text is not JSON or breaks a reading rule, as an unknown key does. The report has each problem's
+/// path, line and column.
 #[inline]
 pub fn from_str<T: Reflect>(json: &str) -> Result<T, Report> {
     from_str_with(json, &Options::new()).map(|loaded| loaded.value)
 }
 
-/// Reads a `T` from JSON text, with options.
+/// As [`from_str`], with options. It also gives the warnings.
 #[inline]
 pub fn from_str_with<T: Reflect>(json: &str, options: &Options) -> Result<Loaded<T>, Report> {
     from_source(&mut JsonSource::new(json), options)
 }
 
-/// Reads a `T` from the bytes of a JSON file. An unknown key is an error.
+/// As [`from_str`], from the bytes of a file. It also fails if they are neither UTF-8 nor UTF-16 with a byte order
+/// mark.
 #[inline]
 pub fn from_slice<T: Reflect>(json: &[u8]) -> Result<T, Report> {
     from_slice_with(json, &Options::new()).map(|loaded| loaded.value)
 }
 
-/// Reads a `T` from the bytes of a JSON file, with options.
+/// As [`from_slice`], with options. It also gives the warnings.
 #[inline]
 pub fn from_slice_with<T: Reflect>(json: &[u8], options: &Options) -> Result<Loaded<T>, Report> {
     from_str_with(&decode(json)?, options)
 }
 
-/// Changes the parts of `value` that a partial JSON object names. After an error, `value` is as it was.
+/// Changes the parts of `value` that a partial JSON object names.
+///
+/// Fails if the text is not JSON, or if a reading rule or a validator refuses a change. Then `value` is unchanged.
 ///
 /// ```
 /// #[derive(anno::Reflect)]
@@ -79,21 +85,23 @@ pub fn patch(value: &mut dyn Dynamic, json: &str) -> Result<(), Report> {
 }
 
 /// Writes `value` as JSON with no white space.
+///
+/// Fails, with the path, if the value is nested too deeply or would not read back the same, as a NaN would not.
 pub fn to_string<T: Visit + ?Sized>(value: &T) -> Result<String, Report> {
     to_string_with(value, &Options::new())
 }
 
-/// Writes `value` as JSON with no white space, with other limits.
+/// As [`to_string`], with other limits.
 pub fn to_string_with<T: Visit + ?Sized>(value: &T, options: &Options) -> Result<String, Report> {
     to_sink(value, JsonSink::new(false), options).map(JsonSink::finish)
 }
 
-/// Writes `value` as indented JSON.
+/// As [`to_string`], but indented.
 pub fn to_string_pretty<T: Visit + ?Sized>(value: &T) -> Result<String, Report> {
     to_string_pretty_with(value, &Options::new())
 }
 
-/// Writes `value` as indented JSON, with other limits.
+/// As [`to_string_pretty`], with other limits.
 pub fn to_string_pretty_with<T: Visit + ?Sized>(value: &T, options: &Options) -> Result<String, Report> {
     to_sink(value, JsonSink::new(true), options).map(JsonSink::finish)
 }

@@ -1,4 +1,4 @@
-//! A quick way to parse short numbers. Most numbers in game data are short.
+//! The fast path for parsing short numbers, which most numbers in game data are.
 
 use anno_core::read::Token;
 
@@ -13,7 +13,8 @@ pub(crate) fn short_number(window: &[u8; 9]) -> Option<(Token<'static>, usize)> 
     }
 }
 
-/// Shows `take` what [`short_number`] gives. A token that stays in its branch is never copied.
+/// As [`short_number`], for a known sign. Each branch passes its token to `take` by reference, so that no token is
+/// copied.
 #[inline(always)]
 pub(crate) fn signed_number<const IS_NEGATIVE: bool, R>(
     window: &[u8; 9],

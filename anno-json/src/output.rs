@@ -1,4 +1,5 @@
-//! Text on its way to a `String`, gathered in a small buffer where a token costs one bounds check.
+//! The writer's output. Tokens are gathered in a small buffer, where each costs one bounds check, and then appended
+//! to a `String`.
 
 use crate::text::special_bytes;
 
@@ -33,7 +34,7 @@ impl Output {
         self.text.push_str(str::from_utf8(buffered).expect("tokens are written whole"));
     }
 
-    /// Lends `write` some room, and keeps as many bytes as it says.
+    /// Lends `write` the next [`ROOM`] bytes of the buffer. It returns how many of them it has used.
     #[inline(always)]
     fn write(&mut self, write: impl FnOnce(&mut [u8; ROOM]) -> usize) {
         let mut len = self.len;

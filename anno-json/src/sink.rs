@@ -1,3 +1,5 @@
+//! The [`Sink`] that writes JSON, compact or indented.
+
 use anno_core::Segment;
 use anno_core::shape::Field;
 use anno_core::visit::Int;

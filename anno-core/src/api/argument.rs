@@ -1,4 +1,4 @@
-//! The types that a parameter can have.
+//! How a function of `#[anno::api]` reads each argument, by the type of its parameter.
 
 use core::any::Any;
 
@@ -17,12 +17,12 @@ pub trait Argument<Via>: Sized {
     /// The type as tools see it.
     const TYPE: ValueType;
 
-    /// Gives `None` once the call knows why not.
+    /// Reads the argument `index`. After a failure, `call` holds the report.
     fn read(call: &mut dyn Call, index: usize) -> Option<Self>;
 }
 
-/// All that is needed of a parameter's type. Each use goes through [`argument`], so that a wrong type
-/// gives the same error each time, which rustc prints once.
+/// The description and the reading function of a parameter's type. The macro gets both from [`argument`], so that a
+/// wrong type gives the same compile error at each use, which rustc prints once.
 #[allow(missing_docs)]
 pub struct ArgumentReader<T> {
     pub value_type: ValueType,
@@ -45,8 +45,8 @@ impl<T: Reflect> Argument<via::Data> for T {
     }
 }
 
-/// A shortcut for a parameter of type `T` whose attributes are on the one field of `Wrapper`.
-/// Without a stand-in, they can only refuse a plain value, and never change it.
+/// The fast path for a scalar parameter that has attributes, such as a `range`. They stand on the one field of
+/// `Wrapper`. It is not for a parameter with a stand-in, since only the field's check is run.
 #[inline(always)]
 pub fn plain_and_checked<Wrapper: Reflect, T: Any>(call: &dyn Call, index: usize) -> Option<T> {
     let field = Wrapper::SHAPE.fields()?.declared().first()?;
@@ -62,8 +62,8 @@ fn by_the_rules<T: Reflect>(call: &mut dyn Call, index: usize) -> Option<T> {
     value
 }
 
-/// A number, a boolean or a string that the rules accept as it is. Starting a reader costs more than
-/// the rest of such a call.
+/// The fast path for a number, a boolean or a string that needs no conversion. Setting up a `Reader` would cost more
+/// than the rest of the call.
 #[inline(always)]
 fn plain<T: Any>(call: &dyn Call, index: usize) -> Option<T> {
     let mut value = None::<T>;

@@ -1,4 +1,6 @@
-//! What passes between a backend and the code that `#[anno::api]` writes.
+//! The interface between a scripting backend and the code that `#[anno::api]` generates.
+//!
+//! The backend implements [`Call`] for one call of a function, and passes it to that function's [`Invoke`].
 
 use core::any::Any;
 use core::fmt::Display;
@@ -30,8 +32,8 @@ pub trait Call {
     /// Whether the call leaves an argument out.
     fn is_absent(&self, index: usize) -> bool;
 
-    /// The argument, if it is an integer. This and the next three are shortcuts for [`read`](Self::read),
-    /// and may always give `None`.
+    /// The argument, if it is an integer. This method and the next three are fast paths for [`read`](Self::read), and
+    /// may always give `None`.
     fn integer(&self, _index: usize) -> Option<i64> {
         None
     }
@@ -84,10 +86,10 @@ pub trait Call {
 ///
 /// `Marker` is a type of the crate that implements this, which lets it do so for another crate's type.
 pub trait Handle<Marker>: Sized {
-    /// What a reference calls the type.
+    /// The type's name in generated documentation.
     const NAME: &'static str;
 
-    /// Gives `None` once the call knows why not.
+    /// Reads the argument `index`. After a failure, `call` holds the report.
     fn read(call: &mut dyn Call, index: usize) -> Option<Self>;
 
     /// Hands this over as the result.

@@ -1,4 +1,4 @@
-//! A shortcut for writing the commonest events, whose fields are all numbers, booleans and strings.
+//! A fast path for writing a struct or a variant whose fields are all numbers, booleans and strings.
 
 use core::fmt::Display;
 
@@ -10,8 +10,8 @@ use crate::{AnyRef, Reflect, Value};
 
 /// Writes the fields of a struct, or of an enum's variant, as a map with nothing around it.
 ///
-/// Starting a writer costs more than the rest of such an event. Where one of its rules might apply, this
-/// gives `None`, and what the sink has been sent until then must be thrown away.
+/// Setting up the general writer would cost more than writing such a value. If a writing rule might apply, this gives
+/// `None`, and the caller must discard what the sink has received.
 #[inline(always)]
 pub fn write_plain_fields<T: Reflect>(value: &T, sink: impl Sink) -> Option<()> {
     let mut writer = PlainWriter { sink, is_inside: false, is_declined: false };

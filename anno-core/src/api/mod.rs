@@ -57,7 +57,7 @@ pub trait Api: Sized + 'static {
     #[doc(hidden)]
     const __INVOKERS: &'static [Invoke<Self>];
 
-    /// The value as reflected data, if the bounds of the `impl` block show that it is that too.
+    /// The value with its type erased, if the type is known to implement `Reflect`.
     #[doc(hidden)]
     fn __reflected(&mut self) -> state::Reflected<'_> {
         None
@@ -70,7 +70,7 @@ pub trait Api: Sized + 'static {
 pub enum ValueType {
     /// Data, which follows the reading and writing rules.
     Reflected(&'static Shape),
-    /// Something that a script can only hand on, such as an `Entity` or a `View`.
+    /// An opaque value that a script can keep and pass back, such as an `Entity` or a `View`.
     #[non_exhaustive]
     Handle {
         /// What it is called.

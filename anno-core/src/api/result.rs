@@ -1,4 +1,4 @@
-//! The types that a function can return.
+//! How a function of `#[anno::api]` hands its result to the script, by its return type.
 
 use alloc::vec::Vec;
 use core::fmt::Display;
@@ -75,7 +75,7 @@ outputs! {
     };
 }
 
-/// All that is needed of a function's return type `R`.
+/// The description of a return type `R`, and the function that hands a result to the script.
 #[allow(missing_docs)]
 pub struct ResultWriter<R> {
     /// What the function gives, and whether it can fail.
@@ -85,8 +85,8 @@ pub struct ResultWriter<R> {
 
 /// Chooses how a return type is handed over, by `Returns::<R>::NEW.writer()`.
 ///
-/// An inherent method wins over those of the traits below. So `()` is nothing and an `Err` is an error,
-/// under any alias, even where those types could be written as data.
+/// Rust prefers an inherent method to those of [`FallibleResult`] and [`AnyResult`]. So `()` gives nothing and an
+/// `Err` is a script's error, even behind a type alias, though both types implement `Reflect`.
 pub struct Returns<R>(PhantomData<R>);
 
 #[allow(missing_docs)]
@@ -116,7 +116,7 @@ impl<E> Returns<Result<(), E>> {
     }
 }
 
-/// The next choice, for a `Result` with a value. It takes `self`, so it wins over [`AnyResult`].
+/// The `writer` for a `Result` with a value. It takes `self` by value, so Rust prefers it to that of [`AnyResult`].
 #[allow(missing_docs)]
 pub trait FallibleResult<T, E>: Sized {
     #[inline(always)]
@@ -135,7 +135,7 @@ pub trait FallibleResult<T, E>: Sized {
 
 impl<T, E> FallibleResult<T, E> for Returns<Result<T, E>> {}
 
-/// The last choice.
+/// The `writer` for every other return type.
 #[allow(missing_docs)]
 pub trait AnyResult<R> {
     #[inline(always)]

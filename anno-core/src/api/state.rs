@@ -1,4 +1,4 @@
-//! Reaches the reflected side of a type with functions, for code that cannot ask for `Reflect` as a bound.
+//! Finds out whether the `self` type of an `#[anno::api]` block is also `Reflect`, without requiring that it is.
 
 use alloc::boxed::Box;
 use core::marker::PhantomData;

@@ -15,7 +15,7 @@ use crate::value::Key;
 use crate::{AnyRef, ProblemKind, Segment, Value};
 
 impl Editor<'_> {
-    /// Changes each entry that the input names, or none.
+    /// Changes each entry that the input names. If one fails, all are reverted.
     pub(super) fn merge_entries(
         self,
         reader: &mut Reader<'_>,
@@ -63,7 +63,7 @@ impl Editor<'_> {
 
     /// A copy of the value's entries, if a change at `key` may turn a list into a map or back.
     fn entries_if_reshaped(self, value: &Value, key: Segment<'_>) -> Option<BTreeMap<Key, Value>> {
-        // Only a script's list and its map count from the same number.
+        // Only a caller that counts lists from 1, as Lua does, gives a list's item the key that it has in a map.
         let is_script = self.first_index == 1;
         match (value, self.action) {
             (Value::List(items), Action::Set | Action::Patch | Action::Clear) => {
@@ -86,6 +86,7 @@ impl Editor<'_> {
         }
     }
 
+    /// Changes the entry `path[0]` of a list or a map.
     fn entry(
         self,
         reader: &mut Reader<'_>,
@@ -107,7 +108,7 @@ impl Editor<'_> {
         None
     }
 
-    /// Changes the entry `path[0]`, with no regard for what it calls itself.
+    /// As [`entry`](Self::entry), without checking that a prototype's `name` field agrees with its key.
     fn unnamed_entry(
         self,
         reader: &mut Reader<'_>,
@@ -161,7 +162,8 @@ impl Editor<'_> {
     }
 }
 
-/// A key that is a union of references is more than its name, so putting it back needs its variant too.
+/// How to restore the variant of a removed key, if the keys are an untagged enum of references. The name alone would
+/// read back as the first variant.
 fn variant_of_key(container: &dyn Dynamic, key: Segment<'_>) -> Option<Undo> {
     match (container.__erased(), container.shape().kind(), key) {
         (View::Map(entries), Kind::Map(map), Segment::Name(name))
@@ -173,7 +175,8 @@ fn variant_of_key(container: &dyn Dynamic, key: Segment<'_>) -> Option<Undo> {
     }
 }
 
-/// Items move by swaps and not as copies, so that they keep their `skip` fields.
+/// Reads an item and inserts it at `at`. Items move by swaps and not as copies, so that they keep their `skip`
+/// fields.
 fn insert(
     reader: &mut Reader<'_>,
     len: usize,

@@ -1,4 +1,7 @@
-//! Changing part of a value by the reading rules.
+//! Changes a part of a value by the reading rules, all or nothing.
+//!
+//! An [`Editor`] walks down the path and reads the new part in place. On the way back up it runs each validator. Each
+//! step returns an [`Undo`], by which a later failure restores the old value.
 
 use alloc::vec::Vec;
 
@@ -67,7 +70,7 @@ pub fn edit(
         Change::Check => (&mut null, Action::Check),
         Change::Reorder(order) => (&mut null, Action::Reorder(order)),
     };
-    // A text can still turn out to have more after its value.
+    // Text can have a syntax error after its value, which is found only once the change has been made.
     let editor = Editor { action, first_index, keep: source.offset().is_some() };
     let mut state = State::new(options);
     let undo = editor.apply(&mut Reader::new(source, &mut state), root, path, Mode::PLAIN);
@@ -91,12 +94,12 @@ pub(super) enum Action<'a> {
     Check,
 }
 
-/// Each method gives `None` after logging a problem and reverting whatever it had changed.
+/// One change in progress. A method that gives `None` has logged a problem and reverted what it had changed.
 #[derive(Clone, Copy)]
 pub(super) struct Editor<'a> {
     pub(super) action: Action<'a>,
     pub(super) first_index: i64,
-    /// Whether something further out may yet fail, so that the old parts must be kept.
+    /// Whether a later step can still fail, so that each replaced part must be kept for an [`Undo`].
     pub(super) keep: bool,
 }
 
@@ -128,6 +131,7 @@ impl Editor<'_> {
         self.descend(reader, value, path, mode)
     }
 
+    /// Goes one level into `value`.
     fn descend(
         self,
         reader: &mut Reader<'_>,
@@ -219,6 +223,7 @@ impl Editor<'_> {
         None
     }
 
+    /// Changes the fields of a struct or a variant, once any tag or variant name has been taken off the path.
     #[inline]
     fn payload(
         self,
@@ -339,6 +344,7 @@ fn not_a_list() -> Draft {
     Draft::new(ProblemKind::Invalid, "only the items of a list can be inserted, removed or reordered")
 }
 
+/// Runs `change`, and puts `key` into the path of each problem that it logs.
 #[inline]
 fn under<R>(reader: &mut Reader<'_>, key: Segment<'_>, change: impl FnOnce(&mut Reader<'_>) -> R) -> R {
     let before = reader.state.log.len();
@@ -349,7 +355,7 @@ fn under<R>(reader: &mut Reader<'_>, key: Segment<'_>, change: impl FnOnce(&mut 
     result
 }
 
-/// Whether a patch goes into `value` key by key. `None` means that the input is broken.
+/// Whether a patch merges into `value` key by key, and does not replace it. Gives `None` if the input cannot be read.
 fn merges(reader: &mut Reader<'_>, value: &dyn Dynamic) -> Option<bool> {
     match value.__erased() {
         View::Some(inner) => Some(reader.peek()? != Peek::Scalar && merges(reader, inner)?),
@@ -376,7 +382,7 @@ fn merges(reader: &mut Reader<'_>, value: &dyn Dynamic) -> Option<bool> {
     }
 }
 
-/// A whole struct as one slot, whose fields are changed where they are.
+/// A [`Slot`] that stands for a whole existing struct, and overwrites its fields in place.
 struct InPlace<'a> {
     compound: &'a mut dyn Compound,
     editor: Editor<'a>,
@@ -384,7 +390,7 @@ struct InPlace<'a> {
 }
 
 impl<'a> InPlace<'a> {
-    /// For a new value, which is dropped if anything fails.
+    /// A slot that keeps no undo, for a new value that is dropped if anything fails.
     fn overwriting(compound: &'a mut dyn Compound) -> Self {
         Self {
             compound,

@@ -1,4 +1,7 @@
-//! Fitting a saved value to the game that restores it, whose entities and prototypes may be others.
+//! Finds every reference or entity in a value by its shape, to rename, renumber or drop it.
+//!
+//! A value that was stored earlier needs this, since its prototypes may have been renamed or removed, and its
+//! entities get new handles.
 
 use alloc::collections::BTreeMap;
 use alloc::{string::String, vec::Vec};
@@ -25,16 +28,16 @@ pub struct Spot {
     pub is_key: bool,
 }
 
-/// What went wrong while values were changed.
+/// A problem that changing references or entities has caused.
 #[derive(Debug)]
 pub enum Mishap {
-    /// The keys of two entries became one. The entry at the first path has given way to that at the second.
+    /// Two keys of a map became equal. The entry at the second path has replaced the entry at the first.
     Merged(Path, Path),
     /// A stand-in did not convert back.
     Refused(Problem),
 }
 
-/// Changes the references or the entities in values of one type. It knows which parts can hold any.
+/// Changes the references or the entities in values of one type. It skips the parts whose types cannot hold any.
 pub struct Mender {
     reach: Reach,
 }
@@ -115,7 +118,7 @@ struct Walk<'a, 'c> {
     reach: &'a Reach,
     change: ChangeLeaf<'c>,
     spot: Spot,
-    /// How many values have been shown so far.
+    /// How many references or entities have been passed to `change`.
     leaves: usize,
     mishaps: Vec<Mishap>,
 }
@@ -154,7 +157,7 @@ impl Walk<'_, '_> {
                 let changed = part.change(&mut |part| {
                     let before = walk.leaves;
                     walk.value(part);
-                    // A stand-in may hold less than the field does, so it is converted back only for a reason.
+                    // A stand-in can lose information, so it is converted back only if something in it was visited.
                     walk.leaves != before
                 });
                 if let Err(message) = changed {
@@ -193,15 +196,15 @@ impl Walk<'_, '_> {
     }
 }
 
-/// Makes `value` what it was when `copy` was made, which is an `Option` of its type. Only the parts that differ are
-/// taken from the copy, so the rest keep their `skip` fields.
+/// Restores `value` from `copy`, which is an `Option` of its type. Only the parts that differ are taken from the
+/// copy, so the others keep their `skip` fields.
 pub fn revert(value: &mut dyn Dynamic, copy: &mut dyn Dynamic) {
     if let ViewMut::Inner(copy) = copy.__erased_mut() {
         take_differences(value, copy);
     }
 }
 
-/// Gives whether anything has changed.
+/// Swaps the parts that differ from `from` into `value`, and returns whether there were any.
 fn take_differences(value: &mut dyn Dynamic, from: &mut dyn Dynamic) -> bool {
     if is_same(value, from) {
         return false;
@@ -215,7 +218,7 @@ fn take_differences(value: &mut dyn Dynamic, from: &mut dyn Dynamic) -> bool {
                     continue;
                 };
                 let mut from = Some(from);
-                // The stand-in has converted back once already, when the copy was read.
+                // This conversion succeeded when the copy was read, so its error can be ignored.
                 _ = part.change(&mut |part| {
                     let mut is_changed = false;
                     _ = from.take().map(|from| {
@@ -238,14 +241,14 @@ pub fn rename(reference: &mut AnyRef, name: String) {
     *reference = AnyRef::new(name.into(), reference.target());
 }
 
-/// Takes out the least that can go with what stands at `spot`: an `Option`'s value, an item or an entry. Gives
-/// the path of that, or `None` if nothing around it can go.
+/// Removes the smallest removable part that holds the reference at `spot`: an `Option`'s value, an item or an entry.
+/// Gives the path of that part, or `None` if there is none.
 pub fn drop_nearest(root: &mut dyn Dynamic, spot: &Spot) -> Option<Path> {
     let whole: Vec<_> = spot.path.segments().collect();
     let mut shorter = (1..=whole.len()).rev().map(|len| &whole[..len]);
     let dropped = shorter.find(|path| {
         let is_key = spot.is_key && path.len() == whole.len();
-        // Dropping must not break a rule, but one that is broken already cannot stand in its way.
+        // The removal must not make a validator fail, unless one fails already.
         let tolerant = Options::new().keep_broken_values();
         let is_broken =
             edit(root, &path[..path.len() - 1], 1, Change::Check, &tolerant).is_ok_and(|it| !it.is_empty());
@@ -258,7 +261,7 @@ pub fn drop_nearest(root: &mut dyn Dynamic, spot: &Spot) -> Option<Path> {
     dropped.map(|path| path.iter().copied().collect())
 }
 
-/// A set changes only as a whole.
+/// Removes one item of a set, by assigning the set without it. An item cannot be edited alone.
 fn remove_from_set(root: &mut dyn Dynamic, path: &[Segment<'_>], options: &Options) -> Option<()> {
     let (&Segment::Index(place), set) = path.split_last()? else { return None };
     let others = inspect(root, set, 1, |set| {

@@ -1,4 +1,7 @@
-//! The editor: looking into a value and changing it by path. Its public face is `dynamic`.
+//! Reads and changes the parts of a value by path. The module `dynamic` exports what games use of it.
+//!
+//! `place` reads and `editor` changes, both by the rules of a text format. `fast_path` serves the commonest cases of
+//! both.
 
 mod collections;
 mod editor;
@@ -24,6 +27,8 @@ use crate::visit::Visit;
 use crate::{Options, Path, Problem, ProblemKind, Reflect, Report, Segment};
 
 /// Copies out the value at `path`, as a `T` that can read it: its own type, or a [`Value`](crate::Value).
+///
+/// Fails if `path` is malformed or leads nowhere, or if the value there does not read as a `T`.
 pub fn get<T: Reflect>(root: &dyn Dynamic, path: &str) -> Result<T, Report> {
     let path: Path = path.parse()?;
     let segments: Vec<Segment<'_>> = path.segments().collect();
@@ -32,6 +37,9 @@ pub fn get<T: Reflect>(root: &dyn Dynamic, path: &str) -> Result<T, Report> {
 }
 
 /// Replaces the value at `path`. It may be a new key of a map, or the place after a list's last item.
+///
+/// Fails if `path` is malformed or leads nowhere, or if the reading rules or a validator refuse `value`. Then `root`
+/// is unchanged.
 pub fn set<T: Visit + ?Sized>(root: &mut dyn Dynamic, path: &str, value: &T) -> Result<(), Report> {
     let path: Path = path.parse()?;
     let segments: Vec<Segment<'_>> = path.segments().collect();
@@ -74,7 +82,7 @@ pub fn visit_fields_mut(
         _ => return Ok(()),
     };
     for (index, field) in shape.variant_fields(compound.__variant()).declared().iter().enumerate() {
-        // A stand-in may hold less than the field does, so only one that has changed is converted back.
+        // A stand-in can lose information, so it is converted back only if `visit` has changed it.
         let before = if let Some(Part::StandIn(stand_in, _)) = compound.__field(index) {
             Some(stand_in)
         } else {

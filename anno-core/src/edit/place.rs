@@ -1,4 +1,4 @@
-//! Looking into a value as a text format would write it.
+//! Reads the parts of a value by path, with the keys and forms that a text format would write.
 
 use alloc::{borrow::Cow, format, string::ToString, vec::Vec};
 
@@ -41,7 +41,7 @@ pub enum Form<'a> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Focus {
     Whole,
-    /// What follows `Name =`.
+    /// The variant's fields: the `..` of `{Name = ..}`, or the content beside a tag.
     Payload,
     Tag,
 }
@@ -55,7 +55,7 @@ pub struct Place<'a> {
     walk: Walk<'a>,
 }
 
-/// What all the places of one [`inspect`] share.
+/// The settings that all places of one [`inspect`] call share.
 #[derive(Clone, Copy)]
 struct Walk<'a> {
     first_index: i64,
@@ -65,6 +65,8 @@ struct Walk<'a> {
 type See<'s> = &'s mut dyn FnMut(&Place<'_>);
 
 /// Shows `see` the place at `path`, in which lists count from `first_index`.
+///
+/// Fails if the path leads nowhere.
 ///
 /// It takes a function because a [`StandIn`](crate::StandIn) on the way exists only for the call.
 ///
@@ -113,6 +115,7 @@ pub(super) fn scalar(view: View<'_>) -> Option<Form<'static>> {
     }
 }
 
+/// Looks through the options, pointers and transparent wrappers around `value`, and shows `see` the place inside.
 #[inline]
 fn arrive(value: &dyn Dynamic, focus: Focus, walk: Walk<'_>, see: See<'_>) {
     let view = value.__erased();
@@ -164,6 +167,8 @@ impl<'a> Place<'a> {
     }
 
     /// A copy of what stands here.
+    ///
+    /// Fails if the value cannot be written, as a NaN cannot.
     pub fn to_value(&self) -> Result<Value, Report> {
         let whole = to_value(self.value)?;
         Ok(self.key_in_value().and_then(|key| whole.get(key).cloned()).unwrap_or(whole))
@@ -179,7 +184,7 @@ impl<'a> Place<'a> {
         }
     }
 
-    /// The one spelling of `key`, which may be an alias, a position, or in another letter case.
+    /// The key as it is written, where `key` may be an alias, a position, or in another letter case.
     #[doc(hidden)]
     pub fn written_key<'k>(&self, key: Segment<'k>) -> Segment<'k>
     where

@@ -1,6 +1,7 @@
-//! A script's commonest reads and writes, without a reader and without allocating.
+//! Fast paths for a script's commonest reads and writes of a field. They need no `Reader` and do not allocate.
 //!
-//! Nothing here reports. Where a function declines, the general one gives the result or the error.
+//! No function here reports a problem. Each may decline, and the caller then uses [`inspect`](super::inspect) or
+//! [`edit`](super::edit()), which give the result or the error.
 
 use alloc::{borrow::ToOwned, string::String};
 
@@ -14,7 +15,7 @@ use crate::{Reflect, Segment};
 /// Comparing a name with this many constant keys is quicker than hashing it.
 const FEW_FIELDS: usize = 12;
 
-/// What [`glance`] finds.
+/// A scalar, or the sort of a table without its content.
 #[derive(Clone, Copy, Debug)]
 #[allow(missing_docs)]
 pub enum Glance<'a> {
@@ -30,7 +31,7 @@ pub enum Glance<'a> {
     Prototype,
 }
 
-/// What `value` is, or `None` to ask [`inspect`](super::inspect).
+/// The scalar that `value` is, or its sort of table. Gives `None` where [`inspect`](super::inspect) is needed.
 #[inline(always)]
 pub fn glance(value: &dyn Dynamic) -> Option<Glance<'_>> {
     scalar_or(value, || glance_at(value, Arrival::Plain, None), |found| found)
@@ -46,8 +47,8 @@ pub fn glance_part<'a>(value: &'a dyn Dynamic, key: Segment<'_>) -> Option<Glanc
     scalar_or(part, || glance_at(part, arrival, name), |found| found)
 }
 
-/// [`glance_part`] for a name, which is quickest where that is a struct's own field. The result goes to `then`,
-/// whose code can so be made for each sort of value.
+/// As [`glance_part`] for a name, and fastest for a field that the struct declares itself. The result is passed to
+/// `then`, so that the compiler can specialize `then` for each sort of value.
 #[inline(always)]
 pub fn glance_named<'a, R>(
     value: &'a dyn Dynamic,
@@ -88,8 +89,8 @@ const fn few_fields(shape: &Shape) -> &'static [Field] {
     }
 }
 
-/// Gives `then` the field with this key, and its slot. Each field has its own copy of `then`, in which the
-/// compiler knows the field's type. After a loop they would share one, which calls through a table.
+/// Calls `then` with the field that has this key, and its index. The search is unrolled, so each field gets an
+/// inlined copy of `then` in which its type is known. A loop would need dynamic dispatch.
 #[inline(always)]
 fn with_field<T: Reflect, R>(
     name: &[u8],
@@ -110,7 +111,7 @@ fn with_field<T: Reflect, R>(
     None
 }
 
-/// The part of `value` under `key`, on the way to a glance further down.
+/// The part of `value` under `key`, for a step in the middle of a path.
 #[inline]
 pub fn part<'a>(value: &'a dyn Dynamic, key: Segment<'_>) -> Option<&'a dyn Dynamic> {
     if let Segment::Name(name) = key
@@ -250,7 +251,8 @@ fn slot_mut(whole: ViewMut<'_>, slot: usize) -> Option<&mut dyn Dynamic> {
     }
 }
 
-/// One of a struct's own [free fields](free_fields). The field's check is left to the caller.
+/// A field that the struct declares itself, if [no validator of the struct](free_fields) must run. The caller must
+/// run the field's own check.
 #[inline(always)]
 fn field_mut<'a>(value: &'a mut dyn Dynamic, name: &[u8]) -> Option<(&'a mut dyn Dynamic, Found)> {
     let fields = free_fields(value.shape())?;

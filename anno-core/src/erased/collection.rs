@@ -1,7 +1,7 @@
 //! Changing a list, a set or a map whose type is erased.
 //!
-//! Each method of these traits is compiled for every type of collection, and has an entry in its vtable. So a
-//! list that grows has only the few of [`End`], and the rest is written once, here.
+//! Each method of these traits is compiled for every type of collection, and has an entry in its vtable. To keep
+//! builds short, a growable list implements only the few methods of [`End`], and the rest is written once, here.
 
 use alloc::{boxed::Box, format};
 use core::any::Any;
@@ -24,7 +24,7 @@ pub trait Collection {
     /// Swaps two items of a list whose order is free.
     fn swap_items(&mut self, _a: usize, _b: usize) {}
 
-    /// How everything else is done.
+    /// The interface by which entries are added and removed.
     fn changes(&mut self) -> Changes<'_>;
 }
 
@@ -35,8 +35,8 @@ pub enum Changes<'a> {
     Own(&'a mut dyn Entries),
 }
 
-/// The end of a list that grows. An item that is outside its list is boxed as a list of one, which needs no
-/// new code to drop it.
+/// A list that grows and shrinks at its end. An item outside its list is boxed as a list of one item, so that no code
+/// to drop a boxed item is compiled.
 pub(crate) trait End: ListBuilder {
     fn length(&self) -> usize;
     fn empty(&self) -> Box<dyn End>;
@@ -45,7 +45,7 @@ pub(crate) trait End: ListBuilder {
     fn move_last(&mut self, other: &mut dyn Any, inward: bool);
 }
 
-/// What any other collection does for the methods of the same names on `dyn Collection`.
+/// A map, a set or a list of fixed length. The methods are those of the same names on `dyn Collection`.
 pub(crate) trait Entries {
     fn each_mut(&mut self, visit: EachMut<'_>);
     fn each_key_mut(&mut self, _visit: &mut dyn FnMut(&mut dyn Dynamic)) {}
@@ -110,7 +110,7 @@ impl dyn Collection + '_ {
     }
 }
 
-/// Past the end of any list, if `key` is no position.
+/// The position that `key` stands for, or `usize::MAX` if it is a name or negative.
 #[inline]
 pub(crate) fn position(key: Segment<'_>) -> usize {
     if let Segment::Index(index) = key { index.try_into().unwrap_or(usize::MAX) } else { usize::MAX }

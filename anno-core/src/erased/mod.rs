@@ -1,4 +1,7 @@
-//! A value with its type erased: what linking, editing and diffs walk over.
+//! Values with their types erased, which linking, editing and diffs walk over.
+//!
+//! A [`Dynamic`] shows one level of itself as a [`View`] or a [`ViewMut`], whose parts are `Dynamic` again. Code over
+//! these is compiled once, where a [`Visitor`](crate::visit::Visitor) is compiled for each type.
 
 mod collection;
 mod same;
@@ -22,6 +25,16 @@ use crate::shape::{Kind, Mode, Shape};
 use crate::visit::sealed;
 
 /// Any [`Reflect`] type, with the type erased. Every backend can write a `dyn Dynamic`.
+///
+/// ```
+/// use anno::dynamic::Dynamic;
+///
+/// let values: [Box<dyn Dynamic>; 2] = [Box::new(7_u8), Box::new(vec![true])];
+/// assert_eq!(values[0].downcast_ref::<u8>(), Some(&7));
+/// assert_eq!(values[1].shape().name(), "Vec");
+/// assert_eq!(anno::json::to_string(&*values[1])?, "[true]");
+/// # Ok::<(), anno::Report>(())
+/// ```
 pub trait Dynamic: Any + sealed::Visit {
     /// The shape of the value's type.
     fn shape(&self) -> &'static Shape;
@@ -32,7 +45,8 @@ pub trait Dynamic: Any + sealed::Visit {
     #[doc(hidden)]
     fn __erased_mut(&mut self) -> ViewMut<'_>;
 
-    /// Reads a new value. Unless `keep` is set, it may replace this one at once.
+    /// Reads a replacement for this value. Unless the caller wants to `keep` the old value, it may be overwritten at
+    /// once.
     #[doc(hidden)]
     fn __read_anew(&mut self, reader: &mut Reader<'_>, mode: Mode, keep: bool) -> Anew;
 
@@ -46,18 +60,18 @@ pub trait Dynamic: Any + sealed::Visit {
     fn __swap(&mut self, other: &mut dyn Any);
 }
 
-/// What became of reading a value that is to replace another.
+/// The outcome of reading a replacement for a value.
 #[allow(missing_docs)]
 pub enum Anew {
     Failed,
     InPlace,
     Boxed(Box<dyn Any>),
-    /// Nothing was read, since a list that grows needs no code of its own for it.
+    /// Nothing was read. The value is a growable list, which the caller reads with code that all such lists share.
     LeftToList,
 }
 
-// rustc compiles an inline method where it is used, which for a container is beside the struct that holds it.
-// Anywhere else it would need one more copy of the code that drops that struct.
+// rustc compiles an inline method in the codegen unit that uses it, which for a container is that of the struct that
+// holds it. In any other unit it would need one more copy of that struct's drop code.
 #[allow(
     clippy::manual_map,
     clippy::question_mark,

@@ -1,4 +1,4 @@
-//! What each type shows of itself once its type is erased.
+//! One level of a value whose type is erased: a scalar, or access to the parts of a struct or a collection.
 
 use alloc::{boxed::Box, string::String, vec::Vec};
 use core::{any::Any, fmt::Display, ops::Deref};
@@ -52,7 +52,8 @@ pub enum ViewMut<'a> {
 
 /// An integer or a float.
 pub trait NumberMut {
-    /// Takes a token that the rules accept as it is. Any other is for the reader to judge.
+    /// Sets the number if `token` fits it with no conversion. Otherwise returns `false`, and the `Reader` must judge
+    /// the token.
     fn set(&mut self, token: &Token<'_>) -> bool;
 }
 
@@ -64,7 +65,7 @@ pub trait List {
     /// One item. A set counts in key order.
     fn item(&self, index: usize) -> Option<&dyn Dynamic>;
 
-    /// For a set, what it does better than by position.
+    /// The list as a set, if it is one.
     fn as_set(&self) -> Option<&dyn Set> {
         None
     }
@@ -223,7 +224,7 @@ impl<'a> CompoundRef<'a> {
             .filter_map(move |(index, field)| Some((field, self.part(index)?)))
     }
 
-    /// The field with this number in the `flatten` tree.
+    /// The field that has this slot number, here or in a flattened parent. See [`Fields`].
     #[inline]
     pub(crate) fn slot(self, slot: usize) -> Option<Part<'a>> {
         match self.fields().route(slot) {

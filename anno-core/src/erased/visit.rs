@@ -1,4 +1,4 @@
-//! Static visitors over erased values, so that a backend needs no second implementation.
+//! Lets a [`Visitor`] walk a `dyn Dynamic`, so that a backend needs no second implementation for erased values.
 
 use super::Dynamic;
 use super::view::{CompoundRef, View};

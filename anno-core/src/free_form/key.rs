@@ -1,3 +1,5 @@
+//! The key of a free-form map, and its spelling in formats whose keys are all strings.
+
 use alloc::{format, string::String};
 use core::borrow::Borrow;
 use core::cmp::Ordering;
@@ -55,7 +57,7 @@ impl Key {
         self.int.map_or_else(|| Segment::Name(self.as_str()), Segment::Index)
     }
 
-    /// The key as a format writes it whose keys are all strings.
+    /// The key as it is written in a format whose keys are all strings.
     pub(crate) fn spelling(&self) -> &str {
         &self.spelling
     }

@@ -41,6 +41,7 @@ pub enum Value {
     Map(BTreeMap<Key, Value>),
 }
 
+/// The integer that `value` equals, if an `i128` holds it.
 pub(crate) fn whole_number(value: f64) -> Option<i128> {
     let whole = value as i128;
     (whole as f64 == value && whole != i128::MAX).then_some(whole)
@@ -96,7 +97,7 @@ impl Value {
     /// The value under the string `key`, if this is a map that has it.
     pub fn get(&self, key: &str) -> Option<&Value> {
         let Self::Map(entries) = self else { return None };
-        // Only a string that begins so can differ from its spelling.
+        // Only a string that begins with `$` can differ from its spelling as a key.
         if key.starts_with('$') { entries.get(&Key::from(key)) } else { entries.get(key) }
     }
 
@@ -113,6 +114,7 @@ impl Value {
     }
 }
 
+/// A value in the form in which it is compared and hashed.
 #[derive(PartialEq, Eq, Hash)]
 enum Canonical<'a> {
     Null,

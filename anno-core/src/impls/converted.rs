@@ -45,7 +45,8 @@ macro_rules! __reflect_through {
 pub(super) use __reflect_through as reflect_through;
 
 impl Fields {
-    /// Whether this is the wrapper above. It is no part of a game's model, so tools show only what it holds.
+    /// Whether these are the fields of a shape that `reflect_through!` made. Tools show only the stand-in of such a
+    /// type.
     pub(crate) fn is_library_wrapper(&self) -> bool {
         matches!((self.layout(), self.declared()), (Layout::Newtype, [only]) if only.key().is_empty())
     }

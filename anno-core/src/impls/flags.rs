@@ -1,3 +1,5 @@
+//! `Reflect` for types of the `bitflags` crate, through the wrapper [`Flags`].
+
 use alloc::string::String;
 
 use crate::erased::View;

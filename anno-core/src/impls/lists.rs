@@ -23,10 +23,11 @@ pub(super) const fn list_shape<L: 'static, T: Reflect>(
     Shape::new::<L>(name, Kind::List(ListShape { item: ShapeRef::of::<T>(), len, is_set }))
 }
 
-// Whatever is generic here is compiled again for each type of item, so it is kept to plain
-// statements, and the rest works on erased lists. It is inline for the reason that `Dynamic`'s methods are.
+// Generic code here is compiled again for each type of item, so it is kept to plain statements, and the rest works on
+// erased lists. Methods are inline so that they share a codegen unit with the item's drop code.
 
-/// The parts that every list with items in order shares. It is indexed as `$items`, which for a slice needs no call.
+/// Implements the traits that all ordered lists share. Items are indexed through the type `$items`, which is a slice
+/// where possible, since indexing a slice compiles to no call.
 macro_rules! sequence {
     ([$($generics:tt)*] $ty:ty as $items:ty, $name:literal, $len:expr, |$reader:ident, $mode:ident| $read:expr, |$unpacker:ident, $op:ident| $unpack:expr, { $($read_over:tt)* }, $changes:ident) => {
         impl<T: Reflect, $($generics)*> Reflect for $ty {

@@ -1,3 +1,5 @@
+//! `Reflect` for maps. They are visited in the key order of the module `order`, whatever their own order is.
+
 use alloc::{boxed::Box, collections::BTreeMap, vec::Vec};
 use core::any::Any;
 

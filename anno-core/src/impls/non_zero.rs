@@ -38,7 +38,7 @@ macro_rules! non_zero {
         #[diagnostic::do_not_recommend]
         impl Lenient for NonZero<$ty> {}
 
-        /// The ends of its `range` are plain integers, and it has no such integer to lend.
+        /// The ends of a `range` are plain integers. A `NonZero` cannot lend one, so it overrides `__within`.
         #[diagnostic::do_not_recommend]
         impl Number for NonZero<$ty> {
             type Bound = $ty;

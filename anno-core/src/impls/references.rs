@@ -64,7 +64,7 @@ impl<T: Reflect> Reflect for Prototypes<T> {
     }
 }
 
-/// Each name with its prototype. `Zip` would be a dozen functions for each kind.
+/// An iterator over each name with its prototype. `Zip` would compile a dozen functions for each kind.
 struct Named<'a, T> {
     names: &'a [Arc<str>],
     values: &'a [T],
@@ -88,7 +88,7 @@ impl<'a, T> Iterator for Named<'a, T> {
 
 impl<T> ExactSizeIterator for Named<'_, T> {}
 
-/// The position of the prototype of the shape `of` that `key` names, or else one past any end.
+/// The position of the prototype that `key` names, or `usize::MAX` if there is none. `of` is the prototypes' shape.
 fn position(names: &SortedNames, of: &Shape, key: Segment<'_>) -> usize {
     let Segment::Name(name) = key else { return usize::MAX };
     search(names, name, of.ignores_name_case()).unwrap_or(usize::MAX)
@@ -102,7 +102,7 @@ fn each_named(names: &SortedNames, values: &mut dyn Collection, visit: EachMut<'
     values.each_mut(&mut |_, position, value| visit(Some(&names[position]), position, value));
 }
 
-/// [`Entries::put`] for the two halves of a `Prototypes` of the shape `of`.
+/// [`Entries::put`] for the names and the values of a `Prototypes`, whose prototypes have the shape `of`.
 fn put(
     names: &mut SortedNames,
     values: &mut dyn Collection,

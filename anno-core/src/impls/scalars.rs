@@ -1,3 +1,5 @@
+//! `Reflect` for booleans, numbers, characters and strings.
+
 use alloc::{borrow::Cow, boxed::Box, format, rc::Rc, string::String, sync::Arc};
 
 use crate::__private::{Lenient, Name, Number};

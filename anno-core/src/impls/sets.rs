@@ -1,3 +1,5 @@
+//! `Reflect` for sets. Backends see a set as a list in key order, in which a repeated item is an error.
+
 use alloc::{boxed::Box, collections::BTreeSet, vec::Vec};
 use core::any::Any;
 

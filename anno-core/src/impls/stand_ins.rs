@@ -56,7 +56,7 @@ stand_in!([S: StandIn<T>, T: 'static, const N: usize] [S; N] => [T; N], |real| r
     Ok(items.try_into().unwrap_or_else(|_| unreachable!("the length is unchanged")))
 });
 
-/// Collects converted entries into a map or a set, unless two of them turn out to be one.
+/// Collects converted entries into a map or a set. Fails if two keys have become equal.
 fn distinct<C: FromIterator<E>, E>(
     entries: impl ExactSizeIterator<Item = Result<E, String>>,
     len: fn(&C) -> usize,
@@ -113,7 +113,7 @@ tuples!([] 0 S0 T0 1 S1 T1 2 S2 T2 3 S3 T3 4 S4 T4 5 S5 T5 6 S6 T6 7 S7 T7 8 S8 
 
 stand_in!([T: Reflect + Clone] Itself<T> => T, |real| Itself(real.clone()), |this| Ok(this.0));
 
-/// The common keys do stand in for themselves, for a field whose type is an alias that hides them.
+/// Common key types stand in for themselves. The derive cannot wrap them in `Itself` if a type alias hides them.
 macro_rules! themselves {
     ($($ty:ty),*) => {$(
         stand_in!([] $ty => $ty, |real| Clone::clone(real), |this| Ok(this));

@@ -1,3 +1,5 @@
+//! `Reflect` for any type that has `FromStr` and `Display`, through the wrapper [`Text`].
+
 use alloc::{boxed::Box, format, string::String};
 use core::fmt::{self, Display, Write};
 use core::ops::{Deref, DerefMut};
@@ -71,7 +73,7 @@ impl<T: HasText> Display for Text<T> {
     }
 }
 
-/// It is a struct with a text form, whose one field is that text. There is no example to show.
+/// `Text<T>` is a struct with a text form, whose one field is that text. Its shape has no example.
 impl<T: HasText> Reflect for Text<T> {
     const SHAPE: &'static Shape = &Shape::text::<Self>(
         "Text",

@@ -1,3 +1,5 @@
+//! `Reflect` for tuples of up to 12 items, which backends see as tuple structs.
+
 use super::compound;
 use crate::__private::{HasFields, Lenient};
 use crate::Reflect;

@@ -219,7 +219,7 @@ macro_rules! pointer {
 }
 
 pointer!(Box, |boxed| ViewMut::Inner(&mut **boxed), {
-    // These two serve a boxed parent.
+    // These two methods let a flattened parent be boxed.
 
     fn __build(variant: usize, driver: Driver<'_>) -> Option<Self> {
         if let Some(value) = T::__build(variant, driver) { Some(Self::new(value)) } else { None }

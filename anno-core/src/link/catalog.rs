@@ -13,8 +13,8 @@ use crate::{AnyRef, Path, Report, Segment};
 
 /// Which prototypes some data has, without borrowing it. It is cheap to clone.
 ///
-/// With [`Options::catalog`](crate::Options::catalog), a saved game or a script's assignment is
-/// checked against the loaded prototypes and linked to them.
+/// With [`Options::catalog`](crate::Options::catalog), the references in a later read or edit are checked against the
+/// loaded prototypes and linked to them.
 ///
 /// ```
 /// use anno::{Catalog, Options, Prototypes, Ref};
@@ -52,7 +52,8 @@ impl Catalog {
 
     /// Where in the data `reference` leads, with lists counted from 1 as in Lua.
     ///
-    /// It is `None` if the data has no kind that the reference could land in.
+    /// It is `None` if the data has no kind that the reference could land in. Fails if there are such kinds and none
+    /// has the name.
     pub fn path_of(&self, reference: &AnyRef) -> Result<Option<Path>, Report> {
         Ok(self.find(reference).map_err(|draft| *draft)?.map(|(table, index)| {
             table.path.segments().chain([Segment::Name(&table.names[index])]).collect()
@@ -71,7 +72,7 @@ impl Catalog {
         self.0.iter().map(|table| (&*table.kind, &table.path))
     }
 
-    /// Links `reference`, and gives `false` if its kinds lack the name.
+    /// Links `reference`. Returns `false` if the catalog has kinds that it could land in, and none has the name.
     #[doc(hidden)]
     pub fn try_link(&self, reference: &mut AnyRef) -> bool {
         let found = self.locate(reference);

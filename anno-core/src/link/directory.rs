@@ -1,4 +1,7 @@
-//! Which names each family has, and what to say when a reference matches none.
+//! The index of prototype names that linking searches, and the messages for a name that is missing or taken twice.
+//!
+//! A *kind* is one `Prototypes` table. The *family* of a type is every kind in which a reference to that type may
+//! land. Each family gets one hash table over the names of all its kinds.
 
 use alloc::{boxed::Box, collections::BTreeMap, format, string::String, sync::Arc, vec::Vec};
 use core::{any::TypeId, hash::BuildHasher};
@@ -17,7 +20,7 @@ pub(crate) struct NameTable {
     kind: String,
     shape: &'static Shape,
     names: SortedNames,
-    /// `false` where the input was too wrong to tell the names.
+    /// `false` if the kind failed to read, so that its names are unknown.
     complete: bool,
 }
 
@@ -30,21 +33,24 @@ impl NameTable {
 /// A table's position in the directory, and a name's position in the table.
 type NameAddress = (u32, u32);
 
+/// The kinds of one family.
 struct FamilyIndex {
     shape: &'static Shape,
     tables: Vec<usize>,
-    /// Built when it is first needed.
+    /// The hash table of the family's names. It is built on first use.
     places: Option<HashTable<NameAddress>>,
+    /// The names to suggest from. They are collected when a reference first dangles.
     all_names: Option<Arc<[Arc<str>]>>,
 }
 
+/// The names of all kinds, and an index of them for each family.
 pub(crate) struct Directory {
     tables: Vec<NameTable>,
     families: HashMap<TypeId, FamilyIndex>,
     hasher: DefaultHashBuilder,
     /// The names to suggest from, for each union of references that has dangled.
     names_of_unions: BTreeMap<Vec<TypeId>, Arc<[Arc<str>]>>,
-    /// Each name that an earlier table of its family has too, with that table.
+    /// Each name that an earlier table of the same family also has, and the position of that earlier table.
     clashes: BTreeMap<NameAddress, usize>,
 }
 
@@ -73,7 +79,8 @@ impl Directory {
         directory
     }
 
-    /// From the tables that an input has, in any order, and empty ones for the kinds that it leaves out.
+    /// A directory of the tables that an input has `given`, in any order. Each kind that the input leaves out gets an
+    /// empty table.
     pub(crate) fn of_input(root: &'static Shape, mut given: Vec<NameTable>) -> Self {
         let mut tables = Vec::new();
         for field in root.reachable().into_iter().flat_map(Shape::all_fields) {
@@ -118,7 +125,8 @@ impl Directory {
         family.places = Some(places);
     }
 
-    /// The prototype's own name and its index. The error is `None` where it cannot be known.
+    /// The name and the index of the prototype that `reference` leads to. The error is `None` if a kind of the family
+    /// failed to read, and so may have the name.
     pub(crate) fn resolve(&mut self, reference: &AnyRef) -> Result<(&Arc<str>, usize), Option<Draft>> {
         let target = reference.target();
         self.index(target.id());
@@ -164,7 +172,7 @@ impl Directory {
         self.families.contains_key(&target.id())
     }
 
-    /// The first of `targets` whose family has `name`, or may have it.
+    /// The first of `targets` whose family has `name`, or has a kind that failed to read.
     pub(crate) fn pick(&mut self, name: &str, targets: &[&'static Shape]) -> Result<&'static Shape, Draft> {
         let (shared, mut kinds) = (Arc::<str>::from(name), Vec::new());
         for &target in targets {
@@ -176,7 +184,7 @@ impl Directory {
             }
         }
         if kinds.is_empty() {
-            // The data has none of these kinds, which reading the first variant will say.
+            // The data has none of these kinds. Reading the first variant reports that.
             return Ok(targets[0]);
         }
         let ids: Vec<TypeId> = targets.iter().map(|target| target.id()).collect();
@@ -205,8 +213,8 @@ impl Directory {
     }
 }
 
-/// The types of the kinds that a `rest` map keeps and that nothing refers to. Mods add such kinds without
-/// knowing of each other, so their names may repeat.
+/// The types of the kinds that stand in a `rest` map and that no `Ref` leads to. Such kinds are not declared, and
+/// their authors do not know of each other, so their names may repeat.
 fn only_kept(root: &'static Shape) -> Vec<TypeId> {
     let shapes = root.reachable();
     let rests = shapes.iter().flat_map(|shape| shape.all_fields()).filter(|field| field.is_rest());

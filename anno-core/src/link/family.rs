@@ -1,3 +1,5 @@
+//! Follows references that may land in any of several kinds of prototypes.
+
 use alloc::vec::Vec;
 use core::{fmt, marker::PhantomData, ops::Index};
 
@@ -63,7 +65,7 @@ impl<'a, T: Reflect> Family<'a, T> {
             .or_else(|| members.find_map(|kind| Some((kind, reference.search_in(kind.names, kind.shape())?))))
     }
 
-    /// Follows a reference. It is the twin of indexing that does not panic.
+    /// Follows a reference. Fails if no kind of the family has the name, where indexing would panic.
     pub fn try_get(&self, reference: &Ref<T>) -> Result<&'a T, Report> {
         let prototype = self.locate(reference).and_then(|(kind, index)| kind.values.item(index));
         prototype.and_then(shared_part).ok_or_else(|| {
@@ -91,6 +93,7 @@ impl<'a, T: Reflect> Family<'a, T> {
     }
 }
 
+/// The `T` that `prototype` is, or that it flattens.
 fn shared_part<T: Reflect>(prototype: &dyn Dynamic) -> Option<&T> {
     prototype.downcast_ref().or_else(|| prototype.unboxed().downcast_ref()).or_else(|| {
         let compound = prototype.compound()?;

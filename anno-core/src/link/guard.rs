@@ -1,14 +1,14 @@
-//! Lets a validator index a table of prototypes with a name that a mod misspelt.
+//! Lets a validator index a table of prototypes with a reference that dangles, and get a report instead of a panic.
 //!
-//! Indexing normally panics there. Inside [`guarded`] it unwinds without a panic message instead, and
-//! the reader reports the name.
+//! Indexing with a missing name normally panics. Inside [`guarded`] it unwinds without a panic message, and the
+//! reader reports the name.
 
 use crate::Report;
 
 /// Whether [`guarded`] can catch anything in this build.
 pub(crate) const CAN_CATCH: bool = cfg!(all(feature = "std", panic = "unwind"));
 
-/// The prototype that indexing found.
+/// Unwraps the result of looking up a prototype. A failure unwinds to [`guarded`], or else panics.
 #[inline]
 #[track_caller]
 pub(super) fn found<T>(result: Result<T, Report>) -> T {

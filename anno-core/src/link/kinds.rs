@@ -1,3 +1,5 @@
+//! Lists the tables of prototypes in a value, for code that does not know its type.
+
 use alloc::vec::Vec;
 use core::fmt;
 

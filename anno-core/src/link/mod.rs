@@ -1,4 +1,7 @@
 //! Prototypes, references between them, and the indexes that lead from a reference to its prototype.
+//!
+//! A [`Ref`] names a prototype in a [`Prototypes`] table. [`Family`] follows a reference into any of several tables,
+//! and [`Catalog`] keeps the tables' names for later reads. The walk that links a whole value is in `read::linker`.
 
 mod catalog;
 mod directory;

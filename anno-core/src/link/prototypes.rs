@@ -1,3 +1,5 @@
+//! The table that holds the prototypes of one kind: their sorted names, and their values in the same order.
+
 use alloc::{sync::Arc, vec::Vec};
 use core::ops::{Index, IndexMut};
 use core::{fmt, iter::Zip, slice};
@@ -98,7 +100,7 @@ impl<T: Reflect> Prototypes<T> {
         self.search(name).ok().map(|index| &mut self.values[index])
     }
 
-    /// Follows a reference. It is the twin of indexing that does not panic.
+    /// Follows a reference. Fails if no prototype here has its name, where indexing would panic.
     #[inline]
     pub fn try_get(&self, reference: &Ref<T>) -> Result<&T, Report> {
         self.locate(reference.as_any_ref()).map(|index| &self.values[index])

@@ -1,3 +1,5 @@
+//! The typed reference to a prototype.
+
 use alloc::sync::Arc;
 use core::cmp::Ordering;
 use core::fmt;
@@ -12,6 +14,16 @@ use crate::{AnyRef, Reflect};
 /// After [`link`](crate::link()), following it into its [`Prototypes`](crate::Prototypes) is one
 /// array index. In any other table, such as one from a reload, it finds the prototype of the same
 /// name or nothing. It compares, orders and hashes by name.
+///
+/// ```
+/// use anno::{Prototypes, Ref};
+///
+/// let prices: Prototypes<u32> = [("gear", 5), ("wire", 2)].into_iter().collect();
+/// assert_eq!(prices[&Ref::new("gear")], 5);
+/// assert!(prices.try_get(&Ref::new("plate")).is_err());
+/// assert_eq!(anno::json::to_string(&Ref::<u32>::new("gear"))?, r#""gear""#);
+/// # Ok::<(), anno::Report>(())
+/// ```
 pub struct Ref<T> {
     pub(crate) any: AnyRef,
     target: PhantomData<fn() -> T>,

@@ -1,4 +1,4 @@
-//! Finding prototypes and references in a value that cannot be changed.
+//! A read-only walk that finds values of certain types, such as tables of prototypes or references, with their paths.
 
 use crate::erased::{Dynamic, View};
 use crate::key_text::KeyText;

@@ -20,7 +20,7 @@ pub trait Optional: Sized + 'static {
     /// The default, for shapes.
     const __EXTRAS: Extras = Extras::of_type_default(boxed_default::<Self>);
 
-    /// The same at one address, for all fields that have no other extras.
+    /// A reference to `__EXTRAS`, which all fields of this type share if they have no other extras.
     const __SHARED_EXTRAS: &'static Extras = &Self::__EXTRAS;
 
     /// The value that was read, or else the default.

@@ -1,4 +1,7 @@
-//! Typed code for a field that a child changes, whose type the derive cannot name.
+//! Support for a child's `default(..)`, `range(..)` and the like beside `flatten`.
+//!
+//! The derive sees only the child, so it cannot name the type of the parent's field. These types let the compiler
+//! infer it.
 
 use alloc::string::String;
 use core::{any::Any, marker::PhantomData};

@@ -1,4 +1,5 @@
-//! What `#[derive(Reflect)]` expands to. None of it is stable.
+//! The hidden module `__private`: what the macros expand to, and what anno's own crates use of the core. Any release
+//! may change it.
 
 mod bounds;
 mod inherited;
@@ -69,7 +70,8 @@ pub fn declared<const N: usize>(shape: &Shape, variant: usize) -> &'static [Fiel
     fields
 }
 
-/// Lets a type pass, if the array's length is no error. The derive's `expand/gate.rs` says why.
+/// Gives back `T`, unless the length of the array fails to compile. That silences follow-up errors; see the derive's
+/// `expand/gate.rs`.
 pub trait Gate<T> {
     /// `T` itself.
     type Passed;
@@ -79,7 +81,7 @@ impl<T> Gate<T> for [(); 0] {
     type Passed = T;
 }
 
-/// A length for [`Gate`], which is an error if the shape is one.
+/// Always 0, as the length for [`Gate`]. It reads `shape`, so it fails to compile if the shape does.
 pub const fn zero(shape: &Shape) -> usize {
     shape.ignores_name_case() as usize / 2
 }
@@ -104,13 +106,14 @@ pub fn validated<E: Display>(result: Result<(), E>) -> Result<(), String> {
     result.map_err(|error| error.to_string())
 }
 
-/// Stands where a required field has no value after a driver has succeeded.
+/// Panics. The derive calls it for a required field that has no value after a successful read, which cannot happen.
 #[cold]
 pub fn unfilled() -> ! {
     unreachable!("the driver fails without a required field")
 }
 
-/// Shows a visitor a field that is not written as its key and its value, so that other fields need no test.
+/// Routes a field to `FieldVisitor::__unusual_field`. The derive knows which fields need that, so others need no test
+/// at run time.
 pub struct Unusual<'a, V>(pub &'a mut V);
 
 impl<V: FieldVisitor> FieldVisitor for Unusual<'_, V> {

@@ -1,4 +1,4 @@
-//! Compile-time checks that pass for any type which they do not concern.
+//! Compile-time checks that apply only to types with some trait, and pass for all others.
 //!
 //! Each has an inherent method with a bound, and a trait method of the same name with none. Rust calls
 //! the inherent one where its bound holds, and falls back to the trait's otherwise.

@@ -1,4 +1,5 @@
-//! From shapes to syntax, following the rules of `read`.
+//! Builds an [`Outline`] from shapes. It mirrors the rules of the module `read`, so a new rule there needs its syntax
+//! here.
 
 use alloc::{boxed::Box, format, string::String, vec, vec::Vec};
 use core::any::TypeId;
@@ -19,7 +20,8 @@ use crate::units::{Joules, PREFIXES, Watts};
 
 struct Builder {
     types: Vec<NamedType>,
-    /// The mode of each of `types`. One that takes on `lenient` from its field is there twice.
+    /// The mode in which each of `types` is read. A type that inherits `lenient` from its field is listed once for
+    /// each mode.
     modes: Vec<Mode>,
     indices: HashMap<(TypeId, Mode), usize>,
     lower_case_names: HashSet<String>,
@@ -36,7 +38,7 @@ pub(super) fn outline(shape: &'static Shape, play: Play) -> (Outline, PlayOutlin
     };
     let root = builder.syntax(shape, Mode::PLAIN, None);
     builder.define_from(0);
-    // The data's types come first, so that their names do not depend on what play adds.
+    // The root's types come first, so that their names do not depend on the types of events and functions.
     let (first_of_play, play) = (builder.types.len(), builder.play(play));
     builder.define_from(first_of_play);
     let plain = builder.indices.into_iter().filter(|((_, mode), _)| *mode == Mode::PLAIN);
@@ -217,7 +219,8 @@ impl Builder {
         table
     }
 
-    /// The table that `own` makes, once for each variant of its flattened `enums`, with that variant's keys.
+    /// Combines the table that `own` makes with each variant of its flattened `enums`. The result has one table for
+    /// each combination.
     fn with_enums(&mut self, own: &dyn Fn(&mut Self) -> Table, enums: &[&'static Enum]) -> Syntax {
         let [choices, later @ ..] = enums else { return Syntax::Table(own(self)) };
         let variant = |variant: &'static Variant| {

@@ -37,7 +37,7 @@ impl Outline {
     }
 }
 
-/// Whether the child has left alone all that it can change about a parent's field.
+/// Whether the child has the parent's field unchanged: with the same bounds, default and flags.
 fn same(child: &Entry, parent: &Entry) -> bool {
     let facts = |entry: &Entry| {
         let field = entry.field.as_ref()?;

@@ -77,7 +77,7 @@ pub struct KindOutline<'a> {
 }
 
 impl NamedType {
-    /// The type's doc comment, up to an example in Rust, which is of no use to a modder.
+    /// The type's doc comment, up to any example in Rust, which is of no use to someone who writes data.
     #[doc(hidden)]
     pub fn docs(&self) -> &'static str {
         let docs = self.shape.docs();
@@ -128,7 +128,7 @@ impl Outline {
         build::outline(shape, Play::default()).0
     }
 
-    /// Also works out what control scripts find, whose types join the outline.
+    /// As [`of`](Self::of), and also describes a script interface, whose types join the outline.
     #[doc(hidden)]
     pub fn with_play(shape: &'static Shape, play: Play) -> (Self, PlayOutline) {
         build::outline(shape, play)
@@ -139,7 +139,7 @@ impl Outline {
         &self.root
     }
 
-    /// What [`Syntax::Named`] counts in.
+    /// Every struct and enum. [`Syntax::Named`] is an index into these.
     pub fn types(&self) -> &[NamedType] {
         &self.types
     }
@@ -152,7 +152,7 @@ impl Outline {
 
     /// Looks through names and options, to what is written when there is a value.
     pub fn resolve<'a>(&'a self, mut syntax: &'a Syntax) -> &'a Syntax {
-        // A wrapper can hold itself, and then there is nothing else to find.
+        // The loop is bounded, since a wrapper can hold itself.
         for _ in 0..=3 * self.types.len() + 2 {
             syntax = match syntax {
                 Syntax::Named(index) => &self.types[*index].syntax,

@@ -1,4 +1,4 @@
-//! What control scripts find during play, for tools that describe it beside the prototypes.
+//! The events, functions and components that a game offers to scripts, for tools that describe them beside its data.
 
 use alloc::vec::Vec;
 
@@ -6,16 +6,16 @@ use super::Syntax;
 use crate::api::{Function, Parameter};
 use crate::shape::{Shape, Variant};
 
-/// What a game has declared of its play.
+/// The types of a game's script interface.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Play {
-    /// The enum of events. It is `None` for a game that runs no control scripts.
+    /// The enum of events. It is `None` for a game whose scripts handle no events.
     pub events: Option<&'static Shape>,
     /// The functions of `game`.
     pub functions: &'static [Function],
     /// The doc comment of their `impl` block.
     pub docs: &'static str,
-    /// The struct of components, for a game whose scripts have a `world`.
+    /// The struct of components, if scripts can reach entities.
     pub components: Option<&'static Shape>,
 }
 
@@ -48,12 +48,12 @@ pub struct FunctionOutline {
 pub enum Passed {
     /// A value that follows the reading and writing rules, or an entity.
     Data(Syntax),
-    /// Anything else that a script can only hand on, by its name.
+    /// An opaque handle, by the name of its type.
     Handle(&'static str),
 }
 
 impl PlayOutline {
-    /// Whether the game runs control scripts.
+    /// Whether the game has scripts that handle events.
     pub fn has_control_scripts(&self) -> bool {
         self.declared.events.is_some()
     }

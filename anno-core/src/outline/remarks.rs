@@ -1,4 +1,5 @@
-//! What a type system cannot say about a place, in a modder's words.
+//! Sentences for schemas and generated docs, on the rules that their types cannot express, such as ranges and
+//! aliases.
 
 use alloc::{format, string::String, vec, vec::Vec};
 
@@ -11,7 +12,7 @@ const VALIDATED: &str = "The game checks this value further.";
 impl Syntax {
     /// Sentences on ranges, spellings and the like, here and in the unnamed types inside.
     ///
-    /// With `kinds`, they also say which of those a reference names.
+    /// If `kinds` is given, the sentence on a reference also lists the kinds that it may name.
     pub fn remarks(&self, kinds: Option<&[KindOutline<'_>]>) -> Vec<String> {
         let about = |part: &str, syntax: &Self| -> Vec<String> {
             let remarks = syntax.remarks(kinds).join(" ");
@@ -20,7 +21,7 @@ impl Syntax {
         };
         let when = |holds: bool, remark: &str| Vec::from_iter(holds.then(|| remark.into()));
         match self {
-            // Nobody meets the limits of 64 bits by accident.
+            // The limits of a 64-bit integer are not worth a sentence.
             Self::Integer { min, max } => {
                 match (*min > i64::MIN.into(), max.filter(|&max| max < i64::MAX.into())) {
                     (true, Some(max)) => vec![format!("An integer from {min} to {max}.")],

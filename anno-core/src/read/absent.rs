@@ -1,4 +1,4 @@
-//! Giving the fields that a table left out the defaults that a child chose for them.
+//! Fills absent fields with the defaults that a child gives them by `default(field = ..)` beside `flatten`.
 
 use super::Slot;
 use super::fields::Seen;

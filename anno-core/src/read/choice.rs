@@ -1,4 +1,7 @@
-//! Reading a value that has several possible meanings, by trying each.
+//! Reads a value that has several possible readings, such as the variants of an untagged enum, by trying each and
+//! rewinding.
+//!
+//! If no candidate fits, the closest is read again, so that the report has its problems alone.
 
 use alloc::vec::Vec;
 
@@ -23,15 +26,15 @@ pub(crate) enum Peek {
 /// How far an attempt was from fitting. Less is closer.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Distance {
-    /// The table's own entries that suggest it was meant for another type altogether.
+    /// How many of the table's own entries suggest that it was meant for another candidate.
     foreign: usize,
-    /// The table's own misspelt and missing keys. They weigh more than faults deeper in.
+    /// How many of the table's own keys are misspelt or missing. They weigh more than problems further in.
     slips: usize,
     failed: bool,
     problems: usize,
 }
 
-/// An attempt that did not fit. It is only measured if no other fits.
+/// An attempt that did not fit. Its [`Distance`] is computed only if no candidate fits.
 struct Miss {
     candidate: usize,
     failed: bool,
@@ -91,8 +94,8 @@ impl Reader<'_> {
         Some(seen)
     }
 
-    /// Reads the value as the first candidate that fits it, or else as the closest. The candidate that the value was
-    /// `stored` as fits it even with warnings.
+    /// Reads the value as the first candidate that fits it, or else as the closest. A candidate fits if it gives no
+    /// error and no warning. `stored` is the candidate that the value was written as, which fits even with warnings.
     pub(super) fn choose(
         &mut self,
         shape: &Shape,

@@ -12,7 +12,7 @@ use crate::log::{Choices, Draft};
 use crate::shape::{Enum, Fields, Kind, Layout, Shape, Tagging};
 use crate::{ProblemKind, Reflect, Segment, words};
 
-/// The shortcut of a `transparent` struct that has no check.
+/// `Reflect::__FROM_TOKEN` for a `transparent` struct. It is `None` if the struct or its field has a check.
 pub const fn transparent_from_token<T: Reflect>() -> FromToken<T> {
     let shape = T::SHAPE;
     if !shape.is_validated() && shape.variant_fields(0).declared()[0].check.is_none() {
@@ -194,7 +194,7 @@ impl Reader<'_> {
         false
     }
 
-    /// Tries the variants in their order, after the one that is `first` if there is any.
+    /// Tries the variant `first`, if given, and then the others in their order.
     fn untagged(
         &mut self,
         shape: &'static Shape,

@@ -1,8 +1,9 @@
-//! A quick start on each struct and list, compiled for one source.
+//! The fast path for reading structs and lists, which is compiled once for each source.
 //!
-//! Through `dyn Source` each entry takes three indirect calls. The loops here have the source's methods inlined,
-//! and hand most scalars straight to their slots. They hold no rules: at the first entry that is unusual, or
-//! that logs anything, they hand the open table to the general loop. Nothing here is compiled for a game's types.
+//! Through `dyn Source`, each entry takes three indirect calls. The loops here have the source's methods inlined, and
+//! put most scalars straight into their slots. They hold no rules: at the first entry that is unusual or logs a
+//! problem, they hand the open table to the general loop in `fields` or `list`. They are not generic over the type
+//! that is read.
 
 use super::fields::Progress;
 use super::list::ListBuilder;
@@ -11,9 +12,10 @@ use super::table::{Open, TableKind};
 use super::{Cursor, Mode, Order, Reader, Slot, Source, State, Surroundings, Target, Token};
 use crate::shape::{Field, Fields, Found, Kind, Shape};
 
-/// A source that has its own copy of the loops. It also overrides `Source::__fields` and `Source::__items`.
+/// A source that uses this fast path. It must also override `Source::__fields` and `Source::__items`.
 ///
-/// Each method is a shortcut for one of [`Source`]. It may decline for any reason, and has then changed nothing.
+/// Each method is a fast path for a method of [`Source`]. It may decline for any reason, and must then have changed
+/// nothing.
 pub trait Direct: Source + Sized {
     /// Whether keys tend to come in declared order, so that [`take_key`](Self::take_key) is worth trying.
     const IS_TEXT: bool;
@@ -48,7 +50,7 @@ fn enter(source: &mut impl Direct, state: &mut State, unwanted: TableKind, order
     Some(open)
 }
 
-/// Has `put` take the current value, if that is a scalar and the memory limit has room for its text.
+/// Passes the current value to `put`, if it is a scalar and its text fits the memory limit.
 // In a debug build, inlining would add its stack to that of every level of the input.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn put_scalar(source: &mut impl Direct, state: &mut State, mut put: impl FnMut(&Token<'_>) -> bool) -> bool {
@@ -70,7 +72,7 @@ pub struct FieldsJob<'a, 'b> {
 }
 
 impl FieldsJob<'_, '_> {
-    /// Says whether all went well, or declines.
+    /// Reads the fields, and gives whether that succeeded. Gives `None`, with nothing read, to decline.
     #[inline(always)]
     pub fn run<S: Direct>(&mut self, source: &mut S) -> Option<bool> {
         let (state, fields, slots) = (&mut *self.state, self.fields, &mut *self.slots);
@@ -141,7 +143,7 @@ pub struct ItemsJob<'a> {
 }
 
 impl ItemsJob<'_> {
-    /// Says whether all went well, or declines.
+    /// Reads the items, and gives whether that succeeded. Gives `None`, with nothing read, to decline.
     #[inline(always)]
     pub fn run<S: Direct>(&mut self, source: &mut S) -> Option<bool> {
         let (state, list) = (&mut *self.state, &mut *self.list);

@@ -1,4 +1,4 @@
-//! What a type accepts and what the input has, both in a modder's words.
+//! The two halves of a message such as "expected an integer, found a list", and tests of what a shape may accept.
 
 use alloc::{
     boxed::Box,
@@ -50,8 +50,8 @@ impl Unexpected {
     }
 
     pub(super) fn into_draft(self, expected: &str, state: &mut State) -> Draft {
-        // Describing a string takes time, and millions of entries may share a huge one. So it counts
-        // toward the memory limit, which ends such a read.
+        // Describing a string takes time, and millions of entries may share one huge string. Counting its length
+        // toward the memory limit ends such a read.
         if let Self::Text(_, len) | Self::NotText(len) = self {
             state.spend_memory(len);
         }
@@ -187,7 +187,7 @@ pub(crate) fn may_be_null(shape: &Shape) -> bool {
     })
 }
 
-/// Completes "expected ..".
+/// What `shape` accepts, in words that follow "expected".
 pub(super) fn expected(shape: &Shape, mode: Mode) -> String {
     let mut phrases: Vec<String> = vec![];
     any_form(shape, mode, WRAPPERS, &mut |form, mode| {

@@ -1,4 +1,4 @@
-//! Matching a table's keys to a struct's fields.
+//! Reads a table as a struct: matches its keys to fields, and reports those that are unknown, repeated or missing.
 
 use alloc::{format, string::String, vec::Vec};
 
@@ -13,13 +13,13 @@ use crate::path::Step;
 use crate::shape::{Enum, Fields, Found, Layout, is_comment_key};
 use crate::{ProblemKind, Segment, UnknownKeys, words};
 
-/// What surrounds a group of fields.
+/// How a struct's fields are to be read, as decided by the field, the enum or the edit around them.
 #[derive(Clone, Copy)]
 pub(crate) struct Surroundings {
     pub(crate) mode: Mode,
     /// The enum whose tag stands among the fields.
     pub(crate) tagged: Option<&'static Enum>,
-    /// Whether this changes a value that exists, so that nothing is missing.
+    /// Whether this patches an existing value, so that no field can be missing.
     pub(crate) patch: bool,
 }
 
@@ -35,7 +35,7 @@ enum Stray {
     Unknown,
 }
 
-/// The slots that have been given a value. It needs no heap for any but enormous structs.
+/// A bit set of the slots that have been given a value. It allocates only for more than 768 slots.
 #[derive(Default)]
 pub(super) struct Seen {
     first: u64,
@@ -62,7 +62,7 @@ impl Seen {
     }
 }
 
-/// What has been found among the entries that name no field.
+/// Counts of a table's entries that name no field.
 #[derive(Default)]
 struct Strays {
     tags: usize,
@@ -72,7 +72,8 @@ struct Strays {
     failed: bool,
 }
 
-/// How far the start of a table has been read, where each key named another field.
+/// The state in which the fast path hands a partly read table to the general loop. Each key so far has named a
+/// different field.
 pub(super) struct Progress {
     pub(super) open: Open,
     /// The log as it was before the table.
@@ -85,6 +86,7 @@ pub(super) struct Progress {
 }
 
 impl Reader<'_> {
+    /// Reads the current table into `slots`, and returns whether that succeeded.
     #[inline(always)]
     pub(crate) fn fields(
         &mut self,
@@ -128,6 +130,7 @@ impl Reader<'_> {
         self.remaining_fields(fields, around, progress, slots)
     }
 
+    /// The general loop. It reads the rest of an open table, and then applies the rules for the table as a whole.
     #[inline(never)]
     pub(super) fn remaining_fields(
         &mut self,
@@ -185,6 +188,7 @@ impl Reader<'_> {
         ok && !strays.failed
     }
 
+    /// Handles an entry whose key names no field, and moves past its value.
     #[inline(never)]
     fn stray(
         &mut self,
@@ -306,7 +310,7 @@ fn classify_unusual(key: Token<'_>, kind: TableKind, fields: &'static Fields, ar
     }
 }
 
-/// The keys that people and editors add to JSON, which has no comments of its own.
+/// Whether `key` is one that people and editors add to JSON, which has no comments of its own.
 pub(super) fn is_comment(key: &[u8], kind: TableKind) -> bool {
     kind == TableKind::Map && is_comment_key(key)
 }

@@ -57,7 +57,7 @@ impl Reader<'_> {
         is_mentioned
     }
 
-    /// Whether a flattened enum is being read, and the current key is for a struct around it to judge.
+    /// Whether a flattened enum is being read, and the current key belongs to the struct around it.
     #[inline]
     pub(super) fn is_key_of_host(&mut self, open: &Open) -> bool {
         let Some(host) = self.state.hosts.last().filter(|host| host.depth == self.state.depth) else {

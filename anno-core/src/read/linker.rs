@@ -13,8 +13,8 @@ use crate::{AnyRef, Path, ProblemKind, Reflect, Report, Segment, words};
 
 /// Connects every [`Ref`](crate::Ref) in `data`, map keys included, to its prototype.
 ///
-/// References may form cycles. The report has each dangling one, and each name that two kinds of
-/// one family share. Linking again is harmless.
+/// References may form cycles, and linking again is harmless. Fails if a reference dangles, or if two kinds of one
+/// family share a name. The report lists each such problem.
 ///
 /// An untagged enum of references whose variant's kind lacks the name becomes the first variant whose
 /// kind has it. Only that can change the checksum.
@@ -45,7 +45,8 @@ pub fn link<T: Reflect>(data: &mut T) -> Result<(), Report> {
     link_counting_from(data, 0, DEFAULT_MAX_PROBLEMS).map(drop)
 }
 
-/// Gives whether a union of references has changed its variant.
+/// As [`link`], with lists counted from `first_index`. Gives whether an untagged enum of references has changed its
+/// variant.
 pub(super) fn link_counting_from(
     data: &mut dyn Dynamic,
     first_index: i64,
@@ -102,8 +103,8 @@ impl Linker {
         }
     }
 
-    /// If `value` is a union of references, looks for its name in the kinds of all its variants. The
-    /// problems since `before` say that its present variant lacks the name.
+    /// If `value` is an untagged enum of references, looks for its name in the kinds of all its variants. The
+    /// problems since `before` are from its present variant, whose kind lacks the name.
     #[cold]
     fn try_other_variants(&mut self, value: &mut dyn Dynamic, before: LogMark) {
         let shape = value.shape();
@@ -148,7 +149,7 @@ impl Linker {
             let changed = part.change(&mut |part| {
                 let linked = self.linked;
                 self.walk(part);
-                // A stand-in may hold less than the field does, so it is converted back only for a reason.
+                // A stand-in can lose information, so it is converted back only if a reference in it was linked.
                 self.linked != linked
             });
             if let Err(message) = changed {
@@ -187,7 +188,8 @@ impl Linker {
         });
     }
 
-    /// Puts the problems from `before` on under their entry, in a container whose own begin at `start`.
+    /// Adds an entry's key to the paths of the problems from index `before` on. The problems of the whole container
+    /// begin at `start`.
     #[inline]
     fn place(&mut self, start: usize, before: usize, key: Option<&dyn Dynamic>, position: usize) {
         if self.log.len() != before {

@@ -9,7 +9,7 @@ use crate::log::Draft;
 use crate::shape::{Kind, Shape};
 use crate::{ProblemKind, Segment, words};
 
-/// A list on its way to being read.
+/// A list, an array or a set that is being filled, with its type erased.
 pub(crate) trait ListBuilder: core::any::Any {
     /// Starts again with no items, and room for about `len`.
     fn restart(&mut self, len: usize);
@@ -17,14 +17,15 @@ pub(crate) trait ListBuilder: core::any::Any {
     /// Reads the current value as one more item.
     fn read_item(&mut self, reader: &mut Reader<'_>, mode: Mode) -> bool;
 
-    /// A shortcut for `read_item`, which gives the bytes that the item takes. Declining is always right.
+    /// A fast path for `read_item`, which gives the bytes of memory that the item takes. It may always decline with
+    /// `None`.
     fn put_item(&mut self, _: &Token<'_>) -> Option<usize> {
         None
     }
 }
 
 impl Reader<'_> {
-    /// `list` must be empty.
+    /// Reads the current value into `list`, which must be empty.
     pub(crate) fn list(&mut self, shape: &'static Shape, mode: Mode, list: &mut dyn ListBuilder) -> bool {
         let takes_single = mode.has(Mode::SINGLE_OR_LIST);
         let is_plain =
@@ -51,7 +52,7 @@ impl Reader<'_> {
             None => false,
             Some(Peek::Scalar | Peek::Named) => attempt(self, SINGLE),
             Some(Peek::Items) if item_shape(shape).is_some_and(may_be_list) => {
-                // A list is always written as one.
+                // Writing always gives a list, so in a value that was stored that reading wins.
                 let stored = self.state.options.keeps_broken_values.then_some(LIST);
                 self.choose(shape, mode, Class::Table, stored, &mut [LIST, SINGLE].into_iter(), &mut attempt)
             }
@@ -78,7 +79,7 @@ impl Reader<'_> {
         self.remaining_items(shape, mode, open, list)
     }
 
-    /// Goes on with a table whose entries so far have been its first items.
+    /// The general loop. It reads the rest of an open table, whose entries so far were the list's first items.
     #[inline(never)]
     pub(super) fn remaining_items(
         &mut self,

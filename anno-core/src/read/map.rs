@@ -31,8 +31,7 @@ impl Reader<'_> {
         })
     }
 
-    /// Calls `entry` at each entry of a map. That gives `None` where it failed, and `Some(false)` for a
-    /// repeated key.
+    /// Calls `entry` at each entry of a map. `entry` gives `None` if it failed, and `Some(false)` for a repeated key.
     pub(crate) fn entries(
         &mut self,
         shape: &Shape,
@@ -104,7 +103,7 @@ fn read_key<K: Reflect>(mut token: Token<'_>, role: Role, mode: Mode, state: &mu
 /// The key that a step of a path stands for.
 pub(crate) fn key_from_segment<K: Reflect>(segment: Segment<'_>) -> Result<K, Report> {
     let mut state = State::new(&Options::new());
-    // The key of a free-form value reads from its spelling, and a step of a path is not spelt.
+    // A `Key` reads from its spelling, such as `$int:7`, and a step of a path has the plain key.
     let free = (K::SHAPE.id() == Key::SHAPE.id()).then(|| Key::from(segment));
     read_key(
         free.as_ref().map_or(segment.into(), |key| Token::Str(key.spelling())),
@@ -115,8 +114,8 @@ pub(crate) fn key_from_segment<K: Reflect>(segment: Segment<'_>) -> Result<K, Re
     .ok_or_else(|| state.log.finish(&mut |_| None))
 }
 
-/// As [`key_from_segment`], for a map that `has` some keys. A union of references may be there as any
-/// of its variants.
+/// As [`key_from_segment`], to look a key up in a map. An untagged enum of references can be any of its variants, so
+/// this gives the variant that the map `has`.
 pub(crate) fn find_key<K: Reflect>(segment: Segment<'_>, has: impl Fn(&K) -> bool) -> Result<K, Report> {
     if const { matches!(K::SHAPE.kind(), Kind::Enum(_) | Kind::Struct(_)) }
         && let Segment::Name(name) = segment

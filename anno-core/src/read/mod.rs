@@ -67,7 +67,7 @@ pub use table::TableKind;
 pub use crate::shape::Mode;
 use crate::{Options, Reflect, Report};
 
-/// A value that was read, and what its input should still mend.
+/// A value that was read, and the warnings about its input.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Loaded<T> {
@@ -78,9 +78,11 @@ pub struct Loaded<T> {
 }
 
 /// Reads a `T` from a backend's input.
+///
+/// Fails if the input breaks a reading rule or passes a limit. The report lists every problem, each with its path.
 //
-// Whatever owns a `T` is inline, here and in the backends. Any other function is compiled in a unit of its own,
-// with one more copy of the code that drops all of a game's types.
+// Every function that owns a `T` is inline, here and in the backends. Otherwise it would get a codegen unit of its
+// own, with one more copy of the drop code of every type inside `T`.
 #[inline]
 pub fn from_source<T: Reflect>(source: &mut dyn Source, options: &Options) -> Result<Loaded<T>, Report> {
     let mut root = None::<T>;

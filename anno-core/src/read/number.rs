@@ -8,7 +8,7 @@ use core::str::FromStr;
 
 use super::Token;
 
-/// From here on a float may already have been rounded to another integer.
+/// From this size on, a float may already have been rounded to another integer.
 const FIRST_INEXACT: u128 = 1 << 53;
 
 /// Why a token is not the wanted number.
@@ -24,7 +24,7 @@ pub(crate) enum Refusal {
     TooSmall,
 }
 
-/// Text that reads as a number where that is allowed. Rust's parsers also take words such as `inf`.
+/// `text` as a token, if it is a decimal number. Rust's parser alone would also take words such as `inf`.
 pub(super) fn as_digits(text: &str) -> Option<Token<'_>> {
     let plain = text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'-' | b'+' | b'.' | b'e' | b'E'));
     (plain && text.parse::<f64>().is_ok()).then_some(Token::Digits(text))
@@ -71,7 +71,8 @@ fn whole(value: f64) -> Result<i128, Refusal> {
     crate::free_form::whole_number(value).ok_or(Refusal::OutOfRange)
 }
 
-/// Decided on the text, since parsing turns `1.0000000000000000001` and `1e-400` into integers.
+/// Whether a decimal number has a fraction. This looks at the text, since parsing turns `1.0000000000000000001` and
+/// `1e-400` into integers.
 fn has_fraction(digits: &str) -> bool {
     let (mantissa, exponent) = digits.split_once(['e', 'E']).unwrap_or((digits, "0"));
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
@@ -141,7 +142,7 @@ pub(crate) fn ordinary_float<F: Float>(token: &Token<'_>) -> Option<F> {
     }
 }
 
-/// The nearest `F` to a float, or exactly an integer.
+/// The nearest `F` to a float token. An integer token must convert exactly.
 #[inline]
 pub(crate) fn float<F: Float>(token: Token<'_>) -> Result<F, Refusal> {
     match token {

@@ -1,4 +1,7 @@
-//! A whole read: one pass over the input if all is well, and more to explain dangling references.
+//! Runs a whole read, in one pass over the input if it has no problem.
+//!
+//! A read that fails has no value to link. To report dangling references all the same, one pass collects the
+//! prototypes' names, and another checks each reference against them.
 
 use alloc::{boxed::Box, vec::Vec};
 
@@ -42,7 +45,7 @@ struct Passes<'a> {
     root: &'a mut dyn Root,
 }
 
-/// What one pass over the input came to.
+/// The outcome of one pass over the input.
 struct Pass {
     report: Report,
     references: References,
@@ -61,7 +64,8 @@ pub(super) fn run(
     if !CAN_CATCH && options.link && validates(shape, |shape| matches!(shape.kind(), Kind::Prototypes(_))) {
         return passes.read_against_names(shape, None, None);
     }
-    // Noting the names costs little, and saves a pass after a failure. It would keep packed bytes from their quick way.
+    // Collecting the names costs little, and saves a pass after a failure. It is done only for a tree, since it would
+    // turn off the fast path for packed bytes.
     let collects = CAN_CATCH && options.link && passes.source.is_tree();
     let Pass { report, references, missed_a_prototype } =
         passes.first(if collects { collecting } else { || References::Unchecked });
@@ -94,7 +98,7 @@ impl Passes<'_> {
 
     fn first(&mut self, references: fn() -> References) -> Pass {
         let pass = self.read(references());
-        // Which entry meets a limit depends on the order, which must not be a hash table's.
+        // Which entry passes a limit depends on the order of reading, which must not be a hash table's.
         if has(&pass.report, ProblemKind::Limit) && self.source.sort_everything() {
             return self.read(references());
         }
@@ -107,8 +111,8 @@ impl Passes<'_> {
         Some(link_counting_from(value, self.source.first_index(), self.options.max_problems))
     }
 
-    /// Reads the input again against its prototypes' `names`, which it first learns if they are not given. That
-    /// needs no value, and gives each dangling reference its path as it was typed.
+    /// Reads the input again, and checks each reference against `names`. If those are not given, a pass collects them
+    /// first. This works without a value, and gives each dangling reference its path as it was typed.
     fn read_against_names(
         &mut self,
         shape: &'static Shape,

@@ -20,6 +20,7 @@ pub(crate) enum References {
     Unchecked,
     /// Notes every prototype's name, even where the prototype fails to read.
     Collecting(Vec<NameTable>),
+    /// Reports each reference whose name the directory lacks.
     Checking(Box<Directory>),
     /// Reads one name into a union of references, as the variant that leads to this type.
     Landing(&'static Shape),
@@ -205,7 +206,7 @@ impl Reader<'_> {
         (name, false)
     }
 
-    /// The name of a listed prototype that failed to read, so that references to it are not blamed too.
+    /// The name of a listed prototype that failed to read, so that references to it are not reported as dangling.
     #[cold]
     fn salvage_name(&mut self, mark: usize, name_keys: &[&str]) -> Option<Arc<str>> {
         if self.state.log.is_stopped() {

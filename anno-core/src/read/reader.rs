@@ -1,4 +1,7 @@
-//! The state of one read, and how it records what is wrong.
+//! The [`Reader`], which applies the reading rules to a source, and the state of one read: its limits and its log of
+//! problems.
+//!
+//! The other files of this module add methods to `Reader`, each for one sort of value.
 
 use alloc::{collections::BTreeMap, format, string::String, vec::Vec};
 use core::any::{Any, TypeId};
@@ -22,6 +25,7 @@ pub(super) enum Role {
     TextKey,
 }
 
+/// All that one read keeps, apart from its source.
 pub(crate) struct State {
     pub(super) options: Options,
     pub(crate) log: Log,
@@ -43,12 +47,14 @@ pub(crate) struct State {
     pub(super) prototypes_depth: usize,
     /// Whether a validator has looked for a prototype that is not there.
     pub(super) missed_a_prototype: bool,
-    /// The value that untagged enums are reading, and how many of them stand directly inside each other.
+    /// The identity of the value that untagged enums are reading, and how many of them are nested directly inside
+    /// each other there.
     #[cfg(feature = "packed")]
     pub(super) unions_at: (usize, usize),
     /// How many unions around this value are trying their variants.
     pub(super) trials: usize,
-    /// The variant that won for a table inside a trial, which would otherwise be searched again.
+    /// The variant that each untagged enum chose for each table, while an outer one tries its variants. Without this
+    /// cache, nested untagged enums take exponential time.
     pub(super) winners: BTreeMap<(usize, TypeId, Mode), Option<usize>>,
 }
 
@@ -218,7 +224,8 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Whether the value just read may hold both prototypes and a reference that dangles.
+    /// Whether the value just read may hold both prototypes and a dangling reference, on which a validator could
+    /// panic.
     fn may_miss_a_prototype(&self) -> bool {
         let is_unsure =
             matches!(self.state.references, References::Collecting(_)) || self.has_reported_names();
@@ -241,7 +248,8 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// A validator may rely on the rules of the fields that it is shown, which a kept value can break.
+/// Runs `check`, and turns a panic into an error. A validator may rely on the rules of its fields, which
+/// `keep_broken_values` lets a value break.
 fn without_a_panic(check: Check, value: &dyn Any) -> Result<(), String> {
     #[cfg(feature = "std")]
     return std::panic::catch_unwind(core::panic::AssertUnwindSafe(|| check(value)))
@@ -250,7 +258,7 @@ fn without_a_panic(check: Check, value: &dyn Any) -> Result<(), String> {
     check(value)
 }
 
-/// What an attempt to read packed bytes needs.
+/// The accounting of limits for the fast path in `packed`, which must be able to undo an attempt.
 #[cfg(feature = "packed")]
 impl State {
     pub(super) fn spent(&self) -> [usize; 3] {

@@ -1,4 +1,7 @@
-//! An untagged enum of references, whose variant is the first kind that has the name.
+//! Chooses the variant of a *union of references*: an untagged enum whose variants are `Ref`s to different types.
+//!
+//! Every variant is written as a name, so the input alone cannot tell them apart. The variant is the first whose kind
+//! has the name.
 
 use alloc::string::String;
 
@@ -9,7 +12,7 @@ use crate::names::compare_names;
 use crate::shape::{Fields, Mode, Shape};
 use crate::{Options, Report};
 
-/// What is known of the name that a union of references is being read from.
+/// Which prototypes have the name that a union of references is being read from.
 pub(super) enum Landing {
     /// Nothing yet, so the linker will choose.
     Unknown,
@@ -59,8 +62,8 @@ impl Reader<'_> {
     }
 }
 
-/// Whether a variant refers to `wanted`. It is `None` for a variant that is no reference, which may
-/// still be read unless the union `is_forced` to land there.
+/// Whether a variant refers to `wanted`. A variant that is no reference gives `None`, since it may still fit the
+/// input, or `Some(false)` if the union `is_forced` to refer to `wanted`.
 #[inline(never)]
 pub(super) fn leads_to(variant: &Fields, wanted: &Shape, is_forced: bool) -> Option<bool> {
     let targets = variant.reference_targets();
@@ -75,7 +78,7 @@ pub(super) fn land(union: &mut dyn Dynamic, name: &str, target: &'static Shape) 
     landed.map(drop).ok_or_else(|| state.finish(&mut source))
 }
 
-/// [Lands](land) the key of `map` that is written as `name`, if that is a union of references.
+/// Calls [`land`] on the key of `map` that is written as `name`, if that key is a union of references.
 pub(crate) fn land_key(map: &mut dyn Collection, name: &str, target: &'static Shape) {
     map.each_key_mut(&mut |key| {
         if reference_in(key, name).is_some() {

@@ -22,7 +22,7 @@ pub(super) struct RestOf {
 }
 
 impl RestOf {
-    /// The keys that a free one may have been meant to be.
+    /// The struct's own keys, of which a key in the `rest` map may be a misspelling.
     pub(super) fn declared_keys(self) -> Vec<&'static str> {
         self.fields.known_keys(self.tagged.and_then(Enum::tag))
     }
@@ -64,9 +64,9 @@ impl Reader<'_> {
         ok
     }
 
-    /// Warns if the current key, which the map has taken, is one slip from a `declared` one.
+    /// Warns if the current key, which went into the `rest` map, is one typo from a `declared` key.
     pub(super) fn doubt_free_key(&mut self, declared: &[&'static str], open: &Open) {
-        // In a save, nobody has typed it.
+        // Input that is read with `keep_broken_values` was written by a program, so it has no typos.
         let is_typed = !self.state.options.keeps_broken_values;
         let Some(key) = self.source.key(&open.cursor).as_text().filter(|_| is_typed) else { return };
         if let Some(close) = declared.iter().copied().find(|declared| is_one_slip_from(key, declared)) {

@@ -106,7 +106,7 @@ impl Reader<'_> {
         }
     }
 
-    /// Takes a string and makes a `T` of it, where `shape` is the type to blame for anything else.
+    /// Takes a string and makes a `T` of it. For any other token, the message says that `shape` was expected.
     #[inline]
     pub(crate) fn text<T>(
         &mut self,
@@ -225,8 +225,9 @@ pub fn read_text<T: Reflect>(reader: &mut Reader<'_>, parse: fn(&str) -> Result<
 }
 
 impl Reader<'_> {
-    /// A broken value such as `Watts(f64::NAN)` has no text that parses. So the binary format follows its text with a
-    /// zero byte and the `numbers` in its fields, with spaces between them.
+    /// Fills the fields of a text form from `numbers`, which are separated by spaces. A value such as
+    /// `Watts(f64::NAN)` has no text that parses, so the binary format stores a zero byte and these numbers after its
+    /// text.
     #[cold]
     fn fill_with_numbers(
         &mut self,

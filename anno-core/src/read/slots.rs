@@ -1,8 +1,11 @@
-//! Where the driver puts a struct's fields.
+//! The slots into which the reader puts a struct's fields.
 //!
-//! The derive keeps one slot for each field on the stack and lends them out, so reading needs neither
-//! `Default` nor `unsafe`. A slot is a [`Room`], or the field's own value where its default costs nothing
-//! to make. A flattened parent lends its own slots, which become one slot here.
+//! For each struct the derive writes a `__build` function. It puts one slot for each field on the stack, lends them
+//! to a [`Driver`] that fills them from the input, and then moves them into the struct. So reading needs neither
+//! `Default` nor `unsafe`.
+//!
+//! A slot is a [`Room`], or the field's own value if its default costs nothing to make. The slots of a flattened
+//! parent are wrapped as one slot of its child.
 
 use core::any::Any;
 
@@ -14,7 +17,7 @@ use crate::erased::{Dynamic, PartMut, ViewMut};
 use crate::reflect::Compound;
 use crate::shape::{Field, Fields, Kind, Shape};
 
-/// Fills the slots that it is lent, and says whether all went well.
+/// Fills the slots that it is lent from the input, and returns whether that succeeded.
 pub type Driver<'a> = &'a mut dyn FnMut(&mut [&mut dyn Slot]) -> bool;
 
 /// Makes a value from a scalar that needs no rule and can give no problem, or else declines.
@@ -30,12 +33,12 @@ pub struct Target {
     pub(crate) slot: usize,
 }
 
-/// Room for one field, or for all those of a parent.
+/// Storage for one field while it is read, or for all fields of a flattened parent.
 pub trait Slot {
     /// Reads the current value into the target.
     fn fill(&mut self, reader: &mut Reader<'_>, target: &Target) -> bool;
 
-    /// A shortcut for `fill`, for a field with no check. Declining is always right.
+    /// A fast path for `fill`, for a scalar field with no check. It may always decline with `false`.
     fn put(&mut self, _: &Token<'_>) -> bool {
         false
     }
@@ -88,7 +91,8 @@ impl<T: Reflect> Slot for T {
     }
 }
 
-/// The slot of a field that has no value until one is read. It is no `Option`, since that is a field's type too.
+/// The slot of a field that has no value until one is read. It cannot be an `Option`, which is a field's type too and
+/// so has a `Slot` impl already.
 #[allow(missing_docs)]
 pub enum Room<T> {
     Empty,
@@ -133,7 +137,8 @@ impl<T: Reflect> Slot for Room<T> {
     }
 }
 
-/// The place in which a struct or an enum is built. It is all of reading one that is compiled for each type.
+/// The storage in which a struct or an enum is built, with its type erased. Of the code that reads such a value, only
+/// these methods are compiled for each type.
 pub trait Build {
     /// Builds the value from what `driver` puts into its slots.
     fn build(&mut self, variant: usize, driver: Driver<'_>) -> Option<&dyn Dynamic>;
@@ -189,7 +194,8 @@ pub fn with_parents<const N: usize>(
     parent.build(0, with_frame).is_some()
 }
 
-/// As [`with_parents`], where the first is an enum. It stands apart to keep its array off the stack of the others.
+/// As [`with_parents`], where the first of `parents` is an enum. It is a function of its own so that its array takes
+/// no stack in the common case.
 fn with_enum<const N: usize>(
     slots: &mut [&mut dyn Slot; N],
     parents: &mut [(usize, Site<'_>)],

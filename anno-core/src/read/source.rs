@@ -1,3 +1,5 @@
+//! The interface that a format implements in order to be read: a [`Source`] of [`Token`]s.
+
 use crate::any_entity::AnyEntity;
 use crate::{Position, Problem, Segment};
 
@@ -60,11 +62,15 @@ pub struct Cursor {
 /// The source always stands at one value. The driver takes it with [`value`](Self::value). If that
 /// is a table, the driver then opens it and takes each entry's key and value in turn, to the end.
 /// It may go back to a value that it has marked, until it moves to the entry after that value.
+///
+/// "The driver" is the reading loop of [`from_source`](super::from_source). `docs/writing-a-backend.md` in the
+/// repository walks through a whole source.
 pub trait Source {
     /// Takes the current value if it is a scalar. A table is only announced, and stays current.
     fn value(&mut self) -> Token<'_>;
 
-    /// Enters the current table, and sets the new cursor's `start` and, if it is known, its `len`.
+    /// Enters the current table, and sets the new cursor's `start` and, if it is known, its `len`. Fails if the table
+    /// cannot be read.
     fn open(&mut self, cursor: &mut Cursor, order: Order) -> Result<(), &Problem>;
 
     /// Moves to the table's next value and gives its key, or else leaves the table.
@@ -101,7 +107,7 @@ pub trait Source {
         false
     }
 
-    /// What tells the current table from every other in the input.
+    /// A number that tells the current table from every other in the input.
     fn identity(&self) -> usize {
         self.mark()
     }
@@ -139,7 +145,7 @@ pub trait Source {
         false
     }
 
-    /// Checks that nothing follows the root value.
+    /// Fails if anything follows the root value.
     fn end(&mut self) -> Result<(), &Problem> {
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! Walking a table's entries, which is where limits are counted and paths are built.
 //!
-//! A debug build inlines none of it, since that would add to the stack of every level of the input.
+//! A debug build inlines none of these functions, since their stack frames would add to that of every level of
+//! nesting.
 
 use alloc::{collections::BTreeMap, format, string::String};
 
@@ -200,10 +201,10 @@ impl Reader<'_> {
         self.skip();
     }
 
-    /// Goes over a finished table again to report each repeat with the place that it repeats.
+    /// Reads a finished table again, to report each repeated key with the position of its first use.
     ///
-    /// Keys repeat if `identify` gives them one identity. `known` holds, ascending, the
-    /// [`Cursor::seen`] of entries that repeat another in some other spelling.
+    /// Two keys are the same if `identify` gives the same step for both. `known` lists further entries that repeat a
+    /// key in another spelling, by their [`Cursor::seen`] in ascending order.
     #[cold]
     pub(super) fn report_repeats(
         &mut self,

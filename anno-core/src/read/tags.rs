@@ -40,7 +40,7 @@ impl Reader<'_> {
         Some(None)
     }
 
-    /// Blames a key that is the tag in another letter case, if the table has one.
+    /// Reports that the tag is missing. If a key is the tag in another letter case, it reports that key instead.
     #[cold]
     fn report_missing_tag(&mut self, choices: &'static Enum, tag: &'static str) {
         let Ok(kind) = TableKind::of(self.source.value()) else { return };

@@ -1,4 +1,4 @@
-//! What went wrong, and where.
+//! The error type of every read, write and link: a [`Report`] that lists [`Problem`]s.
 
 mod problem;
 

@@ -1,3 +1,5 @@
+//! One error or warning, with its kind, its path and its position in a text.
+
 use alloc::{boxed::Box, string::String, vec::Vec};
 use core::fmt;
 
@@ -53,6 +55,17 @@ impl fmt::Display for Position {
 }
 
 /// One error or warning. It displays as one line, with any control characters escaped.
+///
+/// ```
+/// use anno::ProblemKind;
+///
+/// let report = anno::json::from_str::<Vec<u8>>("[1, true]").unwrap_err();
+/// let problem = &report.problems()[0];
+/// assert_eq!(problem.kind(), ProblemKind::WrongType);
+/// assert_eq!(problem.path().to_string(), "[1]");
+/// assert_eq!(problem.message(), "expected an integer, found true");
+/// assert_eq!(problem.position().unwrap().column, 5);
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Problem {
     pub(crate) kind: ProblemKind,

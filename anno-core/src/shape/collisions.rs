@@ -1,4 +1,7 @@
-//! Compile-time checks on keys that the derive cannot see, because another type declares them.
+//! Finds colliding keys at compile time, where `flatten` joins the fields of types that the derive sees one at a
+//! time.
+//!
+//! A collision is a panic in the constant that builds the shape, which rustc shows as a compile error.
 
 use super::field::flag;
 use super::index::{HashedKey, refuse_key};
@@ -11,7 +14,7 @@ impl Fields {
         self.find_key(&HashedKey::new(key.as_bytes()), any_case).is_some()
     }
 
-    /// The derive checks the declared keys; only those of parents are unknown to it.
+    /// Panics if two fields have one key. The derive has already compared the declared keys with each other.
     #[track_caller]
     pub(super) const fn assert_distinct_keys(&self) {
         if let Some(first) = self.parent(self.first_parent) {
@@ -75,7 +78,8 @@ impl Fields {
         count
     }
 
-    /// Each key, looked up from `root`, must find its own slot and no other.
+    /// Panics unless each key of these fields, looked up from `root`, finds its own slot. `base` is the first of
+    /// those slots.
     ///
     /// `checked` is the first parent, whose keys were checked against each other when it was compiled. It is
     /// not walked again, and only must not have one of the declared keys.

@@ -58,7 +58,7 @@ impl Extras {
         self
     }
 
-    /// `check` replaces the validator's own, so it must end by running that.
+    /// Adds a `range`. `check` replaces the validator as the field's check, so it must call the validator too.
     pub const fn with_range(mut self, range: fn() -> Range, check: Check) -> Self {
         (self.range, self.check) = (Some(range), Some(check));
         self

@@ -1,3 +1,5 @@
+//! The description of one field, and the constructors by which the derive makes it in a constant.
+
 use alloc::boxed::Box;
 use core::any::Any;
 use core::fmt;
@@ -40,9 +42,24 @@ pub(super) mod flag {
 }
 
 /// One declared field of a struct, a tuple or a variant.
+///
+/// ```
+/// use anno::Reflect;
+///
+/// #[derive(Reflect)]
+/// struct Lamp {
+///     /// In tiles.
+///     #[anno(required, rename = "range", range = 1..=20)]
+///     radius: u8,
+/// }
+///
+/// let radius = &Lamp::SHAPE.fields().unwrap().declared()[0];
+/// assert_eq!((radius.key(), radius.docs(), radius.is_required()), ("range", "In tiles.", true));
+/// assert_eq!(radius.range().unwrap().to_string(), "a number from 1 to 20");
+/// ```
 //
-// A game has thousands of these. rustc validates each member of each, and each pointer takes 32 bytes
-// of an executable. So whatever is rare belongs in `Extras`.
+// A game has thousands of fields. rustc validates every member of each, and each pointer takes 32 bytes of the
+// executable. So a rare attribute belongs in `Extras`.
 pub struct Field {
     key: &'static str,
     key_bytes: KeyBytes,

@@ -1,3 +1,8 @@
+//! The fields of a struct, a tuple or a variant, and the search for a field by its key or position.
+//!
+//! Each field, declared or inherited through `flatten`, has a number, its *slot*. The declared fields come first.
+//! Then each flattened parent in turn has a block of as many numbers as it has slots itself.
+
 use alloc::boxed::Box;
 use core::{any::Any, fmt};
 
@@ -25,8 +30,7 @@ pub(crate) type ShowHeld = fn(usize, usize, &mut dyn FnMut(&mut dyn Any));
 
 /// The fields of a struct, a tuple or a variant.
 //
-// Each field of a whole `flatten` tree has a number, its slot. The declared fields come first. Then each
-// parent in turn has a block of numbers, as many as its own `slots`.
+// The top of this file says how the fields are numbered.
 pub struct Fields {
     pub(super) declared: &'static [Field],
     pub(super) buckets: &'static Buckets,
@@ -35,7 +39,8 @@ pub struct Fields {
     /// The function that reaches the defaults held in slots, and the variant that these fields are.
     pub(crate) held: Option<(ShowHeld, usize)>,
     pub(crate) default: Option<fn() -> Box<dyn Dynamic>>,
-    /// How many fields at the start have a plain key, so that a text can be read in their order.
+    /// How many leading fields have a [plain key](Field::plain_key). The fast path for text tries those in their
+    /// order.
     plain_start: usize,
     layout: Layout,
     positional: bool,
@@ -61,7 +66,7 @@ pub struct Fields {
     pub(crate) has_enums: bool,
     pub(crate) has_overrides: bool,
     custom_defaults: bool,
-    /// Whether writing must know more than each field's key: custom defaults, a tag, or `rest`.
+    /// Whether the writer needs more than each field's key, because of custom defaults, a tag or a `rest` map.
     pub(crate) is_written_with_care: bool,
     pub(crate) validated_parents: bool,
     pub(crate) any_case_names: bool,
@@ -100,7 +105,7 @@ impl Fields {
         self.allow_unknown
     }
 
-    /// What each of these fields takes on from the struct, and from the `outer` field that holds it.
+    /// The mode that each field inherits from the struct, and from the `outer` field that holds the struct.
     #[inline(always)]
     pub(crate) const fn shared_mode(&self, outer: Mode) -> Mode {
         (if self.inherits_lenient { outer.for_items() } else { Mode::PLAIN }).lenient_if(self.lenient)
@@ -257,7 +262,7 @@ impl Fields {
         fields
     }
 
-    /// Takes in what is unusual about the declared field `index`.
+    /// Updates the counts and flags for the declared field `index`, which has some rare attribute.
     const fn note(&mut self, field: &Field, index: usize) {
         if field.flags & (flag::PARENT | flag::REST | flag::ODD_KEY) != 0 && index < self.plain_start {
             self.plain_start = index;

@@ -1,3 +1,5 @@
+//! A struct's fields as its table has them, with those of flattened parents in place of each `flatten` field.
+
 use alloc::vec::Vec;
 use core::{any::Any, fmt, ops::Deref};
 
@@ -9,7 +11,7 @@ pub struct FlatField {
     pub(crate) found: Found,
     /// Each struct from the outermost in, with the index of the field that leads here.
     pub(crate) route: Vec<(&'static Fields, usize)>,
-    /// How far along `route` the outermost child is that gives the field a default.
+    /// The index in `route` of the outermost child that gives the field a default.
     pub(crate) preset_by: Option<usize>,
 }
 

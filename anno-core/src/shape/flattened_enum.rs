@@ -1,7 +1,7 @@
 //! Which keys of a struct's table belong to a tagged enum that the struct flattens.
 //!
-//! The enum's field has one slot, as a plain field does, and no key. It owns the tag and the keys of every
-//! variant, so whose a key is never depends on the input.
+//! The enum's field has one slot, as a plain field does, and no key. The tag and the keys of all variants belong to
+//! the enum, whichever variant the input names.
 
 use alloc::vec::Vec;
 
@@ -65,7 +65,8 @@ impl Fields {
         count
     }
 
-    /// Refuses a key of this variant of a flattened enum, if anything but that enum has it in `root`.
+    /// These fields are a variant of a flattened enum. Panics if one of their keys also belongs to something else in
+    /// `root`.
     #[track_caller]
     const fn assert_keys_are_unique_in(&self, root: &Self) {
         if self.has_rest {

@@ -1,4 +1,4 @@
-//! Questions about a shape and the shapes that it leads to.
+//! Searches through a shape and the shapes that it leads to: what a type can hold, and where its references may land.
 
 use alloc::{vec, vec::Vec};
 use core::any::TypeId;
@@ -91,7 +91,7 @@ impl Fields {
     }
 }
 
-/// The types that can hold a wanted kind of value, so that a search can pass over the rest.
+/// The set of types that are or can hold a wanted type, so that a walk can skip all others.
 pub(crate) struct Reach(HashSet<TypeId>);
 
 impl Reach {

@@ -103,7 +103,7 @@ impl<'a> HashedKey<'a> {
         same
     }
 
-    /// The `attempt`th item that may have this key.
+    /// The index in the `attempt`th bucket of this key's probe sequence, or `None` at an empty bucket.
     #[inline]
     pub(super) const fn candidate(&self, buckets: &Buckets, attempt: usize) -> Option<usize> {
         (u16::from_le_bytes(buckets[self.hash.wrapping_add(attempt) & (buckets.len() - 1)]) as usize)
@@ -111,7 +111,7 @@ impl<'a> HashedKey<'a> {
     }
 }
 
-/// The first and last bytes, which cover the whole of a key of up to 16.
+/// The first and the last bytes of a key, as two integers. With its length, they identify a key of up to 16 bytes.
 #[inline(always)]
 pub(super) const fn ends(bytes: &[u8]) -> (u64, u64) {
     if let (Some(head), Some(tail)) = (bytes.first_chunk(), bytes.last_chunk()) {

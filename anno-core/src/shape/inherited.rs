@@ -23,7 +23,7 @@ pub struct Override {
 }
 
 impl Override {
-    /// Points the field at its changed extras, once those have an address.
+    /// Finishes a draft. It takes a `'static` reference, because the field must point at the draft's extras.
     pub const fn new(draft: &'static OverrideDraft) -> Self {
         let change = &draft.change;
         Self { field: change.field.duplicate().with(&draft.extras), ..*change }
@@ -63,7 +63,7 @@ impl OverrideDraft {
         self
     }
 
-    /// Gives the field a default, in both of the forms that are needed.
+    /// Gives the field a default. `boxed` makes it for tools, and `preset` stores it during a read.
     pub const fn with_default(mut self, boxed: fn() -> Box<dyn Any>, preset: Preset) -> Self {
         (self.extras, self.change.preset) = (self.extras.with_default(boxed), Some(preset));
         self.change.field.flags &= !(flag::REQUIRED | flag::HELD);

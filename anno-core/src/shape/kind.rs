@@ -1,3 +1,5 @@
+//! The data model: each sort of type that a shape can describe.
+
 use alloc::string::String;
 use core::fmt;
 

@@ -63,6 +63,14 @@ use crate::annotation::{self, Annotations};
 pub(crate) type Check = fn(&dyn Any) -> Result<(), String>;
 
 /// The description of one type. `Box<T>`, `Rc<T>` and `Arc<T>` have the shape of `T`.
+///
+/// ```
+/// use anno::Reflect;
+/// use anno::shape::Kind;
+///
+/// let Kind::List(list) = <[Box<u8>; 3]>::SHAPE.kind() else { panic!() };
+/// assert_eq!((list.item().name(), list.fixed_len()), ("u8", Some(3)));
+/// ```
 pub struct Shape {
     name: &'static str,
     id: TypeId,
@@ -196,7 +204,7 @@ impl Shape {
         Self::new::<T>(name, Kind::Text(TextShape { example, check, fields }))
     }
 
-    /// Stands in after a derive error, so that uses of the type add no errors of their own.
+    /// The shape of a type whose derive has failed, so that uses of the type add no errors of their own.
     pub const fn placeholder<T: 'static>() -> Self {
         Self::structure::<T>("", const { &Fields::unit() })
     }

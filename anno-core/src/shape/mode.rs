@@ -1,4 +1,6 @@
-/// The attributes of a field that change how its type reads.
+//! The attributes of a field that change how its type is read, such as `lenient`, as bit flags.
+
+/// A set of those attributes. Each reading function gets it as an argument.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Mode(u8);
 

@@ -80,7 +80,7 @@ pub(crate) fn spells(given: &[u8], word: &str, any_case: bool) -> bool {
     given == word.as_bytes() || (any_case && given.eq_ignore_ascii_case(word.as_bytes()))
 }
 
-/// Whether a JSON file means `key` as a comment, or for its editor.
+/// Whether `key` is a comment in a JSON file, or names its schema.
 pub(crate) fn is_comment_key(key: &[u8]) -> bool {
     key.starts_with(b"//") || key == b"$schema"
 }

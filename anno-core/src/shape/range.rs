@@ -1,3 +1,5 @@
+//! The bounds of a `range` or `len` attribute, with their type erased, for messages and tools.
+
 use core::fmt;
 use core::ops::Bound;
 

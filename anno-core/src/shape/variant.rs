@@ -1,3 +1,5 @@
+//! The description of an enum: its variants, and how the input says which one it is.
+
 use core::{any::Any, fmt};
 
 use super::index::{Buckets, HashedKey, Spellings};

@@ -20,16 +20,18 @@ use crate::write::erased_to_value;
 use crate::{Loaded, Options, Reflect, Report};
 
 /// Converts any reflected value, by the same rules as the text formats.
+///
+/// Fails if the value would not read back the same, as a NaN would not.
 pub fn to_value<T: Visit + ?Sized>(value: &T) -> Result<Value, Report> {
     erased_to_value(value.as_dynamic())
 }
 
-/// Reads a `T` from a [`Value`]. An unknown key is an error.
+/// Reads a `T` from a [`Value`]. Fails if it breaks a reading rule, as an unknown key does.
 pub fn from_value<T: Reflect>(value: &Value) -> Result<T, Report> {
     from_value_with(value, &Options::new()).map(|loaded| loaded.value)
 }
 
-/// Reads a `T` from a [`Value`], with options.
+/// As [`from_value`], with options. It also gives the warnings.
 pub fn from_value_with<T: Reflect>(value: &Value, options: &Options) -> Result<Loaded<T>, Report> {
     from_source(&mut ValueSource::new(value), options)
 }

@@ -1,3 +1,5 @@
+//! Presents a free-form [`Value`] to the reader as a [`Source`]. A mark is the number of open tables.
+
 use alloc::{
     string::{String, ToString},
     vec::Vec,

@@ -47,7 +47,8 @@ impl FlatField {
 
     /// Whether this is a field that may be null, but is something else where its key is absent.
     pub(super) fn needs_explicit_null(&self) -> bool {
-        // Reaching a held default takes a step for each field of the struct, and for these kinds it is null.
+        // Getting a held default takes a step for each field of the struct, and that of an `Option` or a `Value` is
+        // known to be null.
         let is_plainly_null =
             self.holds_default() && self.route.iter().all(|(fields, _)| fields.default.is_none());
         matches!(self.shape().kind(), Kind::Option(_) | Kind::Value)

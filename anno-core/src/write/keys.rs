@@ -1,4 +1,4 @@
-//! The keys of a map that would not read back as they were.
+//! Detects two keys of one map that are written alike, so that one would be lost on reading.
 
 use alloc::collections::BTreeSet;
 use alloc::string::{String, ToString};

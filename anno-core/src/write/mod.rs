@@ -53,6 +53,9 @@ use crate::visit::Visit;
 use crate::{Options, Report};
 
 /// Writes `value` into `sink`, and gives the sink back. Of `options`, the limits on depth and stack apply.
+///
+/// Fails, with the path, at the first value that passes a limit, that the sink refuses, or that would not read back
+/// the same.
 pub fn to_sink<T: Visit + ?Sized, S: Sink>(value: &T, sink: S, options: &Options) -> Result<S, Report> {
     let mut writer = Writer::new(sink, options);
     value.visit(&mut writer);

@@ -1,3 +1,5 @@
+//! The interface that a format implements in order to be written.
+
 use alloc::string::{String, ToString};
 
 use crate::Segment;
@@ -6,6 +8,8 @@ use crate::shape::Field;
 use crate::visit::Int;
 
 /// Output, received one value at a time. After an error nothing more is sent, and tables stay open.
+///
+/// The [module's page](super) has an example.
 pub trait Sink {
     /// Whether the format has infinite numbers. If not, they arrive as the strings `"Infinity"` and
     /// `"-Infinity"`. NaN never arrives.

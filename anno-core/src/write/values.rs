@@ -1,4 +1,4 @@
-//! How each sort of value is written.
+//! The writing rules for each sort of value, as the [`Visitor`] that drives a [`Sink`].
 
 use alloc::{format, string::String, vec::Vec};
 use core::fmt::{Display, Write};
@@ -94,7 +94,7 @@ impl<S: Sink> Writer<S> {
         self.key(text.segment())
     }
 
-    /// If the entry just written failed, notes that it stands at `key`.
+    /// If the entry just written failed, adds `key` to the failure's path and returns `true`.
     #[inline]
     fn entry_failed(&mut self, key: &dyn Dynamic) -> bool {
         self.failure.is_some() && self.blame_key(key)

@@ -17,13 +17,14 @@ use crate::{Options, ProblemKind, Report, Segment, words};
 struct Group {
     layout: Layout,
     position: usize,
-    /// Which of `Writer::cares` applies, if the fields need one.
+    /// The index of the fields' entry in `Writer::cares`, if they need one.
     care: Option<usize>,
     /// Whether any field that is null and not required may be left out.
     omits_nulls: bool,
 }
 
-/// What must be known to write a struct that has defaults of its own, or a `rest` map.
+/// The extra rules for writing a struct that has custom defaults or a `rest` map. They are worked out once for each
+/// struct.
 struct Care {
     fields: &'static Fields,
     /// The enum whose tag stands among the fields.
@@ -41,6 +42,7 @@ pub(super) struct Opened {
     is_flattened: bool,
 }
 
+/// Applies the writing rules between a value and a sink. It stops at the first failure.
 pub(super) struct Writer<S> {
     pub(super) sink: S,
     pub(super) failure: Option<alloc::boxed::Box<Draft>>,
@@ -96,12 +98,13 @@ impl<S: Sink> Writer<S> {
         result.map_err(|message| self.fail(ProblemKind::Unwritable, &message)).is_ok()
     }
 
-    /// If the value just written failed, notes that it stands at `segment`.
+    /// If the value just written failed, adds `segment` to the failure's path and returns `true`.
     #[inline]
     pub(super) fn failed_at(&mut self, segment: Segment<'_>) -> bool {
         self.failure.is_some() && self.blame(segment)
     }
 
+    /// Adds `segment` to the failure's path. It always returns `true`.
     #[cold]
     pub(super) fn blame(&mut self, segment: Segment<'_>) -> bool {
         self.failure = self.failure.take().map(|draft| draft.under(segment).into());

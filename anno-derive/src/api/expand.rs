@@ -1,4 +1,4 @@
-//! Writes the `Api` impl. It sits in a `const _` that names the core's hidden module `__anno`.
+//! Generates the `Api` impl. It stands in a `const _` block, which imports the core's hidden module as `__anno`.
 
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};

@@ -1,4 +1,4 @@
-//! One function's signature, with what cannot work refused.
+//! Parses one function's signature and attributes, and refuses what a script could not call.
 
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};

@@ -1,4 +1,4 @@
-//! Parses `#[anno(..)]` into [`Attrs`], whose fields the `vocabulary` declares.
+//! Parses `#[anno(..)]` into [`Attrs`]. The table in `vocabulary` declares each attribute.
 
 mod docs;
 mod value;
@@ -121,7 +121,8 @@ impl Attrs {
     }
 }
 
-/// Parses an attribute's value into its field of [`Attrs`]. Gives `false` if it is one too many.
+/// Parses an attribute's value into its field of [`Attrs`]. Gives `false` if the attribute was given before and may
+/// not be repeated.
 fn store<T: Value>(field: &mut Option<Attr<T>>, span: Span, input: ParseStream<'_>) -> syn::Result<bool> {
     let value = T::parse(input)?;
     let Some(earlier) = field else {

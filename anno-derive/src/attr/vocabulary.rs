@@ -1,7 +1,7 @@
 //! Every attribute: how it is written, where it may stand, and what it rules out.
 //!
-//! A new attribute is one line of the table below. The compiler then stops in `expand::flags`, which
-//! takes [`Attrs`] apart field by field, and warns for as long as nothing reads the new field.
+//! To add an attribute, add a line to the table below. `expand::flags` then fails to compile until it names the new
+//! field of [`Attrs`], and rustc warns for as long as nothing reads that field.
 
 use std::fmt;
 
@@ -183,7 +183,7 @@ pub(crate) const EXCLUSIVE: &[(Word, &[Word], &str)] = {
     ]
 };
 
-/// What to write for habits from serde.
+/// Attributes that someone who knows serde may try, and what to write in their place.
 pub(super) const HABITS: &[(&str, &str)] = &[
     ("deny_unknown_fields", "unknown keys are errors already, unless a struct has `allow_unknown`"),
     ("skip_serializing_if", "`None` is left out already"),

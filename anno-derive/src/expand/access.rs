@@ -1,4 +1,5 @@
-//! The methods that reach the fields of a value: the static visitor, and access by number.
+//! Generates the methods that reach the fields of a value: `__visit_fields`, and `__field` and `__field_mut` by
+//! index.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};

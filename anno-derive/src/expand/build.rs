@@ -1,4 +1,5 @@
-//! `Reflect::__build`: lends a slot for each field, then moves the slots into the value.
+//! Generates `Reflect::__build`, which lends a slot for each field to the reader and then moves the slots into the
+//! value.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
@@ -109,7 +110,8 @@ fn group(item: &Item<'_>, group: &Group<'_>) -> TokenStream {
                 made.extend(quote!(#member: #value,));
             }
         }
-        // A tuple keeps its last item last. With nothing there, it is often laid out as the struct is.
+        // rustc never reorders a tuple's last item. With `()` there, the tuple often gets the same layout as the
+        // struct.
         let checked = item.has_gate().then(|| quote!(: __Checked<(#(#types,)* ())>));
         // Moved as a whole, a tuple is dropped by one call and not item by item.
         discards.extend(quote!(let __discarded = #tuple;));

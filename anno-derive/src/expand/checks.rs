@@ -1,4 +1,5 @@
-//! Checks that only the type checker can make, which lets them see through aliases.
+//! Generates the checks that depend on types, such as that a `sparse` field is a list. As trait bounds, they see
+//! through aliases.
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -42,7 +43,8 @@ pub(super) fn statements(item: &Item<'_>) -> Option<TokenStream> {
     (!checks.is_empty()).then(|| quote!(let _ = || { use __anno::Unchecked as _; #checks };))
 }
 
-/// `lenient` on a whole group must reach a field. What a parent or a type parameter holds is not known here.
+/// Checks that `lenient` on a struct, an enum or a variant changes some field. It is skipped for generic types and
+/// those with parents, whose fields are not known here.
 fn lenient_check<'a>(
     item: &Item<'_>,
     attrs: &Attrs,

@@ -1,4 +1,4 @@
-//! The table of one field, and of what a child changes about its parent's.
+//! Generates the constant that describes one field, and those for what a child changes about its parent's fields.
 
 use proc_macro2::{Literal, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};

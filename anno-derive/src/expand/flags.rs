@@ -1,4 +1,4 @@
-//! The attributes that become one builder call, and those that need something of a field's type.
+//! Maps attributes without a value to builder calls on the shape, and to the traits that a field's type must have.
 
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};

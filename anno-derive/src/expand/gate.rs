@@ -1,6 +1,7 @@
-//! Keeps a field whose type is not `Reflect` to one error, though five places use the field.
+//! Makes a field whose type is not `Reflect` give one compile error, though the generated code uses it in five
+//! places.
 //!
-//! The table of fields gives that error. Elsewhere there are two ways to give no more:
+//! The constant that describes the fields gives that error. The other uses avoid further errors in one of two ways:
 //!
 //! - A use through `<Type as Reflect>::method` repeats the same error, which rustc prints once. This works for
 //!   every type, but is a lot to compile.

@@ -1,7 +1,8 @@
-//! Writes the impls. They sit in a `const _` that names the core's hidden module `__anno`, and its trait `__Reflect`.
+//! Generates the impls. They stand in a `const _` block, which imports the core's hidden module as `__anno`, and
+//! `Reflect` as `__Reflect`.
 //!
-//! rustc's time goes with the number of tokens written here, for each of a game's thousands of fields. So what
-//! is the same for every type is a provided method of `Reflect`, and a method that would do nothing is left out.
+//! Compile time grows with the number of tokens generated here, for each of a game's thousands of fields. So code
+//! that is the same for every type is a provided method of `Reflect`, and a method that would do nothing is left out.
 
 mod access;
 mod bounds;
@@ -34,7 +35,8 @@ pub(crate) fn item(item: &Item<'_>) -> TokenStream {
     });
     let is_tagged_enum = item.is_enum && item.attrs.tag.is_some();
     let sort = if item.is_record() || is_tagged_enum { quote!(Record) } else { quote!(HasFields) };
-    // These attributes reach through a wrapper. A bound on what it holds would overflow for a recursive one.
+    // `lenient`, `truncate` and `empty_is_none` reach through a wrapper. The impls have no bound on what it holds,
+    // since that would overflow for a recursive type.
     let markers = match () {
         () if item.attrs.untagged.is_some() => vec![quote!(MayBeName)],
         () if is_wrapper => vec![quote!(Lenient), quote!(Truncates), quote!(MayBeName)],

@@ -1,4 +1,4 @@
-//! The static tables that describe a type.
+//! Generates the constant `Shape` that describes a type.
 
 use proc_macro2::{Literal, Span, TokenStream};
 use quote::{quote, quote_spanned};

@@ -1,4 +1,5 @@
-//! A schema for a mod's content files, which hold prototypes in several forms and may use templates.
+//! A JSON Schema for files of prototypes, which may be listed or keyed by kind and name, and may inherit from
+//! templates.
 
 use anno_core::Value;
 use anno_core::outline::{KindOutline, Outline, Syntax, Table};
@@ -7,7 +8,7 @@ use anno_core::shape::Shape;
 use super::table::COMMENT;
 use super::{Generator, Object, any_of, document, list, object};
 
-/// Unions of recursive types have no end.
+/// How deeply nested unions are expanded. Those of a recursive type have no end.
 const DEEPEST: usize = 8;
 
 /// The keys that a game's content files have beside a prototype's fields.
@@ -98,7 +99,7 @@ impl Generator<'_> {
             .with("additionalProperties", table.rest.is_some() || table.allows_unknown)
     }
 
-    /// A prototype with the keys that file it and those of templates.
+    /// The schema of one prototype, which may also have the [`ContentKeys`].
     fn prototype(&mut self, syntax: &Syntax, keys: &ContentKeys<'_>, depth: usize) -> Object {
         match self.outline.resolve(syntax) {
             Syntax::Table(table) if table.by_key => {
@@ -133,7 +134,8 @@ impl Generator<'_> {
         for name in keys.modifiers {
             properties = properties.with(name, key(&["object", "null"], modifier(name)));
         }
-        // A type may have a field of its own for the kind. A list of names is taken apart before it sees that.
+        // A type may declare the kind's key as a field, and then its schema stays. The name's schema is replaced,
+        // since a list of names is split before the type is read.
         properties
             .0
             .entry(keys.kind.into())

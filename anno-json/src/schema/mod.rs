@@ -1,4 +1,4 @@
-//! JSON Schema from an outline.
+//! Generates a JSON Schema from the [`Outline`] of a type.
 
 mod content;
 mod keys;
@@ -57,7 +57,7 @@ fn document(mut generator: Generator<'_>, root: Object, mut definitions: Object)
         .expect("a schema holds no NaN")
 }
 
-/// A JSON object on its way to being built.
+/// A JSON object that is being built.
 #[derive(Clone, Default)]
 struct Object(BTreeMap<Key, Value>);
 

@@ -1,4 +1,4 @@
-//! The shortcuts through JSON that has no comments, no escapes and the usual white space.
+//! The fast path for reading JSON that has no comments, no escapes and only the usual white space.
 
 use anno_core::read::{Cursor, Direct, TableKind, Token};
 use anno_core::shape::Field;

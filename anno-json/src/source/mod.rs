@@ -1,4 +1,4 @@
-//! A cursor over JSON text.
+//! The [`Source`] over JSON text. A mark is a byte offset.
 //!
 //! serde_json's parser pushes values at a visitor, cannot go back, and rounds numbers before their
 //! type is known. So this finds the tokens itself, and leaves escapes to serde_json.

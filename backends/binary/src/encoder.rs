@@ -1,8 +1,8 @@
 //! Writes a value's bare bytes, in the order that its schema describes.
 //!
-//! A `Sink` is not told of options and variants, so this is a `Visitor`, which gets none of the writing
-//! rules. It only notices that one of them may apply. The rules then review the whole value, and refuse
-//! it with their own message and path.
+//! A `Sink` is not told of options and variants, so the encoder is a `Visitor`, and gets none of the writing rules.
+//! It only notes when a rule may apply, as for a NaN. The value is then *reviewed*: written by the rules to a sink
+//! that discards it, so that a refusal has the usual message and path.
 
 use std::fmt::{Display, Write};
 
@@ -15,7 +15,7 @@ use anno_core::{Options, Problem, ProblemKind, Report, Segment, Value};
 
 use crate::schema::{any, put_signed, put_text, put_unsigned};
 
-/// From this depth on, each table checks the limits on depth and stack.
+/// From this depth on, each table checks the limits on depth and stack. Shallower tables skip the check.
 const WATCHED_DEPTH: usize = 8;
 
 /// How an `IndexMap` or an `IndexSet` is written.
@@ -58,7 +58,7 @@ struct Encoder {
     keeps_broken_values: bool,
     /// Whether something was left out, so that the bytes are useless even if the review passes.
     is_cut_short: bool,
-    /// At least the depth that the rules count.
+    /// An upper bound of the depth that the writing rules would count.
     depth: usize,
     watched_depth: usize,
     max_depth: usize,

@@ -48,16 +48,18 @@ use planner::Planner;
 use schema::{Description, Schema};
 use source::BinarySource;
 
-/// The first byte is no text, so an editor does not take the file for some.
+/// The start of every file. The first byte is not ASCII, so that an editor does not take the file for text.
 const MAGIC: &[u8] = b"\x89ANNO";
 const VERSION: u8 = 1;
 
 /// Writes `value` with its types.
+///
+/// Fails, with the path, if the value is nested too deeply or would not read back the same, as a NaN would not.
 pub fn to_vec<T: Visit + ?Sized>(value: &T) -> Result<Vec<u8>, Report> {
     to_vec_with(value, &Options::new())
 }
 
-/// Writes `value` with its types, with other limits.
+/// As [`to_vec`], with other limits.
 pub fn to_vec_with<T: Visit + ?Sized>(value: &T, options: &Options) -> Result<Vec<u8>, Report> {
     write_file(value, EntryOrder::ByKey, options)
 }
@@ -75,12 +77,15 @@ fn write_file<T: Visit + ?Sized>(value: &T, order: EntryOrder, options: &Options
     encoder::append(value, description.needs_review, order, bytes, options)
 }
 
-/// Reads a `T` from what [`to_vec`] wrote of this type or of an earlier one. A field that is gone is an error.
+/// Reads a `T` from what [`to_vec`] wrote of this type or of an earlier version of it.
+///
+/// Fails if the bytes are malformed or from a later version of the format, or if the value breaks a reading rule, as
+/// a stored field that `T` lacks does.
 pub fn from_slice<T: Reflect>(bytes: &[u8]) -> Result<T, Report> {
     from_slice_with(bytes, &Options::new()).map(|loaded| loaded.value)
 }
 
-/// Reads a `T` from what [`to_vec`] wrote, with options.
+/// As [`from_slice`], with options. It also gives the warnings.
 pub fn from_slice_with<T: Reflect>(bytes: &[u8], options: &Options) -> Result<Loaded<T>, Report> {
     let (schema, value) = header(bytes)?;
     from_source(&mut BinarySource::new(&schema, &mut Planner::default(), value), options)

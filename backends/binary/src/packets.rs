@@ -1,3 +1,5 @@
+//! Messages that carry a fingerprint of their types in place of the types themselves.
+
 use std::fmt;
 use std::marker::PhantomData;
 
@@ -47,7 +49,7 @@ impl<T: Reflect> Packets<T> {
         Self { description, fingerprint, planner: Planner::default(), message: PhantomData }
     }
 
-    /// Writes one packet.
+    /// Writes one packet. It fails where [`to_vec`](crate::to_vec) does.
     pub fn write(&self, message: &T) -> Result<Vec<u8>, Report> {
         self.write_with(message, &Options::new())
     }
@@ -59,7 +61,7 @@ impl<T: Reflect> Packets<T> {
         encoder::append(message, self.description.needs_review, encoder::EntryOrder::ByKey, bytes, options)
     }
 
-    /// Reads one whole packet.
+    /// Reads one whole packet. Fails if it is malformed, was written for other types, or breaks a reading rule.
     pub fn read(&mut self, packet: &[u8]) -> Result<T, Report> {
         self.read_with(packet, &Options::new()).map(|loaded| loaded.value)
     }

@@ -1,7 +1,7 @@
 //! Matches stored types with Rust types once, so that each value can be read with no look at a key.
 //!
-//! A plan only has to be right where it succeeds. Whatever is unusual is declined and left to the reading
-//! rules, which also explain every failure.
+//! The planner declines whatever is unusual, and the general reader then reads that value. So a plan need not cover
+//! every rule, but a value that it does read must be what the general reader would give.
 
 use std::any::TypeId;
 use std::collections::HashMap;
@@ -19,7 +19,7 @@ const DEEPEST: usize = 48;
 pub(crate) struct Planner {
     pub(crate) plans: Plans,
     known: HashMap<(TypeRef, TypeId), Op>,
-    /// The last answer. Most questions are about the next item of a list.
+    /// The most recent plan and what it was for. Most calls ask for it again, for the next item of a list.
     last: Option<((TypeRef, TypeId), Op)>,
 }
 
@@ -120,7 +120,7 @@ impl<'a> Planning<'a> {
         }
     }
 
-    /// Makes a plan known before its parts are planned, since they may lead back to it.
+    /// Registers a plan before its parts are planned, since a recursive type leads back to it.
     fn announce(&mut self, pair: (TypeRef, TypeId), make: fn(u32) -> Op, index: usize) -> Op {
         let op = index.try_into().map_or(Op::Decline, make);
         self.planner.known.insert(pair, op);

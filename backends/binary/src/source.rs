@@ -1,7 +1,7 @@
 //! Presents bare bytes to the reading driver as the tokens that their schema says they are.
 //!
-//! This reads any file as any type, with every rule and message. Where the [`Planner`] finds that a type
-//! fits what is stored, the driver takes a quicker way, and comes back here if that meets any problem.
+//! This reads any file as any type, with every rule and message. Where the [`Planner`] has a plan for a type, the
+//! driver tries the fast path of `anno_core::read::packed` first, and falls back to these tokens after any problem.
 
 use std::collections::HashSet;
 
@@ -209,7 +209,8 @@ impl<'a> BinarySource<'a> {
         })
     }
 
-    /// Moves to the next value of the last of `open`, or else closes that. The inner `None` is damage.
+    /// Moves to the next value of the innermost table of `open`, and gives its key. At the table's end it closes the
+    /// table and gives `None`. `Some(None)` means that the bytes are malformed.
     #[inline]
     fn step(&mut self, open: &mut Vec<Open<'a>>, position: usize) -> Option<Option<Scalar<'a>>> {
         let table = open.last_mut()?;
@@ -223,7 +224,8 @@ impl<'a> BinarySource<'a> {
         Some(Some(key))
     }
 
-    /// Moves to a table's next value, and gives its key and type. The outer `None` is damage.
+    /// Moves to a table's next value, and gives its key and type. `Some(None)` is the table's end, and `None` means
+    /// that the bytes are malformed.
     fn advance(
         &mut self,
         remaining: &mut Remaining<'a>,
@@ -316,7 +318,8 @@ impl Source for BinarySource<'_> {
 
     fn entry(&mut self, cursor: &mut Cursor) -> Option<Token<'_>> {
         self.open.truncate(cursor.start + 1);
-        // The list is set aside, since moving one table out of it and back would cost more than the step.
+        // `open` is taken out of `self` so that both can be borrowed. That is cheaper than popping one table and
+        // pushing it back.
         let mut open = std::mem::take(&mut self.open);
         let next = self.step(&mut open, cursor.seen);
         self.open = open;

@@ -1,4 +1,5 @@
-//! The canonical encoding. A change here changes every stored checksum.
+//! The canonical encoding that is hashed, as `docs/checksum.md` specifies it. A change here changes every stored
+//! checksum.
 
 use alloc::{collections::BTreeMap, sync::Arc, vec::Vec};
 
@@ -16,7 +17,7 @@ use crate::output::Output;
 #[repr(C)]
 pub(crate) struct Encoder {
     output: Output,
-    /// Whether entities do not count, and are only noted in the list.
+    /// Whether entities are collected in `entities`, and left out of the hash.
     notes_entities: bool,
     entities: Vec<AnyEntity>,
     /// Whether an integer key of a `Value` counts as its digits, as in version 1.
@@ -30,7 +31,8 @@ pub fn of_version_1<T: Visit + ?Sized>(value: &T) -> Checksum {
     encoder.finish().into()
 }
 
-/// Hashes many small values, one at a time. An entity's handle differs between peers, so it is only noted.
+/// Hashes many small values, one at a time. Entity handles differ between peers, so they are collected and not
+/// hashed.
 pub struct PartHasher(Encoder);
 
 impl Default for PartHasher {
@@ -101,7 +103,8 @@ impl Encoder {
         }
     }
 
-    /// `encode_next` is told whether the keys are names that ignore case.
+    /// Encodes a map of `len` entries, each by a call of `encode_next`, which is told whether the keys are names that
+    /// ignore case.
     fn entries(&mut self, shape: &Shape, len: usize, encode_next: &mut dyn FnMut(&mut Self, bool)) {
         self.count(len);
         let any_case = matches!(shape.kind(), Kind::Prototypes(of) if of.get().ignores_name_case());

@@ -1,10 +1,14 @@
-//! A checksum of things that point at each other and have no names that peers share, such as entities.
+//! Hashes a graph whose nodes have no identity that peers share, such as entities that point at each other.
+//!
+//! Each node starts with the hash of its own content. In each round it mixes in the hashes of its neighbours, as in
+//! colour refinement, until a round tells no more nodes apart.
 
 use alloc::vec::Vec;
 
 use twox_hash::XxHash3_64;
 
-/// Things that are further apart than this count, but how they are joined may not.
+/// The limit on rounds. Every node's content counts, but two graphs that differ only in the structure beyond this
+/// distance can hash alike.
 const MOST_ROUNDS: usize = 16;
 
 /// Nodes with a hash of their own content, and labelled links between them.
@@ -44,7 +48,7 @@ impl Graph {
         self.nodes[node] = self.nodes[node].wrapping_add(content);
     }
 
-    /// Has one node point at another.
+    /// Adds a labelled link from one node to another.
     pub fn link(&mut self, from: usize, label: u64, to: usize) {
         self.links.push((from, label, to));
     }
@@ -69,7 +73,7 @@ impl Graph {
             }
             hashes.sort_unstable();
             hashes.dedup();
-            // A round that tells no more nodes apart has seen all that there is to see.
+            // Once a round tells no more nodes apart, no later round will.
             if core::mem::replace(&mut distinct, hashes.len()) == hashes.len() {
                 break;
             }

@@ -30,6 +30,14 @@ use core::{fmt, num::ParseIntError, str::FromStr};
 use anno_core::visit::Visit;
 
 /// The checksum of a value. It displays as 16 hex digits, and parses from them.
+///
+/// ```
+/// use anno::checksum::{self, Checksum};
+///
+/// let sent = checksum::of(&true).to_string();
+/// assert_eq!(sent, "e12ef9d2eb86ceeb");
+/// assert_eq!(sent.parse::<Checksum>(), Ok(checksum::of(&true)));
+/// ```
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Checksum(u64);
 
@@ -40,7 +48,7 @@ pub fn of<T: Visit + ?Sized>(value: &T) -> Checksum {
     Checksum(encoder.finish())
 }
 
-/// What anno's own crates need in order to hash a world and to compare manifests. It may change in any release.
+/// What anno's own crates use. Any release may change it.
 #[doc(hidden)]
 pub mod __private {
     pub use crate::encoder::{PartHasher, of_version_1};

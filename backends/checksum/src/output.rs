@@ -1,4 +1,4 @@
-//! Bytes on their way to the hasher, which is slow for small writes.
+//! A buffer in front of the hasher, which is slow for small writes.
 
 use alloc::vec::Vec;
 use core::hash::Hasher;
@@ -14,7 +14,8 @@ pub(crate) struct Output {
     buffer: [u8; CAPACITY],
     /// Made at the first flush, so that a small value allocates nothing.
     hasher: Option<XxHash3_64>,
-    /// The pieces that are being set aside to be sorted, innermost last.
+    /// The bytes of entries that are captured in order to be sorted, and not hashed yet. The innermost capture is
+    /// last.
     captures: Vec<Vec<u8>>,
 }
 
@@ -96,13 +97,15 @@ impl Output {
         self.captures.pop().unwrap_or_default()
     }
 
-    /// Call it before each small value. The compiler then knows where every field of a plain struct goes.
+    /// Empties the buffer. Called before each small value, it lets the compiler compute the offset of every field of
+    /// a plain struct.
     #[inline(always)]
     pub(crate) fn restart(&mut self) {
         self.len = 0;
     }
 
-    /// As [`finish`](Self::finish). For a struct of a few numbers this leaves only the hash of that one length.
+    /// As [`finish`](Self::finish). For a struct of a few numbers the length is a constant, so only the hash for that
+    /// length is compiled in.
     #[inline(always)]
     pub(crate) fn finish_small(&mut self) -> u64 {
         let bytes = &self.buffer;

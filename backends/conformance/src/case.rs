@@ -1,3 +1,5 @@
+//! The suite as a list of inputs, for a tool that judges input but does not read it into a type.
+
 use anno::shape::Shape;
 use anno::{Path, ProblemKind, Value};
 

@@ -1,3 +1,5 @@
+//! Runs the suite on a backend, and collects the cases that fail.
+
 use std::fmt;
 
 use anno::{Loaded, Options, Path, ProblemKind, Reflect, Report, Segment, Value};

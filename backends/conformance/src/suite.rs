@@ -1,4 +1,4 @@
-//! The words in which the cases are written.
+//! The [`Suite`] trait and the `v!` macro, in which the cases are written.
 
 use std::fmt::Debug;
 
@@ -11,7 +11,8 @@ impl<T: Reflect + PartialEq + Debug> Subject for T {}
 /// The path of each problem, with lists counted from 0, and its kind.
 pub(crate) type Expected = &'static [(&'static str, ProblemKind)];
 
-/// Receives every case. Those with a provided method say nothing about what input is valid.
+/// Receives every case. The provided methods are for cases that say nothing about which input is valid, and which a
+/// list of inputs can ignore.
 pub(crate) trait Suite {
     /// `input` reads as `value`, and `value` survives the format.
     fn reads<T: Subject>(&mut self, name: &'static str, input: Value, value: T);

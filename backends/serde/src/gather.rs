@@ -1,4 +1,4 @@
-//! Reading: a deserializer fills a tree, which the rules then walk.
+//! Reads a serde format: its deserializer fills a tree, which the reading rules then walk.
 //!
 //! A deserializer cannot go back, as the rules must for a union or a late tag, and it stops at the first
 //! error of the type that it reads.
@@ -50,7 +50,8 @@ pub(crate) fn gather<'de, D: Deserializer<'de>>(
     }
 }
 
-/// What a format's key means, if it is a private marker that wraps one scalar in a map.
+/// Some formats pass a scalar as a map with one private key. If `key` is such a marker, this gives the function that
+/// turns the map's value into the scalar.
 fn marker(key: &str) -> Option<fn(&str) -> Token<'_>> {
     match key {
         // serde_json gives its numbers so if any crate in the build turns on `arbitrary_precision`.
@@ -92,8 +93,8 @@ impl Gatherer {
         }
     }
 
-    /// Adds a scalar or opens a table. What passes a limit is still added, so that the rules meet it too
-    /// and can give its path.
+    /// Adds a scalar or opens a table. A value that passes a limit is still added, so that the reader meets the same
+    /// limit and can report its path.
     fn put<E: de::Error>(&mut self, token: Token<'_>) -> Result<(), E> {
         self.has_begun = true;
         self.builder.value(token, 0);

@@ -55,6 +55,8 @@ use replay::Replay;
 
 /// Writes `value` into a serde format.
 ///
+/// Fails if the serializer does, or if the value would not read back the same, as a NaN would not.
+///
 /// ```
 /// let mut bytes = Vec::new();
 /// anno::serde::serialize(&(1_u8, true), &mut rmp_serde::Serializer::new(&mut bytes))?;
@@ -66,7 +68,8 @@ pub fn serialize<T: Visit + ?Sized, S: Serializer>(value: &T, serializer: S) -> 
     Replay(tree.root()).serialize(serializer)
 }
 
-/// Reads a `T` from a serde format. An unknown key is an error.
+/// Reads a `T` from a serde format. Fails if the deserializer does, or if the value breaks a reading rule, as an
+/// unknown key does.
 ///
 /// The whole [`Report`] becomes the message of the format's error. Some formats drop such messages;
 /// [`from_deserializer`] gives the report itself.
@@ -79,7 +82,7 @@ pub fn deserialize<'de, T: Reflect, D: Deserializer<'de>>(deserializer: D) -> Re
     }
 }
 
-/// Reads a `T` from a serde format, with options, and gives anno's own report.
+/// As [`deserialize`], with options. It gives the warnings, and fails with anno's own report.
 ///
 /// It reads one value. Whether anything may follow is for the deserializer to say, as with `end` here.
 ///

@@ -1,4 +1,4 @@
-//! Writing: the rules fill a tree, which is then played to the serializer.
+//! Writes a serde format: the writing rules fill a tree, which is then passed to the serializer.
 //!
 //! A serializer wants each table's length before its entries, and the rules decide on the way which
 //! fields to leave out.
@@ -10,7 +10,8 @@ use anno_core::write::to_sink;
 use anno_core::{Options, Report};
 use serde_core::{Serialize, Serializer, ser};
 
-/// A text format may be JSON, whose serializer writes infinity as null. So text gets anno's string for it.
+/// Writes `value` into a tree. For a text format, infinity becomes the string `"Infinity"`, since serde_json would
+/// write it as null.
 pub(crate) fn record<T: Visit + ?Sized>(value: &T, is_text: bool) -> Result<Tree, Report> {
     let (value, options) = (value.as_dynamic(), &Options::new());
     if is_text {

@@ -49,34 +49,40 @@ use anno_core::{Loaded, Options, Reflect, Report};
 /// How deep the `toml` crate lets brackets and braces nest, and how many parts it lets a key have.
 const DEEPEST: usize = 80;
 
-/// The text without what depends on how the file was saved. The `toml` crate would keep a CRLF inside a string
-/// of several lines, and so give players on different systems different values.
+/// The text without a byte order mark, and with LF for each CRLF. The `toml` crate would keep a CRLF inside a
+/// multi-line string, and so give players on different systems different values.
 fn as_typed(toml: &str) -> String {
     without_byte_order_mark(toml).replace("\r\n", "\n")
 }
 
-/// Reads a `T` from TOML text. An unknown key is an error.
+/// Reads a `T` from TOML text.
+///
+/// Fails if the text is not TOML or breaks a reading rule, as an unknown key does. The report has each problem's
+/// path, line and column.
 pub fn from_str<T: Reflect>(toml: &str) -> Result<T, Report> {
     from_str_with(toml, &Options::new()).map(|loaded| loaded.value)
 }
 
-/// Reads a `T` from TOML text, with options.
+/// As [`from_str`], with options. It also gives the warnings.
 pub fn from_str_with<T: Reflect>(toml: &str, options: &Options) -> Result<Loaded<T>, Report> {
     let toml = &as_typed(toml);
     from_source(&mut TreeSource::new(parse::document(toml)?.root()).in_text(toml), options)
 }
 
-/// Reads a `T` from the bytes of a TOML file. An unknown key is an error.
+/// As [`from_str`], from the bytes of a file. It also fails if they are neither UTF-8 nor UTF-16 with a byte order
+/// mark.
 pub fn from_slice<T: Reflect>(toml: &[u8]) -> Result<T, Report> {
     from_slice_with(toml, &Options::new()).map(|loaded| loaded.value)
 }
 
-/// Reads a `T` from the bytes of a TOML file, with options.
+/// As [`from_slice`], with options. It also gives the warnings.
 pub fn from_slice_with<T: Reflect>(toml: &[u8], options: &Options) -> Result<Loaded<T>, Report> {
     from_str_with(&decode(toml)?, options)
 }
 
-/// Changes the parts of `value` that a partial TOML document names. After an error, `value` is as it was.
+/// Changes the parts of `value` that a partial TOML document names.
+///
+/// Fails if the text is not TOML, or if a reading rule or a validator refuses a change. Then `value` is unchanged.
 ///
 /// ```
 /// #[derive(anno::Reflect)]
@@ -98,11 +104,14 @@ pub fn patch(value: &mut dyn Dynamic, toml: &str) -> Result<(), Report> {
 }
 
 /// Writes `value` as a TOML document. Each table gives its plain values first, then its tables.
+///
+/// Fails, with the path, for what [TOML cannot hold](crate#what-toml-cannot-hold) and for a value that would not read
+/// back the same.
 pub fn to_string<T: Visit + ?Sized>(value: &T) -> Result<String, Report> {
     to_string_with(value, &Options::new())
 }
 
-/// Writes `value` as a TOML document, with other limits.
+/// As [`to_string`], with other limits.
 pub fn to_string_with<T: Visit + ?Sized>(value: &T, options: &Options) -> Result<String, Report> {
     print::document(to_sink(value, print::sink(), options)?.finish().root())
 }

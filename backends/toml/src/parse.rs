@@ -32,8 +32,8 @@ pub(crate) fn document(text: &str) -> Result<Tree, Report> {
     Ok(builder.finish())
 }
 
-/// The parser limits brackets and the parts of a key apart. Dotted keys inside inline tables could so
-/// nest thousands deep, and dropping such a value overflows the stack. This counts both together.
+/// Limits the depth of brackets and dotted keys together. The parser limits each separately, so dotted keys inside
+/// inline tables could nest thousands deep, and dropping such a value overflows the stack.
 fn check_nesting(text: &str) -> Result<(), Problem> {
     // Each open bracket with the depth inside it, and the dots of the key since then.
     let (mut open, mut dots) = (Vec::<(TokenKind, usize)>::new(), 0);

@@ -1,3 +1,5 @@
+//! Decodes the integers and strings of the binary format.
+
 /// The bytes that have yet to be read. Each method gives `None` if they end early or hold no such value.
 #[derive(Clone, Copy)]
 pub struct Bytes<'a>(pub &'a [u8]);

@@ -1,12 +1,13 @@
-//! A quick way to read values that are packed with no keys, for `anno-binary`. None of it is stable.
+//! The fast path for reading `anno-binary`, whose values are packed with no keys. Any release may change it.
 //!
-//! The driver asks a source for each key and each token. Here the source hands over its bytes with a plan
-//! that was made once for the type, and each type takes its own bytes.
+//! The general reader asks a source for each key and each token. Here the source hands over its bytes with a *plan*,
+//! which was made once for the type and says which field each stored value goes to. Each type then decodes its own
+//! bytes.
 //!
-//! This way can only succeed. On any problem the attempt is undone, and the driver reads the same value
-//! from tokens, which gives the message and the path. So the rules here are only those that could refuse a
-//! value: the limits, and the checks that shapes hold. A type with no quick way of its own is given its
-//! one token, and applies its own rules.
+//! This path never reports. After any problem the attempt is undone, and the general reader reads the same value from
+//! tokens, which gives the message and the path. So only the rules that can refuse a value are repeated here: the
+//! limits, and the checks that shapes hold. A scalar type with no decoder of its own reads one token by its usual
+//! rules.
 
 mod bytes;
 mod plan;

@@ -1,4 +1,5 @@
-//! What is stored where, and which field it is for.
+//! Plans, which say what the next bytes hold and which field they are for. `anno-binary` makes them, and the
+//! `Unpacker` follows them.
 
 use alloc::{boxed::Box, vec::Vec};
 
@@ -8,7 +9,7 @@ use crate::shape::{Check, Fields, FlatField, Shape};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]
 pub enum Op {
-    /// Something that only the driver can read.
+    /// No plan: the general reader must read this value.
     #[default]
     Decline,
     Bool,
@@ -71,7 +72,8 @@ pub struct Step {
 }
 
 impl Record {
-    /// Plans to read these fields in this order. Gives `None` if the driver has more to do than that.
+    /// A plan that reads the `stored` fields in their order. Gives `None` if the struct needs a rule that only the
+    /// general reader has.
     pub fn new(fields: &'static Fields, stored: impl IntoIterator<Item = (FlatField, Op)>) -> Option<Self> {
         let (mut absent, mut steps) = (fields.flat(), Vec::new());
         for (field, op) in stored {
@@ -98,8 +100,8 @@ impl Record {
     }
 }
 
-/// The type inside any `transparent` structs, and whether their attributes leave a written value as it is.
-/// Gives `None` for a wrapper that holds only itself.
+/// The type inside any `transparent` structs, and whether none of them is `empty_is_none`. Gives `None` for a wrapper
+/// that holds only itself.
 pub fn without_wrappers(mut shape: &'static Shape) -> Option<(&'static Shape, bool)> {
     let (mut passed, mut is_plain) = (Vec::new(), true);
     while shape.is_transparent() {

@@ -1,3 +1,5 @@
+//! Follows a plan to decode packed bytes into a value, within the limits of the read.
+
 use core::any::Any;
 use core::mem;
 
@@ -9,7 +11,7 @@ use crate::reflect::Compound;
 use crate::shape::{Check, Enum, Kind, Mode, Shape};
 use crate::{AnyRef, Reflect};
 
-/// The most that a list reserves on the word of its stored length.
+/// The most memory that a list reserves for its stored length, which is not trusted.
 const MOST_RESERVED_BYTES: usize = 1 << 20;
 
 /// One attempt to read packed bytes. A method that fails gives no reason.
@@ -28,7 +30,7 @@ impl Reader<'_> {
         unpack: &mut dyn FnMut(&mut Unpacker<'_, '_>, Op) -> bool,
     ) -> bool {
         let state = &mut *self.state;
-        // The later passes are there to explain a failure.
+        // Later passes only explain a failure, which needs the general reader.
         let is_first_pass = matches!(state.references, References::Unchecked);
         is_first_pass
             && !state.log.is_stopped()
@@ -45,8 +47,8 @@ impl Reader<'_> {
             })
     }
 
-    /// Tells `read` which variant of an untagged enum the current value was written as, if the source
-    /// knows. An earlier variant may fit the value too, and a save must not come back as that one.
+    /// Tells `read` which variant of an untagged enum the current value was written as, if the source knows. An
+    /// earlier variant may fit the value too, and a stored value must not come back as that one.
     pub(in crate::read) fn with_stored_variant(
         &mut self,
         choices: &Enum,
@@ -216,7 +218,8 @@ impl<'a> Unpacker<'a, '_> {
         (has_room && self.state.descend(levels, values)).then_some((variant, record, levels))
     }
 
-    /// The driver that takes the steps of `record`, and then leaves `levels`. It is one type for all structs.
+    /// The function that fills a struct's slots by the steps of `record`, and then leaves `levels` of depth. It has
+    /// one type for all structs.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn steps(&mut self, record: &Record, levels: usize) -> impl FnMut(&mut [&mut dyn Slot]) -> bool {
         move |slots| {

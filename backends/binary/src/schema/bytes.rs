@@ -1,4 +1,4 @@
-//! A schema as bytes. A change here changes the format.
+//! Encodes and decodes a schema, and the integers and strings of the format. A change here changes the format.
 
 use anno_core::read::packed::Bytes;
 
@@ -61,7 +61,7 @@ fn put_all<T>(out: &mut Vec<u8>, items: &[T], put: fn(&mut Vec<u8>, &T)) {
     items.iter().for_each(|item| put(out, item));
 }
 
-/// Grows with what the input really holds, whatever count it claims.
+/// Takes a count and that many items. It reserves nothing for the count, which is not trusted.
 fn take_all<T>(bytes: &mut Bytes<'_>, mut take: impl FnMut(&mut Bytes<'_>) -> Option<T>) -> Option<Vec<T>> {
     (0..bytes.size()?).map(|_| take(bytes)).collect()
 }

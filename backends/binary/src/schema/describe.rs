@@ -1,4 +1,4 @@
-//! From a Rust type's shape to the schema of what is written for it.
+//! Derives the schema of a file from the shape of a Rust type.
 
 use std::any::TypeId;
 use std::collections::{HashMap, VecDeque};

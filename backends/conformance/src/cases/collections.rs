@@ -1,3 +1,5 @@
+//! Lists, arrays, tuples, sets and maps.
+
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use anno::Options;

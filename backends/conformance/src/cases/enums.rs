@@ -1,3 +1,5 @@
+//! Enums by name, with a tag, and untagged.
+
 use std::collections::BTreeMap;
 
 use anno::ProblemKind::{Invalid, Missing, UnknownKey, UnknownName, WrongType};

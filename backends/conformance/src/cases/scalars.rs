@@ -1,3 +1,5 @@
+//! Booleans, numbers, strings, units, options and free-form values.
+
 use anno::ProblemKind::{Invalid, WrongType};
 use anno::Value;
 use anno::units::{Joules, Watts};

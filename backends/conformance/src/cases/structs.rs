@@ -1,3 +1,5 @@
+//! Structs: their keys, defaults, parents and validators.
+
 use anno::ProblemKind::{Invalid, Missing, Repeated, UnknownKey, WrongType};
 use anno::units::Watts;
 use anno_derive::Reflect;

@@ -1,7 +1,7 @@
 //! A deserializer over a [`Value`].
 //!
-//! Lua cannot tell `2` from `2.0` or an empty list from an empty map, and JSON has only strings for keys.
-//! So wherever the type says what it wants, each of these gives that.
+//! Lua cannot tell `2` from `2.0` or an empty list from an empty map, and JSON has only strings for keys. So where
+//! the type asks for an integer, a list or a map, the deserializer converts to that.
 
 use std::fmt;
 

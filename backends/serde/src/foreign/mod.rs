@@ -1,4 +1,4 @@
-//! The other direction: a type that has only serde's impls, as a reflected field.
+//! Reflects a type that has only serde's impls, by converting it to and from a free-form [`Value`].
 
 mod from_value;
 mod to_value;

@@ -1,3 +1,5 @@
+//! Builds a [`Tree`] without recursion. A table's entries wait on a stack until the table is closed.
+
 use anno_core::read::Token;
 
 use super::{Content, Entry, Tree};

@@ -1,3 +1,5 @@
+//! The [`Sink`] that writes a value into a [`Tree`].
+
 use anno_core::Segment;
 use anno_core::read::Token;
 use anno_core::visit::Int;

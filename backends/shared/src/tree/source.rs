@@ -1,3 +1,5 @@
+//! The [`Source`] that reads a [`Tree`](super::Tree).
+
 use anno_core::read::{Cursor, Order, Source, Token};
 use anno_core::{Position, Problem};
 
