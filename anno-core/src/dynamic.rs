@@ -23,22 +23,5 @@
 //! # Ok::<(), anno::Report>(())
 //! ```
 
-pub use crate::edit::{Change, Form, Place, edit, get, inspect, set, visit_fields_mut};
-#[doc(hidden)]
-pub use crate::edit::{
-    Glance, SetOrders, glance, glance_field, glance_named, glance_part, inspect_with, part, part_mut,
-    set_field, set_plain,
-};
+pub use crate::edit::{get, set, visit_fields_mut};
 pub use crate::erased::Dynamic;
-#[doc(hidden)]
-pub use crate::{any_entity::AnyEntity, diff::diff_counting_from, edit::mend};
-
-/// Which variant of its enum a value is.
-#[doc(hidden)]
-#[inline]
-pub fn variant_index<T: crate::Reflect>(value: &T) -> Option<usize> {
-    match value.__view() {
-        crate::erased::View::Compound(compound) => Some(compound.variant_index()),
-        _ => <dyn Dynamic>::compound(value).map(|compound| compound.variant_index()),
-    }
-}

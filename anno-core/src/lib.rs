@@ -38,13 +38,6 @@ pub mod value;
 pub mod visit;
 pub mod write;
 
-#[doc(hidden)]
-#[path = "macro_support/mod.rs"]
-pub mod __private;
-
-#[doc(hidden)]
-pub mod words;
-
 mod any_entity;
 mod any_ref;
 mod diff;
@@ -56,6 +49,7 @@ mod int;
 mod key_text;
 mod link;
 mod log;
+mod macro_support;
 mod names;
 mod options;
 mod order;
@@ -64,6 +58,7 @@ mod reflect;
 mod report;
 mod stand_in;
 mod suggest;
+mod words;
 
 pub use any_ref::AnyRef;
 pub use diff::{Difference, diff};
@@ -81,3 +76,52 @@ pub use reflect::{Record, Reflect};
 pub use report::{Position, Problem, ProblemKind, Report};
 pub use stand_in::StandIn;
 pub use suggest::suggest;
+
+/// What the macros expand to, and what anno's own crates use. Any release may change it.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::any_entity::AnyEntity;
+    pub use crate::macro_support::*;
+    pub use crate::options::StackGauge;
+
+    /// What a scripting backend and `#[anno::api]` share.
+    pub mod api {
+        pub use crate::api::call::*;
+    }
+
+    /// Reading and changing a value by path, in more ways than the module `dynamic` has.
+    pub mod edit {
+        pub use crate::diff::diff_counting_from;
+        pub use crate::edit::fast_path::*;
+        pub use crate::edit::{Change, Form, Place, SetOrders, edit, inspect, inspect_with};
+    }
+
+    /// What generated docs and caches need of an outline.
+    pub mod outline {
+        pub use crate::outline::inheritance::Inheritance;
+        pub use crate::outline::play::{FunctionOutline, Passed, Play, PlayOutline};
+        pub use crate::outline::rules_hash::hash_rules;
+    }
+
+    /// The fast path for reading the binary format.
+    #[cfg(feature = "packed")]
+    pub mod packed {
+        pub use crate::read::packed::*;
+    }
+
+    /// The fast path for reading structs and lists.
+    pub mod read {
+        pub use crate::read::direct::{Direct, FieldsJob, ItemsJob};
+        pub use crate::read::table::TableKind;
+    }
+
+    /// Renaming, renumbering and dropping the references and entities in a value.
+    pub mod remap {
+        pub use crate::edit::remap::*;
+    }
+
+    /// The phrases that messages share.
+    pub mod words {
+        pub use crate::words::*;
+    }
+}

@@ -126,8 +126,8 @@ pub(crate) struct LogMark {
     pub(crate) len: usize,
     pub(crate) errors: usize,
     pub(crate) warnings: usize,
-    /// How many of the warnings are [advice](Log::push_doubt).
-    pub(crate) doubts: usize,
+    /// How many of the warnings are [advice](Log::push_advice).
+    pub(crate) advice: usize,
 }
 
 /// The problems so far. The counts include those that have been trimmed from `drafts`.
@@ -135,7 +135,7 @@ pub(crate) struct Log {
     drafts: Vec<Draft>,
     errors: usize,
     warnings: usize,
-    doubts: usize,
+    advice: usize,
     /// How many errors, and how many warnings, the report may list.
     kept: usize,
     stopped: bool,
@@ -143,7 +143,7 @@ pub(crate) struct Log {
 
 impl Log {
     pub(crate) const fn new(kept: usize) -> Self {
-        Self { drafts: Vec::new(), errors: 0, warnings: 0, doubts: 0, kept, stopped: false }
+        Self { drafts: Vec::new(), errors: 0, warnings: 0, advice: 0, kept, stopped: false }
     }
 
     #[inline]
@@ -170,8 +170,8 @@ impl Log {
     /// Logs a warning about input of which nothing was dropped. Unlike other warnings, it does not make an untagged
     /// enum try its next variant.
     #[cold]
-    pub(crate) fn push_doubt(&mut self, problem: Problem) {
-        self.doubts += usize::from(!self.stopped);
+    pub(crate) fn push_advice(&mut self, problem: Problem) {
+        self.advice += usize::from(!self.stopped);
         self.push(Problem { warning: true, ..problem }.into());
     }
 
@@ -213,13 +213,13 @@ impl Log {
     /// Limits the memory that the problems of one container take. They begin at index `from`.
     pub(crate) fn trim(&mut self, from: usize) {
         if self.len() - from > self.kept.saturating_mul(4) {
-            self.settle(from);
+            self.sort_and_truncate(from);
         }
     }
 
     /// Sorts the problems from index `from` on and drops all but the first `kept`, so that the order of the input
     /// does not decide which are listed.
-    fn settle(&mut self, from: usize) {
+    fn sort_and_truncate(&mut self, from: usize) {
         if !self.stopped {
             let mut tail = self.drafts.split_off(from);
             tail.sort_by(Draft::order);
@@ -232,7 +232,7 @@ impl Log {
     /// Goes back to `mark`, and gives the problems since then that would have been kept.
     pub(crate) fn take_since(&mut self, mark: LogMark) -> Vec<Draft> {
         if self.len() - mark.len > self.kept {
-            self.settle(mark.len);
+            self.sort_and_truncate(mark.len);
         }
         let drafts = self.drafts.split_off(mark.len);
         self.rewind(mark);
@@ -241,12 +241,12 @@ impl Log {
 
     #[inline]
     pub(crate) fn mark(&self) -> LogMark {
-        LogMark { len: self.len(), errors: self.errors, warnings: self.warnings, doubts: self.doubts }
+        LogMark { len: self.len(), errors: self.errors, warnings: self.warnings, advice: self.advice }
     }
 
     pub(crate) fn rewind(&mut self, mark: LogMark) {
         self.drafts.truncate(mark.len);
-        (self.errors, self.warnings, self.doubts) = (mark.errors, mark.warnings, mark.doubts);
+        (self.errors, self.warnings, self.advice) = (mark.errors, mark.warnings, mark.advice);
     }
 
     #[inline]
@@ -261,7 +261,7 @@ impl Log {
             self.drafts.drain(..self.len() - 1);
             (self.errors, self.warnings) = (1, 0);
         }
-        self.settle(0);
+        self.sort_and_truncate(0);
         let mut effort = EFFORT;
         let problems = self.drafts.into_iter().map(|draft| {
             let mut problem = *draft.problem;

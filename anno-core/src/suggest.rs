@@ -51,7 +51,7 @@ pub(crate) fn suggest_within<'a>(
 
 /// Whether `word` is `candidate` with one typo: a letter added, lost, changed or swapped, or the wrong case. Any two
 /// very short words are that close, so those do not count.
-pub(crate) fn is_one_slip_from(word: &str, candidate: &str) -> bool {
+pub(crate) fn is_one_typo_from(word: &str, candidate: &str) -> bool {
     let (a, b) = (word.as_bytes(), candidate.as_bytes());
     let is_same = |a: Option<&u8>, b: Option<&u8>| a.zip(b).is_some_and(|(a, b)| a.eq_ignore_ascii_case(b));
     // One typo leaves the first or the last letter alone, which rules out most words cheaply.

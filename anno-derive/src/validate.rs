@@ -85,7 +85,7 @@ fn structure(attrs: &Attrs, errors: &mut Errors) {
         errors.at(default.span, "on a struct, `default` takes no value; it uses the struct's `Default`");
     }
     if attrs.tag.is_none() {
-        refuse_idle(attrs, Word::Rename, "only a struct with a `tag` is written with its name", errors);
+        refuse_useless(attrs, Word::Rename, "only a struct with a `tag` is written with its name", errors);
     }
 }
 
@@ -98,7 +98,7 @@ fn enumeration(item: &Item<'_>, errors: &mut Errors) {
     let tag_is_among_fields = own.tag.is_some() && own.content.is_none();
     let any = |layout| item.groups.iter().any(|group| group.layout == layout);
     let has_no_fields = item.groups.iter().all(|group| group.layout == Layout::Unit);
-    let idle = [
+    let useless = [
         (
             Word::IgnoreCase,
             untagged && !any(Layout::Unit),
@@ -108,8 +108,8 @@ fn enumeration(item: &Item<'_>, errors: &mut Errors) {
         (Word::Lenient, item.fields().next().is_none(), "no variant has fields"),
         (Word::Content, own.tag.is_some() && has_no_fields, "no variant has fields"),
     ];
-    for (word, _, reason) in idle.into_iter().filter(|(_, is_idle, _)| *is_idle) {
-        refuse_idle(own, word, reason, errors);
+    for (word, _, reason) in useless.into_iter().filter(|(_, is_useless, _)| *is_useless) {
+        refuse_useless(own, word, reason, errors);
     }
     adjacent_keys(own, errors);
 
@@ -130,11 +130,16 @@ fn enumeration(item: &Item<'_>, errors: &mut Errors) {
         if numbered || (untagged && group.layout != Layout::Unit) {
             let sort = if numbered { "a numbered" } else { "an untagged" };
             let reason = format!("this variant of {sort} enum is not read by name");
-            refuse_idle(&variant.attrs, Word::Alias, &reason, errors);
+            refuse_useless(&variant.attrs, Word::Alias, &reason, errors);
         }
         match &variant.attrs.default {
             Some(_) if own.tag.is_none() => {
-                refuse_idle(&variant.attrs, Word::Default, "only an enum with a `tag` can lack one", errors);
+                refuse_useless(
+                    &variant.attrs,
+                    Word::Default,
+                    "only an enum with a `tag` can lack one",
+                    errors,
+                );
             }
             Some(default) if default.value.0.is_some() => {
                 errors.at(default.span, "on a variant, `default` takes no value");
@@ -164,24 +169,24 @@ fn is_same_key(a: &str, b: &str, any_case: bool) -> bool {
 }
 
 /// Refuses the attribute `word`, if it is given, because it would have no effect.
-fn refuse_idle(attrs: &Attrs, word: Word, reason: &str, errors: &mut Errors) {
+fn refuse_useless(attrs: &Attrs, word: Word, reason: &str, errors: &mut Errors) {
     if let Some(span) = attrs.span_of(word) {
         errors.at(span, format!("`{word}` would do nothing: {reason}; remove it"));
     }
 }
 
 /// Refuses the attributes of a struct or a variant that would change none of its fields.
-fn idle_on_group(item: &Item<'_>, group: &Group<'_>, errors: &mut Errors) {
+fn useless_on_group(item: &Item<'_>, group: &Group<'_>, errors: &mut Errors) {
     let attrs = group.attrs(item);
     if group.declared().next().is_none() {
         let has_own_tag = attrs.tag.is_some();
         for word in [Word::Positional, Word::IgnoreCase, Word::Lenient, Word::RenameAll] {
             if !(has_own_tag && word == Word::IgnoreCase) {
-                refuse_idle(attrs, word, "there is no field to read", errors);
+                refuse_useless(attrs, word, "there is no field to read", errors);
             }
         }
     } else if group.keyed().all(|(_, field)| field.attrs.rename.is_some()) {
-        refuse_idle(
+        refuse_useless(
             attrs,
             Word::RenameAll,
             "it reaches neither a renamed field nor those of a parent",
@@ -190,12 +195,12 @@ fn idle_on_group(item: &Item<'_>, group: &Group<'_>, errors: &mut Errors) {
     }
     let has_a_value = |field: &Field<'_>| field.attrs.required.is_some() || field.attrs.default.is_some();
     if !item.is_enum && group.fields.iter().all(has_a_value) {
-        refuse_idle(attrs, Word::Default, "every field is required or has a default of its own", errors);
+        refuse_useless(attrs, Word::Default, "every field is required or has a default of its own", errors);
     }
     let mut rests = group.declared().filter_map(|field| field.attrs.rest.as_ref());
     if rests.next().is_some() && attrs.allow_unknown.as_ref().is_some_and(|allowed| allowed.value.0.is_none())
     {
-        refuse_idle(attrs, Word::AllowUnknown, "the `rest` field takes every other key", errors);
+        refuse_useless(attrs, Word::AllowUnknown, "the `rest` field takes every other key", errors);
     }
     rests.for_each(|second| errors.at(second.span, "only one field can take the rest of the keys"));
 }
@@ -204,7 +209,7 @@ fn fields(item: &Item<'_>, group: &Group<'_>, errors: &mut Errors) {
     if let Some(transparent) = item.attrs.transparent.as_ref().filter(|_| group.declared().count() != 1) {
         return errors.at(transparent.span, "`transparent` needs exactly one field that is not skipped");
     }
-    idle_on_group(item, group, errors);
+    useless_on_group(item, group, errors);
     for field in &group.fields {
         attrs(&field.attrs, errors);
         placement(item, group, field, errors);

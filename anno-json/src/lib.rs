@@ -26,7 +26,8 @@ mod source;
 mod text;
 
 use anno_backend::decode;
-use anno_core::dynamic::{Change, Dynamic, edit};
+use anno_core::__private::edit::{Change, edit};
+use anno_core::dynamic::Dynamic;
 use anno_core::read::from_source;
 use anno_core::visit::Visit;
 use anno_core::write::to_sink;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anno_core::dynamic::{Place, inspect_with};
+use anno_core::__private::edit::{Place, inspect_with};
 use anno_core::{Path, Problem, ProblemKind, Report, Segment};
 use mlua::{Error, Result};
 

@@ -3,7 +3,7 @@
 use std::cell::{Cell, OnceCell};
 use std::ffi::c_int;
 
-use anno_core::api::call::write_plain_fields;
+use anno_core::__private::api::write_plain_fields;
 use anno_core::write::to_sink;
 use anno_core::{Options, Reflect, Report};
 use mlua::{Function, IntoLua, Lua, RegistryKey, Result, Table, WeakLua};

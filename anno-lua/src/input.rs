@@ -4,7 +4,7 @@
 //! a read that has failed and met a userdata, the input is copied with plain tables in place of its
 //! views, and read again. Input without views pays nothing.
 
-use anno_core::dynamic::AnyEntity;
+use anno_core::__private::AnyEntity;
 use anno_core::read::Source;
 use anno_core::{Options, Problem, ProblemKind, Report};
 use mlua::{Error, IntoLua, Lua, Table, Value};

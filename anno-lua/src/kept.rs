@@ -1,6 +1,6 @@
 //! Entities and views that a script keeps, as plain data from which a restored game can make them again.
 
-use anno_core::dynamic::AnyEntity;
+use anno_core::__private::AnyEntity;
 use anno_core::{Path, Segment};
 use mlua::{Lua, Result, Value};
 

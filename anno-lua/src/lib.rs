@@ -33,7 +33,8 @@ mod raw;
 mod tape;
 mod work;
 
-use anno_core::dynamic::{Change, Dynamic, edit};
+use anno_core::__private::edit::{Change, edit};
+use anno_core::dynamic::Dynamic;
 use anno_core::read::{Source, from_source};
 use anno_core::visit::Visit;
 use anno_core::{Loaded, Options, Reflect, Report};

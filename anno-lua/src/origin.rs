@@ -2,7 +2,8 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use anno_core::dynamic::{Dynamic, SetOrders};
+use anno_core::__private::edit::SetOrders;
+use anno_core::dynamic::Dynamic;
 use anno_core::{Catalog, Options, Path};
 use mlua::{Error, MaybeSend, MaybeSync, Result};
 

@@ -1,6 +1,6 @@
 //! Plain Lua copies of Rust values.
 
-use anno_core::dynamic::Place;
+use anno_core::__private::edit::Place;
 use anno_core::visit::Visit;
 use anno_core::{Options, Report};
 use mlua::{Lua, Value};

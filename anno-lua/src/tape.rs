@@ -8,7 +8,7 @@
 
 use std::hash::BuildHasher;
 
-use anno_core::dynamic::AnyEntity;
+use anno_core::__private::AnyEntity;
 use anno_core::shape::Field;
 use anno_core::visit::{Int, Visit};
 use anno_core::write::{Sink, to_sink};

@@ -63,7 +63,7 @@ impl<S: Sink> Visitor for PlainWriter<S> {
         values: &F,
     ) {
         let fields = variant.map_or_else(|| shape.variant_fields(0), Variant::fields);
-        self.is_declined |= self.is_inside || fields.layout() != Layout::Named || fields.is_written_with_care;
+        self.is_declined |= self.is_inside || fields.layout() != Layout::Named || fields.has_write_rules;
         if !self.is_declined {
             self.is_inside = true;
             self.sink.begin_map();

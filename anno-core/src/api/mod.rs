@@ -26,8 +26,7 @@
 //! ```
 
 mod argument;
-#[doc(hidden)]
-pub mod call;
+pub(crate) mod call;
 mod event;
 mod result;
 mod state;

@@ -9,7 +9,7 @@ use super::place::{absent, is_set, position};
 use super::undo::Undo;
 use crate::erased::{Collection, Dynamic, View, ViewMut};
 use crate::log::Draft;
-use crate::read::{Reader, land_key, name_mismatch, target_of_key};
+use crate::read::{Reader, name_mismatch, set_variant_of_key, target_of_key};
 use crate::shape::{Kind, Mode};
 use crate::value::Key;
 use crate::{AnyRef, ProblemKind, Segment, Value};
@@ -155,7 +155,8 @@ impl Editor<'_> {
             && let Some(target) = reader.target_in_catalog(map.key(), name)
         {
             let target = target.map_err(|draft| reader.refuse::<()>(draft)).ok()?;
-            return put(reader, collection, key, item).inspect(|_| land_key(collection, name, target));
+            return put(reader, collection, key, item)
+                .inspect(|_| set_variant_of_key(collection, name, target));
         }
         let undo = put(reader, collection, key, item)?;
         Some(if let Some(variant) = old_variant { Undo::Many(alloc::vec![variant, undo]) } else { undo })

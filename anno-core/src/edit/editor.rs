@@ -13,10 +13,10 @@ use crate::log::Draft;
 #[cfg(feature = "packed")]
 use crate::read::packed;
 use crate::read::{
-    Driver, Peek, Reader, Slot, Source, State, Surroundings, Target, Token, newtype_mode, preset_in_place,
+    Driver, FieldContext, Peek, Reader, Slot, Source, State, Target, Token, newtype_mode, preset_in_place,
 };
 use crate::reflect::Compound;
-use crate::shape::{Fields, Found, Kind, Layout, Mode, Shape};
+use crate::shape::{Fields, FoundField, Kind, Layout, Mode, Shape};
 use crate::{Options, ProblemKind, Report, Segment};
 
 /// What [`edit`] does at its path.
@@ -30,19 +30,14 @@ pub enum Change<'a> {
     /// Removes a map's entry or a list's last item, or sets an `Option` to `None`.
     Clear,
     /// Sets each entry that the input names in a list or map, and removes those that it gives as null.
-    #[doc(hidden)]
     SetEach(&'a mut dyn Source),
     /// Adds an item to a list, and moves the later ones up.
-    #[doc(hidden)]
     Insert(&'a mut dyn Source),
     /// Takes an item out of a list, and moves the later ones down.
-    #[doc(hidden)]
     Remove,
     /// Gives each position of a list, counted from 0, the item from the position that stands here.
-    #[doc(hidden)]
     Reorder(&'a [usize]),
     /// Changes nothing, and only runs the validators.
-    #[doc(hidden)]
     Check,
 }
 
@@ -243,7 +238,7 @@ impl Editor<'_> {
             return self.merge_fields(reader, shape, compound, mode);
         };
         let Some(found) = find_field(fields, key, self.first_index) else {
-            if let Some(Found { field, slot, lenient }) = seen.keyless_field_for(key) {
+            if let Some(FoundField { field, slot, lenient }) = seen.keyless_field_for(key) {
                 let target = Target { field, mode: field.mode.lenient_if(lenient), fields, slot };
                 return self.field(reader, compound, &target, path);
             }
@@ -324,7 +319,7 @@ impl Editor<'_> {
             other => other,
         };
         let mut slot = InPlace { compound, editor: Self { action, keep: true, ..self }, undos: Vec::new() };
-        let ok = reader.fields(fields, Surroundings { mode, tagged, patch: true }, &mut [&mut slot]);
+        let ok = reader.fields(fields, FieldContext { mode, tagged, patch: true }, &mut [&mut slot]);
         let undo = Undo::Many(slot.undos);
         if ok {
             return Some(undo);

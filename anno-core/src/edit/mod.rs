@@ -5,10 +5,10 @@
 
 mod collections;
 mod editor;
-pub mod mend;
+pub(crate) mod fast_path;
 mod place;
+pub(crate) mod remap;
 mod set_orders;
-mod shortcut;
 mod undo;
 
 use alloc::vec::Vec;
@@ -16,9 +16,6 @@ use alloc::vec::Vec;
 pub use editor::{Change, edit, fill_in_place};
 pub use place::{Form, Place, inspect, inspect_with};
 pub use set_orders::SetOrders;
-pub use shortcut::{
-    Glance, glance, glance_field, glance_named, glance_part, part, part_mut, set_field, set_plain,
-};
 
 use crate::erased::{Dynamic, Part, PartMut, ViewMut, is_same};
 use crate::shape::Field;

@@ -8,7 +8,7 @@ use crate::erased::{CompoundRef, Dynamic, View};
 use crate::key_text::{KeyText, key_of};
 use crate::log::{Choices, Draft};
 use crate::names::search;
-use crate::shape::{Fields, FlatField, Found, Kind, Layout, Shape, Tagging};
+use crate::shape::{Fields, FlatField, FoundField, Kind, Layout, Shape, Tagging};
 use crate::value::{Key, to_value};
 use crate::visit::{Int, Visit};
 use crate::{AnyRef, Path, ProblemKind, Report, Segment, Value, words};
@@ -72,7 +72,7 @@ type See<'s> = &'s mut dyn FnMut(&Place<'_>);
 ///
 /// ```
 /// use anno::Segment;
-/// use anno::dynamic::{Form, inspect};
+/// use anno::__private::edit::{Form, inspect};
 ///
 /// let grid = vec![vec![1, 2, 3]];
 /// assert!(inspect(&grid, &[Segment::Index(0)], 0, |row| matches!(row.form(), Form::List(3)))?);
@@ -98,7 +98,7 @@ pub fn inspect_with<R>(
     see: impl FnOnce(&Place<'_>) -> R,
 ) -> Result<R, Report> {
     let (mut see, mut result, mut outcome) = (Some(see), None, Ok(()));
-    arrive(root, Focus::Whole, Walk { first_index, sets }, &mut |place| {
+    with_place(root, Focus::Whole, Walk { first_index, sets }, &mut |place| {
         outcome = place.follow(path, &mut |place| result = see.take().map(|see| see(place)));
     });
     outcome.map(|()| result.expect("a path that is followed to its end is seen"))
@@ -117,16 +117,16 @@ pub(super) fn scalar(view: View<'_>) -> Option<Form<'static>> {
 
 /// Looks through the options, pointers and transparent wrappers around `value`, and shows `see` the place inside.
 #[inline]
-fn arrive(value: &dyn Dynamic, focus: Focus, walk: Walk<'_>, see: See<'_>) {
+fn with_place(value: &dyn Dynamic, focus: Focus, walk: Walk<'_>, see: See<'_>) {
     let view = value.__erased();
     match view {
-        View::Some(inner) | View::Pointer(inner) => arrive(inner, focus, walk, see),
+        View::Some(inner) | View::Pointer(inner) => with_place(inner, focus, walk, see),
         View::Compound(compound)
             if compound.fields().layout() == Layout::Newtype
                 && focus != Focus::Tag
                 && (focus == Focus::Payload || compound.wrapping_name().is_none()) =>
         {
-            compound.part(0).inspect(|part| arrive(&**part, Focus::Whole, walk, see));
+            compound.part(0).inspect(|part| with_place(&**part, Focus::Whole, walk, see));
         }
         _ => see(&Place { value, view, focus, walk }),
     }
@@ -175,7 +175,6 @@ impl<'a> Place<'a> {
     }
 
     /// For a part of an enum, the key under which it is written in the [whole](Self::value).
-    #[doc(hidden)]
     pub fn key_in_value(&self) -> Option<&'static str> {
         match (self.focus, self.view) {
             (Focus::Tag, View::Compound(compound)) => compound.tag(),
@@ -185,7 +184,6 @@ impl<'a> Place<'a> {
     }
 
     /// The key as it is written, where `key` may be an alias, a position, or in another letter case.
-    #[doc(hidden)]
     pub fn written_key<'k>(&self, key: Segment<'k>) -> Segment<'k>
     where
         'a: 'k,
@@ -275,8 +273,8 @@ impl<'a> Place<'a> {
         compound.tag().filter(|_| self.focus == Focus::Whole)
     }
 
-    fn in_field(&self, compound: CompoundRef<'_>, field: Found, see: See<'_>) {
-        compound.slot(field.slot).inspect(|part| arrive(&**part, Focus::Whole, self.walk, see));
+    fn in_field(&self, compound: CompoundRef<'_>, field: FoundField, see: See<'_>) {
+        compound.slot(field.slot).inspect(|part| with_place(&**part, Focus::Whole, self.walk, see));
     }
 
     fn wrapping_name(&self, compound: CompoundRef<'_>) -> Option<&'static str> {
@@ -312,7 +310,7 @@ impl<'a> Place<'a> {
             }
             _ => return Err(no_parts(self.value).under(key).into()),
         };
-        child.inspect(|&child| arrive(child, Focus::Whole, walk, see));
+        child.inspect(|&child| with_place(child, Focus::Whole, walk, see));
         Ok(())
     }
 
@@ -322,7 +320,7 @@ impl<'a> Place<'a> {
         if wrapping_name.is_none()
             && let Some(found) = find_field(compound.fields(), key, self.walk.first_index)
         {
-            compound.slot(found.slot).inspect(|part| arrive(&**part, Focus::Whole, self.walk, see));
+            compound.slot(found.slot).inspect(|part| with_place(&**part, Focus::Whole, self.walk, see));
             return Ok(());
         }
         let focus = match key {
@@ -337,7 +335,7 @@ impl<'a> Place<'a> {
             Segment::Name(name) if is_in_another_variant(compound, name) => return Ok(()),
             _ => return Err(unknown_field(compound, key).under(key).into()),
         };
-        arrive(self.value, focus, self.walk, see);
+        with_place(self.value, focus, self.walk, see);
         Ok(())
     }
 }
@@ -354,7 +352,7 @@ pub(super) fn position(key: Segment<'_>, first_index: i64) -> Option<usize> {
 }
 
 #[inline]
-pub(super) fn find_field(fields: &'static Fields, key: Segment<'_>, first_index: i64) -> Option<Found> {
+pub(super) fn find_field(fields: &'static Fields, key: Segment<'_>, first_index: i64) -> Option<FoundField> {
     match key {
         Segment::Name(name) => fields.find(name.as_bytes()),
         Segment::Index(_) if fields.layout() == Layout::Tuple || fields.is_positional() => {

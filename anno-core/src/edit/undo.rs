@@ -5,7 +5,7 @@ use core::any::Any;
 
 use crate::erased::{Collection, Dynamic, PartMut, ViewMut};
 use crate::path::Step;
-use crate::read::land_key;
+use crate::read::set_variant_of_key;
 use crate::reflect::Compound;
 use crate::shape::Shape;
 
@@ -72,7 +72,7 @@ impl Undo {
                 }
             }
             Self::Swaps(swaps) => swaps.into_iter().rev().for_each(|(a, b)| collection.swap_items(a, b)),
-            Self::KeyVariant(name, target) => land_key(collection, &name, target),
+            Self::KeyVariant(name, target) => set_variant_of_key(collection, &name, target),
             // This key was accepted a moment ago, so it cannot be refused now.
             Self::Entry(key, old) => drop(collection.put(key.segment(), old)),
             _ => {}

@@ -1,7 +1,7 @@
 //! Changing a list, a set or a map whose type is erased.
 //!
 //! Each method of these traits is compiled for every type of collection, and has an entry in its vtable. To keep
-//! builds short, a growable list implements only the few methods of [`End`], and the rest is written once, here.
+//! builds short, a growable list implements only the few methods of [`GrowableList`], and the rest is written once, here.
 
 use alloc::{boxed::Box, format};
 use core::any::Any;
@@ -31,15 +31,15 @@ pub trait Collection {
 /// The two ways in which a collection gains and loses entries.
 #[allow(private_interfaces, missing_docs, reason = "no other crate can name this")]
 pub enum Changes<'a> {
-    AtEnd(&'a mut dyn End),
+    AtEnd(&'a mut dyn GrowableList),
     Own(&'a mut dyn Entries),
 }
 
 /// A list that grows and shrinks at its end. An item outside its list is boxed as a list of one item, so that no code
 /// to drop a boxed item is compiled.
-pub(crate) trait End: ListBuilder {
+pub(crate) trait GrowableList: ListBuilder {
     fn length(&self) -> usize;
-    fn empty(&self) -> Box<dyn End>;
+    fn empty(&self) -> Box<dyn GrowableList>;
 
     /// Moves the last item to the end of `other`, or with `inward` the other way.
     fn move_last(&mut self, other: &mut dyn Any, inward: bool);
@@ -118,7 +118,7 @@ pub(crate) fn position(key: Segment<'_>) -> usize {
 
 /// A list changes its length only at the end, since anything else would leave a hole.
 fn put_at_end(
-    list: &mut dyn End,
+    list: &mut dyn GrowableList,
     position: usize,
     item: Option<Box<dyn Any>>,
 ) -> Result<Option<Box<dyn Any>>, Report> {

@@ -12,7 +12,7 @@ use alloc::boxed::Box;
 use core::any::Any;
 use core::mem::needs_drop;
 
-pub(crate) use collection::{Changes, Collection, EachMut, End, Entries, position};
+pub(crate) use collection::{Changes, Collection, EachMut, Entries, GrowableList, position};
 pub use same::is_same;
 pub use view::{CompoundRef, Part, PartMut, View, ViewMut};
 pub(crate) use view::{List, Map, NumberMut, Proxy, Set};
@@ -48,7 +48,7 @@ pub trait Dynamic: Any + sealed::Visit {
     /// Reads a replacement for this value. Unless the caller wants to `keep` the old value, it may be overwritten at
     /// once.
     #[doc(hidden)]
-    fn __read_anew(&mut self, reader: &mut Reader<'_>, mode: Mode, keep: bool) -> Anew;
+    fn __read_replacement(&mut self, reader: &mut Reader<'_>, mode: Mode, keep: bool) -> Replacement;
 
     /// Replaces the value with one from packed bytes.
     #[cfg(feature = "packed")]
@@ -62,7 +62,7 @@ pub trait Dynamic: Any + sealed::Visit {
 
 /// The outcome of reading a replacement for a value.
 #[allow(missing_docs)]
-pub enum Anew {
+pub enum Replacement {
     Failed,
     InPlace,
     Boxed(Box<dyn Any>),
@@ -94,9 +94,9 @@ impl<T: Reflect> Dynamic for T {
     }
 
     #[inline]
-    fn __read_anew(&mut self, reader: &mut Reader<'_>, mode: Mode, keep: bool) -> Anew {
+    fn __read_replacement(&mut self, reader: &mut Reader<'_>, mode: Mode, keep: bool) -> Replacement {
         if T::__GROWS {
-            return Anew::LeftToList;
+            return Replacement::LeftToList;
         }
         // Assigning in place would compile one more copy of the type's drop code. For structs, enums and lists
         // that code is large, so they are swapped with a box, which is dropped by code that exists already.
@@ -104,11 +104,15 @@ impl<T: Reflect> Dynamic for T {
             !matches!(T::SHAPE.kind(), Kind::Struct(_) | Kind::Enum(_) | Kind::List(_)) || !needs_drop::<T>()
         } && !keep
         {
-            let Some(new) = T::__read(reader, mode) else { return Anew::Failed };
+            let Some(new) = T::__read(reader, mode) else { return Replacement::Failed };
             *self = new;
-            return Anew::InPlace;
+            return Replacement::InPlace;
         }
-        if let Some(new) = T::__read(reader, mode) { Anew::Boxed(Box::new(new)) } else { Anew::Failed }
+        if let Some(new) = T::__read(reader, mode) {
+            Replacement::Boxed(Box::new(new))
+        } else {
+            Replacement::Failed
+        }
     }
 
     #[inline]
@@ -150,17 +154,17 @@ impl dyn Dynamic {
         mode: Mode,
         keep: bool,
     ) -> Option<Option<Box<dyn Any>>> {
-        let mut boxed = match self.__read_anew(reader, mode, keep) {
-            Anew::Failed => return None,
-            Anew::InPlace => return Some(None),
-            Anew::Boxed(boxed) => boxed,
-            Anew::LeftToList => self.read_list_anew(reader, mode)?,
+        let mut boxed = match self.__read_replacement(reader, mode, keep) {
+            Replacement::Failed => return None,
+            Replacement::InPlace => return Some(None),
+            Replacement::Boxed(boxed) => boxed,
+            Replacement::LeftToList => self.read_replacement_list(reader, mode)?,
         };
         self.__swap(&mut *boxed);
         Some(keep.then_some(boxed))
     }
 
-    fn read_list_anew(&mut self, reader: &mut Reader<'_>, mode: Mode) -> Option<Box<dyn Any>> {
+    fn read_replacement_list(&mut self, reader: &mut Reader<'_>, mode: Mode) -> Option<Box<dyn Any>> {
         let shape = self.shape();
         let ViewMut::Collection(list) = self.__erased_mut() else { return None };
         let Changes::AtEnd(list) = list.changes() else { return None };

@@ -8,7 +8,7 @@ use crate::any_entity::AnyEntity;
 use crate::names::SortedNames;
 use crate::read::Token;
 use crate::reflect::Compound;
-use crate::shape::{Enum, Field, Fields, Found, Kind, Layout, Shape, Tagging, Variant};
+use crate::shape::{Enum, Field, Fields, FoundField, Kind, Layout, Shape, Tagging, Variant};
 use crate::visit::Int;
 use crate::{AnyRef, Segment};
 
@@ -281,7 +281,7 @@ impl<'a> CompoundRef<'a> {
     }
 
     /// The flattened enum or the `rest` field, if `key` belongs in one.
-    pub(crate) fn keyless_field_for(self, key: Segment<'_>) -> Option<Found> {
+    pub(crate) fn keyless_field_for(self, key: Segment<'_>) -> Option<FoundField> {
         if let Segment::Name(name) = key
             && let Some(found) = self.fields().enum_for(name.as_bytes())
         {

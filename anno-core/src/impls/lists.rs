@@ -6,7 +6,7 @@ use core::any::Any;
 
 use crate::__private::{self, Lenient};
 use crate::erased::{
-    Changes, Collection, Dynamic, EachMut, End, Entries, List, View, ViewMut, position, read_boxed,
+    Changes, Collection, Dynamic, EachMut, Entries, GrowableList, List, View, ViewMut, position, read_boxed,
 };
 #[cfg(feature = "packed")]
 use crate::read::packed::{Op, Unpacker};
@@ -103,7 +103,7 @@ macro_rules! growable {
     ([$($generics:tt)*] $ty:ty as $items:ty, $name:literal, $push:ident, $pop:ident) => {
         sequence!([$($generics)*] $ty as $items, $name, None, |reader, mode| {
             let mut list = Self::new();
-            if reader.list(Self::SHAPE, mode, &mut list as &mut dyn End) { Some(list) } else { None }
+            if reader.list(Self::SHAPE, mode, &mut list as &mut dyn GrowableList) { Some(list) } else { None }
         }, |unpacker, op| {
             let Some((len, plan)) = unpacker.enter(op, false, const { size_of::<T>() }) else { return None };
             let mut list = Self::with_capacity(Unpacker::room_for(len, const { size_of::<T>() }));
@@ -118,18 +118,18 @@ macro_rules! growable {
 
             #[inline]
             fn __read_over(&mut self, reader: &mut Reader<'_>, mode: Mode) -> bool {
-                reader.list(Self::SHAPE, mode, self as &mut dyn End)
+                reader.list(Self::SHAPE, mode, self as &mut dyn GrowableList)
             }
         }, AtEnd);
 
-        impl<T: Reflect, $($generics)*> End for $ty {
+        impl<T: Reflect, $($generics)*> GrowableList for $ty {
             #[inline]
             fn length(&self) -> usize {
                 self.count()
             }
 
             #[inline]
-            fn empty(&self) -> Box<dyn End> {
+            fn empty(&self) -> Box<dyn GrowableList> {
                 Box::new(Self::new())
             }
 

@@ -74,8 +74,12 @@ impl Directory {
             clashes: BTreeMap::new(),
         };
         order.retain(|id| directory.families[id].tables.len() > 1);
-        let only_kept = if order.is_empty() { Vec::new() } else { only_kept(root) };
-        order.into_iter().filter(|id| !only_kept.contains(id)).for_each(|id| directory.index(id));
+        let unreferenced_rest_kinds =
+            if order.is_empty() { Vec::new() } else { unreferenced_rest_kinds(root) };
+        order
+            .into_iter()
+            .filter(|id| !unreferenced_rest_kinds.contains(id))
+            .for_each(|id| directory.index(id));
         directory
     }
 
@@ -215,7 +219,7 @@ impl Directory {
 
 /// The types of the kinds that stand in a `rest` map and that no `Ref` leads to. Such kinds are not declared, and
 /// their authors do not know of each other, so their names may repeat.
-fn only_kept(root: &'static Shape) -> Vec<TypeId> {
+fn unreferenced_rest_kinds(root: &'static Shape) -> Vec<TypeId> {
     let shapes = root.reachable();
     let rests = shapes.iter().flat_map(|shape| shape.all_fields()).filter(|field| field.is_rest());
     let kept = rests.filter_map(|rest| match rest.shape().kind() {

@@ -6,7 +6,7 @@ use core::fmt;
 use super::search::Search;
 use crate::erased::{Dynamic, List, View};
 use crate::names::SortedNames;
-use crate::shape::{Kind, Reach, Shape};
+use crate::shape::{HolderTypes, Kind, Shape};
 use crate::{AnyRef, Path, Segment};
 
 /// One [`Prototypes`](crate::Prototypes) table of a value, with its type erased.
@@ -40,7 +40,7 @@ pub fn kinds(data: &dyn Dynamic) -> Vec<PrototypeKind<'_>> {
 
 pub(crate) fn kinds_counting_from<'a>(data: &'a dyn Dynamic, first_index: i64) -> Vec<PrototypeKind<'a>> {
     let mut kinds = Vec::new();
-    let reach = &Reach::new(data.shape(), |shape| matches!(shape.kind(), Kind::Prototypes(_)));
+    let reach = &HolderTypes::new(data.shape(), |shape| matches!(shape.kind(), Kind::Prototypes(_)));
     let see = &mut |value: &'a dyn Dynamic, path: &Path| {
         if let (View::Map(map), Kind::Prototypes(of)) = (value.__erased(), value.shape().kind())
             && let Some((names, values)) = map.as_prototypes()

@@ -3,11 +3,11 @@
 use crate::erased::{Dynamic, View};
 use crate::key_text::KeyText;
 use crate::path::Step;
-use crate::shape::Reach;
+use crate::shape::HolderTypes;
 use crate::{Path, Segment};
 
 pub(crate) struct Search<'a, 's> {
-    pub(crate) reach: &'s Reach,
+    pub(crate) reach: &'s HolderTypes,
     pub(crate) first_index: i64,
     pub(crate) path: Path,
     /// Sees each value whose type is in `reach`.

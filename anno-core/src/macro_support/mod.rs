@@ -1,5 +1,4 @@
-//! The hidden module `__private`: what the macros expand to, and what anno's own crates use of the core. Any release
-//! may change it.
+//! What the output of `#[derive(Reflect)]` names. The crate's hidden module `__private` exports all of it.
 
 mod bounds;
 mod inherited;
@@ -18,15 +17,19 @@ use core::fmt::Display;
 pub use self::{bounds::*, inherited::*, length::*, markers::*, probes::*};
 
 pub use crate::annotation::ChecksumOmit;
-pub use crate::api::call as api;
 pub use crate::edit::fill_in_place;
 pub use crate::erased::{CompoundRef, Part, PartMut, View, ViewMut};
-pub use crate::options::StackGauge;
-pub use crate::read::Room::{self, Empty, Filled};
-pub use crate::read::{Driver, FromToken, Reader, read_text, transparent_from_token, with_parents};
+pub use crate::read::compound::transparent_from_token;
+pub use crate::read::reader::Reader;
+pub use crate::read::scalar::read_text;
+pub use crate::read::slots::Room::{self, Empty, Filled};
+pub use crate::read::slots::{Driver, FromToken, with_parents};
 pub use crate::reflect::{HasFields, Record};
-pub use crate::shape::{Enum, Extras, Field, Fields, Mode, Override, OverrideDraft, Shape, Tagging, Variant};
-pub use crate::shape::{held, optional, parent, required};
+pub use crate::shape::extras::Extras;
+pub use crate::shape::field::{held, optional, parent, required};
+pub use crate::shape::inherited::{Override, OverrideDraft};
+pub use crate::shape::mode::Mode;
+pub use crate::shape::{Enum, Field, Fields, Shape, Tagging, Variant};
 use crate::visit::Visit;
 pub use crate::visit::{FieldVisitor, Visitor};
 pub use crate::{Reflect, StandIn, Value};

@@ -14,7 +14,7 @@ use crate::impls::duration::{self, DurationText};
 use crate::link::name_keys;
 use crate::read::{may_be_null, newtype_mode};
 use crate::shape::{
-    Enum, Field, Fields, FlatField, IntType, Kind, Layout, Mode, Range, Reach, Shape, Tagging, Variant,
+    Enum, Field, Fields, FlatField, HolderTypes, IntType, Kind, Layout, Mode, Range, Shape, Tagging, Variant,
 };
 use crate::units::{Joules, PREFIXES, Watts};
 
@@ -25,7 +25,7 @@ struct Builder {
     modes: Vec<Mode>,
     indices: HashMap<(TypeId, Mode), usize>,
     lower_case_names: HashSet<String>,
-    holders_of_prototypes: Reach,
+    holders_of_prototypes: HolderTypes,
 }
 
 pub(super) fn outline(shape: &'static Shape, play: Play) -> (Outline, PlayOutline) {
@@ -34,7 +34,7 @@ pub(super) fn outline(shape: &'static Shape, play: Play) -> (Outline, PlayOutlin
         modes: Vec::new(),
         indices: HashMap::new(),
         lower_case_names: HashSet::new(),
-        holders_of_prototypes: Reach::new(shape, |shape| matches!(shape.kind(), Kind::Prototypes(_))),
+        holders_of_prototypes: HolderTypes::new(shape, |shape| matches!(shape.kind(), Kind::Prototypes(_))),
     };
     let root = builder.syntax(shape, Mode::PLAIN, None);
     builder.define_from(0);

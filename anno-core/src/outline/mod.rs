@@ -20,21 +20,16 @@
 //! ```
 
 mod build;
-mod inheritance;
-mod play;
+pub(crate) mod inheritance;
+pub(crate) mod play;
 mod remarks;
-mod rules_hash;
+pub(crate) mod rules_hash;
 mod syntax;
 
 use alloc::{collections::BTreeMap, string::String, vec::Vec};
 use core::any::TypeId;
 
-#[doc(hidden)]
-pub use inheritance::Inheritance;
-#[doc(hidden)]
-pub use play::{FunctionOutline, Passed, Play, PlayOutline};
-#[doc(hidden)]
-pub use rules_hash::hash_rules;
+use play::{Play, PlayOutline};
 pub use syntax::{Entry, Names, Syntax, Table};
 
 use crate::Value;

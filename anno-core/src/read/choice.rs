@@ -5,7 +5,7 @@
 
 use alloc::vec::Vec;
 
-use super::expect::{Class, Unexpected};
+use super::expect::{TokenClass, Unexpected};
 use super::table::TableKind;
 use super::{Mode, Order, Reader, Token};
 use crate::ProblemKind;
@@ -29,7 +29,7 @@ struct Distance {
     /// How many of the table's own entries suggest that it was meant for another candidate.
     foreign: usize,
     /// How many of the table's own keys are misspelt or missing. They weigh more than problems further in.
-    slips: usize,
+    misspelt_or_missing: usize,
     failed: bool,
     problems: usize,
 }
@@ -100,16 +100,16 @@ impl Reader<'_> {
         &mut self,
         shape: &Shape,
         mode: Mode,
-        class: Class,
+        class: TokenClass,
         stored: Option<usize>,
         candidates: &mut dyn Iterator<Item = usize>,
         attempt: Attempt<'_>,
     ) -> bool {
         // Without remembering the winner for each table, unions inside unions take exponential time.
-        let memo = (class == Class::Table && self.state.trials > 0)
+        let memo = (class == TokenClass::Table && self.state.trials > 0)
             .then(|| (self.source.identity(), shape.id(), mode));
         if let Some(&winner) = memo.and_then(|key| self.state.winners.get(&key)) {
-            return self.settle_on(winner, shape, mode, attempt);
+            return self.read_as_winner(winner, shape, mode, attempt);
         }
         self.state.trials += 1;
         let (winner, ok) = self.try_each(shape, mode, stored, candidates, attempt);
@@ -135,7 +135,7 @@ impl Reader<'_> {
         for candidate in candidates {
             let failed = !attempt(self, candidate);
             let now = self.state.log.mark();
-            let is_clean = now.warnings - now.doubts == log.warnings - log.doubts;
+            let is_clean = now.warnings - now.advice == log.warnings - log.advice;
             if self.state.log.is_stopped() || (!failed && (is_clean || stored == Some(candidate))) {
                 return (Some(candidate), !failed);
             }
@@ -144,14 +144,20 @@ impl Reader<'_> {
             self.source.rewind(start);
             self.state.references.rewind(names);
         }
-        misses.retain(|miss| !miss.drafts.iter().any(is_wrong_as_a_whole));
+        misses.retain(|miss| !miss.drafts.iter().any(has_wrong_type_at_root));
         let closest = misses.iter().min_by_key(|miss| (misses.len() > 1).then(|| self.distance(miss)));
         let winner = closest.map(|miss| miss.candidate);
-        (winner, !self.state.log.is_stopped() && self.settle_on(winner, shape, mode, attempt))
+        (winner, !self.state.log.is_stopped() && self.read_as_winner(winner, shape, mode, attempt))
     }
 
     /// Reads the value as `winner`, or reports that no candidate takes its type.
-    fn settle_on(&mut self, winner: Option<usize>, shape: &Shape, mode: Mode, attempt: Attempt<'_>) -> bool {
+    fn read_as_winner(
+        &mut self,
+        winner: Option<usize>,
+        shape: &Shape,
+        mode: Mode,
+        attempt: Attempt<'_>,
+    ) -> bool {
         if let Some(winner) = winner {
             return attempt(self, winner);
         }
@@ -169,7 +175,8 @@ impl Reader<'_> {
     fn distance(&mut self, miss: &Miss) -> Distance {
         use ProblemKind::{Dangling, Missing, UnknownKey, UnknownName, WrongType};
 
-        let mut distance = Distance { foreign: 0, slips: 0, failed: miss.failed, problems: miss.problems };
+        let mut distance =
+            Distance { foreign: 0, misspelt_or_missing: 0, failed: miss.failed, problems: miss.problems };
         for draft in &miss.drafts {
             match (draft.problem.kind, &draft.problem.path.steps[..]) {
                 (Dangling, _) => distance.problems -= 1,
@@ -177,9 +184,9 @@ impl Reader<'_> {
                 (kind, [_]) if kind == UnknownKey || draft.picks_variant => {
                     let (is_near, names_tried) = draft.is_near_miss();
                     self.state.spend_values(names_tried);
-                    *if is_near { &mut distance.slips } else { &mut distance.foreign } += 1;
+                    *if is_near { &mut distance.misspelt_or_missing } else { &mut distance.foreign } += 1;
                 }
-                (UnknownName | Missing, [_]) => distance.slips += 1,
+                (UnknownName | Missing, [_]) => distance.misspelt_or_missing += 1,
                 _ => {}
             }
         }
@@ -187,6 +194,6 @@ impl Reader<'_> {
     }
 }
 
-fn is_wrong_as_a_whole(draft: &Draft) -> bool {
+fn has_wrong_type_at_root(draft: &Draft) -> bool {
     draft.problem.kind == ProblemKind::WrongType && draft.problem.path.is_empty()
 }

@@ -2,11 +2,11 @@
 
 use alloc::format;
 
-use super::expect::{Class, expected, may_accept, newtype_mode, unknown_name};
+use super::expect::{TokenClass, expected, may_accept, newtype_mode, unknown_name};
 use super::fields::is_comment;
-use super::reference_union::{Landing, leads_to};
+use super::reference_union::{Referent, leads_to};
 use super::table::TableKind;
-use super::{Build, FromToken, Mode, Order, Reader, References, Surroundings, Target};
+use super::{Build, FieldContext, FromToken, Mode, Order, Reader, References, Target};
 use crate::erased::Dynamic;
 use crate::log::{Choices, Draft};
 use crate::shape::{Enum, Fields, Kind, Layout, Shape, Tagging};
@@ -77,10 +77,10 @@ impl Reader<'_> {
         out: &mut dyn Build,
     ) -> bool {
         let fields = shape.variant_fields(variant);
-        let around = Surroundings { mode: Mode::PLAIN, tagged: None, patch: false };
+        let context = FieldContext { mode: Mode::PLAIN, tagged: None, patch: false };
         let value = out.build(variant, &mut |slots| {
             self.state.spend_memory(fields.boxed)
-                && self.adjacent(choices, variant, false, &mut |reader| reader.fields(fields, around, slots))
+                && self.adjacent(choices, variant, false, &mut |reader| reader.fields(fields, context, slots))
         });
         value.is_some_and(|value| self.validate(shape, fields, value))
     }
@@ -99,7 +99,7 @@ impl Reader<'_> {
             return false;
         }
         let value = out.build(variant, &mut |slots| {
-            self.fields(fields, Surroundings { mode, tagged, patch: false }, slots)
+            self.fields(fields, FieldContext { mode, tagged, patch: false }, slots)
         });
         value.is_some_and(|value| self.validate(shape, fields, value))
     }
@@ -204,7 +204,7 @@ impl Reader<'_> {
     ) -> bool {
         let mark = self.source.mark();
         let token = self.source.value();
-        let class = Class::of(token);
+        let class = TokenClass::of(token);
         let named = token.as_bytes().and_then(|name| choices.find(name));
         self.source.rewind(mark);
 
@@ -214,18 +214,18 @@ impl Reader<'_> {
         let unit =
             named.filter(|&index| is_unit(index)).or_else(|| indices.clone().rfind(|&index| is_unit(index)));
         let is_key = self.state.role != super::reader::Role::Value;
-        let landing = if class == Class::Text { self.landing(shape) } else { Landing::Unknown };
-        let is_forced = matches!(self.state.references, References::Landing(_));
+        let referent = if class == TokenClass::Text { self.referent(shape) } else { Referent::Unknown };
+        let is_forced = matches!(self.state.references, References::Referent(_));
         let indices = first.into_iter().chain(indices.filter(|&index| Some(index) != first));
         let mut candidates = indices.filter(|&index| {
             let fields = choices.variants()[index].fields();
-            if let Landing::In(wanted) = landing
+            if let Referent::In(wanted) = referent
                 && let Some(verdict) = leads_to(fields, wanted, is_forced)
             {
                 return verdict;
             }
             match is_unit(index) {
-                true => class == Class::Text && unit == Some(index),
+                true => class == TokenClass::Text && unit == Some(index),
                 false => is_key || may_accept(fields, class),
             }
         });
@@ -240,7 +240,7 @@ impl Reader<'_> {
             });
             chosen.is_some() && reader.build_unit(shape, index, out)
         });
-        if let Landing::Nowhere(in_any_kind) = landing {
+        if let Referent::Nowhere(in_any_kind) = referent {
             self.state.log.reword(before, in_any_kind);
         }
         ok

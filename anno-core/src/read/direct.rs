@@ -8,9 +8,9 @@
 use super::fields::Progress;
 use super::list::ListBuilder;
 use super::slots::fill;
-use super::table::{Open, TableKind};
-use super::{Cursor, Mode, Order, Reader, Slot, Source, State, Surroundings, Target, Token};
-use crate::shape::{Field, Fields, Found, Kind, Shape};
+use super::table::{OpenTable, TableKind};
+use super::{Cursor, FieldContext, Mode, Order, Reader, Slot, Source, State, Target, Token};
+use crate::shape::{Field, Fields, FoundField, Kind, Shape};
 
 /// A source that uses this fast path. It must also override `Source::__fields` and `Source::__items`.
 ///
@@ -43,8 +43,13 @@ pub trait Direct: Source + Sized {
 
 /// Enters the current table, unless it is of the `unwanted` kind or that would give a problem.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn enter(source: &mut impl Direct, state: &mut State, unwanted: TableKind, order: Order) -> Option<Open> {
-    let mut open = Open::new(source.table().filter(|&kind| kind != unwanted && state.can_descend())?);
+fn enter(
+    source: &mut impl Direct,
+    state: &mut State,
+    unwanted: TableKind,
+    order: Order,
+) -> Option<OpenTable> {
+    let mut open = OpenTable::new(source.table().filter(|&kind| kind != unwanted && state.can_descend())?);
     source.open(&mut open.cursor, order).ok()?;
     open.begin(state);
     Some(open)
@@ -67,7 +72,7 @@ fn put_scalar(source: &mut impl Direct, state: &mut State, mut put: impl FnMut(&
 pub struct FieldsJob<'a, 'b> {
     pub(super) state: &'a mut State,
     pub(super) fields: &'static Fields,
-    pub(super) around: &'a Surroundings,
+    pub(super) context: &'a FieldContext,
     pub(super) slots: &'a mut [&'b mut dyn Slot],
 }
 
@@ -78,7 +83,7 @@ impl FieldsJob<'_, '_> {
         let (state, fields, slots) = (&mut *self.state, self.fields, &mut *self.slots);
         let before = state.log.mark();
         let mut open = enter(source, state, TableKind::List, Order::Any)?;
-        let mode = fields.shared_mode(self.around.mode);
+        let mode = fields.shared_mode(self.context.mode);
         // A bit for each slot that has a value.
         let (mut seen, mut required, mut ok) = (0_u64, 0, true);
         'entries: {
@@ -106,7 +111,7 @@ impl FieldsJob<'_, '_> {
                 return Some(true);
             }
             while state.has_values_left()
-                && let Some(Found { field, slot, lenient }) = source.take_name(
+                && let Some(FoundField { field, slot, lenient }) = source.take_name(
                     &mut open.cursor,
                     #[inline(always)]
                     |name| fields.find(name).filter(|found| found.slot < 64 && seen & 1 << found.slot == 0),
@@ -130,7 +135,7 @@ impl FieldsJob<'_, '_> {
             }
         }
         let progress = Progress { open, before, seen, required, ok };
-        Some(Reader::new(source, state).remaining_fields(fields, *self.around, progress, slots))
+        Some(Reader::new(source, state).remaining_fields(fields, *self.context, progress, slots))
     }
 }
 

@@ -71,7 +71,7 @@ impl Unexpected {
 
 /// The coarse sort of a value, which is enough to pass over most variants of a union.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Class {
+pub(crate) enum TokenClass {
     Null,
     Bool,
     Number,
@@ -80,7 +80,7 @@ pub(crate) enum Class {
     Other,
 }
 
-impl Class {
+impl TokenClass {
     pub(super) fn of(token: Token<'_>) -> Self {
         match token {
             Token::Null => Self::Null,
@@ -106,7 +106,7 @@ enum Notation<'a> {
 const WRAPPERS: u8 = 8;
 
 /// Whether `test` holds for any form of `shape`, looking through options, newtypes and unions.
-fn any_form<'a>(
+fn any_notation<'a>(
     shape: &'a Shape,
     mode: Mode,
     fuel: u8,
@@ -114,29 +114,29 @@ fn any_form<'a>(
 ) -> bool {
     let Some(fuel) = fuel.checked_sub(1) else { return test(Notation::Plain(shape), mode) };
     match shape.kind() {
-        Kind::Option(inner) => any_form(inner.get(), mode, fuel, test) || test(Notation::Null, mode),
+        Kind::Option(inner) => any_notation(inner.get(), mode, fuel, test) || test(Notation::Null, mode),
         Kind::List(list) if mode.has(Mode::SINGLE_OR_LIST) => {
-            any_form(list.item(), mode.for_items(), fuel, test) || test(Notation::Plain(shape), mode)
+            any_notation(list.item(), mode.for_items(), fuel, test) || test(Notation::Plain(shape), mode)
         }
-        Kind::Struct(fields) => any_form_of_fields(fields, mode, fuel, test),
+        Kind::Struct(fields) => any_notation_of_fields(fields, mode, fuel, test),
         Kind::Enum(choices) if choices.tagging() == Tagging::Untagged => {
             choices.variants().iter().any(|variant| match variant.fields().layout() {
                 Layout::Unit => test(Notation::UnitName(variant.name()), mode),
-                _ => any_form_of_fields(variant.fields(), Mode::PLAIN, fuel, test),
+                _ => any_notation_of_fields(variant.fields(), Mode::PLAIN, fuel, test),
             })
         }
         _ => test(Notation::Plain(shape), mode),
     }
 }
 
-fn any_form_of_fields<'a>(
+fn any_notation_of_fields<'a>(
     fields: &'a Fields,
     mode: Mode,
     fuel: u8,
     test: &mut dyn FnMut(Notation<'a>, Mode) -> bool,
 ) -> bool {
     match (fields.layout(), fields.declared()) {
-        (Layout::Newtype, [only]) => any_form(only.shape(), newtype_mode(fields, only, mode), fuel, test),
+        (Layout::Newtype, [only]) => any_notation(only.shape(), newtype_mode(fields, only, mode), fuel, test),
         _ => test(Notation::Fields(fields), mode),
     }
 }
@@ -146,18 +146,22 @@ pub(crate) fn newtype_mode(fields: &Fields, only: &Field, outer: Mode) -> Mode {
 }
 
 /// `false` only if the fields certainly cannot be read from such a value.
-pub(super) fn may_accept(fields: &Fields, class: Class) -> bool {
-    any_form_of_fields(fields, Mode::PLAIN, WRAPPERS, &mut |form, mode| match form {
-        Notation::Null => class == Class::Null,
-        Notation::Fields(_) => class == Class::Table,
-        Notation::UnitName(_) => class == Class::Text,
+pub(super) fn may_accept(fields: &Fields, class: TokenClass) -> bool {
+    any_notation_of_fields(fields, Mode::PLAIN, WRAPPERS, &mut |form, mode| match form {
+        Notation::Null => class == TokenClass::Null,
+        Notation::Fields(_) => class == TokenClass::Table,
+        Notation::UnitName(_) => class == TokenClass::Text,
         Notation::Plain(shape) => match shape.kind() {
-            Kind::Bool => class == Class::Bool || (class == Class::Number && mode.has(Mode::LENIENT)),
-            Kind::Int(_) => class == Class::Number || (class == Class::Text && mode.has(Mode::LENIENT)),
-            Kind::F32 | Kind::F64 => matches!(class, Class::Number | Class::Text),
-            Kind::Char | Kind::String | Kind::Text(_) | Kind::Ref(_) => class == Class::Text,
+            Kind::Bool => {
+                class == TokenClass::Bool || (class == TokenClass::Number && mode.has(Mode::LENIENT))
+            }
+            Kind::Int(_) => {
+                class == TokenClass::Number || (class == TokenClass::Text && mode.has(Mode::LENIENT))
+            }
+            Kind::F32 | Kind::F64 => matches!(class, TokenClass::Number | TokenClass::Text),
+            Kind::Char | Kind::String | Kind::Text(_) | Kind::Ref(_) => class == TokenClass::Text,
             Kind::List(_) if mode.has(Mode::SINGLE_OR_LIST) => true,
-            Kind::List(_) | Kind::Map(_) | Kind::Prototypes(_) => class == Class::Table,
+            Kind::List(_) | Kind::Map(_) | Kind::Prototypes(_) => class == TokenClass::Table,
             _ => true,
         },
     })
@@ -165,7 +169,7 @@ pub(super) fn may_accept(fields: &Fields, class: Class) -> bool {
 
 /// Whether a value of `shape` may itself be written as a list.
 pub(super) fn may_be_list(shape: &Shape) -> bool {
-    any_form(shape, Mode::PLAIN, WRAPPERS, &mut |form, _| match form {
+    any_notation(shape, Mode::PLAIN, WRAPPERS, &mut |form, _| match form {
         Notation::Null | Notation::UnitName(_) => false,
         Notation::Fields(fields) => fields.is_positional() || fields.layout() == Layout::Tuple,
         Notation::Plain(shape) => match shape.kind() {
@@ -181,7 +185,7 @@ pub(super) fn may_be_list(shape: &Shape) -> bool {
 }
 
 pub(crate) fn may_be_null(shape: &Shape) -> bool {
-    any_form(shape, Mode::PLAIN, WRAPPERS, &mut |form, _| {
+    any_notation(shape, Mode::PLAIN, WRAPPERS, &mut |form, _| {
         matches!(form, Notation::Null)
             || matches!(form, Notation::Plain(shape) if matches!(shape.kind(), Kind::Value))
     })
@@ -190,7 +194,7 @@ pub(crate) fn may_be_null(shape: &Shape) -> bool {
 /// What `shape` accepts, in words that follow "expected".
 pub(super) fn expected(shape: &Shape, mode: Mode) -> String {
     let mut phrases: Vec<String> = vec![];
-    any_form(shape, mode, WRAPPERS, &mut |form, mode| {
+    any_notation(shape, mode, WRAPPERS, &mut |form, mode| {
         let phrase = match form {
             Notation::Null => return false,
             Notation::Fields(fields) => expected_fields(fields),

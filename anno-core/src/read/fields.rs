@@ -6,16 +6,16 @@ use super::absent::fill_presets;
 use super::expect::{expected_fields, newtype_mode};
 use super::rest::RestOf;
 use super::slots::fill;
-use super::table::{Open, TableKind};
+use super::table::{OpenTable, TableKind};
 use super::{FieldsJob, Mode, Order, Reader, Slot, Target, Token};
 use crate::log::{Choices, Draft, LogMark};
 use crate::path::Step;
-use crate::shape::{Enum, Fields, Found, Layout, is_comment_key};
+use crate::shape::{Enum, Fields, FoundField, Layout, is_comment_key};
 use crate::{ProblemKind, Segment, UnknownKeys, words};
 
 /// How a struct's fields are to be read, as decided by the field, the enum or the edit around them.
 #[derive(Clone, Copy)]
-pub(crate) struct Surroundings {
+pub(crate) struct FieldContext {
     pub(crate) mode: Mode,
     /// The enum whose tag stands among the fields.
     pub(crate) tagged: Option<&'static Enum>,
@@ -24,7 +24,7 @@ pub(crate) struct Surroundings {
 }
 
 /// What a key that names no field turns out to be.
-enum Stray {
+enum ExtraKey {
     Tag,
     /// The tag of a struct that stands alone, whose value has yet to be checked.
     OwnTag,
@@ -64,18 +64,18 @@ impl Seen {
 
 /// Counts of a table's entries that name no field.
 #[derive(Default)]
-struct Strays {
+struct ExtraKeys {
     tags: usize,
     for_rest: usize,
     /// List items where only named fields are read, or named keys where only items are.
-    misfits: usize,
+    wrong_sort: usize,
     failed: bool,
 }
 
 /// The state in which the fast path hands a partly read table to the general loop. Each key so far has named a
 /// different field.
 pub(super) struct Progress {
-    pub(super) open: Open,
+    pub(super) open: OpenTable,
     /// The log as it was before the table.
     pub(super) before: LogMark,
     /// A bit for each slot that has a value.
@@ -91,30 +91,30 @@ impl Reader<'_> {
     pub(crate) fn fields(
         &mut self,
         fields: &'static Fields,
-        around: Surroundings,
+        context: FieldContext,
         slots: &mut [&mut dyn Slot],
     ) -> bool {
         if fields.layout() == Layout::Named
-            && !around.patch
+            && !context.patch
             && fields.default.is_none()
             && let Some(ok) =
-                self.source.__fields(&mut FieldsJob { state: self.state, fields, around: &around, slots })
+                self.source.__fields(&mut FieldsJob { state: self.state, fields, context: &context, slots })
         {
             return ok;
         }
-        self.any_fields(fields, around, slots)
+        self.any_fields(fields, context, slots)
     }
 
     #[inline(never)]
     fn any_fields(
         &mut self,
         fields: &'static Fields,
-        around: Surroundings,
+        context: FieldContext,
         slots: &mut [&mut dyn Slot],
     ) -> bool {
-        let in_place = around.patch || fields.default.is_some();
+        let in_place = context.patch || fields.default.is_some();
         if let (Layout::Newtype, [field]) = (fields.layout(), fields.declared()) {
-            let mode = newtype_mode(fields, field, around.mode);
+            let mode = newtype_mode(fields, field, context.mode);
             return fill(slots, in_place, self, &Target { field, mode, fields, slot: 0 });
         }
         let kind = match TableKind::of(self.source.value()) {
@@ -122,12 +122,12 @@ impl Reader<'_> {
             Err(found) => return self.unexpected::<()>(found, &expected_fields(fields)).is_some(),
         };
         let before = self.state.log.mark();
-        let mut open = Open::new(kind);
+        let mut open = OpenTable::new(kind);
         if !self.enter_in_place(&mut open, Order::Any) {
             return false;
         }
         let progress = Progress { open, before, seen: 0, required: 0, ok: true };
-        self.remaining_fields(fields, around, progress, slots)
+        self.remaining_fields(fields, context, progress, slots)
     }
 
     /// The general loop. It reads the rest of an open table, and then applies the rules for the table as a whole.
@@ -135,19 +135,19 @@ impl Reader<'_> {
     pub(super) fn remaining_fields(
         &mut self,
         fields: &'static Fields,
-        around: Surroundings,
+        context: FieldContext,
         progress: Progress,
         slots: &mut [&mut dyn Slot],
     ) -> bool {
         let Progress { mut open, before, seen, mut required, mut ok } = progress;
-        let (in_place, kind) = (around.patch || fields.default.is_some(), open.kind);
-        let mode = fields.shared_mode(around.mode);
-        let (mut seen, mut strays, mut repeated) =
-            (Seen { first: seen, ..Seen::default() }, Strays::default(), false);
+        let (in_place, kind) = (context.patch || fields.default.is_some(), open.kind);
+        let mode = fields.shared_mode(context.mode);
+        let (mut seen, mut extra_keys, mut repeated) =
+            (Seen { first: seen, ..Seen::default() }, ExtraKeys::default(), false);
         while let Some(key) = self.next_key(&mut open) {
-            let Some(Found { field, slot, lenient }) = find(fields, key, kind) else {
-                let stray = classify(key, kind, fields, around);
-                self.stray(stray, fields, around, &open, &mut strays);
+            let Some(FoundField { field, slot, lenient }) = find(fields, key, kind) else {
+                let extra_key = classify(key, kind, fields, context);
+                self.extra_key(extra_key, fields, context, &open, &mut extra_keys);
                 continue;
             };
             if seen.insert(slot) {
@@ -162,87 +162,87 @@ impl Reader<'_> {
         if self.state.log.is_stopped() {
             return false;
         }
-        if strays.misfits > 0 && strays.misfits == open.cursor.seen {
+        if extra_keys.wrong_sort > 0 && extra_keys.wrong_sort == open.cursor.seen {
             self.state.log.rewind(before);
             let found = if fields.layout() == Layout::Tuple { "a table with named keys" } else { "a list" };
             let message = format!("expected {}, found {found}", expected_fields(fields));
             self.state.log.push(Draft::new(ProblemKind::WrongType, message));
             return false;
         }
-        if repeated || strays.tags > 1 {
-            self.report_repeated_fields(fields, around, &open);
+        if repeated || extra_keys.tags > 1 {
+            self.report_repeated_fields(fields, context, &open);
             ok = false;
         }
-        if required < fields.required && !around.patch {
+        if required < fields.required && !context.patch {
             self.report_missing(fields, &mut seen, kind);
             ok = false;
-        } else if fields.has_overrides && !around.patch {
+        } else if fields.has_overrides && !context.patch {
             fill_presets(fields, &mut seen, slots);
         }
         if fields.has_enums {
-            ok &= self.flattened_enums(fields, around, &open, slots);
+            ok &= self.flattened_enums(fields, context, &open, slots);
         }
         if fields.has_rest {
-            ok &= self.rest(fields, around, &open, strays.for_rest, slots);
+            ok &= self.rest(fields, context, &open, extra_keys.for_rest, slots);
         }
-        ok && !strays.failed
+        ok && !extra_keys.failed
     }
 
     /// Handles an entry whose key names no field, and moves past its value.
     #[inline(never)]
-    fn stray(
+    fn extra_key(
         &mut self,
-        stray: Stray,
+        extra_key: ExtraKey,
         fields: &'static Fields,
-        around: Surroundings,
-        open: &Open,
-        strays: &mut Strays,
+        context: FieldContext,
+        open: &OpenTable,
+        extra_keys: &mut ExtraKeys,
     ) {
         let is_tuple = fields.layout() == Layout::Tuple;
         let by_position = is_tuple || fields.is_positional();
-        let draft = match stray {
-            _ if self.is_key_of_host(open) => None,
-            Stray::Tag => {
-                strays.tags += 1;
+        let draft = match extra_key {
+            _ if self.is_key_of_outer_struct(open) => None,
+            ExtraKey::Tag => {
+                extra_keys.tags += 1;
                 None
             }
-            Stray::OwnTag => {
-                strays.tags += 1;
-                strays.failed |= !self.own_tag(fields);
+            ExtraKey::OwnTag => {
+                extra_keys.tags += 1;
+                extra_keys.failed |= !self.own_tag(fields);
                 return;
             }
-            Stray::ForRest => {
-                strays.for_rest += 1;
+            ExtraKey::ForRest => {
+                extra_keys.for_rest += 1;
                 None
             }
-            Stray::PassedOver => None,
-            Stray::Item if by_position => Some(match self.step(open) {
+            ExtraKey::PassedOver => None,
+            ExtraKey::Item if by_position => Some(match self.step(open) {
                 Step::Index(index) if index < open.kind.first_index() => open.kind.before_the_start(),
                 _ => {
                     let most = words::count(fields.flat().len(), "item");
                     Draft::new(ProblemKind::UnknownKey, format!("this list takes at most {most}"))
                 }
             }),
-            Stray::Unknown if is_tuple => {
-                strays.misfits += 1;
+            ExtraKey::Unknown if is_tuple => {
+                extra_keys.wrong_sort += 1;
                 Some(Draft::new(ProblemKind::UnknownKey, "a list has no named keys"))
             }
-            Stray::Item | Stray::Unknown => {
-                strays.misfits += usize::from(matches!(stray, Stray::Item));
-                let known = Choices::Keys(fields, around.tagged.and_then(Enum::tag));
-                (!fields.allows_unknown() && !self.host_allows_unknown())
+            ExtraKey::Item | ExtraKey::Unknown => {
+                extra_keys.wrong_sort += usize::from(matches!(extra_key, ExtraKey::Item));
+                let known = Choices::Keys(fields, context.tagged.and_then(Enum::tag));
+                (!fields.allows_unknown() && !self.outer_struct_allows_unknown())
                     .then(|| self.unknown_key(known, open))
             }
         };
         if let Some(draft) = draft {
-            strays.failed |= !draft.problem.warning;
+            extra_keys.failed |= !draft.problem.warning;
             self.state.log.push(draft);
         }
         self.skip();
     }
 
     #[cold]
-    pub(super) fn unknown_key(&mut self, known: Choices, open: &Open) -> Draft {
+    pub(super) fn unknown_key(&mut self, known: Choices, open: &OpenTable) -> Draft {
         let mut draft = match self.step(open) {
             Step::Name(key) => Draft::new(ProblemKind::UnknownKey, "unknown key").misspelt(&key, known),
             Step::Index(_) => {
@@ -254,12 +254,12 @@ impl Reader<'_> {
     }
 
     #[cold]
-    fn report_repeated_fields(&mut self, fields: &'static Fields, around: Surroundings, open: &Open) {
+    fn report_repeated_fields(&mut self, fields: &'static Fields, context: FieldContext, open: &OpenTable) {
         self.report_repeats(open, &[], &|segment| {
             let key = Token::from(segment);
             match find(fields, key, open.kind) {
                 Some(found) => Some(Segment::position(found.slot).into()),
-                None => matches!(classify(key, open.kind, fields, around), Stray::Tag | Stray::OwnTag)
+                None => matches!(classify(key, open.kind, fields, context), ExtraKey::Tag | ExtraKey::OwnTag)
                     .then(|| Step::Name(String::new())),
             }
         });
@@ -281,7 +281,7 @@ impl Reader<'_> {
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn find(fields: &'static Fields, key: Token<'_>, kind: TableKind) -> Option<Found> {
+fn find(fields: &'static Fields, key: Token<'_>, kind: TableKind) -> Option<FoundField> {
     match key {
         Token::Int(index) if fields.is_positional() || fields.layout() == Layout::Tuple => {
             fields.at(index.checked_sub(kind.first_index())?.try_into().ok()?)
@@ -291,22 +291,29 @@ fn find(fields: &'static Fields, key: Token<'_>, kind: TableKind) -> Option<Foun
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn classify(key: Token<'_>, kind: TableKind, fields: &'static Fields, around: Surroundings) -> Stray {
+fn classify(key: Token<'_>, kind: TableKind, fields: &'static Fields, context: FieldContext) -> ExtraKey {
     match key.as_bytes() {
-        Some(key) if around.tagged.is_some_and(|choices| choices.is_tag(key)) => Stray::Tag,
-        _ => classify_unusual(key, kind, fields, around),
+        Some(key) if context.tagged.is_some_and(|choices| choices.is_tag(key)) => ExtraKey::Tag,
+        _ => classify_unusual(key, kind, fields, context),
     }
 }
 
 #[inline(never)]
-fn classify_unusual(key: Token<'_>, kind: TableKind, fields: &'static Fields, around: Surroundings) -> Stray {
+fn classify_unusual(
+    key: Token<'_>,
+    kind: TableKind,
+    fields: &'static Fields,
+    context: FieldContext,
+) -> ExtraKey {
     match key.as_bytes() {
-        Some(key) if fields.is_own_tag(key) => Stray::OwnTag,
-        Some(key) if is_comment(key, kind) || fields.allows_key(key, false) => Stray::PassedOver,
-        Some(key) if fields.has_enums && fields.enum_for(key).is_some() => Stray::PassedOver,
-        _ if fields.has_rest && (RestOf { fields, tagged: around.tagged }).takes(key, kind) => Stray::ForRest,
-        None if matches!(key, Token::Int(_)) => Stray::Item,
-        _ => Stray::Unknown,
+        Some(key) if fields.is_own_tag(key) => ExtraKey::OwnTag,
+        Some(key) if is_comment(key, kind) || fields.allows_key(key, false) => ExtraKey::PassedOver,
+        Some(key) if fields.has_enums && fields.enum_for(key).is_some() => ExtraKey::PassedOver,
+        _ if fields.has_rest && (RestOf { fields, tagged: context.tagged }).takes(key, kind) => {
+            ExtraKey::ForRest
+        }
+        None if matches!(key, Token::Int(_)) => ExtraKey::Item,
+        _ => ExtraKey::Unknown,
     }
 }
 

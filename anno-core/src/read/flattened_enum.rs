@@ -4,13 +4,13 @@
 //! all other keys. So the tag may stand anywhere, the enum's own rules apply, and nothing is buffered.
 
 use super::slots::fill;
-use super::table::Open;
-use super::{Mode, Order, Reader, Slot, Surroundings, Target};
-use crate::shape::{Fields, Found};
+use super::table::OpenTable;
+use super::{FieldContext, Mode, Order, Reader, Slot, Target};
+use crate::shape::{Fields, FoundField};
 
 /// A struct whose table is being read again, as one of its flattened enums.
 #[derive(Clone, Copy)]
-pub(super) struct Host {
+pub(super) struct OuterStruct {
     fields: &'static Fields,
     /// The slot of the enum's field.
     slot: usize,
@@ -24,29 +24,29 @@ impl Reader<'_> {
     pub(super) fn flattened_enums(
         &mut self,
         fields: &'static Fields,
-        around: Surroundings,
-        finished: &Open,
+        context: FieldContext,
+        finished: &OpenTable,
         slots: &mut [&mut dyn Slot],
     ) -> bool {
         let mut ok = true;
-        for (Found { field, slot, .. }, _) in fields.flattened_enums() {
+        for (FoundField { field, slot, .. }, _) in fields.flattened_enums() {
             if self.state.log.is_stopped() {
                 return false;
             }
-            if (around.patch || has_struct_default(fields, slot)) && !self.mentions(fields, slot, finished) {
+            if (context.patch || has_struct_default(fields, slot)) && !self.mentions(fields, slot, finished) {
                 continue;
             }
             self.source.rewind(finished.cursor.start);
-            self.state.hosts.push(Host { fields, slot, depth: self.state.depth + 1 });
+            self.state.outer_structs.push(OuterStruct { fields, slot, depth: self.state.depth + 1 });
             let target = Target { field, mode: Mode::PLAIN, fields, slot };
-            ok &= fill(slots, around.patch || fields.default.is_some(), self, &target);
-            self.state.hosts.pop();
+            ok &= fill(slots, context.patch || fields.default.is_some(), self, &target);
+            self.state.outer_structs.pop();
         }
         ok && !self.state.log.is_stopped()
     }
 
     /// Whether the `finished` table has any key of the enum in `slot`.
-    fn mentions(&mut self, fields: &Fields, slot: usize, finished: &Open) -> bool {
+    fn mentions(&mut self, fields: &Fields, slot: usize, finished: &OpenTable) -> bool {
         self.source.rewind(finished.cursor.start);
         let Some(mut open) = self.enter(finished.kind, Order::Any) else { return false };
         let mut is_mentioned = false;
@@ -59,16 +59,20 @@ impl Reader<'_> {
 
     /// Whether a flattened enum is being read, and the current key belongs to the struct around it.
     #[inline]
-    pub(super) fn is_key_of_host(&mut self, open: &Open) -> bool {
-        let Some(host) = self.state.hosts.last().filter(|host| host.depth == self.state.depth) else {
+    pub(super) fn is_key_of_outer_struct(&mut self, open: &OpenTable) -> bool {
+        let Some(outer) = self.state.outer_structs.last().filter(|outer| outer.depth == self.state.depth)
+        else {
             return false;
         };
-        !self.source.key(&open.cursor).as_bytes().is_some_and(|key| owns(host.fields, host.slot, key))
+        !self.source.key(&open.cursor).as_bytes().is_some_and(|key| owns(outer.fields, outer.slot, key))
     }
 
     /// Whether a flattened enum is being read for a struct that has `allow_unknown`.
-    pub(super) fn host_allows_unknown(&self) -> bool {
-        self.state.hosts.iter().any(|host| host.depth == self.state.depth && host.fields.allows_unknown())
+    pub(super) fn outer_struct_allows_unknown(&self) -> bool {
+        self.state
+            .outer_structs
+            .iter()
+            .any(|outer| outer.depth == self.state.depth && outer.fields.allows_unknown())
     }
 }
 

@@ -2,13 +2,13 @@
 
 use alloc::{format, vec::Vec};
 
-use super::reference_union::land;
+use super::reference_union::set_variant;
 use crate::erased::{Collection, CompoundRef, Dynamic, View, ViewMut};
 use crate::key_text::{KeyText, key_of};
 use crate::link::{Directory, NameTable, Search, kinds_counting_from};
 use crate::log::{DEFAULT_MAX_PROBLEMS, Draft, Log, LogMark};
 use crate::reflect::Compound;
-use crate::shape::{Kind, Reach, Shape};
+use crate::shape::{HolderTypes, Kind, Shape};
 use crate::{AnyRef, Path, ProblemKind, Reflect, Report, Segment, words};
 
 /// Connects every [`Ref`](crate::Ref) in `data`, map keys included, to its prototype.
@@ -62,7 +62,7 @@ pub(super) fn link_counting_from(
             log.trim(0);
         }
     }
-    let reach = Reach::new(data.shape(), |shape| matches!(shape.kind(), Kind::Ref(_)));
+    let reach = HolderTypes::new(data.shape(), |shape| matches!(shape.kind(), Kind::Ref(_)));
     let mut linker = Linker { directory, reach, first_index, log, linked: 0, has_changed_a_variant: false };
     if linker.reach.includes(data.shape()) {
         linker.walk(data);
@@ -74,7 +74,7 @@ pub(super) fn link_counting_from(
 struct Linker {
     directory: Directory,
     /// The types that can hold a reference.
-    reach: Reach,
+    reach: HolderTypes,
     first_index: i64,
     log: Log,
     /// How many references have been linked so far.
@@ -116,7 +116,7 @@ impl Linker {
         };
         let name = name.into_owned();
         self.log.rewind(before);
-        match self.directory.pick(&name, &targets).map(|target| land(value, &name, target)) {
+        match self.directory.pick(&name, &targets).map(|target| set_variant(value, &name, target)) {
             Ok(Ok(())) => {
                 self.has_changed_a_variant = true;
                 if let ViewMut::Compound(compound) = value.__erased_mut() {

@@ -2,8 +2,8 @@
 
 use alloc::{format, vec::Vec};
 
-use super::expect::{Class, Unexpected, expected, may_be_list, may_be_null};
-use super::table::{Open, TableKind};
+use super::expect::{TokenClass, Unexpected, expected, may_be_list, may_be_null};
+use super::table::{OpenTable, TableKind};
 use super::{ItemsJob, Mode, Order, Peek, Reader, Token};
 use crate::log::Draft;
 use crate::shape::{Kind, Shape};
@@ -54,7 +54,14 @@ impl Reader<'_> {
             Some(Peek::Items) if item_shape(shape).is_some_and(may_be_list) => {
                 // Writing always gives a list, so in a value that was stored that reading wins.
                 let stored = self.state.options.keeps_broken_values.then_some(LIST);
-                self.choose(shape, mode, Class::Table, stored, &mut [LIST, SINGLE].into_iter(), &mut attempt)
+                self.choose(
+                    shape,
+                    mode,
+                    TokenClass::Table,
+                    stored,
+                    &mut [LIST, SINGLE].into_iter(),
+                    &mut attempt,
+                )
             }
             Some(Peek::Items | Peek::Empty) => attempt(self, LIST),
         }
@@ -71,7 +78,7 @@ impl Reader<'_> {
             Ok(kind) => kind,
             Err(found) => return self.not_a_list(found, shape),
         };
-        let mut open = Open::new(kind);
+        let mut open = OpenTable::new(kind);
         if !self.enter_in_place(&mut open, Order::Sorted) {
             return false;
         }
@@ -85,7 +92,7 @@ impl Reader<'_> {
         &mut self,
         shape: &'static Shape,
         mode: Mode,
-        mut open: Open,
+        mut open: OpenTable,
         list: &mut dyn ListBuilder,
     ) -> bool {
         let fixed_len = if let Kind::List(list) = shape.kind() { list.fixed_len() } else { None };
@@ -185,9 +192,9 @@ impl Reader<'_> {
         }
 
         let mark = self.source.mark();
-        let class = Class::of(self.source.value());
+        let class = TokenClass::of(self.source.value());
         self.source.rewind(mark);
-        if class != Class::Number {
+        if class != TokenClass::Number {
             let mut names = FlagBits(flags, 0);
             return self.items(shape, Mode::PLAIN, &mut names).then_some(names.1);
         }

@@ -4,8 +4,8 @@ use alloc::{format, vec::Vec};
 
 use super::expect::{Unexpected, expected};
 use super::reader::Role;
-use super::reference_union::land;
-use super::table::{Open, TableKind};
+use super::reference_union::set_variant;
+use super::table::{OpenTable, TableKind};
 use super::{Mode, Order, Reader, State, Token};
 use crate::free_form::Key;
 use crate::log::Draft;
@@ -35,7 +35,7 @@ impl Reader<'_> {
     pub(crate) fn entries(
         &mut self,
         shape: &Shape,
-        entry: &mut dyn FnMut(&mut Reader<'_>, &Open) -> Option<bool>,
+        entry: &mut dyn FnMut(&mut Reader<'_>, &OpenTable) -> Option<bool>,
     ) -> bool {
         let rest = self.state.rest.take();
         let kind = match TableKind::of(self.source.value()) {
@@ -61,7 +61,7 @@ impl Reader<'_> {
             match (rest, outcome) {
                 (Some(rest), None) => self.suggest_field(rest, &open, logged),
                 (Some(rest), Some(true)) => {
-                    self.doubt_free_key(declared.get_or_insert_with(|| rest.declared_keys()), &open)
+                    self.warn_of_typo(declared.get_or_insert_with(|| rest.declared_keys()), &open)
                 }
                 _ => {}
             }
@@ -75,7 +75,7 @@ impl Reader<'_> {
         ok && !self.state.log.is_stopped()
     }
 
-    pub(super) fn key<K: Reflect>(&mut self, open: &Open, mode: Mode) -> Option<K> {
+    pub(super) fn key<K: Reflect>(&mut self, open: &OpenTable, mode: Mode) -> Option<K> {
         let role = if open.kind == TableKind::Map { Role::TextKey } else { Role::TypedKey };
         let mut token = self.source.key(&open.cursor);
         // What was written as a free-form value may be read as a map with integer keys.
@@ -122,7 +122,7 @@ pub(crate) fn find_key<K: Reflect>(segment: Segment<'_>, has: impl Fn(&K) -> boo
     {
         for target in K::SHAPE.reference_targets().into_iter().skip(1) {
             let mut key = key_from_segment(segment)?;
-            if land(&mut key, name, target).is_ok() && has(&key) {
+            if set_variant(&mut key, name, target).is_ok() && has(&key) {
                 return Ok(key);
             }
         }

@@ -15,8 +15,8 @@
 
 mod absent;
 mod choice;
-mod compound;
-mod direct;
+pub(crate) mod compound;
+pub(crate) mod direct;
 mod entity;
 mod expect;
 mod fields;
@@ -26,45 +26,34 @@ mod list;
 mod map;
 pub(crate) mod number;
 #[cfg(feature = "packed")]
-#[doc(hidden)]
-pub mod packed;
+pub(crate) mod packed;
 mod passes;
 mod prototypes;
-mod reader;
+pub(crate) mod reader;
 mod reference_union;
 mod rest;
-mod scalar;
-mod slots;
+pub(crate) mod scalar;
+pub(crate) mod slots;
 mod source;
-mod table;
+pub(crate) mod table;
 mod tags;
 mod value;
 
 pub(crate) use choice::Peek;
-#[doc(hidden)]
-pub use compound::transparent_from_token;
-#[doc(hidden)]
-pub use direct::{Direct, FieldsJob, ItemsJob};
+pub(crate) use direct::{FieldsJob, ItemsJob};
 pub(crate) use expect::{may_be_null, newtype_mode};
-pub(crate) use fields::Surroundings;
+pub(crate) use fields::FieldContext;
 pub(crate) use list::ListBuilder;
 pub(crate) use map::{find_key, key_from_segment};
 pub(crate) use prototypes::{References, name_mismatch};
-#[doc(hidden)]
-pub use reader::Reader;
+pub(crate) use reader::Reader;
 pub(crate) use reader::State;
-pub(crate) use reference_union::{land_key, target_of_key};
-#[doc(hidden)]
-pub use scalar::read_text;
+pub(crate) use reference_union::{set_variant_of_key, target_of_key};
 pub(crate) use slots::preset_in_place;
-#[doc(hidden)]
-pub use slots::{Build, Driver, FromToken, Room, Site, Slot, Target, with_parents};
+pub(crate) use slots::{Build, Driver, FromToken, Room, Site, Slot, Target};
 pub use source::{Cursor, Order, Source, Token};
-#[doc(hidden)]
-pub use table::TableKind;
 
-#[doc(hidden)]
-pub use crate::shape::Mode;
+pub(crate) use crate::shape::Mode;
 use crate::{Options, Reflect, Report};
 
 /// A value that was read, and the warnings about its input.

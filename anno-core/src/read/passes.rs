@@ -9,7 +9,7 @@ use super::linker::link_counting_from;
 use super::{Reader, References, Source, State};
 use crate::erased::Dynamic;
 use crate::link::{CAN_CATCH, Directory, NameTable};
-use crate::shape::{Kind, Mode, Reach, Shape};
+use crate::shape::{HolderTypes, Kind, Mode, Shape};
 use crate::{Options, ProblemKind, Reflect, Report};
 
 /// Where the result goes, with its type erased so that [`run`] is compiled once.
@@ -148,7 +148,7 @@ fn is_cut_short(report: &Report) -> bool {
 
 /// Whether some validator under `root` is shown a value that can hold a `wanted` one.
 fn validates(root: &'static Shape, wanted: fn(&'static Shape) -> bool) -> bool {
-    let holders = Reach::new(root, wanted);
+    let holders = HolderTypes::new(root, wanted);
     root.reachable().into_iter().any(|shape| {
         (shape.is_validated() && holders.includes(shape))
             || shape.all_fields().any(|field| field.is_validated() && holders.includes(field.shape()))

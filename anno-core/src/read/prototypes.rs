@@ -3,7 +3,7 @@
 use alloc::{boxed::Box, format, string::String, sync::Arc, vec::Vec};
 
 use super::expect::Unexpected;
-use super::table::{Open, TableKind, repeat_message};
+use super::table::{OpenTable, TableKind, repeat_message};
 use super::{Mode, Order, Reader, Token};
 use crate::erased::Dynamic;
 use crate::link::{Directory, NameTable, declared_name, name_keys};
@@ -23,7 +23,7 @@ pub(crate) enum References {
     /// Reports each reference whose name the directory lacks.
     Checking(Box<Directory>),
     /// Reads one name into a union of references, as the variant that leads to this type.
-    Landing(&'static Shape),
+    Referent(&'static Shape),
 }
 
 impl References {
@@ -102,7 +102,7 @@ impl Reader<'_> {
     }
 
     /// The current entry of a map holds prototypes, so its key is their kind's name.
-    pub(super) fn name_kind_by_key(&mut self, open: &Open) {
+    pub(super) fn name_kind_by_key(&mut self, open: &OpenTable) {
         self.state.kind_key = if let Step::Name(key) = self.step(open) { Some(key) } else { None };
     }
 
@@ -130,7 +130,7 @@ impl Reader<'_> {
         }
         let names: Vec<Arc<str>> = entries.into_iter().map(|entry| entry.name).collect();
         match &mut self.state.references {
-            References::Unchecked | References::Landing(_) => {}
+            References::Unchecked | References::Referent(_) => {}
             References::Collecting(tables) => {
                 tables.push(NameTable::new(kind_name, of, outcome.map(|_| Arc::new(names.clone()))));
             }
@@ -182,7 +182,7 @@ impl Reader<'_> {
     ) -> (Option<Arc<str>>, bool) {
         let mark = self.source.mark();
         let Some(value) = values.read(self) else {
-            return (key.unwrap_or_else(|| self.salvage_name(mark, name_keys)), false);
+            return (key.unwrap_or_else(|| self.name_of_failed_prototype(mark, name_keys)), false);
         };
         let (name, draft) = match key {
             Some(None) => return (None, false),
@@ -208,7 +208,7 @@ impl Reader<'_> {
 
     /// The name of a listed prototype that failed to read, so that references to it are not reported as dangling.
     #[cold]
-    fn salvage_name(&mut self, mark: usize, name_keys: &[&str]) -> Option<Arc<str>> {
+    fn name_of_failed_prototype(&mut self, mark: usize, name_keys: &[&str]) -> Option<Arc<str>> {
         if self.state.log.is_stopped() {
             return None;
         }
@@ -222,7 +222,7 @@ impl Reader<'_> {
         name
     }
 
-    fn best_name(&mut self, mut open: Open, name_keys: &[&str]) -> Option<Arc<str>> {
+    fn best_name(&mut self, mut open: OpenTable, name_keys: &[&str]) -> Option<Arc<str>> {
         let mut found = Vec::new();
         while let Some(key) = self.next_key(&mut open) {
             let key = key.as_text().unwrap_or_default();

@@ -7,7 +7,7 @@ use alloc::{collections::BTreeMap, format, string::String, vec::Vec};
 use core::any::{Any, TypeId};
 
 use super::expect::{Unexpected, expected};
-use super::flattened_enum::Host;
+use super::flattened_enum::OuterStruct;
 use super::rest::RestOf;
 use super::{Mode, References, Source};
 use crate::link::{CAN_CATCH, guarded};
@@ -42,7 +42,7 @@ pub(crate) struct State {
     /// Set for the next map that is read, if that is a struct's `rest`.
     pub(super) rest: Option<RestOf>,
     /// The structs whose flattened enums are being read, from the outermost in.
-    pub(super) hosts: Vec<Host>,
+    pub(super) outer_structs: Vec<OuterStruct>,
     /// The least depth at which a table of prototypes has been read.
     pub(super) prototypes_depth: usize,
     /// Whether a validator has looked for a prototype that is not there.
@@ -73,7 +73,7 @@ impl State {
             kind_key: None,
             references: References::Unchecked,
             rest: None,
-            hosts: Vec::new(),
+            outer_structs: Vec::new(),
             prototypes_depth: usize::MAX,
             missed_a_prototype: false,
             #[cfg(feature = "packed")]

@@ -13,7 +13,7 @@ use crate::shape::{Fields, Mode, Shape};
 use crate::{Options, Report};
 
 /// Which prototypes have the name that a union of references is being read from.
-pub(super) enum Landing {
+pub(super) enum Referent {
     /// Nothing yet, so the linker will choose.
     Unknown,
     /// Prototypes of this type have it.
@@ -25,12 +25,12 @@ pub(super) enum Landing {
 impl Reader<'_> {
     /// Looks up the current string, which stays current, for the untagged enum `shape`.
     #[inline]
-    pub(super) fn landing(&mut self, shape: &'static Shape) -> Landing {
+    pub(super) fn referent(&mut self, shape: &'static Shape) -> Referent {
         match self.state.references {
             References::Unchecked | References::Collecting(_) if self.state.options.catalog.is_none() => {
-                Landing::Unknown
+                Referent::Unknown
             }
-            References::Landing(target) => Landing::In(target),
+            References::Referent(target) => Referent::In(target),
             _ => self.look_up(shape),
         }
     }
@@ -47,18 +47,18 @@ impl Reader<'_> {
     }
 
     #[inline(never)]
-    fn look_up(&mut self, shape: &'static Shape) -> Landing {
+    fn look_up(&mut self, shape: &'static Shape) -> Referent {
         let targets = shape.reference_targets();
         let mark = self.source.mark();
         let name = self.source.value().as_text().filter(|_| targets.len() > 1).map(String::from);
         self.source.rewind(mark);
-        let Some(name) = name else { return Landing::Unknown };
+        let Some(name) = name else { return Referent::Unknown };
         let picked = match (&mut self.state.references, &self.state.options.catalog) {
             (References::Checking(directory), _) => directory.pick(&name, &targets),
             (_, Some(catalog)) => catalog.pick(&name, &targets),
-            _ => return Landing::Unknown,
+            _ => return Referent::Unknown,
         };
-        picked.map_or_else(Landing::Nowhere, Landing::In)
+        picked.map_or_else(Referent::Nowhere, Referent::In)
     }
 }
 
@@ -71,19 +71,19 @@ pub(super) fn leads_to(variant: &Fields, wanted: &Shape, is_forced: bool) -> Opt
 }
 
 /// Makes `union` the variant that refers to `name` among the prototypes of type `target`.
-pub(super) fn land(union: &mut dyn Dynamic, name: &str, target: &'static Shape) -> Result<(), Report> {
+pub(super) fn set_variant(union: &mut dyn Dynamic, name: &str, target: &'static Shape) -> Result<(), Report> {
     let (mut source, mut state) = (Token::Str(name), State::new(const { &Options::new() }));
-    state.references = References::Landing(target);
-    let landed = union.__assign(&mut Reader::new(&mut source, &mut state), Mode::PLAIN, false);
-    landed.map(drop).ok_or_else(|| state.finish(&mut source))
+    state.references = References::Referent(target);
+    let assigned = union.__assign(&mut Reader::new(&mut source, &mut state), Mode::PLAIN, false);
+    assigned.map(drop).ok_or_else(|| state.finish(&mut source))
 }
 
-/// Calls [`land`] on the key of `map` that is written as `name`, if that key is a union of references.
-pub(crate) fn land_key(map: &mut dyn Collection, name: &str, target: &'static Shape) {
+/// Calls [`set_variant`] on the key of `map` that is written as `name`, if that key is a union of references.
+pub(crate) fn set_variant_of_key(map: &mut dyn Collection, name: &str, target: &'static Shape) {
     map.each_key_mut(&mut |key| {
         if reference_in(key, name).is_some() {
             // A variant whose validator refuses the name stays as it is, for the linker to report.
-            drop(land(key, name, target));
+            drop(set_variant(key, name, target));
         }
     });
 }

@@ -187,7 +187,7 @@ pub fn with_parents<const N: usize>(
     };
     let with_frame: Driver<'_> = &mut |inherited| {
         // The frame lives for less time than `slots`, so it needs a new array.
-        let (mut frame, mut all) = (Frame(inherited), reborrowed(slots));
+        let (mut frame, mut all) = (ParentSlots(inherited), reborrowed(slots));
         all[*index] = &mut frame;
         if others.is_empty() { driver(&mut all) } else { with_parents(&mut all, others, driver) }
     };
@@ -246,9 +246,9 @@ impl Slot for EnumSlot<'_> {
 }
 
 /// The slots of a flattened parent.
-struct Frame<'a, 'b>(&'a mut [&'b mut dyn Slot]);
+struct ParentSlots<'a, 'b>(&'a mut [&'b mut dyn Slot]);
 
-impl Slot for Frame<'_, '_> {
+impl Slot for ParentSlots<'_, '_> {
     fn fill(&mut self, reader: &mut Reader<'_>, target: &Target) -> bool {
         fill(self.0, target.fields.default.is_some(), reader, target)
     }

@@ -150,13 +150,13 @@ pub trait Source {
         Ok(())
     }
 
-    /// For a [`Direct`](super::Direct) source: `job.run(self)`.
+    /// For a [`Direct`](super::direct::Direct) source: `job.run(self)`.
     #[doc(hidden)]
     fn __fields(&mut self, _job: &mut super::FieldsJob<'_, '_>) -> Option<bool> {
         None
     }
 
-    /// For a [`Direct`](super::Direct) source: `job.run(self)`.
+    /// For a [`Direct`](super::direct::Direct) source: `job.run(self)`.
     #[doc(hidden)]
     fn __items(&mut self, _job: &mut super::ItemsJob<'_>) -> Option<bool> {
         None

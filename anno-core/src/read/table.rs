@@ -49,7 +49,7 @@ impl TableKind {
 }
 
 /// A table that is being read.
-pub(crate) struct Open {
+pub(crate) struct OpenTable {
     pub(super) cursor: Cursor,
     pub(super) kind: TableKind,
     /// Where this table's problems begin in the log.
@@ -58,7 +58,7 @@ pub(crate) struct Open {
     placed: usize,
 }
 
-impl Open {
+impl OpenTable {
     /// A table that has yet to be [entered](Reader::enter_in_place).
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn new(kind: TableKind) -> Self {
@@ -88,14 +88,14 @@ impl Open {
 }
 
 impl Reader<'_> {
-    pub(super) fn enter(&mut self, kind: TableKind, order: Order) -> Option<Open> {
-        let mut open = Open::new(kind);
+    pub(super) fn enter(&mut self, kind: TableKind, order: Order) -> Option<OpenTable> {
+        let mut open = OpenTable::new(kind);
         self.enter_in_place(&mut open, order).then_some(open)
     }
 
     /// As [`enter`](Self::enter), but fills `open` where it is. In the hot loops a copy of it is costly.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn enter_in_place(&mut self, open: &mut Open, order: Order) -> bool {
+    pub(super) fn enter_in_place(&mut self, open: &mut OpenTable, order: Order) -> bool {
         if self.state.depth >= self.state.options.max_depth {
             return self.state.stop(|options| words::too_deep(options.max_depth));
         }
@@ -114,7 +114,7 @@ impl Reader<'_> {
     ///
     /// A key that is neither text nor an integer comes as [`Token::Null`].
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn next_key(&mut self, open: &mut Open) -> Option<Token<'_>> {
+    pub(crate) fn next_key(&mut self, open: &mut OpenTable) -> Option<Token<'_>> {
         if self.state.log.len() != open.placed && !self.place_problems(open) {
             return None;
         }
@@ -133,7 +133,7 @@ impl Reader<'_> {
     }
 
     #[cold]
-    fn place_problems(&mut self, open: &mut Open) -> bool {
+    fn place_problems(&mut self, open: &mut OpenTable) -> bool {
         let (step, offset) = (self.step(open), self.entry_offset(open));
         let log = &mut self.state.log;
         log.nest(open.placed, step.segment(), offset);
@@ -143,7 +143,7 @@ impl Reader<'_> {
     }
 
     /// The current entry's key, as a step of a path.
-    pub(crate) fn step(&mut self, open: &Open) -> Step {
+    pub(crate) fn step(&mut self, open: &OpenTable) -> Step {
         let step = match self.source.key(&open.cursor) {
             Token::Int(index) => return Step::Index(index),
             Token::Str(name) => name.into(),
@@ -158,12 +158,12 @@ impl Reader<'_> {
         Step::Name(step)
     }
 
-    pub(super) fn entry_offset(&self, open: &Open) -> Option<usize> {
+    pub(super) fn entry_offset(&self, open: &OpenTable) -> Option<usize> {
         self.source.offset().map(|_| open.cursor.entry)
     }
 
     /// Leaves a table early, and stands at it again.
-    pub(super) fn abandon(&mut self, open: Open) {
+    pub(super) fn abandon(&mut self, open: OpenTable) {
         if !self.state.log.is_stopped() {
             // The source may already have sorted the unread entries, so they count toward the limit too.
             self.state.spend_values(open.cursor.len.unwrap_or(0).saturating_sub(open.cursor.seen));
@@ -208,7 +208,7 @@ impl Reader<'_> {
     #[cold]
     pub(super) fn report_repeats(
         &mut self,
-        finished: &Open,
+        finished: &OpenTable,
         known: &[usize],
         identify: &dyn Fn(Segment<'_>) -> Option<Step>,
     ) {

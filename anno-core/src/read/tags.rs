@@ -118,7 +118,7 @@ impl Reader<'_> {
                 Some(key) if choices.is_tag(key) => tags += 1,
                 Some(key) if is_comment(key, kind) => {}
                 _ => {
-                    if !self.is_key_of_host(&open) {
+                    if !self.is_key_of_outer_struct(&open) {
                         let known = if fields.layout() == Layout::Unit { [tag, tag] } else { [tag, content] };
                         let draft = self.unknown_key(Choices::Pair(known), &open);
                         ok &= draft.problem.warning;

@@ -22,7 +22,7 @@ impl Fields {
             let checked = if self.any_case && !first.any_case { None } else { Some(first) };
             let is_only = matches!(self.first_parent, Some(index) if index == self.last_parent);
             if !is_only || checked.is_none() || first.may_share_a_key(self.declared) {
-                self.assert_keys_lead_home(self, 0, false, checked);
+                self.assert_keys_find_own_slots(self, 0, false, checked);
             }
             if self.has_rest && self.count_rests() > 1 {
                 panic!("two fields take the `rest` of the keys through `flatten`; remove one of them");
@@ -84,14 +84,20 @@ impl Fields {
     /// `checked` is the first parent, whose keys were checked against each other when it was compiled. It is
     /// not walked again, and only must not have one of the declared keys.
     #[track_caller]
-    const fn assert_keys_lead_home(&self, root: &Self, base: usize, any_case: bool, checked: Option<&Self>) {
+    const fn assert_keys_find_own_slots(
+        &self,
+        root: &Self,
+        base: usize,
+        any_case: bool,
+        checked: Option<&Self>,
+    ) {
         let any_case = any_case || self.any_case;
         let (mut index, mut parent_base) = (0, base + self.declared().len());
         while index < self.declared().len() {
             let field = &self.declared()[index];
             if let Some(parent) = field.flattened() {
                 if checked.is_none() || parent_base != self.declared().len() {
-                    parent.assert_keys_lead_home(root, parent_base, any_case, None);
+                    parent.assert_keys_find_own_slots(root, parent_base, any_case, None);
                 }
                 parent_base += parent.slots;
             } else if field.has_key() {

@@ -67,14 +67,14 @@ pub struct Fields {
     pub(crate) has_overrides: bool,
     custom_defaults: bool,
     /// Whether the writer needs more than each field's key, because of custom defaults, a tag or a `rest` map.
-    pub(crate) is_written_with_care: bool,
+    pub(crate) has_write_rules: bool,
     pub(crate) validated_parents: bool,
     pub(crate) any_case_names: bool,
 }
 
 /// A field somewhere in a `flatten` tree.
 #[derive(Clone, Copy)]
-pub(crate) struct Found {
+pub(crate) struct FoundField {
     pub(crate) field: &'static Field,
     pub(crate) slot: usize,
     /// Whether a struct on the way to it is `lenient`.
@@ -117,11 +117,11 @@ impl Fields {
     }
 
     #[inline(always)]
-    pub(crate) const fn find(&self, name: &[u8]) -> Option<Found> {
+    pub(crate) const fn find(&self, name: &[u8]) -> Option<FoundField> {
         let (key, mut attempt) = (HashedKey::new(name), 0);
         while let Some(slot) = key.candidate(self.buckets, attempt) {
             if self.declared[slot].names().is_plainly(&key) {
-                return Some(Found { field: &self.declared[slot], slot, lenient: self.lenient });
+                return Some(FoundField { field: &self.declared[slot], slot, lenient: self.lenient });
             }
             attempt += 1;
         }
@@ -130,7 +130,7 @@ impl Fields {
 
     /// The slower search, which finds long keys, aliases, other letter cases and the fields of parents.
     #[inline(never)]
-    const fn find_by_any_name(&self, name: &[u8]) -> Option<Found> {
+    const fn find_by_any_name(&self, name: &[u8]) -> Option<FoundField> {
         self.find_key(&HashedKey::new(name), false)
     }
 
@@ -140,13 +140,13 @@ impl Fields {
         &self.declared[..self.plain_start]
     }
 
-    pub(super) const fn find_key(&self, key: &HashedKey<'_>, any_case: bool) -> Option<Found> {
+    pub(super) const fn find_key(&self, key: &HashedKey<'_>, any_case: bool) -> Option<FoundField> {
         let any_case = any_case || self.any_case;
         let mut attempt = 0;
         while let Some(slot) = key.candidate(self.buckets, attempt) {
             let field = &self.declared[slot];
             if field.names().matches(key, any_case) {
-                return Some(Found { field, slot, lenient: self.lenient });
+                return Some(FoundField { field, slot, lenient: self.lenient });
             }
             attempt += 1;
         }
@@ -157,7 +157,7 @@ impl Fields {
                     Some(change) => &change.field,
                     None => found.field,
                 };
-                return Some(Found {
+                return Some(FoundField {
                     field,
                     slot: base + found.slot,
                     lenient: found.lenient || self.lenient,
@@ -187,12 +187,12 @@ impl Fields {
     }
 
     /// The field at a position, counting those of flattened parents where they stand.
-    pub(crate) fn at(&'static self, position: usize) -> Option<Found> {
+    pub(crate) fn at(&'static self, position: usize) -> Option<FoundField> {
         if self.first_parent.is_some() || self.has_rest || self.has_enums {
             return self.flat().get(position).map(|flat| flat.found);
         }
         let field = self.declared.get(position)?;
-        Some(Found { field, slot: position, lenient: self.lenient })
+        Some(FoundField { field, slot: position, lenient: self.lenient })
     }
 
     /// The declared field that leads to `slot`, and for a parent its fields and the slot in them.
@@ -241,7 +241,7 @@ impl Fields {
             has_enums: false,
             has_overrides: false,
             custom_defaults: false,
-            is_written_with_care: false,
+            has_write_rules: false,
             validated_parents: false,
             any_case_names: false,
         };
@@ -258,7 +258,7 @@ impl Fields {
             rest = tail;
             index += 1;
         }
-        fields.is_written_with_care = fields.custom_defaults || fields.has_rest;
+        fields.has_write_rules = fields.custom_defaults || fields.has_rest;
         fields
     }
 
@@ -321,13 +321,13 @@ impl Fields {
 
     pub const fn with_default(mut self, default: fn() -> Box<dyn Dynamic>) -> Self {
         self.default = Some(default);
-        (self.custom_defaults, self.is_written_with_care) = (true, true);
+        (self.custom_defaults, self.has_write_rules) = (true, true);
         self
     }
 
     pub const fn with_overrides(mut self, overrides: &'static [Override]) -> Self {
         self.overrides = overrides;
-        (self.has_overrides, self.custom_defaults, self.is_written_with_care) = (true, true, true);
+        (self.has_overrides, self.custom_defaults, self.has_write_rules) = (true, true, true);
         let mut rest = overrides;
         while let [change, tail @ ..] = rest {
             self.required =
@@ -344,7 +344,7 @@ impl Fields {
 
     /// `tag` is the key, and the struct's name.
     pub const fn with_tag(mut self, tag: &'static (&'static str, &'static str)) -> Self {
-        (self.tag, self.is_written_with_care) = (Some(tag), true);
+        (self.tag, self.has_write_rules) = (Some(tag), true);
         self
     }
 

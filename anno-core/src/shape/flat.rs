@@ -3,12 +3,12 @@
 use alloc::vec::Vec;
 use core::{any::Any, fmt, ops::Deref};
 
-use super::{Field, Fields, Found, Mode};
+use super::{Field, Fields, FoundField, Mode};
 
 /// One key of a struct's table, with what it inherits through `flatten`. It derefs to its [`Field`].
 #[derive(Clone)]
 pub struct FlatField {
-    pub(crate) found: Found,
+    pub(crate) found: FoundField,
     /// Each struct from the outermost in, with the index of the field that leads here.
     pub(crate) route: Vec<(&'static Fields, usize)>,
     /// The index in `route` of the outermost child that gives the field a default.
@@ -67,7 +67,7 @@ impl Fields {
                 parent_base += parent.slots;
             } else {
                 let lenient = route.iter().any(|(fields, _)| fields.lenient);
-                let found = Found { field, slot: base + index, lenient };
+                let found = FoundField { field, slot: base + index, lenient };
                 flat.push(FlatField { found, route: route.clone(), preset_by: None });
             }
             route.pop();

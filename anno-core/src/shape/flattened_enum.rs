@@ -6,18 +6,18 @@
 use alloc::vec::Vec;
 
 use super::index::refuse_key;
-use super::{Enum, Fields, Found, Tagging, Variant, spells};
+use super::{Enum, Fields, FoundField, Tagging, Variant, spells};
 
 impl Fields {
     /// Each flattened enum with its field, here or in a flattened parent.
-    pub(crate) fn flattened_enums(&self) -> Vec<(Found, &'static Enum)> {
+    pub(crate) fn flattened_enums(&self) -> Vec<(FoundField, &'static Enum)> {
         let mut enums = Vec::new();
         for (index, field) in self.declared().iter().enumerate().filter(|_| self.has_enums) {
             if let Some(choices) = field.flattened_enum() {
-                enums.push((Found { field, slot: index, lenient: false }, choices));
+                enums.push((FoundField { field, slot: index, lenient: false }, choices));
             } else if let Some(parent) = field.flattened() {
                 enums.extend(parent.flattened_enums().into_iter().map(|(found, choices)| {
-                    (Found { slot: self.first_slot_of(index) + found.slot, ..found }, choices)
+                    (FoundField { slot: self.first_slot_of(index) + found.slot, ..found }, choices)
                 }));
             }
         }
@@ -25,7 +25,7 @@ impl Fields {
     }
 
     /// The field of the flattened enum that has `key`.
-    pub(crate) fn enum_for(&self, key: &[u8]) -> Option<Found> {
+    pub(crate) fn enum_for(&self, key: &[u8]) -> Option<FoundField> {
         let mut enums = self.flattened_enums().into_iter();
         enums.find(|(_, choices)| choices.has_key(key)).map(|(found, _)| found)
     }

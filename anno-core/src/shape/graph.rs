@@ -92,9 +92,9 @@ impl Fields {
 }
 
 /// The set of types that are or can hold a wanted type, so that a walk can skip all others.
-pub(crate) struct Reach(HashSet<TypeId>);
+pub(crate) struct HolderTypes(HashSet<TypeId>);
 
-impl Reach {
+impl HolderTypes {
     pub(crate) fn new(root: &'static Shape, wanted: fn(&'static Shape) -> bool) -> Self {
         let mut holders: HashMap<TypeId, Vec<TypeId>> = HashMap::new();
         let mut pending = Vec::new();

@@ -18,16 +18,16 @@
 //! ```
 
 mod collisions;
-mod extras;
-mod field;
+pub(crate) mod extras;
+pub(crate) mod field;
 mod fields;
 mod flat;
 mod flattened_enum;
 mod graph;
 mod index;
-mod inherited;
+pub(crate) mod inherited;
 mod kind;
-mod mode;
+pub(crate) mod mode;
 mod other_keys;
 mod range;
 mod variant;
@@ -37,22 +37,18 @@ use core::any::{Any, TypeId};
 use core::fmt;
 
 pub use crate::int::IntType;
-#[doc(hidden)]
-pub use extras::Extras;
+pub(crate) use extras::Extras;
 pub use field::Field;
-#[doc(hidden)]
-pub use field::{FieldType, held, optional, parent, required};
-pub(crate) use fields::Found;
+pub(crate) use field::FieldType;
+pub(crate) use fields::FoundField;
 pub use fields::{Fields, Layout};
 pub use flat::FlatField;
-pub(crate) use graph::Reach;
+pub(crate) use graph::HolderTypes;
 pub(crate) use index::buckets;
+pub(crate) use inherited::Override;
 pub(crate) use inherited::Preset;
-#[doc(hidden)]
-pub use inherited::{Override, OverrideDraft};
 pub use kind::{FlagsShape, Kind, ListShape, MapShape, ShapeRef, TextShape};
-#[doc(hidden)]
-pub use mode::Mode;
+pub(crate) use mode::Mode;
 pub(crate) use other_keys::{is_comment_key, spells};
 pub use range::Range;
 pub use variant::{Enum, Tagging, Variant};

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::{Enum, Field, Fields, Found};
+use super::{Enum, Field, Fields, FoundField};
 
 impl Fields {
     /// The key and the name of a struct that has a `tag` of its own.
@@ -45,13 +45,13 @@ impl Fields {
     }
 
     /// The `rest` field, here or in a flattened parent.
-    pub(crate) fn find_rest(&self) -> Option<Found> {
+    pub(crate) fn find_rest(&self) -> Option<FoundField> {
         if !self.has_rest {
             return None;
         }
         self.declared().iter().enumerate().find_map(|(index, field)| match field.flattened() {
-            None => field.is_rest().then_some(Found { field, slot: index, lenient: self.lenient }),
-            Some(parent) => parent.find_rest().map(|found| Found {
+            None => field.is_rest().then_some(FoundField { field, slot: index, lenient: self.lenient }),
+            Some(parent) => parent.find_rest().map(|found| FoundField {
                 slot: self.first_slot_of(index) + found.slot,
                 lenient: found.lenient || self.lenient,
                 ..found

@@ -20,7 +20,7 @@ impl<S: Sink> Writer<S> {
         if !(value.__omissible() && self.may_omit(field)) && self.begin_field(field) {
             value.visit(self);
             if self.failure.is_some() {
-                self.blame_field(field);
+                self.add_field_to_path(field);
             }
         }
     }
@@ -63,7 +63,7 @@ impl<S: Sink> Writer<S> {
                     field.key()
                 );
                 self.fail(ProblemKind::Unwritable, &message);
-                self.blame(key.segment());
+                self.add_to_path(key.segment());
                 return;
             }
             if self.begin_entry(key, written) {
@@ -97,13 +97,13 @@ impl<S: Sink> Writer<S> {
     /// If the entry just written failed, adds `key` to the failure's path and returns `true`.
     #[inline]
     fn entry_failed(&mut self, key: &dyn Dynamic) -> bool {
-        self.failure.is_some() && self.blame_key(key)
+        self.failure.is_some() && self.add_key_to_path(key)
     }
 
     #[cold]
     #[inline(never)]
-    fn blame_key(&mut self, key: &dyn Dynamic) -> bool {
-        key_of(key).is_none_or(|text| self.blame(text.segment()))
+    fn add_key_to_path(&mut self, key: &dyn Dynamic) -> bool {
+        key_of(key).is_none_or(|text| self.add_to_path(text.segment()))
     }
 }
 
@@ -133,7 +133,7 @@ impl<S: Sink> FieldVisitor for Writer<S> {
         } else if self.failure.is_none() && self.sink.includes(field) && is_empty_name(value.as_dynamic()) {
             self.begin_field(field);
             self.fail_unless_kept(EMPTY_NAME);
-            self.blame_field(field);
+            self.add_field_to_path(field);
         } else {
             self.field(field, value);
         }
@@ -220,7 +220,7 @@ impl<S: Sink> Visitor for Writer<S> {
             self.sink.item();
             item.visit(self);
             if self.failure.is_some() {
-                return self.blame_item(position);
+                return self.add_item_to_path(position);
             }
             position += 1;
         }

@@ -17,15 +17,15 @@ use crate::{Options, ProblemKind, Report, Segment, words};
 struct Group {
     layout: Layout,
     position: usize,
-    /// The index of the fields' entry in `Writer::cares`, if they need one.
-    care: Option<usize>,
+    /// The index of the fields' entry in `Writer::struct_rules`, if they need one.
+    rules: Option<usize>,
     /// Whether any field that is null and not required may be left out.
     omits_nulls: bool,
 }
 
 /// The extra rules for writing a struct that has custom defaults or a `rest` map. They are worked out once for each
 /// struct.
-struct Care {
+struct StructRules {
     fields: &'static Fields,
     /// The enum whose tag stands among the fields.
     tagged: Option<&'static Enum>,
@@ -55,7 +55,7 @@ pub(super) struct Writer<S> {
     options: Options,
     stack: StackGauge,
     pub(super) text: String,
-    cares: Vec<Care>,
+    struct_rules: Vec<StructRules>,
     known_structs: HashMap<(*const Fields, TypeId), usize>,
 }
 
@@ -64,14 +64,14 @@ impl<S: Sink> Writer<S> {
         Self {
             sink,
             failure: None,
-            group: Group { layout: Layout::Newtype, position: 0, care: None, omits_nulls: false },
+            group: Group { layout: Layout::Newtype, position: 0, rules: None, omits_nulls: false },
             depth: 0,
             some_at: None,
             is_flattening: false,
             options: options.clone(),
             stack: StackGauge::here(),
             text: String::new(),
-            cares: Vec::new(),
+            struct_rules: Vec::new(),
             known_structs: HashMap::new(),
         }
     }
@@ -101,20 +101,20 @@ impl<S: Sink> Writer<S> {
     /// If the value just written failed, adds `segment` to the failure's path and returns `true`.
     #[inline]
     pub(super) fn failed_at(&mut self, segment: Segment<'_>) -> bool {
-        self.failure.is_some() && self.blame(segment)
+        self.failure.is_some() && self.add_to_path(segment)
     }
 
     /// Adds `segment` to the failure's path. It always returns `true`.
     #[cold]
-    pub(super) fn blame(&mut self, segment: Segment<'_>) -> bool {
+    pub(super) fn add_to_path(&mut self, segment: Segment<'_>) -> bool {
         self.failure = self.failure.take().map(|draft| draft.under(segment).into());
         true
     }
 
     #[cold]
     #[inline(never)]
-    pub(super) fn blame_item(&mut self, position: usize) {
-        self.blame(Self::index(position));
+    pub(super) fn add_item_to_path(&mut self, position: usize) {
+        self.add_to_path(Self::index(position));
     }
 
     fn index(position: usize) -> Segment<'static> {
@@ -219,11 +219,11 @@ impl<S: Sink> Writer<S> {
         if let Some((key, name)) = tag {
             self.key(Segment::Name(key)).then(|| self.sink.str(name))?;
         }
-        let care = fields.is_written_with_care.then(|| self.care_of(shape, fields, tagged));
-        let omits_nulls =
-            layout == Layout::Named && care.is_none_or(|care| self.cares[care].explicit_nulls.is_empty());
+        let rules = fields.has_write_rules.then(|| self.rules_of(shape, fields, tagged));
+        let omits_nulls = layout == Layout::Named
+            && rules.is_none_or(|rules| self.struct_rules[rules].explicit_nulls.is_empty());
         Some(Opened {
-            outer: mem::replace(&mut self.group, Group { layout, position: 0, care, omits_nulls }),
+            outer: mem::replace(&mut self.group, Group { layout, position: 0, rules, omits_nulls }),
             wrapper,
             is_flattened,
         })
@@ -236,11 +236,10 @@ impl<S: Sink> Writer<S> {
         shape: &'static Shape,
         variant: Option<&'static Variant>,
     ) -> Option<Opened> {
-        if !shape.fields().is_some_and(|plain| plain.layout() == Layout::Named && !plain.is_written_with_care)
-        {
+        if !shape.fields().is_some_and(|plain| plain.layout() == Layout::Named && !plain.has_write_rules) {
             return self.open_any(shape, variant);
         }
-        let group = Group { layout: Layout::Named, position: 0, care: None, omits_nulls: true };
+        let group = Group { layout: Layout::Named, position: 0, rules: None, omits_nulls: true };
         self.begin(false).then(|| Opened {
             outer: mem::replace(&mut self.group, group),
             wrapper: None,
@@ -259,12 +258,12 @@ impl<S: Sink> Writer<S> {
         }
     }
 
-    fn care_of(&mut self, shape: &Shape, fields: &'static Fields, tagged: Option<&'static Enum>) -> usize {
+    fn rules_of(&mut self, shape: &Shape, fields: &'static Fields, tagged: Option<&'static Enum>) -> usize {
         *self.known_structs.entry((fields, shape.id())).or_insert_with(|| {
             let keys =
                 fields.flat().into_iter().filter(FlatField::needs_explicit_null).map(|field| field.key());
-            self.cares.push(Care { fields, tagged, explicit_nulls: keys.collect() });
-            self.cares.len() - 1
+            self.struct_rules.push(StructRules { fields, tagged, explicit_nulls: keys.collect() });
+            self.struct_rules.len() - 1
         })
     }
 
@@ -279,19 +278,21 @@ impl<S: Sink> Writer<S> {
     pub(super) fn may_omit(&self, field: &Field) -> bool {
         self.group.layout == Layout::Named
             && !field.is_required()
-            && self.group.care.is_none_or(|care| !self.needs_null(care, field))
+            && self.group.rules.is_none_or(|rules| !self.needs_null(rules, field))
     }
 
-    fn needs_null(&self, care: usize, field: &Field) -> bool {
-        self.cares[care].explicit_nulls.contains(&field.key())
+    fn needs_null(&self, rules: usize, field: &Field) -> bool {
+        self.struct_rules[rules].explicit_nulls.contains(&field.key())
     }
 
     /// Whether `key` would not read back into the `rest` map of the struct that is being written.
     pub(super) fn is_reserved(&self, key: Segment<'_>) -> bool {
-        self.group.care.map(|care| &self.cares[care]).is_some_and(|Care { fields, tagged, .. }| match key {
-            Segment::Name(name) => fields.reserves(name, *tagged) || is_comment_key(name.as_bytes()),
-            Segment::Index(_) => fields.is_positional(),
-        })
+        self.group.rules.map(|rules| &self.struct_rules[rules]).is_some_and(
+            |StructRules { fields, tagged, .. }| match key {
+                Segment::Name(name) => fields.reserves(name, *tagged) || is_comment_key(name.as_bytes()),
+                Segment::Index(_) => fields.is_positional(),
+            },
+        )
     }
 
     /// Writes what comes before a field's value, and says whether the value is wanted.
@@ -314,11 +315,11 @@ impl<S: Sink> Writer<S> {
     }
 
     #[cold]
-    pub(super) fn blame_field(&mut self, field: &Field) {
+    pub(super) fn add_field_to_path(&mut self, field: &Field) {
         match self.group.layout {
-            Layout::Tuple => self.blame(Self::index(self.group.position - 1)),
+            Layout::Tuple => self.add_to_path(Self::index(self.group.position - 1)),
             Layout::Newtype => false,
-            _ => self.blame(Segment::Name(field.key())),
+            _ => self.add_to_path(Segment::Name(field.key())),
         };
     }
 }

@@ -1,6 +1,7 @@
 //! Prototypes' names, free-form values, and items that move.
 
-use anno::dynamic::{self, Change};
+use anno::__private::edit::Change;
+use anno::dynamic::{self};
 use anno::read::Token;
 use anno::{Options, Prototypes, Reflect, Segment, Value, json};
 
@@ -54,7 +55,10 @@ fn items_move_whole_or_not_at_all() {
     let mut queue = Queue { items: vec![1, 2, 3, 4] };
     let mut change = |index: Option<i64>, change| {
         let path: Vec<_> = [Segment::Name("items")].into_iter().chain(index.map(Segment::Index)).collect();
-        (dynamic::edit(&mut queue, &path, 0, change, &Options::new()).is_ok(), queue.items.clone())
+        (
+            anno::__private::edit::edit(&mut queue, &path, 0, change, &Options::new()).is_ok(),
+            queue.items.clone(),
+        )
     };
     let [first, second] = &mut [Token::Int(9); 2];
     assert_eq!(change(Some(0), Change::Insert(first)), (false, vec![1, 2, 3, 4]));

@@ -6,7 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::time::Duration;
 
-use anno::dynamic::{self, Change};
+use anno::__private::edit::Change;
+use anno::dynamic::{self};
 use anno::{Catalog, Options, Path, Prototypes, Ref, Reflect, Report, StandIn, Value, json, units::Watts};
 
 #[derive(Reflect, Debug, PartialEq, Default)]
@@ -250,7 +251,8 @@ fn clear_removes_entries_and_last_items() {
     let clear = |path: &str| {
         let (mut machine, path) = (machine(), path.parse::<Path>().unwrap());
         let path: Vec<_> = path.segments().collect();
-        let is_ok = dynamic::edit(&mut machine, &path, 0, Change::Clear, &Options::new()).is_ok();
+        let is_ok =
+            anno::__private::edit::edit(&mut machine, &path, 0, Change::Clear, &Options::new()).is_ok();
         (is_ok, differences(&machine))
     };
     for path in ["spare", "spans[1]", "slots[4]", "laps[1]", "extra.inner"] {
@@ -335,7 +337,13 @@ fn a_catalog_checks_and_links_new_references() {
     let mut swaps = BTreeMap::<Ref<u8>, Ref<u8>>::new();
     let mut set = |key, name| {
         let mut name = anno::read::Token::Str(name);
-        dynamic::edit(&mut swaps, &[anno::Segment::Name(key)], 0, Change::Set(&mut name), &options)
+        anno::__private::edit::edit(
+            &mut swaps,
+            &[anno::Segment::Name(key)],
+            0,
+            Change::Set(&mut name),
+            &options,
+        )
     };
     assert_eq!(set("gear", "wier").unwrap_err().problems()[0].suggestion(), Some("wire"));
     assert_eq!(set("gaer", "wire").unwrap_err().problems()[0].suggestion(), Some("gear"));

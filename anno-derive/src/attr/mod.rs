@@ -12,7 +12,7 @@ use syn::{Attribute, Ident, LitStr, Token, token};
 
 pub(crate) use docs::docs;
 use value::{Code, MaybeCode, Value, expression, list};
-use vocabulary::HABITS;
+use vocabulary::SERDE_HABITS;
 pub(crate) use vocabulary::{Attrs, CONFLICTS, EXCLUSIVE, Site, Word};
 
 use crate::errors::Errors;
@@ -97,8 +97,8 @@ impl Attrs {
         let is_new = (self.parse_value(word, span, input).ok())
             .filter(|_| input.is_empty() || input.peek(Token![,]))
             .ok_or_else(misspelt)?;
-        if !word.home().0.contains(&site) {
-            errors.at(span, format!("`{word}` belongs on {}", word.home().1));
+        if !word.allowed_sites().0.contains(&site) {
+            errors.at(span, format!("`{word}` belongs on {}", word.allowed_sites().1));
         } else if !is_new {
             errors.at(span, format!("`{word}` is given twice; remove one"));
         }
@@ -168,14 +168,14 @@ fn unknown(name: &str, site: Site) -> String {
     let distance = |word: &&Word| strsim::osa_distance(&name.to_lowercase(), word.name());
     let closest =
         Word::ALL.iter().min_by_key(distance).filter(|word| distance(word) <= (name.len() / 3).max(1));
-    let advice = if let Some((_, advice)) = HABITS.iter().find(|(habit, _)| *habit == name) {
+    let advice = if let Some((_, advice)) = SERDE_HABITS.iter().find(|(habit, _)| *habit == name) {
         (*advice).into()
     } else if let Some(word) = closest {
         format!("did you mean `{word}`?")
     } else if name.starts_with(char::is_uppercase) {
         format!("for an annotation of your own, write `@{name}`")
     } else {
-        let here = Word::ALL.iter().filter(|word| word.home().0.contains(&site));
+        let here = Word::ALL.iter().filter(|word| word.allowed_sites().0.contains(&site));
         format!("here you can write {}", here.map(|word| format!("`{word}`")).collect::<Vec<_>>().join(", "))
     };
     format!("unknown attribute `{name}`; {advice}")

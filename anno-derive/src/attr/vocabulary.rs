@@ -31,37 +31,39 @@ pub(crate) enum Site {
 }
 
 /// The sites where an attribute may stand, and the same in words.
-pub(super) type Home = (&'static [Site], &'static str);
+pub(super) type AllowedSites = (&'static [Site], &'static str);
 
-const FIELD: Home = (&[NamedField, TupleField], "a field");
-const KEYED_FIELD: Home = (&[NamedField], "a named field");
-const RENAMED: Home = (
+const FIELD: AllowedSites = (&[NamedField, TupleField], "a field");
+const KEYED_FIELD: AllowedSites = (&[NamedField], "a named field");
+const RENAMED: AllowedSites = (
     &[NamedField, NamedVariant, TupleVariant, UnitVariant, NamedStruct, UnitStruct],
     "a named field, a variant, or a struct that has a `tag`",
 );
-const TAGGED: Home = (&[Enum, NamedStruct, UnitStruct], "an enum, or a struct with named fields");
-const KEYED: Home = (&[NamedField, NamedVariant, TupleVariant, UnitVariant], "a named field or a variant");
-const TYPE: Home = (&[NamedStruct, TupleStruct, UnitStruct, Enum], "the struct or enum itself");
-const STRUCT: Home = (&[NamedStruct, TupleStruct], "a struct that has fields");
-const RECORD: Home = (&[NamedStruct], "a struct with named fields");
-const ENUM: Home = (&[Enum], "an enum");
-const TABLE: Home = (&[NamedStruct, NamedVariant], "a struct or variant with named fields");
-const NAMES: Home = (&[NamedStruct, NamedVariant, Enum], "an enum, or a struct or variant with named fields");
-const OPEN: Home =
+const TAGGED: AllowedSites = (&[Enum, NamedStruct, UnitStruct], "an enum, or a struct with named fields");
+const KEYED: AllowedSites =
+    (&[NamedField, NamedVariant, TupleVariant, UnitVariant], "a named field or a variant");
+const TYPE: AllowedSites = (&[NamedStruct, TupleStruct, UnitStruct, Enum], "the struct or enum itself");
+const STRUCT: AllowedSites = (&[NamedStruct, TupleStruct], "a struct that has fields");
+const RECORD: AllowedSites = (&[NamedStruct], "a struct with named fields");
+const ENUM: AllowedSites = (&[Enum], "an enum");
+const TABLE: AllowedSites = (&[NamedStruct, NamedVariant], "a struct or variant with named fields");
+const NAMES: AllowedSites =
+    (&[NamedStruct, NamedVariant, Enum], "an enum, or a struct or variant with named fields");
+const OPEN: AllowedSites =
     (&[NamedStruct, UnitStruct, NamedVariant, Enum], "an enum, or a struct or variant with named fields");
-const DEFAULTED: Home = (
+const DEFAULTED: AllowedSites = (
     &[NamedField, TupleField, NamedStruct, TupleStruct, NamedVariant, TupleVariant, UnitVariant],
     "a field, a variant, or a struct that has fields",
 );
-const VALUE: Home =
+const VALUE: AllowedSites =
     (&[NamedField, TupleField, NamedStruct, TupleStruct, UnitStruct, Enum], "a field, a struct or an enum");
-const LOOSE: Home = (
+const LOOSE: AllowedSites = (
     &[NamedField, TupleField, NamedStruct, TupleStruct, NamedVariant, TupleVariant, Enum],
     "a field, or a struct, variant or enum that has fields",
 );
 
 macro_rules! vocabulary {
-    ($($word:ident $field:ident: $value:ty, $home:ident, $usage:literal;)*) => {
+    ($($word:ident $field:ident: $value:ty, $allowed_sites:ident, $usage:literal;)*) => {
         /// Everything written on one type, variant or field.
         #[derive(Default)]
         pub(crate) struct Attrs {
@@ -99,9 +101,9 @@ macro_rules! vocabulary {
                 }
             }
 
-            pub(super) fn home(self) -> Home {
+            pub(super) fn allowed_sites(self) -> AllowedSites {
                 match self {
-                    $(Self::$word => $home,)*
+                    $(Self::$word => $allowed_sites,)*
                 }
             }
         }
@@ -184,7 +186,7 @@ pub(crate) const EXCLUSIVE: &[(Word, &[Word], &str)] = {
 };
 
 /// Attributes that someone who knows serde may try, and what to write in their place.
-pub(super) const HABITS: &[(&str, &str)] = &[
+pub(super) const SERDE_HABITS: &[(&str, &str)] = &[
     ("deny_unknown_fields", "unknown keys are errors already, unless a struct has `allow_unknown`"),
     ("skip_serializing_if", "`None` is left out already"),
     ("serialize_with", "write `with = StandIn`"),

@@ -1,6 +1,7 @@
 //! The fast path for reading JSON that has no comments, no escapes and only the usual white space.
 
-use anno_core::read::{Cursor, Direct, TableKind, Token};
+use anno_core::__private::read::{Direct, TableKind};
+use anno_core::read::{Cursor, Token};
 use anno_core::shape::Field;
 
 use super::{JsonSource, gap_after_key, past_indentation, starts_value};

@@ -6,7 +6,8 @@
 mod direct;
 
 use anno_backend::{Lines, without_byte_order_mark};
-use anno_core::read::{Cursor, FieldsJob, ItemsJob, Order, Source, Token};
+use anno_core::__private::read::{FieldsJob, ItemsJob};
+use anno_core::read::{Cursor, Order, Source, Token};
 use anno_core::{Position, Problem, ProblemKind};
 
 use crate::escape::explain_escapes;

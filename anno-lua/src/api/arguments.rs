@@ -1,8 +1,8 @@
 //! Matching what a script has passed to a function's parameters: by position, or as one table.
 
+use anno_core::__private::words::{count, quoted};
 use anno_core::api::{Parameter, ValueType};
 use anno_core::shape::{Kind, Layout, Shape};
-use anno_core::words::{count, quoted};
 use anno_core::{Problem, ProblemKind, suggest};
 use mlua::{Result, Table, Value};
 

@@ -5,9 +5,10 @@ use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use anno_core::api::call::{Call, Invoke, ReadArgument};
+use anno_core::__private::api::{Call, Invoke, ReadArgument};
+use anno_core::__private::edit::{Shallow, shallow};
 use anno_core::api::{Api, Parameter};
-use anno_core::dynamic::{Dynamic, Glance, glance};
+use anno_core::dynamic::Dynamic;
 use anno_core::read::Token;
 use anno_core::{Options, Problem, ProblemKind, Report};
 use mlua::{Error, IntoLua, Lua, MultiValue, Result, Value};
@@ -114,7 +115,7 @@ fn current(options: &Mutex<Options>) -> Options {
 
 /// Records a result now, while it may borrow from the game, and builds it later.
 fn written(name: &Arc<str>, result: &dyn Dynamic) -> Finish {
-    if let Some(Glance::None) = glance(result) {
+    if let Some(Shallow::None) = shallow(result) {
         return Box::new(|_| Ok(Value::Nil));
     }
     match Tape::of(result, &Options::new()) {
@@ -190,7 +191,8 @@ impl Call for QuickCall<'_> {
 
     fn give(&mut self, result: &dyn Dynamic) {
         // The writer refuses NaN.
-        let scalar = glance(result).filter(|seen| !matches!(seen, Glance::Float(number) if number.is_nan()));
+        let scalar =
+            shallow(result).filter(|seen| !matches!(seen, Shallow::Float(number) if number.is_nan()));
         if !scalar.is_some_and(|scalar| self.reply.scalar(scalar)) {
             self.reply.defer(written(self.name, result));
         }
@@ -208,7 +210,7 @@ impl Call for QuickCall<'_> {
     }
 
     fn give_text(&mut self, result: &str) {
-        if !self.reply.scalar(Glance::Str(result)) {
+        if !self.reply.scalar(Shallow::Str(result)) {
             self.reply.defer(text(result));
         }
     }

@@ -1,6 +1,6 @@
 //! Arguments and results that are Lua values of their own, and not data: views and entities.
 
-use anno_core::api::call::{Call, Handle};
+use anno_core::__private::api::{Call, Handle};
 use mlua::{FromLua, IntoLua, Lua, Result, Value};
 
 use crate::view::View;

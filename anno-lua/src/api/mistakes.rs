@@ -2,8 +2,8 @@
 
 use std::any::Any;
 
+use anno_core::__private::words::{printable, quoted};
 use anno_core::api::Function;
-use anno_core::words::{printable, quoted};
 use anno_core::{Problem, ProblemKind, Report, suggest};
 use mlua::{Error, Lua, Value};
 

@@ -3,7 +3,8 @@
 //! During play a script is given values and no longer writes them, so no field with a default is absent. Each type
 //! with a table in it therefore has a second definition, `play.Name`.
 
-use anno_core::outline::{Entry, FunctionOutline, Passed, PlayOutline, Syntax};
+use anno_core::__private::outline::{FunctionOutline, Passed, PlayOutline};
+use anno_core::outline::{Entry, Syntax};
 use anno_core::shape::Shape;
 
 use super::source::{comment, index, is_identifier, key, literal, quoted};

@@ -8,7 +8,7 @@ use std::marker::PhantomData;
 use std::ptr::null_mut;
 use std::sync::Arc;
 
-use anno_core::dynamic::Glance;
+use anno_core::__private::edit::Shallow;
 use anno_core::read::Token;
 use mlua::ffi::{self, lua_State};
 use mlua::{Function, Lua, MaybeSend, MaybeSync, Result, Value};
@@ -113,7 +113,7 @@ enum Outcome {
 impl Reply {
     /// Takes a result, unless it is one that needs [`defer`](Self::defer).
     #[inline(always)]
-    pub(crate) fn scalar(&mut self, result: Glance<'_>) -> bool {
+    pub(crate) fn scalar(&mut self, result: Shallow<'_>) -> bool {
         let seen = Seen::of(Some(result), &mut self.text);
         let is_scalar = !seen.is_table() && !matches!(seen, Seen::Declined);
         if is_scalar {

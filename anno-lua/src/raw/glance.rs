@@ -3,7 +3,7 @@
 use std::ffi::c_int;
 use std::mem::MaybeUninit;
 
-use anno_core::dynamic::Glance;
+use anno_core::__private::edit::Shallow;
 use mlua::ffi::{self, lua_State};
 
 use crate::tape::exact_integer;
@@ -70,18 +70,18 @@ pub(super) enum Seen {
 
 impl Seen {
     #[inline(always)]
-    pub(super) fn of(glance: Option<Glance<'_>>, buffer: &mut TextBuffer) -> Self {
+    pub(super) fn of(glance: Option<Shallow<'_>>, buffer: &mut TextBuffer) -> Self {
         let Some(glance) = glance else { return Self::Declined };
         match glance {
-            Glance::None => Self::Nil,
-            Glance::Bool(false) => Self::False,
-            Glance::Bool(true) => Self::True,
-            Glance::Int(value) => exact_integer(value).map_or(Self::Declined, Self::Int),
-            Glance::Float(value) => Self::Float(value),
-            Glance::Str(text) => buffer.hold(text),
-            Glance::List(len) => Self::List(len),
-            Glance::Table => Self::Table,
-            Glance::Prototype => Self::Prototype,
+            Shallow::None => Self::Nil,
+            Shallow::Bool(false) => Self::False,
+            Shallow::Bool(true) => Self::True,
+            Shallow::Int(value) => exact_integer(value).map_or(Self::Declined, Self::Int),
+            Shallow::Float(value) => Self::Float(value),
+            Shallow::Str(text) => buffer.hold(text),
+            Shallow::List(len) => Self::List(len),
+            Shallow::Table => Self::Table,
+            Shallow::Prototype => Self::Prototype,
         }
     }
 

@@ -4,7 +4,7 @@
 
 use std::ffi::c_int;
 
-use anno_core::dynamic::AnyEntity;
+use anno_core::__private::AnyEntity;
 use anno_core::{Problem, ProblemKind, Report};
 use mlua::{Lua, Value, ffi};
 

@@ -3,9 +3,10 @@
 //! An owner or a store is handed a [`Probe`] or an [`Assignment`], and shows it the value with its type. So a
 //! struct's own fields are reached by code that is compiled for that struct.
 
-use anno_core::dynamic::{
-    Dynamic, glance, glance_field, glance_named, glance_part, part, part_mut, set_field, set_plain,
+use anno_core::__private::edit::{
+    part, part_mut, set_field, set_plain, shallow, shallow_field, shallow_named, shallow_part,
 };
+use anno_core::dynamic::Dynamic;
 use anno_core::read::Token;
 use anno_core::shape::Layout;
 use anno_core::{Reflect, Segment};
@@ -43,7 +44,7 @@ impl Probe<'_> {
     #[inline(always)]
     pub fn look<T: Reflect>(&mut self, root: &T) {
         if let (None, Question::Named(name)) = (self.part, self.question)
-            && let Some(seen) = glance_field(
+            && let Some(seen) = shallow_field(
                 root,
                 name,
                 #[inline(always)]
@@ -62,15 +63,15 @@ impl Probe<'_> {
         let is_struct =
             || value.shape().fields().is_some_and(|it| matches!(it.layout(), Layout::Named | Layout::Unit));
         self.seen = match self.question {
-            Question::Named(name) => glance_named(
+            Question::Named(name) => shallow_named(
                 value,
                 name,
                 #[inline(always)]
                 |found| Seen::of(found, self.text),
             ),
-            Question::Numbered(index) => Seen::of(glance_part(value, Segment::Index(index)), self.text),
+            Question::Numbered(index) => Seen::of(shallow_part(value, Segment::Index(index)), self.text),
             Question::WholeOrStruct if is_struct() => Seen::Struct,
-            Question::Whole | Question::WholeOrStruct => Seen::of(glance(value), self.text),
+            Question::Whole | Question::WholeOrStruct => Seen::of(shallow(value), self.text),
         };
     }
 

@@ -9,8 +9,9 @@ use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::ffi::c_int;
 
-use anno_core::dynamic::AnyEntity;
-use anno_core::read::{Cursor, Direct, FieldsJob, ItemsJob, Order, Source, TableKind, Token};
+use anno_core::__private::AnyEntity;
+use anno_core::__private::read::{Direct, FieldsJob, ItemsJob, TableKind};
+use anno_core::read::{Cursor, Order, Source, Token};
 use anno_core::{Problem, ProblemKind};
 use mlua::ffi;
 

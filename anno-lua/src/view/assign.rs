@@ -1,6 +1,7 @@
 //! Changes that come from Lua, in every case that the quick way declines.
 
-use anno_core::dynamic::{Change, Dynamic, edit};
+use anno_core::__private::edit::{Change, edit};
+use anno_core::dynamic::Dynamic;
 use anno_core::read::Source;
 use anno_core::{Options, Report, Segment};
 use mlua::{Error, Lua, Result, Value};

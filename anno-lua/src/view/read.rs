@@ -1,6 +1,6 @@
 //! From a place in a Rust value to a Lua value, in every case that the quick way declines.
 
-use anno_core::dynamic::{Form, Place};
+use anno_core::__private::edit::{Form, Place};
 use anno_core::shape::Kind;
 use anno_core::{AnyRef, Report, Segment};
 use mlua::{Error, IntoLua, Lua, Result, Value};

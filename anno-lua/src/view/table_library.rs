@@ -2,8 +2,8 @@
 //!
 //! Lua's own functions make one assignment for each item, so a refusal would leave a list half changed.
 
+use anno_core::__private::edit::Change;
 use anno_core::Segment;
-use anno_core::dynamic::Change;
 use anno_core::shape::Kind;
 use mlua::{AnyUserData, Error, Function, IntoLua, Lua, MultiValue, ObjectLike, Result, Table, Value};
 

@@ -1,6 +1,7 @@
 //! A view as one line of text.
 
-use anno_core::dynamic::{AnyEntity, Form, Place};
+use anno_core::__private::AnyEntity;
+use anno_core::__private::edit::{Form, Place};
 use anno_core::{Path, Segment};
 use mlua::Result;
 

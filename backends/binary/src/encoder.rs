@@ -7,7 +7,8 @@
 use std::fmt::{Display, Write};
 
 use anno_core::__private::StackGauge;
-use anno_core::dynamic::{Dynamic, Form, inspect};
+use anno_core::__private::edit::{Form, inspect};
+use anno_core::dynamic::Dynamic;
 use anno_core::shape::{Field, Kind, Shape, Variant};
 use anno_core::visit::{FieldVisitor, Int, Visit, VisitFields, Visitor};
 use anno_core::write::{Sink, to_sink};

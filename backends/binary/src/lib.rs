@@ -36,9 +36,8 @@ mod planner;
 mod schema;
 mod source;
 
-use anno_core::dynamic::{Change, Dynamic, edit};
+use anno_core::__private::packed::Bytes;
 use anno_core::read::from_source;
-use anno_core::read::packed::Bytes;
 use anno_core::visit::Visit;
 use anno_core::{Loaded, Options, Problem, ProblemKind, Reflect, Report};
 
@@ -64,12 +63,6 @@ pub fn to_vec_with<T: Visit + ?Sized>(value: &T, options: &Options) -> Result<Ve
     write_file(value, EntryOrder::ByKey, options)
 }
 
-/// For saves and the mod loader's cache, from which an `IndexMap` or an `IndexSet` must come back in its order.
-#[doc(hidden)]
-pub fn __to_vec_in_own_order<T: Visit + ?Sized>(value: &T, options: &Options) -> Result<Vec<u8>, Report> {
-    write_file(value, EntryOrder::Own, options)
-}
-
 fn write_file<T: Visit + ?Sized>(value: &T, order: EntryOrder, options: &Options) -> Result<Vec<u8>, Report> {
     let description = Description::of(value.as_dynamic().shape());
     let mut bytes = [MAGIC, &[VERSION]].concat();
@@ -91,13 +84,6 @@ pub fn from_slice_with<T: Reflect>(bytes: &[u8], options: &Options) -> Result<Lo
     from_source(&mut BinarySource::new(&schema, &mut Planner::default(), value), options)
 }
 
-/// Replaces `value` with what [`to_vec`] wrote, for a caller that does not know its type. Gives the warnings.
-#[doc(hidden)]
-pub fn read_over(value: &mut dyn Dynamic, bytes: &[u8], options: &Options) -> Result<Report, Report> {
-    let (schema, bytes) = header(bytes)?;
-    edit(value, &[], 0, Change::Set(&mut BinarySource::new(&schema, &mut Planner::default(), bytes)), options)
-}
-
 /// A file's types, and the bytes of its value.
 fn header(file: &[u8]) -> Result<(Schema, &[u8]), Problem> {
     match file.strip_prefix(MAGIC) {
@@ -116,4 +102,32 @@ fn header(file: &[u8]) -> Result<(Schema, &[u8]), Problem> {
 
 fn syntax(message: impl Into<String>) -> Problem {
     Problem::new(ProblemKind::Syntax, message)
+}
+
+/// What anno's own crates use. Any release may change it.
+#[doc(hidden)]
+pub mod __private {
+    use anno_core::__private::edit::{Change, edit};
+    use anno_core::dynamic::Dynamic;
+    use anno_core::visit::Visit;
+    use anno_core::{Options, Report};
+
+    use crate::{BinarySource, EntryOrder, Planner, header, write_file};
+
+    /// As [`to_vec_with`](crate::to_vec_with), but an `IndexMap` or an `IndexSet` keeps its own order.
+    pub fn to_vec_in_own_order<T: Visit + ?Sized>(value: &T, options: &Options) -> Result<Vec<u8>, Report> {
+        write_file(value, EntryOrder::Own, options)
+    }
+
+    /// Replaces `value` with the one in a file, for a caller that does not know its type. Gives the warnings.
+    pub fn read_over(value: &mut dyn Dynamic, bytes: &[u8], options: &Options) -> Result<Report, Report> {
+        let (schema, bytes) = header(bytes)?;
+        edit(
+            value,
+            &[],
+            0,
+            Change::Set(&mut BinarySource::new(&schema, &mut Planner::default(), bytes)),
+            options,
+        )
+    }
 }

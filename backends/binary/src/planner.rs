@@ -6,7 +6,7 @@
 use std::any::TypeId;
 use std::collections::HashMap;
 
-use anno_core::read::packed::{Container, Op, Plans, Record, is_reference, without_wrappers};
+use anno_core::__private::packed::{Container, Op, Plans, Record, is_reference, without_wrappers};
 use anno_core::shape::{Enum, Fields, Kind, Layout, Shape, Tagging, Variant};
 
 use crate::schema::{Entry, MOST_FLAGS, Role, Schema, Type, TypeRef};

@@ -1,12 +1,12 @@
 //! Presents bare bytes to the reading driver as the tokens that their schema says they are.
 //!
 //! This reads any file as any type, with every rule and message. Where the [`Planner`] has a plan for a type, the
-//! driver tries the fast path of `anno_core::read::packed` first, and falls back to these tokens after any problem.
+//! driver tries the fast path of `anno_core::__private::packed` first, and falls back to these tokens after any problem.
 
 use std::collections::HashSet;
 
+use anno_core::__private::packed::{Bytes, Op, Unpack};
 use anno_core::Problem;
-use anno_core::read::packed::{Bytes, Op, Unpack};
 use anno_core::read::{Cursor, Order, Source, Token};
 use anno_core::shape::Shape;
 

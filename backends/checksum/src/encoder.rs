@@ -3,8 +3,8 @@
 
 use alloc::{collections::BTreeMap, sync::Arc, vec::Vec};
 
+use anno_core::__private::AnyEntity;
 use anno_core::annotation::ChecksumOmit;
-use anno_core::dynamic::AnyEntity;
 use anno_core::shape::{Field, Kind, Shape, Variant};
 use anno_core::value::Key;
 use anno_core::visit::{FieldVisitor, Int, Visit, VisitFields, Visitor};
@@ -18,7 +18,7 @@ use crate::output::Output;
 pub(crate) struct Encoder {
     output: Output,
     /// Whether entities are collected in `entities`, and left out of the hash.
-    notes_entities: bool,
+    collects_entities: bool,
     entities: Vec<AnyEntity>,
     /// Whether an integer key of a `Value` counts as its digits, as in version 1.
     is_version_1: bool,
@@ -37,7 +37,7 @@ pub struct PartHasher(Encoder);
 
 impl Default for PartHasher {
     fn default() -> Self {
-        Self(Encoder { notes_entities: true, ..Encoder::default() })
+        Self(Encoder { collects_entities: true, ..Encoder::default() })
     }
 }
 
@@ -276,7 +276,11 @@ impl Visitor for Encoder {
     }
 
     fn __entity(&mut self, entity: AnyEntity) {
-        if self.notes_entities { self.entities.push(entity) } else { self.output.put(entity.0.to_le_bytes()) }
+        if self.collects_entities {
+            self.entities.push(entity)
+        } else {
+            self.output.put(entity.0.to_le_bytes())
+        }
     }
 
     fn value(&mut self, value: &Value) {

@@ -36,10 +36,11 @@ pub struct Found {
 impl Places {
     /// Notes the places in `source`, which reads `text`. What follows a syntax error has none.
     pub fn new(text: &str, source: &mut dyn Source) -> Self {
-        let mut noting = Noting { source, entries: vec![Entry::default()], open: Vec::new(), current: 0 };
+        let mut recorder =
+            OffsetRecorder { source, entries: vec![Entry::default()], open: Vec::new(), current: 0 };
         // The caller has read this text before and has its problems, so only the walk matters.
-        drop(from_source::<Value>(&mut noting, &Options::new()));
-        Self { text: text.into(), entries: noting.entries }
+        drop(from_source::<Value>(&mut recorder, &Options::new()));
+        Self { text: text.into(), entries: recorder.entries }
     }
 
     /// The text that the positions count in.
@@ -65,7 +66,7 @@ impl Places {
 }
 
 /// Passes a source on to the reading driver, and notes the offsets that go by.
-struct Noting<'a> {
+struct OffsetRecorder<'a> {
     source: &'a mut dyn Source,
     entries: Vec<Entry>,
     /// The entry of each open table.
@@ -73,7 +74,7 @@ struct Noting<'a> {
     current: usize,
 }
 
-impl Source for Noting<'_> {
+impl Source for OffsetRecorder<'_> {
     fn value(&mut self) -> Token<'_> {
         // A token borrows its source, so the offset is taken in a first look.
         let mark = self.source.mark();

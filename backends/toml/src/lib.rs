@@ -40,7 +40,8 @@ mod print;
 
 use anno_backend::tree::TreeSource;
 use anno_backend::{decode, without_byte_order_mark};
-use anno_core::dynamic::{Change, Dynamic, edit};
+use anno_core::__private::edit::{Change, edit};
+use anno_core::dynamic::Dynamic;
 use anno_core::read::from_source;
 use anno_core::visit::Visit;
 use anno_core::write::to_sink;

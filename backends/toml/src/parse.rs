@@ -2,8 +2,9 @@
 
 use anno_backend::Lines;
 use anno_backend::tree::{Builder, Tree};
+use anno_core::__private::words;
 use anno_core::read::Token;
-use anno_core::{Problem, ProblemKind, Report, words};
+use anno_core::{Problem, ProblemKind, Report};
 use toml::Spanned;
 use toml::de::{DeInteger, DeString, DeTable, DeValue};
 use toml_parser::lexer::TokenKind;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use anno_core::words::{count, printable};
+use anno_core::__private::words::{count, printable};
 use anno_core::{Difference, Reflect};
 use anno_derive::Reflect;
 use anno_mods::{Diagnostics, LoadedMods, Loader};

@@ -4,8 +4,8 @@ use std::io::{self, IsTerminal, Write};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use anno_core::__private::words::{clip, printable};
 use anno_core::Reflect;
-use anno_core::words::{clip, printable};
 use anno_mods::__private::{printed, printed_line};
 use anno_mods::{Diagnostic, Diagnostics, Loader, Progress};
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anno_checksum::Checksum;
-use anno_core::words::{clip, printable};
+use anno_core::__private::words::{clip, printable};
 use anno_core::{Difference, Reflect, Report, Segment, Value};
 use anno_derive::Reflect;
 use anno_mods::__private::{INTEGER_KEYS, version_of};

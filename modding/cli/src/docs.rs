@@ -1,7 +1,7 @@
 //! `docs --out DIR`: the modder's reference.
 
+use anno_core::__private::words::printable;
 use anno_core::Reflect;
-use anno_core::words::printable;
 use anno_docs::PROTOTYPES_FOLDER;
 use clap::{ArgMatches, Command};
 

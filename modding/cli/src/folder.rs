@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anno_core::words::printable;
+use anno_core::__private::words::printable;
 use anno_mods::__private::replace_file;
 use clap::{Arg, ArgMatches, value_parser};
 

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use anno_core::__private::words::printable;
 use anno_core::Reflect;
-use anno_core::words::printable;
 use anno_mods::{Description, Loader, Source};
 use clap::{Arg, ArgMatches, Command, value_parser};
 

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
+use anno_core::__private::words::printable;
 use anno_core::api::Api;
-use anno_core::words::printable;
 use anno_core::{Reflect, Value};
 use anno_derive::Reflect;
 use anno_mods::{Diagnostics, LoadedMods, Loader};

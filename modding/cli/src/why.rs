@@ -1,7 +1,7 @@
 //! `why PATH`: each mod, file and line that wrote a value.
 
-use anno_core::dynamic::inspect;
-use anno_core::words::printable;
+use anno_core::__private::edit::inspect;
+use anno_core::__private::words::printable;
 use anno_core::{Path, Reflect, Report, Segment};
 use anno_derive::Reflect;
 use anno_mods::__private::LocationKeys;

@@ -3,8 +3,10 @@
 use std::any::TypeId;
 
 use anno_checksum::Checksum;
+use anno_core::__private::AnyEntity;
+use anno_core::__private::edit::{Place, inspect};
 use anno_core::annotation::ChecksumOmit;
-use anno_core::dynamic::{AnyEntity, Dynamic, Place, inspect};
+use anno_core::dynamic::Dynamic;
 use anno_core::shape::{Field, Shape};
 use anno_core::{Reflect, Report, Segment};
 use anno_lua::__private::{Assignment, Probe};

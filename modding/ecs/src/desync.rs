@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fmt;
 
-use anno_core::words::printable;
+use anno_core::__private::words::printable;
 
 use crate::snapshot::{ComponentState, EntityState};
 

@@ -2,8 +2,9 @@
 
 use std::any::TypeId;
 
+use anno_core::__private::AnyEntity;
 use anno_core::Reflect;
-use anno_core::dynamic::{AnyEntity, Dynamic};
+use anno_core::dynamic::Dynamic;
 
 pub(crate) mod sealed {
     pub trait Sealed {}

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use anno_core::dynamic::AnyEntity;
+use anno_core::__private::AnyEntity;
 use anno_derive::Reflect;
 
 /// One entity's hold on another, as a field of a component, an event or the game's state.

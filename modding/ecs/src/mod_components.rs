@@ -1,6 +1,7 @@
 //! The components that mods add, which a `rest` field of [`components!`](crate::components!) takes.
 
-use anno_core::dynamic::{Dynamic, inspect};
+use anno_core::__private::edit::inspect;
+use anno_core::dynamic::Dynamic;
 use anno_core::{Reflect, Segment};
 
 use crate::Stores;

@@ -4,8 +4,9 @@ use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::marker::PhantomData;
 
-use anno_core::dynamic::mend::{Mender, Mishap, is_same};
-use anno_core::dynamic::{AnyEntity, Dynamic};
+use anno_core::__private::AnyEntity;
+use anno_core::__private::remap::{RemapProblem, Remapper, is_same};
+use anno_core::dynamic::Dynamic;
 use anno_core::{Problem, ProblemKind, Reflect, Report};
 use anno_derive::Reflect;
 
@@ -230,10 +231,10 @@ impl<W: Engine> NewHandles<W> {
     /// Changes each [`EntityHandle`](crate::EntityHandle) in a value that was saved beside the world. One that was
     /// stale stays so. It fails only if a [`StandIn`](anno_core::StandIn) refuses the change.
     pub fn update(&mut self, world: &mut W, value: &mut dyn Dynamic) -> Result<(), Report> {
-        let mishaps = Mender::of_entities(value.shape()).entities(value, &mut |old| self.of(world, old));
+        let mishaps = Remapper::of_entities(value.shape()).entities(value, &mut |old| self.of(world, old));
         let refusal = mishaps.into_iter().find_map(|mishap| match mishap {
-            Mishap::Refused(problem) => Some(problem),
-            Mishap::Merged(..) => None,
+            RemapProblem::Refused(problem) => Some(problem),
+            RemapProblem::Merged(..) => None,
         });
         refusal.map_or(Ok(()), |problem| Err(problem.into()))
     }

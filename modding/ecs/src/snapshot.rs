@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use anno_checksum::__private::{PartHasher, mix};
 use anno_checksum::Checksum;
-use anno_core::dynamic::{AnyEntity, Form, Place, inspect};
+use anno_core::__private::AnyEntity;
+use anno_core::__private::edit::{Form, Place, inspect};
 use anno_core::{Path, Segment};
 use anno_derive::Reflect;
 

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anno_core::outline::Play;
-use anno_core::words::printable;
+use anno_core::__private::outline::Play;
+use anno_core::__private::words::printable;
 use anno_core::{Options, Value};
 use anno_lua::mlua::{self, Lua};
 

@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, HashSet, VecDeque};
 
 use anno_checksum::Checksum;
+use anno_core::__private::AnyEntity;
+use anno_core::__private::edit::diff_counting_from;
 use anno_core::api::Api;
-use anno_core::dynamic::{AnyEntity, diff_counting_from};
 use anno_core::{Path, Reflect, Segment, Value};
 use anno_mods::Diagnostic;
 

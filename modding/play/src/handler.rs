@@ -7,8 +7,9 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::str::FromStr;
 
+use anno_core::__private::edit::{Place, inspect};
 use anno_core::Path;
-use anno_core::dynamic::{Dynamic, Place, inspect};
+use anno_core::dynamic::Dynamic;
 use anno_core::shape::Shape;
 use anno_derive::Reflect;
 

@@ -66,8 +66,8 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use anno_checksum::Checksum;
+use anno_core::__private::edit::variant_index;
 use anno_core::api::Api;
-use anno_core::dynamic::variant_index;
 use anno_core::{Reflect, Report};
 use anno_ecs::__private::{CurrentWorld, PlayedWorld};
 use anno_lua::__private::{Argument, Payload};

@@ -7,11 +7,11 @@ use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
+use anno_core::__private::api::{Reflected, StateOf};
+use anno_core::__private::remap::{RemapProblem, Remapper, revert};
 use anno_core::Reflect;
 use anno_core::api::Api;
-use anno_core::api::call::{Reflected, StateOf};
 use anno_core::dynamic::Dynamic;
-use anno_core::dynamic::mend::{Mender, Mishap, revert};
 use anno_ecs::__private::WorldChange;
 use anno_lua::mlua::{self, Table};
 use anno_mods::__private::{Migration, Renames, misplaced_migrations};
@@ -231,8 +231,8 @@ impl<G: Api> Switch<'_, G> {
             }
         }
         let Some(game) = self.game.data() else { return Ok(()) };
-        match Mender::of_entities(game.shape()).entities(game, &mut |saved| world.renumber(saved)).pop() {
-            Some(Mishap::Refused(problem)) => Err(Diagnostic::from_problem(&problem)),
+        match Remapper::of_entities(game.shape()).entities(game, &mut |saved| world.renumber(saved)).pop() {
+            Some(RemapProblem::Refused(problem)) => Err(Diagnostic::from_problem(&problem)),
             _ => Ok(()),
         }
     }

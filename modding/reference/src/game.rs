@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use anno_core::outline::{KindOutline, Outline, PlayOutline};
+use anno_core::__private::outline::PlayOutline;
+use anno_core::outline::{KindOutline, Outline};
 use anno_core::value::Key;
 use anno_core::{Path, Value};
 

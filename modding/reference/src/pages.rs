@@ -1,8 +1,8 @@
 //! The overview, and the pages of the kinds, the types, the constants and the settings.
 
+use anno_core::__private::words::count;
 use anno_core::outline::{Entry, NamedType, Syntax};
 use anno_core::shape::Shape;
-use anno_core::words::count;
 use anno_lua::__private::{index, literal};
 
 use crate::game::Setting;

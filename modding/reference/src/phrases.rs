@@ -1,8 +1,8 @@
 //! A type in a few words, as it stands beside a field.
 
+use anno_core::__private::words::count;
 use anno_core::outline::Syntax;
 use anno_core::shape::{Shape, Variant};
-use anno_core::words::count;
 use anno_lua::__private::quoted;
 
 use crate::html::{code, escaped, remarks};

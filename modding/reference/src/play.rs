@@ -1,6 +1,7 @@
 //! The pages on what control scripts find: `script`, the events, `game` and `world`.
 
-use anno_core::outline::{FunctionOutline, Passed, Syntax};
+use anno_core::__private::outline::{FunctionOutline, Passed};
+use anno_core::outline::Syntax;
 use anno_core::shape::Variant;
 use anno_lua::__private::{index, quoted};
 

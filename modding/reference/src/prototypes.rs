@@ -5,10 +5,10 @@
 use std::any::TypeId;
 use std::collections::{BTreeSet, HashMap};
 
+use anno_core::__private::words::count;
 use anno_core::Value;
 use anno_core::outline::{KindOutline, Outline};
 use anno_core::shape::Shape;
-use anno_core::words::count;
 
 use crate::game::table_of;
 use crate::html::{anchor, boxed, code, escaped, json_string, link, section};

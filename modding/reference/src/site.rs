@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use anno_core::__private::outline::{Inheritance, PlayOutline};
 use anno_core::Value;
-use anno_core::outline::{Inheritance, KindOutline, Outline, PlayOutline, Syntax};
+use anno_core::outline::{KindOutline, Outline, Syntax};
 
 use crate::examples::Examples;
 use crate::game::{Game, Subject};

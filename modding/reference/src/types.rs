@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use anno_core::__private::words::{clip, count};
 use anno_core::Value;
 use anno_core::outline::{Entry, NamedType, Syntax, Table};
 use anno_core::shape::{Kind, Tagging, Variant};
-use anno_core::words::{clip, count};
 use anno_lua::__private::{literal, quoted};
 
 use crate::html::{anchor, boxed, code, escaped, link, remarks, section};

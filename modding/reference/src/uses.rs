@@ -3,7 +3,8 @@
 use std::any::TypeId;
 use std::collections::{BTreeSet, HashMap};
 
-use anno_core::outline::{Inheritance, Outline, Syntax};
+use anno_core::__private::outline::Inheritance;
+use anno_core::outline::{Outline, Syntax};
 
 pub(crate) struct Uses {
     /// For each type, those that declare a field of it.

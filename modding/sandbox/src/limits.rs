@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use anno_core::words::size;
+use anno_core::__private::words::size;
 
 /// How much the scripts in a [`Sandbox`](crate::Sandbox) may use.
 ///

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::io::{self, Write};
 
-use anno_core::words::{clip, printable};
+use anno_core::__private::words::{clip, printable};
 use anno_lua::__private::{Argument, Callee};
 use anno_lua::mlua::chunk::ChunkMode;
 use anno_lua::mlua::{self, Function, Lua, LuaString, Table, Value};

@@ -1,6 +1,6 @@
 //! Encodes and decodes a schema, and the integers and strings of the format. A change here changes the format.
 
-use anno_core::read::packed::Bytes;
+use anno_core::__private::packed::Bytes;
 
 use super::{Entry, MOST_FLAGS, Role, Schema, Type, TypeRef, scalar};
 

@@ -3,8 +3,8 @@
 use std::any::TypeId;
 use std::collections::{HashMap, VecDeque};
 
+use anno_core::__private::packed::without_wrappers;
 use anno_core::Value;
-use anno_core::read::packed::without_wrappers;
 use anno_core::shape::{Enum, Fields, FlatField, Kind, Layout, Shape, Tagging, Variant};
 
 use super::{Entry, MOST_FLAGS, Role, Schema, Type, TypeRef, scalar};

@@ -5,8 +5,9 @@
 
 use std::fmt;
 
+use anno_core::__private::words;
 use anno_core::value::Key;
-use anno_core::{Path, Value, suggest, words};
+use anno_core::{Path, Value, suggest};
 use serde_core::de::value::{MapAccessDeserializer, SeqDeserializer};
 use serde_core::de::{
     self, DeserializeSeed, Deserializer, Error as _, Expected, IntoDeserializer, Unexpected, Visitor,

@@ -6,7 +6,8 @@
 use std::ops::Range;
 
 use anno_checksum::__private::{PartHasher, mix, mix_bytes};
-use anno_core::dynamic::{AnyEntity, Dynamic};
+use anno_core::__private::AnyEntity;
+use anno_core::dynamic::Dynamic;
 use anno_core::visit::Visit;
 
 const NO_ROW: u32 = u32::MAX;

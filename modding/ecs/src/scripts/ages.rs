@@ -5,7 +5,7 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anno_checksum::__private::PartHasher;
-use anno_core::dynamic::AnyEntity;
+use anno_core::__private::AnyEntity;
 use hashbrown::HashMap;
 
 use crate::Engine;

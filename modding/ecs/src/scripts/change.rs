@@ -9,7 +9,8 @@ use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
-use anno_core::dynamic::{AnyEntity, Dynamic};
+use anno_core::__private::AnyEntity;
+use anno_core::dynamic::Dynamic;
 use anno_lua::mlua::{Error, Result};
 
 use super::ages::{Ages, Register};

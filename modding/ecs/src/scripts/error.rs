@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use anno_core::words::printable;
+use anno_core::__private::words::printable;
 use anno_lua::__private::is_in_a_script;
 use anno_lua::mlua::Error;
 

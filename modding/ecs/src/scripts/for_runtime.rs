@@ -5,7 +5,8 @@
 use std::any::TypeId;
 use std::sync::Arc;
 
-use anno_core::dynamic::{AnyEntity, Dynamic};
+use anno_core::__private::AnyEntity;
+use anno_core::dynamic::Dynamic;
 use anno_lua::mlua::{AnyUserData, Lua, MaybeSend, MaybeSync, Result};
 use anno_lua::view::View;
 

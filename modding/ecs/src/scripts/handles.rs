@@ -21,16 +21,16 @@ pub struct Marker;
 macro_rules! entity_is_a_handle {
     ($feature:literal, $world:ty, $entity:ty) => {
         #[cfg(feature = $feature)]
-        impl anno_core::api::call::Handle<Marker> for $entity {
+        impl anno_core::__private::api::Handle<Marker> for $entity {
             const NAME: &'static str = "Entity";
 
-            fn read(call: &mut dyn anno_core::api::call::Call, index: usize) -> Option<Self> {
+            fn read(call: &mut dyn anno_core::__private::api::Call, index: usize) -> Option<Self> {
                 anno_lua::__private::read_handle(call, index, |lua, value| {
                     super::entity::from_lua::<$world>(lua, &current::<$world>(lua)?, value)
                 })
             }
 
-            fn give(self, call: &mut dyn anno_core::api::call::Call) {
+            fn give(self, call: &mut dyn anno_core::__private::api::Call) {
                 let entity = crate::engine::number::<$world>(self);
                 anno_lua::__private::give_handle(call, move |lua| {
                     current::<$world>(lua)?.to_lua(lua, entity)

@@ -5,8 +5,9 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use anno_checksum::__private::PartHasher;
+use anno_core::__private::AnyEntity;
 use anno_core::Report;
-use anno_core::dynamic::{AnyEntity, Dynamic};
+use anno_core::dynamic::Dynamic;
 use anno_lua::mlua::{Error, Lua, Result};
 use anno_lua::view::View;
 

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use anno_core::dynamic::AnyEntity;
-use anno_core::words::quoted;
+use anno_core::__private::AnyEntity;
+use anno_core::__private::words::quoted;
 use anno_core::{Problem, ProblemKind, Report, suggest};
 use anno_lua::__private::Entities;
 use anno_lua::mlua::{Error, Lua, Result, Value};

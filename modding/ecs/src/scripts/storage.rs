@@ -1,6 +1,7 @@
 //! The world as views see it: components by number, for as long as the game lends it.
 
-use anno_core::dynamic::{Change, Dynamic, edit};
+use anno_core::__private::edit::{Change, edit};
+use anno_core::dynamic::Dynamic;
 use anno_core::{Options, Path, Segment};
 use anno_lua::__private::{Assignment, Loan, Probe, Store};
 use anno_lua::mlua::{Error, Result};

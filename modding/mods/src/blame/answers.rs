@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use anno_core::words::quoted;
+use anno_core::__private::words::quoted;
 use anno_core::{Path, Segment};
 use anno_lua::mlua::{self, FromLuaMulti, IntoLuaMulti, Table, Value};
 

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use anno_core::__private::words::{one_of, quoted};
 use anno_core::dynamic::Dynamic;
-use anno_core::words::{one_of, quoted};
 use anno_core::{Options, Segment, suggest};
 
 use crate::packages::natural;

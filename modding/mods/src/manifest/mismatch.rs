@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use anno_core::words::printable;
+use anno_core::__private::words::printable;
 use anno_core::{Path, Segment, Value};
 
 use super::{Digits, File};

@@ -165,7 +165,8 @@ impl Manifest {
                 return None;
             }
             let path = || Path::from_iter([step]);
-            let value = anno_core::dynamic::inspect(data, &[step], 0, |place| hash(&path, place.value()));
+            let value =
+                anno_core::__private::edit::inspect(data, &[step], 0, |place| hash(&path, place.value()));
             Some((field.key().into(), value.ok()?))
         });
         let values = values.collect();

@@ -9,8 +9,8 @@ use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+use anno_core::__private::words::size;
 use anno_core::suggest;
-use anno_core::words::size;
 use walkdir::WalkDir;
 use zip::ZipArchive;
 use zip::result::ZipError;

@@ -1,6 +1,6 @@
 //! Draws diagnostics as rustc does.
 
-use anno_core::words::count;
+use anno_core::__private::words::count;
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 
 use super::{Diagnostic, Diagnostics, Location, tidy};

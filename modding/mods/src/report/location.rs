@@ -3,8 +3,8 @@
 use std::fmt;
 use std::ops::Range;
 
+use anno_core::__private::words::printable;
 use anno_core::Position;
-use anno_core::words::printable;
 
 use crate::syntax::tokens;
 use crate::text::Text;

@@ -8,7 +8,7 @@ mod stored;
 
 use std::fmt;
 
-use anno_core::words::{clip, printable};
+use anno_core::__private::words::{clip, printable};
 use anno_core::{Path, Problem};
 use anno_sandbox::LimitReached;
 #[cfg(feature = "tools")]

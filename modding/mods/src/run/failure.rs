@@ -1,6 +1,6 @@
 //! Turns a script that ended badly into a diagnostic.
 
-use anno_core::words::size;
+use anno_core::__private::words::size;
 use anno_lua::mlua::{self, Value};
 use anno_sandbox::__private::{CHUNK, error_text, root_cause};
 use anno_sandbox::LimitReached;

@@ -8,7 +8,10 @@ use anno_core::{Options, Problem, ProblemKind, Report};
 
 /// Maps and sets that have an order of their own keep it. Only the stack limits the depth.
 pub(crate) fn write<T: Visit + ?Sized>(value: &T) -> Result<Vec<u8>, Report> {
-    anno_binary::__to_vec_in_own_order(value, &Options::new().keep_broken_values().max_depth(usize::MAX))
+    anno_binary::__private::to_vec_in_own_order(
+        value,
+        &Options::new().keep_broken_values().max_depth(usize::MAX),
+    )
 }
 
 /// Raises the limits in step with the size of the input, so that a large game opens and a small file cannot be a bomb.
@@ -31,9 +34,10 @@ pub(crate) fn read_over(value: &mut dyn Dynamic, bytes: &[u8], options: &Options
     let options = with_room(options, bytes).link(false).keep_broken_values();
     // A conversion may rely on the rules of its stand-in, which these bytes need not follow.
     let mut read = |options: &Options| {
-        catch_unwind(AssertUnwindSafe(|| anno_binary::read_over(value, bytes, options))).unwrap_or_else(
-            |_| Err(Problem::new(ProblemKind::Invalid, "one of the game's conversions has panicked").into()),
-        )
+        catch_unwind(AssertUnwindSafe(|| anno_binary::__private::read_over(value, bytes, options)))
+            .unwrap_or_else(|_| {
+                Err(Problem::new(ProblemKind::Invalid, "one of the game's conversions has panicked").into())
+            })
     };
     match read(&options) {
         Err(ref report)

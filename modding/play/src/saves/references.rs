@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use anno_core::dynamic::mend::{Mender, Mishap, Spot, drop_nearest, rename};
-use anno_core::dynamic::{Dynamic, inspect};
-use anno_core::words::{one_of, quoted};
+use anno_core::__private::edit::inspect;
+use anno_core::__private::remap::{ReferenceSite, RemapProblem, Remapper, drop_nearest, rename};
+use anno_core::__private::words::{one_of, quoted};
+use anno_core::dynamic::Dynamic;
 use anno_core::{AnyRef, Catalog, Path, Segment};
 use anno_mods::__private::{MOST_KEPT, Renames};
 use anno_mods::Diagnostic;
@@ -23,7 +24,7 @@ pub(super) type Dangling = BTreeSet<(String, String)>;
 pub(crate) fn dangling_in<'a>(roots: impl Iterator<Item = &'a dyn Dynamic>, catalog: &Catalog) -> Dangling {
     let mut dangling = Dangling::new();
     for root in roots {
-        Mender::of_references(root.shape()).each_reference(root, &mut |reference| {
+        Remapper::of_references(root.shape()).each_reference(root, &mut |reference| {
             if !catalog.try_link(&mut reference.clone()) {
                 dangling.insert((catalog.kinds_for(reference)[0].into(), reference.name().into()));
             }
@@ -144,7 +145,7 @@ impl<'a, 'o> Relinker<'a, 'o> {
     pub(crate) fn relink_running(&mut self, root: &str, value: &mut dyn Dynamic) {
         let (catalog, dangling, mut is_renamed) = (self.catalog, self.dangling, false);
         let gone = |value: &dyn Dynamic| &dangling_in([value].into_iter(), catalog) - dangling;
-        Mender::of_references(value.shape()).each_reference(value, &mut |reference| {
+        Remapper::of_references(value.shape()).each_reference(value, &mut |reference| {
             let (kinds, any_case) = (catalog.kinds_for(reference), reference.target().ignores_name_case());
             is_renamed |= self.renames.last_rename(&kinds, reference.name(), any_case).is_some();
         });
@@ -164,7 +165,7 @@ impl<'a, 'o> Relinker<'a, 'o> {
 
     /// Links each reference in the part of a save that is called `root`.
     pub(crate) fn relink(&mut self, root: &str, value: &mut dyn Dynamic) {
-        let (mender, catalog, mut has_drops) = (Mender::of_references(value.shape()), self.catalog, false);
+        let (mender, catalog, mut has_drops) = (Remapper::of_references(value.shape()), self.catalog, false);
         let mishaps = mender.references(value, &mut |reference, spot| {
             let (kinds, old) = (catalog.kinds_for(reference), reference.clone());
             let exists = &mut |name: &str| {
@@ -182,12 +183,12 @@ impl<'a, 'o> Relinker<'a, 'o> {
         }
     }
 
-    fn note(&mut self, root: &str, mishap: Mishap) {
+    fn note(&mut self, root: &str, mishap: RemapProblem) {
         self.found.push(match mishap {
-            Mishap::Refused(problem) => {
+            RemapProblem::Refused(problem) => {
                 Diagnostic::from_problem(&problem).about(&under(root, problem.path()))
             }
-            Mishap::Merged(lost, kept) => {
+            RemapProblem::Merged(lost, kept) => {
                 self.merge(format!("this and {}", under(root, &kept))).about(&under(root, &lost))
             }
         });
@@ -200,8 +201,8 @@ impl<'a, 'o> Relinker<'a, 'o> {
     }
 
     /// The paths are found anew, since renames have changed keys and the order of sets.
-    fn drop_all(&mut self, root: &str, mender: &Mender, value: &mut dyn Dynamic) {
-        let mut dangling: Vec<(Spot, String)> = Vec::new();
+    fn drop_all(&mut self, root: &str, mender: &Remapper, value: &mut dyn Dynamic) {
+        let mut dangling: Vec<(ReferenceSite, String)> = Vec::new();
         mender.references(value, &mut |reference: &mut AnyRef, spot| {
             let gone = || described(&self.catalog.kinds_for(reference), reference.name());
             let to_drop = (!self.catalog.try_link(&mut reference.clone()))

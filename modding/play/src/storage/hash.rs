@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use anno_checksum::__private::{Graph, PartHasher, mix};
 use anno_checksum::Checksum;
-use anno_core::dynamic::{AnyEntity, Dynamic};
+use anno_core::__private::AnyEntity;
+use anno_core::dynamic::Dynamic;
 
 use super::{Datum, ModState, Object};
 

@@ -8,7 +8,7 @@ mod rebuild;
 use std::cmp::Ordering;
 use std::collections::VecDeque;
 
-use anno_core::dynamic::AnyEntity;
+use anno_core::__private::AnyEntity;
 use anno_core::{Path, Segment};
 use anno_derive::Reflect;
 pub(super) use capture::{Captured, capture};
@@ -90,8 +90,8 @@ impl Datum {
         match self {
             Self::Integer(number) => number.to_string(),
             Self::Float(number) => format!("{number:?}"),
-            Self::Text(text) => anno_core::words::quoted(text),
-            Self::Bytes(bytes) => anno_core::words::quoted(&String::from_utf8_lossy(bytes)),
+            Self::Text(text) => anno_core::__private::words::quoted(text),
+            Self::Bytes(bytes) => anno_core::__private::words::quoted(&String::from_utf8_lossy(bytes)),
             Self::Bool(flag) => flag.to_string(),
             Self::NotANumber(_) => "nan".into(),
             Self::Null => "null".into(),

@@ -118,7 +118,8 @@ fn a_view_shows_what_is_written() {
     );
     game.run("assert(droid.order['do'] == 'Go' and droid.order.with.y == 2)");
     let keys = |path: &[anno::Segment<'_>]| {
-        let keys = anno::dynamic::inspect(&*game.droid.borrow(), path, 0, |place| place.keys()).unwrap();
+        let keys =
+            anno::__private::edit::inspect(&*game.droid.borrow(), path, 0, |place| place.keys()).unwrap();
         keys.iter().map(|key| key.as_str()).collect::<Vec<_>>().join(" ")
     };
     assert_eq!(keys(&[]), "type health order facing ticks holds cargo aim");

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use anno::dynamic::{get, inspect, set};
+use anno::__private::edit::inspect;
+use anno::dynamic::{get, set};
 use anno::{Prototypes, Ref, Reflect};
 
 use super::{fields_read, json, lua, reads, refuses};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use anno::dynamic::{Change, edit};
+use anno::__private::edit::{Change, edit};
 use anno::read::Token;
 use anno::{Catalog, Options, Prototypes, Ref, Reflect, Segment};
 

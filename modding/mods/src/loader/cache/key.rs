@@ -30,7 +30,7 @@ pub(super) fn of(plan: &Plan, shape: &'static Shape, version: &str) -> u128 {
     // `math.sin` and the like are the platform's.
     let platform = (std::env::consts::ARCH, std::env::consts::OS);
     (version, env!("CARGO_PKG_VERSION"), lua_version, platform).hash(&mut material);
-    anno_core::outline::hash_rules(shape, &mut material);
+    anno_core::__private::outline::hash_rules(shape, &mut material);
     hash_config(&plan.config, &mut material);
     hash_packages(plan, &mut material);
     for (name, setting) in plan.settings.iter().flat_map(|settings| settings.iter()) {

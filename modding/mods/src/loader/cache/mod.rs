@@ -156,7 +156,7 @@ fn fetch<T: Reflect>(
 /// `data` is borrowed mutably only because it need not be `Sync`.
 fn store<T: Reflect>(cache: &Cache, plan: &Plan, record: &Record, data: &mut T) -> Result<(), String> {
     let unfit = |report: anno_core::Report| format!("the data does not read back as it is written\n{report}");
-    let encode = |data: &T| anno_binary::__to_vec_in_own_order(data, &limits(plan)).map_err(unfit);
+    let encode = |data: &T| anno_binary::__private::to_vec_in_own_order(data, &limits(plan)).map_err(unfit);
     let bytes = encode(data)?;
     let again: T = decode(plan, &bytes).map_err(unfit)?;
     if encode(&again)? != bytes || anno_checksum::of(&again) != anno_checksum::of(data) {

@@ -9,7 +9,7 @@ use super::Form;
 use super::place::{position, scalar};
 use crate::erased::{Dynamic, PartMut, View, ViewMut};
 use crate::read::Token;
-use crate::shape::{Field, Fields, Found, Kind, Layout, Shape};
+use crate::shape::{Field, Fields, FoundField, Kind, Layout, Shape};
 use crate::{Reflect, Segment};
 
 /// Comparing a name with this many constant keys is quicker than hashing it.
@@ -18,7 +18,7 @@ const FEW_FIELDS: usize = 12;
 /// A scalar, or the sort of a table without its content.
 #[derive(Clone, Copy, Debug)]
 #[allow(missing_docs)]
-pub enum Glance<'a> {
+pub enum Shallow<'a> {
     None,
     Bool(bool),
     Int(i64),
@@ -33,40 +33,42 @@ pub enum Glance<'a> {
 
 /// The scalar that `value` is, or its sort of table. Gives `None` where [`inspect`](super::inspect) is needed.
 #[inline(always)]
-pub fn glance(value: &dyn Dynamic) -> Option<Glance<'_>> {
-    scalar_or(value, || glance_at(value, Arrival::Plain, None), |found| found)
+pub fn shallow(value: &dyn Dynamic) -> Option<Shallow<'_>> {
+    scalar_or(value, || shallow_at(value, ReachedBy::Plain, None), |found| found)
 }
 
-/// As [`glance`], for the part of `value` under `key`. Lists count from 1.
+/// As [`shallow`], for the part of `value` under `key`. Lists count from 1.
 ///
 /// It gives a table only where the key is [spelt as it is written](super::Place::written_key).
 #[inline(never)]
-pub fn glance_part<'a>(value: &'a dyn Dynamic, key: Segment<'_>) -> Option<Glance<'a>> {
-    let (part, arrival) = step(value, &key)?;
+pub fn shallow_part<'a>(value: &'a dyn Dynamic, key: Segment<'_>) -> Option<Shallow<'a>> {
+    let (part, reached_by) = step(value, &key)?;
     let name = if let Segment::Name(name) = key { Some(name.as_bytes()) } else { None };
-    scalar_or(part, || glance_at(part, arrival, name), |found| found)
+    scalar_or(part, || shallow_at(part, reached_by, name), |found| found)
 }
 
-/// As [`glance_part`] for a name, and fastest for a field that the struct declares itself. The result is passed to
+/// As [`shallow_part`] for a name, and fastest for a field that the struct declares itself. The result is passed to
 /// `then`, so that the compiler can specialize `then` for each sort of value.
 #[inline(always)]
-pub fn glance_named<'a, R>(
+pub fn shallow_named<'a, R>(
     value: &'a dyn Dynamic,
     name: &[u8],
-    then: impl FnOnce(Option<Glance<'a>>) -> R,
+    then: impl FnOnce(Option<Shallow<'a>>) -> R,
 ) -> R {
     match own_field(value, name) {
-        Some((part, field)) => scalar_or(part, || glance_at(part, Arrival::Field(field), Some(name)), then),
-        None => then(str::from_utf8(name).ok().and_then(|name| glance_part(value, Segment::Name(name)))),
+        Some((part, field)) => {
+            scalar_or(part, || shallow_at(part, ReachedBy::Field(field), Some(name)), then)
+        }
+        None => then(str::from_utf8(name).ok().and_then(|name| shallow_part(value, Segment::Name(name)))),
     }
 }
 
-/// [`glance_named`] compiled for one small struct. It gives `None` unless `name` is the key of one of its fields.
+/// [`shallow_named`] compiled for one small struct. It gives `None` unless `name` is the key of one of its fields.
 #[inline(always)]
-pub fn glance_field<'a, T: Reflect, R>(
+pub fn shallow_field<'a, T: Reflect, R>(
     value: &'a T,
     name: &[u8],
-    then: impl FnOnce(Option<Glance<'a>>) -> R,
+    then: impl FnOnce(Option<Shallow<'a>>) -> R,
 ) -> Option<R> {
     with_field::<T, R>(
         name,
@@ -74,7 +76,7 @@ pub fn glance_field<'a, T: Reflect, R>(
         |slot, field| {
             let View::Compound(compound) = value.__view() else { return None };
             let part = compound.part(slot)?.into_plain()?;
-            Some(scalar_or(part, || glance_at(part, Arrival::Field(field), Some(name)), then))
+            Some(scalar_or(part, || shallow_at(part, ReachedBy::Field(field), Some(name)), then))
         },
     )
 }
@@ -133,15 +135,15 @@ fn own_field<'a>(value: &'a dyn Dynamic, name: &[u8]) -> Option<(&'a dyn Dynamic
 #[inline(always)]
 fn scalar_or<'a, R>(
     value: &'a dyn Dynamic,
-    other: impl FnOnce() -> Option<Glance<'a>>,
-    then: impl FnOnce(Option<Glance<'a>>) -> R,
+    other: impl FnOnce() -> Option<Shallow<'a>>,
+    then: impl FnOnce(Option<Shallow<'a>>) -> R,
 ) -> R {
     match &value.__erased() {
-        View::F32(value) => then(Some(Glance::Float((*value).into()))),
-        View::F64(value) => then(Some(Glance::Float(*value))),
-        View::Int(value) => then(value.to_i64().map(Glance::Int)),
-        View::Bool(value) => then(Some(Glance::Bool(*value))),
-        View::Str(text) => then(Some(Glance::Str(text))),
+        View::F32(value) => then(Some(Shallow::Float((*value).into()))),
+        View::F64(value) => then(Some(Shallow::Float(*value))),
+        View::Int(value) => then(value.to_i64().map(Shallow::Int)),
+        View::Bool(value) => then(Some(Shallow::Bool(*value))),
+        View::Str(text) => then(Some(Shallow::Str(text))),
         _ => then(other()),
     }
 }
@@ -153,7 +155,7 @@ fn is_named(fields: &Fields) -> bool {
 
 /// How the last key of a path led to its value.
 #[derive(Clone, Copy)]
-enum Arrival {
+enum ReachedBy {
     Plain,
     Field(&'static Field),
     Prototype,
@@ -172,7 +174,7 @@ fn unwrapped(mut value: &dyn Dynamic) -> Option<(&dyn Dynamic, View<'_>)> {
 }
 
 #[inline(never)]
-fn step<'a>(value: &'a dyn Dynamic, key: &Segment<'_>) -> Option<(&'a dyn Dynamic, Arrival)> {
+fn step<'a>(value: &'a dyn Dynamic, key: &Segment<'_>) -> Option<(&'a dyn Dynamic, ReachedBy)> {
     const ABSENT: &dyn Dynamic = &None::<bool>;
     let (value, view) = unwrapped(value)?;
     match (view, value.shape().kind(), *key) {
@@ -180,19 +182,19 @@ fn step<'a>(value: &'a dyn Dynamic, key: &Segment<'_>) -> Option<(&'a dyn Dynami
             if compound.fields().layout() == Layout::Named && compound.wrapping_name().is_none() =>
         {
             let found = compound.fields().find(name.as_bytes())?;
-            Some((compound.slot(found.slot)?.into_plain()?, Arrival::Field(found.field)))
+            Some((compound.slot(found.slot)?.into_plain()?, ReachedBy::Field(found.field)))
         }
         (View::Compound(tuple), Kind::Struct(fields), Segment::Index(_))
             if fields.layout() == Layout::Tuple =>
         {
-            Some((tuple.part(fields.at(position(*key, 1)?)?.slot)?.into_plain()?, Arrival::Plain))
+            Some((tuple.part(fields.at(position(*key, 1)?)?.slot)?.into_plain()?, ReachedBy::Plain))
         }
         (View::List(_), Kind::List(list), _) if list.is_set() => None,
         (View::List(list), _, Segment::Index(_)) => {
-            Some((position(*key, 1).and_then(|at| list.item(at)).unwrap_or(ABSENT), Arrival::Plain))
+            Some((position(*key, 1).and_then(|at| list.item(at)).unwrap_or(ABSENT), ReachedBy::Plain))
         }
         (View::Map(map), Kind::Prototypes(of), _) if !of.get().ignores_name_case() => {
-            Some((map.lookup(*key).unwrap_or(ABSENT), Arrival::Prototype))
+            Some((map.lookup(*key).unwrap_or(ABSENT), ReachedBy::Prototype))
         }
         (View::Map(map), Kind::Map(shape), _)
             if matches!(
@@ -200,45 +202,45 @@ fn step<'a>(value: &'a dyn Dynamic, key: &Segment<'_>) -> Option<(&'a dyn Dynami
                 (Kind::String, Segment::Name(_)) | (Kind::Int(_), Segment::Index(_))
             ) =>
         {
-            Some((map.lookup(*key).unwrap_or(ABSENT), Arrival::Plain))
+            Some((map.lookup(*key).unwrap_or(ABSENT), ReachedBy::Plain))
         }
         _ => None,
     }
 }
 
 #[inline(never)]
-fn glance_at<'a>(value: &'a dyn Dynamic, arrival: Arrival, name: Option<&[u8]>) -> Option<Glance<'a>> {
+fn shallow_at<'a>(value: &'a dyn Dynamic, reached_by: ReachedBy, name: Option<&[u8]>) -> Option<Shallow<'a>> {
     let table = match unwrapped(value)?.1 {
-        View::None => return Some(Glance::None),
-        View::Bool(value) => return Some(Glance::Bool(value)),
-        View::Int(value) => return value.to_i64().map(Glance::Int),
-        View::F32(value) => return Some(Glance::Float(value.into())),
-        View::F64(value) => return Some(Glance::Float(value)),
-        View::Str(text) => return Some(Glance::Str(text)),
-        View::List(list) => Glance::List(list.count()),
-        View::Map(_) => Glance::Table,
+        View::None => return Some(Shallow::None),
+        View::Bool(value) => return Some(Shallow::Bool(value)),
+        View::Int(value) => return value.to_i64().map(Shallow::Int),
+        View::F32(value) => return Some(Shallow::Float(value.into())),
+        View::F64(value) => return Some(Shallow::Float(value)),
+        View::Str(text) => return Some(Shallow::Str(text)),
+        View::List(list) => Shallow::List(list.count()),
+        View::Map(_) => Shallow::Table,
         View::Compound(compound) => match (compound.variant(), compound.fields().layout()) {
-            _ if let Some(number) = compound.number() => return Some(Glance::Int(number)),
+            _ if let Some(number) = compound.number() => return Some(Shallow::Int(number)),
             (Some(variant), Layout::Unit) if compound.tag().is_none() => {
-                return Some(Glance::Str(variant.name()));
+                return Some(Shallow::Str(variant.name()));
             }
-            (_, Layout::Named) | (None, Layout::Unit) => Glance::Table,
-            (None, Layout::Tuple) => Glance::List(compound.fields().declared().len()),
+            (_, Layout::Named) | (None, Layout::Unit) => Shallow::Table,
+            (None, Layout::Tuple) => Shallow::List(compound.fields().declared().len()),
             _ => return None,
         },
         _ => return None,
     };
-    match (arrival, table) {
-        (Arrival::Field(field), _) if name != Some(field.key().as_bytes()) => None,
-        (Arrival::Prototype, Glance::Table) => Some(Glance::Prototype),
-        (Arrival::Prototype, _) => None,
+    match (reached_by, table) {
+        (ReachedBy::Field(field), _) if name != Some(field.key().as_bytes()) => None,
+        (ReachedBy::Prototype, Shallow::Table) => Some(Shallow::Prototype),
+        (ReachedBy::Prototype, _) => None,
         _ => Some(table),
     }
 }
 
 /// The fields of a struct that has no validator to run when one of them changes.
 #[inline(always)]
-fn free_fields(shape: &Shape) -> Option<&'static Fields> {
+fn unvalidated_fields(shape: &Shape) -> Option<&'static Fields> {
     shape.fields().filter(|fields| is_named(fields) && !fields.validated_parents && !shape.is_validated())
 }
 
@@ -251,11 +253,11 @@ fn slot_mut(whole: ViewMut<'_>, slot: usize) -> Option<&mut dyn Dynamic> {
     }
 }
 
-/// A field that the struct declares itself, if [no validator of the struct](free_fields) must run. The caller must
+/// A field that the struct declares itself, if [no validator of the struct](unvalidated_fields) must run. The caller must
 /// run the field's own check.
 #[inline(always)]
-fn field_mut<'a>(value: &'a mut dyn Dynamic, name: &[u8]) -> Option<(&'a mut dyn Dynamic, Found)> {
-    let fields = free_fields(value.shape())?;
+fn field_mut<'a>(value: &'a mut dyn Dynamic, name: &[u8]) -> Option<(&'a mut dyn Dynamic, FoundField)> {
+    let fields = unvalidated_fields(value.shape())?;
     let found = fields.find(name).filter(|found| found.slot < fields.declared().len())?;
     Some((slot_mut(value.__erased_mut(), found.slot)?, found))
 }
@@ -271,14 +273,14 @@ pub fn part_mut<'a>(value: &'a mut dyn Dynamic, key: Segment<'_>) -> Option<&'a 
 /// [`edit`](super::edit()) is needed.
 #[inline(always)]
 pub fn set_plain(holder: &mut dyn Dynamic, name: &[u8], token: &Token<'_>) -> bool {
-    let Some((value, Found { field, .. })) = field_mut(holder, name) else { return false };
+    let Some((value, FoundField { field, .. })) = field_mut(holder, name) else { return false };
     overwrite_field(value, token, field)
 }
 
 /// [`set_plain`] compiled for one small struct. It gives `None` unless `name` is the key of one of its fields.
 #[inline(always)]
 pub fn set_field<T: Reflect>(holder: &mut T, name: &[u8], token: &Token<'_>) -> Option<bool> {
-    free_fields(T::SHAPE)?;
+    unvalidated_fields(T::SHAPE)?;
     with_field::<T, bool>(
         name,
         #[inline(always)]
@@ -328,4 +330,13 @@ fn overwrite_checked(value: &mut dyn Dynamic, token: &Token<'_>, field: &Field) 
         overwrite(value, &old);
     }
     is_valid
+}
+
+/// Which variant of its enum a value is.
+#[inline]
+pub fn variant_index<T: Reflect>(value: &T) -> Option<usize> {
+    match value.__view() {
+        View::Compound(compound) => Some(compound.variant_index()),
+        _ => <dyn Dynamic>::compound(value).map(|compound| compound.variant_index()),
+    }
 }

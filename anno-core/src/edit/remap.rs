@@ -15,13 +15,13 @@ use crate::key_text::KeyText;
 use crate::path::Step;
 use crate::read::Token;
 use crate::reflect::Compound;
-use crate::shape::{Kind, Reach, Shape};
+use crate::shape::{HolderTypes, Kind, Shape};
 use crate::value::ValueSource;
 use crate::{AnyRef, Options, Path, Problem, ProblemKind, Reflect, Segment, Value};
 
 /// Where a reference stands. Lists count from 1.
 #[derive(Clone, Debug)]
-pub struct Spot {
+pub struct ReferenceSite {
     /// For a key, this leads to its entry.
     pub path: Path,
     /// Whether it is a map's key.
@@ -30,7 +30,7 @@ pub struct Spot {
 
 /// A problem that changing references or entities has caused.
 #[derive(Debug)]
-pub enum Mishap {
+pub enum RemapProblem {
     /// Two keys of a map became equal. The entry at the second path has replaced the entry at the first.
     Merged(Path, Path),
     /// A stand-in did not convert back.
@@ -38,30 +38,30 @@ pub enum Mishap {
 }
 
 /// Changes the references or the entities in values of one type. It skips the parts whose types cannot hold any.
-pub struct Mender {
-    reach: Reach,
+pub struct Remapper {
+    reach: HolderTypes,
 }
 
-impl Mender {
+impl Remapper {
     /// For the references in values of this shape.
     pub fn of_references(root: &'static Shape) -> Self {
-        Self { reach: Reach::new(root, |shape| matches!(shape.kind(), Kind::Ref(_))) }
+        Self { reach: HolderTypes::new(root, |shape| matches!(shape.kind(), Kind::Ref(_))) }
     }
 
     /// For the entities in values of this shape.
     pub fn of_entities(root: &'static Shape) -> Self {
-        Self { reach: Reach::new(root, |shape| shape.id() == AnyEntity::SHAPE.id()) }
+        Self { reach: HolderTypes::new(root, |shape| shape.id() == AnyEntity::SHAPE.id()) }
     }
 
     /// Shows `change` each reference, map keys included.
     pub fn references(
         &self,
         value: &mut dyn Dynamic,
-        change: &mut dyn FnMut(&mut AnyRef, &Spot),
-    ) -> Vec<Mishap> {
-        self.run(value, &mut |leaf, spot| {
+        change: &mut dyn FnMut(&mut AnyRef, &ReferenceSite),
+    ) -> Vec<RemapProblem> {
+        self.run(value, &mut |leaf, site| {
             if let ViewMut::Ref(reference) = leaf.__erased_mut() {
-                change(reference, spot);
+                change(reference, site);
             }
         })
     }
@@ -96,7 +96,7 @@ impl Mender {
         &self,
         value: &mut dyn Dynamic,
         renumber: &mut dyn FnMut(AnyEntity) -> AnyEntity,
-    ) -> Vec<Mishap> {
+    ) -> Vec<RemapProblem> {
         self.run(value, &mut |leaf, _| {
             if let Some(entity) = leaf.downcast_mut::<AnyEntity>() {
                 *entity = renumber(*entity);
@@ -104,23 +104,23 @@ impl Mender {
         })
     }
 
-    fn run(&self, value: &mut dyn Dynamic, change: ChangeLeaf<'_>) -> Vec<Mishap> {
-        let spot = Spot { path: Path::default(), is_key: false };
-        let mut walk = Walk { reach: &self.reach, change, spot, leaves: 0, mishaps: Vec::new() };
+    fn run(&self, value: &mut dyn Dynamic, change: ChangeLeaf<'_>) -> Vec<RemapProblem> {
+        let site = ReferenceSite { path: Path::default(), is_key: false };
+        let mut walk = Walk { reach: &self.reach, change, site, leaves: 0, problems: Vec::new() };
         walk.value(value);
-        walk.mishaps
+        walk.problems
     }
 }
 
-type ChangeLeaf<'a> = &'a mut dyn FnMut(&mut dyn Dynamic, &Spot);
+type ChangeLeaf<'a> = &'a mut dyn FnMut(&mut dyn Dynamic, &ReferenceSite);
 
 struct Walk<'a, 'c> {
-    reach: &'a Reach,
+    reach: &'a HolderTypes,
     change: ChangeLeaf<'c>,
-    spot: Spot,
+    site: ReferenceSite,
     /// How many references or entities have been passed to `change`.
     leaves: usize,
-    mishaps: Vec<Mishap>,
+    problems: Vec<RemapProblem>,
 }
 
 impl Walk<'_, '_> {
@@ -135,16 +135,16 @@ impl Walk<'_, '_> {
             ViewMut::Collection(collection) => self.entries(shape, collection),
             _ => {
                 self.leaves += 1;
-                (self.change)(value, &self.spot);
+                (self.change)(value, &self.site);
             }
         }
     }
 
     fn under(&mut self, steps: impl IntoIterator<Item = Step>, walk: impl FnOnce(&mut Self)) {
-        let len = self.spot.path.steps.len();
-        self.spot.path.steps.extend(steps);
+        let len = self.site.path.steps.len();
+        self.site.path.steps.extend(steps);
         walk(self);
-        self.spot.path.steps.truncate(len);
+        self.site.path.steps.truncate(len);
     }
 
     fn fields(&mut self, shape: &'static Shape, compound: &mut dyn Compound) {
@@ -162,10 +162,10 @@ impl Walk<'_, '_> {
                 });
                 if let Err(message) = changed {
                     let problem = Problem {
-                        path: walk.spot.path.clone(),
+                        path: walk.site.path.clone(),
                         ..Problem::new(ProblemKind::Invalid, message)
                     };
-                    walk.mishaps.push(Mishap::Refused(problem));
+                    walk.problems.push(RemapProblem::Refused(problem));
                 }
             });
         }
@@ -185,12 +185,12 @@ impl Walk<'_, '_> {
         let mut old_paths = BTreeMap::new();
         map.each_key_mut(&mut |key| {
             self.under([KeyText::step(key, 0)], |walk| {
-                walk.spot.is_key = true;
+                walk.site.is_key = true;
                 walk.value(key);
-                walk.spot.is_key = false;
-                let path = walk.spot.path.clone();
+                walk.site.is_key = false;
+                let path = walk.site.path.clone();
                 let earlier = old_paths.insert(KeyText::step(key, 0), path.clone());
-                walk.mishaps.extend(earlier.map(|earlier| Mishap::Merged(earlier, path)));
+                walk.problems.extend(earlier.map(|earlier| RemapProblem::Merged(earlier, path)));
             });
         });
     }
@@ -241,13 +241,13 @@ pub fn rename(reference: &mut AnyRef, name: String) {
     *reference = AnyRef::new(name.into(), reference.target());
 }
 
-/// Removes the smallest removable part that holds the reference at `spot`: an `Option`'s value, an item or an entry.
+/// Removes the smallest removable part that holds the reference at `site`: an `Option`'s value, an item or an entry.
 /// Gives the path of that part, or `None` if there is none.
-pub fn drop_nearest(root: &mut dyn Dynamic, spot: &Spot) -> Option<Path> {
-    let whole: Vec<_> = spot.path.segments().collect();
+pub fn drop_nearest(root: &mut dyn Dynamic, site: &ReferenceSite) -> Option<Path> {
+    let whole: Vec<_> = site.path.segments().collect();
     let mut shorter = (1..=whole.len()).rev().map(|len| &whole[..len]);
     let dropped = shorter.find(|path| {
-        let is_key = spot.is_key && path.len() == whole.len();
+        let is_key = site.is_key && path.len() == whole.len();
         // The removal must not make a validator fail, unless one fails already.
         let tolerant = Options::new().keep_broken_values();
         let is_broken =
