@@ -4,7 +4,8 @@ use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::rc::Rc;
 
-use anno::lua::view::{View, table_functions};
+use anno::lua::__private::table_functions;
+use anno::lua::view::View;
 use anno::{Reflect, Value};
 
 use super::Game;
