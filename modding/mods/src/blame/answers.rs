@@ -79,11 +79,6 @@ impl<'a> Trace<'a> {
         self.recorder.notes().unmarked.first().map(|script| self.quotes.file(*script))
     }
 
-    /// In a replay with a focus, whether [`locate`](Self::locate) knows all that it would in a full one.
-    pub(crate) fn is_known(&self, path: &Path) -> mlua::Result<bool> {
-        self.ask("is_known", path.segments(), ())
-    }
-
     /// Adds the line that made an unknown kind.
     pub(crate) fn locate_kind(&mut self, path: &Path, diagnostic: Diagnostic) -> mlua::Result<Diagnostic> {
         let author = self.author_of("kind_write", path.segments())?;

@@ -2,10 +2,9 @@
 //!
 //! The scripts are deterministic, so the second run builds the same tables, and a clean load pays
 //! nothing for any of this. `rewrite` marks the source, `recorder` and `record.lua` take notes while it
-//! runs, and `answers` and `query.lua` read those notes. `focus` spares most of that work where it can.
+//! runs, and `answers` and `query.lua` read those notes.
 
 mod answers;
-mod focus;
 mod recorder;
 mod rewrite;
 
@@ -14,7 +13,6 @@ use std::sync::Arc;
 use anno_lua::mlua;
 pub use answers::Change;
 pub(crate) use answers::{Retest, Trace};
-pub(crate) use focus::Focus;
 use recorder::Recorder;
 
 use crate::report::{Diagnostic, Diagnostics};
@@ -23,10 +21,9 @@ use crate::run::{Finished, Plan};
 /// Runs the scripts with `print` muted and a deadline of their own, and lets `ask` question the trace.
 pub(crate) fn replay<R: Send + 'static>(
     plan: &Arc<Plan>,
-    focus: Option<Focus>,
     ask: impl FnOnce(&Finished, Trace<'_>) -> mlua::Result<R> + Send + 'static,
 ) -> Result<R, Diagnostics> {
-    let recorder = Arc::new(Recorder::new(plan.config.memory_limit, focus));
+    let recorder = Arc::new(Recorder::new(plan.config.memory_limit));
     plan.run_observed(Some(recorder.clone()), move |finished| {
         ask(finished, Trace::new(finished, &recorder))
             .map_err(|error| Diagnostic::error(error.to_string()).into())
@@ -38,7 +35,7 @@ pub(crate) fn replay<R: Send + 'static>(
 #[doc(hidden)]
 pub fn locate_each(plan: &Arc<Plan>, errors: Vec<(anno_core::Path, Diagnostic)>) -> Vec<Diagnostic> {
     let bare: Vec<_> = errors.iter().map(|(_, error)| error.clone()).collect();
-    let located = find_lines(plan, None, |_, mut trace| {
+    let located = find_lines(plan, |_, mut trace| {
         errors.into_iter().map(|(path, error)| trace.locate(&path, &[], error)).collect()
     });
     located.unwrap_or_else(|reason| {
@@ -49,10 +46,9 @@ pub fn locate_each(plan: &Arc<Plan>, errors: Vec<(anno_core::Path, Diagnostic)>)
 /// A [`replay`] for a report, which can do without lines. An error is the reason why it has none.
 pub(crate) fn find_lines<R: Send + 'static>(
     plan: &Arc<Plan>,
-    focus: Option<Focus>,
     ask: impl FnOnce(&Finished, Trace<'_>) -> mlua::Result<R> + Send + 'static,
 ) -> Result<R, String> {
-    let answer = replay(plan, focus, move |finished, trace| match trace.unmarked() {
+    let answer = replay(plan, move |finished, trace| match trace.unmarked() {
         Some(script) => {
             Ok(Err(format!("`{script}` is too close to Lua's limits on variables and nesting to be traced")))
         }

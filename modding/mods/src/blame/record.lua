@@ -65,12 +65,6 @@ function trace.set_loading(package)
   loading_package = package
 end
 
----@param package integer
----@return boolean
-function trace.is_own(package)
-  return package == running_package or package == loading_package
-end
-
 ---The site of the mod's own call that led here.
 ---@param helper integer the site inside the helper, or 0 for a library function
 ---@return integer
@@ -133,7 +127,7 @@ local function record(t, key, value, site, is_apart)
   log[key] = { stamp = stamp(site), value = value, previous = last }
   return log[key]
 end
-trace.before, trace.record = before, record
+trace.record = record
 
 ---Notes an assignment that has been made to `t[key]`, in whichever table it ended up.
 ---@param t any
@@ -153,14 +147,6 @@ local function wrote(t, key, site)
   end
 end
 
----@param t any
----@return any t
-local function unseen(t)
-  return t
-end
--- A replay with a focus looks at a table only once it knows the key.
-local before_assignment = host.focus_keys and unseen or before
-
 local held
 ---Gives `held` for any key.
 local holder = setmetatable({}, { __index = function() return held end })
@@ -169,7 +155,7 @@ local holder = setmetatable({}, { __index = function() return held end })
 ---@param t any
 ---@return table
 local function hold(kept, t)
-  kept[1], held = t, before_assignment(t)
+  kept[1], held = t, before(t)
   return holder
 end
 
@@ -178,7 +164,7 @@ end
 ---@return any
 local function pass(kept, t)
   kept[1] = t
-  return before_assignment(t)
+  return before(t)
 end
 
 ---@param kept table
@@ -195,7 +181,7 @@ end
 ---@param ... string
 ---@return any
 local function follow(t, name, ...)
-  if name == nil then return before_assignment(t) end
+  if name == nil then return before(t) end
   for _ = 1, LONGEST_CHAIN do
     if type(t) ~= "table" then break end
     if rawget(t, name) ~= nil then return follow(rawget(t, name), ...) end

@@ -7,10 +7,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use anno_lua::mlua::{self, Function, Lua, LuaString, Table};
 use anno_sandbox::__private::run_part;
 
-use super::Focus;
 use super::rewrite::{most_sites, rewrite};
 use crate::run::{Chunk, Frame, Marks, Observer, Run, ScriptId};
-use crate::syntax::{FieldKey, Survey, Token, survey, tokens};
+use crate::syntax::{FieldKey, survey, tokens};
 
 const REGISTRY_KEY: &str = "anno.trace";
 const SITE_BITS: u32 = 28;
@@ -88,22 +87,12 @@ impl Notes {
 pub(super) struct Recorder {
     notes: Mutex<Notes>,
     memory_limit: usize,
-    focus: Option<Focus>,
 }
 
 impl Recorder {
-    pub(super) fn new(memory_limit: usize, focus: Option<Focus>) -> Self {
+    pub(super) fn new(memory_limit: usize) -> Self {
         let notes = Notes { tokens_left: memory_limit / BYTES_PER_TOKEN, ..Notes::default() };
-        Self { notes: Mutex::new(notes), memory_limit, focus }
-    }
-
-    /// What is to be marked in a script.
-    fn survey<'a>(&self, source: &str, tokens: &[Token<'a>]) -> Option<Survey<'a>> {
-        let mut survey = survey(tokens)?;
-        if let Some(focus) = &self.focus {
-            focus.narrow(&mut survey, source);
-        }
-        Some(survey)
+        Self { notes: Mutex::new(notes), memory_limit }
     }
 
     /// The marked form of `source`. Without a script, its marks have no sites of their own.
@@ -112,9 +101,7 @@ impl Recorder {
         let tokens: Vec<_> = tokens(source).take(notes.tokens_left + 1).collect();
         notes.spend_tokens(tokens.len())?;
         let mut site = |span| script.map_or(0, |script| notes.add(Site::Marked(script, span)));
-        Ok(self
-            .survey(source, &tokens)
-            .map(|survey| rewrite(source, &survey, self.focus.is_some(), &mut site)))
+        Ok(survey(&tokens).map(|survey| rewrite(source, &survey, &mut site)))
     }
 
     /// Turns a compiled marked form into the script's function, or notes that the script runs without marks.
@@ -175,15 +162,8 @@ impl Observer for Recorder {
             ("mark", mark),
         ])?;
         host.set("site_bits", SITE_BITS)?;
-        let mut parts =
-            vec![include_str!("record.lua"), include_str!("content.lua"), include_str!("query.lua")];
-        if let Some(Focus { keys, tags }) = &self.focus {
-            host.set("focus_keys", lua.create_sequence_from(keys.iter().map(String::as_str))?)?;
-            host.set("focus_tags", lua.create_sequence_from(tags.iter().copied())?)?;
-            parts.push(include_str!("focus.lua"));
-        }
         let trace = lua.create_table()?;
-        for part in parts {
+        for part in [include_str!("record.lua"), include_str!("content.lua"), include_str!("query.lua")] {
             run_part(lua, part, (&host, shared, &trace))?;
         }
         lua.set_named_registry_value(REGISTRY_KEY, trace)
@@ -209,7 +189,7 @@ impl Observer for Recorder {
 
     fn mark_ahead(&self, text: &str) -> Option<(String, Marks)> {
         let tokens: Vec<_> = tokens(text).collect();
-        let survey = self.survey(text, &tokens)?;
+        let survey = survey(&tokens)?;
         // The sites are set aside first, so that the run does not wait for the lock. They get their script in `adopt`.
         let first = {
             let sites = &mut self.notes().sites;
@@ -218,7 +198,7 @@ impl Observer for Recorder {
             first
         };
         let mut spans = Vec::new();
-        let marked = rewrite(text, &survey, self.focus.is_some(), &mut |span| {
+        let marked = rewrite(text, &survey, &mut |span| {
             spans.push(span);
             first + spans.len()
         });

@@ -22,18 +22,17 @@ use crate::syntax::{Assignment, Form, Operand, Survey};
 const DEEPEST_MARK: usize = 32;
 
 /// A chunk that takes the recording functions and returns the marked script as a function.
-/// `site` numbers each constructor and each target. Where the replay `has_focus`, most assignments make no call.
+/// `site` numbers each constructor and each target.
 pub(super) fn rewrite(
     source: &str,
     survey: &Survey<'_>,
-    has_focus: bool,
     site: &mut dyn FnMut(Range<usize>) -> usize,
 ) -> String {
     let mut notes = String::from("_anno");
     while source.contains(&notes) {
         notes += &format!("{}_", notes.len());
     }
-    let mut marker = Marker { notes, has_focus, site, wraps: Vec::new() };
+    let mut marker = Marker { notes, site, wraps: Vec::new() };
     survey.assignments.iter().for_each(|assignment| marker.assignment(assignment));
     survey.bracketed_calls.iter().for_each(|call| marker.wrap(call, ";".into(), String::new()));
     for constructor in survey.constructors.iter().filter(|constructor| constructor.depth < DEEPEST_MARK) {
@@ -60,7 +59,6 @@ struct Wrap {
 struct Marker<'s> {
     /// The name of the local that holds the recording functions. The script does not use it.
     notes: String,
-    has_focus: bool,
     site: &'s mut dyn FnMut(Range<usize>) -> usize,
     /// Of two wraps with one span, the earlier is outside.
     wraps: Vec<Wrap>,
@@ -85,11 +83,7 @@ impl Marker<'_> {
         for (number, target) in assignment.targets.iter().enumerate() {
             let table = self.table(&target.table, format!("{}t{number}", self.notes), &mut before);
             let key = self.key(&target.key, format!("{}k{number}", self.notes), &mut before);
-            let note = format!("{}.wrote({},{table},{key})", self.notes, (self.site)(target.span.clone()));
-            after += &match self.has_focus {
-                true => format!(";if {}.is_followed[{key}]~=false then {note} end ", self.notes),
-                false => format!(";{note}"),
-            };
+            after += &format!(";{}.wrote({},{table},{key})", self.notes, (self.site)(target.span.clone()));
         }
         self.wrap(&assignment.span, before, after + "end ");
     }
@@ -113,10 +107,6 @@ impl Marker<'_> {
                 return kept + "[1]";
             }
         };
-        if self.has_focus && names.is_empty() {
-            *before += &format!("local {kept}={variable};");
-            return kept;
-        }
         let names: String = names.iter().map(|name| format!(",\"{name}\"")).collect();
         *before += &format!("local {kept}={notes}.follow({variable}{names});");
         kept

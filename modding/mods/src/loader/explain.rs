@@ -3,20 +3,17 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
-use anno_core::shape::Shape;
 use anno_core::{Options, Path, Problem, ProblemKind, Report, Segment, UnknownKeys, suggest};
 use anno_lua::__private::index;
 use anno_lua::mlua::{self, Table};
 
-use crate::blame::{self, Focus, Retest, Trace};
+use crate::blame::{self, Retest, Trace};
 use crate::report::{Diagnostic, Diagnostics};
 use crate::rules::Findings;
 use crate::run::{Finished, Part, Plan};
 
 /// Reading all the data again is slow, so the search for causes stops doing that after so many times.
 const MOST_FULL_RETESTS: usize = 30;
-/// With more problems than this, one of them is likely to need a full replay.
-const MOST_IN_FOCUS: usize = 8;
 
 /// What is wrong with the data.
 #[derive(PartialEq)]
@@ -32,35 +29,8 @@ pub(super) fn options(plan: &Plan) -> Options {
     plan.config.read_options.clone().unknown_keys(UnknownKeys::Warn).link(true)
 }
 
-/// What is learnt from a run's state, before it is closed, about how to replay it.
-pub(super) struct Hints {
-    /// How many bytes the state held.
-    memory: usize,
-    /// Set if each problem is a plain value's own fault.
-    focus: Option<Focus>,
-}
-
-impl Hints {
-    pub(super) fn new(finished: &Finished, judge: &Judge, verdict: &Verdict, root: &'static Shape) -> Self {
-        let problems = verdict.report.problems();
-        let focus = ((1..=MOST_IN_FOCUS).contains(&problems.len()) && verdict.findings.kept.is_empty())
-            .then(|| Focus::on(problems.iter().map(Problem::path), root))
-            .flatten()
-            .filter(|focus| problems.iter().all(|problem| shows_alone(finished, judge, focus, problem)));
-        Self { memory: finished.lua.used_memory(), focus }
-    }
-}
-
-/// Whether a problem is still there when all but its value has been taken away.
-fn shows_alone(finished: &Finished, judge: &Judge, focus: &Focus, problem: &Problem) -> bool {
-    let alone = focus.value_alone(&finished.lua, &finished.root, problem.path()).ok().flatten();
-    alone.is_some_and(|root| {
-        judge(finished, &root, options(finished.plan()).link(false)).report.problems().contains(problem)
-    })
-}
-
-/// All that there is to say of the data of a run.
-pub(super) fn explain(plan: &Arc<Plan>, judge: Judge, verdict: Verdict, hints: Hints) -> Diagnostics {
+/// The diagnostics for a verdict, with lines where a replay can find them. The run's Lua state held `used_memory` bytes.
+pub(super) fn explain(plan: &Arc<Plan>, judge: Judge, verdict: Verdict, used_memory: usize) -> Diagnostics {
     let Verdict { report, findings } = &verdict;
     let described = report.problems().iter().map(|problem| describe(plan, problem));
     let mut list: Vec<_> = described.chain(findings.kept.iter().cloned()).collect();
@@ -71,15 +41,13 @@ pub(super) fn explain(plan: &Arc<Plan>, judge: Judge, verdict: Verdict, hints: H
     let is_past_a_limit = report.problems().iter().any(|problem| problem.kind() == ProblemKind::Limit);
     let why_no_lines = if list.is_empty() {
         None
-    } else if is_past_a_limit && hints.memory > config.memory_limit / 4 {
+    } else if is_past_a_limit && used_memory > config.memory_limit / 4 {
         // A replay of so much data would take many times the load, to blame whichever value came last.
         Some("the data is so large".into())
     } else if errors == 0 && !config.locate_warnings && !config.deny_warnings {
         Some("only `check` looks for the lines of warnings".into())
     } else {
-        let narrow = hints.focus.map(|focus| locate_in_focus(plan, judge.clone(), report.clone(), focus));
-        let located = narrow.and_then(Result::transpose).unwrap_or_else(|| locate_all(plan, judge, verdict));
-        located.map(|located| list = located).err()
+        locate_all(plan, judge, verdict).map(|located| list = located).err()
     };
     let mut diagnostics = Diagnostics::out_of(list, errors, warnings);
     diagnostics.remark = why_no_lines.map(|reason| format!("no lines are shown, because {reason}"));
@@ -120,33 +88,9 @@ fn describe(plan: &Plan, problem: &Problem) -> Diagnostic {
     }
 }
 
-/// As [`locate_all`], if a narrow replay is enough.
-fn locate_in_focus(
-    plan: &Arc<Plan>,
-    judge: Judge,
-    report: Report,
-    focus: Focus,
-) -> Result<Option<Vec<Diagnostic>>, String> {
-    blame::find_lines(plan, Some(focus.clone()), move |finished, mut trace| {
-        let mut located = Vec::new();
-        for problem in report.problems() {
-            if !(shows_alone(finished, &judge, &focus, problem) && trace.is_known(problem.path())?) {
-                return Ok(None);
-            }
-            trace.part = part_at_fault(problem);
-            located.push(trace.locate(problem.path(), &[], describe(finished.plan(), problem))?);
-        }
-        Ok(Some(located))
-    })
-}
-
-fn part_at_fault(problem: &Problem) -> Part {
-    if problem.kind() == ProblemKind::UnknownKey { Part::Key } else { Part::Value }
-}
-
 /// Describes each problem with the line that caused it, or says why that cannot be done.
 fn locate_all(plan: &Arc<Plan>, judge: Judge, verdict: Verdict) -> Result<Vec<Diagnostic>, String> {
-    blame::find_lines(plan, None, move |finished, trace| {
+    blame::find_lines(plan, move |finished, trace| {
         if judge(finished, &finished.root, options(finished.plan())) != verdict {
             return Ok(Err("the scripts gave another result when they ran again".into()));
         }
@@ -172,7 +116,7 @@ struct Locator<'a> {
 impl Locator<'_> {
     fn problem(&mut self, problem: &Problem) -> mlua::Result<Diagnostic> {
         let (path, diagnostic) = (problem.path(), describe(self.finished.plan(), problem));
-        self.trace.part = part_at_fault(problem);
+        self.trace.part = if problem.kind() == ProblemKind::UnknownKey { Part::Key } else { Part::Value };
         if is_unknown_kind(problem) {
             return self.trace.locate_kind(path, diagnostic);
         } else if let Some((name, kinds)) = problem.dangling() {

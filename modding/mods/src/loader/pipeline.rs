@@ -7,7 +7,7 @@ use std::{fmt, io};
 use anno_core::{Difference, Loaded, Options, Path, Reflect, context};
 use anno_lua::mlua::{Table, Value};
 
-use super::explain::{Hints, Judge, Verdict, explain, options};
+use super::explain::{Judge, Verdict, explain, options};
 use super::unknown_kinds::with_unknown_kinds_as_errors;
 use super::{Loader, Rule};
 use crate::asset::{AssetPath, Assets};
@@ -126,7 +126,7 @@ impl<T: Reflect + Send> Loader<T> {
     /// The scripts must run to their end, but what they build need not be valid.
     pub fn why(&self, path: &Path) -> Result<Vec<Change>, Diagnostics> {
         let path = path.clone();
-        blame::replay(&self.plan()?.0, None, move |_, mut trace| trace.changes(&path))
+        blame::replay(&self.plan()?.0, move |_, mut trace| trace.changes(&path))
     }
 }
 
@@ -209,11 +209,9 @@ pub(super) fn build<T: Reflect + Send>(
         let rules = if root == &finished.root { &later_rules[..] } else { &[] };
         read(finished, root, &options, rules).1
     });
-    let first_judge = judge.clone();
-    let (data, verdict, remarks, hints) = plan.run(move |finished| {
+    let (data, verdict, remarks, used_memory) = plan.run(move |finished| {
         let (data, verdict) = read(finished, &finished.root, &options(finished.plan()), &first_rules);
-        let hints = Hints::new(finished, &first_judge, &verdict, T::SHAPE);
-        (data, verdict, finished.warnings.clone(), hints)
+        (data, verdict, finished.warnings.clone(), finished.lua.used_memory())
     })?;
     Ok(Built {
         data,
@@ -221,7 +219,7 @@ pub(super) fn build<T: Reflect + Send>(
         findings: verdict.findings.clone().into_diagnostics(),
         #[cfg(feature = "cache")]
         is_from_cache: false,
-        diagnostics: explain(plan, judge, verdict, hints).and(remarks),
+        diagnostics: explain(plan, judge, verdict, used_memory).and(remarks),
     })
 }
 

@@ -5,7 +5,6 @@ mod cache;
 mod choosing;
 mod content;
 mod files;
-mod focus;
 mod free_form;
 mod host;
 mod limits;

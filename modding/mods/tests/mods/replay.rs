@@ -14,10 +14,8 @@ function emit(...) local all = pack(...) for i = 1, all.n do all[i] = tostring(a
 #[test]
 fn generated_programs_do_the_same_with_and_without_marks() {
     let (mut events, mut errors) = (0, 0);
-    // A missing prototype needs a full replay, and a wrong number only a narrow one.
-    let full = (0..120).map(|seed| (seed, "data.item.a = {made_of = 'b'}"));
-    for (seed, mistake) in full.chain((0..30).map(|seed| (seed, "data.item.a = {size = -1}"))) {
-        let source = program(seed) + mistake;
+    for seed in 0..120 {
+        let source = program(seed) + "data.item.a = {made_of = 'b'}";
         let runs = Arc::new(Mutex::new(Vec::<Vec<String>>::new()));
         let shared = runs.clone();
         let loader = Loader::<Data>::new()
