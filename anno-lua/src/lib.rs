@@ -31,6 +31,7 @@ mod output;
 #[allow(unsafe_code)]
 mod raw;
 mod tape;
+mod traceback;
 mod work;
 
 use anno_core::__private::edit::{Change, edit};
@@ -49,7 +50,6 @@ pub use raw::{gate::gate, upvalues::upvalues};
 pub mod __private {
     pub use crate::address::Fate;
     pub use crate::api::handle::{give as give_handle, read as read_handle};
-    pub use crate::api::mistakes::is_in_a_script;
     #[cfg(any(feature = "lua54", feature = "lua55"))]
     pub use crate::argument::{Argument, Callee, Payload, Prepared};
     pub use crate::definitions::source::{
@@ -60,6 +60,7 @@ pub mod __private {
     pub use crate::kept::Kept;
     pub use crate::origin::{SCRIPT_OPTIONS, Store};
     pub use crate::raw::{Assignment, Loan, Probe, Unavailable};
+    pub use crate::traceback::{error_text, root_cause, script_frames};
     pub use crate::view::table_library::table_functions;
     pub use crate::work::{
         PRICE_OF_DETOUR, PRICE_OF_VALUE, count as count_work, count_with as count_work_with,

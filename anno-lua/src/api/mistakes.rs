@@ -7,17 +7,13 @@ use anno_core::api::Function;
 use anno_core::{Problem, ProblemKind, Report, suggest};
 use mlua::{Error, Lua, Value};
 
+use crate::traceback::is_in_a_script;
+
 /// An error that begins with the script's file and line, and the function's name.
 pub(super) fn error(lua: &Lua, function: &str, lines: &[String]) -> Error {
     let separator = if lines.len() > 1 { "\n  " } else { " " };
     let lines: String = lines.iter().map(|line| format!("{separator}{}", printable(line.clone()))).collect();
     Error::runtime(format!("{}{function}:{lines}", caller(lua)))
-}
-
-/// Whether a place in a traceback, such as `control.lua:7`, is in a script. Lua's C functions and anno's
-/// own Lua have names in brackets.
-pub fn is_in_a_script(place: &str) -> bool {
-    !place.starts_with('[') || place.starts_with("[string ")
 }
 
 /// The innermost line of a script that is running, as Lua's own errors begin.

@@ -29,7 +29,7 @@
 mod arguments;
 mod calls;
 pub(crate) mod handle;
-pub(crate) mod mistakes;
+mod mistakes;
 
 use std::fmt;
 use std::sync::{Arc, Mutex, PoisonError};

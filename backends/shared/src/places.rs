@@ -10,6 +10,7 @@ use crate::Lines;
 /// A file's text, and the place of every key and value in it.
 pub struct Places {
     text: String,
+    lines: Lines,
     /// The root comes first.
     entries: Vec<Entry>,
 }
@@ -40,7 +41,7 @@ impl Places {
             OffsetRecorder { source, entries: vec![Entry::default()], open: Vec::new(), current: 0 };
         // The caller has read this text before and has its problems, so only the walk matters.
         drop(from_source::<Value>(&mut recorder, &Options::new()));
-        Self { text: text.into(), entries: recorder.entries }
+        Self { text: text.into(), lines: Lines::default(), entries: recorder.entries }
     }
 
     /// The text that the positions count in.
@@ -59,9 +60,9 @@ impl Places {
             let Some(&child) = child else { break };
             (entry, depth) = (&self.entries[child], depth + 1);
         }
-        let mut lines = Lines::default();
-        let key = lines.locate(&self.text, if depth == 0 { entry.value_offset } else { entry.key_offset });
-        Found { key, value: lines.locate(&self.text, entry.value_offset), depth }
+        let key =
+            self.lines.locate(&self.text, if depth == 0 { entry.value_offset } else { entry.key_offset });
+        Found { key, value: self.lines.locate(&self.text, entry.value_offset), depth }
     }
 }
 

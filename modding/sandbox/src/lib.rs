@@ -39,7 +39,7 @@ struct SandboxPage;
 /// What anno's own crates need in order to build on the sandbox. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::library::{CHUNK, error_text, root_cause, run_part};
+    pub use crate::library::{CHUNK, no_such, run_part};
     pub use crate::raw::library::end_list_with;
     pub use crate::raw::state::halt;
     pub use crate::sandbox::{call, put_off_collection, shared};

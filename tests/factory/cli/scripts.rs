@@ -67,7 +67,8 @@ fn mods_and_defines_can_be_read() {
     let source = "for name, version in pairs(mods) do print(name, version) end
                   print(next(mods), mods.absent, defines.collision.ground | defines.collision.pipe)";
     assert_eq!(printed(source), "base\t1.0.0\nm\t1.0.0\nbase\tnil\t17");
-    script("local _ = defines.collision.grond").check().bad(&["did you mean `ground`?", "data.lua:1"]);
+    let message = r#"no constant of `defines.collision` is named "grond"; did you mean "ground"?"#;
+    script("local _ = defines.collision.grond").check().bad(&[message, "data.lua:1"]);
 }
 
 #[test]

@@ -27,7 +27,7 @@ impl<'a> TreeSource<'a> {
     #[cfg(feature = "text")]
     #[must_use]
     pub fn in_text(self, text: &'a str) -> Self {
-        let mut lines = crate::Lines::default();
+        let lines = crate::Lines::default();
         Self { locate: Some(Box::new(move |offset| lines.locate(text, offset))), ..self }
     }
 

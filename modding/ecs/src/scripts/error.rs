@@ -3,7 +3,7 @@
 use std::fmt;
 
 use anno_core::__private::words::printable;
-use anno_lua::__private::is_in_a_script;
+use anno_lua::__private::{error_text, script_frames};
 use anno_lua::mlua::Error;
 
 /// The failure of one of Lua's systems.
@@ -15,15 +15,12 @@ pub struct ScriptError {
 
 impl ScriptError {
     pub(super) fn new(system: String, error: &Error) -> Self {
-        let text = error.to_string();
-        let (cause, traceback) = text.rsplit_once("\nstack traceback:").unwrap_or((&text, ""));
-        let cause = cause.strip_prefix("runtime error: ").unwrap_or(cause);
-        let mut frames =
-            traceback.lines().map(str::trim).filter(|frame| frame.contains(": in ") && is_in_a_script(frame));
+        let (cause, frames) = (error_text(error), script_frames(error));
+        let mut frames = frames.iter();
         // Lua puts the place before its own errors, but not before those that come from Rust.
         let message = match frames.next().and_then(|frame| frame.split_once(": in ")) {
             Some((place, _)) if !cause.starts_with(place) => format!("{place}: {cause}"),
-            _ => cause.into(),
+            _ => cause,
         };
         let callers = frames.map(|frame| format!("  called from {frame}"));
         let lines: Vec<_> = message.lines().map(String::from).chain(callers).map(printable).collect();

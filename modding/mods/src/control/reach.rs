@@ -7,7 +7,7 @@ use super::CONTROL;
 use super::Migration;
 use crate::report::Diagnostic;
 use crate::run::{Plan, Quotes, Run, Script, ScriptId};
-use crate::syntax::{Class, tokens};
+use crate::syntax::required_names;
 
 /// The text of each file that control scripts can run and of each migration, by names such as `__base__/control.lua`.
 pub(crate) fn control_scripts(plan: &Arc<Plan>) -> BTreeMap<String, String> {
@@ -87,7 +87,7 @@ fn reachable(run: &Run, is_wary: bool) -> BTreeMap<ScriptId, Reached> {
             let files = &packages[package].files;
             let Reached { required, .. } = found.entry(id).or_insert_with(|| {
                 let text = files.text(&path).map(|text| text.text).unwrap_or_default();
-                let required = required_names(&text).into_iter().map(|name| name.map(String::from)).collect();
+                let required = required_names(&text).map(|name| name.map(String::from)).collect();
                 Reached { first_user: running, text, required }
             });
             pending.extend(required.iter().flatten().filter_map(|name| run.resolve_from(id, name)));
@@ -98,21 +98,4 @@ fn reachable(run: &Run, is_wary: bool) -> BTreeMap<ScriptId, Reached> {
         }
     }
     found
-}
-
-/// The argument of each `require`, or `None` where that is not one plain string.
-fn required_names(source: &str) -> Vec<Option<&str>> {
-    let tokens: Vec<_> = tokens(source).collect();
-    let name = |at: usize| {
-        let literal = match &tokens[at + 1..] {
-            [open, literal, close, ..] if open.text == "(" && close.text == ")" => literal,
-            [literal, ..] => literal,
-            [] => return None,
-        };
-        let is_plain = literal.class == Class::Text
-            && literal.text.starts_with(['"', '\''])
-            && !literal.text.contains('\\');
-        literal.text.get(1..literal.text.len() - 1).filter(|_| is_plain)
-    };
-    (0..tokens.len()).filter(|at| tokens[*at].text == "require").map(name).collect()
 }

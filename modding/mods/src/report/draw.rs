@@ -68,9 +68,9 @@ fn show(location: Option<&Location>, kind: AnnotationKind, label: Option<String>
     if let Some(location) = location {
         let origin = Origin::path(location.file());
         match (location.position(), &location.quote) {
-            (Some(position), Some((line, marked))) => {
+            (Some(position), Some((line, start, end))) => {
                 let snippet = Snippet::source(line).path(location.file()).line_start(position.line);
-                return vec![snippet.annotation(kind.span(marked.clone()).label(label)).into()];
+                return vec![snippet.annotation(kind.span(*start..*end).label(label)).into()];
             }
             (Some(position), None) => {
                 elements.push(origin.line(position.line).char_column(position.column).into())

@@ -14,11 +14,12 @@ const LONGEST_QUOTE: usize = 4096;
 
 /// A file, and the line in it where one is known. It displays as `file:line`.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cache", derive(anno_derive::Reflect), anno(crate = anno_core))]
 pub struct Location {
     pub(super) file: String,
-    pub(super) position: Option<Position>,
-    /// The line's text, and the bytes of it to underline.
-    pub(super) quote: Option<(String, Range<usize>)>,
+    line_and_column: Option<(usize, usize)>,
+    /// The line's text, and the start and end of the bytes to underline.
+    pub(super) quote: Option<(String, usize, usize)>,
 }
 
 impl Location {
@@ -30,12 +31,12 @@ impl Location {
 
     /// The line and column.
     pub fn position(&self) -> Option<Position> {
-        self.position
+        self.line_and_column.map(|(line, column)| Position::new(line, column))
     }
 
     #[doc(hidden)]
     pub fn of_file(file: String) -> Self {
-        Self { file: printable(file), position: None, quote: None }
+        Self { file: printable(file), line_and_column: None, quote: None }
     }
 
     /// As much of `span` as is on its first line. The file may have changed since the span was
@@ -46,9 +47,9 @@ impl Location {
         let line = &text.text[bytes.clone()];
         let marked = span.start - bytes.start..span.end.min(bytes.end) - bytes.start;
         line.get(marked.clone())?;
-        let position = Some(Position::new(number, line[..marked.start].chars().count() + 1));
-        let quote = (line.len() <= LONGEST_QUOTE).then(|| (line.into(), marked));
-        Some(Self { position, quote, ..Self::of_file(file) })
+        let line_and_column = Some((number, line[..marked.start].chars().count() + 1));
+        let quote = (line.len() <= LONGEST_QUOTE).then(|| (line.into(), marked.start, marked.end));
+        Some(Self { line_and_column, quote, ..Self::of_file(file) })
     }
 
     /// The string, or the word or number, that begins at a position of a JSON or TOML file.
@@ -77,6 +78,6 @@ impl Location {
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.file)?;
-        self.position.map_or(Ok(()), |position| write!(f, ":{}", position.line))
+        self.position().map_or(Ok(()), |position| write!(f, ":{}", position.line))
     }
 }

@@ -1,10 +1,10 @@
-//! What a modder is told.
+//! Errors, warnings and notes for modders, and how they are drawn or written as JSON.
+//!
+//! With the feature `cache` these types are reflected, so that the cache can store them. That form is not stable.
 
 mod draw;
 mod json;
 mod location;
-#[cfg(feature = "cache")]
-mod stored;
 
 use std::fmt;
 
@@ -14,19 +14,20 @@ use anno_sandbox::LimitReached;
 #[cfg(feature = "tools")]
 pub use json::{LocationKeys, printed_line};
 pub use location::Location;
-#[cfg(feature = "cache")]
-pub(crate) use stored::StoredDiagnostics;
 
 const LONGEST_MESSAGE: usize = 2000;
 
 /// One error, warning or note about the mods.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cache", derive(anno_derive::Reflect), anno(crate = anno_core))]
 pub struct Diagnostic(Box<Details>);
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cache", derive(anno_derive::Reflect), anno(crate = anno_core))]
 struct Details {
     level: Level,
     message: String,
+    #[cfg_attr(feature = "cache", anno(with = Option<anno_core::Text<Path>>))]
     path: Option<Path>,
     mod_name: Option<String>,
     location: Option<Location>,
@@ -189,6 +190,7 @@ impl Diagnostic {
 ///
 /// It displays as rustc draws its reports, but with the errors last, where a terminal leaves them in view.
 #[derive(Clone, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cache", derive(anno_derive::Reflect), anno(crate = anno_core))]
 pub struct Diagnostics {
     list: Vec<Diagnostic>,
     /// How many more were found than the reader keeps.
@@ -198,6 +200,7 @@ pub struct Diagnostics {
     #[doc(hidden)]
     pub remark: Option<String>,
     /// What the list comes to, unless it is about a load.
+    #[cfg_attr(feature = "cache", anno(skip))]
     headline: Option<&'static str>,
 }
 

@@ -12,6 +12,7 @@ use anno_lua::mlua::{self, Function, Lua, LuaOptions, StdLib};
 
 use super::scripts::source_text;
 use super::{Marks, Observer, Plan, Script, loading_thread, require};
+use crate::syntax::required_names;
 
 /// A longer script is left alone, which bounds the memory that this thread takes beside the sandbox's.
 const LONGEST_SCRIPT: usize = 4 << 20;
@@ -105,6 +106,7 @@ impl Ahead {
                 let Some(text) = text.filter(|text| text.len() <= LONGEST_SCRIPT) else { continue };
                 bytes_left = bytes_left.checked_sub(text.len())?;
                 let required = required_names(&text)
+                    .flatten()
                     .filter_map(|name| require::find(&plan.set, Some(&script), Some(running), name).ok());
                 pending.extend(required.collect::<Vec<_>>().into_iter().rev());
                 // The run is about to need the first script, and would only wait for it.
@@ -135,14 +137,6 @@ impl Ahead {
         }
         self.compiled_one.notify_all();
     }
-}
-
-/// Each string that follows the word `require`, in a comment or not.
-fn required_names(text: &str) -> impl Iterator<Item = &str> {
-    text.split("require").skip(1).filter_map(|after| {
-        let quoted = after.trim_start_matches([' ', '(']).strip_prefix(['"', '\''])?;
-        quoted.split(['"', '\'']).next()
-    })
 }
 
 /// A state that only compiles.

@@ -1,8 +1,9 @@
 //! Turns a script that ended badly into a diagnostic.
 
 use anno_core::__private::words::size;
+use anno_lua::__private::{error_text, root_cause};
 use anno_lua::mlua::{self, Value};
-use anno_sandbox::__private::{CHUNK, error_text, root_cause};
+use anno_sandbox::__private::CHUNK;
 use anno_sandbox::LimitReached;
 
 use super::{Environment, Frame, Quotes, Run, ScriptId, unknown_kind};

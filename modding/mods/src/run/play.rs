@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use anno_core::suggest;
-use anno_lua::mlua::{self, Function, Lua, LuaString, Table, Value};
-use anno_sandbox::__private::shared;
+use anno_lua::mlua::{self, Function, Lua, Table};
+use anno_sandbox::__private::{no_such, shared};
 use anno_sandbox::Sandbox;
 
 use super::host::{self, function};
@@ -42,19 +41,6 @@ pub fn functions(sandbox: &Arc<Sandbox>, run: &Arc<Run>) -> mlua::Result<Table> 
 fn forget_stack(run: &Run, _: &Lua, (): ()) -> mlua::Result<()> {
     run.state().stack = None;
     Ok(())
-}
-
-/// Says that `known` lacks a name, and what it has.
-fn no_such(_: &Lua, (what, name, known): (LuaString, Value, Table)) -> mlua::Result<String> {
-    let name = name.as_string().map_or_else(|| format!("<{}>", name.type_name()), LuaString::to_string_lossy);
-    let mut names: Vec<_> = known.pairs::<String, Value>().flatten().map(|(name, _)| name).collect();
-    names.sort();
-    let advice = match suggest(&name, names.iter().map(String::as_str)) {
-        Some(closest) => format!("did you mean {closest:?}?"),
-        None if names.is_empty() => "there is none at all".into(),
-        None => format!("there are {}", names.join(", ")),
-    };
-    Ok(format!("no {} is named {name:?}; {advice}", what.to_string_lossy()))
 }
 
 impl Run {

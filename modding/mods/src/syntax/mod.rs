@@ -6,5 +6,5 @@ mod tokens;
 
 pub(crate) use parser::{fields_of, survey};
 pub(crate) use survey::{Assignment, Constructor, FieldKey, Form, Operand, Survey, Target};
-pub(crate) use tokens::Class;
+pub(crate) use tokens::{Class, required_names};
 pub use tokens::{Token, tokens};

@@ -40,6 +40,22 @@ pub fn tokens(source: &str) -> impl Iterator<Item = Token<'_>> {
     })
 }
 
+/// The argument of each `require` in `source`, or `None` where that is not one plain string.
+pub(crate) fn required_names(source: &str) -> impl Iterator<Item = Option<&str>> {
+    // Most scripts require files only at the top, so the rest need not be split.
+    let last = source.rfind("require");
+    let candidates = tokens(source).take_while(move |token| Some(token.span.start) <= last);
+    candidates.filter(|token| token.text == "require").map(|word| {
+        let following: Vec<_> = tokens(&source[word.span.end..]).take(3).collect();
+        let literal = match &following[..] {
+            [open, literal, close] if open.text == "(" && close.text == ")" => literal.text,
+            other => other.first()?.text,
+        };
+        let is_plain = literal.starts_with(['"', '\'']) && !literal.contains('\\');
+        literal.get(1..literal.len() - 1).filter(|_| is_plain)
+    })
+}
+
 fn skip_blanks(mut text: &str) -> &str {
     loop {
         text = text.trim_start_matches([' ', '\t', '\n', '\r', '\x0b', '\x0c']);

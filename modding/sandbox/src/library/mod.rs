@@ -6,6 +6,7 @@
 use std::ptr;
 
 use anno_core::suggest;
+use anno_lua::__private::error_text;
 use anno_lua::mlua::{self, IntoLuaMulti, LightUserData, Lua, LuaOptions, LuaString, StdLib, Table, Value};
 
 use crate::raw::state::Meter;
@@ -54,7 +55,7 @@ fn host(lua: &Lua, is_for_play: bool) -> mlua::Result<Table> {
     let caught = move |lua: &Lua, raised: Value| if is_for_play { as_text(lua, raised) } else { Ok(raised) };
     let host = lua.create_table_from([
         ("caught", lua.create_function(caught)?),
-        ("no_such_key", lua.create_function(no_such_key)?),
+        ("no_such", lua.create_function(no_such)?),
     ])?;
     host.set("is_for_play", is_for_play)?;
     host.set("mark", LightUserData(ptr::dangling_mut()))?;
@@ -70,29 +71,15 @@ fn as_text(lua: &Lua, raised: Value) -> mlua::Result<Value> {
     }
 }
 
-/// An error from Rust, without the calls that it has passed through.
-pub fn root_cause(error: &mlua::Error) -> &mlua::Error {
-    match error {
-        mlua::Error::CallbackError { cause, .. } => root_cause(cause),
-        other => other,
-    }
-}
-
-/// What the [`root_cause`] says, without a traceback.
-pub fn error_text(error: &mlua::Error) -> String {
-    let text = match root_cause(error) {
-        mlua::Error::RuntimeError(message) => message.clone(),
-        other => other.to_string(),
+/// The message for a name that the table `known` lacks. `what` says what its keys name, as in "event".
+pub fn no_such(_: &Lua, (what, name, known): (LuaString, Value, Table)) -> mlua::Result<String> {
+    let name = name.as_string().map_or_else(|| format!("<{}>", name.type_name()), LuaString::to_string_lossy);
+    let mut names: Vec<_> = known.pairs::<String, Value>().flatten().map(|(name, _)| name).collect();
+    names.sort();
+    let advice = match suggest(&name, names.iter().map(String::as_str)) {
+        Some(closest) => format!("did you mean {closest:?}?"),
+        None if names.is_empty() => "there is none at all".into(),
+        None => format!("there are {}", names.join(", ")),
     };
-    text.split("\nstack traceback:").next().unwrap_or_default().into()
-}
-
-fn no_such_key(_: &Lua, (table_name, key, content): (String, Value, Table)) -> mlua::Result<String> {
-    let key = key.as_string().map_or_else(|| format!("<{}>", key.type_name()), LuaString::to_string_lossy);
-    let mut known: Vec<String> = content.pairs::<String, Value>().flatten().map(|(name, _)| name).collect();
-    known.sort();
-    Ok(match suggest(&key, known.iter().map(String::as_str)) {
-        Some(closest) => format!("`{table_name}` has no `{key}`; did you mean `{closest}`?"),
-        None => format!("`{table_name}` has no `{key}`; it has {}", known.join(", ")),
-    })
+    Ok(format!("no {} is named {name:?}; {advice}", what.to_string_lossy()))
 }

@@ -75,7 +75,9 @@ function shared.read_only(t, name, is_closed)
   for key, value in next, t do
     if type(value) == "table" and not is_read_only[value] then shared.read_only(value, name .. "." .. key, is_closed) end
   end
-  local on_absent = is_closed and function(_, key) error(host.no_such_key(name, key, t), 2) end or nil
+  local on_absent = is_closed and function(_, key)
+    error(host.no_such("constant of `" .. name .. "`", key, t), 2)
+  end or nil
   host.make_read_only(setmetatable(t, { name, __index = on_absent, __metatable = false }))
   return t
 end

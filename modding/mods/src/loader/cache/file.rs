@@ -10,7 +10,7 @@ use twox_hash::XxHash3_128;
 
 use crate::packages::Reads;
 use crate::replace::replace_file;
-use crate::report::StoredDiagnostics;
+use crate::report::Diagnostics;
 
 /// All that a load depended on and gave, apart from its data.
 #[derive(Reflect)]
@@ -20,9 +20,9 @@ pub(super) struct Record {
     /// One for each package.
     pub(super) reads: Vec<Reads>,
     pub(super) prints: super::Printed,
-    pub(super) diagnostics: StoredDiagnostics,
+    pub(super) diagnostics: Diagnostics,
     /// What the rules found, before it had lines.
-    pub(super) findings: StoredDiagnostics,
+    pub(super) findings: Diagnostics,
 }
 
 /// The record and the bytes of the data, if the file is whole.

@@ -79,7 +79,7 @@ pub(super) fn fetch_or_build<T: Reflect + Send>(
         return Ok(built);
     };
     let prints = std::mem::take(&mut *prints.lock().unwrap_or_else(PoisonError::into_inner));
-    let (diagnostics, findings) = ((&built.diagnostics).into(), (&built.findings).into());
+    let (diagnostics, findings) = (built.diagnostics.clone(), built.findings.clone());
     let record = Record { key, reads, prints: prints.kept, diagnostics, findings };
     let stored = match prints.bytes {
         ..=MOST_PRINTED => on_loading_thread(move || store(cache, plan, &record, data))?,
@@ -149,7 +149,7 @@ fn fetch<T: Reflect>(
     let data = decode(plan, data).ok()?;
     // The lines of the findings are in the record, so they hold only if the rules find the same again.
     let findings = apply_rules(&data, rules).into_diagnostics();
-    let (is_same, diagnostics) = (findings == record.findings.into(), record.diagnostics.into());
+    let (is_same, diagnostics) = (findings == record.findings, record.diagnostics);
     is_same.then(|| (Built { data: Some(data), diagnostics, findings, is_from_cache: true }, record.prints))
 }
 
