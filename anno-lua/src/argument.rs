@@ -8,8 +8,7 @@ use anno_core::write::to_sink;
 use anno_core::{Options, Reflect, Report};
 use mlua::{Function, IntoLua, Lua, RegistryKey, Result, Table, WeakLua};
 
-use crate::raw::malformed;
-use crate::tape::{Op, Tape};
+use crate::tape::{Op, Tape, malformed};
 
 /// Which part of a recorded enum a function gets.
 #[derive(Clone, Copy, Default)]

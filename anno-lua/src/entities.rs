@@ -1,6 +1,5 @@
 //! An engine's entities as Lua values, with views of their components. `anno-ecs` is built on it.
 
-use std::ffi::CStr;
 use std::sync::Arc;
 
 use anno_core::Segment;
@@ -8,13 +7,9 @@ use mlua::{AnyUserData, Function, Lua, Result, Value};
 
 use crate::address::Address;
 use crate::origin::{Library, Origin, Root, Store, Values};
+use crate::raw::ENTITY_MAKER;
 use crate::raw::tree::{self, Sort};
 use crate::view::{View, metatable};
-
-/// The name in Lua's registry of the function that makes an entity from its index and generation.
-pub(crate) const ENTITY_MAKER: &CStr = c"anno.entity";
-/// The name in Lua's registry of the [current](Entities::current) entities.
-const CURRENT: &str = "anno.entities";
 
 /// The entities of one [`Store`]. Each is one Lua value for as long as a script holds it.
 #[derive(Clone)]
@@ -95,8 +90,7 @@ impl Entities {
 
     /// The entities that the handles in fields, arguments and events belong to.
     pub fn current(lua: &Lua) -> Option<Self> {
-        let current: AnyUserData = lua.named_registry_value(CURRENT).ok()?;
-        current.borrow_scoped(Self::clone).ok()
+        Origin::current_store(lua).map(Self)
     }
 
     /// Makes these the [current](Self::current) entities of a Lua state, in place of any others.
@@ -106,7 +100,7 @@ impl Entities {
             entities.to_lua(lua, u64::from(generation) << 32 | u64::from(index))
         })?;
         lua.set_named_registry_value(&ENTITY_MAKER.to_string_lossy(), maker)?;
-        lua.set_named_registry_value(CURRENT, lua.create_any_userdata(self.clone())?)
+        self.0.make_current_store(lua)
     }
 
     pub(crate) fn holds(&self, view: &Address) -> bool {

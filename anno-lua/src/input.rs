@@ -4,13 +4,15 @@
 //! a read that has failed and met a userdata, the input is copied with plain tables in place of its
 //! views, and read again. Input without views pays nothing.
 
+use std::sync::Arc;
+
 use anno_core::__private::AnyEntity;
 use anno_core::read::Source;
 use anno_core::{Options, Problem, ProblemKind, Report};
 use mlua::{Error, IntoLua, Lua, Table, Value};
 
 use crate::address::{Address, Fate, MAX_DEPTH};
-use crate::entities::Entities;
+use crate::origin::Origin;
 use crate::output::copy;
 use crate::raw::tree::{self, Sort};
 use crate::raw::{ViewNotes, lua_failed, with_source};
@@ -122,10 +124,10 @@ impl<'a> Copier<'a> {
         if let Value::Table(table) = value {
             return table.for_each(|_: Value, item: Value| self.note_entities(&item));
         }
-        let Some((home, entity)) = Entities::of(self.lua, value)? else { return Ok(()) };
+        let Some(entity) = tree::address(self.lua, value, Sort::Entity)? else { return Ok(()) };
         let address = value.to_pointer().addr();
-        if Entities::current(self.lua).is_some_and(|current| current == home) {
-            self.views.entities.insert(address, AnyEntity(entity));
+        if Origin::current_store(self.lua).is_some_and(|current| Arc::ptr_eq(&current, &entity.origin)) {
+            self.views.entities.insert(address, AnyEntity(entity.root.entity));
         } else {
             let problem = Problem::new(ProblemKind::Invalid, "this entity belongs to another world");
             self.views.faults.insert(address, problem);

@@ -28,6 +28,7 @@ mod input;
 mod kept;
 mod origin;
 mod output;
+mod probe;
 #[allow(unsafe_code)]
 mod raw;
 mod tape;
@@ -55,11 +56,12 @@ pub mod __private {
     pub use crate::definitions::source::{
         comment, index, is_identifier, key, literal, map_key, quoted, tables_on_the_way,
     };
-    pub use crate::definitions::writer::{Definitions, inner_name};
+    pub use crate::definitions::writer::{Definitions, Side, inner_name, union};
     pub use crate::entities::{Entities, EntityMethods, Opened};
     pub use crate::kept::Kept;
     pub use crate::origin::{SCRIPT_OPTIONS, Store};
-    pub use crate::raw::{Assignment, Loan, Probe, Unavailable};
+    pub use crate::probe::{Assignment, Probe};
+    pub use crate::raw::{Loan, Unavailable};
     pub use crate::traceback::{error_text, root_cause, script_frames};
     pub use crate::view::table_library::table_functions;
     pub use crate::work::{

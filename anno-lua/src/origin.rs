@@ -5,9 +5,9 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use anno_core::__private::edit::SetOrders;
 use anno_core::dynamic::Dynamic;
 use anno_core::{Catalog, Options, Path};
-use mlua::{Error, MaybeSend, MaybeSync, Result};
+use mlua::{AnyUserData, Error, Lua, MaybeSend, MaybeSync, Result};
 
-use crate::raw::{Assignment, Probe};
+use crate::probe::{Assignment, Probe};
 
 /// Lends a value to a [`View`](crate::view::View) for one use at a time.
 ///
@@ -121,6 +121,9 @@ pub(crate) enum Library {
     Other(Arc<Origin>),
 }
 
+/// The name in Lua's registry of the [current store](Origin::current_store).
+const CURRENT_STORE: &str = "anno.store";
+
 /// What all the views into one owner or store share.
 pub(crate) struct Origin {
     pub(crate) values: Values,
@@ -143,6 +146,15 @@ impl Origin {
         };
         let (identity, library) = ([address, library_address], Mutex::new(library));
         Arc::new(Self { values, identity, library, catalog: OnceLock::new(), sets: Mutex::default() })
+    }
+
+    /// The store that the entities in fields, arguments and events belong to. A Lua state has at most one.
+    pub(crate) fn current_store(lua: &Lua) -> Option<Arc<Self>> {
+        lua.named_registry_value::<AnyUserData>(CURRENT_STORE).ok()?.borrow_scoped(Arc::clone).ok()
+    }
+
+    pub(crate) fn make_current_store(self: &Arc<Self>, lua: &Lua) -> Result<()> {
+        lua.set_named_registry_value(CURRENT_STORE, lua.create_any_userdata(self.clone())?)
     }
 
     pub(crate) fn read(&self, root: Root, see: &mut dyn FnMut(&dyn Dynamic)) -> Result<()> {

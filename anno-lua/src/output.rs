@@ -6,11 +6,11 @@ use anno_core::{Options, Report};
 use mlua::{Lua, Value};
 
 use crate::address::Address;
-use crate::raw::{lua_failed, play};
+use crate::raw::{build, lua_failed};
 use crate::tape::Tape;
 
 pub(crate) fn write<T: Visit + ?Sized>(lua: &Lua, value: &T, options: &Options) -> Result<Value, Report> {
-    play(lua, &Tape::of(value, options)?)
+    build(lua, &Tape::of(value, options)?)
 }
 
 /// A copy of what stands at a place.

@@ -12,7 +12,7 @@ use anno_core::__private::AnyEntity;
 use anno_core::shape::Field;
 use anno_core::visit::{Int, Visit};
 use anno_core::write::{Sink, to_sink};
-use anno_core::{Options, Report, Segment};
+use anno_core::{Options, Problem, ProblemKind, Report, Segment};
 
 /// One step, which makes one value.
 #[derive(Clone, Copy)]
@@ -153,6 +153,13 @@ impl Tape {
         self.text.push_str(text);
         Op::Str(text.len())
     }
+}
+
+/// The error for a tape that is not [whole](Tape::is_whole).
+#[cold]
+pub(crate) fn malformed() -> Report {
+    let message = "a hand-written `Reflect` did not show its visitor exactly one value";
+    Problem::new(ProblemKind::Unwritable, message).into()
 }
 
 #[cold]

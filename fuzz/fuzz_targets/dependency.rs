@@ -2,5 +2,5 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let _ = anno::mods::parse_dependency(text);
+    let _ = anno::mods::__private::parse_dependency(text);
 });

@@ -18,7 +18,7 @@ use super::handle::{Answer, Finish, Request};
 use super::{Shared, mistakes};
 use crate::input::{self, Purpose};
 use crate::raw::function::{Given, QuickFunction, Reply};
-use crate::raw::{Unavailable, lua_failed, play};
+use crate::raw::{Unavailable, build, lua_failed};
 use crate::tape::{Tape, exact_integer};
 use crate::work::{self, PRICE_OF_DETOUR};
 
@@ -119,7 +119,7 @@ fn written(name: &Arc<str>, result: &dyn Dynamic) -> Finish {
         return Box::new(|_| Ok(Value::Nil));
     }
     match Tape::of(result, &Options::new()) {
-        Ok(tape) => Box::new(move |lua| play(lua, &tape).map_err(Error::external)),
+        Ok(tape) => Box::new(move |lua| build(lua, &tape).map_err(Error::external)),
         Err(report) => failure(name, &format!("its result cannot be given to Lua: {report}")),
     }
 }

@@ -16,7 +16,7 @@
 //! assert!(definitions.contains("---@field weight? number\n"));
 //! ```
 
-mod play;
+mod given;
 pub(crate) mod source;
 pub(crate) mod writer;
 

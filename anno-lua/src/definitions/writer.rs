@@ -2,15 +2,18 @@
 
 use anno_core::outline::{Entry, KindOutline, Outline, Syntax, Table};
 
-use super::play;
+use super::given::assignable;
 use super::source::{comment, key, literal, quoted};
+
+/// The class of an entity.
+const ENTITY: &str = "anno.entity";
 
 /// Longer arrays are plain lists.
 const LONGEST_TUPLE: usize = 16;
 
 /// How a script meets a value. One type has other definitions on each side.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Side {
+pub enum Side {
     /// The script writes it, in any spelling and without its defaults.
     Input,
     /// The script gets a whole copy, in which a reference is a name.
@@ -36,12 +39,13 @@ impl<'a> Definitions<'a> {
             all.define(&named.name, &described(named.docs(), &remarks), &named.syntax, Side::Input);
         }
         if outline.types().iter().any(|named| matches!(named.syntax, Syntax::Entity)) {
-            all.text += &format!("\n---@class {}\n", play::ENTITY);
+            all.text += &format!("\n---@class {}\n", ENTITY);
         }
         all
     }
 
-    pub(super) fn define(&mut self, name: &str, docs: &str, syntax: &Syntax, side: Side) {
+    /// Adds a class or an alias called `name`. `docs` are comment lines.
+    pub fn define(&mut self, name: &str, docs: &str, syntax: &Syntax, side: Side) {
         let body = match syntax {
             Syntax::Table(table) => self.class(name, table, side),
             Syntax::Variants(variants) if !variants.is_empty() => {
@@ -99,7 +103,7 @@ impl<'a> Definitions<'a> {
             };
             if side != Side::Input {
                 position += 1;
-                lines += &self.field_in_play(entry, table.by_key, position, &ty, side);
+                lines += &self.given_field(entry, table.by_key, position, &ty, side);
                 continue;
             }
             let mut keys: Vec<_> = entry.names.all().filter(|_| table.by_key).map(key).collect();
@@ -123,7 +127,7 @@ impl<'a> Definitions<'a> {
             && let Syntax::Map { key, value, .. } = rest.syntax.unbounded()
         {
             let docs = described(rest.docs(), &rest.remarks(Some(&self.kinds)));
-            let value = play::assignable(&self.type_on(side, value), side);
+            let value = assignable(&self.type_on(side, value), side);
             return lines + &format!("{docs}---@field [{}] {value}\n", self.type_of(key));
         }
         let is_open = table.allows_unknown || table.entries.iter().any(|entry| entry.names.ignores_case);
@@ -143,14 +147,15 @@ impl<'a> Definitions<'a> {
         self.type_on(Side::Input, syntax)
     }
 
-    pub(super) fn type_on(&self, side: Side, syntax: &Syntax) -> String {
+    /// The type that a script finds on one side.
+    pub fn type_on(&self, side: Side, syntax: &Syntax) -> String {
         let inside = |inner: &Syntax| self.type_on(side, inner);
-        let element = |inner: &Syntax| play::assignable(&inside(inner), side);
+        let element = |inner: &Syntax| assignable(&inside(inner), side);
         match syntax {
             Syntax::Ref(target) if side == Side::View => self.followed(target),
             // Of several spellings, a script is given the first.
             Syntax::Either(ways) if side != Side::Input && !ways.is_empty() => inside(&ways[0]),
-            Syntax::Entity => play::ENTITY.into(),
+            Syntax::Entity => ENTITY.into(),
             Syntax::Bool => "boolean".into(),
             Syntax::Integer { .. } => "integer".into(),
             Syntax::Number(number) => number.to_string(),
@@ -190,7 +195,7 @@ impl<'a> Definitions<'a> {
     }
 }
 
-pub(super) fn described(docs: &str, remarks: &[String]) -> String {
+fn described(docs: &str, remarks: &[String]) -> String {
     comment(format!("{docs}\n\n{}", remarks.join(" ")).trim())
 }
 
@@ -201,7 +206,8 @@ pub fn inner_name(outer: &str, name: &str, position: usize) -> String {
     if is_plain { format!("{outer}.{name}") } else { format!("{outer}._{}", position + 1) }
 }
 
-pub(super) fn union(ways: impl Iterator<Item = String>) -> String {
+/// Any of these types.
+pub fn union(ways: impl Iterator<Item = String>) -> String {
     let mut ways: Vec<String> = ways.collect();
     ways.dedup();
     if ways.is_empty() { "nil".into() } else { ways.join("|") }

@@ -10,14 +10,14 @@ use anno_core::Segment;
 use anno_core::read::Token;
 use mlua::ffi::{self, lua_State};
 
-use super::glance::{Seen, TextBuffer, string_at};
 use super::links::Link;
 use super::node::{self, Node};
-use super::probe::{self, Question};
+use super::quick::{self, string_at};
 use super::relay::{finish, guard};
 use super::stack::{decode, token_at};
 use crate::address::MAX_DEPTH;
 use crate::origin::Root;
+use crate::probe::{Question, Seen, TextBuffer};
 
 const METATABLE: c_int = ffi::lua_upvalueindex(1);
 const GENERAL: c_int = ffi::lua_upvalueindex(2);
@@ -79,7 +79,7 @@ unsafe extern "C-unwind" fn index(state: *mut lua_State) -> c_int {
     unsafe {
         let Some(name) = string_at(state, 2) else { return item(state) };
         let Some(view) = receiver(state) else { return general(state, 2) };
-        match guard(|| probe::ask(view, Question::Named(name), &mut buffer)) {
+        match guard(|| quick::ask(view, Question::Named(name), &mut buffer)) {
             Ok(seen) if seen.push_scalar(state, &buffer) => 1,
             Ok(seen) if seen.is_table() && name.is_ascii() => {
                 give_part(state, Segment::Name(str::from_utf8_unchecked(name)), seen)
@@ -98,7 +98,7 @@ unsafe fn item(state: *mut lua_State) -> c_int {
     unsafe {
         let Token::Int(index) = token_at(state, 2, true) else { return general(state, 2) };
         let Some(view) = receiver(state) else { return general(state, 2) };
-        match guard(|| probe::ask(view, Question::Numbered(index), &mut buffer)) {
+        match guard(|| quick::ask(view, Question::Numbered(index), &mut buffer)) {
             Ok(seen) if seen.push_scalar(state, &buffer) => 1,
             Ok(seen) if seen.is_table() => give_part(state, Segment::Index(index), seen),
             Ok(_) => general(state, 2),
@@ -142,7 +142,7 @@ unsafe extern "C-unwind" fn new_index(state: *mut lua_State) -> c_int {
             return general(state, 3);
         }
         let Some(view) = receiver(state) else { return general(state, 3) };
-        match guard(|| probe::set(view, name, value)) {
+        match guard(|| quick::set(view, name, value)) {
             Ok(true) => 0,
             Ok(false) => general(state, 3),
             Err(panic) => finish(state, RELAY, panic),
@@ -155,7 +155,7 @@ unsafe extern "C-unwind" fn len(state: *mut lua_State) -> c_int {
     // SAFETY: see the module.
     unsafe {
         let Some(view) = receiver(state) else { return general(state, 1) };
-        match guard(|| probe::ask(view, Question::Whole, &mut TextBuffer::new())) {
+        match guard(|| quick::ask(view, Question::Whole, &mut TextBuffer::new())) {
             Ok(Seen::List(len)) if let Ok(len) = len.try_into() => {
                 ffi::lua_pushinteger(state, len);
                 1
@@ -173,7 +173,7 @@ unsafe extern "C-unwind" fn component(state: *mut lua_State) -> c_int {
     unsafe {
         let Some(name) = string_at(state, 2) else { return general(state, 2) };
         let Some(entity) = receiver(state) else { return general(state, 2) };
-        match guard(|| glance_at_component(entity, name, &mut buffer)) {
+        match guard(|| probe_component(entity, name, &mut buffer)) {
             Ok(Some((seen, _))) if seen.push_scalar(state, &buffer) => 1,
             Ok(Some((seen, root))) if seen.is_table() => {
                 node::push_root(state, 1, entity.anchor(), root);
@@ -186,11 +186,11 @@ unsafe extern "C-unwind" fn component(state: *mut lua_State) -> c_int {
 }
 
 #[inline]
-fn glance_at_component(entity: &Node, name: &[u8], buffer: &mut TextBuffer) -> Option<(Seen, Root)> {
+fn probe_component(entity: &Node, name: &[u8], buffer: &mut TextBuffer) -> Option<(Seen, Root)> {
     let origin = entity.anchor().value()?;
     let store = origin.store()?;
     let root = Root { component: store.component(str::from_utf8(name).ok()?)?, ..entity.root() };
-    match probe::ask_root(entity.anchor(), root, Question::Whole, buffer) {
+    match quick::ask_root(entity.anchor(), root, Question::Whole, buffer) {
         Seen::NoComponent => store.contains(root.entity).ok()?.then_some((Seen::Nil, root)),
         seen => Some((seen, root)),
     }

@@ -3,7 +3,7 @@
 use mlua::ffi::{self, LUA_REGISTRYINDEX};
 use mlua::{Lua, Result, Value};
 
-use super::play::push_part;
+use super::build::push_part;
 use crate::argument::{Callee, Prepared};
 
 impl Callee {

@@ -14,9 +14,9 @@ use mlua::ffi::{self, lua_State};
 use mlua::{Function, Lua, MaybeSend, MaybeSync, Result, Value};
 
 use super::anchor::{self, Anchor};
-use super::glance::{Seen, TextBuffer};
 use super::relay::{self, Deferred};
 use super::stack::token_at;
+use crate::probe::{Seen, TextBuffer};
 use crate::tape::HAS_INTEGERS;
 
 const ANCHOR: c_int = ffi::lua_upvalueindex(1);

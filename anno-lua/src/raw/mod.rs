@@ -3,26 +3,25 @@
 //! A Lua error unwinds with `longjmp`, which must not skip a Rust destructor. So each file keeps to one
 //! of two rules.
 //!
-//! - `source`, `stack` and `glance` run among the driver's and the user's frames, and make only calls
-//!   that cannot raise. `loan` and `probe` make no Lua calls at all.
+//! - `source` and `stack` run among the driver's and the user's frames, and make only calls
+//!   that cannot raise. `loan` makes no Lua calls at all.
 //! - The others may raise, so they run under `pcall` or as Lua's C functions, and own nothing. They
 //!   call the user's code only through `relay`, which leaves nothing behind that has a destructor.
 
 mod access;
 mod anchor;
+mod build;
 #[cfg(any(feature = "lua54", feature = "lua55"))]
 mod dispatch;
 pub(crate) mod function;
 #[cfg(any(feature = "lua54", feature = "lua55"))]
 pub(crate) mod gate;
-mod glance;
 mod links;
 #[cfg(any(feature = "lua54", feature = "lua55"))]
 pub(crate) mod list_function;
 mod loan;
 mod node;
-mod play;
-mod probe;
+mod quick;
 mod relay;
 mod rows;
 mod snapshot;
@@ -36,12 +35,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use anno_core::read::Source;
 use anno_core::{Options, Problem, ProblemKind, Report};
+pub(crate) use build::{ENTITY_MAKER, build};
 pub use loan::{Loan, Unavailable};
 use mlua::{Lua, Value, ffi};
-#[cfg(any(feature = "lua54", feature = "lua55"))]
-pub(crate) use play::malformed;
-pub(crate) use play::play;
-pub use probe::{Assignment, Probe};
 pub(crate) use source::ViewNotes;
 
 use crate::work::{self, PRICE_OF_DETOUR};

@@ -5,12 +5,12 @@ use std::ffi::c_int;
 use mlua::ffi::{self, lua_State};
 
 use super::anchor::Anchor;
-use super::glance::{Seen, TextBuffer};
 use super::links::{Link, push_children};
 use super::node;
-use super::probe::{Question, ask_root};
+use super::quick::ask_root;
 use super::relay::{finish, guard};
 use crate::origin::{Origin, Root};
+use crate::probe::{Question, Seen, TextBuffer};
 
 /// The most components that one loop may ask for. LuaJIT and Luau have small stacks.
 pub(crate) const MOST_COLUMNS: usize = 200;

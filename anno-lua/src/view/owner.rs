@@ -9,7 +9,8 @@ use anno_core::{Path, Reflect};
 use mlua::{Error, MaybeSend, MaybeSync, Result};
 
 use crate::origin::{Origin, Owner, Root, read_only};
-use crate::raw::{Assignment, Loan, Probe, Unavailable};
+use crate::probe::{Assignment, Probe};
+use crate::raw::{Loan, Unavailable};
 
 pub(super) struct Shared<T>(pub(super) Arc<T>);
 

@@ -15,9 +15,11 @@
 mod check;
 mod checksum;
 mod console;
+mod context;
 mod diff;
 mod docs;
 mod dump;
+mod failure;
 mod folder;
 mod manifest;
 mod new;
@@ -32,9 +34,11 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use anno_core::Reflect;
-use anno_mods::{Diagnostics, LoadedMods, Loader};
+use anno_mods::Loader;
 use clap::{ArgMatches, Command};
 use console::Console;
+use context::Context;
+use failure::Failure;
 #[cfg(feature = "runtime")]
 pub use play::{Simulation, run_game};
 
@@ -54,44 +58,6 @@ fn subcommands<T: Reflect + Send>() -> Vec<Subcommand<T>> {
         (schema::command(), schema::run),
         (docs::command(), docs::run),
     ]
-}
-
-/// What a subcommand works with.
-struct Context<T> {
-    /// The program's name.
-    name: &'static str,
-    /// The game's loader, with the common options applied.
-    loader: Loader<T>,
-    console: Console,
-}
-
-impl<T: Reflect + Send> Context<T> {
-    /// Loads the mods, and shows any warnings.
-    fn load(&self) -> Result<LoadedMods<T>, Failure> {
-        let loaded = self.loader.load()?;
-        self.console.report(&loaded.warnings);
-        Ok(loaded)
-    }
-}
-
-/// Why a subcommand ended early.
-enum Failure {
-    /// Exit status 1.
-    BadMods(Diagnostics),
-    /// Exit status 1.
-    Other(String),
-    /// Exit status 1, and the output has said why.
-    ChecksumsDiffer,
-    /// Exit status 2.
-    BadUsage(String),
-    /// Whoever was reading the output has had enough, which is no error.
-    ClosedPipe,
-}
-
-impl From<Diagnostics> for Failure {
-    fn from(diagnostics: Diagnostics) -> Self {
-        Self::BadMods(diagnostics)
-    }
 }
 
 /// Runs the command line on the process's arguments. `name` is the program's name in the help.

@@ -53,17 +53,20 @@ pub(crate) fn apply<'a, T>(
 ) -> Context<T> {
     let mut is_json = false;
     for matches in levels {
-        let config = &mut loader.config;
-        config.sources.extend(matches.get_many::<PathBuf>("mods").into_iter().flatten().map(Source::all_in));
+        let folders = matches.get_many::<PathBuf>("mods").into_iter().flatten();
+        loader = folders.map(Source::all_in).fold(loader, Loader::source);
         let mut named = std::collections::BTreeSet::new();
         for (name, value) in matches.get_many::<(String, Value)>("set").into_iter().flatten() {
-            config.settings_given_twice.extend((!named.insert(name)).then(|| name.clone()));
-            config.chosen_settings.push((name.clone(), value.clone()));
+            loader.config.settings_given_twice.extend((!named.insert(name)).then(|| name.clone()));
+            loader = loader.set(name, value.clone());
         }
-        config.deny_warnings |= matches.get_flag("deny-warnings");
-        config.time_limit = *matches.get_one("time-limit").unwrap_or(&config.time_limit);
-        config.memory_limit = *matches.get_one("memory-limit").unwrap_or(&config.memory_limit);
-        config.file_size_limit = *matches.get_one("file-size-limit").unwrap_or(&config.file_size_limit);
+        if matches.get_flag("deny-warnings") {
+            loader = loader.deny_warnings(true);
+        }
+        loader = matches.get_one("time-limit").into_iter().copied().fold(loader, Loader::time_limit);
+        loader = matches.get_one("memory-limit").into_iter().copied().fold(loader, Loader::memory_limit);
+        loader =
+            matches.get_one("file-size-limit").into_iter().copied().fold(loader, Loader::file_size_limit);
         is_json = matches.get_one::<String>("format").map_or(is_json, |format| format == "json");
     }
     let console = Console::new(is_json);

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::components::{Insert, registered};
+use crate::set::{Insert, prepared, registered};
 use crate::{ComponentSet, Engine};
 
 /// A prototype's components, prepared once so that they spawn quickly many times.
@@ -36,9 +36,7 @@ impl<W: Engine> Blueprint<W> {
     }
 
     pub(crate) fn of_checked_set<C: ComponentSet<W>>(components: &C) -> Self {
-        let mut gathered = W::Gathered::default();
-        components.__gather(&mut gathered);
-        Self { components: W::__prepare(gathered), insert: C::__INSERT }
+        Self { components: prepared(components), insert: C::__INSERT }
     }
 
     /// Makes an entity with clones of the components.

@@ -1,73 +1,18 @@
-//! The list of a game's reflected components.
+//! One reflected component with its type erased, so that the rest of the crate is compiled once for all of them.
 
 use std::any::TypeId;
 
-use anno_checksum::Checksum;
 use anno_core::__private::AnyEntity;
 use anno_core::__private::edit::{Place, inspect};
 use anno_core::annotation::ChecksumOmit;
 use anno_core::dynamic::Dynamic;
 use anno_core::shape::{Field, Shape};
-use anno_core::{Reflect, Report, Segment};
+use anno_core::{Reflect, Segment};
 use anno_lua::__private::{Assignment, Probe};
 
-use crate::checksum::{Parts, WorldHashes};
-use crate::engine::erased;
+use crate::component_hashes::Parts;
+use crate::engine::{Engine, Stores, erased};
 use crate::mod_components::each_entry;
-use crate::{Engine, NewHandles, SavedWorld, Snapshot, Stores};
-
-/// A struct from [`components!`](crate::components!) whose components the world `W` can hold.
-///
-/// Its functions see only those components, and only the entities that have one that counts.
-/// They see an entity that Bevy has disabled too, and being disabled counts.
-pub trait ComponentSet<W: Engine>: Reflect + Clone + Default {
-    /// The checksum of every entity's components, apart from what is `checksum(omit)`.
-    ///
-    /// It depends neither on storage order nor on the entities' handles, so a client may have
-    /// entities of its own for effects. An [`EntityHandle`](crate::EntityHandle) counts as the entity that it
-    /// leads to. Components count by name, so two sets may differ in order.
-    fn checksum(world: &W) -> Checksum {
-        WorldHashes::of(&registered::<W, Self>(), world).checksum()
-    }
-
-    /// A record of all that the [checksum](Self::checksum) counts, to compare with a peer's.
-    fn snapshot(world: &W) -> Snapshot {
-        Snapshot::of(&registered::<W, Self>(), world)
-    }
-
-    /// A copy of each entity that has any of these components. It is reflected, so any format can store it.
-    fn save(world: &W) -> SavedWorld<Self> {
-        SavedWorld::of(world)
-    }
-
-    /// Despawns each entity that has any of these components, and spawns the saved ones. [`SavedWorld`] has an
-    /// example. It fails, and changes no entity, only if a [`StandIn`](anno_core::StandIn) refuses a new handle.
-    fn restore(world: &mut W, saved: SavedWorld<Self>) -> Result<NewHandles<W>, Report> {
-        saved.restore(world)
-    }
-
-    #[doc(hidden)]
-    fn __of_entity(world: &W, entity: W::Entity) -> Self;
-
-    #[doc(hidden)]
-    const __SLOTS: &'static [Slot<W>];
-
-    #[doc(hidden)]
-    const __INSERT: Insert<W> = W::__insert;
-
-    #[doc(hidden)]
-    fn __gather(&self, gathered: &mut W::Gathered);
-}
-
-/// A clone of an entity's component.
-pub fn cloned<W: Stores<C>, C: Reflect + Clone>(world: &W, entity: W::Entity) -> Option<C> {
-    let mut clone = None;
-    world.__read(entity, &mut |component| clone = component.downcast_ref().cloned());
-    clone
-}
-
-/// Gives an entity the components of a blueprint, and says whether it exists.
-pub type Insert<W> = fn(&mut W, <W as Engine>::Entity, &<W as Engine>::Prepared) -> bool;
 
 type See<'a> = &'a mut dyn FnMut(&dyn Dynamic);
 type Change<'a> = &'a mut dyn FnMut(&mut dyn Dynamic) -> bool;
@@ -194,12 +139,8 @@ pub(crate) fn strip<W: Engine>(components: &[Component<W>], world: &mut W, entit
     }
 }
 
-/// The components of `C` in their declared order. Panics if `C` is declared in a way that cannot work.
-pub(crate) fn registered<W: Engine, C: ComponentSet<W>>() -> Vec<Component<W>> {
-    pair_up(C::SHAPE, C::__SLOTS)
-}
-
-fn pair_up<W: Engine>(set: &Shape, slots: &'static [Slot<W>]) -> Vec<Component<W>> {
+/// Gives each slot the field of `set` that declares it.
+pub(crate) fn pair_up<W: Engine>(set: &Shape, slots: &'static [Slot<W>]) -> Vec<Component<W>> {
     let fields = set.fields().map_or(&[][..], |fields| fields.declared());
     assert!(
         fields.len() == slots.len(),

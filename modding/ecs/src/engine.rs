@@ -155,6 +155,13 @@ pub trait Stores<C: Reflect>: Engine {
     fn __each_disabled(&self, _see: impl FnMut(Self::Entity, &C)) {}
 }
 
+/// A clone of an entity's component.
+pub fn cloned<W: Stores<C>, C: Reflect + Clone>(world: &W, entity: W::Entity) -> Option<C> {
+    let mut clone = None;
+    world.__read(entity, &mut |component| clone = component.downcast_ref().cloned());
+    clone
+}
+
 /// An entity as one number, with its index in the low half.
 #[inline]
 pub(crate) fn number<W: Engine>(entity: W::Entity) -> u64 {

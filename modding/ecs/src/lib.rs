@@ -44,27 +44,25 @@ pub mod bevy;
 
 mod blueprint;
 mod checksum;
+mod component_hashes;
 mod components;
 mod declaration;
-mod desync;
 mod engine;
 mod handle;
 #[cfg(feature = "hecs")]
 mod hecs;
 mod mod_components;
-mod saved;
 mod scripts;
+mod set;
 mod snapshot;
 
 pub use blueprint::Blueprint;
-pub use components::ComponentSet;
-pub use desync::Desync;
 pub use engine::{Engine, Stores};
 pub use handle::EntityHandle;
 pub use mod_components::ModComponents;
-pub use saved::{NewHandles, SavedWorld};
 pub use scripts::{ScriptError, Scripts};
-pub use snapshot::Snapshot;
+pub use set::{ComponentSet, NewHandles, SavedWorld};
+pub use snapshot::{Desync, Snapshot};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/engines.md")]
@@ -76,8 +74,10 @@ pub mod __private {
     pub use anno_core as core;
     pub use anno_derive::Reflect;
 
-    pub use crate::components::{Insert, Slot, cloned};
+    pub use crate::components::Slot;
+    pub use crate::engine::cloned;
     pub use crate::mod_components::{gather, insert};
     pub use crate::scripts::for_runtime::{CurrentWorld, ModSystems, PlayedWorld, WorldChange};
     pub use crate::scripts::systems::SystemCaller;
+    pub use crate::set::Insert;
 }

@@ -4,8 +4,7 @@ use anno_core::__private::edit::inspect;
 use anno_core::dynamic::Dynamic;
 use anno_core::{Reflect, Segment};
 
-use crate::Stores;
-use crate::components::cloned;
+use crate::engine::{Stores, cloned};
 
 /// An entity's components that have no Rust type of their own, in the map type of the `rest` field.
 ///

@@ -1,4 +1,4 @@
-//! All that a host can choose, whatever its data type.
+//! The options of a [`Loader`](crate::Loader) that do not depend on the game's data type.
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
@@ -12,13 +12,14 @@ use anno_core::{Options, Value};
 use anno_lua::mlua::{self, Lua};
 
 use crate::content::Content;
-use crate::packages::{Describer, Files, InstalledMod, ModOrder, Source};
-use crate::report::Diagnostic;
-use crate::settings;
+use crate::packages::{Choose, Describer, ModOrder, Search, Source};
+
+/// The scripts of the settings stage, in order.
+pub(crate) const SETTINGS_SCRIPTS: [&str; 3] =
+    ["settings.lua", "settings-updates.lua", "settings-final-fixes.lua"];
 
 type RustStep = dyn Fn(&Lua) -> mlua::Result<()> + Send + Sync;
 type Fallback = dyn Fn(&Lua, &str) -> mlua::Result<Option<mlua::Value>> + Send + Sync;
-type Choose = dyn Fn(&InstalledMod) -> bool + Send + Sync;
 type Print = dyn Fn(&str, &str) + Send + Sync;
 type ShowProgress = dyn Fn(&Progress) + Send + Sync;
 
@@ -40,7 +41,7 @@ pub(crate) struct Cache {
 #[derive(Clone)]
 #[doc(hidden)]
 pub struct Config {
-    pub sources: Vec<Source>,
+    pub(crate) sources: Vec<Source>,
     pub describer: Describer,
     pub(crate) choose: Option<Arc<Choose>>,
     /// The names of the game's own mods, in the order in which they load.
@@ -64,8 +65,8 @@ pub struct Config {
     #[cfg(feature = "cache")]
     pub(crate) cache: Option<Cache>,
     pub memory_limit: usize,
-    pub time_limit: Duration,
-    pub file_size_limit: usize,
+    pub(crate) time_limit: Duration,
+    pub(crate) file_size_limit: usize,
     pub read_options: Options,
     pub deny_warnings: bool,
     pub(crate) locate_warnings: bool,
@@ -115,18 +116,21 @@ impl Default for Config {
 }
 
 impl Config {
-    /// The name of every script that runs by itself.
-    pub(crate) fn scripts(&self) -> impl Iterator<Item = &str> {
-        let settings = settings::SCRIPTS.into_iter().filter(|_| self.has_settings);
+    /// The choices that decide which mods are found.
+    pub(crate) fn search(&self) -> Search<'_> {
+        let settings = SETTINGS_SCRIPTS.into_iter().filter(|_| self.has_settings);
         let control = self.play.events.is_some().then_some("control.lua");
-        self.stages.iter().map(String::as_str).chain(settings).chain(control)
-    }
-
-    /// A file that the player keeps beside the mods, from each folder of mods that has it.
-    pub(crate) fn players_files(&self, name: &str, problems: &mut Vec<Diagnostic>) -> Vec<Files> {
-        let folders = self.sources.iter().filter_map(|source| source.folder_of_mods(self));
-        let found = folders.filter_map(|folder| Files::players(folder, name, self.file_size_limit));
-        found.filter_map(|files| files.map_err(|warning| problems.push(warning)).ok()).collect()
+        Search {
+            sources: &self.sources,
+            libraries: &self.libraries,
+            describer: &self.describer,
+            choose: self.choose.as_deref(),
+            first: &self.first,
+            order: self.order,
+            content: self.content.as_ref(),
+            scripts: self.stages.iter().map(String::as_str).chain(settings).chain(control).collect(),
+            file_size_limit: self.file_size_limit,
+        }
     }
 
     /// The mods and libraries that are on disk, and so can change.

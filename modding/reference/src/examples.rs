@@ -1,28 +1,19 @@
 //! Chooses an example for each kind and type. Each is a script that adds a prototype, and is known to load.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use anno_core::Value;
 use anno_core::outline::{Entry, KindOutline, Outline, Syntax};
 use anno_lua::__private::{index, literal, quoted, tables_on_the_way};
 
+use crate::candidate::{Example, lower_case_words, with_needs};
+use crate::directory::Directory;
 use crate::game::Subject;
 use crate::hosts::Routes;
-use crate::invent::{ANY_TEXT, Invention, Inventor};
-use crate::prototypes::{Directory, Sampled};
+use crate::invent::Inventor;
 use crate::sample::{Sample, Style};
-use crate::sampler::Sampler;
+use crate::sampler::{Sampled, Sampler};
 use crate::trial::Trial;
-
-/// A new prototype.
-#[derive(Clone)]
-pub(crate) struct Example {
-    pub(crate) kind: usize,
-    pub(crate) name: String,
-    pub(crate) sample: Sample,
-    /// The kinds whose examples must be loaded with it.
-    pub(crate) needs: BTreeSet<usize>,
-}
 
 pub(crate) struct Examples<'a> {
     outline: &'a Outline,
@@ -34,31 +25,10 @@ pub(crate) struct Examples<'a> {
     copying: Option<String>,
 }
 
-/// The example at `first`, and then those that it needs. It is `None` if any of them is missing.
-pub(crate) fn with_needs(examples: &[Option<Example>], first: usize) -> Option<Vec<&Example>> {
-    let (mut order, mut found) = (vec![first], Vec::new());
-    while let Some(&next) = order.get(found.len()) {
-        let example = examples[next].as_ref()?;
-        order.extend(example.needs.iter().filter(|need| !order.contains(need)).collect::<Vec<_>>());
-        found.push(example);
-    }
-    Some(found)
-}
-
 /// Where a script finds a prototype, as Lua.
 pub(crate) fn place(root: &str, kind: &KindOutline<'_>, name: &str) -> String {
     let keys = kind.path.iter().map(|entry| entry.names.written).chain([name]);
     tables_on_the_way(root).1 + &keys.map(index).collect::<String>()
-}
-
-/// `PowerSource` as `power_source`, or with another character between the words.
-pub(crate) fn lower_case_words(name: &str, between: char) -> String {
-    let mut words = String::new();
-    for (c, before) in name.chars().zip(" ".chars().chain(name.chars())) {
-        words.extend((c.is_uppercase() && before.is_lowercase()).then_some(between));
-        words.push(if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { between });
-    }
-    words
 }
 
 /// The entries of a kind's prototypes, in all their variants.
@@ -246,25 +216,3 @@ impl<'a> Examples<'a> {
         statements.join("\n\n")
     }
 }
-
-impl Inventor<'_> {
-    /// A made-up prototype of a kind.
-    fn example(&self, kind: usize) -> Option<Example> {
-        let (mut made, syntax) = (Invention::named(self.new_names[kind].clone()), self.kinds[kind].prototype);
-        let sample = Sampler::new(self.outline, None).sample(syntax, &self.value(syntax, &mut made)?);
-        self.finished(kind, &sample, made)
-    }
-
-    /// A made-up prototype as an example. Its `type` and `name` say what `data:extend` would take them for.
-    pub(crate) fn finished(&self, kind: usize, sample: &Sample, made: Invention) -> Option<Example> {
-        let sample = sample.renamed(ANY_TEXT, self.kinds[kind].name(), &|key| key == "type").renamed(
-            ANY_TEXT,
-            &made.name,
-            &|key| key == "name",
-        );
-        sample.is_writable().then_some(Example { kind, name: made.name, sample, needs: made.needs })
-    }
-}
-
-/// The best value of each named type in the game's data.
-pub(crate) type RealValues = HashMap<usize, Sample>;

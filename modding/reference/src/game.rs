@@ -121,3 +121,9 @@ pub(crate) fn table_of<'a>(kind: &KindOutline<'_>, data: &'a Value) -> Option<&'
         _ => None,
     }
 }
+
+/// The keys that lead to a kind, with dots between.
+pub(crate) fn kind_title(kind: &KindOutline<'_>) -> String {
+    let keys: Vec<_> = kind.path.iter().map(|entry| entry.names.written).collect();
+    if keys.is_empty() { kind.name().into() } else { keys.join(".") }
+}

@@ -3,10 +3,10 @@
 use anno_lua::__private::tables_on_the_way;
 
 use crate::examples::place;
-use crate::game::ContentFiles;
+use crate::game::{ContentFiles, kind_title};
 use crate::html::{article, code, escaped, example, json_string, link};
 use crate::sample::{Sample, Style};
-use crate::site::{Site, kind_title};
+use crate::site::Site;
 
 const MOD_NAME: &str = "my-mod";
 

@@ -7,7 +7,7 @@ use anno_core::outline::{KindOutline, Outline, Syntax};
 use anno_core::value::Key;
 use anno_lua::__private::is_identifier;
 
-use crate::examples::{Example, lower_case_words};
+use crate::candidate::{Example, lower_case_words};
 use crate::invent::{Invention, Inventor};
 use crate::sample::Sample;
 use crate::sampler::Sampler;

@@ -1,6 +1,6 @@
 //! Making up a value where the game's data has none.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Bound;
 
 use anno_core::Value;
@@ -8,11 +8,13 @@ use anno_core::outline::{Entry, KindOutline, Outline, Syntax, Table};
 use anno_core::shape::Range;
 use anno_core::value::Key;
 
-use crate::examples::RealValues;
-use crate::prototypes::Directory;
+use crate::candidate::Example;
+use crate::directory::Directory;
+use crate::sample::Sample;
+use crate::sampler::Sampler;
 
 /// What stands for a string about which nothing is known.
-pub(crate) const ANY_TEXT: &str = "text";
+const ANY_TEXT: &str = "text";
 
 /// How many optional fields the outermost table shows.
 const OPTIONAL_FIELDS: usize = 3;
@@ -28,7 +30,8 @@ pub(crate) struct Inventor<'a> {
     pub(crate) real_names: &'a [Option<&'a str>],
     /// For each kind, the name of its example.
     pub(crate) new_names: &'a [String],
-    pub(crate) real: &'a RealValues,
+    /// The best value of each named type in the game's data.
+    pub(crate) real: &'a HashMap<usize, Sample>,
 }
 
 /// What goes into one made-up value.
@@ -57,6 +60,23 @@ impl Invention {
 }
 
 impl Inventor<'_> {
+    /// A made-up prototype of a kind.
+    pub(crate) fn example(&self, kind: usize) -> Option<Example> {
+        let (mut made, syntax) = (Invention::named(self.new_names[kind].clone()), self.kinds[kind].prototype);
+        let sample = Sampler::new(self.outline, None).sample(syntax, &self.value(syntax, &mut made)?);
+        self.finished(kind, &sample, made)
+    }
+
+    /// A made-up prototype as an example. Its `type` and `name` say what `data:extend` would take them for.
+    pub(crate) fn finished(&self, kind: usize, sample: &Sample, made: Invention) -> Option<Example> {
+        let sample = sample.renamed(ANY_TEXT, self.kinds[kind].name(), &|key| key == "type").renamed(
+            ANY_TEXT,
+            &made.name,
+            &|key| key == "name",
+        );
+        sample.is_writable().then_some(Example { kind, name: made.name, sample, needs: made.needs })
+    }
+
     pub(crate) fn value(&self, syntax: &Syntax, made: &mut Invention) -> Option<Value> {
         Some(match syntax {
             Syntax::Bool | Syntax::Any => true.into(),

@@ -2,8 +2,18 @@
 //!
 //! Games get them from `anno::mods::Loader::reference`, or from the subcommands `docs` and `new`. This crate has no
 //! API of its own, and knows nothing of how mods are loaded.
+//!
+//! | Modules | Job |
+//! |---|---|
+//! | `game`, `directory` | what the loader says of the game, and an index of its prototypes |
+//! | `sample`, `sampler` | values as a modder would write them |
+//! | `examples` | chooses an example for each kind and type, with `candidate`, `invent`, `hosts` and `trial` |
+//! | `site` | gives each kind and type its page |
+//! | the others | write the pages |
 #![forbid(unsafe_code)]
 
+mod candidate;
+mod directory;
 mod examples;
 mod game;
 mod guide;

@@ -5,11 +5,11 @@ use anno_core::outline::{Entry, NamedType, Syntax};
 use anno_core::shape::Shape;
 use anno_lua::__private::{index, literal};
 
-use crate::game::Setting;
+use crate::game::{Mod, Setting, kind_title};
 use crate::html::{anchor, article, boxed, code, escaped, example, link, remarks, section};
 use crate::phrases::MOST_KINDS_NAMED;
 use crate::sample::Style;
-use crate::site::{Home, Site, kind_title};
+use crate::site::{Home, Site};
 use crate::types::Owner;
 use crate::uses::Uses;
 
@@ -69,7 +69,7 @@ impl Site<'_> {
     }
 
     fn mods(&self) -> String {
-        let row = |found: &crate::Mod| {
+        let row = |found: &Mod| {
             let added =
                 self.game.authors.iter().flat_map(|kind| kind.values()).filter(|name| **name == found.name);
             format!(

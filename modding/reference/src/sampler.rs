@@ -1,12 +1,12 @@
 //! Turns values into samples: fields in their order, defaults left out, and references followed.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use anno_core::Value;
-use anno_core::outline::{Entry, Outline, Syntax, Table};
+use anno_core::outline::{Entry, KindOutline, Outline, Syntax, Table};
 use anno_core::value::Key;
 
-use crate::prototypes::{Directory, PrototypeId};
+use crate::directory::{Directory, PrototypeId};
 use crate::sample::{LONGEST_EXAMPLE, Sample};
 
 /// Makes samples, and keeps the best one of each named type that it meets.
@@ -204,5 +204,32 @@ fn shorten(table: &Table, entries: &mut Vec<(Option<Key>, Sample)>) {
             (0..entries.len()).filter(|&at| entries[at].0.as_ref().is_some_and(|key| !must_stay(key)));
         let Some(longest) = optional.max_by_key(|&at| len(&entries[at])) else { return };
         entries.remove(longest);
+    }
+}
+
+/// The values of all the prototypes.
+pub(crate) struct Sampled<'a> {
+    /// Each kind's, in the directory's order.
+    pub(crate) prototypes: Vec<Vec<Sample>>,
+    /// The best value of each named type that they use.
+    pub(crate) types: HashMap<usize, Sample>,
+    /// For each prototype, those that refer to it.
+    pub(crate) referrers: HashMap<PrototypeId<'a>, BTreeSet<PrototypeId<'a>>>,
+}
+
+impl<'a> Sampled<'a> {
+    pub(crate) fn new(outline: &'a Outline, kinds: &[KindOutline<'_>], directory: &'a Directory<'a>) -> Self {
+        let (mut sampler, mut referrers) =
+            (Sampler::new(outline, Some(directory)), HashMap::<_, BTreeSet<_>>::new());
+        let mut prototypes = vec![Vec::new(); kinds.len()];
+        for (position, kind) in kinds.iter().enumerate() {
+            for (name, value) in &directory.by_kind[position] {
+                prototypes[position].push(sampler.sample(kind.prototype, value));
+                for target in sampler.references.drain(..) {
+                    referrers.entry(target).or_default().insert((position, *name));
+                }
+            }
+        }
+        Self { prototypes, types: sampler.best, referrers }
     }
 }

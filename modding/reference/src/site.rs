@@ -6,11 +6,12 @@ use anno_core::__private::outline::{Inheritance, PlayOutline};
 use anno_core::Value;
 use anno_core::outline::{KindOutline, Outline, Syntax};
 
+use crate::directory::Directory;
 use crate::examples::Examples;
-use crate::game::{Game, Subject};
+use crate::game::{Game, Subject, kind_title};
 use crate::html::{anchor, escaped, link, section};
 use crate::markdown;
-use crate::prototypes::{Directory, Sampled};
+use crate::sampler::Sampled;
 
 /// The folder beside the page that holds [`Reference::scripts`], each named after its position.
 pub const PROTOTYPES_FOLDER: &str = "prototypes";
@@ -113,12 +114,6 @@ pub(crate) fn with_site<R>(
         homes,
         by_name: types().enumerate().rev().map(|(index, named)| (named.shape.name(), index)).collect(),
     })
-}
-
-/// The keys that lead to a kind, with dots between.
-pub(crate) fn kind_title(kind: &KindOutline<'_>) -> String {
-    let keys: Vec<_> = kind.path.iter().map(|entry| entry.names.written).collect();
-    if keys.is_empty() { kind.name().into() } else { keys.join(".") }
 }
 
 impl Site<'_> {

@@ -4,7 +4,7 @@ use anno_core::Value;
 use anno_core::outline::Syntax;
 use anno_lua::__private::{index, quoted};
 
-use crate::examples::Example;
+use crate::candidate::Example;
 use crate::game::Subject;
 use crate::html::json_string;
 use crate::sample::Style;

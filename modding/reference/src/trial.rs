@@ -6,7 +6,7 @@ use anno_core::outline::KindOutline;
 use anno_core::value::Key;
 use anno_core::{Path, Segment, Value};
 
-use crate::examples::{Example, with_needs};
+use crate::candidate::{Example, with_needs};
 
 /// Rules run only once the reader is content, and each lists only so many findings. So there are several rounds.
 const MOST_ROUNDS: usize = 12;

@@ -7,6 +7,7 @@ mod corpus;
 mod corpus_mods;
 mod derive;
 mod functions;
+mod imports;
 mod properties;
 mod reading;
 mod references;

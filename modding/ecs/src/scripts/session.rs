@@ -13,7 +13,7 @@ use anno_lua::view::{self, View};
 use super::ages::Ages;
 use super::storage::{Seat, Storage};
 use super::systems::Systems;
-use crate::components::registered;
+use crate::set::registered;
 use crate::{Blueprint, ComponentSet, Engine};
 
 /// Reads a blueprint from a table or view of components, and a patch to them that may be nil.

@@ -22,7 +22,8 @@ impl<T> Loader<T> {
     /// # Ok::<(), anno::mods::Diagnostics>(())
     /// ```
     pub fn installed(&self) -> Result<Vec<InstalledMod>, Diagnostics> {
-        Inventory::take(&self.config).into_list(&self.config)
+        let search = self.config.search();
+        Inventory::take(&search).into_list(&search)
     }
 
     /// Loads only the mods for which `choose` is true. It is not asked about the game's [own](Self::first) mods,

@@ -8,8 +8,7 @@ use anno_lua::__private::index;
 use anno_lua::mlua::{self, Table};
 
 use crate::blame::{self, Retest, Trace};
-use crate::report::{Diagnostic, Diagnostics};
-use crate::rules::Findings;
+use crate::report::{Diagnostic, Diagnostics, Findings};
 use crate::run::{Finished, Part, Plan};
 
 /// Reading all the data again is slow, so the search for causes stops doing that after so many times.

@@ -5,6 +5,8 @@ mod cache;
 mod choosing;
 mod explain;
 mod pipeline;
+#[cfg(feature = "runtime")]
+mod play;
 mod unknown_kinds;
 
 use std::fmt;

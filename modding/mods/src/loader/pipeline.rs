@@ -10,14 +10,11 @@ use anno_lua::mlua::{Table, Value};
 use super::explain::{Judge, Verdict, explain, options};
 use super::unknown_kinds::with_unknown_kinds_as_errors;
 use super::{Loader, Rule};
-use crate::asset::{AssetPath, Assets};
 use crate::blame::{self, Change};
-use crate::config::Config;
-use crate::packages::{ModInfo, ModSet};
-use crate::report::{Diagnostic, Diagnostics};
-use crate::root::Root;
-use crate::rules::Findings;
-use crate::run::{Finished, Plan};
+use crate::config::{Config, SETTINGS_SCRIPTS};
+use crate::packages::{AssetPath, Assets, ModInfo, ModSet};
+use crate::report::{Diagnostic, Diagnostics, Findings};
+use crate::run::{Finished, Plan, Root};
 use crate::settings::{self, Declared, Settings};
 
 /// The result of a good load.
@@ -36,7 +33,7 @@ pub struct LoadedMods<T> {
     /// The runtime finds the mods' files and the game's choices here. Nothing in it changes.
     #[cfg(feature = "runtime")]
     #[doc(hidden)]
-    pub plan: std::panic::AssertUnwindSafe<Arc<Plan>>,
+    pub plan: Arc<Plan>,
 }
 
 impl<T: fmt::Debug> fmt::Debug for LoadedMods<T> {
@@ -108,7 +105,7 @@ impl<T: Reflect + Send> Loader<T> {
             warnings,
             settings: plan.settings.clone().unwrap_or_default(),
             #[cfg(feature = "runtime")]
-            plan: std::panic::AssertUnwindSafe(plan),
+            plan,
         })
     }
 
@@ -133,7 +130,7 @@ impl<T: Reflect + Send> Loader<T> {
 impl<T: Reflect> Loader<T> {
     /// Finds the mods and their settings. Gives the warnings so far too.
     pub(crate) fn plan(&self) -> Result<(Arc<Plan>, Diagnostics), Diagnostics> {
-        let (set, mut warnings) = ModSet::open(&self.config)?;
+        let (set, mut warnings) = ModSet::open(&self.config.search())?;
         let (config, root) = (self.config.clone(), Root::of(T::SHAPE));
         let mut plan = Plan { config, set: Arc::new(set), root, set_up_kinds: Vec::new(), settings: None };
         if self.config.has_settings {
@@ -151,10 +148,10 @@ impl<T: Reflect> Loader<T> {
 
 fn run_settings_stage(data: &Plan, warnings: Diagnostics) -> Result<(Settings, Diagnostics), Diagnostics> {
     let has_script = |script: &&str| data.set.packages.iter().any(|package| package.files.has(script));
-    let (declared, warnings) = if settings::SCRIPTS.iter().any(has_script) {
+    let (declared, warnings) = if SETTINGS_SCRIPTS.iter().any(has_script) {
         let plan = Plan {
             config: Config {
-                stages: settings::SCRIPTS.map(String::from).into(),
+                stages: SETTINGS_SCRIPTS.map(String::from).into(),
                 content: None,
                 ..data.config.clone()
             },

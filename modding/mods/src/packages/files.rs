@@ -44,8 +44,7 @@ pub struct Files {
 const EMBEDDED_ROOT: &str = "(embedded)";
 
 /// What version control, editors and archivers leave about.
-#[doc(hidden)]
-pub fn is_clutter(name: &str) -> bool {
+pub(crate) fn is_clutter(name: &str) -> bool {
     name.starts_with('.') || name == "__MACOSX"
 }
 

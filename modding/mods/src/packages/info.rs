@@ -1,16 +1,15 @@
 //! A mod whose description has been read.
 
-use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 use std::{fmt, io};
 
 use anno_core::{Options, Reflect, Report, UnknownKeys};
 
+use super::Search;
 use super::dependency::{Dependency, check_name};
 use super::files::{Files, is_like};
 use super::version::Version;
 use super::{Description, Package};
-use crate::config::Config;
 use crate::report::{Diagnostic, Diagnostics, Location};
 
 /// A mod's name, its version and its files. Two are equal if their names and versions are.
@@ -99,10 +98,6 @@ impl PartialEq for ModInfo {
 
 impl Eq for ModInfo {}
 
-// Reading a file changes nothing that a panic could leave half done.
-impl UnwindSafe for ModInfo {}
-impl RefUnwindSafe for ModInfo {}
-
 impl fmt::Debug for ModInfo {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("ModInfo").field("name", &self.name).field("version", &self.version).finish()
@@ -136,12 +131,12 @@ impl Mod {
     pub(super) fn read(
         mut files: Files,
         given: Option<&Description>,
-        config: &Config,
+        search: &Search<'_>,
     ) -> Result<Self, Unfit> {
-        let described_in = given.is_none().then(|| config.describer.file.clone());
+        let described_in = given.is_none().then(|| search.describer.file.clone());
         let Description { name, version, dependencies } = match given {
             Some(description) => description.clone(),
-            None => describe(&files, config)?,
+            None => describe(&files, search)?,
         };
         let mut problems = Vec::new();
         let mut refuse = |text: &str, message| {
@@ -150,8 +145,8 @@ impl Mod {
         check_name(&name).unwrap_or_else(|message| refuse(&name, message));
         if version.is_none()
             && given.is_none()
-            && config.describer.read.is_none()
-            && !config.first.contains(&name)
+            && search.describer.read.is_none()
+            && !search.first.contains(&name)
         {
             refuse(&name, r#"this mod has no version: add one, as in "version": "1.0.0""#.into());
         }
@@ -183,14 +178,15 @@ impl Mod {
     }
 
     /// Warns of a `Data.lua` or a `data.lua.txt`, which would otherwise do nothing in silence.
-    pub(super) fn misnamed_files(&self, config: &Config) -> Vec<Diagnostic> {
+    pub(super) fn misnamed_files(&self, search: &Search<'_>) -> Vec<Diagnostic> {
         let files = &self.info.files;
-        let misnamed = config.scripts().filter(|script| !files.has(script)).filter_map(|script| {
-            let found = files.lookalike(script)?;
-            let warning = Diagnostic::warning(format!("`{found}` does not run")).in_mod(&self.info.name);
-            Some(warning.at(files.whole(found)).help(format!("name it exactly `{script}`")))
-        });
-        let is_content = |name: &str| config.content.as_ref().is_some_and(|content| content.holds(name));
+        let misnamed =
+            search.scripts.iter().copied().filter(|script| !files.has(script)).filter_map(|script| {
+                let found = files.lookalike(script)?;
+                let warning = Diagnostic::warning(format!("`{found}` does not run")).in_mod(&self.info.name);
+                Some(warning.at(files.whole(found)).help(format!("name it exactly `{script}`")))
+            });
+        let is_content = |name: &str| search.content.is_some_and(|content| content.holds(name));
         let unread = files.names().filter_map(|found| {
             let meant = found.strip_suffix(".txt").filter(|meant| is_content(meant) && !is_content(found))?;
             let warning = Diagnostic::warning(format!("`{found}` is not read")).in_mod(&self.info.name);
@@ -200,24 +196,24 @@ impl Mod {
     }
 }
 
-fn describe(files: &Files, config: &Config) -> Result<Description, Vec<Diagnostic>> {
-    let file = &config.describer.file;
+fn describe(files: &Files, search: &Search<'_>) -> Result<Description, Vec<Diagnostic>> {
+    let file = &search.describer.file;
     if !files.has(file) {
-        return Err(vec![undescribed(files, config)]);
+        return Err(vec![undescribed(files, search)]);
     }
     let failed = |message: String| vec![Diagnostic::error(message).at(files.whole(file))];
-    let described = config.describer.describe(&files.read(file).map_err(failed)?);
+    let described = search.describer.describe(&files.read(file).map_err(failed)?);
     described.map_err(|error| match error.downcast::<Report>() {
         Ok(report) => files.problems_in(file, &report),
         Err(other) => failed(other.to_string()),
     })
 }
 
-fn undescribed(files: &Files, config: &Config) -> Diagnostic {
-    let file = &config.describer.file;
+fn undescribed(files: &Files, search: &Search<'_>) -> Diagnostic {
+    let file = &search.describer.file;
     let message = format!("`{}` has no {file}", files.shown_root());
     let passed_over = Diagnostic::warning(format!("{message}, so it is not loaded as a mod"));
-    let is_content = |name: &str| config.content.as_ref().is_some_and(|content| content.holds(name));
+    let is_content = |name: &str| search.content.is_some_and(|content| content.holds(name));
     if let Some(found) = files.lookalike(file) {
         Diagnostic::error(message).help(format!("rename `{found}` to exactly `{file}`"))
     } else if let Some(deeper) =
@@ -227,11 +223,11 @@ fn undescribed(files: &Files, config: &Config) -> Diagnostic {
             "there is one at `{}`: move that folder up, beside the other mods",
             files.shown(deeper)
         ))
-    } else if !config.scripts().any(|script| files.lookalike(script).is_some())
+    } else if !search.scripts.iter().copied().any(|script| files.lookalike(script).is_some())
         && !files.names().any(is_content)
     {
         passed_over
-    } else if config.describer.read.is_none() {
+    } else if search.describer.read.is_none() {
         Diagnostic::error(message).help(r#"add one that holds {"name": "my-mod", "version": "1.0.0"}"#)
     } else {
         Diagnostic::error(message)

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use super::Search;
 use super::info::{Mod, Unfit};
 use super::mod_list::ModList;
 use super::source::Opened;
 use super::{ModInfo, order};
-use crate::config::Config;
 use crate::report::{Diagnostic, Diagnostics};
 
 /// A folder or a zip file that should be a mod, from [`Loader::installed`](crate::Loader::installed).
@@ -46,10 +46,10 @@ impl InstalledMod {
         self.left_out.is_none()
     }
 
-    fn new(Opened { location, files, description }: Opened<'_>, config: &Config) -> Self {
+    fn new(Opened { location, files, description }: Opened<'_>, search: &Search<'_>) -> Self {
         let read = files.map_err(|problem| Unfit::from(vec![problem]));
-        let (name, described, problems) = match read.and_then(|files| Mod::read(files, description, config)) {
-            Ok(found) => (found.info.name.clone(), Some(found.clone()), found.misnamed_files(config)),
+        let (name, described, problems) = match read.and_then(|files| Mod::read(files, description, search)) {
+            Ok(found) => (found.info.name.clone(), Some(found.clone()), found.misnamed_files(search)),
             Err(Unfit { name, problems }) => (name.unwrap_or_else(|| name_from(&location)), None, problems),
         };
         let location = described.as_ref().map_or(location, |found| found.shown_root().into());
@@ -74,28 +74,28 @@ pub(crate) struct Inventory {
 }
 
 impl Inventory {
-    pub(crate) fn take(config: &Config) -> Self {
+    pub(crate) fn take(search: &Search<'_>) -> Self {
         let mut problems = Vec::new();
         let opened: Vec<_> =
-            config.sources.iter().flat_map(|source| source.open(config, &mut problems)).collect();
-        let mut mods: Vec<_> = opened.into_iter().map(|opened| InstalledMod::new(opened, config)).collect();
-        let list = ModList::read(config, &mods, &mut problems);
-        for found in mods.iter_mut().filter(|found| !config.first.contains(&found.name)) {
+            search.sources.iter().flat_map(|source| source.open(search, &mut problems)).collect();
+        let mut mods: Vec<_> = opened.into_iter().map(|opened| InstalledMod::new(opened, search)).collect();
+        let list = ModList::read(search, &mods, &mut problems);
+        for found in mods.iter_mut().filter(|found| !search.first.contains(&found.name)) {
             if !list.enables(found) {
                 found.left_out = Some("disabled in mod-list.json");
-            } else if config.choose.as_ref().is_some_and(|choose| !choose(found)) {
+            } else if search.choose.is_some_and(|choose| !choose(found)) {
                 found.left_out = Some("not among the chosen mods");
             }
         }
         let mut inventory = Self { mods, problems };
-        inventory.keep_newest(config);
+        inventory.keep_newest(search);
         inventory
     }
 
     /// The game's own mods are never replaced, and neither is a mod by one of the same version.
-    fn keep_newest(&mut self, config: &Config) {
+    fn keep_newest(&mut self, search: &Search<'_>) {
         let mut newest = BTreeMap::<String, Mod>::new();
-        for found in self.enabled().filter(|found| !config.first.contains(&found.info.name)) {
+        for found in self.enabled().filter(|found| !search.first.contains(&found.info.name)) {
             let best = newest.entry(found.info.name.clone()).or_insert_with(|| found.clone());
             if found.version.compare(&best.version).is_gt() {
                 *best = found;
@@ -119,20 +119,20 @@ impl Inventory {
     }
 
     /// The enabled mods in load order.
-    pub(super) fn ordered(&self, config: &Config) -> Result<Vec<order::Placed>, Vec<Diagnostic>> {
+    pub(super) fn ordered(&self, search: &Search<'_>) -> Result<Vec<order::Placed>, Vec<Diagnostic>> {
         let absence = |name: &str| {
             let found = self.mods.iter().find(|found| found.name == name)?;
             Some(found.left_out.unwrap_or("broken"))
         };
-        order::sort(self.enabled().collect(), config, &absence)
+        order::sort(self.enabled().collect(), search, &absence)
     }
 
     /// Every mod, each with the errors in its dependencies too.
-    pub(crate) fn into_list(mut self, config: &Config) -> Result<Vec<InstalledMod>, Diagnostics> {
+    pub(crate) fn into_list(mut self, search: &Search<'_>) -> Result<Vec<InstalledMod>, Diagnostics> {
         if !self.problems.iter().all(Diagnostic::is_warning) {
             return Err(Diagnostics::new(self.problems));
         }
-        let unmet = self.ordered(config).err().unwrap_or_default();
+        let unmet = self.ordered(search).err().unwrap_or_default();
         for found in self.mods.iter_mut().filter(|found| found.is_enabled()) {
             let own = unmet.iter().filter(|error| error.mod_name() == Some(&found.name));
             found.problems = Diagnostics::new(found.problems.iter().chain(own).cloned().collect());

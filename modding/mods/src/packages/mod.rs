@@ -1,5 +1,6 @@
 //! Finds the mods, and puts them in order.
 
+mod asset;
 mod data_files;
 mod dependency;
 mod description;
@@ -10,17 +11,20 @@ mod mod_list;
 mod order;
 #[cfg(feature = "cache")]
 mod read_log;
+mod search;
 mod source;
 mod version;
 
 use std::sync::Arc;
 
+pub use asset::AssetPath;
+pub(crate) use asset::Assets;
 pub use dependency::parse_dependency;
 pub(crate) use description::Describer;
 pub use description::Description;
 pub(crate) use files::Files;
 #[cfg(feature = "tools")]
-pub use files::is_clutter;
+pub(crate) use files::is_clutter;
 pub use info::ModInfo;
 pub use installed::InstalledMod;
 pub(crate) use installed::Inventory;
@@ -29,9 +33,9 @@ pub use order::ModOrder;
 pub(crate) use order::natural;
 #[cfg(feature = "cache")]
 pub(crate) use read_log::Reads;
+pub(crate) use search::{Choose, Search};
 pub use source::Source;
 
-use crate::config::Config;
 use crate::report::{Diagnostic, Diagnostics};
 
 /// A mod or a library: files that scripts know as `__name__/..`.
@@ -54,28 +58,28 @@ pub struct ModSet {
 
 impl ModSet {
     /// Gives the warnings too.
-    pub(crate) fn open(config: &Config) -> Result<(Self, Diagnostics), Diagnostics> {
-        let inventory = Inventory::take(config);
+    pub(crate) fn open(search: &Search<'_>) -> Result<(Self, Diagnostics), Diagnostics> {
+        let inventory = Inventory::take(search);
         let enabled = inventory.mods.iter().filter(|found| found.is_enabled());
         let mut problems: Vec<_> =
             enabled.flat_map(|found| found.problems()).chain(&inventory.problems).cloned().collect();
         let mut libraries = Vec::new();
-        for (number, folder) in (1..).zip(&config.libraries) {
-            match Files::folder(folder, config.file_size_limit) {
+        for (number, folder) in (1..).zip(search.libraries) {
+            match Files::folder(folder, search.file_size_limit) {
                 Ok(files) => {
                     libraries.push(Package { name: format!("library {number}"), files: files.into() })
                 }
                 Err(problem) => problems.push(problem),
             }
         }
-        if let Some(Err(message)) = config.content.as_ref().map(|content| content.globs()) {
+        if let Some(Err(message)) = search.content.map(|content| content.globs()) {
             problems.push(Diagnostic::error(format!("the game's set-up failed: {message}")));
         }
         // A mod that could not be read would also be reported as a missing dependency.
         if !problems.iter().all(Diagnostic::is_warning) {
             return Err(Diagnostics::new(problems));
         }
-        let (mods, relied_on): (Vec<_>, _) = match inventory.ordered(config) {
+        let (mods, relied_on): (Vec<_>, _) = match inventory.ordered(search) {
             Ok(ordered) => ordered.into_iter().unzip(),
             Err(errors) => return Err(Diagnostics::new(errors.into_iter().chain(problems).collect())),
         };

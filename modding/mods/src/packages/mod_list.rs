@@ -4,8 +4,8 @@ use anno_core::{Options, Segment, UnknownKeys, suggest};
 use anno_derive::Reflect;
 
 use super::InstalledMod;
+use super::Search;
 use super::version::Version;
-use crate::config::Config;
 use crate::report::Diagnostic;
 
 const FILE: &str = "mod-list.json";
@@ -29,15 +29,19 @@ struct Listed {
 
 impl ModList {
     /// The lists in all the folders of mods, as one.
-    pub(super) fn read(config: &Config, installed: &[InstalledMod], problems: &mut Vec<Diagnostic>) -> Self {
+    pub(super) fn read(
+        search: &Search<'_>,
+        installed: &[InstalledMod],
+        problems: &mut Vec<Diagnostic>,
+    ) -> Self {
         let mut all = Self::default();
-        for files in config.players_files(FILE, problems) {
+        for files in search.players_files(FILE, problems) {
             match files.read_as::<Self>(FILE, &Options::new().unknown_keys(UnknownKeys::Warn)) {
                 Ok((list, warnings)) => {
                     problems.extend(warnings);
                     for (index, listed) in (0..).zip(&list.mods) {
                         let doubts =
-                            list.doubt(listed, config, installed).into_iter().chain(all.conflict(listed));
+                            list.doubt(listed, search, installed).into_iter().chain(all.conflict(listed));
                         let place =
                             || files.locate(FILE, ["mods".into(), Segment::Index(index), "name".into()]);
                         problems.extend(doubts.map(|doubt| doubt.at(place())));
@@ -51,10 +55,10 @@ impl ModList {
     }
 
     /// Why an entry will not do what the player means it to. One for a mod that is long gone is harmless.
-    fn doubt(&self, listed: &Listed, config: &Config, installed: &[InstalledMod]) -> Option<Diagnostic> {
+    fn doubt(&self, listed: &Listed, search: &Search<'_>, installed: &[InstalledMod]) -> Option<Diagnostic> {
         let name = &listed.name;
         let copies: Vec<_> = installed.iter().filter(|found| found.name() == name).collect();
-        if config.first.contains(name) {
+        if search.first.contains(name) {
             let message = format!("mod `{name}` is a part of the game, so it loads though it is disabled");
             return (!listed.enabled).then(|| Diagnostic::warning(message));
         } else if copies.is_empty() {

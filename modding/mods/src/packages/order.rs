@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anno_core::suggest;
 
+use super::Search;
 use super::dependency::{Dependency, Need};
 use super::info::{Mod, ModInfo};
-use crate::config::Config;
 use crate::report::Diagnostic;
 
 /// The mod of this name loads before all that it does not depend on, even if the game does not put it first.
@@ -43,7 +43,7 @@ type Absence<'a> = &'a dyn Fn(&str) -> Option<&'static str>;
 
 pub(super) fn sort(
     mut mods: Vec<Mod>,
-    config: &Config,
+    search: &Search<'_>,
     absence: Absence<'_>,
 ) -> Result<Vec<Placed>, Vec<Diagnostic>> {
     mods.sort_by(|a, b| a.info.name.cmp(&b.info.name));
@@ -53,7 +53,7 @@ pub(super) fn sort(
     }
     let mut graph: Graph =
         mods.iter().map(|found| predecessors(found, &mods, absence, &mut errors)).collect();
-    let mut first = games_own(&graph, &mods, config, &mut errors);
+    let mut first = games_own(&graph, &mods, search, &mut errors);
     put_base_first(&mut graph, &mods, &mut first);
 
     // Those that the game puts first count as loaded already, so that the others are ordered among themselves.
@@ -66,7 +66,7 @@ pub(super) fn sort(
     }
     order.retain(|number| !first.contains(number));
     order.splice(..0, first.iter().copied());
-    if config.order == ModOrder::Factorio {
+    if search.order == ModOrder::Factorio {
         let mut depths = vec![0; mods.len()];
         for &number in &order {
             depths[number] = graph[number].iter().map(|&earlier| depths[earlier] + 1).max().unwrap_or(0);
@@ -104,9 +104,9 @@ pub(crate) fn natural(name: &str) -> Vec<(char, usize, String)> {
 }
 
 /// The mods that the game puts first, in its order.
-fn games_own(graph: &Graph, mods: &[Mod], config: &Config, errors: &mut Vec<Diagnostic>) -> Vec<usize> {
+fn games_own(graph: &Graph, mods: &[Mod], search: &Search<'_>, errors: &mut Vec<Diagnostic>) -> Vec<usize> {
     let mut first = Vec::new();
-    for name in &config.first {
+    for name in search.first {
         let Some(number) = number_of(name, mods) else {
             errors.push(Diagnostic::error(format!("the game's own mod `{name}` is missing")));
             continue;

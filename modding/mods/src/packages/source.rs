@@ -6,8 +6,8 @@ use std::sync::Arc;
 use std::{fmt, fs, io};
 
 use super::Description;
+use super::Search;
 use super::files::{Bytes, Files, is_clutter, is_like, names_in};
-use crate::config::Config;
 use crate::report::Diagnostic;
 
 /// The extensions of archives that a player may take for mods, and that are not read.
@@ -86,28 +86,28 @@ impl Source {
     }
 
     /// The folder, if this is one that holds mods and is not itself a mod.
-    pub(crate) fn folder_of_mods(&self, config: &Config) -> Option<&Path> {
+    pub(crate) fn folder_of_mods(&self, search: &Search<'_>) -> Option<&Path> {
         let Origin::Many(folder) = &self.origin else { return None };
-        let is_mod = |path: &Path| path.is_file() || path.join(&config.describer.file).exists();
+        let is_mod = |path: &Path| path.is_file() || path.join(&search.describer.file).exists();
         // With a mod's files and no mod in it, it is one mod whose description is missing or misnamed.
         let is_undescribed_mod = || {
-            file_of_a_mod(folder, config).is_some()
+            file_of_a_mod(folder, search).is_some()
                 && !mods_in(folder).is_ok_and(|paths| paths.iter().any(|it| is_mod(it)))
         };
         (self.description.is_none() && !is_mod(folder) && !is_undescribed_mod()).then_some(folder)
     }
 
     /// Lists the files of each mod. What concerns no one mod goes to `problems`.
-    pub(super) fn open(&self, config: &Config, problems: &mut Vec<Diagnostic>) -> Vec<Opened<'_>> {
-        let (size_limit, description) = (config.file_size_limit, self.description.as_ref());
+    pub(super) fn open(&self, search: &Search<'_>, problems: &mut Vec<Diagnostic>) -> Vec<Opened<'_>> {
+        let (size_limit, description) = (search.file_size_limit, self.description.as_ref());
         let open = |path: &PathBuf| {
             let files =
                 if path.is_file() { Files::zip(path, size_limit) } else { Files::folder(path, size_limit) };
             let files =
-                files.map(|it| if description.is_some() { it } else { it.unwrapped(&config.describer.file) });
+                files.map(|it| if description.is_some() { it } else { it.unwrapped(&search.describer.file) });
             Opened { location: path.display().to_string(), files, description }
         };
-        let folder = match (&self.origin, self.folder_of_mods(config)) {
+        let folder = match (&self.origin, self.folder_of_mods(search)) {
             (_, Some(folder)) => folder,
             (Origin::One(path) | Origin::Many(path), _) => return vec![open(path)],
             (Origin::Embedded(files), _) => {
@@ -115,10 +115,10 @@ impl Source {
                 return vec![Opened { location: files.shown_root().into(), files: Ok(files), description }];
             }
         };
-        problems.extend(file_of_a_mod(folder, config).map(|name| {
+        problems.extend(file_of_a_mod(folder, search).map(|name| {
             let warning = format!("`{}` is in no mod, so it is not used", folder.join(name).display());
             Diagnostic::warning(warning)
-                .help(format!("give it a folder of its own, with its {}", config.describer.file))
+                .help(format!("give it a folder of its own, with its {}", search.describer.file))
         }));
         problems.extend(other_archives_in(folder).map(|path| {
             Diagnostic::warning(format!("`{}` is not a zip file, so it is not loaded", path.display()))
@@ -142,9 +142,10 @@ pub(super) struct Opened<'a> {
 }
 
 /// A file at the top of `folder` that belongs in a mod: a stage script, or something like `info.json`.
-fn file_of_a_mod(folder: &Path, config: &Config) -> Option<String> {
-    let belongs =
-        |found: &String| config.scripts().chain([&*config.describer.file]).any(|name| is_like(found, name));
+fn file_of_a_mod(folder: &Path, search: &Search<'_>) -> Option<String> {
+    let belongs = |found: &String| {
+        search.scripts.iter().copied().chain([&*search.describer.file]).any(|name| is_like(found, name))
+    };
     names_in(folder).into_iter().find(belongs)
 }
 

@@ -3,6 +3,7 @@
 //! With the feature `cache` these types are reflected, so that the cache can store them. That form is not stable.
 
 mod draw;
+mod findings;
 mod json;
 mod location;
 
@@ -11,6 +12,9 @@ use std::fmt;
 use anno_core::__private::words::{clip, printable};
 use anno_core::{Path, Problem};
 use anno_sandbox::LimitReached;
+pub use findings::Findings;
+#[cfg(feature = "runtime")]
+pub use findings::MOST_KEPT;
 #[cfg(feature = "tools")]
 pub use json::{LocationKeys, printed_line};
 pub use location::Location;

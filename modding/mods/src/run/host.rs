@@ -9,11 +9,11 @@ use anno_sandbox::__private::{halt, run_part, shared};
 use anno_sandbox::{LimitReached, Sandbox};
 
 use super::failure::CallStack;
+use super::root::RootKind;
 use super::scripts::Refusal;
 use super::{Quotes, Run, ScriptId, require};
 use crate::config::Config;
 use crate::report::Diagnostic;
-use crate::root::RootKind;
 
 pub(super) fn function<A: FromLuaMulti, R: IntoLuaMulti>(
     lua: &Lua,

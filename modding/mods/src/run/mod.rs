@@ -11,6 +11,7 @@ mod host;
 pub(crate) mod play;
 mod quotes;
 mod require;
+mod root;
 mod scripts;
 mod unknown_kind;
 
@@ -26,14 +27,13 @@ use environment::Environment;
 pub use host::note_limits;
 pub(crate) use quotes::Part;
 pub use quotes::Quotes;
+pub(crate) use root::Root;
 pub(crate) use scripts::Chunk;
 pub use scripts::{Frame, Script, ScriptId};
 
 use crate::config::Config;
 use crate::packages::ModSet;
-use crate::report::{Diagnostic, Diagnostics};
-use crate::root::Root;
-use crate::rules::Findings;
+use crate::report::{Diagnostic, Diagnostics, Findings};
 use crate::settings::Settings;
 
 /// What every run of one load shares.

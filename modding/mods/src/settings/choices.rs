@@ -29,7 +29,7 @@ pub(crate) fn resolve(declared: &Declared, config: &Config, problems: &mut Vec<D
         Some(((*name).into(), it.with(&it.fixed_value().unwrap_or_else(|| it.default_value())).ok()?))
     });
     let settings = Settings { declared: defaults.collect(), ..Settings::default() };
-    let folders = config.players_files(FILE, problems);
+    let folders = config.search().players_files(FILE, problems);
     let mut resolver = Resolver { declarations, settings, given: BTreeSet::new(), problems };
     folders.iter().for_each(|files| resolver.read_file(files));
     for (name, value) in &config.chosen_settings {

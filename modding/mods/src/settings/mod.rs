@@ -11,9 +11,6 @@ use anno_derive::Reflect;
 pub(crate) use choices::resolve;
 pub(crate) use declared::{Declared, check_declarations};
 
-/// The scripts of the settings stage, in order.
-pub(crate) const SCRIPTS: [&str; 3] = ["settings.lua", "settings-updates.lua", "settings-final-fixes.lua"];
-
 /// When a setting counts, as its `setting_type` says.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Reflect)]
 #[anno(crate = anno_core, rename_all = "kebab-case")]

@@ -36,7 +36,7 @@ pub(super) struct Mods {
 impl Mods {
     pub(super) fn of<T: Reflect + Send + Sync>(loaded: &LoadedMods<Arc<T>>) -> Self {
         let (data, catalog) = (loaded.data.clone(), Catalog::of(&*loaded.data));
-        Self { plan: loaded.plan.0.clone(), prototypes: View::shared(data.clone()), data, catalog }
+        Self { plan: loaded.plan.clone(), prototypes: View::shared(data.clone()), data, catalog }
     }
 
     pub(super) fn has_each_prototype_of(&self, other: &Self) -> bool {

@@ -17,11 +17,10 @@ use file::Record;
 use super::explain::options;
 use super::pipeline::{Built, apply_rules, build};
 use super::{Loader, Rule};
-use crate::asset::Assets;
 use crate::config::{Cache, Config};
+use crate::packages::Assets;
 use crate::report::{Diagnostic, Diagnostics};
-use crate::root::Root;
-use crate::run::{Plan, loading_thread};
+use crate::run::{Plan, Root, loading_thread};
 
 /// A load whose scripts print more bytes than this is not kept.
 const MOST_PRINTED: usize = 16 << 20;

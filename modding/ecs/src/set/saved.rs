@@ -10,9 +10,10 @@ use anno_core::dynamic::Dynamic;
 use anno_core::{Problem, ProblemKind, Reflect, Report};
 use anno_derive::Reflect;
 
-use crate::components::{Component, registered, strip, type_ids};
+use super::{ComponentSet, prepared, registered};
+use crate::Engine;
+use crate::components::{Component, strip, type_ids};
 use crate::engine::{erased, handle};
-use crate::{Blueprint, ComponentSet, Engine};
 
 /// The entities of a world with their components `C`, from [`ComponentSet::save`]. Any format can store it.
 ///
@@ -62,7 +63,7 @@ impl<C> SavedEntity<C> {
         C: ComponentSet<W>,
     {
         let entity = handle::<W>(self.handle.0);
-        Blueprint::of_checked_set(&self.components).insert(world, entity);
+        C::__INSERT(world, entity, &prepared(&self.components));
         // Bevy adds a required component that the saved entity may have lost.
         for component in components {
             if component.is_on(world, entity) && !component.is_in(&self.components) {

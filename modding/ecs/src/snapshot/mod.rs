@@ -1,5 +1,7 @@
 //! A world's state as plain data.
 
+mod desync;
+
 use std::collections::BTreeMap;
 
 use anno_checksum::__private::{PartHasher, mix};
@@ -8,11 +10,12 @@ use anno_core::__private::AnyEntity;
 use anno_core::__private::edit::{Form, Place, inspect};
 use anno_core::{Path, Segment};
 use anno_derive::Reflect;
+pub use desync::Desync;
 
+use crate::Engine;
 use crate::checksum::WorldHashes;
 use crate::components::{Component, DISABLED};
 use crate::engine::erased;
-use crate::{Desync, Engine};
 
 /// All that a world's checksum counts, field by field, from [`ComponentSet::snapshot`].
 ///
@@ -42,28 +45,28 @@ pub struct Snapshot {
 
 #[derive(Reflect, Clone, Debug, PartialEq, Eq)]
 #[anno(crate = anno_core)]
-pub(crate) struct EntityState {
-    pub(crate) id: String,
-    pub(crate) components: BTreeMap<String, ComponentState>,
+struct EntityState {
+    id: String,
+    components: BTreeMap<String, ComponentState>,
 }
 
 #[derive(Reflect, Clone, Debug, PartialEq, Eq)]
 #[anno(crate = anno_core)]
-pub(crate) struct ComponentState {
-    pub(crate) checksum: String,
+struct ComponentState {
+    checksum: String,
     /// Each scalar by its path. They are text because a NaN, a likely cause, must travel too.
-    pub(crate) fields: BTreeMap<String, String>,
+    fields: BTreeMap<String, String>,
     /// Each entity's handle by its path, if there are any.
-    pub(crate) targets: Option<BTreeMap<String, Target>>,
+    targets: Option<BTreeMap<String, Target>>,
 }
 
 /// The entity that a handle leads to.
 #[derive(Reflect, Clone, Debug, PartialEq, Eq)]
 #[anno(crate = anno_core)]
-pub(crate) struct Target {
-    pub(crate) id: String,
+struct Target {
+    id: String,
     /// The hash of its components, and then that of all that both ends are joined to.
-    pub(crate) hashes: [u64; 2],
+    hashes: [u64; 2],
 }
 
 impl Snapshot {
@@ -104,7 +107,7 @@ impl Snapshot {
     /// the worlds' handles agree, and otherwise by their components and order. Where handles lead is compared
     /// only if all else is equal.
     pub fn diff(&self, other: &Self) -> Vec<Desync> {
-        crate::desync::between(&self.entities, &other.entities)
+        desync::between(&self.entities, &other.entities)
     }
 }
 

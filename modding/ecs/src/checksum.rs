@@ -1,15 +1,12 @@
 //! The checksum of a world, and of each entity in it.
 
-mod parts;
-
 use anno_checksum::__private::{Graph, PartHasher, mix};
 use anno_checksum::Checksum;
 use anno_core::__private::AnyEntity;
 use anno_core::dynamic::Dynamic;
-pub(crate) use parts::Parts;
-use parts::{Link, Rows};
 
 use crate::Engine;
+use crate::component_hashes::{Link, Parts, Rows};
 use crate::components::{Component, DISABLED};
 use crate::engine::erased;
 use crate::mod_components::each_entry;

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use anno_core::{context, suggest};
 use anno_derive::Reflect;
 
-use crate::packages::ModSet;
+use super::ModSet;
 
 /// A suggestion searches all of a mod's files, and a report shows only so many problems.
 const MOST_SUGGESTIONS: usize = 300;

@@ -8,9 +8,8 @@ use anno_core::{Options, Reflect, Segment, UnknownKeys, context};
 use anno_lua::mlua::{Table, Value};
 
 use super::authors::{self, Authors};
-use crate::asset::Assets;
 use crate::loader::sound_data;
-use crate::packages::ModSet;
+use crate::packages::{Assets, ModSet};
 use crate::run::{Finished, Plan};
 use crate::{Diagnostics, Loader};
 
@@ -56,7 +55,7 @@ impl<T: Reflect + Send> Loader<T> {
         let mut quiet = self.clone().deny_warnings(false).on_print(|_, _| {});
         if quiet.installed().is_err() {
             // It is a folder of mods, or its list, that cannot be read.
-            quiet.config.sources.retain(|source| source.folder_of_mods(&self.config).is_none());
+            quiet.config.sources.retain(|source| source.folder_of_mods(&self.config.search()).is_none());
         }
         let installed = quiet.installed().unwrap_or_default();
         let (order, bases) = (quiet.sound_mods(), self.base_mods());
@@ -100,7 +99,7 @@ impl<T: Reflect + Send> Loader<T> {
         let mut loader = self.clone();
         // Leaving a mod out breaks those that depend on it.
         loop {
-            if let Ok((set, _)) = ModSet::open(&loader.config) {
+            if let Ok((set, _)) = ModSet::open(&loader.config.search()) {
                 return set.mods.iter().map(|found| found.name().into()).collect();
             }
             let enabled =

@@ -1,6 +1,5 @@
 //! What the Lua language server needs to know of a game: its types, its globals and its sandbox.
 
-#[cfg(feature = "runtime")]
 mod play;
 #[cfg(feature = "tools")]
 pub(crate) mod workspace;
@@ -16,7 +15,7 @@ use anno_lua::__private::{
 use anno_lua::mlua::{self, Lua};
 
 use crate::config::{Config, Setup};
-use crate::root::Root;
+use crate::run::Root;
 use crate::{Loader, SettingType, Settings};
 
 const SANDBOX: &str = r#"
@@ -78,7 +77,7 @@ impl<T: Reflect + Send> Loader<T> {
         let mut types = Definitions::new(&outline);
         let is_played = play.has_control_scripts() || play.components.is_some();
         if is_played {
-            types.add_play(&play);
+            play::add(&mut types, &outline, &play);
         }
         let data = data(&outline, &types, T::SHAPE, &self.config);
         let host_globals =

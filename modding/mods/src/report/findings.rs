@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use anno_core::{Path, Segment};
 
-use crate::report::{Diagnostic, Diagnostics};
+use super::{Diagnostic, Diagnostics};
 
 /// As for the reader, later findings are only counted.
 #[doc(hidden)]

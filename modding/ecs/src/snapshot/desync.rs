@@ -5,7 +5,7 @@ use std::fmt;
 
 use anno_core::__private::words::printable;
 
-use crate::snapshot::{ComponentState, EntityState};
+use super::{ComponentState, EntityState};
 
 /// One place where two worlds differ, from [`Snapshot::diff`](crate::Snapshot::diff). It displays as one line.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -80,7 +80,7 @@ impl<'a> Unpaired<'a> {
 
 /// One difference in an entity would show in all that point at it. So handles count only if nothing else differs,
 /// and then at first only by the entities that they lead to.
-pub(crate) fn between(left: &[EntityState], right: &[EntityState]) -> Vec<Desync> {
+pub(super) fn between(left: &[EntityState], right: &[EntityState]) -> Vec<Desync> {
     (0..=2).map(|reach| within(reach, left, right)).find(|found| !found.is_empty()).unwrap_or_default()
 }
 

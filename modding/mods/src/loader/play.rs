@@ -3,7 +3,7 @@
 use anno_core::Reflect;
 use anno_core::api::Api;
 
-use crate::Loader;
+use super::Loader;
 
 impl<T> Loader<T> {
     /// Declares that the game plays with a `Runtime<E, G>`. The reference and the editor

@@ -2,15 +2,17 @@
 //!
 //! What the tape says comes from the user's code, so no step relies on it for safety.
 
-use std::ffi::c_int;
+use std::ffi::{CStr, c_int};
 
 use anno_core::__private::AnyEntity;
-use anno_core::{Problem, ProblemKind, Report};
+use anno_core::Report;
 use mlua::{Lua, Value, ffi};
 
-use crate::entities::ENTITY_MAKER;
-use crate::tape::{Op, Tape};
+use crate::tape::{Op, Tape, malformed};
 use crate::work::{self, BYTES_IN_A_UNIT, PRICE_OF_DETOUR, PRICE_OF_VALUE};
+
+/// The name in Lua's registry of the function that makes an entity from its index and generation.
+pub(crate) const ENTITY_MAKER: &CStr = c"anno.entity";
 
 /// The stack index of the table that holds the key strings.
 const KEYS: c_int = 1;
@@ -21,7 +23,7 @@ const LONG_TAPE: usize = 50_000;
 /// More than any Lua has stack for, and little enough that twice as many slots can be counted.
 const DEEPEST: usize = 1 << 20;
 
-pub(crate) fn play(lua: &Lua, tape: &Tape) -> Result<Value, Report> {
+pub(crate) fn build(lua: &Lua, tape: &Tape) -> Result<Value, Report> {
     if !tape.is_whole() {
         return Err(malformed());
     }
@@ -35,7 +37,7 @@ pub(crate) fn play(lua: &Lua, tape: &Tape) -> Result<Value, Report> {
         lua.gc_stop();
     }
     // SAFETY: `exec_raw` runs this under `pcall`, in a new frame whose stack is grown here for as
-    // many levels as the player will enter. Any call may raise, but these frames hold only references and integers. The new
+    // many levels as the builder will enter. Any call may raise, but these frames hold only references and integers. The new
     // tables have no metatables and nothing else can reach them, so a `__gc` function cannot interfere.
     let built = unsafe {
         lua.exec_raw((), |state| {
@@ -45,10 +47,10 @@ pub(crate) fn play(lua: &Lua, tape: &Tape) -> Result<Value, Report> {
                 ffi::lua_pushlstring(state, key.name.as_ptr().cast(), key.name.len());
                 ffi::lua_rawseti(state, KEYS, index);
             }
-            let mut player =
-                Player { state, ops: tape.ops.iter(), text: tape.text.as_bytes(), levels, is_whole: true };
-            player.push();
-            is_whole = player.is_whole && player.ops.next().is_none();
+            let mut builder =
+                Builder { state, ops: tape.ops.iter(), text: tape.text.as_bytes(), levels, is_whole: true };
+            builder.push();
+            is_whole = builder.is_whole && builder.ops.next().is_none();
             ffi::lua_remove(state, KEYS);
         })
     };
@@ -67,19 +69,13 @@ pub(crate) fn play(lua: &Lua, tape: &Tape) -> Result<Value, Report> {
 #[inline]
 pub(super) unsafe fn push_part(state: *mut ffi::lua_State, (ops, text): (&[Op], &[u8]), deepest: usize) {
     let levels = deepest.clamp(1, DEEPEST);
-    // SAFETY: as in `play`. A C function starts with room for a few levels.
+    // SAFETY: as in `build`. A C function starts with room for a few levels.
     unsafe {
         if 2 * levels + 6 > ffi::LUA_MINSTACK as usize {
             ffi::luaL_checkstack(state, 2 * levels as c_int + 4, c"the value is nested too deeply".as_ptr());
         }
-        Player { state, ops: ops.iter(), text, levels, is_whole: true }.push();
+        Builder { state, ops: ops.iter(), text, levels, is_whole: true }.push();
     }
-}
-
-#[cold]
-pub(crate) fn malformed() -> Report {
-    let message = "a hand-written `Reflect` did not show its visitor exactly one value";
-    Problem::new(ProblemKind::Unwritable, message).into()
 }
 
 #[cfg(not(feature = "luajit"))]
@@ -117,7 +113,7 @@ unsafe fn push_entity(state: *mut ffi::lua_State, AnyEntity(number): AnyEntity) 
     }
 }
 
-struct Player<'a> {
+struct Builder<'a> {
     state: *mut ffi::lua_State,
     ops: std::slice::Iter<'a, Op>,
     text: &'a [u8],
@@ -126,15 +122,15 @@ struct Player<'a> {
     is_whole: bool,
 }
 
-impl Player<'_> {
+impl Builder<'_> {
     /// Pushes the next value.
     ///
     /// # Safety
-    /// The stack must be as `play` sets it up, and a Lua error must skip no destructor.
+    /// The stack must be as `build` sets it up, and a Lua error must skip no destructor.
     #[inline(always)]
     unsafe fn push(&mut self) {
         let state = self.state;
-        // SAFETY: each arm pushes one value, for which `play` has made room.
+        // SAFETY: each arm pushes one value, for which `build` has made room.
         unsafe {
             match *self.ops.next().unwrap_or(&Op::Null) {
                 Op::Null => ffi::lua_pushlightuserdata(state, std::ptr::null_mut()),

@@ -11,7 +11,7 @@ use anno_core::{Options, Path, Reflect, Value, context};
 use anno_docs::{ContentFiles, Game, Mod, Reference, Subject};
 pub(crate) use survey::Survey;
 
-use crate::asset::Assets;
+use crate::packages::Assets;
 use crate::{Content, Findings, Loader, ModOrder, SettingType, Settings};
 
 impl<T: Reflect> Loader<T> {

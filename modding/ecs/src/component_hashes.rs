@@ -21,22 +21,22 @@ struct Run {
 }
 
 /// A handle in a component.
-pub(super) struct Link {
-    pub(super) from: AnyEntity,
+pub(crate) struct Link {
+    pub(crate) from: AnyEntity,
     /// Stands for its place in the entity.
-    pub(super) label: u64,
-    pub(super) to: AnyEntity,
+    pub(crate) label: u64,
+    pub(crate) to: AnyEntity,
 }
 
 /// The row of each entity that has a part.
-pub(super) struct Rows {
+pub(crate) struct Rows {
     /// By index, an entity's generation and its row.
     by_index: Vec<(u32, u32)>,
     count: u32,
 }
 
 impl Rows {
-    pub(super) fn get(&self, AnyEntity(number): AnyEntity) -> Option<usize> {
+    pub(crate) fn get(&self, AnyEntity(number): AnyEntity) -> Option<usize> {
         let &(generation, row) = self.by_index.get(number as u32 as usize)?;
         (row != NO_ROW && generation == (number >> 32) as u32).then_some(row as usize)
     }
@@ -64,8 +64,8 @@ impl Rows {
 /// The hash of each component of each entity.
 pub(crate) struct Parts {
     hasher: PartHasher,
-    pub(super) rows: Rows,
-    pub(super) links: Vec<Link>,
+    pub(crate) rows: Rows,
+    pub(crate) links: Vec<Link>,
     hashes: Vec<u64>,
     /// Their rows are empty until all have been added.
     runs: Vec<Run>,
@@ -77,7 +77,7 @@ pub(crate) struct Parts {
 
 impl Parts {
     /// Lists that grow by steps would cost more in fresh pages of memory than all the hashing does.
-    pub(super) fn with_room_for(entities: usize) -> Self {
+    pub(crate) fn with_room_for(entities: usize) -> Self {
         Self {
             hasher: PartHasher::default(),
             rows: Rows { by_index: vec![(0, NO_ROW); entities], count: 0 },
@@ -90,7 +90,7 @@ impl Parts {
     }
 
     /// Says what the next parts are called.
-    pub(super) fn begin(&mut self, name: &str) {
+    pub(crate) fn begin(&mut self, name: &str) {
         (self.name, self.next_row) = (self.hasher.hash_name(name), NO_ROW);
     }
 
@@ -120,7 +120,7 @@ impl Parts {
     }
 
     /// For each row, the checksum of its list of names and hashes, in the order of the names.
-    pub(super) fn by_row(&mut self) -> Vec<u64> {
+    pub(crate) fn by_row(&mut self) -> Vec<u64> {
         let mut end = self.hashes.len();
         for run in self.runs.iter_mut().rev() {
             run.rows.end = run.rows.start + std::mem::replace(&mut end, run.start) - run.start;
