@@ -79,7 +79,10 @@ fn only_the_budget_runs_out_on_every_peer() {
 fn the_clock_stops_a_loop_around_a_slow_function_of_the_games() {
     let limit = Duration::from_millis(20);
     let sandbox = Sandbox::for_play(Limits::new().work(50_000_000).time(limit)).unwrap();
-    let slow = sandbox.lua().create_function(|_, ()| Ok(std::thread::sleep(Duration::from_micros(100))));
+    let slow = sandbox.lua().create_function(|_, ()| {
+        std::thread::sleep(Duration::from_micros(100));
+        Ok(())
+    });
     sandbox.lua().globals().set("slow", slow.unwrap()).unwrap();
     assert_eq!(outcome(&sandbox, "while true do slow() end"), Err(LimitReached::Time(limit)));
 }

@@ -166,7 +166,8 @@ pub(crate) fn compare(bytes: &[u8]) {
                     21 => lua.gc_collect().unwrap(),
                     22 => _ = lua.gc_step().unwrap(),
                     23 if place < 64 => {
-                        let list = (1..=span).map(|item| (place * 5 >> (item % 8) & 1 == 0).then_some(item));
+                        let list =
+                            (1..=span).map(|item| ((place * 5) >> (item % 8) & 1 == 0).then_some(item));
                         model = Model { list: list.collect(), ..Model::default() };
                         model.trim();
                         model.given_up.clear();
