@@ -15,7 +15,12 @@ use crate::raw::tree::{self, Sort};
 /// As [`lua::patch`](crate::patch), for a table that a running script has made.
 ///
 /// Its references must lead to the `prototypes`, if any are given.
-pub fn patch(lua: &Lua, value: &mut dyn Dynamic, changes: &Value, prototypes: Option<&View>) -> Result<()> {
+pub fn patch_from_script(
+    lua: &Lua,
+    value: &mut dyn Dynamic,
+    changes: &Value,
+    prototypes: Option<&View>,
+) -> Result<()> {
     let options = &prototypes.map_or(Ok(SCRIPT_OPTIONS), |view| view.0.origin.script_options())?;
     let outcome = input::attempt(lua, changes, Purpose::Assignment, &mut |input| {
         Ok(input.read(options, |source| edit(value, &[], 1, Change::Patch(source), options)))
@@ -23,17 +28,17 @@ pub fn patch(lua: &Lua, value: &mut dyn Dynamic, changes: &Value, prototypes: Op
     outcome?.map(drop).map_err(Error::external)
 }
 
-impl View {
-    /// Says that a script has replaced the whole viewed value with `new`, other than through a view.
-    /// With nil, it has removed the value.
-    ///
-    /// A view of it that the script took earlier then cannot be assigned anywhere, as the script
-    /// may expect the old value.
-    pub fn note_replaced(&self, lua: &Lua, new: &Value) {
-        // This fails only when Lua has no memory left for the script to go on with.
-        let _ = tree::address(lua, new, Sort::View).and_then(|source| retire(lua, &self.0, new, source));
-    }
+/// Says that a script has replaced the whole viewed value with `new`, other than through a view.
+/// With nil, it has removed the value.
+///
+/// A view of it that the script took earlier then cannot be assigned anywhere, as the script
+/// may expect the old value.
+pub fn note_replaced(view: &View, lua: &Lua, new: &Value) {
+    // This fails only when Lua has no memory left for the script to go on with.
+    let _ = tree::address(lua, new, Sort::View).and_then(|source| retire(lua, &view.0, new, source));
+}
 
+impl View {
     /// `view[key] = value`.
     pub(crate) fn set(&self, lua: &Lua, key: Segment<'_>, value: &Value) -> Result<()> {
         self.count_detour(lua);

@@ -4,6 +4,7 @@ use anno_core::Segment;
 use mlua::{Error, FromLua, Function, IntoLua, Lua, Result, Table, Value};
 
 use super::View;
+use super::text::view_text;
 use crate::address::Address;
 use crate::output::copy;
 use crate::raw::tree::{self, Sort};
@@ -63,7 +64,7 @@ impl FromLua for View {
 
 fn text(lua: &Lua, view: View) -> Result<String> {
     view.count_detour(lua);
-    view.to_text().inspect(|text| work::count(lua, PRICE_OF_VALUE * text.len()))
+    view_text(&view).inspect(|text| work::count(lua, PRICE_OF_VALUE * text.len()))
 }
 
 /// Goes over the keys that exist now, so that the loop may add and remove entries.

@@ -25,12 +25,12 @@
 //! # Ok::<(), anno::lua::mlua::Error>(())
 //! ```
 
-mod assign;
+pub(crate) mod assign;
 mod metatable;
 mod owner;
 mod read;
 pub(crate) mod table_library;
-mod text;
+pub(crate) mod text;
 
 use std::cell::RefCell;
 use std::fmt;
@@ -38,7 +38,6 @@ use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
 use anno_core::Reflect;
-pub use assign::patch;
 pub(crate) use metatable::metatable;
 use mlua::{MaybeSend, MaybeSync, Result, Scope};
 use owner::{Scoped, Shared, Stored, Watched};

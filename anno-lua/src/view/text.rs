@@ -7,11 +7,9 @@ use mlua::Result;
 
 use super::View;
 
-impl View {
-    /// What `tostring` gives: the value on one line, much as Lua would write it.
-    pub fn to_text(&self) -> Result<String> {
-        self.0.look(text)
-    }
+/// What `tostring` gives: the value on one line, much as Lua would write it.
+pub fn view_text(view: &View) -> Result<String> {
+    view.0.look(text)
 }
 
 fn text(place: &Place<'_>) -> String {

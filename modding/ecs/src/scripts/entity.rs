@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use anno_core::{Path, Segment};
-use anno_lua::__private::{Entities, EntityMethods, PRICE_OF_DETOUR, PRICE_OF_VALUE, Store, count_work};
+use anno_lua::__private::{
+    Entities, EntityMethods, PRICE_OF_DETOUR, PRICE_OF_VALUE, Store, count_work, note_replaced, view_text,
+};
 use anno_lua::mlua::{BorrowedStr, Error, IntoLua, Lua, Result, Value};
 use anno_lua::view::View;
 
@@ -74,7 +76,7 @@ impl<W: Engine> Session<W> {
             let blueprint = self.blueprint(lua, &components, &Value::Nil)?;
             self.storage.world_mut(|world| blueprint.insert(world, entity))?;
         }
-        self.view(entity, seat).note_replaced(lua, &value);
+        note_replaced(&self.view(entity, seat), lua, &value);
         Ok(())
     }
 
@@ -100,7 +102,7 @@ impl<W: Engine> Session<W> {
             Ok(format!(
                 "{} = {}",
                 Path::from_iter([Segment::Name(name)]),
-                self.view(entity, self.seat(name)?).to_text()?
+                view_text(&self.view(entity, self.seat(name)?))?
             ))
         };
         Ok(format!("{name} {{{}}}", names.iter().map(component).collect::<Result<Vec<_>>>()?.join(", ")))

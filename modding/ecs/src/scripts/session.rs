@@ -6,9 +6,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use anno_core::__private::AnyEntity;
 use anno_core::__private::words::quoted;
 use anno_core::{Problem, ProblemKind, Report, suggest};
-use anno_lua::__private::Entities;
+use anno_lua::__private::{Entities, patch_from_script};
 use anno_lua::mlua::{Error, Lua, Result, Value};
-use anno_lua::view::{self, View};
+use anno_lua::view::View;
 
 use super::ages::Ages;
 use super::storage::{Seat, Storage};
@@ -122,7 +122,7 @@ fn read_blueprint<W: Engine, C: ComponentSet<W>>(
     let given = prototype.is_none().then_some(given);
     let mut components = prototype.unwrap_or_default();
     for patch in given.into_iter().chain((!changes.is_nil()).then_some(changes)) {
-        view::patch(lua, &mut components, patch, prototypes)?;
+        patch_from_script(lua, &mut components, patch, prototypes)?;
     }
     Ok(Blueprint::of_checked_set(&components))
 }
