@@ -1,4 +1,6 @@
-//! The place in a Rust value that a view names.
+//! The place in a Rust value that a view names: an origin, one of its values, and a path into that.
+//!
+//! A view holds no pointer into the value. It follows its address again at each use.
 
 use std::sync::Arc;
 
@@ -8,12 +10,13 @@ use mlua::{Error, Result};
 
 use crate::origin::{Origin, Root, owner_gave_nothing};
 
-/// The readers' default depth. Without it a script could grow a recursive type past the stack's size.
+/// The longest path of a view, which is also the reader's default depth limit.
+/// Without it a script could grow a recursive type past the stack's size.
 pub(crate) const MAX_DEPTH: usize = 100;
 
 /// What scripts have done to a view's place since the view was taken, from mildest to worst.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Fate {
+pub enum Staleness {
     /// Nothing.
     Untouched,
     /// It was given a new value. The view shows that one, but cannot be assigned anywhere.
@@ -27,13 +30,14 @@ pub(crate) struct Address {
     pub(crate) origin: Arc<Origin>,
     pub(crate) root: Root,
     pub(crate) path: Path,
+    /// Whether the path ends at a prototype, whose name is then its last step.
     pub(crate) is_prototype: bool,
-    pub(crate) fate: Fate,
+    pub(crate) staleness: Staleness,
 }
 
 impl Address {
     pub(crate) fn of_root(origin: Arc<Origin>, root: Root) -> Self {
-        Self { origin, root, path: Path::default(), is_prototype: false, fate: Fate::Untouched }
+        Self { origin, root, path: Path::default(), is_prototype: false, staleness: Staleness::Untouched }
     }
 
     /// Another place in the same value.
@@ -67,7 +71,7 @@ impl Address {
     }
 
     pub(crate) fn check_not_removed(&self) -> Result<()> {
-        if self.fate != Fate::Removed {
+        if self.staleness != Staleness::Removed {
             return Ok(());
         }
         // A store knows better whether the component or its whole entity is gone.
@@ -86,7 +90,7 @@ impl Address {
         // A stand-in has no lasting address, and neither values of no size nor an enum's parts have
         // one of their own. So the roots are compared by address, and the rest by path.
         let root = |address: &Self| address.with_path(Path::default()).look(identity);
-        let both_exist = self.fate != Fate::Removed && other.fate != Fate::Removed;
+        let both_exist = self.staleness != Staleness::Removed && other.staleness != Staleness::Removed;
         Ok(both_exist && self.path == other.path && root(self)? == root(other)?)
     }
 

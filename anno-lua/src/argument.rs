@@ -53,8 +53,9 @@ impl Argument {
         if self.tape.is_whole() { Ok(()) } else { Err(malformed()) }
     }
 
-    /// Makes what a call needs. That is work only for keys that no earlier value had, so it belongs
-    /// outside a run, whose count must not depend on the past.
+    /// Makes the Lua strings of any keys that no earlier value had.
+    ///
+    /// That work depends on earlier calls, so do it where no budget of work is counting.
     #[inline]
     pub fn prepare(&self, lua: &Lua) -> Result<Prepared<'_>> {
         let keys = match self.keys.get() {

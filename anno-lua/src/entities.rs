@@ -1,4 +1,6 @@
-//! An engine's entities as Lua values, with views of their components. `anno-ecs` is built on it.
+//! The entities of a [`Store`] as Lua values, with views of their components. `anno-ecs` is built on this.
+//!
+//! This module is in `anno-lua` because entities are nodes in the same tree as views.
 
 use std::sync::Arc;
 
@@ -6,7 +8,7 @@ use anno_core::Segment;
 use mlua::{AnyUserData, Function, Lua, Result, Value};
 
 use crate::address::Address;
-use crate::origin::{Library, Origin, Root, Store, Values};
+use crate::origin::{Origin, PrototypeSource, Root, Store, Values};
 use crate::raw::ENTITY_MAKER;
 use crate::raw::tree::{self, Sort};
 use crate::view::{View, metatable};
@@ -25,25 +27,27 @@ pub struct EntityMethods {
 
 /// Keeps a store's entities usable in a Lua state. The metamethods must not hold it.
 #[derive(Clone)]
-pub struct Opened(#[allow(dead_code, reason = "it is only kept alive")] AnyUserData);
+pub struct OpenStore(#[allow(dead_code, reason = "it is only kept alive")] AnyUserData);
 
 impl Entities {
     /// The entities of `store`, with no prototypes yet.
     pub fn new(store: Arc<dyn Store>) -> Self {
         let address = Arc::as_ptr(&store).addr();
-        Self(Origin::new(Values::Store(store), address, Library::None))
+        Self(Origin::new(Values::Store(store), address, PrototypeSource::None))
     }
 
     /// Makes the entities usable in a Lua state.
-    pub fn open(&self, lua: &Lua, methods: EntityMethods) -> Result<Opened> {
+    pub fn open(&self, lua: &Lua, methods: EntityMethods) -> Result<OpenStore> {
         let EntityMethods { index, new_index, to_string } = methods;
         let methods = [("__index", index), ("__newindex", new_index), ("__tostring", to_string)];
-        tree::open_store(lua, &self.0, View::hidden_metatable(lua, "Entity", methods)?, metatable).map(Opened)
+        tree::open_store(lua, &self.0, View::hidden_metatable(lua, "Entity", methods)?, metatable)
+            .map(OpenStore)
     }
 
     /// Makes the references in components lead to the prototypes of `data`, in old views too.
     pub fn set_prototypes(&self, data: &View) {
-        self.0.set_library(data.0.origin.library().map_or(Library::None, Library::Other));
+        self.0
+            .set_prototypes(data.0.origin.prototypes().map_or(PrototypeSource::None, PrototypeSource::Other));
     }
 
     /// Says that the game may have changed any component since scripts last ran.
@@ -60,7 +64,7 @@ impl Entities {
     /// Makes each entity that Lua has stale for ever, apart from those that are `spared`. It is for an engine that has
     /// begun to give out its handles again.
     pub fn make_stale(&self, lua: &Lua, spared: &dyn Fn(u64) -> bool) -> Result<()> {
-        /// No world has so many entities. Each gets an index of its own, since a script may have them as keys.
+        /// Stale entities get indices from here up, which no world reaches. They must differ, since they may be keys.
         const FIRST_STALE_INDEX: u32 = 1 << 31;
         let mut last = FIRST_STALE_INDEX;
         tree::renumber(lua, &self.0, &mut |entity| {
@@ -77,7 +81,7 @@ impl Entities {
         })
     }
 
-    /// If `value` is an entity, those that it is one of, and its number.
+    /// If `value` is an entity, its store's `Entities` and its number.
     pub fn of(lua: &Lua, value: &Value) -> Result<Option<(Self, u64)>> {
         Ok(tree::address(lua, value, Sort::Entity)?.map(|entity| (Self(entity.origin), entity.root.entity)))
     }
@@ -114,7 +118,7 @@ impl Entities {
     }
 
     /// An iterator for a `for` loop. It gives each of `entities` that has all the `columns` when its turn
-    /// comes, and then those. A column is a component's name, and the store's number for it if it has one.
+    /// comes, with their values. A column is a component's name, and the store's number for it if it has one.
     pub fn rows(&self, lua: &Lua, columns: &[(&str, Option<u32>)], entities: &[u64]) -> Result<Function> {
         tree::rows(lua, &self.0, columns, entities)
     }

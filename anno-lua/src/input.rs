@@ -11,7 +11,7 @@ use anno_core::read::Source;
 use anno_core::{Options, Problem, ProblemKind, Report};
 use mlua::{Error, IntoLua, Lua, Table, Value};
 
-use crate::address::{Address, Fate, MAX_DEPTH};
+use crate::address::{Address, MAX_DEPTH, Staleness};
 use crate::origin::Origin;
 use crate::output::copy;
 use crate::raw::tree::{self, Sort};
@@ -178,7 +178,7 @@ impl<'a> Copier<'a> {
 /// second assignment is refused.
 fn check_has_its_value(view: &Address) -> mlua::Result<()> {
     // A value of no size has nothing to lose.
-    if view.fate != Fate::Replaced || view.look(|place| size_of_val(place.value()) == 0)? {
+    if view.staleness != Staleness::Replaced || view.look(|place| size_of_val(place.value()) == 0)? {
         return Ok(());
     }
     Err(Error::runtime(format!(

@@ -1,10 +1,10 @@
-//! Entities and views that a script keeps, as plain data from which a restored game can make them again.
+//! Entities and views that a script keeps, as plain data from which they can be made again in any Lua state.
 
 use anno_core::__private::AnyEntity;
 use anno_core::{Path, Segment};
 use mlua::{Lua, Result, Value};
 
-use crate::address::{Address, Fate, MAX_DEPTH};
+use crate::address::{Address, MAX_DEPTH, Staleness};
 use crate::entities::Entities;
 use crate::raw::tree::{self, Sort};
 use crate::view::{View, metatable};
@@ -17,7 +17,7 @@ pub enum Kept {
     Component {
         entity: AnyEntity,
         path: Path,
-        fate: Fate,
+        fate: Staleness,
     },
     Prototypes {
         path: Path,
@@ -36,7 +36,7 @@ impl Kept {
         if view.origin.store().is_some() {
             let (entity, path) = (AnyEntity(view.root.entity), view.full_path(&[]));
             let is_current = current.is_some_and(|current| current.holds(&view));
-            return Ok(is_current.then_some(Self::Component { entity, path, fate: view.fate }));
+            return Ok(is_current.then_some(Self::Component { entity, path, fate: view.staleness }));
         }
         // A view from before a reload shows older data of the same type.
         let type_of =
@@ -47,7 +47,7 @@ impl Kept {
 
     /// The Lua value, or `None` if this game has no such world or component.
     ///
-    /// Make the views whose fate is not `Untouched` first, since each puts an end to the view of its place.
+    /// Make the views that are not `Untouched` first, since making one detaches the current view of its place.
     pub fn to_lua(&self, lua: &Lua, prototypes: &View) -> Result<Option<Value>> {
         let address = match (self, Entities::current(lua)) {
             (Self::Prototypes { path, is_prototype }, _) => {
@@ -59,7 +59,7 @@ impl Kept {
                     && let Some(View(root)) = world.view_by_name(entity.0, name) =>
             {
                 let path = root.path.segments().chain(path.segments().skip(1)).collect();
-                Address { fate: *fate, ..root.with_path(path) }
+                Address { staleness: *fate, ..root.with_path(path) }
             }
             _ => return Ok(None),
         };
@@ -67,8 +67,8 @@ impl Kept {
             return Ok(None);
         }
         let view = tree::view(lua, &address, metatable)?;
-        if address.fate != Fate::Untouched {
-            tree::retire(lua, &address, address.fate)?;
+        if address.staleness != Staleness::Untouched {
+            tree::retire(lua, &address, address.staleness)?;
         }
         Ok(Some(Value::UserData(view)))
     }

@@ -1,5 +1,8 @@
 //! Reads and writes any reflected type as Lua values.
 //!
+//! The functions here make copies. A [`view`] lets Lua use a Rust value where it is, [`api`] lets Lua call Rust
+//! functions, and [`definitions`] describes the types to an editor.
+//!
 //! ```
 //! use anno::lua::mlua::Lua;
 //!
@@ -49,7 +52,7 @@ pub use raw::{gate::gate, upvalues::upvalues};
 /// What anno's own crates build on. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::address::Fate;
+    pub use crate::address::Staleness;
     pub use crate::api::handle::{give as give_handle, read as read_handle};
     #[cfg(any(feature = "lua54", feature = "lua55"))]
     pub use crate::argument::{Argument, Callee, Payload, Prepared};
@@ -57,7 +60,7 @@ pub mod __private {
         comment, index, is_identifier, key, literal, map_key, quoted, tables_on_the_way,
     };
     pub use crate::definitions::writer::{Definitions, Side, inner_name, union};
-    pub use crate::entities::{Entities, EntityMethods, Opened};
+    pub use crate::entities::{Entities, EntityMethods, OpenStore};
     pub use crate::kept::Kept;
     pub use crate::origin::{SCRIPT_OPTIONS, Store};
     pub use crate::probe::{Assignment, Probe};
@@ -67,7 +70,7 @@ pub mod __private {
     pub use crate::view::table_library::table_functions;
     pub use crate::view::text::view_text;
     pub use crate::work::{
-        PRICE_OF_DETOUR, PRICE_OF_VALUE, count as count_work, count_with as count_work_with,
+        PRICE_OF_GENERAL_PATH, PRICE_OF_VALUE, count as count_work, count_with as count_work_with,
     };
 }
 
@@ -86,7 +89,7 @@ pub fn from_value<T: Reflect>(lua: &Lua, value: &Value) -> Result<T, Report> {
 /// Reads a `T` from a Lua value, with options.
 #[inline]
 pub fn from_value_with<T: Reflect>(lua: &Lua, value: &Value, options: &Options) -> Result<Loaded<T>, Report> {
-    // The result stays here, or `input::read` would be compiled again for each type.
+    // The result is passed out through `loaded`, so that `input::read` is compiled once for all types.
     let mut loaded = None;
     let keep = &mut |source: &mut dyn Source| {
         loaded = Some(from_source(source, options)?);
@@ -97,6 +100,19 @@ pub fn from_value_with<T: Reflect>(lua: &Lua, value: &Value, options: &Options) 
 }
 
 /// Changes the parts of `value` that a partial table names. After an error, `value` is as it was.
+///
+/// ```
+/// #[derive(anno::Reflect)]
+/// struct Engine {
+///     power: u32,
+///     weight: u32,
+/// }
+///
+/// let (lua, mut engine) = (anno::lua::mlua::Lua::new(), Engine { power: 90, weight: 300 });
+/// anno::lua::patch(&lua, &mut engine, &lua.load("{power = 120}").eval()?)?;
+/// assert_eq!((engine.power, engine.weight), (120, 300));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn patch(lua: &Lua, value: &mut dyn Dynamic, changes: &Value) -> Result<(), Report> {
     let options = &Options::new();
     input::read(lua, changes, options, &mut |source| edit(value, &[], 1, Change::Patch(source), options))

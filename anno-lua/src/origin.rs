@@ -1,4 +1,6 @@
-//! Where viewed values live: with an owner of one value, or in a store of entities.
+//! Where viewed values live: with an [`Owner`] of one value, or in a [`Store`] of entities and their components.
+//!
+//! An [`Origin`] wraps either one, and adds the prototypes that references in its values lead to.
 
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
@@ -45,7 +47,7 @@ pub trait Owner: MaybeSend + MaybeSync + 'static {
         Path::default()
     }
 
-    /// A quicker [`read`](Self::read), for an owner that knows its value's type. It gives no error.
+    /// The fast path of [`read`](Self::read), for an owner that knows its value's type. It gives no error.
     #[doc(hidden)]
     fn __probe(&self, probe: &mut Probe<'_>) {
         if self.read(&mut |value| probe.look_erased(value)).is_err() {
@@ -65,7 +67,7 @@ pub trait Store: MaybeSend + MaybeSync + 'static {
     /// Shows `see` a component. Gives `false` if the entity lacks it or no longer exists.
     fn read(&self, entity: u64, component: u32, see: &mut dyn FnMut(&dyn Dynamic)) -> Result<bool>;
 
-    /// A quicker [`read`](Self::read). In place of an error, it does nothing.
+    /// The fast path of [`read`](Self::read). In place of an error, it does nothing.
     fn probe(&self, entity: u64, component: u32, probe: &mut Probe<'_>);
 
     /// The same for [`write`](Self::write).
@@ -91,7 +93,7 @@ pub trait Store: MaybeSend + MaybeSync + 'static {
     /// The number of the component with this name.
     fn component(&self, name: &str) -> Option<u32>;
 
-    /// The number of the map that takes the components with other names, if there is one.
+    /// The number of the component that is a map of all those that mods add, if there is one.
     fn rest(&self) -> Option<u32>;
 
     /// What stands before each path in error messages.
@@ -114,7 +116,7 @@ pub(crate) enum Values {
 }
 
 /// Where references lead.
-pub(crate) enum Library {
+pub(crate) enum PrototypeSource {
     None,
     /// To the prototypes in the viewed value itself.
     Own,
@@ -129,23 +131,24 @@ pub(crate) struct Origin {
     pub(crate) values: Values,
     /// Two origins that are alive and have the same identity show the same values in the same way.
     pub(crate) identity: [usize; 2],
-    library: Mutex<Library>,
+    prototypes: Mutex<PrototypeSource>,
     /// Made when it is first needed, since many views never meet a reference.
     catalog: OnceLock<Catalog>,
+    /// A cache of the order in which scripts see the items of each hash set.
     sets: Mutex<SetOrders>,
 }
 
 impl Origin {
     /// `address` must be that of an allocation which `values` keeps, and no other value shares.
     #[allow(clippy::arc_with_non_send_sync, reason = "it must be both with mlua's `send` feature")]
-    pub(crate) fn new(values: Values, address: usize, library: Library) -> Arc<Self> {
-        let library_address = match &library {
-            Library::None => 0,
-            Library::Own => address,
-            Library::Other(other) => other.identity[0],
+    pub(crate) fn new(values: Values, address: usize, prototypes: PrototypeSource) -> Arc<Self> {
+        let prototypes_address = match &prototypes {
+            PrototypeSource::None => 0,
+            PrototypeSource::Own => address,
+            PrototypeSource::Other(other) => other.identity[0],
         };
-        let (identity, library) = ([address, library_address], Mutex::new(library));
-        Arc::new(Self { values, identity, library, catalog: OnceLock::new(), sets: Mutex::default() })
+        let (identity, prototypes) = ([address, prototypes_address], Mutex::new(prototypes));
+        Arc::new(Self { values, identity, prototypes, catalog: OnceLock::new(), sets: Mutex::default() })
     }
 
     /// The store that the entities in fields, arguments and events belong to. A Lua state has at most one.
@@ -193,21 +196,21 @@ impl Origin {
     }
 
     /// The origin of the prototypes that references lead to.
-    pub(crate) fn library(self: &Arc<Self>) -> Option<Arc<Self>> {
-        match &*self.locked_library() {
-            Library::None => None,
-            Library::Own => Some(self.clone()),
-            Library::Other(other) => Some(other.clone()),
+    pub(crate) fn prototypes(self: &Arc<Self>) -> Option<Arc<Self>> {
+        match &*self.locked_prototypes() {
+            PrototypeSource::None => None,
+            PrototypeSource::Own => Some(self.clone()),
+            PrototypeSource::Other(other) => Some(other.clone()),
         }
     }
 
-    pub(crate) fn set_library(&self, library: Library) {
+    pub(crate) fn set_prototypes(&self, prototypes: PrototypeSource) {
         // The old data is dropped once the lock is free, since that runs the game's code.
-        let _old = std::mem::replace(&mut *self.locked_library(), library);
+        let _old = std::mem::replace(&mut *self.locked_prototypes(), prototypes);
     }
 
-    fn locked_library(&self) -> MutexGuard<'_, Library> {
-        self.library.lock().unwrap_or_else(PoisonError::into_inner)
+    fn locked_prototypes(&self) -> MutexGuard<'_, PrototypeSource> {
+        self.prototypes.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The prototypes in this origin's own value.
@@ -220,10 +223,10 @@ impl Origin {
         self.catalog.get().ok_or_else(owner_gave_nothing)
     }
 
-    /// The rules for what a script hands over, with its references checked against the library.
+    /// The rules for what a script hands over, with its references checked against this origin's prototypes.
     pub(crate) fn script_options(self: &Arc<Self>) -> Result<Options> {
-        let Some(library) = self.library() else { return Ok(SCRIPT_OPTIONS) };
-        Ok(SCRIPT_OPTIONS.catalog(library.catalog()?.clone()))
+        let Some(prototypes) = self.prototypes() else { return Ok(SCRIPT_OPTIONS) };
+        Ok(SCRIPT_OPTIONS.catalog(prototypes.catalog()?.clone()))
     }
 
     pub(crate) fn with_set_orders<R>(&self, walk: impl FnOnce(&SetOrders) -> R) -> R {

@@ -32,12 +32,14 @@ pub(crate) enum Op {
     Key(usize),
 }
 
+/// The key of a struct's field.
 pub(crate) struct Key {
     pub(crate) name: &'static str,
-    /// The index of the key that came after it last time, and so is likely to again.
+    /// The index of the key that followed this one last time. It is tried before the hash table.
     next: usize,
 }
 
+/// The steps that build one value, in the order of a depth-first walk. `raw::build` follows them.
 #[derive(Default)]
 pub(crate) struct Tape {
     pub(crate) ops: Vec<Op>,
@@ -47,8 +49,9 @@ pub(crate) struct Tape {
     last_key: usize,
     key_indices: hashbrown::HashTable<usize>,
     hasher: hashbrown::DefaultHashBuilder,
-    /// For each open table, its step and the count so far of the table around it.
+    /// For each open table, the index of its step, and the `count` of the table around it.
     open: Vec<(usize, usize)>,
+    /// How many entries the innermost open table has so far.
     count: usize,
     /// How many steps and bytes of text come before the value of the outermost map's last key.
     #[cfg_attr(

@@ -4,8 +4,8 @@
 
 use mlua::Lua;
 
-/// Leaving Lua's C API for mlua's and the general rules, before any value is looked at.
-pub const PRICE_OF_DETOUR: usize = 60;
+/// The fixed cost of the general path: a call through mlua's safe API, before any value is looked at.
+pub const PRICE_OF_GENERAL_PATH: usize = 60;
 /// Reading, writing or listing one value.
 pub const PRICE_OF_VALUE: usize = 12;
 

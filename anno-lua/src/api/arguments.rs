@@ -6,7 +6,7 @@ use anno_core::shape::{Kind, Layout, Shape};
 use anno_core::{Problem, ProblemKind, suggest};
 use mlua::{Result, Table, Value};
 
-/// One way to take a call.
+/// One way to match a call's arguments to the parameters.
 pub(super) struct Arguments {
     /// One for each parameter. It is nil if the call leaves it out.
     pub(super) values: Vec<Value>,
@@ -15,7 +15,7 @@ pub(super) struct Arguments {
     pub(super) mistakes: Vec<String>,
 }
 
-/// The ways to take a call. A second is tried if the first is refused.
+/// The ways to match a call's arguments. The second is tried if the first does not read.
 ///
 /// A lone table is the first argument if that can be a table and is the only one that is required.
 /// Otherwise, or if it then does not read, a key that names a parameter makes it hold the arguments.
@@ -44,7 +44,7 @@ fn can_be_a_table(parameter: &Parameter) -> bool {
 }
 
 fn takes_a_table(shape: &Shape, depth: usize) -> bool {
-    // A wrapper can hold itself.
+    // A wrapper type may be recursive, so the depth is limited.
     let inner = |shape| depth < 16 && takes_a_table(shape, depth + 1);
     match shape.kind() {
         Kind::Bool | Kind::Int(_) | Kind::F32 | Kind::F64 => false,

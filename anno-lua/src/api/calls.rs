@@ -20,7 +20,7 @@ use crate::input::{self, Purpose};
 use crate::raw::function::{Given, QuickFunction, Reply};
 use crate::raw::{Unavailable, build, lua_failed};
 use crate::tape::{Tape, exact_integer};
-use crate::work::{self, PRICE_OF_DETOUR};
+use crate::work::{self, PRICE_OF_GENERAL_PATH};
 
 /// One of the functions of `T`.
 pub(super) struct Bound<T: Api> {
@@ -62,7 +62,7 @@ impl<T: Api> Bound<T> {
     /// `table` is the address of the table that holds the function.
     pub(super) fn call_with_any(&self, lua: &Lua, given: MultiValue, table: usize) -> Result<MultiValue> {
         let parameters = T::FUNCTIONS[self.index].parameters();
-        work::count(lua, PRICE_OF_DETOUR * (1 + given.len()));
+        work::count(lua, PRICE_OF_GENERAL_PATH * (1 + given.len()));
         let has_colon =
             given.front().is_some_and(|first| first.is_table() && first.to_pointer().addr() == table);
         if has_colon {
@@ -238,7 +238,7 @@ impl GeneralCall<'_> {
         let name = self.parameters[index].name();
         let which = if self.arguments.are_named { name.into() } else { format!("{} ({name})", index + 1) };
         let mut lines = mistakes::of_argument(&which, report);
-        // The rules have one word for every format, but a script has left this argument out.
+        // The reader's message speaks of a null, but to a script this argument is missing.
         if let ([line], true) = (&mut lines[..], self.arguments.values[index].is_nil()) {
             *line = line.replace("found null", "found nil");
         }

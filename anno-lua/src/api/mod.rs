@@ -44,7 +44,7 @@ use crate::raw::{Loan, function};
 
 /// The functions of `T` for Lua, and the `T` that they are called on while it is [lent](Self::lend).
 ///
-/// Clones share everything.
+/// Clones share everything. The [module's page](self) has an example.
 pub struct Functions<T: Api>(Arc<Shared<T>>);
 
 struct Shared<T: Api> {

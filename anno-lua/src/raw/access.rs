@@ -28,12 +28,17 @@ pub(super) type QuickMethods = &'static [(&'static CStr, ffi::lua_CFunction)];
 pub(super) const OF_VIEWS: QuickMethods = &[(c"__index", index), (c"__newindex", new_index), (c"__len", len)];
 pub(super) const OF_ENTITIES: QuickMethods = &[(c"__index", component)];
 
-/// Puts the quick methods in front of the general ones that the table at `metatable` has.
+/// Puts the fast paths in front of the general ones that the table at `metatable` has.
 ///
 /// # Safety
 /// Only nodes may get this metatable, and `relay` must be the index of the relay's callback. Three
 /// slots must be free, and an error must skip no destructor.
-pub(super) unsafe fn quicken(state: *mut lua_State, metatable: c_int, relay: c_int, methods: QuickMethods) {
+pub(super) unsafe fn add_fast_paths(
+    state: *mut lua_State,
+    metatable: c_int,
+    relay: c_int,
+    methods: QuickMethods,
+) {
     for &(name, method) in methods {
         // SAFETY: these are the three upvalues, in order.
         unsafe {

@@ -9,7 +9,7 @@ use anno_core::Report;
 use mlua::{Lua, Value, ffi};
 
 use crate::tape::{Op, Tape, malformed};
-use crate::work::{self, BYTES_IN_A_UNIT, PRICE_OF_DETOUR, PRICE_OF_VALUE};
+use crate::work::{self, BYTES_IN_A_UNIT, PRICE_OF_GENERAL_PATH, PRICE_OF_VALUE};
 
 /// The name in Lua's registry of the function that makes an entity from its index and generation.
 pub(crate) const ENTITY_MAKER: &CStr = c"anno.entity";
@@ -27,7 +27,10 @@ pub(crate) fn build(lua: &Lua, tape: &Tape) -> Result<Value, Report> {
     if !tape.is_whole() {
         return Err(malformed());
     }
-    work::count(lua, PRICE_OF_DETOUR + PRICE_OF_VALUE * tape.ops.len() + tape.text.len() / BYTES_IN_A_UNIT);
+    work::count(
+        lua,
+        PRICE_OF_GENERAL_PATH + PRICE_OF_VALUE * tape.ops.len() + tape.text.len() / BYTES_IN_A_UNIT,
+    );
     // A table under construction holds itself and one key on the stack.
     let (mut is_whole, levels) = (false, tape.deepest.min(DEEPEST));
     let slots = 2 * levels as c_int + 4;

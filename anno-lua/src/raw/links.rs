@@ -21,7 +21,7 @@ pub(super) enum Link {
     Children,
     /// For a store, the metatable of its entities.
     EntityMetatable,
-    /// For a store, a weak table of the entities that another with their index has pushed out.
+    /// For a store, a weak table of the entities whose slot in `Children` another with the same index has taken.
     Displaced,
 }
 

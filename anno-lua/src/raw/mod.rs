@@ -1,5 +1,13 @@
 //! Lua's C API, which is several times faster than mlua's safe one, and the `unsafe` that it takes.
 //!
+//! | Files | Job |
+//! |---|---|
+//! | `source`, `stack`, `snapshot` | read Lua tables |
+//! | `build`, `dispatch` | make Lua tables from a tape |
+//! | `tree`, `node`, `anchor`, `links` | the userdata of views and entities |
+//! | `access`, `quick`, `rows`, `list_function` | the fast paths of views and entities |
+//! | `function` | the fast path of a call into Rust |
+//!
 //! A Lua error unwinds with `longjmp`, which must not skip a Rust destructor. So each file keeps to one
 //! of two rules.
 //!
@@ -40,7 +48,7 @@ pub use loan::{Loan, Unavailable};
 use mlua::{Lua, Value, ffi};
 pub(crate) use source::ViewNotes;
 
-use crate::work::{self, PRICE_OF_DETOUR};
+use crate::work::{self, PRICE_OF_GENERAL_PATH};
 
 /// Lends `value` to `read` as the driver's input.
 pub(crate) fn with_source<R>(
@@ -79,7 +87,7 @@ fn run_on_stack(
             outcome = catch_unwind(AssertUnwindSafe(|| {
                 let mut source = source::LuaSource::new(state, views);
                 read(&mut source);
-                work::count(lua, 2 * PRICE_OF_DETOUR + source.work());
+                work::count(lua, 2 * PRICE_OF_GENERAL_PATH + source.work());
             }));
             ffi::lua_settop(state, 0);
         })

@@ -15,7 +15,7 @@ use mlua::ffi::{self, lua_State};
 
 use super::anchor::Anchor;
 use super::links::{Link, Shared, push_children, push_weak_table};
-use crate::address::{Address, Fate};
+use crate::address::{Address, Staleness};
 use crate::origin::{Origin, Root};
 
 /// Lua runs on one thread at a time, so the cells are safe.
@@ -30,12 +30,12 @@ pub(super) struct Node {
     /// The length of its path.
     pub(super) depth: u8,
     pub(super) is_prototype: Cell<bool>,
-    pub(super) fate: Cell<Fate>,
+    pub(super) staleness: Cell<Staleness>,
 }
 
 impl Node {
     fn of_root(anchor: *const Anchor<Origin>, Root { entity, component }: Root) -> Self {
-        let (outer, key, fate) = (std::ptr::null(), Segment::Index(0), Cell::new(Fate::Untouched));
+        let (outer, key, staleness) = (std::ptr::null(), Segment::Index(0), Cell::new(Staleness::Untouched));
         Self {
             anchor,
             outer,
@@ -44,7 +44,7 @@ impl Node {
             component,
             depth: 0,
             is_prototype: Cell::new(false),
-            fate,
+            staleness,
         }
     }
 
@@ -72,23 +72,23 @@ impl Node {
         self.key
     }
 
-    /// The worst fate of this view and those that it is a part of.
+    /// The greatest staleness of this view and of the views that contain it.
     #[inline(always)]
-    pub(super) fn worst_fate(&self) -> Fate {
-        let (mut node, mut fate) = (self, self.fate.get());
+    pub(super) fn worst_staleness(&self) -> Staleness {
+        let (mut node, mut staleness) = (self, self.staleness.get());
         while let Some(outer) = node.outer() {
-            (node, fate) = (outer, fate.max(outer.fate.get()));
+            (node, staleness) = (outer, staleness.max(outer.staleness.get()));
         }
-        fate
+        staleness
     }
 
     /// It is `None` once the anchor has been finalized.
     pub(super) fn address(&self) -> Option<Address> {
         let parts = std::iter::successors(Some(self), |node| node.outer()).take(self.depth.into());
         let keys: Vec<_> = parts.map(Self::key).collect();
-        let (fate, origin) = (self.worst_fate(), self.anchor().share()?);
+        let (staleness, origin) = (self.worst_staleness(), self.anchor().share()?);
         let (path, is_prototype) = (Path::from_iter(keys.into_iter().rev()), self.is_prototype.get());
-        Some(Address { origin, root: self.root(), path, is_prototype, fate })
+        Some(Address { origin, root: self.root(), path, is_prototype, staleness })
     }
 }
 
@@ -260,8 +260,8 @@ unsafe fn displace(state: *mut lua_State, anchor: c_int, entity: u64) {
     }
 }
 
-/// Gives each entity of the store whose anchor is at `anchor` the number that `renumber` has for it. That may be asked
-/// again about a number that it has given, and must not panic.
+/// Gives each entity of the store whose anchor is at `anchor` the number that `renumber` has for it.
+/// `renumber` may be called again with one of its own results, and must not panic.
 ///
 /// # Safety
 /// See the module. The anchor must have the links of a store.

@@ -12,7 +12,7 @@ use mlua::ffi::{self, lua_State};
 
 use super::anchor::Anchor;
 use super::node::Node;
-use crate::address::Fate;
+use crate::address::Staleness;
 use crate::origin::{Origin, Root, Values};
 use crate::probe::{Assignment, Part, Probe, Question, Seen, TextBuffer};
 
@@ -98,13 +98,13 @@ pub(super) fn ask_root(
 /// Asks about a view's value.
 #[inline(always)]
 pub(super) fn ask(node: &Node, question: Question<'_>, text: &mut TextBuffer) -> Seen {
-    let fate = node.worst_fate();
-    if fate == Fate::Removed {
+    let staleness = node.worst_staleness();
+    if staleness == Staleness::Removed {
         return Seen::Declined;
     }
     match send(Probe::new(as_part(node), question, text), node.anchor(), node.root()) {
         // A view of the part must be a child of the place's current node, which only the general path finds.
-        seen if fate == Fate::Replaced && seen.is_table() => Seen::Declined,
+        seen if staleness == Staleness::Replaced && seen.is_table() => Seen::Declined,
         seen => seen,
     }
 }
@@ -114,7 +114,7 @@ pub(super) fn ask(node: &Node, question: Question<'_>, text: &mut TextBuffer) ->
 /// After `false` the general path tries again, and gives any error with its path.
 #[inline(always)]
 pub(super) fn set(node: &Node, name: &[u8], value: &Token<'_>) -> bool {
-    let Some(origin) = node.anchor().value().filter(|_| node.worst_fate() != Fate::Removed) else {
+    let Some(origin) = node.anchor().value().filter(|_| node.worst_staleness() != Staleness::Removed) else {
         return false;
     };
     let (mut assignment, root) = (Assignment::new(as_part(node), name, value), node.root());

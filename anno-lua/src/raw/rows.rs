@@ -1,4 +1,6 @@
-//! The iterator of a loop over entities. A step allocates nothing once the entity has been met.
+//! The iterator of a loop over entities. A row is an entity and its components, and a column is one component.
+//!
+//! A step allocates nothing if Lua has the userdata of that entity and its components already.
 
 use std::ffi::c_int;
 

@@ -1,7 +1,10 @@
 //! Presents Lua values to the reading driver.
 //!
+//! A table's entries are moved onto Lua's stack in batches, and noted as tokens. A table that inherits, or that is too
+//! long to sort on the stack, is first copied into a list: its snapshot.
+//!
 //! A user's validator may call into Lua between any two calls here, and change or collect tables. So
-//! whatever is in use stays anchored on the stack, and `lua_next` only runs in bursts that start
+//! whatever is in use stays anchored on the stack, and `lua_next` only runs in batches that start
 //! from nil or from a key that has just been seen to exist.
 
 use std::cell::Cell;
@@ -22,7 +25,7 @@ use super::stack::{Entry, ROOT, Stack, USERDATA};
 enum Walk {
     /// They are all on the stack.
     Whole,
-    /// Some are on the stack, and another burst follows.
+    /// Some are on the stack, and another batch follows.
     Partial,
     /// They are in a snapshot, just above the frame's base.
     Snapshot,
@@ -55,16 +58,16 @@ pub(crate) struct ViewNotes {
 pub(super) struct LuaSource<'a> {
     stack: Stack,
     views: &'a ViewNotes,
-    /// The root, then the entries in hand of each open table. Each is dropped with its stack slots.
+    /// The root, then the current batch or the snapshot of each open table. Each is dropped with its stack slots.
     entries: Vec<Entry>,
     current: usize,
     frames: Vec<Frame>,
     /// The innermost frame's next entry. That frame's own `next` is set only when another opens inside it.
     next: usize,
-    /// The entries from `next` up to this one are in hand with their values.
+    /// The entries from `next` up to this one are on the stack with their values.
     ready: usize,
     /// Set for the slow second attempt after a limit, which also names a table that holds itself.
-    careful: bool,
+    sorts_everything: bool,
     fault: Option<Problem>,
 }
 
@@ -88,7 +91,7 @@ impl<'a> LuaSource<'a> {
             frames: Vec::new(),
             next: 1,
             ready: 0,
-            careful: false,
+            sorts_everything: false,
             fault: None,
         }
     }
@@ -119,20 +122,20 @@ impl<'a> LuaSource<'a> {
         self.frames.iter().any(|outer| self.address(outer.table) == self.address(self.current))
     }
 
-    /// Finishes opening a table whose first burst is not all of it, or not in the order wanted. Gives its
+    /// Finishes opening a table whose first batch is not all of it, or not in the order wanted. Gives its
     /// length, if that is known.
     #[inline(never)]
     fn arrange(&mut self, frame: usize, order: Order, more: Option<bool>) -> Result<Option<usize>, &Problem> {
         let Frame { table, base, first, .. } = self.frames[frame];
-        let (table, burst) = (self.entries[table].at, &mut self.entries[first..]);
+        let (table, batch) = (self.entries[table].at, &mut self.entries[first..]);
         let arranged = match more {
             Some(false) => {
-                burst.sort_unstable_by(|a, b| compare_keys(a.key, b.key));
-                Ok((Walk::Whole, Some(burst.len())))
+                batch.sort_unstable_by(|a, b| compare_keys(a.key, b.key));
+                Ok((Walk::Whole, Some(batch.len())))
             }
             Some(true) if order == Order::Any => Ok((Walk::Partial, None)),
             Some(true)
-                if is_sequence(burst)
+                if is_sequence(batch)
                     && let Some(len) = self.restart_sequence(table, base, first) =>
             {
                 Ok((Walk::Partial, Some(len)))
@@ -152,14 +155,14 @@ impl<'a> LuaSource<'a> {
         }
     }
 
-    /// Gives the length, if the table goes on as 1, 2, 3 to its end, and then takes its first burst again.
+    /// Gives the length, if the table goes on as 1, 2, 3 to its end, and then takes its first batch again.
     fn restart_sequence(&mut self, table: c_int, base: c_int, first: usize) -> Option<usize> {
-        // SAFETY: `open` has checked the table and made room, and its burst is on top. Either this or
-        // the snapshot that follows drops that burst.
+        // SAFETY: `open` has checked the table and made room, and its batch is on top. Either this or
+        // the snapshot that follows drops that batch.
         unsafe {
             let len = self.stack.sequence_len(table)?;
             self.drop_above(base, first);
-            self.stack.first_burst(table, &mut self.entries);
+            self.stack.first_batch(table, &mut self.entries);
             Some(len)
         }
     }
@@ -197,7 +200,7 @@ impl<'a> LuaSource<'a> {
             coming.prefetch();
         }
         let entry = &mut self.entries[self.current];
-        // SAFETY: the snapshot of the innermost table is at `list`, with a burst's room above it.
+        // SAFETY: the snapshot of the innermost table is at `list`, with a batch's room above it.
         entry.value = unsafe { self.stack.fetch(list, entry.at, false) };
         entry.at = list + 1;
         Some(entry.key)
@@ -213,7 +216,7 @@ impl<'a> LuaSource<'a> {
         }
     }
 
-    /// Moves to the next entry, if it is in hand with its value and `accept` takes its key.
+    /// Moves to the next entry, if it is on the stack with its value and `accept` takes its key.
     #[inline(always)]
     fn take_entry<R>(
         &mut self,
@@ -226,14 +229,14 @@ impl<'a> LuaSource<'a> {
         Some(accepted)
     }
 
-    /// Takes the next burst in hand.
+    /// Moves the next batch onto the stack.
     #[inline(never)]
     fn refill(&mut self, cursor: &mut Cursor) -> Option<Token<'_>> {
         let frame = self.frames.last_mut()?;
         self.entries.truncate(frame.first);
-        // SAFETY: this is the innermost table, so its burst is on top.
+        // SAFETY: this is the innermost table, so its batch is on top.
         let more =
-            unsafe { self.stack.next_burst(self.entries[frame.table].at, frame.base, &mut self.entries) };
+            unsafe { self.stack.next_batch(self.entries[frame.table].at, frame.base, &mut self.entries) };
         frame.walk = if more == Some(true) { Walk::Partial } else { Walk::Whole };
         (self.next, self.ready) = (frame.first, self.entries.len());
         if more.is_some() {
@@ -303,7 +306,7 @@ impl Source for LuaSource<'_> {
         let Entry { value: Token::Table, at, .. } = self.entries[self.current] else {
             panic!("the driver opens only tables");
         };
-        if self.careful && self.holds_itself() {
+        if self.sorts_everything && self.holds_itself() {
             return Err(self.limit("this table holds itself, so its nesting has no end"));
         }
         if !self.stack.make_room() {
@@ -316,12 +319,13 @@ impl Source for LuaSource<'_> {
         }
         self.frames.push(Frame { table: self.current, base, first, next: first, walk: Walk::Whole });
         // SAFETY: the current value is a table on the stack, and there is room.
-        let more = unsafe { self.stack.first_burst(at, &mut self.entries) };
-        let (order, burst) = (if self.careful { Order::Sorted } else { order }, &self.entries[first..]);
-        if more != Some(false) || (order == Order::Sorted && !is_sequence(burst)) {
+        let more = unsafe { self.stack.first_batch(at, &mut self.entries) };
+        let (order, batch) =
+            (if self.sorts_everything { Order::Sorted } else { order }, &self.entries[first..]);
+        if more != Some(false) || (order == Order::Sorted && !is_sequence(batch)) {
             return self.arrange(cursor.start, order, more).map(|len| cursor.len = len);
         }
-        cursor.len = Some(burst.len());
+        cursor.len = Some(batch.len());
         self.resume(first, Walk::Whole);
         Ok(())
     }
@@ -392,7 +396,7 @@ impl Source for LuaSource<'_> {
     }
 
     fn sort_everything(&mut self) -> bool {
-        !std::mem::replace(&mut self.careful, true)
+        !std::mem::replace(&mut self.sorts_everything, true)
     }
 
     fn __fields(&mut self, job: &mut FieldsJob<'_, '_>) -> Option<bool> {
@@ -405,8 +409,8 @@ impl Source for LuaSource<'_> {
 }
 
 #[inline]
-fn is_sequence(burst: &[Entry]) -> bool {
-    burst.iter().zip(1..).all(|(entry, n)| matches!(entry.key, Token::Int(key) if key == n))
+fn is_sequence(batch: &[Entry]) -> bool {
+    batch.iter().zip(1..).all(|(entry, n)| matches!(entry.key, Token::Int(key) if key == n))
 }
 
 /// The first bytes of a key, which settle most comparisons without following a pointer.

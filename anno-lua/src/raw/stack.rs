@@ -17,9 +17,9 @@ pub(super) const ROOT: c_int = 1;
 const INDEX_KEY: c_int = 2;
 const SNAPSHOT: c_int = 3;
 
-/// The most entries that one burst leaves on the stack. LuaJIT and Luau allow 8,000 slots in all.
-const BURST: c_int = 32;
-const BURST_ROOM: c_int = 2 * BURST + 4;
+/// The most entries that one batch leaves on the stack. LuaJIT and Luau allow 8,000 slots in all.
+const BATCH: c_int = 32;
+const BATCH_ROOM: c_int = 2 * BATCH + 4;
 
 /// How a message names a userdata.
 pub(super) const USERDATA: &str = "a userdata";
@@ -35,7 +35,7 @@ pub(super) struct Entry {
 }
 
 impl Entry {
-    /// Asks the processor for an entry of a snapshot, while the one before is being read. Sorted by key, the
+    /// Prefetches an entry of a snapshot, while the one before is being read. Sorted by key, the
     /// entries lie all over the heap.
     #[inline]
     pub(super) fn prefetch(&self) {
@@ -50,14 +50,14 @@ impl Entry {
 }
 
 /// Every `unsafe` method needs its indices to be on the stack, with any `table` a table, and
-/// [`make_room`](Self::make_room) to have succeeded for the table in hand.
+/// [`make_room`](Self::make_room) to have succeeded for the table that is being read.
 pub(super) struct Stack {
     state: *mut ffi::lua_State,
     /// The top, as these methods have left it.
     top: c_int,
     /// There is room up to this index.
     room: c_int,
-    /// The bytes of the strings that have been read, and as many for each value as would take as long.
+    /// The work so far, in bytes of strings. Each value counts as a fixed number of bytes.
     bytes_read: usize,
 }
 
@@ -91,14 +91,14 @@ impl Stack {
         unsafe { ffi::lua_settop(self.state, self.top) };
     }
 
-    /// Makes room for one burst above the top.
+    /// Makes room for one batch above the top.
     #[inline]
     pub(super) fn make_room(&mut self) -> bool {
         // SAFETY: `lua_checkstack` reports failure instead of raising.
-        if self.top + BURST_ROOM > self.room && unsafe { ffi::lua_checkstack(self.state, BURST_ROOM) } == 0 {
+        if self.top + BATCH_ROOM > self.room && unsafe { ffi::lua_checkstack(self.state, BATCH_ROOM) } == 0 {
             return false;
         }
-        self.room = self.room.max(self.top + BURST_ROOM);
+        self.room = self.room.max(self.top + BATCH_ROOM);
         true
     }
 
@@ -116,37 +116,37 @@ impl Stack {
         unsafe { ffi::lua_topointer(self.state, index) }.addr()
     }
 
-    /// Pushes the table's first burst and says whether more follow. `None` means that it inherits.
+    /// Pushes the table's first batch and says whether more follow. `None` means that it inherits.
     ///
     /// # Safety
     /// See [`Stack`].
     #[inline]
-    pub(super) unsafe fn first_burst(&mut self, table: c_int, entries: &mut Vec<Entry>) -> Option<bool> {
+    pub(super) unsafe fn first_batch(&mut self, table: c_int, entries: &mut Vec<Entry>) -> Option<bool> {
         self.top += 1;
         // SAFETY: with no base table, `push_base` leaves the nil that starts a walk.
         unsafe {
-            (push_base(self.state, table, INDEX_KEY) == ffi::LUA_TNIL).then(|| self.burst(table, entries))
+            (push_base(self.state, table, INDEX_KEY) == ffi::LUA_TNIL).then(|| self.batch(table, entries))
         }
     }
 
-    /// Replaces the burst above `base` with the next. `None` means that its last key has been removed.
+    /// Replaces the batch above `base` with the next. `None` means that its last key has been removed.
     ///
     /// # Safety
-    /// See [`Stack`]. The last burst must have said that more follow, and be on top.
-    pub(super) unsafe fn next_burst(
+    /// See [`Stack`]. The last batch must have said that more follow, and be on top.
+    pub(super) unsafe fn next_batch(
         &mut self,
         table: c_int,
         base: c_int,
         entries: &mut Vec<Entry>,
     ) -> Option<bool> {
-        // SAFETY: the burst starts only if its key still exists.
+        // SAFETY: the batch starts only if its key still exists.
         unsafe {
             ffi::lua_replace(self.state, base + 1);
             self.truncate(base + 1);
             ffi::lua_pushvalue(self.state, -1);
             let exists = ffi::lua_rawget(self.state, table) != ffi::LUA_TNIL;
             ffi::lua_pop(self.state, 1);
-            exists.then(|| self.burst(table, entries))
+            exists.then(|| self.batch(table, entries))
         }
     }
 
@@ -155,11 +155,11 @@ impl Stack {
     /// # Safety
     /// See [`Stack`]. On top must be nil, or a key that exists in the table.
     #[inline(always)]
-    unsafe fn burst(&mut self, table: c_int, entries: &mut Vec<Entry>) -> bool {
-        entries.reserve(BURST as usize);
-        let (state, last, start) = (self.state, self.top + 2 * BURST, entries.as_mut_ptr());
+    unsafe fn batch(&mut self, table: c_int, entries: &mut Vec<Entry>) -> bool {
+        entries.reserve(BATCH as usize);
+        let (state, last, start) = (self.state, self.top + 2 * BATCH, entries.as_mut_ptr());
         // SAFETY: nothing else runs between these calls, so each key is still in the table. There is
-        // room for a whole burst, and each entry is filled before it is counted.
+        // room for a whole batch, and each entry is filled before it is counted.
         unsafe {
             let (mut key, mut entry) = (self.top, start.add(entries.len()));
             while key < last && ffi::lua_next(state, table) != 0 {
@@ -176,13 +176,13 @@ impl Stack {
         }
     }
 
-    /// Walks on from a first burst whose keys were 1, 2, 3. Gives the length if all the rest are too.
+    /// Walks on from a first batch whose keys were 1, 2, 3. Gives the length if all the rest are too.
     ///
     /// # Safety
-    /// See [`Stack`]. That burst must just have said that more follow, and be truncated away next.
+    /// See [`Stack`]. That batch must just have said that more follow, and be truncated away next.
     pub(super) unsafe fn sequence_len(&mut self, table: c_int) -> Option<usize> {
-        let mut len = i64::from(BURST);
-        // SAFETY: the burst has left its last key on top, and nothing else runs in between.
+        let mut len = i64::from(BATCH);
+        // SAFETY: the batch has left its last key on top, and nothing else runs in between.
         unsafe {
             while ffi::lua_next(self.state, table) != 0 {
                 ffi::lua_pop(self.state, 1);
@@ -279,7 +279,7 @@ pub(super) unsafe fn token_at(state: *mut ffi::lua_State, index: c_int, is_key: 
     }
 }
 
-/// Writes the token for a stack slot. Going straight to memory halves the cost of a burst.
+/// Writes the token for a stack slot. Going straight to memory halves the cost of a batch.
 ///
 /// # Safety
 /// `index` must be on the stack, and `out` valid for a write.
@@ -329,7 +329,7 @@ unsafe fn decode_other(state: *mut ffi::lua_State, index: c_int, kind: c_int, ou
     }
 }
 
-/// Asks the processor for this many lines of its cache, from `address` on.
+/// Prefetches this many cache lines, from `address` on.
 #[inline(always)]
 fn prefetch(address: usize, lines: usize) {
     #[cfg(target_arch = "x86_64")]
@@ -351,7 +351,8 @@ fn describe(lua_type: c_int) -> &'static str {
     }
 }
 
-/// Where every number is a float, a whole one is taken as an integer if any type could hold it so.
+/// Where every number is a float, a whole one is taken as an integer if an `f32` holds it exactly.
+/// A key need only be exact as an `f64`.
 #[inline]
 fn number(value: f64, is_key: bool) -> Token<'static> {
     let largest: i64 = if is_key { (1 << 53) - 1 } else { 1 << 24 };

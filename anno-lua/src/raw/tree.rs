@@ -12,7 +12,7 @@ use mlua::{AnyUserData, Error, Function, Lua, Result, Table, Value};
 use super::links::{self, Link, Shared};
 use super::rows::MOST_COLUMNS;
 use super::{access, anchor, node, relay, rows};
-use crate::address::{Address, Fate, MAX_DEPTH};
+use crate::address::{Address, MAX_DEPTH, Staleness};
 use crate::origin::{Origin, Store};
 
 /// Makes a new table of general metamethods. Nothing else may keep the table.
@@ -24,7 +24,7 @@ fn install(lua: &Lua, metatable: MakeMetatable) -> Result<()> {
     unsafe {
         lua.exec_raw((metatable(lua)?, relay::callback(lua)?), |state| {
             links::make_tables(state);
-            access::quicken(state, 1, 2, access::OF_VIEWS);
+            access::add_fast_paths(state, 1, 2, access::OF_VIEWS);
             ffi::lua_settop(state, 1);
             Shared::ViewMetatable.set(state);
         })
@@ -171,11 +171,11 @@ unsafe fn push_listing(state: *mut lua_State, address: &Address) -> bool {
     }
 }
 
-/// Gives the node on top its fate, and takes it out of the table at `table`, whose key is just below it.
-unsafe fn unlist(state: *mut lua_State, table: c_int, fate: Fate) {
+/// Marks the node on top as stale, and takes it out of the table at `table`, whose key is just below it.
+unsafe fn unlist(state: *mut lua_State, table: c_int, staleness: Staleness) {
     // SAFETY: the key exists, so this allocates nothing and may be done during a traversal.
     unsafe {
-        node::at(state, -1).fate.set(fate);
+        node::at(state, -1).staleness.set(staleness);
         ffi::lua_pop(state, 1);
         ffi::lua_pushvalue(state, -1);
         ffi::lua_pushnil(state);
@@ -183,13 +183,13 @@ unsafe fn unlist(state: *mut lua_State, table: c_int, fate: Fate) {
     }
 }
 
-/// Tells the view of a place, if Lua has one, what has become of it. The next view of it is a new one.
-pub(crate) fn retire(lua: &Lua, address: &Address, fate: Fate) -> Result<()> {
+/// Marks the view of a place as stale, if Lua has one. The next view of that place is a new node.
+pub(crate) fn retire(lua: &Lua, address: &Address, staleness: Staleness) -> Result<()> {
     // SAFETY: see the module.
     unsafe {
         lua.exec_raw((), |state| {
             if push_listing(state, address) {
-                unlist(state, 2, fate);
+                unlist(state, 2, staleness);
             }
             give(state, false);
         })
@@ -206,7 +206,7 @@ pub(crate) fn retire_items(lua: &Lua, list: &Address, moved: &mut dyn Iterator<I
                     ffi::lua_pushinteger(state, index as ffi::lua_Integer);
                     ffi::lua_pushvalue(state, -1);
                     if ffi::lua_rawget(state, 5) == ffi::LUA_TUSERDATA {
-                        unlist(state, 5, Fate::Removed);
+                        unlist(state, 5, Staleness::Removed);
                     }
                     ffi::lua_settop(state, 5);
                 }
@@ -233,7 +233,7 @@ pub(crate) fn open_store(
             install(lua, view_metatable)?;
         }
         lua.exec_raw((entity_metatable, relay::callback(lua)?, anchor::keeper(lua, origin)?), |state| {
-            access::quicken(state, 1, 2, access::OF_ENTITIES);
+            access::add_fast_paths(state, 1, 2, access::OF_ENTITIES);
             anchor::push(state, origin, 3);
             node::make_store(state, 4, 1);
             give(state, true);

@@ -1,4 +1,4 @@
-//! Changes that come from Lua, in every case that the quick way declines.
+//! Changes that come from Lua, in every case that the fast path declines.
 
 use anno_core::__private::edit::{Change, edit};
 use anno_core::dynamic::Dynamic;
@@ -7,7 +7,7 @@ use anno_core::{Options, Report, Segment};
 use mlua::{Error, Lua, Result, Value};
 
 use super::View;
-use crate::address::{Address, Fate};
+use crate::address::{Address, Staleness};
 use crate::input::{self, Outcome, Purpose};
 use crate::origin::{SCRIPT_OPTIONS, owner_gave_nothing};
 use crate::raw::tree::{self, Sort};
@@ -41,7 +41,7 @@ pub fn note_replaced(view: &View, lua: &Lua, new: &Value) {
 impl View {
     /// `view[key] = value`.
     pub(crate) fn set(&self, lua: &Lua, key: Segment<'_>, value: &Value) -> Result<()> {
-        self.count_detour(lua);
+        self.count_general_path(lua);
         let source = tree::address(lua, value, Sort::View)?;
         if let (Segment::Index(to), Some(source)) = (key, &source)
             && is_sibling(source, &self.0, to)
@@ -119,16 +119,16 @@ fn is_sibling(item: &Address, table: &Address, index: i64) -> bool {
 /// Tells the old view of `place` that a script has put `new` there, which may be a view of `source`.
 fn retire(lua: &Lua, place: &Address, new: &Value, source: Option<Address>) -> Result<()> {
     let mut outer = place.path.segments();
-    let fate = match (source, outer.next_back()) {
+    let staleness = match (source, outer.next_back()) {
         (Some(source), _) if source.is(place).unwrap_or(false) => return Ok(()),
         // `table.remove` shifts a map's entries, and then returns its view of the first that it overwrote.
         (Some(source), Some(Segment::Index(index)))
             if is_sibling(&source, &place.with_path(outer.collect()), index) =>
         {
-            Fate::Removed
+            Staleness::Removed
         }
-        _ if new.is_nil() || new.is_null() => Fate::Removed,
-        _ => Fate::Replaced,
+        _ if new.is_nil() || new.is_null() => Staleness::Removed,
+        _ => Staleness::Replaced,
     };
-    tree::retire(lua, place, fate)
+    tree::retire(lua, place, staleness)
 }

@@ -8,9 +8,9 @@ use super::text::view_text;
 use crate::address::Address;
 use crate::output::copy;
 use crate::raw::tree::{self, Sort};
-use crate::work::{self, PRICE_OF_DETOUR, PRICE_OF_VALUE};
+use crate::work::{self, PRICE_OF_GENERAL_PATH, PRICE_OF_VALUE};
 
-/// The general form of each metamethod. The raw path puts quick forms in front of the commonest.
+/// The general path of each metamethod. `raw` puts fast paths in front of the commonest.
 pub(crate) fn metatable(lua: &Lua) -> Result<Table> {
     // This runs once for a state, before its first view.
     #[cfg(any(feature = "lua54", feature = "lua55"))]
@@ -23,7 +23,7 @@ pub(crate) fn metatable(lua: &Lua) -> Result<Table> {
     // Lua calls this for a view on either side of another userdata.
     let equals = lua.create_function(|lua, (left, right): (Value, Value)| {
         let views = tree::address(lua, &left, Sort::View)?.zip(tree::address(lua, &right, Sort::View)?);
-        work::count(lua, 4 * PRICE_OF_DETOUR);
+        work::count(lua, 4 * PRICE_OF_GENERAL_PATH);
         views.map_or(Ok(false), |(left, right)| left.is(&right))
     })?;
     let pairs = lua.create_function(entries)?;
@@ -63,15 +63,15 @@ impl FromLua for View {
 }
 
 fn text(lua: &Lua, view: View) -> Result<String> {
-    view.count_detour(lua);
+    view.count_general_path(lua);
     view_text(&view).inspect(|text| work::count(lua, PRICE_OF_VALUE * text.len()))
 }
 
 /// Goes over the keys that exist now, so that the loop may add and remove entries.
 fn entries(lua: &Lua, view: View) -> Result<Function> {
     let mut keys = view.0.look(|place| place.keys())?.into_iter();
-    view.count_detour(lua);
-    work::count(lua, PRICE_OF_DETOUR + 2 * PRICE_OF_VALUE * keys.len());
+    view.count_general_path(lua);
+    work::count(lua, PRICE_OF_GENERAL_PATH + 2 * PRICE_OF_VALUE * keys.len());
     lua.create_function_mut(move |lua, ()| {
         for key in &mut keys {
             let value = view.get(lua, key.segment())?;

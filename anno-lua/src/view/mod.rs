@@ -44,13 +44,24 @@ use owner::{Scoped, Shared, Stored, Watched};
 
 use crate::address::Address;
 pub use crate::origin::Owner;
-use crate::origin::{Library, Origin, Root, Values};
+use crate::origin::{Origin, PrototypeSource, Root, Values};
 use crate::raw::Loan;
 
 /// A Rust value, or a part of one, for Lua to use. Pass it wherever mlua takes a value.
 ///
 /// A view names a place and looks there at each use, so it sees later changes. A number, a boolean
 /// or a string reaches Lua as itself. One place is one Lua value, so a view can be a table's key.
+///
+/// ```
+/// use anno::lua::{mlua::Lua, view::View};
+/// use std::{cell::RefCell, rc::Rc};
+///
+/// let (lua, scores) = (Lua::new(), Rc::new(RefCell::new(vec![7_u32, 9])));
+/// lua.globals().set("scores", View::mutable(&scores))?;
+/// lua.load("scores[1] = scores[1] + 1").exec()?;
+/// assert_eq!(*scores.borrow(), [8, 9]);
+/// # Ok::<(), anno::lua::mlua::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct View(pub(crate) Address);
 
@@ -58,7 +69,7 @@ impl View {
     /// A read-only view that keeps `value` alive. References lead to the value's own prototypes.
     pub fn shared<T: Reflect + Send + Sync>(value: Arc<T>) -> Self {
         let address = Arc::as_ptr(&value).addr();
-        Self::of_owner(Shared(value), Some(address), Library::Own)
+        Self::of_owner(Shared(value), Some(address), PrototypeSource::Own)
     }
 
     /// A view that can change `value`, and gives errors once that has been dropped.
@@ -68,13 +79,13 @@ impl View {
     where
         Weak<RefCell<T>>: MaybeSend + MaybeSync,
     {
-        Self::of_owner(Watched(Rc::downgrade(value)), Some(Rc::as_ptr(value).addr()), Library::None)
+        Self::of_owner(Watched(Rc::downgrade(value)), Some(Rc::as_ptr(value).addr()), PrototypeSource::None)
     }
 
     /// A read-only view that gives errors once `scope` has ended. References lead to the value's
     /// own prototypes.
     pub fn scoped<'scope, 'env, T: Reflect>(scope: &'scope Scope<'scope, 'env>, value: &'env T) -> Self {
-        Self::of_owner(Scoped(Loan::shared(scope, value)), None, Library::Own)
+        Self::of_owner(Scoped(Loan::shared(scope, value)), None, PrototypeSource::Own)
     }
 
     /// A view that can change `value`, and gives errors once `scope` has ended.
@@ -87,7 +98,7 @@ impl View {
 
     /// A view of a value that lives somewhere else, such as behind a lock or in an engine's world.
     pub fn new(owner: impl Owner) -> Self {
-        Self::of_owner(owner, None, Library::None)
+        Self::of_owner(owner, None, PrototypeSource::None)
     }
 
     /// Makes references lead to the prototypes of `data`, a [shared](Self::shared) or
@@ -97,11 +108,11 @@ impl View {
     #[must_use]
     #[allow(clippy::arc_with_non_send_sync, reason = "it must be both with mlua's `send` feature")]
     pub fn with_prototypes(self, data: &Self) -> Self {
-        let library = data.0.origin.library().map_or(Library::None, Library::Other);
+        let prototypes = data.0.origin.prototypes().map_or(PrototypeSource::None, PrototypeSource::Other);
         let Address { origin, root, .. } = &self.0;
         let origin = match &origin.values {
-            Values::Owner(owner) => Origin::new(Values::Owner(owner.clone()), origin.identity[0], library),
-            Values::Store(_) => Self::of_owner(Stored(origin.clone(), *root), None, library).0.origin,
+            Values::Owner(owner) => Origin::new(Values::Owner(owner.clone()), origin.identity[0], prototypes),
+            Values::Store(_) => Self::of_owner(Stored(origin.clone(), *root), None, prototypes).0.origin,
         };
         Self(Address { origin, root: Root::default(), ..self.0 })
     }
@@ -113,10 +124,10 @@ impl View {
 
     /// `address` is that of a value which other owners may lend too. Their views are then the same Lua values.
     #[allow(clippy::arc_with_non_send_sync, reason = "it must be both with mlua's `send` feature")]
-    fn of_owner(owner: impl Owner, address: Option<usize>, library: Library) -> Self {
+    fn of_owner(owner: impl Owner, address: Option<usize>, prototypes: PrototypeSource) -> Self {
         let owner = Arc::new(owner);
         let address = address.unwrap_or(Arc::as_ptr(&owner).addr());
-        Self(Address::of_root(Origin::new(Values::Owner(owner), address, library), Root::default()))
+        Self(Address::of_root(Origin::new(Values::Owner(owner), address, prototypes), Root::default()))
     }
 }
 

@@ -1,4 +1,4 @@
-//! From a place in a Rust value to a Lua value, in every case that the quick way declines.
+//! From a place in a Rust value to a Lua value, in every case that the fast path declines.
 
 use anno_core::__private::edit::{Form, Place};
 use anno_core::shape::Kind;
@@ -11,7 +11,7 @@ use crate::origin::Root;
 use crate::output::copy_of_place;
 use crate::raw::tree;
 use crate::tape::exact_integer;
-use crate::work::{self, BYTES_IN_A_UNIT, PRICE_OF_DETOUR, PRICE_OF_VALUE};
+use crate::work::{self, BYTES_IN_A_UNIT, PRICE_OF_GENERAL_PATH, PRICE_OF_VALUE};
 
 /// What stands at a place, once its owner is no longer borrowed.
 enum Found {
@@ -54,23 +54,23 @@ impl Found {
 
 /// The prototype that a reference leads to, or else its name.
 fn follow(lua: &Lua, from: &Address, reference: &AnyRef) -> Result<Value> {
-    let Some(library) = from.origin.library() else { return reference.name().into_lua(lua) };
-    let path = library.catalog()?.path_of(reference);
+    let Some(prototypes) = from.origin.prototypes() else { return reference.name().into_lua(lua) };
+    let path = prototypes.catalog()?.path_of(reference);
     let Some(path) = path.map_err(|report| from.error(report.under(&from.path)))? else {
         return reference.name().into_lua(lua);
     };
-    View(Address { path, is_prototype: true, ..Address::of_root(library, Root::default()) }).into_lua(lua)
+    View(Address { path, is_prototype: true, ..Address::of_root(prototypes, Root::default()) }).into_lua(lua)
 }
 
 impl View {
     /// Counts the work of finding the viewed value from its root.
-    pub(super) fn count_detour(&self, lua: &Lua) {
-        work::count(lua, 2 * PRICE_OF_DETOUR + 2 * PRICE_OF_VALUE * self.0.path.segments().len());
+    pub(super) fn count_general_path(&self, lua: &Lua) {
+        work::count(lua, 2 * PRICE_OF_GENERAL_PATH + 2 * PRICE_OF_VALUE * self.0.path.segments().len());
     }
 
     /// `view[key]`.
     pub(crate) fn get(&self, lua: &Lua, key: Segment<'_>) -> Result<Value> {
-        self.count_detour(lua);
+        self.count_general_path(lua);
         let outcome = self.0.look(|place| {
             Ok::<_, Report>(match place.child(key, |child| Found::at(lua, child))? {
                 None => (Found::Plain(Value::Nil), None),
@@ -95,7 +95,7 @@ impl View {
 
     /// `#view`, which for a map counts the keys from 1 up, as for a table.
     pub(super) fn len(&self, lua: &Lua) -> Result<usize> {
-        self.count_detour(lua);
+        self.count_general_path(lua);
         self.0.look(|place| match place.form() {
             Form::List(len) => len,
             _ => (1..)

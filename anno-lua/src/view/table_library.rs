@@ -8,10 +8,10 @@ use anno_core::shape::Kind;
 use mlua::{AnyUserData, Error, Function, IntoLua, Lua, MultiValue, ObjectLike, Result, Table, Value};
 
 use super::View;
-use crate::address::Fate;
+use crate::address::Staleness;
 use crate::output::copy;
 use crate::raw::tree::{self, Sort};
-use crate::work::{self, PRICE_OF_DETOUR};
+use crate::work::{self, PRICE_OF_GENERAL_PATH};
 
 /// Moving an item of a list by one place.
 const PRICE_OF_SHIFT: usize = 3;
@@ -73,7 +73,7 @@ fn remove(lua: &Lua, (view, position): (View, Value)) -> Result<Value> {
         item = copy(lua, &part)?;
     }
     if view.has_movable_items()? {
-        work::count(lua, 2 * PRICE_OF_DETOUR + PRICE_OF_SHIFT * (len - position) as usize);
+        work::count(lua, 2 * PRICE_OF_GENERAL_PATH + PRICE_OF_SHIFT * (len - position) as usize);
         view.change(&[Segment::Index(position)], &mut |edit| edit(Change::Remove))?;
         tree::retire_items(lua, &view.0, &mut (position..=len))?;
     } else {
@@ -135,7 +135,7 @@ fn sort(lua: &Lua, (view, less, sort): (View, Value, Function)) -> Result<()> {
     for index in 1..=len {
         items.raw_set(index, view.get(lua, Segment::Index(index))?)?;
     }
-    work::count(lua, 30 * PRICE_OF_DETOUR);
+    work::count(lua, 30 * PRICE_OF_GENERAL_PATH);
     // The positions are sorted and not the items, so that the Rust values can move as they are.
     let by_item = "local items, less = ...
         if less == nil then return function(a, b) return items[a] < items[b] end end
@@ -165,13 +165,13 @@ impl View {
         let (changes, mut keys) = (lua.create_table()?, Vec::new());
         for (value, key) in values.zip(first..=i64::MAX) {
             let value = value?;
-            work::count(lua, 2 * PRICE_OF_DETOUR);
+            work::count(lua, 2 * PRICE_OF_GENERAL_PATH);
             changes.raw_set(key, if value.is_nil() { Value::NULL } else { value })?;
             keys.push(key);
         }
         self.change_with(lua, &[], &changes.into_lua(lua)?, |source| Change::SetEach(source))?;
         keys.into_iter()
-            .try_for_each(|key| tree::retire(lua, &self.0.child(Segment::Index(key))?, Fate::Removed))
+            .try_for_each(|key| tree::retire(lua, &self.0.child(Segment::Index(key))?, Staleness::Removed))
     }
 }
 

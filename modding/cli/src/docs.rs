@@ -18,16 +18,16 @@ pub(crate) fn command() -> Command {
 }
 
 pub(crate) fn run<T: Reflect + Send>(context: &Context<T>, arguments: &ArgMatches) -> Result<(), Failure> {
-    let (survey, folder) = (context.loader.survey(), Folder::from(arguments));
-    context.console.report(&survey.report);
-    if survey.report.error_count() > 0 {
-        let loss = match &survey.left_out[..] {
+    let (load, folder) = (context.loader.load_partly(), Folder::from(arguments));
+    context.console.report(&load.report);
+    if load.report.error_count() > 0 {
+        let loss = match &load.left_out[..] {
             [] => "the prototypes that do not load".into(),
             names => format!("`{}`", names.join("`, `")),
         };
         context.console.status(&printable(format!("the reference is written all the same, without {loss}")));
     }
-    let reference = context.loader.reference_of(context.name, &survey, survey.data.as_ref(), MOST_INLINE);
+    let reference = context.loader.reference_of(context.name, &load, load.data.as_ref(), MOST_INLINE);
     let script_name = |kind: usize| format!("{PROTOTYPES_FOLDER}/{kind}.js");
     for (kind, script) in reference.scripts.iter().enumerate() {
         folder.write_quietly(&script_name(kind), script)?;

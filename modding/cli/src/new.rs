@@ -31,9 +31,9 @@ pub(crate) fn run<T: Reflect + Send>(context: &Context<T>, arguments: &ArgMatche
     let mut mods = context.loader.base_mods();
     let mut loader = context.loader.clone().on_print(|_, _| {});
     loader.config.chosen_settings.clear();
-    let survey = loader.only(&mods).survey();
-    let files = loader.first_mod(context.name, &survey, &name);
-    if survey.report.error_count() == 0 {
+    let load = loader.only(&mods).load_partly();
+    let files = loader.first_mod(context.name, &load, &name);
+    if load.report.error_count() == 0 {
         mods.push(name);
         loader.only(&mods).source(Source::embedded(files.clone())).load()?;
     }

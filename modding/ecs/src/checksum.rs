@@ -1,4 +1,6 @@
 //! The checksum of a world, and of each entity in it.
+//!
+//! Handles differ between peers, so a handle's number is never hashed. It counts as a link in a graph of entities.
 
 use anno_checksum::__private::{Graph, PartHasher, mix};
 use anno_checksum::Checksum;
@@ -6,26 +8,26 @@ use anno_core::__private::AnyEntity;
 use anno_core::dynamic::Dynamic;
 
 use crate::Engine;
-use crate::component_hashes::{Link, Parts, Rows};
+use crate::component_hashes::{ComponentHashes, Link, Rows};
 use crate::components::{Component, DISABLED};
 use crate::engine::erased;
 use crate::mod_components::each_entry;
 
-/// A hash for each entity that has a component that counts.
+/// A hash for each entity that has a component in the checksum.
 pub(crate) struct WorldHashes {
     rows: Rows,
-    /// Of its own components, in which a handle counts for nothing.
+    /// By row, the hash of the entity's own components, without the handles in them.
     contents: Vec<u64>,
-    /// Of those, and of all that handles join it to. A world without handles needs none.
-    joined: Option<Vec<u64>>,
+    /// By row, a hash that also covers every entity that it is linked to. It is `None` if there are no links.
+    linked: Option<Vec<u64>>,
 }
 
 impl WorldHashes {
     pub(crate) fn of<W: Engine>(components: &[Component<W>], world: &W) -> Self {
-        let mut parts = Parts::with_room_for(world.__len());
+        let mut parts = ComponentHashes::with_room_for(world.__len());
         for component in components.iter().filter(|component| component.is_counted()) {
             if component.is_rest() {
-                component.each_in_state(world, |entity, name, value| {
+                component.each_named(world, |entity, name, value| {
                     parts.begin(name);
                     parts.add_erased(erased::<W>(entity), value);
                 });
@@ -40,21 +42,21 @@ impl WorldHashes {
                 parts.add_erased(entity, &());
             }
         }
-        let (contents, Parts { rows, links, .. }) = (parts.by_row(), parts);
-        Self { joined: (!links.is_empty()).then(|| joined(&rows, contents.clone(), links)), rows, contents }
+        let (contents, ComponentHashes { rows, links, .. }) = (parts.by_row(), parts);
+        Self { linked: (!links.is_empty()).then(|| linked(&rows, contents.clone(), links)), rows, contents }
     }
 
     pub(crate) fn content_of(&self, entity: AnyEntity) -> u64 {
         self.rows.get(entity).map_or(0, |row| self.contents[row])
     }
 
-    pub(crate) fn joined_of(&self, entity: AnyEntity) -> u64 {
-        self.rows.get(entity).map_or(0, |row| self.joined.as_ref().unwrap_or(&self.contents)[row])
+    pub(crate) fn linked_of(&self, entity: AnyEntity) -> u64 {
+        self.rows.get(entity).map_or(0, |row| self.linked.as_ref().unwrap_or(&self.contents)[row])
     }
 
     /// Sorting takes out the order of the entities.
     pub(crate) fn checksum(self) -> Checksum {
-        let mut hashes = self.joined.unwrap_or(self.contents);
+        let mut hashes = self.linked.unwrap_or(self.contents);
         // Hashes are spread evenly, so their first two bytes settle most of their order.
         let start = |hash: &u64| (hash >> 48) as u16;
         radsort::sort_by_key(&mut hashes, start);
@@ -65,19 +67,19 @@ impl WorldHashes {
     }
 }
 
-fn joined(rows: &Rows, contents: Vec<u64>, links: Vec<Link>) -> Vec<u64> {
+fn linked(rows: &Rows, contents: Vec<u64>, links: Vec<Link>) -> Vec<u64> {
     let mut graph = Graph::new(contents);
     for Link { from, label, to } in links {
         match (rows.get(from), rows.get(to)) {
             (Some(from), Some(to)) => graph.link(from, label, to),
-            // An entity that is gone counts as one that only this peer has.
+            // The target is gone, or has no component in the checksum. Both count alike, as a link to nothing.
             (from, _) => from.into_iter().for_each(|from| graph.add_content(from, label)),
         }
     }
     graph.into_hashes()
 }
 
-/// A hash of one entity's components that needs no look at the others. It is 0 if none counts.
+/// A hash of one entity's components, without looking at other entities. It is 0 if none counts.
 pub(crate) fn of_entity<W: Engine>(
     hasher: &mut PartHasher,
     components: &[Component<W>],

@@ -12,23 +12,23 @@ use anno_core::visit::Visit;
 
 const NO_ROW: u32 = u32::MAX;
 
-/// Parts with one name, of rows that follow each other.
+/// The hashes of one component, for consecutive rows.
 struct Run {
     name: u64,
     rows: Range<usize>,
-    /// The place of its first hash.
+    /// The index of its first hash in `hashes`.
     start: usize,
 }
 
 /// A handle in a component.
 pub(crate) struct Link {
     pub(crate) from: AnyEntity,
-    /// Stands for its place in the entity.
+    /// A hash of the component's name and of which of its handles this is.
     pub(crate) label: u64,
     pub(crate) to: AnyEntity,
 }
 
-/// The row of each entity that has a part.
+/// The row of each entity that has a hashed component.
 pub(crate) struct Rows {
     /// By index, an entity's generation and its row.
     by_index: Vec<(u32, u32)>,
@@ -62,21 +62,21 @@ impl Rows {
 }
 
 /// The hash of each component of each entity.
-pub(crate) struct Parts {
+pub(crate) struct ComponentHashes {
     hasher: PartHasher,
     pub(crate) rows: Rows,
     pub(crate) links: Vec<Link>,
     hashes: Vec<u64>,
-    /// Their rows are empty until all have been added.
+    /// The end of each run's `rows` is set only by `by_row`.
     runs: Vec<Run>,
-    /// The hash of the name of the parts that are being added.
+    /// The hash of the name of the component that is being added.
     name: u64,
     /// The row that would carry on the last run.
     next_row: u32,
 }
 
-impl Parts {
-    /// Lists that grow by steps would cost more in fresh pages of memory than all the hashing does.
+impl ComponentHashes {
+    /// Reserves memory up front, since growing the lists would cost more than all the hashing.
     pub(crate) fn with_room_for(entities: usize) -> Self {
         Self {
             hasher: PartHasher::default(),
@@ -89,7 +89,7 @@ impl Parts {
         }
     }
 
-    /// Says what the next parts are called.
+    /// Begins the values of the component with this name.
     pub(crate) fn begin(&mut self, name: &str) {
         (self.name, self.next_row) = (self.hasher.hash_name(name), NO_ROW);
     }

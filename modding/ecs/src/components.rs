@@ -10,7 +10,7 @@ use anno_core::shape::{Field, Shape};
 use anno_core::{Reflect, Segment};
 use anno_lua::__private::{Assignment, Probe};
 
-use crate::component_hashes::Parts;
+use crate::component_hashes::ComponentHashes;
 use crate::engine::{Engine, Stores, erased};
 use crate::mod_components::each_entry;
 
@@ -29,7 +29,7 @@ pub struct Slot<W: Engine> {
     pub(crate) remove: fn(&mut W, W::Entity),
     pub(crate) each: fn(&W, SeeEach<'_, W>),
     each_disabled: fn(&W, SeeEach<'_, W>),
-    pub(crate) hash_each: fn(&W, &mut Parts),
+    pub(crate) hash_each: fn(&W, &mut ComponentHashes),
 }
 
 impl<W: Engine> Slot<W> {
@@ -94,7 +94,7 @@ impl<W: Engine> Component<W> {
     }
 
     /// Visits this component with its name, or each one in the map, on enabled and disabled entities.
-    pub(crate) fn each_in_state(self, world: &W, mut see: impl FnMut(W::Entity, &str, &dyn Dynamic)) {
+    pub(crate) fn each_named(self, world: &W, mut see: impl FnMut(W::Entity, &str, &dyn Dynamic)) {
         let see: SeeEach<'_, W> = &mut |entity, value| {
             if self.is_rest() {
                 each_entry(value, &mut |name, entry| see(entity, name, entry));

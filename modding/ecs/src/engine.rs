@@ -1,4 +1,4 @@
-//! What the rest of the crate asks of an ECS.
+//! What the rest of the crate asks of an ECS. `hecs.rs` and `bevy/world.rs` implement it.
 
 use std::any::TypeId;
 
@@ -75,7 +75,7 @@ pub trait Engine: sealed::Sealed + Sized + 'static {
         None
     }
 
-    /// For an engine that can start its handles over: leaves a mark in the world that such a start wipes out.
+    /// For an engine that reuses handles after the world is cleared: leaves a mark that clearing removes.
     #[doc(hidden)]
     fn __mark(&mut self) {}
 
@@ -91,7 +91,7 @@ pub trait Engine: sealed::Sealed + Sized + 'static {
         work(self)
     }
 
-    /// Despawns an entity, and none of those that the engine would take along.
+    /// Despawns an entity, but not those that the engine would despawn with it, such as its children.
     #[doc(hidden)]
     fn __despawn_alone(&mut self, entity: Self::Entity) {
         self.__despawn(entity);

@@ -5,7 +5,7 @@ use std::fmt;
 use anno_core::__private::AnyEntity;
 use anno_derive::Reflect;
 
-/// One entity's hold on another, as a field of a component, an event or the game's state.
+/// An entity's handle, as a field of a component, an event or the game's state.
 ///
 /// Scripts read and assign it as an entity. The world's checksum counts the entity that it leads to, and restoring a
 /// world gives it that entity's new handle. It converts to and from the engine's `Entity`, and stands in for that in

@@ -1,9 +1,11 @@
 //! The adapter for hecs.
 //!
-//! After `World::clear`, hecs gives out the same handles again, and nothing says that it was called. So a world that
-//! scripts use is marked, with a free handle of a generation that play does not reach. The mark lies at the bottom of
-//! the list of free handles, below a stock of those that hecs would give out next anyway, so it changes no spawn. If
-//! the stock runs out, an entity gets the marked handle, which works like any other and is a mark still.
+//! After `World::clear`, hecs gives out the same handles again, and nothing says that it was called. To notice that,
+//! a world that scripts use gets a mark: a free handle with a generation that no game reaches. Clearing removes it.
+//!
+//! The mark is at the bottom of hecs's free list. Above it is a stock of the handles that hecs would give out next
+//! anyway, so spawns get the same handles as without it. If the stock runs out, an entity gets the marked handle. That
+//! works like any other handle, and still counts as the mark.
 
 use anno_core::Reflect;
 use anno_core::dynamic::Dynamic;

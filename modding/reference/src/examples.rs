@@ -15,6 +15,7 @@ use crate::sample::{Sample, Style};
 use crate::sampler::{Sampled, Sampler};
 use crate::trial::Trial;
 
+/// The examples of one game that are known to load.
 pub(crate) struct Examples<'a> {
     outline: &'a Outline,
     kinds: &'a [KindOutline<'a>],
@@ -66,7 +67,7 @@ impl<'a> Examples<'a> {
             names.find(|name| !directory.is_taken(name) && taken.insert(name.clone())).unwrap_or(wanted)
         };
 
-        // A prototype of a base mod is there for every reader.
+        // Prefer a prototype of a base mod, which every modder has.
         let model = |kind: usize| {
             let all = directory.by_kind[kind].iter().map(|(name, _)| *name).zip(&sampled.prototypes[kind]);
             let rank =

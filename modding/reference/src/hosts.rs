@@ -1,4 +1,4 @@
-//! Makes a prototype around a value of a type, so that the type's example is a script that loads.
+//! Makes a host for a type: a prototype that holds a value of it, so that the type's example is a script that loads.
 
 use std::collections::VecDeque;
 
@@ -15,7 +15,7 @@ use crate::sampler::Sampler;
 /// The globals that an example's variable must not hide.
 const GLOBALS: [&str; 8] = ["data", "defines", "math", "mods", "require", "settings", "string", "table"];
 
-/// The way from a prototype to a type.
+/// The chain of nested types that leads from a prototype to a type.
 pub(crate) struct Route<'a> {
     kind: usize,
     /// Each stands directly inside the one before. The first is the prototype, and the last is the type.
@@ -33,7 +33,7 @@ pub(crate) struct Routes<'a> {
 impl<'a> Routes<'a> {
     pub(crate) fn new(outline: &'a Outline, kinds: &[KindOutline<'a>]) -> Self {
         let (mut met, mut first) = (Vec::new(), vec![None; outline.types().len()]);
-        // A kind that asks for little makes a short example.
+        // A kind with few required fields makes a short example.
         let demands = |&kind: &usize| match outline.resolve(kinds[kind].prototype) {
             Syntax::Table(table) => table.entries.iter().filter(|entry| entry.is_required).count(),
             _ => 0,

@@ -22,6 +22,7 @@ const OPTIONAL_FIELDS: usize = 3;
 /// The longest list or string that is still worth showing.
 const LONGEST_INVENTED: usize = 100;
 
+/// Makes up values from the types alone.
 pub(crate) struct Inventor<'a> {
     pub(crate) outline: &'a Outline,
     pub(crate) kinds: &'a [KindOutline<'a>],
@@ -34,14 +35,14 @@ pub(crate) struct Inventor<'a> {
     pub(crate) real: &'a HashMap<usize, Sample>,
 }
 
-/// What goes into one made-up value.
+/// The state of making up one value.
 #[derive(Default)]
 pub(crate) struct Invention {
     /// What its `name` fields say.
     pub(crate) name: String,
     /// The kinds whose made-up prototypes it refers to.
     pub(crate) needs: BTreeSet<usize>,
-    /// Whether one of the game's `validate` functions would have a say.
+    /// Whether one of the game's `validate` functions checks any part of it.
     pub(crate) is_validated: bool,
     /// The named types that are being made, which must not be made again inside themselves.
     inside: Vec<usize>,

@@ -241,7 +241,7 @@ impl Site<'_> {
         )
     }
 
-    /// The sections that end a type's page: its family, its holders and its heirs.
+    /// The sections that end a type's page: its family, the types that hold it, and those that flatten it.
     fn relations(&self, index: usize, uses: &Uses) -> String {
         let shape = self.outline.types()[index].shape;
         let (kinds, mut family) = (self.directory.family(shape), String::new());

@@ -14,6 +14,7 @@ const BEST_LENGTH: usize = 400;
 /// A longer one loses optional fields.
 pub(crate) const LONGEST_EXAMPLE: usize = 1000;
 
+/// A value in the form of a Lua table constructor: its fields in order, and its references known.
 #[derive(Clone)]
 pub(crate) struct Sample {
     form: Form,
@@ -109,7 +110,7 @@ impl Sample {
         self.len <= WIDTH
     }
 
-    /// Less is better.
+    /// How far its length is from the best for an example. Less is better.
     pub(crate) fn awkwardness(&self) -> usize {
         if self.len <= BEST_LENGTH { BEST_LENGTH - self.len } else { self.len }
     }

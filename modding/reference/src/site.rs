@@ -34,7 +34,7 @@ pub(crate) struct Site<'a> {
     pub(crate) directory: &'a Directory<'a>,
     pub(crate) sampled: &'a Sampled<'a>,
     pub(crate) examples: Examples<'a>,
-    /// That of each type that is a table.
+    /// For each type that is a table, which fields it inherits and which are its own.
     pub(crate) inheritances: Vec<Option<Inheritance<'a>>>,
     /// Where each type is documented.
     pub(crate) homes: Vec<Home>,
@@ -76,7 +76,7 @@ pub fn reference(subject: &Subject<'_>, data: Option<Value>, most_inline: usize)
     })
 }
 
-/// `with_type_examples` is off for a job that needs only those of the kinds.
+/// Builds the site and calls `job`. Without `with_type_examples`, only the kinds get examples.
 pub(crate) fn with_site<R>(
     subject: &Subject<'_>,
     data: Option<Value>,

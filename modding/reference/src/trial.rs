@@ -8,9 +8,9 @@ use anno_core::{Path, Segment, Value};
 
 use crate::candidate::{Example, with_needs};
 
-/// Rules run only once the reader is content, and each lists only so many findings. So there are several rounds.
+/// Rules run only on data that reads, and the findings that are kept are limited. So there are several rounds.
 const MOST_ROUNDS: usize = 12;
-/// Each of these tries reads all of the game's data.
+/// How many examples may be tried one by one. Each try reads all of the game's data.
 const MOST_TRIED_ALONE: usize = 64;
 
 pub(crate) struct Trial<'a> {

@@ -13,8 +13,8 @@ use anno_core::__private::AnyEntity;
 use anno_core::dynamic::Dynamic;
 use anno_lua::mlua::{Error, Result};
 
-use super::ages::{Ages, Register};
 use super::for_runtime::WorldChange;
+use super::meeting_order::{MeetingOrder, Meetings};
 use super::storage::Storage;
 use crate::components::strip;
 use crate::engine::{handle, number};
@@ -70,17 +70,19 @@ pub(super) struct Change<'a, W: Engine, C: ComponentSet<W>> {
     storage: &'a Storage<W>,
     /// Clones of the components at the beginning.
     before: SavedWorld<C>,
-    ages_before: Option<Register>,
+    meetings_before: Option<Meetings>,
     /// The handles of the saved entities, in a restore.
     handles: Option<NewHandles<W>>,
-    /// What those have taken the place of: some entities, or the whole world.
+    /// What a restore has replaced: some entities, or the whole world.
     replaced: (Vec<W::Entity>, Option<W>),
 }
 
 impl<'a, W: Engine, C: ComponentSet<W>> Change<'a, W, C> {
     pub(super) fn begin(storage: &'a Storage<W>, saved: Option<SavedWorld<C>>) -> Result<Self> {
-        let (before, ages_before) = (storage.world(C::save)?, storage.ages.as_ref().map(Ages::copy));
-        let mut change = Self { storage, before, ages_before, handles: None, replaced: (Vec::new(), None) };
+        let (before, meetings_before) =
+            (storage.world(C::save)?, storage.meeting_order.as_ref().map(MeetingOrder::copy));
+        let mut change =
+            Self { storage, before, meetings_before, handles: None, replaced: (Vec::new(), None) };
         if let Some(mut saved) = saved {
             let met = std::mem::take(&mut saved.met);
             let restored = storage.world_mut(|world| {
@@ -98,7 +100,7 @@ impl<'a, W: Engine, C: ComponentSet<W>> Change<'a, W, C> {
     }
 }
 
-// The world has been lent since the beginning, so it can be had in each of these.
+// The world stays lent for as long as the change lasts, so `world_mut` cannot fail in these methods.
 impl<W: Engine, C: ComponentSet<W>> WorldChange for Change<'_, W, C> {
     fn renumber(&mut self, saved: AnyEntity) -> AnyEntity {
         let Some(handles) = &mut self.handles else { return saved };
@@ -135,7 +137,11 @@ impl<W: Engine, C: ComponentSet<W>> Drop for Change<'_, W, C> {
         if std::thread::panicking() {
             return;
         }
-        self.storage.ages.iter().zip(self.ages_before.take()).for_each(|(ages, before)| ages.set(before));
+        self.storage
+            .meeting_order
+            .iter()
+            .zip(self.meetings_before.take())
+            .for_each(|(meeting_order, before)| meeting_order.set(before));
         _ = self.storage.world_mut(|world| {
             if let Some(old) = self.replaced.1.take() {
                 *world = old;

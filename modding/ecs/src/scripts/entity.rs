@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use anno_core::{Path, Segment};
 use anno_lua::__private::{
-    Entities, EntityMethods, PRICE_OF_DETOUR, PRICE_OF_VALUE, Store, count_work, note_replaced, view_text,
+    Entities, EntityMethods, PRICE_OF_GENERAL_PATH, PRICE_OF_VALUE, Store, count_work, note_replaced,
+    view_text,
 };
 use anno_lua::mlua::{BorrowedStr, Error, IntoLua, Lua, Result, Value};
 use anno_lua::view::View;
 
 use super::session::Session;
-use super::storage::Seat;
+use super::storage::ComponentKey;
 use crate::Engine;
 use crate::engine::{handle, number};
 use crate::mod_components::each_entry;
@@ -26,7 +27,7 @@ pub(super) fn methods<W: Engine>(lua: &Lua, session: &Arc<Session<W>>) -> Result
         })?,
         to_string: lua.create_function(move |lua, entity| {
             let text = for_text.text(for_text.entity_from_lua(lua, &entity)?)?;
-            count_work(lua, PRICE_OF_DETOUR + PRICE_OF_VALUE * text.len());
+            count_work(lua, PRICE_OF_GENERAL_PATH + PRICE_OF_VALUE * text.len());
             Ok(text)
         })?,
     })
@@ -50,33 +51,33 @@ impl<W: Engine> Session<W> {
         from_lua::<W>(lua, &self.entities, value)
     }
 
-    fn view(&self, entity: W::Entity, seat: Seat<'_>) -> View {
-        self.entities.view(number::<W>(entity), seat.component, seat.key)
+    fn view(&self, entity: W::Entity, component_key: ComponentKey<'_>) -> View {
+        self.entities.view(number::<W>(entity), component_key.component, component_key.key)
     }
 
     /// `entity[name]`.
     fn get(&self, lua: &Lua, entity: W::Entity, name: &str) -> Result<Value> {
-        count_work(lua, 2 * PRICE_OF_DETOUR);
-        let seat = self.seat(name)?;
-        if self.storage.world(|world| self.storage.is_on(world, entity, seat))? {
-            return self.view(entity, seat).into_lua(lua);
+        count_work(lua, 2 * PRICE_OF_GENERAL_PATH);
+        let component_key = self.key_of(name)?;
+        if self.storage.world(|world| self.storage.is_on(world, entity, component_key))? {
+            return self.view(entity, component_key).into_lua(lua);
         }
         self.storage.check_alive(entity).map(|()| Value::Nil)
     }
 
     /// Adds or replaces a component, or with nil removes it.
     pub(super) fn set(&self, lua: &Lua, entity: W::Entity, name: &str, value: Value) -> Result<()> {
-        count_work(lua, 4 * PRICE_OF_DETOUR);
-        let seat = self.seat(name)?;
+        count_work(lua, 4 * PRICE_OF_GENERAL_PATH);
+        let component_key = self.key_of(name)?;
         self.storage.check_alive(entity)?;
         if value.is_nil() || value.is_null() {
-            self.storage.world_mut(|world| self.storage.remove(world, entity, seat))?;
+            self.storage.world_mut(|world| self.storage.remove(world, entity, component_key))?;
         } else {
             let components = Value::Table(lua.create_table_from([(name, &value)])?);
             let blueprint = self.blueprint(lua, &components, &Value::Nil)?;
             self.storage.world_mut(|world| blueprint.insert(world, entity))?;
         }
-        note_replaced(&self.view(entity, seat), lua, &value);
+        note_replaced(&self.view(entity, component_key), lua, &value);
         Ok(())
     }
 
@@ -102,7 +103,7 @@ impl<W: Engine> Session<W> {
             Ok(format!(
                 "{} = {}",
                 Path::from_iter([Segment::Name(name)]),
-                view_text(&self.view(entity, self.seat(name)?))?
+                view_text(&self.view(entity, self.key_of(name)?))?
             ))
         };
         Ok(format!("{name} {{{}}}", names.iter().map(component).collect::<Result<Vec<_>>>()?.join(", ")))

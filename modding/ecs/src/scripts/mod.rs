@@ -1,12 +1,15 @@
 //! Lua's access to a world.
+//!
+//! `world` and `entity` are what scripts see. They reach the engine through `storage`, and share a `session`.
+//! `for_runtime`, `played` and `change` let `anno-play` compare, save and restore the world.
 
-mod ages;
 mod change;
 mod entity;
 mod error;
 pub(crate) mod for_runtime;
 #[cfg_attr(not(any(feature = "bevy", feature = "hecs")), allow(dead_code, unreachable_pub))]
 mod handles;
+mod meeting_order;
 mod played;
 mod session;
 mod storage;
@@ -17,12 +20,12 @@ use std::any::TypeId;
 use std::fmt;
 use std::sync::Arc;
 
-use ages::Ages;
 use anno_core::{Reflect, Report};
-use anno_lua::__private::Opened;
+use anno_lua::__private::OpenStore;
 use anno_lua::mlua::{self, IntoLuaMulti, Lua};
 use anno_lua::view::View;
 use for_runtime::CurrentWorld;
+use meeting_order::MeetingOrder;
 use session::Session;
 
 pub use self::error::ScriptError;
@@ -38,7 +41,7 @@ use crate::{ComponentSet, Engine, NewHandles, SavedWorld};
 /// | `world:add(entity, name, value)`, `entity.name = value` | adds or replaces a component; `add` takes `{}` if there is no value |
 /// | `world:remove(entity, name)`, `entity.name = nil` | removes a component |
 /// | `entity.name` | a [`View`] of the component, or `nil` |
-/// | `for entity, a, b in world:find("a", "b")` | the entities that have all these components, by index or [by age](Self::for_play) |
+/// | `for entity, a, b in world:find("a", "b")` | the entities that have all these components, by index or [as first met](Self::for_play) |
 /// | `world:add_system(name, function)`, `world:remove_system(name)` | changes what [`run_systems`](Self::run_systems) calls |
 ///
 /// A loop over `find` may change the world: it skips entities that no longer match, and does not
@@ -70,7 +73,7 @@ use crate::{ComponentSet, Engine, NewHandles, SavedWorld};
 pub struct Scripts<W: Engine> {
     lua: Lua,
     session: Arc<Session<W>>,
-    opened: Opened,
+    opened: OpenStore,
 }
 
 impl<W: Engine> Scripts<W> {
@@ -90,12 +93,12 @@ impl<W: Engine> Scripts<W> {
     /// # Panics
     /// If two components of `C` have one type.
     pub fn for_play<C: ComponentSet<W>>(lua: &Lua) -> mlua::Result<Self> {
-        Self::open::<C>(lua, Some(Ages::default()))
+        Self::open::<C>(lua, Some(MeetingOrder::default()))
     }
 
     #[allow(clippy::arc_with_non_send_sync, reason = "it must be both with mlua's `send` feature")]
-    fn open<C: ComponentSet<W>>(lua: &Lua, ages: Option<Ages>) -> mlua::Result<Self> {
-        let session = Arc::new(Session::new::<C>(ages));
+    fn open<C: ComponentSet<W>>(lua: &Lua, meeting_order: Option<MeetingOrder>) -> mlua::Result<Self> {
+        let session = Arc::new(Session::new::<C>(meeting_order));
         let opened = session.entities.open(lua, entity::methods(lua, &session)?)?;
         let played = Arc::new(played::Played::<W, C>::new(session.clone()));
         session.entities.make_current(lua)?;
@@ -142,7 +145,7 @@ impl<W: Engine> Scripts<W> {
 
     /// As [`ComponentSet::save`], with the order of `find` [during play](Self::for_play). A runtime's save has both.
     pub fn save<C: ComponentSet<W>>(&self, world: &W) -> SavedWorld<C> {
-        // That sets the order of `find` before anything can fail, and the next use of the world tries again.
+        // An error can wait: the order of `find` is reset before it, and the next use of the world tries again.
         _ = self.session.notice_clearing(&self.lua, world);
         self.session.storage.save(world)
     }

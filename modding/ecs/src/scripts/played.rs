@@ -1,4 +1,4 @@
-//! The world as the runtime sees it, to compare and save.
+//! Implements [`PlayedWorld`] for one engine and one set of components.
 
 use std::any::Any;
 use std::marker::PhantomData;
@@ -22,7 +22,11 @@ use crate::{ComponentSet, Engine, NewHandles, SavedWorld, Snapshot};
 impl<W: Engine> Storage<W> {
     pub(super) fn save<C: ComponentSet<W>>(&self, world: &W) -> SavedWorld<C> {
         let mut saved = C::save(world);
-        saved.met = self.ages.as_ref().map(|ages| ages.oldest_first(world)).unwrap_or_default();
+        saved.met = self
+            .meeting_order
+            .as_ref()
+            .map(|meeting_order| meeting_order.oldest_first(world))
+            .unwrap_or_default();
         saved
     }
 
@@ -39,8 +43,8 @@ impl<W: Engine> Storage<W> {
 
     /// `met` has the saved handles of the entities that scripts had met, oldest first.
     pub(super) fn meet_restored(&self, world: &mut W, met: Vec<AnyEntity>, handles: &mut NewHandles<W>) {
-        if let Some(ages) = &self.ages {
-            ages.start_with(met.into_iter().map(|entity| handles.of(world, entity)));
+        if let Some(meeting_order) = &self.meeting_order {
+            meeting_order.start_with(met.into_iter().map(|entity| handles.of(world, entity)));
         }
     }
 }
@@ -65,7 +69,11 @@ impl<W: Engine, C> Played<W, C> {
     fn check_can_be_saved(&self) -> Result<()> {
         let advice =
             "a restored game would find its entities in another order; use `Scripts::for_play`, not `new`";
-        self.session.storage.ages.as_ref().map_or(Err(Error::runtime(advice)), |_| self.world(|_| ()))
+        self.session
+            .storage
+            .meeting_order
+            .as_ref()
+            .map_or(Err(Error::runtime(advice)), |_| self.world(|_| ()))
     }
 }
 

@@ -1,4 +1,4 @@
-//! What the world, its entities and their components share in Lua.
+//! The state behind `Scripts`, which the global `world` and every entity in Lua share.
 
 use std::collections::HashSet;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -10,8 +10,8 @@ use anno_lua::__private::{Entities, patch_from_script};
 use anno_lua::mlua::{Error, Lua, Result, Value};
 use anno_lua::view::View;
 
-use super::ages::Ages;
-use super::storage::{Seat, Storage};
+use super::meeting_order::MeetingOrder;
+use super::storage::{ComponentKey, Storage};
 use super::systems::Systems;
 use crate::set::registered;
 use crate::{Blueprint, ComponentSet, Engine};
@@ -30,7 +30,7 @@ pub(super) struct Session<W: Engine> {
 /// No Lua code runs while this is locked.
 #[derive(Default)]
 struct State {
-    /// With the address of the data.
+    /// The address of the game's data, and a view of it.
     prototypes: Option<(usize, View)>,
     /// Whether the world was marked when scripts last used it.
     is_marked: bool,
@@ -39,11 +39,11 @@ struct State {
 }
 
 impl<W: Engine> Session<W> {
-    pub(super) fn new<C: ComponentSet<W>>(ages: Option<Ages>) -> Self {
+    pub(super) fn new<C: ComponentSet<W>>(meeting_order: Option<MeetingOrder>) -> Self {
         let storage = Arc::new(Storage {
             components: registered::<W, C>(),
             world: Default::default(),
-            ages,
+            meeting_order,
             journal: Default::default(),
         });
         let entities = Entities::new(storage.clone());
@@ -82,7 +82,10 @@ impl<W: Engine> Session<W> {
             return Ok(());
         }
         let handed = std::mem::take(&mut self.state().handed);
-        self.storage.ages.iter().for_each(|ages| ages.start_with(handed.iter().copied().map(AnyEntity)));
+        self.storage
+            .meeting_order
+            .iter()
+            .for_each(|meeting_order| meeting_order.start_with(handed.iter().copied().map(AnyEntity)));
         let spared = HashSet::<_>::from_iter(handed);
         self.entities.make_stale(lua, &|entity| spared.contains(&entity))?;
         self.state().is_marked = false;
@@ -97,7 +100,7 @@ impl<W: Engine> Session<W> {
         state.handed.clear();
     }
 
-    /// The world cannot be asked whether it has been cleared before this entity was spawned, so the entity is spared.
+    /// Notes an entity that the game has handed to Lua. It may be from after a clearing, so it is never made stale.
     pub(super) fn note_handed(&self, entity: u64) {
         self.state().handed.push(entity);
     }
@@ -106,9 +109,9 @@ impl<W: Engine> Session<W> {
         (self.read_blueprint)(lua, [components, changes], self.prototypes().as_ref())
     }
 
-    pub(super) fn seat<'a>(&self, name: &'a str) -> Result<Seat<'a>> {
+    pub(super) fn key_of<'a>(&self, name: &'a str) -> Result<ComponentKey<'a>> {
         let known = self.storage.components.iter().map(|known| known.name());
-        self.storage.seat(name).ok_or_else(|| unknown("component", name, known))
+        self.storage.key_of(name).ok_or_else(|| unknown("component", name, known))
     }
 }
 

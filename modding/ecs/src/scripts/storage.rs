@@ -6,8 +6,8 @@ use anno_core::{Options, Path, Segment};
 use anno_lua::__private::{Assignment, Loan, Probe, Store};
 use anno_lua::mlua::{Error, Result};
 
-use super::ages::Ages;
 use super::change::Journal;
+use super::meeting_order::MeetingOrder;
 use crate::Engine;
 use crate::components::Component;
 use crate::engine::{erased, handle, number};
@@ -17,13 +17,13 @@ pub(super) struct Storage<W: Engine> {
     pub(super) components: Vec<Component<W>>,
     pub(super) world: Loan<W>,
     /// `Some` during play, where scripts see nothing of the handles.
-    pub(super) ages: Option<Ages>,
+    pub(super) meeting_order: Option<MeetingOrder>,
     pub(super) journal: Journal,
 }
 
-/// Where a component is kept: by itself, or under a key in the map of those that mods add.
+/// Where a component is kept: its number, and for one that a mod adds, its key in the map of that number.
 #[derive(Clone, Copy)]
-pub(super) struct Seat<'a> {
+pub(super) struct ComponentKey<'a> {
     pub(super) component: u32,
     pub(super) key: Option<&'a str>,
 }
@@ -40,19 +40,29 @@ impl<W: Engine> Storage<W> {
     }
 
     /// Where the component with this name is kept.
-    pub(super) fn seat<'a>(&self, name: &'a str) -> Option<Seat<'a>> {
-        let declared = self.component(name).map(|component| Seat { component, key: None });
-        declared.or_else(|| Some(Seat { component: self.rest()?, key: Some(name) }))
+    pub(super) fn key_of<'a>(&self, name: &'a str) -> Option<ComponentKey<'a>> {
+        let declared = self.component(name).map(|component| ComponentKey { component, key: None });
+        declared.or_else(|| Some(ComponentKey { component: self.rest()?, key: Some(name) }))
     }
 
-    pub(super) fn is_on(&self, world: &W, entity: W::Entity, Seat { component, key }: Seat<'_>) -> bool {
+    pub(super) fn is_on(
+        &self,
+        world: &W,
+        entity: W::Entity,
+        ComponentKey { component, key }: ComponentKey<'_>,
+    ) -> bool {
         let (component, mut is_there) = (self.components[component as usize], false);
         let Some(key) = key else { return component.is_on(world, entity) };
         (component.slot.read)(world, entity, &mut |map| is_there = has_entry(map, key));
         is_there
     }
 
-    pub(super) fn remove(&self, world: &mut W, entity: W::Entity, Seat { component, key }: Seat<'_>) {
+    pub(super) fn remove(
+        &self,
+        world: &mut W,
+        entity: W::Entity,
+        ComponentKey { component, key }: ComponentKey<'_>,
+    ) {
         let slot = self.components[component as usize].slot;
         let Some(key) = key else { return (slot.remove)(world, entity) };
         (slot.write)(world, entity, &mut |map| {
@@ -69,7 +79,7 @@ impl<W: Engine> Storage<W> {
 
     /// What scripts are told an entity is called.
     pub(super) fn name(&self, entity: W::Entity) -> String {
-        if self.ages.is_some() { "entity".into() } else { format!("entity {}", erased::<W>(entity)) }
+        if self.meeting_order.is_some() { "entity".into() } else { format!("entity {}", erased::<W>(entity)) }
     }
 }
 
@@ -126,7 +136,7 @@ impl<W: Engine> Store for Storage<W> {
     }
 
     fn meet(&self, entity: u64) {
-        self.ages.iter().for_each(|ages| ages.meet(entity));
+        self.meeting_order.iter().for_each(|meeting_order| meeting_order.meet(entity));
     }
 
     fn path(&self, component: u32) -> Path {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anno_lua::__private::{Opened, PRICE_OF_DETOUR, PRICE_OF_VALUE, Store, count_work};
+use anno_lua::__private::{OpenStore, PRICE_OF_GENERAL_PATH, PRICE_OF_VALUE, Store, count_work};
 use anno_lua::mlua::{BorrowedStr, Error, Function, Lua, Result, UserData, UserDataMethods, Value, Variadic};
 
 use super::session::{Session, unknown};
@@ -14,19 +14,19 @@ const METHODS: [&str; 8] =
 
 pub(super) struct World<W: Engine>(
     pub(super) Arc<Session<W>>,
-    #[allow(dead_code, reason = "it is only kept alive")] pub(super) Opened,
+    #[allow(dead_code, reason = "it is only kept alive")] pub(super) OpenStore,
 );
 
 impl<W: Engine> UserData for World<W> {
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
         methods.add_method("spawn", |lua, Self(session, _), (components, changes): (Value, Value)| {
-            count_work(lua, 4 * PRICE_OF_DETOUR);
+            count_work(lua, 4 * PRICE_OF_GENERAL_PATH);
             let blueprint = session.blueprint(lua, &components, &changes)?;
             session.entity_to_lua(lua, session.storage.spawn(&blueprint)?)
         });
         methods.add_method("despawn", |lua, Self(session, _), entity: Value| {
             let entity = session.entity_from_lua(lua, &entity)?;
-            count_work(lua, PRICE_OF_DETOUR);
+            count_work(lua, PRICE_OF_GENERAL_PATH);
             session.storage.check_alive(entity)?;
             session.storage.despawn(entity)
         });
@@ -60,32 +60,35 @@ impl<W: Engine> UserData for World<W> {
 
 /// The loop holds handles and no borrow, which is what lets it change the world.
 fn find<W: Engine>(lua: &Lua, session: &Session<W>, names: &[BorrowedStr]) -> Result<Function> {
-    let (storage, seats) = (&session.storage, names.iter().map(|name| session.seat(name)));
-    let seats = seats.collect::<Result<Vec<_>>>()?;
-    let Some((first, later)) = seats.split_first() else {
+    let (storage, keys) = (&session.storage, names.iter().map(|name| session.key_of(name)));
+    let keys = keys.collect::<Result<Vec<_>>>()?;
+    let Some((first, later)) = keys.split_first() else {
         return Err(Error::runtime("`find` needs the name of at least one component"));
     };
-    // An entity that has the map need not have the first key.
-    let (to_check, mut matches) = (if first.key.is_some() { &seats } else { later }, Vec::new());
+    // If the first name is a key in the mods' map, having that map is not enough, so check it too.
+    let (to_check, mut matches) = (if first.key.is_some() { &keys } else { later }, Vec::new());
     let mut visited = 0;
     storage.world(|world| {
         (storage.components[first.component as usize].slot.each)(world, &mut |entity, _| {
             visited += 1;
-            if to_check.iter().all(|&seat| storage.is_on(world, entity, seat)) {
+            if to_check.iter().all(|&component_key| storage.is_on(world, entity, component_key)) {
                 matches.push(number::<W>(entity));
             }
         });
     })?;
     count_work(
         lua,
-        4 * PRICE_OF_DETOUR + visited * (1 + 2 * to_check.len()) + matches.len() * PRICE_OF_VALUE / 2,
+        4 * PRICE_OF_GENERAL_PATH + visited * (1 + 2 * to_check.len()) + matches.len() * PRICE_OF_VALUE / 2,
     );
     // Storage order depends on components that only one peer may have.
-    match &storage.ages {
-        Some(ages) => storage.world(|world| ages.sort(&storage.components, world, &mut matches))?,
+    match &storage.meeting_order {
+        Some(meeting_order) => {
+            storage.world(|world| meeting_order.sort(&storage.components, world, &mut matches))?
+        }
         None => matches.sort_unstable_by_key(|&entity| entity as u32),
     }
-    let numbers = seats.iter().map(|seat| seat.key.is_none().then_some(seat.component));
+    let numbers =
+        keys.iter().map(|component_key| component_key.key.is_none().then_some(component_key.component));
     let columns: Vec<_> = names.iter().map(|name| &**name).zip(numbers).collect();
     session.entities.rows(lua, &columns, &matches)
 }

@@ -14,6 +14,18 @@ use crate::{Engine, Snapshot};
 ///
 /// Its functions see only those components, and only the entities that have one that counts.
 /// They see an entity that Bevy has disabled too, and being disabled counts.
+///
+/// ```
+/// use anno::ecs::ComponentSet;
+/// # #[derive(anno::Reflect, Clone)] struct Health { points: u32 }
+/// anno::ecs::components! { struct Components { health: Health } }
+///
+/// let (mut server, mut client) = (hecs::World::new(), hecs::World::new());
+/// server.spawn((Health { points: 10 },));
+/// client.spawn(("a spark that only the client shows",));
+/// client.spawn((Health { points: 10 },));
+/// assert_eq!(Components::checksum(&server), Components::checksum(&client));
+/// ```
 pub trait ComponentSet<W: Engine>: Reflect + Clone + Default {
     /// The checksum of every entity's components, apart from what is `checksum(omit)`.
     ///

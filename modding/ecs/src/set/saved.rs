@@ -1,4 +1,4 @@
-//! A world as plain data, and the way back.
+//! Saves a world's entities as plain data, and restores them.
 
 use std::collections::{HashMap, HashSet};
 use std::fmt;
@@ -112,8 +112,8 @@ impl<C> SavedWorld<C> {
         self.replace(world, &mut W::__despawn_alone).map(|(handles, _)| handles)
     }
 
-    /// Puts these entities in place of the world's. Either `take_out` is called for each of those, or the whole world is
-    /// replaced and the old one comes back.
+    /// Puts these entities in place of the world's. Either `take_out` is called for each old entity, or the
+    /// whole world is replaced and the old world is returned.
     pub(crate) fn replace<W: Engine>(
         mut self,
         world: &mut W,
@@ -122,7 +122,7 @@ impl<C> SavedWorld<C> {
     where
         C: ComponentSet<W>,
     {
-        // A runtime reads its saves past any validator.
+        // A runtime reads its saves without running validators, so check here too.
         has_each_index_once(&self).map_err(|message| Problem::new(ProblemKind::Invalid, message))?;
         let (old, bystanders) = with_and_without::<W, C>(world);
         let mut by_index: Vec<_> = self.entities.iter().map(|entity| entity.handle).collect();
@@ -175,7 +175,7 @@ impl<C> SavedWorld<C> {
         });
     }
 
-    /// An empty world for them, if the saved entities and the free handles were all that the saved world had.
+    /// A new world with an empty entity at each saved handle, if the engine can make one and no handle is left out.
     fn with_same_handles<W: Engine>(&self, by_index: &[AnyEntity]) -> Option<W> {
         let free = self.free.as_ref().filter(|_| self.others.is_empty())?;
         let is_usable = |entity: AnyEntity| {
@@ -216,7 +216,7 @@ fn with_and_without<W: Engine, C: ComponentSet<W>>(world: &W) -> (Vec<W::Entity>
 
 /// The handles that the entities of a save have got, from [`ComponentSet::restore`].
 ///
-/// Those in components have been changed already. This is for any that the game keeps outside the world.
+/// Handles in components have been changed already. This is for any that the game keeps outside the world.
 pub struct NewHandles<W> {
     /// `None` if every handle is what it was.
     changed: Option<Changed>,
@@ -224,7 +224,9 @@ pub struct NewHandles<W> {
 }
 
 struct Changed {
+    /// The new handle for each saved one that has got one so far.
     known: HashMap<u64, AnyEntity>,
+    /// The saved entities that had none of the components.
     others: HashSet<u64>,
 }
 

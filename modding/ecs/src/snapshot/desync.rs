@@ -1,4 +1,4 @@
-//! Where two snapshots differ.
+//! Where two snapshots differ. Handles may differ between peers, so the entities are first matched into pairs.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fmt;
@@ -78,13 +78,13 @@ impl<'a> Unpaired<'a> {
     }
 }
 
-/// One difference in an entity would show in all that point at it. So handles count only if nothing else differs,
-/// and then at first only by the entities that they lead to.
+/// A difference in one entity would also show in every entity that has its handle. So the first pass ignores handles.
+/// If that finds nothing, the second compares each handle's target, and the third all that the target is linked to.
 pub(super) fn between(left: &[EntityState], right: &[EntityState]) -> Vec<Desync> {
     (0..=2).map(|reach| within(reach, left, right)).find(|found| !found.is_empty()).unwrap_or_default()
 }
 
-/// `reach` is how many of each target's hashes count.
+/// One pass, which compares the first `reach` hashes of each handle's target.
 fn within<'a>(reach: usize, left: &'a [EntityState], right: &'a [EntityState]) -> Vec<Desync> {
     let names = |entity: &'a EntityState| Vec::from_iter(entity.components.keys());
     let content = |entity: &'a EntityState| {
@@ -97,6 +97,7 @@ fn within<'a>(reach: usize, left: &'a [EntityState], right: &'a [EntityState]) -
     let in_place = unpaired.pair_by(|entity| (&entity.id, content(entity))).len();
     let moved = unpaired.pair_by(content).len();
     let mut pairs = Vec::new();
+    // Equal handles are a good clue only if most equal entities have them too.
     if in_place >= moved {
         pairs.extend(unpaired.pair_by(|entity| (&entity.id, names(entity))));
     }

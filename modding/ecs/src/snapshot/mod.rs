@@ -1,4 +1,4 @@
-//! A world's state as plain data.
+//! A world's state as plain data that names no Rust type, so that two peers can find where they differ.
 
 mod desync;
 
@@ -65,7 +65,8 @@ struct ComponentState {
 #[anno(crate = anno_core)]
 struct Target {
     id: String,
-    /// The hash of its components, and then that of all that both ends are joined to.
+    /// Two hashes. The first is of the target's own components. The second covers the holder of the handle, the
+    /// target, and every entity that either is linked to.
     hashes: [u64; 2],
 }
 
@@ -74,12 +75,12 @@ impl Snapshot {
         let mut entities = BTreeMap::<_, BTreeMap<_, _>>::new();
         let (mut hasher, hashes) = (PartHasher::default(), WorldHashes::of(components, world));
         for component in components.iter().filter(|component| component.is_counted()) {
-            component.each_in_state(world, |entity, name, value| {
+            component.each_named(world, |entity, name, value| {
                 let (mut found, entity) = (Scalars::default(), erased::<W>(entity));
                 inspect(value, &[], 0, |place| found.add(place, &[])).expect("a value has a root");
                 let target = |(path, to): (String, AnyEntity)| {
                     let hashes =
-                        [hashes.content_of(to), mix([hashes.joined_of(entity), hashes.joined_of(to)])];
+                        [hashes.content_of(to), mix([hashes.linked_of(entity), hashes.linked_of(to)])];
                     (path, Target { id: to.to_string(), hashes })
                 };
                 let targets: BTreeMap<_, _> = found.entities.into_iter().map(target).collect();

@@ -8,7 +8,7 @@ use anno_lua::mlua::{self, FromLuaMulti, IntoLuaMulti, Table, Value};
 
 use super::recorder::{Recorder, Site, lua_function};
 use crate::report::{Diagnostic, Location};
-use crate::run::{Finished, Part, Quotes, ScriptId};
+use crate::run::{Finished, KeyOrValue, Quotes, ScriptId};
 use crate::syntax::{FieldKey, fields_of};
 
 /// One write of a value, from [`Loader::why`](crate::Loader::why).
@@ -48,25 +48,25 @@ impl Author {
     }
 }
 
-/// Says whether a problem is still there in another root, from which later writes have been taken back.
+/// Reads the data again after some writes have been undone, and says whether a problem is still there.
 pub(crate) struct Retest<'a> {
     /// Whether the problem shows in its prototype alone, which is quick to read.
     pub(crate) is_local: bool,
     pub(crate) is_wrong: &'a dyn Fn(&Table) -> bool,
 }
 
-/// What a replay has learnt.
+/// The notes of a finished replay, to be asked who wrote a value.
 pub(crate) struct Trace<'a> {
     finished: &'a Finished,
     recorder: &'a Recorder,
     quotes: Quotes<'a>,
     /// What to point at in a content file.
-    pub(crate) part: Part,
+    pub(crate) part: KeyOrValue,
 }
 
 impl<'a> Trace<'a> {
     pub(super) fn new(finished: &'a Finished, recorder: &'a Recorder) -> Self {
-        Self { finished, recorder, quotes: Quotes::new(&finished.run), part: Part::Value }
+        Self { finished, recorder, quotes: Quotes::new(&finished.run), part: KeyOrValue::Value }
     }
 
     pub(crate) fn changes(&mut self, path: &Path) -> mlua::Result<Vec<Change>> {
@@ -169,8 +169,8 @@ impl<'a> Trace<'a> {
         Ok(None)
     }
 
-    /// Where the prototype was added, if that is elsewhere: the line in a mod's own helper function is of
-    /// little use without the call that it was working for.
+    /// The line that added the prototype, if that is not where the value was written. A line in a mod's helper
+    /// function is of little use without the call that led there.
     fn filer(&mut self, path: &Path, author: &Author) -> mlua::Result<Option<Location>> {
         let Some(filer) = self.author_of("last_write", path.segments().take(2))? else { return Ok(None) };
         let is_in_the_call = filer.code == (author.code.0, None)

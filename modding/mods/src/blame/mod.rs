@@ -1,4 +1,4 @@
-//! Finds the lines that wrote a value, by running the scripts again in a marked form.
+//! Finds the lines that wrote a value, by a replay: the scripts run again, with calls added that note each write.
 //!
 //! The scripts are deterministic, so the second run builds the same tables, and a clean load pays
 //! nothing for any of this. `rewrite` marks the source, `recorder` and `record.lua` take notes while it

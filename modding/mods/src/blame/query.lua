@@ -20,7 +20,7 @@ local function noted(t, key)
   ---@param event Event
   local function add(event)
     if link then
-      -- The child has a copy of a table, so the parent's earlier tables are of no concern.
+      -- The child has a copy of a table, so tables that the parent had earlier do not matter.
       is_done = type(own) == "table"
       event = { stamp = event.stamp, value = is_done and own or event.value, field = event.field,
         is_move = event.is_move, template = link.template, heir = heir }
@@ -161,7 +161,7 @@ end
 ---Adds the assignments inside `t`, at any depth, to `found`.
 ---@param t table
 ---@param path any[]
----@param since integer what was written before `t` became a part of the value only built it
+---@param since integer the stamp at which `t` became a part of the value; earlier writes only built `t`
 ---@param seen table<table, boolean>
 ---@param found Write[]
 local function writes_inside(t, path, since, seen, found)
@@ -234,7 +234,7 @@ local function timeline(root, path)
     is_present, listed[event.stamp] = true, true
   end
 
-  ---Follows the path through `t`, which `attached` put on it, until the stamp `stop`.
+  ---Follows the path on through `t`, which the write `attached` put there, for writes before the stamp `stop`.
   ---@param t table
   ---@param depth integer
   ---@param attached Event

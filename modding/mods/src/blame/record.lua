@@ -2,6 +2,7 @@
 --
 -- A site is the number of a place in the source. A stamp is a time and a site in one integer: a count of
 -- events, shifted above the site. A table that nothing has assigned to costs one stamp.
+-- A helper is code that belongs to another mod than the running one. Its writes count as those of the line that called it.
 local host, shared, trace = ...
 local rawequal, rawget, rawlen, select, type = rawequal, rawget, rawlen, select, type
 local max, min, tointeger, tonumber = math.max, math.min, math.tointeger, tonumber

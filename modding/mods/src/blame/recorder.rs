@@ -1,4 +1,7 @@
-//! The Rust half of `record.lua`: what its sites and stamps stand for.
+//! The Rust half of `record.lua`, which notes each write during a replay.
+//!
+//! A site is a place in the source that writes, and Lua knows it by its number. A stamp is one integer that holds a
+//! count of writes so far and, in its low bits, a site's number.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -44,7 +47,7 @@ pub(super) struct Notes {
 }
 
 impl Notes {
-    /// The site of a stamp, or with a site's number.
+    /// The site that a stamp holds. A bare site number works too.
     pub(super) fn site(&self, stamp: i64) -> Option<&Site> {
         self.sites.get(usize::try_from(stamp & ((1 << SITE_BITS) - 1)).ok()?.checked_sub(1)?)
     }

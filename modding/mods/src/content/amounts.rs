@@ -8,7 +8,7 @@ use anno_core::shape::{Kind, TextShape};
 use anno_core::units::{Joules, Watts};
 use anno_core::value::{from_value, to_value};
 
-use super::fields::Position;
+use super::fields::TypeAt;
 
 /// What a modifier does to an amount.
 pub(crate) enum Operation {
@@ -62,7 +62,7 @@ impl Unit<'_> {
     }
 }
 
-impl<'a> Position<'a> {
+impl<'a> TypeAt<'a> {
     /// The amount `old` after `operation`, or why that cannot be done. It is `None` if `old` is no amount.
     pub(crate) fn calculate(&self, old: &'a str, operation: &Operation) -> Option<Result<String, String>> {
         let mut units = self.choices.iter().flat_map(|syntax| self.units(syntax, old));

@@ -10,9 +10,9 @@ use anno_core::outline::{Outline, Syntax, Table};
 use anno_core::value::Key;
 
 use super::amounts;
-use super::fields::{DEEPEST, Position, entry_for, free_values, is_named, positional};
+use super::fields::{DEEPEST, TypeAt, entry_for, free_values, is_named, positional};
 
-impl Position<'_> {
+impl TypeAt<'_> {
     /// The canonical form of an item of the list here, unless the list cannot hold it.
     pub(crate) fn canonical_item(&self, item: &Value) -> Option<Value> {
         self.choices.iter().find_map(|list| match list {

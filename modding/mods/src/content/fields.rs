@@ -6,7 +6,7 @@ use anno_core::outline::{Entry, Names, Outline, Syntax, Table};
 use anno_core::{Value, value};
 use anno_derive::Reflect;
 
-/// Unions of recursive types have no end.
+/// How many nested unions are opened, since a recursive type has no end.
 pub(super) const DEEPEST: usize = 8;
 
 /// The keys of one kind's prototypes.
@@ -20,12 +20,12 @@ pub(crate) struct KindFields {
 }
 
 impl KindFields {
-    /// Those of every kind in `outline`, ready to be handed to Lua.
+    /// The keys of every kind in `outline`, ready to be handed to Lua.
     pub(crate) fn all(outline: &Outline) -> Value {
         let kinds = outline.kinds().into_iter().map(|kind| {
             let path = kind.path.iter().map(|entry| entry.names.written.into()).collect();
             let mut fields = BTreeMap::new();
-            for entry in Position::of(outline, kind.prototype).tables().flat_map(|table| &table.entries) {
+            for entry in TypeAt::of(outline, kind.prototype).tables().flat_map(|table| &table.entries) {
                 for name in entry.names.all() {
                     fields.entry(name.into()).or_insert_with(|| entry.names.all().map(Into::into).collect());
                 }
@@ -51,18 +51,18 @@ pub(crate) struct FieldFacts {
     is_single_or_list: bool,
 }
 
-/// A position in the game's data, with each way of writing the value there.
-pub(crate) struct Position<'a> {
+/// The type at one path in the game's data, as each way of writing the value there.
+pub(crate) struct TypeAt<'a> {
     pub(super) outline: &'a Outline,
     pub(super) choices: Vec<&'a Syntax>,
 }
 
-impl<'a> Position<'a> {
+impl<'a> TypeAt<'a> {
     fn of(outline: &'a Outline, syntax: &'a Syntax) -> Self {
         Self { outline, choices: choices(outline, syntax, 0) }
     }
 
-    /// The position that the keys of `path` lead to from the root. It has no choices if they lead nowhere.
+    /// The type that the keys of `path` lead to from the root. It has no choices if they lead nowhere.
     pub(crate) fn at(outline: &'a Outline, path: &[String]) -> Self {
         path.iter().fold(Self::of(outline, outline.root()), |outer, key| outer.under(key))
     }

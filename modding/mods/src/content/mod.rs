@@ -12,7 +12,7 @@ mod format;
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use amounts::Operation;
-pub(crate) use fields::{KindFields, Position};
+pub(crate) use fields::{KindFields, TypeAt};
 pub(crate) use format::Format;
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
@@ -116,7 +116,7 @@ impl Content {
     }
 
     /// Whether an object without a name gets one such as `__base__/speech.json#3`. By default it is an error.
-    /// Such an object has no name to be a child by, so it is kept as it is written.
+    /// Such an object is kept as it is written, and cannot have a parent.
     pub fn number_unnamed(mut self, number: bool) -> Self {
         self.numbers_unnamed = number;
         self

@@ -222,7 +222,7 @@ end
 
 ---Warns of a null that has nothing to remove.
 ---@param entry Entry
-local function doubt_null(entry)
+local function warn_of_idle_null(entry)
   if entry.previous or #entry.kind.path == 0 or existing(entry.kind, entry.name) ~= nil then return end
   local message = format("this null removes nothing: no %s is named %q", entry.kind.id, entry.name)
   host.report(entry.script, entry.path, true, message, content.keys_of(prototypes_of(entry.kind) or {}), entry.name)
@@ -231,7 +231,7 @@ end
 ---@param entry Entry
 local function file(entry)
   local id, name, result = entry.kind.id, entry.name, entry.result
-  if result == NULL then doubt_null(entry) end
+  if result == NULL then warn_of_idle_null(entry) end
   templates[id] = templates[id] or {}
   templates[id][name] = entry.is_template and result or nil
   -- A template hides a prototype of its name only if it was made from that one.

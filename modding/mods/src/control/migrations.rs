@@ -10,17 +10,17 @@ use crate::packages::natural;
 use crate::report::Diagnostic;
 use crate::run::Plan;
 
-/// One file that mends a save, once.
+/// One file in a mod's `migrations` folder. It runs once for each save.
 pub struct Migration {
     pub package: usize,
     pub path: String,
-    /// What a save knows it by.
+    /// The name by which a save notes that it has run.
     pub name: String,
     pub is_script: bool,
 }
 
 impl Migration {
-    /// Every mod's, in load order, and then in the order of their versions.
+    /// Every mod's migrations, in load order, and then in the order of their versions.
     pub fn all(plan: &Plan) -> Vec<Self> {
         let mut all = Self::at_any_depth(plan);
         all.retain(|migration| !migration.is_nested());

@@ -67,9 +67,9 @@ struct Reached {
     required: Vec<Option<String>>,
 }
 
-/// Each `control.lua` and migration, and what they require. A file that computes a name may mean any script, and with
-/// `is_wary` all those of its mod then count.
-fn reachable(run: &Run, is_wary: bool) -> BTreeMap<ScriptId, Reached> {
+/// Each `control.lua` and migration, and what they require. A `require` of a computed name may mean any script.
+/// With `with_computed`, all the scripts of that file's mod are then included.
+fn reachable(run: &Run, with_computed: bool) -> BTreeMap<ScriptId, Reached> {
     let (packages, mut found) = (&run.plan.set.packages, BTreeMap::new());
     let controls = (0..run.plan.set.mods.len()).filter(|package| packages[*package].files.has(CONTROL));
     let migrations = Migration::all(&run.plan).into_iter().filter(|migration| migration.is_script);
@@ -91,7 +91,7 @@ fn reachable(run: &Run, is_wary: bool) -> BTreeMap<ScriptId, Reached> {
                 Reached { first_user: running, text, required }
             });
             pending.extend(required.iter().flatten().filter_map(|name| run.resolve_from(id, name)));
-            if is_wary && required.contains(&None) {
+            if with_computed && required.contains(&None) {
                 let scripts = files.names().filter(|name| name.ends_with(".lua"));
                 pending.extend(scripts.map(|path| run.identify(Script { package, path: path.into() })));
             }

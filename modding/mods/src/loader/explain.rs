@@ -9,9 +9,9 @@ use anno_lua::mlua::{self, Table};
 
 use crate::blame::{self, Retest, Trace};
 use crate::report::{Diagnostic, Diagnostics, Findings};
-use crate::run::{Finished, Part, Plan};
+use crate::run::{Finished, KeyOrValue, Plan};
 
-/// Reading all the data again is slow, so the search for causes stops doing that after so many times.
+/// How often the search for causes may read all the data again, which is slow.
 const MOST_FULL_RETESTS: usize = 30;
 
 /// What is wrong with the data.
@@ -21,7 +21,7 @@ pub(super) struct Verdict {
     pub(super) findings: Findings,
 }
 
-/// Reads a root as the game's type and applies the rules. Nothing here need know that type.
+/// Reads a root as the game's type and applies the rules. It hides that type, so this file is compiled once.
 pub(super) type Judge = Arc<dyn Fn(&Finished, &Table, Options) -> Verdict + Send + Sync>;
 
 pub(super) fn options(plan: &Plan) -> Options {
@@ -115,7 +115,8 @@ struct Locator<'a> {
 impl Locator<'_> {
     fn problem(&mut self, problem: &Problem) -> mlua::Result<Diagnostic> {
         let (path, diagnostic) = (problem.path(), describe(self.finished.plan(), problem));
-        self.trace.part = if problem.kind() == ProblemKind::UnknownKey { Part::Key } else { Part::Value };
+        self.trace.part =
+            if problem.kind() == ProblemKind::UnknownKey { KeyOrValue::Key } else { KeyOrValue::Value };
         if is_unknown_kind(problem) {
             return self.trace.locate_kind(path, diagnostic);
         } else if let Some((name, kinds)) = problem.dangling() {
@@ -127,7 +128,7 @@ impl Locator<'_> {
     }
 
     fn finding(&mut self, finding: &Diagnostic) -> mlua::Result<Diagnostic> {
-        self.trace.part = Part::Value;
+        self.trace.part = KeyOrValue::Value;
         let is_same = |again: &Diagnostic| again.path() == finding.path();
         let path = finding.path().cloned().unwrap_or_default();
         self.bisect(&path, finding.clone(), false, &|verdict| verdict.findings.kept.iter().any(is_same))

@@ -22,12 +22,32 @@ use crate::packages::Source;
 use crate::{Content, Findings};
 pub use pipeline::LoadedMods;
 #[cfg(feature = "tools")]
-pub(crate) use pipeline::sound_data;
+pub(crate) use pipeline::valid_data;
 
 /// Loads mods into a game's data type `T`, a struct with a [`Prototypes`](anno_core::Prototypes)
 /// field for each kind.
 ///
-/// The [crate's documentation](crate) has an example.
+/// ```
+/// use anno::mods::{Loader, Source};
+///
+/// #[derive(anno::Reflect)]
+/// struct Data {
+///     price: anno::Prototypes<u32>,
+/// }
+///
+/// let base = Source::embedded([
+///     ("info.json", r#"{"name": "base", "version": "1.0.0"}"#),
+///     ("data.lua", "data.price.gear = 5"),
+/// ]);
+/// let sale = Source::embedded([
+///     ("info.json", r#"{"name": "sale", "version": "1.0.0", "dependencies": ["base"]}"#),
+///     ("data.lua", "data.price.gear = data.price.gear - 1"),
+/// ]);
+/// let loaded = Loader::<Data>::new().source(sale).source(base).load()?;
+/// assert_eq!(loaded.data.price["gear"], 4);
+/// assert_eq!(loaded.mods[1].name(), "sale");
+/// # Ok::<(), anno::mods::Diagnostics>(())
+/// ```
 #[must_use]
 pub struct Loader<T> {
     #[doc(hidden)]

@@ -17,7 +17,7 @@ use crate::report::{Diagnostic, Diagnostics, Findings};
 use crate::run::{Finished, Plan, Root};
 use crate::settings::{self, Declared, Settings};
 
-/// The result of a good load.
+/// The result of a good load. [`Loader`] has an example.
 #[non_exhaustive]
 pub struct LoadedMods<T> {
     /// The prototypes, linked.
@@ -87,7 +87,7 @@ impl<T: Reflect + Send> Loader<T> {
     pub fn load(&self) -> Result<LoadedMods<T>, Diagnostics> {
         let (plan, warnings) = self.plan()?;
         let built = match &plan.config {
-            // `check` also looks at how the scripts run.
+            // `check` warns of things that show only while the scripts run, so it uses no cache.
             #[cfg(feature = "cache")]
             Config { cache: Some(cache), is_checking: false, .. } => {
                 super::cache::fetch_or_build(cache, &plan, &self.rules)?
@@ -121,6 +121,21 @@ impl<T: Reflect + Send> Loader<T> {
     /// Each write of the value at `path`, or of anything inside it, oldest first. Lists count from 1.
     ///
     /// The scripts must run to their end, but what they build need not be valid.
+    ///
+    /// ```
+    /// use anno::mods::{Loader, Source};
+    /// # #[derive(anno::Reflect)] struct Data { price: anno::Prototypes<u32> }
+    ///
+    /// let base = Source::embedded([
+    ///     ("info.json", r#"{"name": "base", "version": "1.0.0"}"#),
+    ///     ("data.lua", "data.price.gear = 5"),
+    ///     ("data-updates.lua", "data.price.gear = data.price.gear * 2"),
+    /// ]);
+    /// let changes = Loader::<Data>::new().source(base).why(&"price.gear".parse()?)?;
+    /// assert_eq!(changes[1].value.as_deref(), Some("10"));
+    /// assert_eq!(changes[1].location.as_ref().unwrap().to_string(), "__base__/data-updates.lua:1");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn why(&self, path: &Path) -> Result<Vec<Change>, Diagnostics> {
         let path = path.clone();
         blame::replay(&self.plan()?.0, move |_, mut trace| trace.changes(&path))
@@ -170,7 +185,7 @@ fn run_settings_stage(data: &Plan, warnings: Diagnostics) -> Result<(Settings, D
     if warnings.error_count() == 0 { Ok((settings, warnings)) } else { Err(warnings) }
 }
 
-/// What a plan's scripts have built, and all that there is to say of it.
+/// What a plan's scripts have built, with its errors and warnings.
 pub(super) struct Built<T> {
     pub(super) data: Option<T>,
     pub(super) diagnostics: Diagnostics,
@@ -240,7 +255,7 @@ fn read<T: Reflect>(
 
 /// What the scripts built, if a load would accept it. This does not say what is wrong, which takes far longer.
 #[cfg(feature = "tools")]
-pub(crate) fn sound_data<T: Reflect>(finished: &Finished, rules: &[Arc<Rule<T>>]) -> Option<T> {
+pub(crate) fn valid_data<T: Reflect>(finished: &Finished, rules: &[Arc<Rule<T>>]) -> Option<T> {
     let (data, verdict) = read(finished, &finished.root, &options(finished.plan()), rules);
     data.filter(|_| verdict.findings.errors + finished.warnings.error_count() == 0)
 }

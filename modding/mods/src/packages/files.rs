@@ -28,6 +28,7 @@ enum Entry {
     Special,
 }
 
+/// The list of one package's files, and the way to read each.
 #[doc(hidden)]
 pub struct Files {
     /// What reports show in front of a file's name.
@@ -265,7 +266,7 @@ fn not_plain(name: &str) -> String {
     format!("`{name}` is not a plain file, and links inside a mod are not followed")
 }
 
-/// The zip crate knows a way of packing that it lacks only by its number.
+/// Names a compression method that the zip crate lacks. Its own error has only the method's number.
 fn name_packing(error: io::Error) -> io::Error {
     let Some(ZipError::CompressionMethodNotSupported(number)) =
         error.get_ref().and_then(|it| it.downcast_ref())

@@ -114,13 +114,13 @@ pub(super) struct Mod {
 }
 
 /// Why a folder or a zip file is not a mod that can load.
-pub(super) struct Unfit {
+pub(super) struct BrokenMod {
     /// Its name, if that much could be read.
     pub(super) name: Option<String>,
     pub(super) problems: Vec<Diagnostic>,
 }
 
-impl From<Vec<Diagnostic>> for Unfit {
+impl From<Vec<Diagnostic>> for BrokenMod {
     fn from(problems: Vec<Diagnostic>) -> Self {
         Self { name: None, problems }
     }
@@ -132,7 +132,7 @@ impl Mod {
         mut files: Files,
         given: Option<&Description>,
         search: &Search<'_>,
-    ) -> Result<Self, Unfit> {
+    ) -> Result<Self, BrokenMod> {
         let described_in = given.is_none().then(|| search.describer.file.clone());
         let Description { name, version, dependencies } = match given {
             Some(description) => description.clone(),
@@ -159,7 +159,7 @@ impl Mod {
                 .collect()
         });
         if !problems.is_empty() {
-            return Err(Unfit { name: Some(name), problems });
+            return Err(BrokenMod { name: Some(name), problems });
         }
         files.name_embedded(&name);
         let info =

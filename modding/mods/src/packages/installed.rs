@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Search;
-use super::info::{Mod, Unfit};
+use super::info::{BrokenMod, Mod};
 use super::mod_list::ModList;
 use super::source::Opened;
 use super::{ModInfo, order};
@@ -47,10 +47,12 @@ impl InstalledMod {
     }
 
     fn new(Opened { location, files, description }: Opened<'_>, search: &Search<'_>) -> Self {
-        let read = files.map_err(|problem| Unfit::from(vec![problem]));
+        let read = files.map_err(|problem| BrokenMod::from(vec![problem]));
         let (name, described, problems) = match read.and_then(|files| Mod::read(files, description, search)) {
             Ok(found) => (found.info.name.clone(), Some(found.clone()), found.misnamed_files(search)),
-            Err(Unfit { name, problems }) => (name.unwrap_or_else(|| name_from(&location)), None, problems),
+            Err(BrokenMod { name, problems }) => {
+                (name.unwrap_or_else(|| name_from(&location)), None, problems)
+            }
         };
         let location = described.as_ref().map_or(location, |found| found.shown_root().into());
         Self { name, location, described, problems: Diagnostics::new(problems), left_out: None }

@@ -1,4 +1,6 @@
 //! Finds the mods, and puts them in order.
+//!
+//! A package is a mod or a library. The rest of the crate knows one by its index in [`ModSet::packages`].
 
 mod asset;
 mod data_files;
@@ -57,7 +59,7 @@ pub struct ModSet {
 }
 
 impl ModSet {
-    /// Gives the warnings too.
+    /// Finds and orders the mods. A good result comes with its warnings.
     pub(crate) fn open(search: &Search<'_>) -> Result<(Self, Diagnostics), Diagnostics> {
         let inventory = Inventory::take(search);
         let enabled = inventory.mods.iter().filter(|found| found.is_enabled());

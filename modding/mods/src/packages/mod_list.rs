@@ -40,11 +40,13 @@ impl ModList {
                 Ok((list, warnings)) => {
                     problems.extend(warnings);
                     for (index, listed) in (0..).zip(&list.mods) {
-                        let doubts =
-                            list.doubt(listed, search, installed).into_iter().chain(all.conflict(listed));
+                        let warnings = list
+                            .warning_for(listed, search, installed)
+                            .into_iter()
+                            .chain(all.conflict(listed));
                         let place =
                             || files.locate(FILE, ["mods".into(), Segment::Index(index), "name".into()]);
-                        problems.extend(doubts.map(|doubt| doubt.at(place())));
+                        problems.extend(warnings.map(|warning| warning.at(place())));
                         all.mods.push(listed.clone());
                     }
                 }
@@ -55,7 +57,12 @@ impl ModList {
     }
 
     /// Why an entry will not do what the player means it to. One for a mod that is long gone is harmless.
-    fn doubt(&self, listed: &Listed, search: &Search<'_>, installed: &[InstalledMod]) -> Option<Diagnostic> {
+    fn warning_for(
+        &self,
+        listed: &Listed,
+        search: &Search<'_>,
+        installed: &[InstalledMod],
+    ) -> Option<Diagnostic> {
         let name = &listed.name;
         let copies: Vec<_> = installed.iter().filter(|found| found.name() == name).collect();
         if search.first.contains(name) {

@@ -34,7 +34,7 @@ pub(super) type Placed = (ModInfo, Reliance);
 pub(super) struct Reliance {
     /// Those that run before it in each stage.
     pub(super) earlier: BTreeSet<usize>,
-    /// Those, and the ones that it needs with `~`, which may run after it.
+    /// All of `earlier`, and the mods that it needs with `~`, which may run after it.
     pub(super) present: BTreeSet<usize>,
 }
 

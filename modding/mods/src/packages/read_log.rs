@@ -11,7 +11,7 @@ use super::Files;
 /// two reads is there twice, and so is never found unchanged.
 pub(crate) type Reads = BTreeSet<(String, Option<u128>)>;
 
-/// It is empty unless a load for the cache is going on.
+/// The files that have been read. It is `None` unless a load for the cache is going on.
 #[derive(Default)]
 pub(super) struct ReadLog(Mutex<Option<Reads>>);
 

@@ -12,7 +12,7 @@ pub(super) struct Version {
 }
 
 impl Version {
-    /// That of a mod that has none, which is below every release.
+    /// The version of a mod that gives none. It is below every release.
     pub(super) fn none() -> Self {
         Self { parsed: semver::Version::new(0, 0, 0), text: "(none)".into() }
     }

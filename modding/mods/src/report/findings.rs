@@ -6,7 +6,7 @@ use anno_core::{Path, Segment};
 
 use super::{Diagnostic, Diagnostics};
 
-/// As for the reader, later findings are only counted.
+/// How many errors are kept, and how many warnings. Any more are only counted.
 #[doc(hidden)]
 pub const MOST_KEPT: usize = 100;
 

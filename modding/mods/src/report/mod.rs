@@ -22,6 +22,21 @@ pub use location::Location;
 const LONGEST_MESSAGE: usize = 2000;
 
 /// One error, warning or note about the mods.
+///
+/// ```
+/// use anno::mods::{Loader, Source};
+/// # #[derive(anno::Reflect, Debug)] struct Data { price: anno::Prototypes<u32> }
+///
+/// let base = Source::embedded([
+///     ("info.json", r#"{"name": "base", "version": "1.0.0"}"#),
+///     ("data.lua", "data.price.gear = 5\ndata.price.wire = -1"),
+/// ]);
+/// let report = Loader::<Data>::new().source(base).load().unwrap_err();
+/// let error = report.iter().next().unwrap();
+/// assert_eq!(error.path().unwrap().to_string(), "price.wire");
+/// assert_eq!(error.mod_name(), Some("base"));
+/// assert_eq!(error.location().unwrap().to_string(), "__base__/data.lua:2");
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "cache", derive(anno_derive::Reflect), anno(crate = anno_core))]
 pub struct Diagnostic(Box<Details>);
@@ -190,7 +205,7 @@ impl Diagnostic {
     }
 }
 
-/// Everything that one load has to say: errors first, then warnings and notes.
+/// Each [`Diagnostic`] of one load: errors first, then warnings and notes.
 ///
 /// It displays as rustc draws its reports, but with the errors last, where a terminal leaves them in view.
 #[derive(Clone, Default, PartialEq, Eq)]
@@ -203,7 +218,7 @@ pub struct Diagnostics {
     /// Why the list has no lines, if they were looked for.
     #[doc(hidden)]
     pub remark: Option<String>,
-    /// What the list comes to, unless it is about a load.
+    /// The summary line, such as "the control scripts failed". A load's has a default.
     #[cfg_attr(feature = "cache", anno(skip))]
     headline: Option<&'static str>,
 }
@@ -215,7 +230,7 @@ impl Diagnostics {
         Self { list, ..Self::default() }
     }
 
-    /// `list` is what was kept of so many errors and warnings.
+    /// `errors` and `warnings` count all that were found, and `list` has those that were kept.
     #[doc(hidden)]
     pub fn out_of(list: Vec<Diagnostic>, errors: usize, warnings: usize) -> Self {
         let kept = Self::new(list);
@@ -279,7 +294,7 @@ impl Diagnostics {
         json::lines(self)
     }
 
-    /// What there is to say about the list as a whole.
+    /// Notes on the list as a whole: how many are not shown, and why there are no lines.
     fn footnotes(&self) -> impl Iterator<Item = String> {
         let unlisted = self.unlisted_errors + self.unlisted_warnings;
         let unlisted = (unlisted > 0).then(|| format!("{unlisted} more not shown"));

@@ -8,9 +8,9 @@ use anno_lua::mlua::{self, Lua, LuaString, Table, Value};
 use anno_sandbox::__private::run_part;
 
 use super::host::function;
-use super::quotes::{Part, Quotes, Texts};
+use super::quotes::{KeyOrValue, Quotes, Texts};
 use super::{Environment, Run, Script, ScriptId, failure};
-use crate::content::{Content, KindFields, Operation, PARTS, Position};
+use crate::content::{Content, KindFields, Operation, PARTS, TypeAt};
 use crate::report::{Diagnostic, Diagnostics};
 use crate::syntax::FieldKey;
 
@@ -76,7 +76,11 @@ fn read(run: &Run, lua: &Lua, id: ScriptId) -> mlua::Result<(bool, Value)> {
     let options: Options = run.plan.config.read_options.clone().link(false);
     let value = files.read_content(&path, &options).and_then(|value| {
         let unfit = |problem: &anno_core::Problem| {
-            Diagnostic::from_problem(problem).at(Quotes::new(run).in_content(id, &keys(problem), Part::Value))
+            Diagnostic::from_problem(problem).at(Quotes::new(run).in_content(
+                id,
+                &keys(problem),
+                KeyOrValue::Value,
+            ))
         };
         anno_lua::to_value_with(lua, &value, &options)
             .map_err(|report| report.problems().iter().map(unfit).collect())
@@ -88,8 +92,8 @@ fn read(run: &Run, lua: &Lua, id: ScriptId) -> mlua::Result<(bool, Value)> {
     Ok((value.is_ok(), value.unwrap_or(Value::Nil)))
 }
 
-fn position<'a>(run: &'a Run, path: &[String]) -> Position<'a> {
-    Position::at(run.plan.root.outline(), path)
+fn position<'a>(run: &'a Run, path: &[String]) -> TypeAt<'a> {
+    TypeAt::at(run.plan.root.outline(), path)
 }
 
 /// The facts of the field `key` in the table at `path`, or nil.
@@ -136,7 +140,8 @@ fn report(
             wrong.and_then(|wrong| suggest(&wrong.to_string_lossy(), choices.iter().map(String::as_str)));
         let texts = std::mem::take(&mut run.state().texts);
         let mut quotes = Quotes::with(run, texts);
-        let location = quotes.in_content(script, &path, if is_warning { Part::Key } else { Part::Value });
+        let location =
+            quotes.in_content(script, &path, if is_warning { KeyOrValue::Key } else { KeyOrValue::Value });
         run.state().texts = quotes.texts;
         diagnostic = run.blame(diagnostic.at(location).suggest(closest));
     }

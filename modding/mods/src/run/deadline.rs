@@ -1,4 +1,4 @@
-//! Keeps the time limit from outside, since no hook interrupts Lua's C functions.
+//! Enforces the time limit from another thread, since the sandbox cannot interrupt the game's own functions.
 
 use std::panic::resume_unwind;
 use std::sync::Arc;
@@ -36,8 +36,8 @@ pub(super) fn supervise<R: Send + 'static>(
             Err(failure) => return Some(Err(failure)),
         };
         let result = finish(&finished);
-        // Freeing every table takes a fifth of a load, so the caller does not wait for that. It does
-        // if there is so much that the next run could double the peak.
+        // Freeing every table takes a fifth of a load, so the caller does not wait for that. It waits
+        // if the state is so large that the next run could double the peak memory.
         if (SLOW_TO_CLOSE..finished.plan().config.memory_limit / 4).contains(&finished.lua.used_memory()) {
             _ = sender.send(result);
             return None;

@@ -102,7 +102,7 @@ fn with_lines(run: &Run, diagnostic: Diagnostic, mut stack: CallStack, script: S
     for caller in stack.frames.iter().skip(own + 1).take(CALLERS_SHOWN) {
         diagnostic = diagnostic.see("called from here", quotes.line(*caller));
     }
-    // A file that is being required answers for its own lines, whichever mod has asked for it.
+    // An error in a required file names that file's mod, whichever mod has required it.
     let owner = stack.own.filter(|own| stack.frames.contains(own)).map(|own| run.script(own.script).package);
     match owner.and_then(|package| run.plan.set.mods.get(package)) {
         Some(owner) => diagnostic.in_mod(owner.name()),

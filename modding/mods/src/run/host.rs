@@ -1,6 +1,6 @@
 //! What `data.lua` asks of Rust.
 //!
-//! A function returns its complaint for Lua to raise, so that scripts only ever catch plain strings.
+//! A function returns its error message for Lua to raise, so that scripts only ever catch plain strings.
 
 use std::sync::Arc;
 

@@ -1,4 +1,7 @@
 //! One run of all the mods' scripts, in a sandbox on a thread of its own.
+//!
+//! A [`Plan`] says what to run, and a load may make several runs of it. A stage is one script name, such as
+//! `data.lua`, and a turn is one mod's part in one stage.
 
 mod ahead;
 mod content;
@@ -25,7 +28,7 @@ pub(crate) use deadline::loading_thread;
 use environment::Environment;
 #[cfg(feature = "runtime")]
 pub use host::note_limits;
-pub(crate) use quotes::Part;
+pub(crate) use quotes::KeyOrValue;
 pub use quotes::Quotes;
 pub(crate) use root::Root;
 pub(crate) use scripts::Chunk;
@@ -88,14 +91,14 @@ pub struct Run {
 struct RunState {
     /// When the sandbox's clock began.
     start: Option<Instant>,
-    /// That of the error that is being raised.
+    /// The call stack of the error that is being raised.
     stack: Option<failure::CallStack>,
     scripts: scripts::Registry,
     /// The stage script, and then the files that are in the middle of being required.
     loading: Vec<ScriptId>,
     /// The last key that a script looked for in the root and did not find, and where.
     absent_kind: Option<(String, Frame)>,
-    /// What `data:extend` and the content files have to say.
+    /// The errors and warnings from `data:extend` and the content files.
     remarks: Findings,
     texts: quotes::Texts,
     globals: globals::GlobalsLog,
@@ -193,7 +196,7 @@ impl Run {
         self.running_package().map(|package| self.plan.set.packages[package].name.as_str())
     }
 
-    /// Puts a diagnostic down to the mod that is running.
+    /// Names the running mod in a diagnostic.
     fn blame(&self, diagnostic: Diagnostic) -> Diagnostic {
         self.running().into_iter().fold(diagnostic, Diagnostic::in_mod)
     }
@@ -208,7 +211,7 @@ impl Run {
         let _compiling = self.ahead.start(&self.plan, self.observer.clone());
         let environment = Environment::new(&self).map_err(|error| failure::of_host(&self, &error))?;
         self.state().start = Some(Instant::now());
-        // A script's own failure has the line, so it goes before the bare news of a limit.
+        // A script's own failure has the line, so it is preferred to the error of a limit, which has none.
         let mut outcome = None;
         let timed = environment.sandbox.run(|| outcome = Some(self.run_stages(&environment)));
         let root = outcome.transpose()?.flatten();

@@ -36,7 +36,7 @@ impl Texts {
 
 /// Which half of an entry in a content file to point at.
 #[derive(Clone, Copy)]
-pub(crate) enum Part {
+pub(crate) enum KeyOrValue {
     Key,
     Value,
 }
@@ -51,7 +51,7 @@ impl<'a> Quotes<'a> {
     }
 
     /// The entry at `path` in a content file, or as much of the way as the file has. Lists count from 1.
-    pub(crate) fn in_content(&mut self, id: ScriptId, path: &[FieldKey], part: Part) -> Location {
+    pub(crate) fn in_content(&mut self, id: ScriptId, path: &[FieldKey], part: KeyOrValue) -> Location {
         let script = self.run.script(id);
         let bytes =
             || self.run.plan.set.packages[script.package].files.read(&script.path).unwrap_or_default();
@@ -60,7 +60,7 @@ impl<'a> Quotes<'a> {
             FieldKey::Index(index) => Segment::Index(index.saturating_sub(1)),
             FieldKey::Name(name) => Segment::Name(name),
         }));
-        let position = if matches!(part, Part::Key) { found.key } else { found.value };
+        let position = if matches!(part, KeyOrValue::Key) { found.key } else { found.value };
         self.quote(id, |file, text| Location::of_token(file, text, position))
     }
 

@@ -56,7 +56,7 @@ impl Root {
         }
     }
 
-    /// What templates need, which takes a while to gather for a large game.
+    /// The outline of the game's types, for content files. It is made on first use, since that is slow for a large game.
     pub(crate) fn outline(&self) -> &Outline {
         self.outline.get_or_init(|| Outline::of(self.shape))
     }

@@ -31,8 +31,8 @@ pub(super) fn explain(run: &Run, message: &str, failed: Frame) -> Option<Diagnos
     message.contains("nil").then(|| Diagnostic::error(message).see(label, Quotes::new(run).line(asked)))
 }
 
-/// Whether every `.kind` that can have failed belongs to the table that was asked. Lua reports an assignment
-/// at its last line, so the suspects stand anywhere from the line that asked to the line that failed.
+/// Whether the `.kind` that failed must be the one that was looked up in the root, on the line `asked`. Lua reports an
+/// assignment at its last line, so another `.kind` on the line `failed` could be the cause.
 fn is_only_suspect(text: &Text, kind: &str, asked: usize, failed: usize) -> bool {
     let tokens: Vec<_> = tokens(&text.text).collect();
     let is_key = |opener: &Token<'_>, key: &Token<'_>| {

@@ -21,7 +21,7 @@ struct Resolver<'a> {
     problems: &'a mut Vec<Diagnostic>,
 }
 
-/// Gives each declared setting its value. The game's choices go over the file's.
+/// Gives each declared setting its value. The game's choices override the file's.
 pub(crate) fn resolve(declared: &Declared, config: &Config, problems: &mut Vec<Diagnostic>) -> Settings {
     let declarations: BTreeMap<_, _> =
         declared.all().map(|(_, name, declaration)| (name, declaration)).collect();

@@ -21,7 +21,7 @@ pub(crate) struct Declared {
     color_setting: Prototypes<Declaration<Color>>,
 }
 
-/// The keys that pass are for a game's own menu.
+/// One setting as a mod declares it. The ignored keys are for a game's own menu.
 #[derive(Reflect)]
 #[anno(crate = anno_core)]
 #[anno(allow_unknown("order", "localised_name", "localised_description"))]

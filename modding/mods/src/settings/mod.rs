@@ -44,6 +44,20 @@ pub struct Setting {
 }
 
 /// The settings that the mods declare, with their values. See [`Loader::settings`](crate::Loader::settings).
+///
+/// ```
+/// use anno::mods::{Loader, Source};
+/// # #[derive(anno::Reflect)] struct Data {}
+///
+/// let base = Source::embedded([
+///     ("info.json", r#"{"name": "base", "version": "1.0.0"}"#),
+///     ("settings.lua", "data:extend{{type = 'int-setting', name = 'stack', default_value = 50}}"),
+/// ]);
+/// let settings = Loader::<Data>::new().source(base).settings(true).set("stack", 200).load()?.settings;
+/// let stack = settings.get("stack").unwrap();
+/// assert_eq!((stack.value.as_int(), stack.default.as_int()), (Some(200), Some(50)));
+/// # Ok::<(), anno::mods::Diagnostics>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Settings {
     declared: BTreeMap<String, Setting>,

@@ -1,4 +1,4 @@
-//! A recursive descent over Lua 5.4 and 5.5. Lua has accepted the source already, so any surprise is `None`.
+//! A recursive descent over Lua 5.4 and 5.5. Lua has accepted the source already, so this gives `None` for anything else.
 
 use std::collections::HashMap;
 use std::ops::Range;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use anno_core::Path;
-use anno_lua::__private::{Fate, Kept};
+use anno_lua::__private::{Kept, Staleness};
 use anno_lua::mlua::{self, IntoLua, Lua, Table, Value};
 use anno_lua::view::View;
 
@@ -44,7 +44,7 @@ fn of_kept(kept: Kept) -> Object {
     match kept {
         Kept::Entity(entity) => Object::Entity(entity),
         Kept::Component { entity, path, fate } => {
-            let is_removed = (fate != Fate::Untouched).then_some(fate == Fate::Removed);
+            let is_removed = (fate != Staleness::Untouched).then_some(fate == Staleness::Removed);
             Object::Component { entity, path: path.to_string(), is_removed }
         }
         Kept::Prototypes { path, is_prototype } => {

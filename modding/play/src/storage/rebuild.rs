@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use anno_lua::__private::{Fate, Kept};
+use anno_lua::__private::{Kept, Staleness};
 use anno_lua::mlua::{self, Lua, Table, Value};
 use anno_lua::view::View;
 use anno_sandbox::__private::end_list_with;
@@ -89,8 +89,8 @@ fn kept(object: &Object) -> Option<Kept> {
     Some(match object {
         Object::Entity(entity) => Kept::Entity(*entity),
         Object::Component { entity, path, is_removed } => {
-            let fate =
-                is_removed.map_or(Fate::Untouched, |it| if it { Fate::Removed } else { Fate::Replaced });
+            let fate = is_removed
+                .map_or(Staleness::Untouched, |it| if it { Staleness::Removed } else { Staleness::Replaced });
             Kept::Component { entity: *entity, path: path.parse().ok()?, fate }
         }
         Object::Prototypes { path, is_prototype } => {

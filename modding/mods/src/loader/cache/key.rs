@@ -10,7 +10,7 @@ use crate::config::{Config, Setup};
 use crate::run::Plan;
 use crate::settings::SettingType;
 
-/// Gathers what `Hash` gives, since a `Hasher` has only 64 bits for its result.
+/// Collects the bytes that `Hash` writes, for a hash of 128 bits. A `Hasher`'s own result has only 64.
 #[derive(Default)]
 struct Material(Vec<u8>);
 
@@ -87,8 +87,8 @@ fn hash_config(config: &Config, material: &mut Material) {
     content.hash(material);
 }
 
-/// A file is only ever looked for in its package's list. So the lists cover each that was absent, and each
-/// name that a message suggested in its place.
+/// A file is only ever looked for in its package's list. So hashing the lists also covers each file that
+/// was looked for and absent, and each name that a message suggested.
 fn hash_packages(plan: &Plan, material: &mut Material) {
     let mods: Vec<_> = plan.set.mods.iter().map(|found| (found.name(), found.version())).collect();
     (mods, plan.set.packages.len()).hash(material);

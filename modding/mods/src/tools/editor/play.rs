@@ -36,7 +36,7 @@ impl Writer<'_, '_> {
         self.add_events(play);
         match &play.components {
             Some(components) => self.add_world(components),
-            None => self.types.text += &format!("\n---@class anno.entity\n---@field [string] any\n"),
+            None => self.types.text += "\n---@class anno.entity\n---@field [string] any\n",
         }
     }
 

@@ -13,20 +13,20 @@ use crate::run::{Chunk, Finished, Observer, Plan, Run};
 pub(super) type Authors = Vec<HashMap<String, String>>;
 
 /// Where scripts keep one kind.
-struct Whereabouts {
+struct KindLocation {
     /// The spellings of each key from the globals on.
     path: Vec<Vec<String>>,
     /// The keys by which a prototype in a list names itself.
     name_keys: Vec<&'static str>,
 }
 
-struct Census {
-    kinds: Vec<Whereabouts>,
-    state: Mutex<Counted>,
+struct AuthorLog {
+    kinds: Vec<KindLocation>,
+    state: Mutex<LogState>,
 }
 
 #[derive(Default)]
-struct Counted {
+struct LogState {
     /// The mod whose turn it is.
     running: Option<usize>,
     /// For each kind, each name with its mod. What the game's set-up made has none.
@@ -47,23 +47,23 @@ pub(super) fn run<R: Send + 'static>(
             Some(Syntax::Prototypes { name_keys, .. }) => name_keys.clone(),
             _ => Vec::new(),
         };
-        Whereabouts { path, name_keys }
+        KindLocation { path, name_keys }
     });
-    let census = Arc::new(Census { kinds: kinds.collect(), state: Mutex::default() });
-    let last = census.clone();
-    let result = plan.run_observed(Some(census.clone()), move |finished| {
+    let log = Arc::new(AuthorLog { kinds: kinds.collect(), state: Mutex::default() });
+    let last = log.clone();
+    let result = plan.run_observed(Some(log.clone()), move |finished| {
         last.count(&finished.lua, None);
         finish(finished)
     })?;
     let named = |(name, package): (&String, &Option<usize>)| {
         Some((name.clone(), plan.set.packages[(*package)?].name.clone()))
     };
-    let state = census.state.lock().unwrap_or_else(PoisonError::into_inner);
+    let state = log.state.lock().unwrap_or_else(PoisonError::into_inner);
     Ok((state.added.iter().map(|kind| kind.iter().filter_map(named).collect()).collect(), result))
 }
 
-impl Census {
-    /// Puts each new name down to the mod whose turn has ended. It is now the turn of `next`.
+impl AuthorLog {
+    /// Credits each new name to the mod whose turn has ended. It is now the turn of `next`.
     fn count(&self, lua: &Lua, next: Option<usize>) {
         let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
         let ended = std::mem::replace(&mut state.running, next);
@@ -75,7 +75,7 @@ impl Census {
     }
 }
 
-impl Whereabouts {
+impl KindLocation {
     fn names(&self, lua: &Lua) -> Vec<String> {
         let inside = |table: Table, keys: &Vec<String>| {
             keys.iter().find_map(|key| table.raw_get::<Table>(&**key).ok())
@@ -92,7 +92,7 @@ impl Whereabouts {
     }
 }
 
-impl Observer for Census {
+impl Observer for AuthorLog {
     fn install(self: Arc<Self>, _: &Lua, _: &Table, _: &Arc<Run>) -> mlua::Result<()> {
         Ok(())
     }

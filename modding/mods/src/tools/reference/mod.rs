@@ -1,7 +1,7 @@
 //! Hands the game's types, mods and data to `anno-docs`, which writes the modder's reference and a first mod.
 
 mod authors;
-mod survey;
+mod partial_load;
 
 use std::rc::Rc;
 
@@ -9,7 +9,7 @@ use anno_core::outline::Outline;
 use anno_core::value::{from_value_with, to_value};
 use anno_core::{Options, Path, Reflect, Value, context};
 use anno_docs::{ContentFiles, Game, Mod, Reference, Subject};
-pub(crate) use survey::Survey;
+pub(crate) use partial_load::PartialLoad;
 
 use crate::packages::Assets;
 use crate::{Content, Findings, Loader, ModOrder, SettingType, Settings};
@@ -31,7 +31,7 @@ impl<T: Reflect> Loader<T> {
     /// assert!(page.contains("How many fit in one slot."));
     /// ```
     pub fn reference(&self, game: &str, data: Option<&T>) -> String {
-        self.reference_of(game, &Survey::of(self, data.is_some()), data, usize::MAX).page
+        self.reference_of(game, &PartialLoad::of(self, data.is_some()), data, usize::MAX).page
     }
 
     /// Prototypes that take more than `most_inline` bytes go into files of their own.
@@ -39,19 +39,19 @@ impl<T: Reflect> Loader<T> {
     pub fn reference_of(
         &self,
         game: &str,
-        survey: &Survey<T>,
+        load: &PartialLoad<T>,
         data: Option<&T>,
         most_inline: usize,
     ) -> Reference {
         let data = data.and_then(|data| to_value(data).ok());
-        self.with_subject(game, survey, |subject| anno_docs::reference(subject, data, most_inline))
+        self.with_subject(game, load, |subject| anno_docs::reference(subject, data, most_inline))
     }
 
     /// The path and the text of each file of a new mod.
     #[doc(hidden)]
-    pub fn first_mod(&self, game: &str, survey: &Survey<T>, name: &str) -> Vec<(String, String)> {
-        let data = survey.data.as_ref().and_then(|data| to_value(data).ok());
-        self.with_subject(game, survey, |subject| anno_docs::first_mod(subject, data, name))
+    pub fn first_mod(&self, game: &str, load: &PartialLoad<T>, name: &str) -> Vec<(String, String)> {
+        let data = load.data.as_ref().and_then(|data| to_value(data).ok());
+        self.with_subject(game, load, |subject| anno_docs::first_mod(subject, data, name))
     }
 
     /// The mods that are a part of the game: those that it names as its own or embeds, and `base`.
@@ -67,8 +67,8 @@ impl<T: Reflect> Loader<T> {
         }
     }
 
-    fn with_subject<R>(&self, name: &str, survey: &Survey<T>, job: impl FnOnce(&Subject<'_>) -> R) -> R {
-        let (config, plan, bases) = (&self.config, survey.plan.as_deref(), self.base_mods());
+    fn with_subject<R>(&self, name: &str, load: &PartialLoad<T>, job: impl FnOnce(&Subject<'_>) -> R) -> R {
+        let (config, plan, bases) = (&self.config, load.plan.as_deref(), self.base_mods());
         let mods = plan.iter().flat_map(|plan| &plan.set.mods).map(|found| Mod {
             name: found.name().into(),
             version: found.version().into(),
@@ -87,9 +87,9 @@ impl<T: Reflect> Loader<T> {
                 _ => "by name",
             },
             mods: mods.collect(),
-            left_out: survey.left_out.clone(),
-            report: if survey.report.error_count() > 0 { survey.report.to_string() } else { String::new() },
-            authors: survey.authors.clone(),
+            left_out: load.left_out.clone(),
+            report: if load.report.error_count() > 0 { load.report.to_string() } else { String::new() },
+            authors: load.authors.clone(),
             settings: config.has_settings.then_some(settings),
             content: config.content.as_ref().map(content_files),
         };

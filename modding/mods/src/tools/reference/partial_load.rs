@@ -8,7 +8,7 @@ use anno_core::{Options, Reflect, Segment, UnknownKeys, context};
 use anno_lua::mlua::{Table, Value};
 
 use super::authors::{self, Authors};
-use crate::loader::sound_data;
+use crate::loader::valid_data;
 use crate::packages::{Assets, ModSet};
 use crate::run::{Finished, Plan};
 use crate::{Diagnostics, Loader};
@@ -16,9 +16,9 @@ use crate::{Diagnostics, Loader};
 /// A prototype that fails keeps the checks around it from running, so more may show once it is gone.
 const MOST_READS: usize = 4;
 
-/// What the reference can say of the mods.
+/// As much of the game's data as loads, and what was left out.
 #[doc(hidden)]
-pub struct Survey<T> {
+pub struct PartialLoad<T> {
     pub data: Option<T>,
     /// The mods and settings that the data comes from.
     pub(super) plan: Option<Arc<Plan>>,
@@ -29,8 +29,8 @@ pub struct Survey<T> {
     pub report: Diagnostics,
 }
 
-impl<T: Reflect> Survey<T> {
-    /// Of a loader whose data the caller has. With `is_run`, the scripts run to tell who adds what.
+impl<T: Reflect> PartialLoad<T> {
+    /// One without data, for a caller that has it already. With `is_run`, the scripts run to find each prototype's mod.
     pub(super) fn of(loader: &Loader<T>, is_run: bool) -> Self {
         let plan = loader.plan().ok().map(|(plan, _)| plan);
         let run = plan
@@ -45,10 +45,14 @@ impl<T: Reflect> Survey<T> {
 impl<T: Reflect + Send> Loader<T> {
     /// Loads the mods, without those that are broken. If the game's own are, it keeps the prototypes that can be read.
     #[doc(hidden)]
-    pub fn survey(&self) -> Survey<T> {
+    pub fn load_partly(&self) -> PartialLoad<T> {
         let report = match self.load() {
             Ok(loaded) => {
-                return Survey { data: Some(loaded.data), report: loaded.warnings, ..Survey::of(self, true) };
+                return PartialLoad {
+                    data: Some(loaded.data),
+                    report: loaded.warnings,
+                    ..PartialLoad::of(self, true)
+                };
             }
             Err(report) => report,
         };
@@ -58,28 +62,28 @@ impl<T: Reflect + Send> Loader<T> {
             quiet.config.sources.retain(|source| source.folder_of_mods(&self.config.search()).is_none());
         }
         let installed = quiet.installed().unwrap_or_default();
-        let (order, bases) = (quiet.sound_mods(), self.base_mods());
+        let (order, bases) = (quiet.orderable_mods(), self.base_mods());
         // A chosen setting may belong to a mod that is left out.
         let settings = std::mem::take(&mut quiet.config.chosen_settings);
         let (mut kept, others): (Vec<_>, Vec<_>) =
             order.iter().cloned().partition(|name| bases.contains(name));
 
-        let mut survey = if quiet.only(&kept).sound().is_some() {
-            quiet.admit(&mut kept, &others);
+        let mut load = if quiet.only(&kept).load_if_valid().is_some() {
+            quiet.add_those_that_load(&mut kept, &others);
             let mut with_settings = quiet.only(&kept);
             with_settings.config.chosen_settings = settings;
-            with_settings.sound().or_else(|| quiet.only(&kept).sound())
+            with_settings.load_if_valid().or_else(|| quiet.only(&kept).load_if_valid())
         } else {
-            quiet.only(&order).salvage().or_else(|| quiet.only(&kept).salvage())
+            quiet.only(&order).load_valid_prototypes().or_else(|| quiet.only(&kept).load_valid_prototypes())
         }
-        .unwrap_or_else(|| Survey::of(&quiet.only(&kept), false));
+        .unwrap_or_else(|| PartialLoad::of(&quiet.only(&kept), false));
 
         let is_there =
-            |name: &str| survey.plan.iter().flat_map(|plan| &plan.set.mods).any(|found| found.name() == name);
+            |name: &str| load.plan.iter().flat_map(|plan| &plan.set.mods).any(|found| found.name() == name);
         let absent = installed.iter().filter(|found| found.is_enabled() && !is_there(found.name()));
-        survey.left_out = absent.map(|found| found.name().into()).collect();
-        survey.left_out.dedup();
-        Survey { report, ..survey }
+        load.left_out = absent.map(|found| found.name().into()).collect();
+        load.left_out.dedup();
+        PartialLoad { report, ..load }
     }
 
     /// This loader with no other mods than these and the game's own.
@@ -95,7 +99,7 @@ impl<T: Reflect + Send> Loader<T> {
     }
 
     /// The mods whose files and dependencies are in order, in load order.
-    fn sound_mods(&self) -> Vec<String> {
+    fn orderable_mods(&self) -> Vec<String> {
         let mut loader = self.clone();
         // Leaving a mod out breaks those that depend on it.
         loop {
@@ -113,43 +117,52 @@ impl<T: Reflect + Send> Loader<T> {
         }
     }
 
-    /// Adds to `kept` those of `candidates` with which it still loads. A report can blame the mod that a broken one
-    /// has harmed, so this finds the broken ones by halving.
-    fn admit(&self, kept: &mut Vec<String>, candidates: &[String]) {
+    /// Adds to `kept` those of `candidates` with which it still loads. A report may blame a mod that another has
+    /// broken, so this finds the broken ones by bisection.
+    fn add_those_that_load(&self, kept: &mut Vec<String>, candidates: &[String]) {
         let all = [kept, candidates].concat();
-        if self.only(&all).sound().is_some() {
+        if self.only(&all).load_if_valid().is_some() {
             *kept = all;
         } else if candidates.len() > 1 {
             let (earlier, later) = candidates.split_at(candidates.len() / 2);
-            self.admit(kept, earlier);
-            self.admit(kept, later);
+            self.add_those_that_load(kept, earlier);
+            self.add_those_that_load(kept, later);
         }
     }
 
     /// It is `None` unless these mods load.
-    fn sound(&self) -> Option<Survey<T>> {
+    fn load_if_valid(&self) -> Option<PartialLoad<T>> {
         let rules = self.rules.clone();
-        self.survey_by(move |finished| sound_data(finished, &rules)).filter(|survey| survey.data.is_some())
+        self.load_and_read(move |finished| valid_data(finished, &rules)).filter(|load| load.data.is_some())
     }
 
-    /// It is `None` if a script fails.
-    fn salvage(&self) -> Option<Survey<T>> {
+    /// Loads the prototypes that have no errors. It is `None` if a script fails.
+    fn load_valid_prototypes(&self) -> Option<PartialLoad<T>> {
         let outline = Outline::of(T::SHAPE);
         let kinds =
             outline.kinds().into_iter().map(|kind| kind.path.iter().map(|it| it.names.written).collect());
         let kinds: Vec<Vec<_>> = kinds.collect();
-        self.survey_by(move |finished| read_the_sound(finished, &kinds))
+        self.load_and_read(move |finished| read_valid_prototypes(finished, &kinds))
     }
 
-    fn survey_by(&self, read: impl FnOnce(&Finished) -> Option<T> + Send + 'static) -> Option<Survey<T>> {
+    fn load_and_read(
+        &self,
+        read: impl FnOnce(&Finished) -> Option<T> + Send + 'static,
+    ) -> Option<PartialLoad<T>> {
         let plan = self.plan().ok()?.0;
         let (authors, data) = authors::run(&plan, &Outline::of(T::SHAPE), read).ok()?;
-        Some(Survey { data, plan: Some(plan), authors, left_out: Vec::new(), report: Diagnostics::default() })
+        Some(PartialLoad {
+            data,
+            plan: Some(plan),
+            authors,
+            left_out: Vec::new(),
+            report: Diagnostics::default(),
+        })
     }
 }
 
 /// Reads the data without the prototypes that have errors. References are not linked, so they may dangle.
-fn read_the_sound<T: Reflect>(finished: &Finished, kinds: &[Vec<&str>]) -> Option<T> {
+fn read_valid_prototypes<T: Reflect>(finished: &Finished, kinds: &[Vec<&str>]) -> Option<T> {
     let options: Options = finished.plan().config.read_options.clone();
     let options = options.link(false).unknown_keys(UnknownKeys::Warn).max_problems(usize::MAX);
     let assets = Rc::new(Assets::new(finished.plan().set.clone()));
