@@ -54,6 +54,7 @@ impl Catalog {
     ///
     /// It is `None` if the data has no kind that the reference could land in. Fails if there are such kinds and none
     /// has the name.
+    #[doc(hidden)]
     pub fn path_of(&self, reference: &AnyRef) -> Result<Option<Path>, Report> {
         Ok(self.find(reference).map_err(|draft| *draft)?.map(|(table, index)| {
             table.path.segments().chain([Segment::Name(&table.names[index])]).collect()

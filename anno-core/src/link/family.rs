@@ -59,7 +59,7 @@ impl<'a, T: Reflect> Family<'a, T> {
     }
 
     fn locate(&self, reference: &Ref<T>) -> Option<(&PrototypeKind<'a>, usize)> {
-        let reference = reference.as_any_ref();
+        let reference = &reference.any;
         let mut members = self.members.iter();
         (members.clone().find_map(|kind| Some((kind, reference.linked_in(kind.names)?))))
             .or_else(|| members.find_map(|kind| Some((kind, reference.search_in(kind.names, kind.shape())?))))

@@ -7,7 +7,7 @@ use super::search::Search;
 use crate::erased::{Dynamic, List, View};
 use crate::names::SortedNames;
 use crate::shape::{HolderTypes, Kind, Shape};
-use crate::{AnyRef, Path, Segment};
+use crate::{Path, Segment};
 
 /// One [`Prototypes`](crate::Prototypes) table of a value, with its type erased.
 #[derive(Clone)]
@@ -85,15 +85,6 @@ impl<'a> PrototypeKind<'a> {
     /// Each name with its prototype, in name order.
     pub fn iter(&self) -> impl Iterator<Item = (&'a str, &'a dyn Dynamic)> + use<'a> {
         self.names.iter().map(|name| &**name).zip(self.values.items())
-    }
-
-    /// The prototype that `reference` names, if this kind is one that it may land in and has it.
-    pub fn follow(&self, reference: &AnyRef) -> Option<(&'a str, &'a dyn Dynamic)> {
-        let index = reference.linked_in(self.names).or_else(|| {
-            let in_family = self.shape.families().iter().any(|family| family.id() == reference.target().id());
-            reference.search_in(self.names, self.shape).filter(|_| in_family)
-        })?;
-        Some((&self.names[index], self.values.item(index)?))
     }
 }
 

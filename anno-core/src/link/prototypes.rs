@@ -103,7 +103,7 @@ impl<T: Reflect> Prototypes<T> {
     /// Follows a reference. Fails if no prototype here has its name, where indexing would panic.
     #[inline]
     pub fn try_get(&self, reference: &Ref<T>) -> Result<&T, Report> {
-        self.locate(reference.as_any_ref()).map(|index| &self.values[index])
+        self.locate(&reference.any).map(|index| &self.values[index])
     }
 
     /// A linked reference to the prototype with this name.
@@ -172,7 +172,7 @@ impl<T: Reflect> Index<&Ref<T>> for Prototypes<T> {
 impl<T: Reflect> IndexMut<&Ref<T>> for Prototypes<T> {
     #[track_caller]
     fn index_mut(&mut self, reference: &Ref<T>) -> &mut T {
-        let index = found(self.locate(reference.as_any_ref()));
+        let index = found(self.locate(&reference.any));
         &mut self.values[index]
     }
 }

@@ -50,11 +50,6 @@ impl<T> Ref<T> {
     pub fn is_linked(&self) -> bool {
         self.any.is_linked()
     }
-
-    /// The reference with its type erased.
-    pub fn as_any_ref(&self) -> &AnyRef {
-        &self.any
-    }
 }
 
 impl<T> Clone for Ref<T> {

@@ -206,6 +206,4 @@ fn kinds_lists_every_table_with_its_place() {
         .map(|kind| format!("{} {} {} {}", kind.path(), kind.name(), kind.shape().name(), kind.len()));
     assert!(listed.eq(["item item Item 2", "user.fluid fluid u8 1"]));
     assert!(kinds[1].iter().map(|(name, value)| (name, value.downcast_ref())).eq([("oil", Some(&7_u8))]));
-    assert_eq!(kinds[0].follow(Ref::<Item>::new("plate").as_any_ref()).unwrap().0, "plate");
-    assert!(kinds[1].follow(Ref::<Item>::new("oil").as_any_ref()).is_none());
 }
