@@ -8,7 +8,7 @@ use core::any::Any;
 use crate::erased::{CompoundRef, Dynamic, Part, PartMut, View, ViewMut};
 #[cfg(feature = "packed")]
 use crate::read::packed::{self, Op, Unpacker};
-use crate::read::{Build, Driver, FromToken, Reader, Room, Site, Slot};
+use crate::read::{Build, Driver, FlattenedPlace, FromToken, MaybeFilled, Reader, Slot};
 use crate::shape::{Field, FieldType, Kind, Mode, Shape, ShapeRef};
 use crate::visit::{FieldVisitor, FieldsOf, Visitor};
 
@@ -181,7 +181,7 @@ pub trait Reflect: Sized + 'static {
 
     #[doc(hidden)]
     #[inline]
-    fn __slot(slot: &mut Room<Self>) -> &mut dyn Slot {
+    fn __slot(slot: &mut MaybeFilled<Self>) -> &mut dyn Slot {
         slot
     }
 
@@ -277,8 +277,12 @@ pub trait Record: Reflect {
     /// The place in which the parent is built.
     #[doc(hidden)]
     #[inline]
-    fn __site(out: &mut Option<Self>) -> Site<'_> {
-        if const { Self::SHAPE.fields().is_some() } { Site::Struct(out) } else { Site::Enum(out) }
+    fn __place(out: &mut Option<Self>) -> FlattenedPlace<'_> {
+        if const { Self::SHAPE.fields().is_some() } {
+            FlattenedPlace::Struct(out)
+        } else {
+            FlattenedPlace::Enum(out)
+        }
     }
 
     /// Visits this value as a flattened field. An enum is shown whole, since its variant counts too.

@@ -8,7 +8,7 @@ use crate::Reflect;
 use crate::erased::{Dynamic, Part, PartMut, Proxy};
 #[cfg(feature = "packed")]
 use crate::read::packed::{Op, Step, Unpacker};
-use crate::read::{Reader, Room, Slot, Target};
+use crate::read::{MaybeFilled, Reader, Slot, Target};
 use crate::shape::{Field, FieldType, Fields, Mode, ShapeRef};
 use crate::visit::FieldVisitor;
 
@@ -64,7 +64,7 @@ pub trait StandIn<T: 'static>: Reflect {
     const __TYPE: &'static FieldType = &FieldType::standing_in::<Self, T>();
 
     #[doc(hidden)]
-    fn __slot(slot: &mut Room<T>) -> ConvertingSlot<'_, T> {
+    fn __slot(slot: &mut MaybeFilled<T>) -> ConvertingSlot<'_, T> {
         let read = |reader: &mut Reader<'_>, mode| {
             let stand_in = Self::__read(reader, mode)?;
             reader.accept(stand_in.into_real())
@@ -96,7 +96,7 @@ pub trait StandIn<T: 'static>: Reflect {
 /// The slot of a field that is read through a stand-in. Its type does not name the stand-in, so that a wrong one
 /// gives a single compile error.
 pub struct ConvertingSlot<'a, T> {
-    slot: &'a mut Room<T>,
+    slot: &'a mut MaybeFilled<T>,
     read: fn(&mut Reader<'_>, Mode) -> Option<T>,
     #[cfg(feature = "packed")]
     unpack: fn(&mut Unpacker<'_, '_>, Op) -> Option<T>,
@@ -104,14 +104,14 @@ pub struct ConvertingSlot<'a, T> {
 
 impl<T: 'static> Slot for ConvertingSlot<'_, T> {
     fn fill(&mut self, reader: &mut Reader<'_>, target: &Target) -> bool {
-        *self.slot = (self.read)(reader, target.mode).map_or(Room::Empty, Room::Filled);
-        matches!(self.slot, Room::Filled(real) if reader.check(target.field.check, real))
+        *self.slot = (self.read)(reader, target.mode).map_or(MaybeFilled::Empty, MaybeFilled::Filled);
+        matches!(self.slot, MaybeFilled::Filled(real) if reader.check(target.field.check, real))
     }
 
     #[cfg(feature = "packed")]
     fn unpack(&mut self, unpacker: &mut Unpacker<'_, '_>, step: &Step) -> bool {
-        *self.slot = (self.unpack)(unpacker, step.op).map_or(Room::Empty, Room::Filled);
-        matches!(self.slot, Room::Filled(real) if unpacker.check(step.check, real))
+        *self.slot = (self.unpack)(unpacker, step.op).map_or(MaybeFilled::Empty, MaybeFilled::Filled);
+        matches!(self.slot, MaybeFilled::Filled(real) if unpacker.check(step.check, real))
     }
 
     fn preset(&mut self, _: &'static Fields, _: usize, default: &mut dyn FnMut(&mut dyn Any)) {

@@ -28,7 +28,7 @@ mod wrappers;
 macro_rules! compound {
     (|$($slot:ident),*| $build:expr, $($index:tt => $member:tt: $field:ty),*) => {
         fn __build(_: usize, driver: $crate::__private::Driver<'_>) -> Option<Self> {
-            $(let mut $slot = $crate::__private::Room::<$field>::Empty;)*
+            $(let mut $slot = $crate::__private::MaybeFilled::<$field>::Empty;)*
             if !driver(&mut [$(&mut $slot),*]) {
                 return None;
             }

@@ -7,7 +7,7 @@ use alloc::{
 use core::{any::Any, fmt::Display, ops::RangeBounds, str::FromStr};
 
 use crate::Reflect;
-use crate::read::Room;
+use crate::read::MaybeFilled;
 use crate::shape::{Extras, Range};
 
 /// The type of a field that may be absent.
@@ -24,18 +24,18 @@ pub trait Optional: Sized + 'static {
     const __SHARED_EXTRAS: &'static Extras = &Self::__EXTRAS;
 
     /// The value that was read, or else the default.
-    fn __or_default(slot: Room<Self>) -> Self;
+    fn __or_default(slot: MaybeFilled<Self>) -> Self;
 }
 
 fn boxed_default<T: Optional>() -> Box<dyn Any> {
-    Box::new(T::__or_default(Room::Empty))
+    Box::new(T::__or_default(MaybeFilled::Empty))
 }
 
 #[diagnostic::do_not_recommend]
 impl<T: Default + 'static> Optional for T {
     #[inline]
-    fn __or_default(slot: Room<Self>) -> Self {
-        if let Room::Filled(value) = slot { value } else { T::default() }
+    fn __or_default(slot: MaybeFilled<Self>) -> Self {
+        if let MaybeFilled::Filled(value) = slot { value } else { T::default() }
     }
 }
 

@@ -7,7 +7,7 @@ use alloc::string::String;
 use core::{any::Any, marker::PhantomData};
 
 use super::{Length, LengthRange, Number, Optional, RangeOf};
-use crate::read::Room;
+use crate::read::MaybeFilled;
 use crate::shape::{Check, Range};
 
 /// Stands for the type `F` of an inherited field.
@@ -32,7 +32,7 @@ impl<F: 'static> Inherited<F> {
     where
         F: Optional,
     {
-        F::__or_default(Room::Empty)
+        F::__or_default(MaybeFilled::Empty)
     }
 
     /// The child's `range`.
@@ -90,10 +90,10 @@ impl<F> SameType<F> for F {
     }
 }
 
-/// Stores `value` in a field, or in the `Room` that stands for the field while it is read.
+/// Stores `value` in a field, or in the `MaybeFilled` that stands for the field while it is read.
 pub fn preset<F: 'static>(place: &mut dyn Any, value: F) {
-    if let Some(slot) = place.downcast_mut::<Room<F>>() {
-        *slot = Room::Filled(value);
+    if let Some(slot) = place.downcast_mut::<MaybeFilled<F>>() {
+        *slot = MaybeFilled::Filled(value);
     } else if let Some(field) = place.downcast_mut() {
         *field = value;
     }

@@ -22,7 +22,7 @@ pub use crate::erased::{CompoundRef, Part, PartMut, View, ViewMut};
 pub use crate::read::compound::transparent_from_token;
 pub use crate::read::reader::Reader;
 pub use crate::read::scalar::read_text;
-pub use crate::read::slots::Room::{self, Empty, Filled};
+pub use crate::read::slots::MaybeFilled::{self, Empty, Filled};
 pub use crate::read::slots::{Driver, FromToken, with_parents};
 pub use crate::reflect::{HasFields, Record};
 pub use crate::shape::extras::Extras;

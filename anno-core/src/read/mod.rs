@@ -50,7 +50,7 @@ pub(crate) use reader::Reader;
 pub(crate) use reader::State;
 pub(crate) use reference_union::{set_variant_of_key, target_of_key};
 pub(crate) use slots::preset_in_place;
-pub(crate) use slots::{Build, Driver, FromToken, Room, Site, Slot, Target};
+pub(crate) use slots::{Build, Driver, FlattenedPlace, FromToken, MaybeFilled, Slot, Target};
 pub use source::{Cursor, Order, Source, Token};
 
 pub(crate) use crate::shape::Mode;

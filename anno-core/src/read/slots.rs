@@ -4,7 +4,7 @@
 //! to a [`Driver`] that fills them from the input, and then moves them into the struct. So reading needs neither
 //! `Default` nor `unsafe`.
 //!
-//! A slot is a [`Room`], or the field's own value if its default costs nothing to make. The slots of a flattened
+//! A slot is a [`MaybeFilled`], or the field's own value if its default costs nothing to make. The slots of a flattened
 //! parent are wrapped as one slot of its child.
 
 use core::any::Any;
@@ -94,12 +94,12 @@ impl<T: Reflect> Slot for T {
 /// The slot of a field that has no value until one is read. It cannot be an `Option`, which is a field's type too and
 /// so has a `Slot` impl already.
 #[allow(missing_docs)]
-pub enum Room<T> {
+pub enum MaybeFilled<T> {
     Empty,
     Filled(T),
 }
 
-impl<T: Reflect> Slot for Room<T> {
+impl<T: Reflect> Slot for MaybeFilled<T> {
     #[inline]
     fn put(&mut self, token: &Token<'_>) -> bool {
         if const { T::__FROM_TOKEN.is_some() }
@@ -168,7 +168,7 @@ impl<T: Reflect> Build for Option<T> {
 }
 
 /// The place in which a flattened field is built.
-pub enum Site<'a> {
+pub enum FlattenedPlace<'a> {
     /// A struct, which lends its own slots.
     Struct(&'a mut dyn Build),
     /// A tagged enum, which is read whole once its variant is known.
@@ -179,10 +179,10 @@ pub enum Site<'a> {
 /// with those of each parent at that index.
 pub fn with_parents<const N: usize>(
     slots: &mut [&mut dyn Slot; N],
-    parents: &mut [(usize, Site<'_>)],
+    parents: &mut [(usize, FlattenedPlace<'_>)],
     driver: Driver<'_>,
 ) -> bool {
-    let [(index, Site::Struct(parent)), others @ ..] = parents else {
+    let [(index, FlattenedPlace::Struct(parent)), others @ ..] = parents else {
         return with_enum(slots, parents, driver);
     };
     let with_frame: Driver<'_> = &mut |inherited| {
@@ -198,10 +198,10 @@ pub fn with_parents<const N: usize>(
 /// no stack in the common case.
 fn with_enum<const N: usize>(
     slots: &mut [&mut dyn Slot; N],
-    parents: &mut [(usize, Site<'_>)],
+    parents: &mut [(usize, FlattenedPlace<'_>)],
     driver: Driver<'_>,
 ) -> bool {
-    let [(index, Site::Enum(out)), others @ ..] = parents else { return driver(slots) };
+    let [(index, FlattenedPlace::Enum(out)), others @ ..] = parents else { return driver(slots) };
     let (mut slot, mut all) = (EnumSlot(&mut **out), reborrowed(slots));
     all[*index] = &mut slot;
     with_parents(&mut all, others, driver)

@@ -86,7 +86,7 @@ fn group(item: &Item<'_>, group: &Group<'_>) -> TokenStream {
             slots.extend(match field.presence {
                 Presence::Flattened => {
                     let (index, via) = (number(index), field.via());
-                    parents.extend(quote!((#index, #via::__site(&mut #place)),));
+                    parents.extend(quote!((#index, #via::__place(&mut #place)),));
                     quote!(&mut (),)
                 }
                 _ if item.gates(field) => quote!(&mut #place,),

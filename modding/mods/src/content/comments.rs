@@ -20,7 +20,7 @@ impl<'a> WithoutComments<'a> {
     }
 
     /// Moves past the current value of the table `outer`. The error is a syntax error and its offset.
-    fn skip_value(&mut self, outer: Cursor) -> Result<(), (Problem, usize)> {
+    fn skip_value(&mut self, outer: Cursor) -> Result<(), (Box<Problem>, usize)> {
         let mut open = Vec::new();
         loop {
             let fault = match self.source.value() {
@@ -35,12 +35,12 @@ impl<'a> WithoutComments<'a> {
                 _ => None,
             };
             if let Some(problem) = fault {
-                return Err((problem, self.source.offset().unwrap_or(0)));
+                return Err((problem.into(), self.source.offset().unwrap_or(0)));
             }
             loop {
                 let Some(cursor) = open.last_mut() else { return Ok(()) };
                 match self.source.entry(cursor) {
-                    Some(Token::Broken(problem)) => return Err((problem.clone(), cursor.entry)),
+                    Some(Token::Broken(problem)) => return Err((problem.clone().into(), cursor.entry)),
                     Some(_) => break cursor.seen += 1,
                     None => _ = open.pop(),
                 }
@@ -65,7 +65,7 @@ impl Source for WithoutComments<'_> {
             cursor.seen += 1;
             if let Err((problem, offset)) = self.skip_value(*cursor) {
                 cursor.entry = offset;
-                return Some(Token::Broken(self.fault.insert(problem)));
+                return Some(Token::Broken(self.fault.insert(*problem)));
             }
         }
     }
