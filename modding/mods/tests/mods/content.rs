@@ -119,3 +119,19 @@ fn settings_can_be_stored_and_keep_those_of_other_mods() {
     assert_eq!(settings.get("size").unwrap().value, 2.into());
     assert!(settings.to_json().contains("of-another-mod"));
 }
+
+#[test]
+fn an_unknown_kind_gives_no_follow_on_error_from_the_roots_validator() {
+    #[derive(Debug, Reflect)]
+    #[anno(validate = |data: &Data| data.tool.get("axe").map(drop).ok_or("there is no axe"))]
+    struct Data {
+        tool: Prototypes<Thing>,
+    }
+    let source = anno::mods::Source::embedded([
+        ("info.json", r#"{"name": "base", "version": "1.0.0"}"#),
+        ("data.lua", "data.tools = {axe = {}}\ndata.tool.saw = {colour = 1}"),
+    ]);
+    let report = Loader::<Data>::new().source(source).load().err().unwrap();
+    assert_eq!((report.error_count(), report.warning_count()), (1, 1), "{report}");
+    assert!(report.to_string().contains("unknown kind"), "{report}");
+}
