@@ -15,6 +15,8 @@
 #![forbid(unsafe_code)]
 // Without a Lua that suits, the facade says so in one message.
 #![cfg(feature = "lua54")]
+// Some items are `pub` only for `anno-play` or `anno-cli`, whose feature may be off.
+#![cfg_attr(not(all(feature = "runtime", feature = "tools")), allow(unreachable_pub))]
 
 mod blame;
 mod config;
