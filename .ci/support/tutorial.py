@@ -15,13 +15,19 @@ from pathlib import Path
 BLOCK: re.Pattern[str] = re.compile(r"(?:`([^`\n]+)`:\n\n)?^```(\w+)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 
+# Every mismatch is shown, so that one run gives all that the page needs.
+mismatches: list[str] = []
+
+
 def check(command: str, expected: list[str]) -> None:
     done = subprocess.run(command, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     pattern = "".join(r"(?:.*\n)*" if line == "..." else re.escape(line) + r"\n" for line in expected)
     should_fail = bool(expected) and expected[0].startswith("error")
     if (done.returncode != 0) != should_fail or not re.fullmatch(pattern, done.stdout):
         wanted = "\n".join(expected)
-        sys.exit(f"`{command}` ended with {done.returncode} and printed:\n{done.stdout}\nThe page says:\n{wanted}")
+        mismatches.append(f"`{command}` ended with {done.returncode} and printed:\n{done.stdout}\nThe page says:\n{wanted}")
+        if done.returncode != 0 and not should_fail:
+            sys.exit("\n\n".join(mismatches))
 
 
 def follow(page: str, dependency: str) -> None:
@@ -43,3 +49,4 @@ def follow(page: str, dependency: str) -> None:
 
 
 follow(Path(sys.argv[1]).read_text(), sys.argv[2])
+sys.exit("\n\n".join(mismatches) or None)
