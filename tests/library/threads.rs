@@ -5,6 +5,8 @@ use anno::sandbox::{LimitReached, Limits, Sandbox};
 #[test]
 fn each_thread_gets_a_run_of_its_own() {
     let sandbox = Sandbox::for_play(Limits::new().work(20_000)).unwrap();
+    // A new key costs work, which the first run alone would pay.
+    sandbox.lua().globals().raw_set("rounds", 0).unwrap();
     let count =
         sandbox.lua().load("rounds = 0 for _ = 1, 1e7 do rounds = rounds + 1 end").into_function().unwrap();
     let rounds_paid_for = || {
