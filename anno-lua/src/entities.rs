@@ -120,7 +120,7 @@ impl Entities {
     /// An iterator for a `for` loop. It gives each of `entities` that has all the `columns` when its turn
     /// comes, with their values. A column is a component's name, and the store's number for it if it has one.
     pub fn rows(&self, lua: &Lua, columns: &[(&str, Option<u32>)], entities: &[u64]) -> Result<Function> {
-        tree::rows(lua, &self.0, columns, entities)
+        crate::iterators::wrapped(lua, tree::rows(lua, &self.0, columns, entities)?)
     }
 }
 

@@ -28,6 +28,7 @@ mod address;
 mod argument;
 mod entities;
 mod input;
+mod iterators;
 mod kept;
 mod origin;
 mod output;
@@ -45,9 +46,6 @@ use anno_core::visit::Visit;
 use anno_core::{Loaded, Options, Reflect, Report};
 pub use mlua;
 use mlua::{Lua, Value};
-#[cfg(any(feature = "lua54", feature = "lua55"))]
-#[doc(hidden)]
-pub use raw::{gate::gate, upvalues::upvalues};
 
 /// What anno's own crates build on. It may change in any release.
 #[doc(hidden)]
@@ -61,6 +59,7 @@ pub mod __private {
     };
     pub use crate::definitions::writer::{Definitions, Side, inner_name, union};
     pub use crate::entities::{Entities, EntityMethods, OpenStore};
+    pub use crate::iterators::wrap_iterators_with;
     pub use crate::kept::Kept;
     pub use crate::origin::{SCRIPT_OPTIONS, Store};
     pub use crate::probe::{Assignment, Probe};

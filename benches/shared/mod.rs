@@ -8,4 +8,5 @@ pub(crate) mod wide;
 pub(crate) mod workload;
 
 /// Returns a list of names, each followed by a function that sets a control script up and returns its tick.
+pub(crate) const DEEP_COPY: &str = include_str!("deep_copy.lua");
 pub(crate) const CONTROL_SCRIPTS: &str = include_str!("control_scripts.lua");

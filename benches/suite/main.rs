@@ -10,6 +10,7 @@ mod events;
 mod frame;
 mod large_game;
 mod mods;
+mod saves;
 mod scaling;
 #[path = "../shared/mod.rs"]
 #[allow(dead_code, reason = "some of it is for `stock-lua` alone")]
@@ -45,6 +46,7 @@ fn main() {
         ("frame", frame::run),
         ("calls", calls::run),
         ("events", events::run),
+        ("saves", saves::run),
         ("control-scripts", control_scripts::run),
         ("endless-loops", endless_loops::run),
     ];

@@ -22,8 +22,6 @@ mod build;
 #[cfg(any(feature = "lua54", feature = "lua55"))]
 mod dispatch;
 pub(crate) mod function;
-#[cfg(any(feature = "lua54", feature = "lua55"))]
-pub(crate) mod gate;
 mod links;
 #[cfg(any(feature = "lua54", feature = "lua55"))]
 pub(crate) mod list_function;
@@ -36,8 +34,6 @@ mod snapshot;
 mod source;
 mod stack;
 pub(crate) mod tree;
-#[cfg(any(feature = "lua54", feature = "lua55"))]
-pub(crate) mod upvalues;
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 

@@ -72,7 +72,7 @@ fn entries(lua: &Lua, view: View) -> Result<Function> {
     let mut keys = view.0.look(|place| place.keys())?.into_iter();
     view.count_general_path(lua);
     work::count(lua, PRICE_OF_GENERAL_PATH + 2 * PRICE_OF_VALUE * keys.len());
-    lua.create_function_mut(move |lua, ()| {
+    let iterator = lua.create_function_mut(move |lua, ()| {
         for key in &mut keys {
             let value = view.get(lua, key.segment())?;
             if !value.is_nil() {
@@ -81,7 +81,8 @@ fn entries(lua: &Lua, view: View) -> Result<Function> {
             }
         }
         Ok((Value::Nil, Value::Nil))
-    })
+    })?;
+    crate::iterators::wrapped(lua, iterator)
 }
 
 fn with_key<R>(lua: &Lua, key: &Value, then: impl FnOnce(Segment<'_>) -> Result<R>) -> Result<R> {

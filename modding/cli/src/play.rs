@@ -37,7 +37,7 @@ pub trait Simulation: Api + Reflect {
 }
 
 /// Like [`run`](super::run), with the subcommand `run` too. That plays some ticks, and prints the summary and then
-/// the checksum of the game's state and of every mod's `storage`. It can also save, load, and look for state that
+/// the checksum of the game's state and of the scripts'. It can also save, load, and look for state that
 /// a save would lose. `check` also starts the control scripts, and tries to save the game.
 pub fn run_game<G: Simulation>(name: &'static str, loader: Loader<G::Data>) -> ExitCode {
     let mut loader = loader.runtime::<G::Event, G>();
@@ -70,7 +70,7 @@ fn command() -> Command {
             flag("drop-gone", "Load a save that names prototypes which are gone, and list what that loses")
                 .requires("load"),
             file("save", "Save to this file after the ticks"),
-            flag("check-sync", "Look for state that a save would lose"),
+            flag("check-sync", "Look for state that a save would lose, or an update reset"),
         ])
 }
 

@@ -79,5 +79,6 @@ pub mod __private {
     pub use crate::mod_components::{gather, insert};
     pub use crate::scripts::for_runtime::{CurrentWorld, ModSystems, PlayedWorld, WorldChange};
     pub use crate::scripts::systems::SystemCaller;
+    pub use crate::scripts::world::METHODS as WORLD_METHODS;
     pub use crate::set::Insert;
 }

@@ -1,8 +1,8 @@
 //! Runs the mods' `control.lua` during play: safely, and with the same result on every peer.
 //!
 //! The game offers [functions](anno_lua::api) and sends events, which are one reflected enum. Each mod has
-//! globals of its own, and keeps its state in `storage`. A [`Save`] holds all of that, and [`check_sync`] finds
-//! what one would lose.
+//! globals of its own. A [`Save`] holds all that the scripts have, and [`check_sync`] finds what the game's own
+//! state leaves out of one.
 //!
 //! ```
 //! use anno::mods::{Loader, Source};
@@ -56,7 +56,7 @@ mod controls;
 mod events;
 mod handler;
 mod saves;
-mod storage;
+mod state;
 mod switch;
 mod sync_check;
 
@@ -80,7 +80,7 @@ use controls::{Controls, Mods};
 use events::EventNames;
 pub use handler::Handler;
 pub use saves::{Gone, Remedy, RestoreOptions, Restored, Save};
-use storage::StateHasher;
+use state::{State, StateHasher};
 use switch::{Game, Past};
 pub use sync_check::{Playthrough, check_sync};
 
@@ -181,14 +181,11 @@ impl<E: Reflect, G: Api> Runtime<E, G> {
         let mut past = Past::default();
         if let Some(controls) = &self.controls {
             past.origin = Some(self.origin(&self.mods));
-            (past.states, past.originals) = controls.states_for_reload(&self.mods).map_err(set_up_failed)?;
-        }
-        let lost = past.states.iter().find(|(name, state)| !mods.has_control(name) && !state.is_empty());
-        if let (Some((name, _)), false) = (lost, options.allows_losses()) {
-            let message =
-                format!("the mod `{name}` has no control.lua any more, so its `storage` would be lost");
-            let advice = "to go on without it, save the game and restore it";
-            return Err(in_play(Diagnostic::error(message).in_mod(name).help(advice)));
+            let captured = controls.capture(true).map_err(in_play)?;
+            let State { notes, loaded, played } = captured.state;
+            past.scripts =
+                Some(State { notes, loaded: loaded.into_owned().into(), played: played.into_owned().into() });
+            past.originals = Some(captured.foreign);
         }
         Ok(self.switch(mods, game, past, &mut options)?.headed("the mods are reloaded"))
     }
@@ -265,19 +262,17 @@ impl<E: Reflect, G: Api> Runtime<E, G> {
         self.controls.iter_mut().for_each(|controls| controls.switch_off(mod_name));
     }
 
-    /// The checksum of all that a [save](Self::save) holds: `game`, each mod's `storage` and random numbers, and the
+    /// The checksum of all that a [save](Self::save) holds: `game`, all that the scripts have, and the
     /// world of `anno::ecs::Scripts`, which must be lent. An entity counts by its components, and not by its handle.
     ///
-    /// It fails, with the path, for a value that is no data, such as a function.
+    /// It fails, with the path, if scripts hold a userdata or a function that the game has made during play.
     pub fn checksum(&self, game: &G) -> Result<Checksum, Diagnostics>
     where
         G: Reflect,
     {
         let mut hasher = StateHasher::default();
         hasher.add_value("game", game);
-        for (name, state) in self.started()?.states(&self.mods).map_err(in_play)? {
-            hasher.add_mod(&name, &state);
-        }
+        hasher.add_scripts(&self.started()?.state(false).map_err(in_play)?);
         if let Some(world) = self.world() {
             hasher.add_value("world", &world.checksum().map_err(of_world).map_err(in_play)?);
         }

@@ -11,11 +11,11 @@ local pack, unpack, xpcall = table.pack, table.unpack, xpcall
 ---@field copies table<table, table>
 
 ---For each function that a mod has passed on, the stand-in that each other mod has got.
----@type table<function, table<integer, function>>
+---@type table<function, table<string, function>>
 local stand_ins = shared.raw_setmetatable({}, shared.weak_keys)
----For each stand-in, its function and the mod that this belongs to.
----@type table<function, {body: function, package: integer}>
-local originals = shared.raw_setmetatable({}, shared.weak_keys)
+---@type table<string, integer>
+local packages = {}
+for index, name in next, host.mod_names do packages[name] = index - 1 end
 
 ---The error that is being raised again in the calling mod, and the mod where it arose. Its stack was noted there.
 ---@type {problem: any, culprit: integer, is_reported: boolean?}?
@@ -86,7 +86,7 @@ local function run_as(package, body, ...)
   return xpcall(body, host.on_error, ...)
 end
 
----Calls a function of the mod `package`. It must be reached through `host.gate`, or a coroutine could yield a table.
+---Calls a function of the mod `package`. It must be reached through `shared.bind`, or a coroutine could yield a table.
 ---@param caller integer
 ---@param package integer
 ---@param body function
@@ -96,20 +96,38 @@ function host.call_across(caller, package, body, ...)
   return returned(caller, package, run_as(package, body, all_passed(caller, package, ...)))
 end
 
+---What each stand-in is bound to. A save holds its first arguments, so those name the mods.
+---@param caller string
+---@param owner string
+---@param body function
+---@param ... any
+---@return any ...
+function host.call_stand_in(caller, owner, body, ...)
+  if not (packages[caller] and packages[owner]) then error("this function is from a mod that is no longer loaded", 3) end
+  return host.call_across(packages[caller], packages[owner], body, ...)
+end
+
 ---A function is the same value each time that a mod gets it, and comes home as itself.
 ---@param given function
 ---@param crossing Crossing
 ---@return function
 local function stand_in_for(given, crossing)
-  local original, caller = originals[given] or { body = given, package = crossing.from }, crossing.to
-  local body, package = original.body, original.package
-  if package == caller then return body end
-  local known = stand_ins[body] or {}
-  if not known[caller] then
-    known[caller] = host.gate(function(...) return host.call_across(caller, package, body, ...) end)
-    stand_ins[body], originals[known[caller]] = known, original
+  local caller = host.mod_names[crossing.to + 1]
+  local called, _, owner, body = shared.bound_values(given)
+  if called ~= host.call_stand_in then owner, body = host.mod_names[crossing.from + 1], given end
+  if owner == caller then return body end
+  return host.first_stand_in(stand_ins, body, caller, shared.bind(host.call_stand_in, caller, owner, body))
+end
+
+---Takes the bound functions that a restore has made.
+---@param restored function[]
+function host.adopt_stand_ins(restored)
+  for _, bound in next, restored do
+    local called, caller, _, body = shared.bound_values(bound)
+    if called == host.call_stand_in and packages[caller] and type(body) == "function" then
+      host.first_stand_in(stand_ins, body, caller, bound)
+    end
   end
-  return known[caller]
 end
 
 function passed(value, crossing)

@@ -1,7 +1,6 @@
 -- What a control script finds: `script`, `remote`, `require` and `storage`.
 --
--- A script may register functions and require files only while it loads. What it did later would not be in
--- `storage`, so a player who joins would not have it.
+-- A script may register functions and require files only while it loads. A save names what loading has made.
 local host, shared, controls = ...
 local error, format, rawget, type = error, string.format, rawget, type
 local next, xpcall = next, xpcall
@@ -12,21 +11,26 @@ local next, xpcall = next, xpcall
 ---@field event? integer the index of the variant
 ---@field name? string
 
----@type Callback[]
-local on_event, on_init, on_configuration_changed, registered, offered_functions = {}, {}, {}, {}, {}
+---@class Member a mod that has a `control.lua`
+---@field globals table
+---@field provided table its globals before any script had run
+---@field loaded table<integer, any> what each file that it has required returned
+---@field files integer[] the keys of `loaded`
+
+---@type Callback[], Callback[], Callback[], Callback[]
+local on_event, on_init, on_configuration_changed, registered = {}, {}, {}, {}
 controls.on_event, controls.on_init, controls.registered = on_event, on_init, registered
-controls.on_configuration_changed = on_configuration_changed
----For each mod, what the files that it has required returned.
----@type table<integer, table<integer, any>>
-local modules = {}
+controls.on_configuration_changed, controls.adopt_stand_ins = on_configuration_changed, host.adopt_stand_ins
+---@type table<integer, Member>
+local members = {}
 ---@type table<string, {package: integer, functions: table<string, function>}>
 local interfaces = {}
 ---The mod whose `control.lua` is loading.
 ---@type integer?
 local loading
----The mod whose migration is running.
----@type integer?
-local migrating
+---The migration that is running. Files that its mod has not required run among its globals.
+---@type {package: integer, run_once: fun(script: integer, ...: string): any}?
+local migration
 
 local on_error = host.on_error
 controls.on_error = on_error
@@ -67,7 +71,7 @@ local function new_script(package)
   function script.on_event(name, body)
     check_registration(package, "script.on_event", name, body)
     local event = host.events[name] or error(host.no_such("event", name, host.events), 2)
-    on_event[#on_event + 1] = { package = package, body = body, event = event }
+    on_event[#on_event + 1] = { package = package, body = body, event = event, name = name }
   end
 
   ---@param name string
@@ -101,7 +105,6 @@ local function new_remote(package)
     for key, body in next, functions do
       check_registration(package, "remote.add_interface", key, body)
       offered[key] = body
-      offered_functions[#offered_functions + 1] = { package = package, body = body }
     end
     interfaces[name] = { package = package, functions = offered }
   end
@@ -118,7 +121,7 @@ local function new_remote(package)
   ---@param function_name string
   ---@param ... any
   ---@return any ...
-  remote.call = host.gate(function(name, function_name, ...)
+  remote.call = shared.bind(function(name, function_name, ...)
     local interface = interfaces[name] or error(host.no_such("interface", name, interfaces), 3)
     local body = interface.functions[function_name]
       or error(host.no_such(format("function of %q", name), function_name, interface.functions), 3)
@@ -133,16 +136,18 @@ end
 ---@param globals table
 ---@return fun(script: integer, ...: string): any run_once
 ---@return table<integer, any> loaded
+---@return integer[] files
 ---@return fun(name: string): any require
 local function new_require(package, globals)
-  local run_once, loaded = host.new_runner(globals)
-  return run_once, loaded, function(name)
+  local run_once, loaded, files = host.new_runner(globals)
+  return run_once, loaded, files, function(name)
     if type(name) ~= "string" then
       error("bad argument #1 to 'require' (string expected, got " .. type(name) .. ")", 2)
     end
     local script, problem = host.resolve(name)
     if not script then error(problem, 2) end
-    if loading ~= package and migrating ~= package and loaded[script] == nil then
+    if loading ~= package and loaded[script] == nil then
+      if migration and migration.package == package then return (migration.run_once(script, name)) end
       error(format("cannot require %q for the first time during play; require it at the top of control.lua", name), 2)
     end
     return (run_once(script, name))
@@ -155,13 +160,24 @@ end
 ---@param provided table<string, any> what the game gives every mod
 ---@return fun(script: integer): any run_once
 ---@return table<integer, any> loaded
+---@return integer[] files
 local function furnish(package, globals, provided)
   for name, value in next, provided do
     if rawget(globals, name) == nil then globals[name] = shared.is_read_only[value] and value or shared.copy(value) end
   end
-  local run_once, loaded, require = new_require(package, globals)
+  local run_once, loaded, files, require = new_require(package, globals)
   globals.script, globals.remote, globals.require = new_script(package), new_remote(package), require
-  return run_once, loaded
+  return run_once, loaded, files
+end
+
+---@param from table
+---@return table
+local function shallow_copy(from)
+  local copy = {}
+  for name, value in next, from do copy[name] = value end
+  -- These two are the script's to change.
+  copy._G, copy.storage = nil, nil
+  return copy
 end
 
 ---Gives the function that runs a mod's `control.lua`.
@@ -171,8 +187,8 @@ end
 ---@param provided table<string, any>
 ---@return fun(): boolean, any
 function controls.prepare(package, script, globals, provided)
-  local run_once, loaded = furnish(package, globals, provided)
-  modules[package] = loaded
+  local run_once, loaded, files = furnish(package, globals, provided)
+  members[package] = { globals = globals, provided = shallow_copy(globals), loaded = loaded, files = files }
   return function()
     loading = package
     local is_ok, problem = xpcall(run_once, on_error, script)
@@ -181,33 +197,64 @@ function controls.prepare(package, script, globals, provided)
   end
 end
 
----Gives the function that runs a migration, which can require files but register nothing.
+---Gives the function that runs a migration, which can require files but register nothing, and its globals.
 ---@param package integer
 ---@param script integer
----@param globals table
----@param provided table<string, any>
+---@param globals? table new globals, for a mod that has no `control.lua`
+---@param provided? table<string, any>
 ---@return fun(): boolean, any
+---@return table globals
 function controls.prepare_migration(package, script, globals, provided)
-  local run_once = furnish(package, globals, provided)
-  return function()
-    migrating = package
-    local is_ok, problem = xpcall(run_once, on_error, script)
-    migrating = nil
-    return is_ok, problem
+  if globals then
+    furnish(package, globals, provided or {})
+  else
+    globals = shallow_copy(members[package].provided)
+    globals._G, globals.storage = globals, rawget(members[package].globals, "storage")
   end
+  local run_once = host.new_runner(globals)
+  return function()
+    migration = { package = package, run_once = run_once }
+    local is_ok, problem = xpcall(run_once, on_error, script)
+    migration = nil
+    return is_ok, problem
+  end, globals
 end
 
----Where a mod can keep a value, apart from its globals. The functions are in the same order in every state.
----@param package integer
----@return {modules: table<integer, any>, functions: function[]}
-function controls.roots_of(package)
-  local functions = {}
-  for _, list in next, { on_event, registered, on_init, on_configuration_changed, offered_functions } do
-    for index = 1, #list do
-      if list[index].package == package then functions[#functions + 1] = list[index].body end
+---The table from which all that scripts have can be reached. Its keys are the names by which a save finds things again.
+---@param systems [string, string, function][] the mod, the name and the function of each
+---@param world_methods table<string, function>
+---@return table
+function controls.root(systems, world_methods)
+  local root = { library = shared.whole_library(), mods = {} }
+  root.library.world, root.library.call_stand_in = world_methods, host.call_stand_in
+  for package, name in next, host.mod_names do
+    local member, modules = members[package - 1], {}
+    if member then
+      for _, script in next, member.files do modules[host.source_of(script)] = member.loaded[script] end
+      root.mods[name] = { provided = member.provided, modules = modules, globals = member.globals, functions = {} }
     end
   end
-  return { modules = modules[package], functions = functions }
+  local lists = { on_event = on_event, on_init = on_init, on_change = on_configuration_changed, register = registered }
+  for way, list in next, lists do
+    for _, callback in next, list do
+      local functions = root.mods[host.mod_names[callback.package + 1]].functions
+      local key = way .. " " .. (callback.name or "")
+      functions[key] = functions[key] or {}
+      functions[key][#functions[key] + 1] = callback.body
+    end
+  end
+  for name, interface in next, interfaces do
+    root.mods[host.mod_names[interface.package + 1]].functions["interface " .. name] = shared.copy(interface.functions)
+  end
+  for _, system in next, systems do root.mods[system[1]].functions["system " .. system[2]] = system[3] end
+  return root
+end
+
+---The files that a mod has run, in the order in which they ended.
+---@param package integer
+---@return integer[]
+function controls.files_of(package)
+  return members[package].files
 end
 
 ---@param package integer

@@ -3,7 +3,6 @@
 //! The new scripts are built beside the running ones, and take their place only when every step has succeeded. What
 //! the steps do to the game's state and to the world is undone if a later one fails.
 
-use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
@@ -16,21 +15,21 @@ use anno_ecs::__private::WorldChange;
 use anno_lua::mlua::{self, Table};
 use anno_mods::__private::{Migration, Renames, misplaced_migrations};
 use anno_mods::{Diagnostic, Diagnostics};
+use anno_sandbox::__private::with_more_memory;
 
-use super::controls::{Controls, Mods};
+use super::controls::{Controls, Mods, Restoration};
 use super::saves::{Changes, Origin, Relinker, RestoreOptions, dangling_in, parts, refusal};
-use super::storage::{ModState, Object};
-use super::{Runtime, of_world, set_up_failed};
+use super::state::{Graph, Handle, State};
+use super::{Runtime, in_play, of_world, set_up_failed};
 
 /// What a game brings along. A new game has the default.
 #[derive(Default)]
-pub(crate) struct Past {
+pub(crate) struct Past<'a> {
     /// What it was played with.
     pub(crate) origin: Option<Origin>,
-    /// Each mod's state, by its name.
-    pub(crate) states: BTreeMap<String, ModState>,
-    /// In a reload, the Lua values that each state was made from.
-    pub(crate) originals: BTreeMap<String, Table>,
+    pub(super) scripts: Option<State<'a>>,
+    /// In a reload, the foreign objects of the running scripts.
+    pub(super) originals: Option<Table>,
     /// Whether it comes from a save. Otherwise the game's state and the world are those that are running.
     pub(crate) is_saved: bool,
     pub(crate) saved_world: Option<Box<dyn Dynamic>>,
@@ -77,7 +76,7 @@ impl<'a, G: Api> Game<'a, G> {
 struct Switch<'a, G> {
     mods: &'a Mods,
     game: Game<'a, G>,
-    past: Past,
+    past: Past<'a>,
     /// The migrations that have yet to run, and the others.
     pending: Vec<Migration>,
     done: Vec<Migration>,
@@ -92,7 +91,7 @@ impl<E: Reflect, G: Api> Runtime<E, G> {
         &mut self,
         mods: Mods,
         mut game: Game<'_, G>,
-        past: Past,
+        past: Past<'_>,
         options: &mut RestoreOptions<'_>,
     ) -> Result<Diagnostics, Diagnostics> {
         let has_run =
@@ -107,7 +106,12 @@ impl<E: Reflect, G: Api> Runtime<E, G> {
 
         let report = report.unwrap_or_default();
         let mut switch = Switch { mods: &mods, game, past, pending, done, changes, report };
-        match self.take_steps(&mut switch, options) {
+        // The new scripts have the whole memory limit for themselves, beside the running ones.
+        let running = self
+            .controls
+            .as_ref()
+            .map_or(0, |_| self.lua().gc_collect().map_or(0, |()| self.lua().used_memory()));
+        match with_more_memory(&self.sandbox, running, || self.take_steps(&mut switch, options)) {
             Ok(controls) => {
                 let has_run =
                     |it: &Migration| Diagnostic::informing(format!("the migration {} has run", it.name));
@@ -147,27 +151,41 @@ impl<E: Reflect, G: Api> Runtime<E, G> {
             Some(Err(not_lent)) if switch.can_affect_entities(&self.mods) => return Err(refused(not_lent)),
             change => change.and_then(Result::ok),
         };
-        switch
-            .relink(&self.mods, change.as_deref_mut(), options)
-            .map_err(|errors| refusal(errors, is_saved))?;
-
         self.change_prototypes(&self.mods, mods).map_err(set_up_failed)?;
         let game_table = || self.functions.table(self.lua());
         let mut controls = Controls::load(&self.sandbox, mods, &self.events, &game_table)?;
+
+        let (state, refusing) = (switch.past.scripts.take(), |error| refusal(vec![error], is_saved));
+        let keeps_all = |state: &State<'_>| {
+            switch.pending.is_empty() && state.notes.fingerprint == Some(controls.fingerprint())
+        };
+        let scripts = state.as_ref().map(|state| controls.plan(state, keeps_all(state)));
+        let mut scripts = scripts.transpose().map_err(refusing)?;
+        scripts.iter().try_for_each(|scripts| switch.note_removed_mods(scripts, options))?;
+        switch
+            .relink(&self.mods, change.as_deref_mut(), scripts.as_mut(), options)
+            .map_err(|errors| refusal(errors, is_saved))?;
         if let Some((world, saved)) = world.as_ref().zip(switch.past.saved_world.take()) {
             let change = change.insert(world.begin_change(Some(saved)).map_err(refused)?);
-            switch.renumber(&mut **change).map_err(|error| refusal(vec![error], is_saved))?;
+            switch.renumber(&mut **change, scripts.as_mut()).map_err(refusing)?;
         }
-        for (name, mut state) in std::mem::take(&mut switch.past.states) {
+        if let Some(scripts) = scripts {
+            let (resets, notes) = (scripts.plan.resets.iter(), scripts.notes);
+            switch
+                .report
+                .extend(resets.filter_map(|reset| controls.warn_of(reset, "now that the mods have changed")));
+            switch
+                .report
+                .extend(controls.put_back(scripts, switch.past.originals.as_ref()).map_err(refusing)?);
             // A mod that was switched off gets another chance in a reload, and once anything has changed.
-            state.is_off &= is_saved && switch.changes.is_none();
-            let lost = controls.put_back(&name, &state, mods, switch.past.originals.get(&name));
-            switch.report.extend(lost.map_err(set_up_failed)?);
+            let stays_off =
+                notes.mods.iter().filter(|(_, notes)| notes.is_off && is_saved && switch.changes.is_none());
+            stays_off.for_each(|(name, _)| controls.switch_off(name));
         }
         self.functions.lend(switch.game.state, || {
             controls.initialize()?;
             let mut scripts = switch.pending.iter().filter(|migration| migration.is_script);
-            scripts.try_for_each(|script| controls.migrate(script, mods, &game_table))?;
+            scripts.try_for_each(|script| controls.migrate(script, &game_table))?;
             switch.changes.as_ref().map_or(Ok(()), |changes| controls.tell_of(changes))
         })?;
         change.into_iter().for_each(|change| change.commit());
@@ -181,12 +199,38 @@ impl<G: Api> Switch<'_, G> {
         self.past.origin.is_some() && !(self.pending.is_empty() && self.mods.has_each_prototype_of(old))
     }
 
+    /// The `storage` of a mod that has no `control.lua` any more is lost. A reload refuses that unless the game allows it.
+    fn note_removed_mods(
+        &mut self,
+        scripts: &Restoration<'_>,
+        options: &RestoreOptions<'_>,
+    ) -> Result<(), Diagnostics> {
+        let graph = Graph::now(&scripts.image);
+        for root in
+            graph.mods().into_iter().filter(|it| !self.mods.has_control(it.name) && graph.has_storage(*it))
+        {
+            let name = root.name;
+            if !self.past.is_saved && !options.allows_losses() {
+                let message =
+                    format!("the mod `{name}` has no control.lua any more, so its `storage` would be lost");
+                let advice = "to go on without it, save the game and restore it";
+                return Err(in_play(Diagnostic::error(message).in_mod(name).help(advice)));
+            }
+            let message = format!(
+                "the `storage` of the mod `{name}` is dropped, because no such mod has a control.lua"
+            );
+            self.report.push(Diagnostic::warning(message).in_mod(name));
+        }
+        Ok(())
+    }
+
     /// Has every reference lead to the new prototypes, by the renames and the game's choices. It runs no script.
     /// `running_world` is given in a reload.
     fn relink(
         &mut self,
         old: &Mods,
         running_world: Option<&mut (dyn WorldChange + '_)>,
+        scripts: Option<&mut Restoration<'_>>,
         options: &mut RestoreOptions<'_>,
     ) -> Result<(), Vec<Diagnostic>> {
         let (Some(origin), mods) = (&mut self.past.origin, self.mods) else { return Ok(()) };
@@ -207,13 +251,7 @@ impl<G: Api> Switch<'_, G> {
         for (name, root) in roots.iter_mut().filter_map(|(name, root)| Some((*name, root.as_deref_mut()?))) {
             if self.past.is_saved { relinker.relink(name, root) } else { relinker.relink_running(name, root) }
         }
-        for (name, state) in self.past.states.iter_mut().filter(|(name, _)| mods.has_control(name)) {
-            let dropped = relinker.relink_storage(name, state);
-            if let Some(originals) = self.past.originals.get(name) {
-                // This only clears entries of a table, which needs no memory.
-                dropped.into_iter().for_each(|object| _ = originals.raw_set(object + 1, mlua::Nil));
-            }
-        }
+        scripts.into_iter().for_each(|scripts| relinker.relink_scripts(scripts));
         found.extend(relinker.found);
         if !found.iter().all(Diagnostic::is_warning) {
             return Err(found);
@@ -224,9 +262,13 @@ impl<G: Api> Switch<'_, G> {
     }
 
     /// Gives each entity outside the restored world its new handle.
-    fn renumber(&mut self, world: &mut dyn WorldChange) -> Result<(), Diagnostic> {
-        for object in self.past.states.values_mut().flat_map(|state| &mut state.objects) {
-            if let Object::Entity(entity) | Object::Component { entity, .. } = object {
+    fn renumber(
+        &mut self,
+        world: &mut dyn WorldChange,
+        scripts: Option<&mut Restoration<'_>>,
+    ) -> Result<(), Diagnostic> {
+        for handle in scripts.into_iter().flat_map(|scripts| scripts.handles.values_mut()) {
+            if let Handle::Entity(entity) | Handle::Component { entity, .. } = handle {
                 *entity = world.renumber(*entity);
             }
         }

@@ -8,8 +8,8 @@ use anno_core::{Reflect, context};
 use anno_mods::{Diagnostic, Diagnostics};
 
 use super::comparison::Side;
-use super::controls::{Muted, Variables};
-use super::{Runtime, Save, in_play, set_up_failed};
+use super::controls::{Muted, placed};
+use super::{Runtime, Save, in_play};
 
 /// A whole game with its runtime, which [`check_sync`] can play and copy. That has an example.
 pub trait Playthrough: Sized {
@@ -30,8 +30,8 @@ pub trait Playthrough: Sized {
 
 /// Plays `ticks` ticks, each beside a twin that is restored from a save made just before, and compares the two.
 ///
-/// The error names the first tick and path that differ, and each variable of a script that had changed outside
-/// `storage`. If none differs, the result has a warning for each such variable, which may be a harmless cache.
+/// The error names the first tick and path that differ. Its cause is in the game's own Rust, such as a `skip` field. If
+/// none differs, the result has a warning for each variable of a script that a change of the mods would reset.
 ///
 /// ```
 /// use anno::mods::{LoadedMods, Loader, Source};
@@ -39,8 +39,21 @@ pub trait Playthrough: Sized {
 /// use std::{error::Error, sync::Arc};
 /// # #[derive(anno::Reflect)] struct Data {}
 /// # #[derive(anno::Reflect)] #[anno(rename_all = "snake_case")] enum Event { Tick }
-/// # #[derive(anno::Reflect)] struct Bank { coins: u32 }
-/// # #[anno::api] impl Bank { fn pay(&mut self, coins: u32) { self.coins += coins } }
+///
+/// #[derive(anno::Reflect, Default)]
+/// struct Bank {
+///     coins: u32,
+///     #[anno(skip)]
+///     wage: u32,
+/// }
+///
+/// #[anno::api]
+/// impl Bank {
+///     fn pay(&mut self) {
+///         self.wage += 1;
+///         self.coins += self.wage;
+///     }
+/// }
 ///
 /// struct Play<'a> {
 ///     mods: &'a LoadedMods<Arc<Data>>,
@@ -66,24 +79,24 @@ pub trait Playthrough: Sized {
 ///     }
 /// }
 ///
-/// let forgetful = Source::embedded([
+/// let wages = Source::embedded([
 ///     ("info.json", r#"{"name": "wages", "version": "1.0.0"}"#),
-///     ("control.lua", "local wage = 0 script.on_event('tick', function() wage = wage + 1 game.pay(wage) end)"),
+///     ("control.lua", "script.on_event('tick', function() game.pay() end)"),
 /// ]);
-/// let mods = &Loader::new().source(forgetful).load()?.into_shared();
-/// let mut play = Play { mods, runtime: Runtime::new(mods)?, bank: Bank { coins: 0 } };
+/// let mods = &Loader::new().source(wages).load()?.into_shared();
+/// let mut play = Play { mods, runtime: Runtime::new(mods)?, bank: Bank::default() };
 /// play.runtime.start(&mut play.bank)?;
 ///
 /// let report = check_sync(&mut play, 100).unwrap_err().to_string();
-/// assert!(report.contains("tick 2") && report.contains("game.coins") && report.contains("the local `wage`"));
+/// assert!(report.contains("tick 2") && report.contains("game.coins"));
 /// # Ok::<(), anno::mods::Diagnostics>(())
 /// ```
 pub fn check_sync<P: Playthrough>(game: &mut P, ticks: u64) -> Result<Diagnostics, Diagnostics> {
     for tick in 1..=ticks {
-        let (save, variables) = (game.inspect(Runtime::save)?, variables_of(game)?);
-        let mut twin = twin_of(game, &save)?;
+        let save = game.inspect(Runtime::save)?;
+        let mut twin = context::provide(Rc::new(Muted), || game.restored(&save)).map_err(reported)?;
         game.tick().map_err(reported)?;
-        let mut errors = match context::provide(Rc::new(Muted), || twin.tick()) {
+        let errors = match context::provide(Rc::new(Muted), || twin.tick()) {
             Ok(()) => differences(game, &mut twin, tick)?,
             Err(error) => {
                 let failed =
@@ -92,36 +105,22 @@ pub fn check_sync<P: Playthrough>(game: &mut P, ticks: u64) -> Result<Diagnostic
             }
         };
         if !errors.is_empty() {
-            errors.extend(changed_variables(game, &variables, &save, Diagnostic::error)?);
             return Err(Diagnostics::new(errors).headed("a save would lose state"));
         }
     }
-    let (save, variables) = (game.inspect(Runtime::save)?, variables_of(game)?);
-    let warnings = changed_variables(game, &variables, &save, Diagnostic::warning)?;
+    let warnings = game.inspect(|runtime, _| {
+        let controls = runtime.started()?;
+        let state = controls.state(true).map_err(in_play)?;
+        let resets = controls.plan(&state, false).map_err(in_play)?.plan.resets;
+        Ok::<_, Diagnostics>(
+            resets.iter().filter_map(|reset| controls.warn_of(reset, "when the mods change")).collect(),
+        )
+    })?;
     Ok(Diagnostics::new(warnings).headed("no restored game has differed"))
 }
 
 fn reported(error: Box<dyn Error>) -> Diagnostics {
     error.downcast().map_or_else(|other| in_play(Diagnostic::error(other.to_string())), |report| *report)
-}
-
-fn twin_of<P: Playthrough>(game: &P, save: &Save) -> Result<P, Diagnostics> {
-    context::provide(Rc::new(Muted), || game.restored(save)).map_err(reported)
-}
-
-fn variables_of<P: Playthrough>(game: &mut P) -> Result<Variables, Diagnostics> {
-    game.inspect(|runtime, _| runtime.started()?.variables(&runtime.mods).map_err(set_up_failed))
-}
-
-/// `variables` are those that `game` had when it made `save`.
-fn changed_variables<P: Playthrough>(
-    game: &mut P,
-    variables: &Variables,
-    save: &Save,
-    level: fn(String) -> Diagnostic,
-) -> Result<Vec<Diagnostic>, Diagnostics> {
-    let restored = variables_of(&mut twin_of(game, save)?)?;
-    game.inspect(|runtime, _| Ok(runtime.started()?.changed_variables(variables, &restored, level)))
 }
 
 fn differences<P: Playthrough>(
@@ -137,9 +136,10 @@ fn differences<P: Playthrough>(
     });
     let error =
         || Diagnostic::error(format!("at tick {tick}, this differs in a game restored just before it"));
-    let described = found.map_err(in_play)?.into_iter().map(|(mod_name, (path, line))| {
-        mod_name.iter().fold(error().about(&path).note(line), |error, name| error.in_mod(name))
-    });
+    let described = found
+        .map_err(in_play)?
+        .into_iter()
+        .map(|(mod_name, (path, line))| placed(error().note(line), mod_name.as_deref(), &path));
     let mut errors: Vec<_> = described.collect();
     if errors.is_empty() {
         errors.push(error().note("the game and the mods do not keep the same entities in the same places"));

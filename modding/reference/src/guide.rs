@@ -184,8 +184,8 @@ impl Site<'_> {
     fn acting_during_play(&self) -> String {
         let body = format!(
             "<p>Your <code>control.lua</code> registers handlers for {}, and those call the functions of {}.</p>\n{}\
-             <p>A player who joins or loads a save gets your <code>storage</code>, and not your other variables. So keep \
-             all that changes there, or the players' games drift apart. {} lists what else the script finds.</p>",
+             <p>A save keeps all that your script has. When the mods change, only <code>storage</code> comes back, \
+             and its objects get the new methods. {} lists what else the script finds.</p>",
             link("events", "events"),
             link("game", "game"),
             example("guide.control", "control.lua", &escaped(&self.control_script())),
@@ -233,10 +233,7 @@ impl Site<'_> {
                 "run --ticks 600 --mods my-mod",
                 "Plays without a screen, and shows the line of an error in a handler.",
             ),
-            (
-                "run --check-sync --mods my-mod",
-                "Names each variable that a save or a joining player would lose.",
-            ),
+            ("run --check-sync --mods my-mod", "Names each variable that an update of the mods would reset."),
         ];
         let rows = rows.into_iter().chain(playing.into_iter().filter(|_| self.game.has_run_command));
         let row =

@@ -14,11 +14,7 @@ use crate::types::{OPTIONAL, Owner, REQUIRED};
 type Glossary = &'static [(&'static str, &'static str, &'static str)];
 
 const SCRIPT: Glossary = &[
-    (
-        "storage",
-        "",
-        "Your mod's state, which is saved with the game. It holds booleans, numbers, strings, entities and tables.",
-    ),
+    ("storage", "", "The part of your mod's state that outlasts an update of the mods. It holds any value."),
     (
         "prototypes",
         "",

@@ -57,7 +57,7 @@ impl Site<'_> {
             )
         });
         format!(
-            "-- This runs during play. Keep all that changes in `storage`, which is saved with the game.\n\
+            "-- This runs during play. What is in `storage` outlasts an update of the mod.\n\
              script.on_init(function()\n  storage.count = 0\nend){}",
             handler.unwrap_or_default()
         )

@@ -9,6 +9,7 @@
  *   state.h     what each Lua state gains, and how work is counted
  *   tables.h    tables that keep their order; `tables.c` has the rest
  *   core.h      the macros of the interpreter, the collector and the C API
+ *   objects.h   objects taken apart for a save, and put together again; `objects.c` and `coroutines.c` have the rest
  *   library.h   the macros of the standard library; `text.h` has those of `string`
  *
  * Some hooks wrap a static function of Lua's, whose definition and calls look alike to a macro. They are told
@@ -45,6 +46,8 @@
 #include "tables.c"
 #elif defined(lstate_c)
 #include "state.c"
+#elif defined(lfunc_c)
+#include "objects.c"
 #endif
 
 #endif

@@ -163,6 +163,9 @@ static inline StkId anno_enter(lua_State *L, int slots, StkId call) {
 #undef checkstackGCp
 #define checkstackGCp(L, slots, call) call = anno_enter(L, slots, call)
 
+#define luaF_initupvals(L, chunk) \
+  (G(L)->anno.is_for_play ? anno_number_functions((chunk)->p) : (void)0, (luaF_initupvals)(L, chunk))
+
 /* After an overflow Lua frees the whole stack, and the next deep recursion builds it again. */
 #define luaG_runerror(L, ...) \
   (anno_owe(L, stacksize(L) > LUAI_MAXSTACK ? 4 * LUAI_MAXSTACK : 0), (luaG_runerror)(L, __VA_ARGS__))

@@ -27,7 +27,12 @@ static inline int anno_catches_for_script(lua_State *L) {
 
 /* Gives the status of a protected call, whose error is on top of `thread`. */
 static inline int anno_catch(lua_State *L, lua_State *thread, int status) {
-  if (l_unlikely(status > LUA_YIELD) && anno_catches_for_script(L)) anno_caught(L, thread);
+  if (l_likely(status <= LUA_YIELD) || !anno_catches_for_script(L)) return status;
+  const TValue *error = s2v(thread->top.p - 1), *below = s2v(thread->top.p - 2);
+  /* A coroutine keeps a copy of its error, for `coroutine.close`. */
+  int is_copied = ttisfulluserdata(error) && ttisfulluserdata(below) && gcvalue(error) == gcvalue(below);
+  anno_caught(L, thread);
+  if (is_copied) setobjs2s(L, thread->top.p - 2, thread->top.p - 1);
   return status;
 }
 
@@ -123,9 +128,11 @@ static inline void *anno_resize_text(void *thread, void *block, size_t old, size
 #elif defined(lbaselib_c)
 
 static int luaB_next(lua_State *L), ipairsaux(lua_State *L), finishpcall(lua_State *L, int status, lua_KContext extra);
+static int luaB_pcall(lua_State *L), luaB_xpcall(lua_State *L);
 const lua_CFunction anno_pairs_iterator = luaB_next, anno_ipairs_iterator = ipairsaux;
+const lua_CFunction anno_pcall = luaB_pcall, anno_xpcall = luaB_xpcall;
 
-static int anno_finish_pcall(lua_State *L, int status, lua_KContext extra) {
+int anno_finish_pcall(lua_State *L, int status, lua_KContext extra) {
   return finishpcall(L, anno_catch(L, L, status), extra);
 }
 #define lua_pcallk(L, arguments, results, handler, extra, finish) \
@@ -151,6 +158,10 @@ static inline void anno_check_metatable(lua_State *L, const TValue *metatable) {
 
 #elif defined(lcorolib_c)
 
+static int luaB_yield(lua_State *L), luaB_auxwrap(lua_State *L);
+const lua_CFunction anno_yield = luaB_yield, anno_wrap_body = luaB_auxwrap;
+
+#define lua_yieldk(L, results, extra, finish) (anno_check_yield(L), (lua_yieldk)(L, results, extra, finish))
 #define lua_newthread(L) (anno_owe(L, 5 * PRICE_OF_OBJECT), (lua_newthread)(L))
 #define lua_resume(thread, L, arguments, results) \
   (anno_owe(L, PRICE_OF_OBJECT), anno_catch(L, thread, (lua_resume)(thread, L, arguments, results)))

@@ -31,8 +31,16 @@ void anno_pay(lua_State *L, size_t units) { anno_spend(L, units); }
 
 void anno_put_off_collection(lua_State *L, ptrdiff_t bytes) { luaE_setdebt(G(L), -bytes); }
 
+/* Adds to the first item of the table in the running closure's upvalue, and gives the sum. */
+lua_Unsigned anno_advance_generator(lua_State *L, lua_Unsigned step) {
+  const Table *generator = hvalue(&clCvalue(s2v(L->ci->func.p))->upvalue[0]);
+  if (generator->alimit == 0 || !ttisinteger(generator->array)) return 0;
+  chgivalue(generator->array, l_castU2S(l_castS2U(ivalue(generator->array)) + step));
+  return l_castS2U(ivalue(generator->array));
+}
+
 static unsigned anno_begin_state(lua_State *L) {
-  const anno_State fresh = {UNLIMITED_WORK, NULL, NULL, 1, 0, 0};
+  const anno_State fresh = {UNLIMITED_WORK, NULL, NULL, 1, 0, 0, 0};
   G(L)->anno = fresh;
   /* No result depends on the seed of the hashes. */
   return point2uint(L) >> 4;

@@ -20,6 +20,8 @@ typedef struct anno_State {
   /* The entry that `next` gave last, in whichever table. It only saves a search. */
   uint32_t cursor;
   int is_short_of_memory;
+  /* Whether all that scripts make must be fit for a save. */
+  int is_for_play;
 } anno_State;
 
 #define UNLIMITED_WORK (INT64_MAX / 2)
@@ -37,10 +39,12 @@ enum {
   VALUES_MOVED_IN_A_UNIT = 2
 };
 
-/* The name of a field of `global_State` becomes two fields. */
+/* The name of a field becomes two fields, in `global_State` and in `Proto`. */
 #define lastatomic lastatomic; anno_State anno
+#define lastlinedefined lastlinedefined; int anno_number
 #include "lstate.h"
 #undef lastatomic
+#undef lastlinedefined
 
 #define anno_is_sandbox(g) ((g)->anno.own_source != NULL)
 
@@ -79,6 +83,10 @@ static inline int anno_is_own(lua_State *L, const TValue *function) {
 static inline int anno_is_library(const TValue *function) {
   return ttislcf(function) || (ttisCclosure(function) && ttislcf(&clCvalue(function)->upvalue[0]));
 }
+
+/* In `objects.c` and `coroutines.c`. */
+LUAI_FUNC void anno_number_functions(Proto *chunk);
+LUAI_FUNC void anno_check_yield(lua_State *L);
 
 /* The iterators that `pairs` and `ipairs` give. */
 extern const lua_CFunction anno_pairs_iterator, anno_ipairs_iterator;

@@ -33,14 +33,18 @@ static void make_empty(TValue *slot, int tag, uint32_t next, uint32_t time) {
   settt_(slot, cast_byte(tag));
 }
 
-Table *anno_new_table(lua_State *L) {
-  Table *table = gco2t(luaC_newobj(L, LUA_VTABLE, sizeof(Table)));
+static void forget_parts(Table *table) {
   table->flags = cast_byte(maskflags);
   table->lsizenode = 0;
   table->alimit = 0;
   table->array = NULL;
   table->node = table->lastfree = (Node *)no_entries.node;
   table->metatable = NULL;
+}
+
+Table *anno_new_table(lua_State *L) {
+  Table *table = gco2t(luaC_newobj(L, LUA_VTABLE, sizeof(Table)));
+  forget_parts(table);
   return table;
 }
 
@@ -48,9 +52,14 @@ static void free_nodes(lua_State *L, Node *nodes, size_t capacity) {
   if (capacity > 0) luaM_freemem(L, (char *)nodes - bytes_before_nodes(capacity), entries_bytes(capacity));
 }
 
-void anno_free_table(lua_State *L, Table *table) {
+void anno_clear(lua_State *L, Table *table) {
   free_nodes(L, table->node, node_capacity(table));
   if (table->array) luaM_freemem(L, list_header(table), list_bytes(slot_capacity(table)));
+  forget_parts(table);
+}
+
+void anno_free_table(lua_State *L, Table *table) {
+  anno_clear(L, table);
   luaM_free(L, table);
 }
 

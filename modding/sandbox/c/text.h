@@ -1,5 +1,8 @@
 /* The macros of Lua's `string` library: numbers in `format` and `pack`, and the price of each step of a search. */
 
+static int gmatch(lua_State *L), gmatch_aux(lua_State *L);
+const lua_CFunction anno_gmatch = gmatch, anno_gmatch_body = gmatch_aux;
+
 /* A hook in one of the few functions that have no state finds this one, and counts nothing. */
 static lua_State *const L = NULL;
 

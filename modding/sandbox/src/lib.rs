@@ -22,6 +22,8 @@
 #![cfg(feature = "lua54")]
 
 mod guard;
+#[doc(hidden)]
+mod heap;
 mod library;
 mod limits;
 mod number_text;
@@ -40,7 +42,12 @@ struct SandboxPage;
 #[doc(hidden)]
 pub mod __private {
     pub use crate::library::{CHUNK, no_such, run_part};
-    pub use crate::raw::library::end_list_with;
     pub use crate::raw::state::halt;
-    pub use crate::sandbox::{call, put_off_collection, shared};
+    pub use crate::sandbox::{call, put_off_collection, shared, with_more_memory};
+
+    pub mod heap {
+        pub use crate::heap::{Builtin, Image, ImageWriter, Kind, Part, Parts, Record, RecordBuf};
+        pub use crate::raw::capture::Baseline;
+        pub use crate::raw::rebuild::{Step, rebuild};
+    }
 }

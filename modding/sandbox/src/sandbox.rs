@@ -92,6 +92,20 @@ impl Sandbox {
         self.meter.run(&self.lua, &self.limits, work)
     }
 
+    /// Does `work`, which makes many objects and no garbage, under the clock and with no budget. It needs `scaffolding`
+    /// bytes for itself, which are not counted.
+    pub(crate) fn run_for_host<R>(
+        &self,
+        scaffolding: usize,
+        work: impl FnOnce() -> R,
+    ) -> Result<R, LimitReached> {
+        self.lua.gc_stop();
+        let run = || self.meter.run(&self.lua, &Limits { work: None, ..self.limits }, work);
+        let outcome = with_more_memory(self, scaffolding.min(self.limits.memory), run);
+        self.lua.gc_restart();
+        outcome
+    }
+
     /// Compiles a script that has `globals` for its own. The source must be text.
     ///
     /// `chunk_name` is as for mlua, so `"@control.lua"` gives messages that begin with `control.lua:7:`.
@@ -160,6 +174,19 @@ pub fn call(
 /// Has the garbage collector wait until scripts have allocated `bytes` more.
 pub fn put_off_collection(sandbox: &Sandbox, bytes: usize) -> mlua::Result<()> {
     sandbox.meter.put_off_collection(&sandbox.lua, bytes)
+}
+
+/// Does `work` with a memory limit that is `bytes` higher.
+pub fn with_more_memory<R>(sandbox: &Sandbox, bytes: usize, work: impl FnOnce() -> R) -> R {
+    struct Lowering<'a>(&'a Lua, usize);
+    impl Drop for Lowering<'_> {
+        fn drop(&mut self) {
+            _ = self.0.set_memory_limit(self.1);
+        }
+    }
+    let limit = Lowering(&sandbox.lua, sandbox.lua.set_memory_limit(0).unwrap_or_default());
+    _ = sandbox.lua.set_memory_limit(limit.1.saturating_add(bytes).min(isize::MAX as usize));
+    work()
 }
 
 /// The table that the library's Lua files share.

@@ -160,7 +160,7 @@ fn a_process_that_is_killed_while_it_saves_leaves_the_old_file_whole() {
 }
 
 #[test]
-fn the_check_names_the_tick_the_path_and_the_variable() {
+fn the_check_passes_state_outside_storage_and_names_what_an_update_would_reset() {
     let on_tick = |top: &str, body: &str| {
         format!("-- A mod.\n{top}\nscript.on_event('tick', function(event)\n{body}\nend)")
     };
@@ -170,36 +170,33 @@ fn the_check_names_the_tick_the_path_and_the_variable() {
                 "local other, count = 1, 0",
                 "count = count + 1 if count == 3 then game.insert('gear', other) end",
             ),
-            &["at tick 3", "game.store[", "the local `count`", "control.lua:2", "it is 2, and would be 0"][..],
+            &["the local `count`", "control.lua:2", "it is 9, and was 0"][..],
         ),
         (
             on_tick("", "total = (total or 0) + 1 storage.best = {total}"),
-            &["at tick 2", "storage.best[1]", "the global `total`", "control.lua:4"],
+            &["the global `total`", "control.lua:4"],
         ),
         (
             on_tick(
                 "local waits = false",
-                "if waits then storage.at = event.tick end waits = event.tick == 4",
+                "if waits then storage.at = event.tick end waits = event.tick >= 4",
             ),
-            &["at tick 5", "storage.at", "the local `waits`", "it is true"],
+            &["the local `waits`", "it is true"],
         ),
         (
             on_tick("local queue = require('queue')", "storage.size = queue.push(1)"),
-            &["at tick 2", "the local `items`", "queue.lua:1", "its `[1]` is 1"],
+            &["the local `items`", "queue.lua:1", "its `[1]` is 1"],
         ),
         (
             on_tick("local list script.on_init(function() list = {} end)", "list[1] = 1"),
-            &["at tick 1, only a game restored", "attempt to index a nil value", "the local `list`"],
+            &["the local `list`", "it is a table, and was nil"],
         ),
-        (
-            on_tick("", "if not seen then seen = math.random() end"),
-            &["at tick 2", "math.random", "the global `seen`"],
-        ),
+        (on_tick("", "if not seen then seen = math.random() end"), &["the global `seen`"]),
     ] {
         let queue =
             "local items = {}\nreturn {push = function(item) items[#items + 1] = item return #items end}";
         let mods = script("").file("m/control.lua", control).file("m/queue.lua", queue);
-        let outcome = run(&mods, "--check-sync").bad(phrases).says(&["in mod `m`"]);
+        let outcome = run(&mods, "--check-sync --ticks 9").good().says(phrases).says(&["in mod `m`"]);
         assert_eq!(outcome.stderr.matches("has changed outside").count(), 1, "{}", outcome.stderr);
     }
 }
@@ -265,10 +262,4 @@ fn a_rename_in_a_file_that_has_run_needs_a_new_file() {
     run(&mods, "--load old.save").bad(&["1.json:2", "has already run", "a file with a new name"]);
     fs::rename(mods.path("m/migrations/1.json"), mods.path("m/migrations/2.json")).unwrap();
     assert!(run(&mods, "--load old.save").good().stdout.contains("gear 5"));
-}
-
-#[test]
-fn check_fails_for_a_state_that_cannot_be_saved() {
-    let mods = script("").file("m/control.lua", "script.on_init(function() storage.kept = {io = mods} end)");
-    mods.check().bad(&["storage.kept.io", "cannot be kept", "mod `m`"]);
 }

@@ -16,7 +16,7 @@ use anno_benches::time;
 use anno_core::*;
 use anno_derive::Reflect;
 use anno_lua as lua;
-use mlua::{FromLua, Function, Lua, LuaSerdeExt, Value};
+use mlua::{FromLua, Function, Lua, LuaSerdeExt, ObjectLike, Table, Value};
 use shared::workload::{COUNT, Workload};
 use shared::{bare_loads, large_game, one_script};
 
@@ -28,6 +28,7 @@ fn main() {
         ["read", "machine", reader] => read::<shared::machine::Machine>(reader),
         ["read", "wide", reader] => read::<shared::wide::Wide>(reader),
         ["control-script", name] => control_script(name),
+        ["deep-copy", records] => deep_copy(records.parse().unwrap()),
         ["one-script", manner, name] => {
             let (_, script) = one_script::scripts().into_iter().find(|(known, _)| *known == name).unwrap();
             let run =
@@ -72,6 +73,17 @@ fn control_script(name: &str) {
     let script = scripts.chunks(2).find(|script| script[0].to_string().unwrap() == name).unwrap();
     let tick: Function = script[1].as_function().unwrap().call(()).unwrap();
     serve(|| tick.call::<f64>(()).unwrap(), |result| *result);
+}
+
+/// The collector is stopped while it copies, which is its best case.
+fn deep_copy(records: u32) {
+    let lua = Lua::new();
+    let module: Table = lua.load(shared::DEEP_COPY).eval().unwrap();
+    let all: Table = module.call_function("records", records).unwrap();
+    lua.gc_stop();
+    let copy =
+        || module.call_function::<Table>("copy", (&all, lua.create_table().unwrap())).unwrap().raw_len();
+    serve(copy, |length| lua.gc_collect().map(|()| *length).unwrap());
 }
 
 fn load<T: Reflect>(manner: &str, run_scripts: &dyn Fn(&Lua)) {

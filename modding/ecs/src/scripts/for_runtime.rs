@@ -93,6 +93,11 @@ pub struct ModSystems {
 }
 
 impl ModSystems {
+    /// The mod, the name and the function of each that a mod has added.
+    pub fn of_mods(&self) -> Vec<(String, String, anno_lua::mlua::Function)> {
+        self.list.those_of_mods()
+    }
+
     /// Makes these the systems that run.
     pub fn take_over(&self) {
         self.world.systems.switch_to(&self.list);

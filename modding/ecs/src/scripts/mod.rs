@@ -14,7 +14,7 @@ mod played;
 mod session;
 mod storage;
 pub(crate) mod systems;
-mod world;
+pub(crate) mod world;
 
 use std::any::TypeId;
 use std::fmt;

@@ -1,6 +1,6 @@
 //! The functions that scripts give to `world:add_system`.
 //!
-//! No save holds them. So in a runtime they follow the rule for handlers: a mod adds them while its `control.lua`
+//! In a runtime they follow the rule for handlers: a mod adds them while its `control.lua`
 //! loads, and they last as long as that load of the scripts does.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
@@ -45,6 +45,11 @@ impl List {
 
     pub(super) fn set_loading(&self, mod_name: Option<&str>) {
         self.state().loading = mod_name.map(String::from);
+    }
+
+    pub(super) fn those_of_mods(&self) -> Vec<(String, String, Function)> {
+        let owned = |System { name, function, owner }| Some((owner?, name, function));
+        self.state().systems.iter().cloned().filter_map(owned).collect()
     }
 
     pub(super) fn remove_those_of(&self, mod_name: &str) {

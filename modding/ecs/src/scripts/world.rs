@@ -9,7 +9,8 @@ use super::session::{Session, unknown};
 use crate::Engine;
 use crate::engine::number;
 
-const METHODS: [&str; 8] =
+/// Their names.
+pub const METHODS: [&str; 8] =
     ["spawn", "despawn", "contains", "add", "remove", "find", "add_system", "remove_system"];
 
 pub(super) struct World<W: Engine>(

@@ -14,10 +14,11 @@ use bevy_ecs::component::Component;
 crate::on_both_engines!(
     a_game_that_is_restored_at_random_ticks_ends_like_one_that_never_was,
     views_and_entities_in_storage_come_back,
-    the_check_finds_a_component_that_follows_a_local,
+    the_check_finds_a_component_that_follows_unsaved_state,
     a_refused_save_leaves_the_world_alone,
     a_migration_that_fails_leaves_the_running_game_untouched,
     a_reload_mends_the_world_where_it_stands,
+    locals_and_coroutines_keep_entities_and_a_loop_ends_with_its_call,
     a_running_game_can_be_saved_and_that_save_opens,
 );
 
@@ -74,10 +75,17 @@ struct State {
     luck: f64,
     #[anno(len = ..=2)]
     wishes: Vec<Ref<u8>>,
+    #[anno(skip)]
+    unsaved: i64,
 }
 
 #[anno::api]
 impl State {
+    fn count_unsaved(&mut self) -> i64 {
+        self.unsaved += 1;
+        self.unsaved
+    }
+
     fn crown(&mut self, entity: EntityHandle) -> Option<EntityHandle> {
         self.leader.replace(entity)
     }
@@ -233,13 +241,27 @@ fn views_and_entities_in_storage_come_back<W: World>() {
     check_sync(&mut Game::<W>::started(&mods), 2).unwrap();
 }
 
-fn the_check_finds_a_component_that_follows_a_local<W: World>() {
-    let mods = load(
-        DATA,
-        "local last\nscript.on_event('born', function(event) event.child.body.friend, last = last, event.child end)",
-    );
-    let report = check_sync(&mut Game::<W>::started(&mods), 9).unwrap_err().to_string();
-    for phrase in ["at tick 2", "body.friend", "the local `last`", "control.lua:1"] {
+fn locals_and_coroutines_keep_entities_and_a_loop_ends_with_its_call<W: World>() {
+    let control = "local last, spawn
+        local walker = coroutine.wrap(function() while true do local seen = last coroutine.yield() seen.body.size = 9 end end)
+        script.on_event('born', function(event) event.child.body.friend, last, spawn = last, event.child, world.spawn walker() end)
+        world:add_system('counts', (function() local calls = 0 return function() calls = calls + 1 end end)())
+        script.on_event('tick', function()
+          assert(not storage.rows or select(2, pcall(storage.rows)):find('began in an earlier call'))
+          storage.rows = world:find('body')
+          assert(storage.rows() and spawn(world, {}))
+        end)";
+    let mods = load(DATA, control);
+    let mut game = Game::<W>::started(&mods);
+    assert_eq!(game.scripts.run_systems(&mut game.world, ()), []);
+    let report = check_sync(&mut game, 5).unwrap().to_string();
+    assert!(["the local `last`", "the local `calls`"].iter().all(|it| report.contains(it)), "{report}");
+}
+
+fn the_check_finds_a_component_that_follows_unsaved_state<W: World>() {
+    let control = "script.on_event('born', function(event) event.child.body.size = game.count_unsaved() end)";
+    let report = check_sync(&mut Game::<W>::started(&load(DATA, control)), 9).unwrap_err().to_string();
+    for phrase in ["at tick 2", "body.size"] {
         assert!(report.contains(phrase), "no {phrase:?} in:\n{report}");
     }
 }

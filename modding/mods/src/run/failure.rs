@@ -44,7 +44,7 @@ impl Run {
     }
 
     /// Notes that a mod holds so many more bytes than was known.
-    pub(crate) fn note_held(&self, package: usize, bytes: usize) {
+    pub fn note_held(&self, package: usize, bytes: usize) {
         *self.state().held.entry(package).or_default() += bytes;
     }
 

@@ -7,7 +7,8 @@ use anno_sandbox::__private::{no_such, shared};
 use anno_sandbox::Sandbox;
 
 use super::host::{self, function};
-use super::{Frame, Plan, Quotes, Run, ScriptId, require};
+use super::scripts::{Refusal, source_text};
+use super::{Frame, Plan, Quotes, Run, Script, ScriptId, require};
 use crate::report::Location;
 
 /// What `script.lua` asks of Rust.
@@ -30,6 +31,7 @@ pub fn functions(sandbox: &Arc<Sandbox>, run: &Arc<Run>) -> mlua::Result<Table> 
         ("leave", function(lua, run, |run, lua, ()| run.leave(lua))?),
         ("note_stack", function(lua, run, host::note_stack)?),
         ("forget_stack", function(lua, run, forget_stack)?),
+        ("source_of", function(lua, run, |run, _, script| Ok(format!("@{}", run.name_of(script))))?),
         ("no_such", lua.create_function(no_such)?),
     ])?;
     host.set("mod_names", lua.create_sequence_from(run.plan.set.mods.iter().map(|found| found.name()))?)?;
@@ -55,14 +57,34 @@ impl Run {
 
     /// Why a script does not compile, if it does not.
     pub(crate) fn syntax_error(&self, lua: &Lua, script: ScriptId) -> Option<crate::Diagnostic> {
-        use super::scripts::Refusal;
-
         let error = match self.enter(lua, script, &|chunk| chunk.compile(lua)) {
             Ok(_) => self.leave(lua).err()?,
             Err(Refusal::Script(message) | Refusal::Machine(message)) => mlua::Error::runtime(message),
             Err(Refusal::Lua(error)) => error,
         };
         Some(self.describe_failure(Ok(Err(error)), script))
+    }
+
+    /// Gives `each` the name and the text of every file that has been compiled.
+    pub fn each_running_file(&self, each: &mut dyn FnMut(&str, &str)) {
+        let state = self.state();
+        for (script, text) in &state.texts.plain {
+            text.as_ref().inspect(|text| each(state.scripts.name(*script), &text.text));
+        }
+    }
+
+    /// The text of the file with a name such as `__base__/control.lua`, if it `is_wanted`. It then counts as compiled.
+    pub fn text_if(&self, name: &str, is_wanted: &dyn Fn(&str) -> bool) -> Option<String> {
+        let (package, path) = name.strip_prefix("__")?.split_once("__/")?;
+        let package =
+            self.plan.set.packages.iter().position(|it| it.name == package && it.files.has(path))?;
+        let script = Script { package, path: path.into() };
+        let id = self.identify(script.clone());
+        let running = self.state().texts.plain.get(&id).cloned().flatten().map(|text| text.text.clone());
+        let text =
+            running.or_else(|| source_text(&self.plan, &script).ok()).filter(|text| is_wanted(text))?;
+        self.state().texts.keep(id, &text);
+        Some(text)
     }
 
     /// A script's name, such as `__base__/control.lua`.

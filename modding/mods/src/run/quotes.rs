@@ -22,7 +22,7 @@ pub struct Quotes<'a> {
 /// The files that have been quoted so far.
 #[derive(Default)]
 pub(super) struct Texts {
-    plain: HashMap<ScriptId, Option<Arc<Text>>>,
+    pub(super) plain: HashMap<ScriptId, Option<Arc<Text>>>,
     places: HashMap<ScriptId, Places>,
 }
 

@@ -1,10 +1,12 @@
 //! One generation of control scripts: loading them, and calling what they registered.
 
-mod state;
+mod capture;
+mod migration;
+mod restore;
 mod variables;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 
 use anno_core::dynamic::Dynamic;
 use anno_core::{Catalog, Path, Reflect, context, suggest};
@@ -18,10 +20,11 @@ use anno_mods::__private::{
 use anno_mods::{Diagnostic, Diagnostics, LoadedMods, SettingType};
 use anno_sandbox::__private::{call, run_part, shared};
 use anno_sandbox::{LimitReached, Sandbox};
-pub(super) use variables::Variables;
+use capture::Loaded;
+pub(crate) use capture::placed;
+pub(crate) use restore::Restoration;
 
 use super::events::EventNames;
-use super::storage::Homes;
 use super::{handler, in_play, set_up_failed};
 
 /// What the runtime keeps of a load, without its type.
@@ -31,12 +34,23 @@ pub(super) struct Mods {
     pub(super) data: Arc<dyn Dynamic + Send + Sync>,
     pub(super) prototypes: View,
     pub(super) catalog: Catalog,
+    data_checksum: Arc<OnceLock<u64>>,
 }
 
 impl Mods {
     pub(super) fn of<T: Reflect + Send + Sync>(loaded: &LoadedMods<Arc<T>>) -> Self {
         let (data, catalog) = (loaded.data.clone(), Catalog::of(&*loaded.data));
-        Self { plan: loaded.plan.clone(), prototypes: View::shared(data.clone()), data, catalog }
+        Self {
+            plan: loaded.plan.clone(),
+            prototypes: View::shared(data.clone()),
+            data,
+            catalog,
+            data_checksum: Arc::default(),
+        }
+    }
+
+    fn data_checksum(&self) -> u64 {
+        *self.data_checksum.get_or_init(|| anno_checksum::of(&*self.data as &dyn Dynamic).into())
     }
 
     pub(super) fn has_each_prototype_of(&self, other: &Self) -> bool {
@@ -77,11 +91,22 @@ impl SystemCaller for SandboxedCaller {
     }
 }
 
+/// Gives `cache[body][caller]`, which becomes `made` if there is none. A restored game's cache has less in it, so this
+/// is done here, where it counts as the same work either way.
+fn first_stand_in(
+    lua: &mlua::Lua,
+    (cache, body, caller, made): (Table, Function, Value, Function),
+) -> mlua::Result<Function> {
+    let known = cache.raw_get::<Option<Table>>(&body)?.map_or_else(|| lua.create_table(), Ok)?;
+    let first = known.raw_get::<Option<Function>>(&caller)?.unwrap_or(made);
+    known.raw_set(caller, &first)?;
+    cache.raw_set(body, known).map(|()| first)
+}
+
 /// A mod that has a `control.lua`.
 struct Member {
     script: ScriptId,
     globals: Table,
-    homes: Homes,
     /// Whether it has no `storage` from a save, or from before a reload.
     is_new: bool,
     is_off: bool,
@@ -90,6 +115,9 @@ struct Member {
 pub(super) struct Controls {
     sandbox: Arc<Sandbox>,
     run: Arc<Run>,
+    mods: Mods,
+    /// `None` while the scripts load.
+    loaded: Option<Loaded>,
     /// The functions of `script.lua`.
     lua_half: Table,
     /// The message handler, which notes the stack.
@@ -112,10 +140,10 @@ impl Controls {
         events: &EventNames,
         game_table: &dyn Fn() -> mlua::Result<Table>,
     ) -> Result<Self, Diagnostics> {
-        let mut controls = Self::new(sandbox, &mods.plan, events).map_err(set_up_failed)?;
+        let mut controls = Self::new(sandbox, mods, events).map_err(set_up_failed)?;
         for (package, found) in mods.plan.set.mods.iter().enumerate() {
             if mods.plan.set.packages[package].files.has(CONTROL) {
-                let main = controls.admit(package, mods, game_table).map_err(set_up_failed)?;
+                let main = controls.admit(package, game_table).map_err(set_up_failed)?;
                 let mut outcome = Ok(Value::Nil);
                 let run = &mut || outcome = controls.protected(package, || main.call(()));
                 match &controls.systems {
@@ -130,11 +158,12 @@ impl Controls {
         Ok(controls)
     }
 
-    fn new(sandbox: &Arc<Sandbox>, plan: &Arc<Plan>, events: &EventNames) -> mlua::Result<Self> {
+    fn new(sandbox: &Arc<Sandbox>, mods: &Mods, events: &EventNames) -> mlua::Result<Self> {
+        let plan = &mods.plan;
         let (lua, run) = (sandbox.lua(), Run::for_play(plan.clone()));
         let (host, lua_half) = (functions(sandbox, &run)?, lua.create_table()?);
         host.set("events", events.to_lua(lua)?)?;
-        host.set("gate", lua.create_function(anno_lua::gate)?)?;
+        host.set("first_stand_in", lua.create_function(first_stand_in)?)?;
         let running = run.clone();
         host.set(
             "set_running",
@@ -153,6 +182,8 @@ impl Controls {
             read_only: plan.read_only_globals(sandbox, &sections)?.into_iter().collect(),
             sandbox: sandbox.clone(),
             run,
+            mods: mods.clone(),
+            loaded: None,
             on_error: lua_half.get("on_error")?,
             lua_half,
             members,
@@ -180,14 +211,13 @@ impl Controls {
     fn new_globals(
         &self,
         script: ScriptId,
-        mods: &Mods,
         game_table: &dyn Fn() -> mlua::Result<Table>,
     ) -> mlua::Result<(Table, Table)> {
         let (lua, Script { package, path }) = (self.sandbox.lua(), self.run.script(script));
         let globals = self.sandbox.new_globals(&format!("{}/{path}", self.name_of(package)))?;
         globals.raw_set("storage", lua.create_table()?)?;
         globals.raw_set("game", game_table()?)?;
-        globals.raw_set("prototypes", mods.prototypes.clone())?;
+        globals.raw_set("prototypes", self.mods.prototypes.clone())?;
         for (name, table) in &self.read_only {
             globals.raw_set(*name, table)?;
         }
@@ -198,16 +228,12 @@ impl Controls {
     fn admit(
         &mut self,
         package: usize,
-        mods: &Mods,
         game_table: &dyn Fn() -> mlua::Result<Table>,
     ) -> mlua::Result<Function> {
         let script = self.run.identify(Script { package, path: CONTROL.into() });
-        let (globals, provided) = self.new_globals(script, mods, game_table)?;
+        let (globals, provided) = self.new_globals(script, game_table)?;
         let main = self.lua_half.get::<Function>("prepare")?.call((package, script, &globals, provided))?;
-        self.members.insert(
-            package,
-            Member { script, globals, homes: Homes::default(), is_new: true, is_off: false },
-        );
+        self.members.insert(package, Member { script, globals, is_new: true, is_off: false });
         Ok(main)
     }
 
@@ -224,9 +250,7 @@ impl Controls {
 
     /// Takes note of what the scripts have left on loading.
     fn collect(&mut self) -> mlua::Result<()> {
-        for member in self.members.values_mut() {
-            member.homes = Homes::of(self.sandbox.lua(), member.globals.raw_get("storage")?)?;
-        }
+        self.loaded = Some(self.take_baseline()?);
         for entry in self.lua_half.get::<Vec<Table>>("on_event")? {
             let callback = self.callback(&entry)?;
             self.events[entry.get::<usize>("event")?].push(callback);
@@ -287,7 +311,7 @@ impl Controls {
     ) -> Result<Value, Diagnostic> {
         match outcome {
             Ok(Ok((true, result))) => Ok(result),
-            outcome => Err(self.run.describe_failure(outcome, self.members[&callback.package].script)),
+            outcome => Err(self.failure(outcome, self.members[&callback.package].script)),
         }
     }
 
@@ -312,8 +336,19 @@ impl Controls {
         self.run.set_running(package);
         match self.sandbox.run(call) {
             Ok(Ok((true, result))) => Ok(result),
-            outcome => Err(self.run.describe_failure(outcome, script())),
+            outcome => Err(self.failure(outcome, script())),
         }
+    }
+
+    fn failure(
+        &self,
+        outcome: Result<mlua::Result<(bool, Value)>, LimitReached>,
+        script: ScriptId,
+    ) -> Diagnostic {
+        if let Err(LimitReached::Memory(limit)) = outcome {
+            self.note_holders(limit);
+        }
+        self.run.describe_failure(outcome, script)
     }
 
     /// `None` if its mod is switched off.

@@ -1,11 +1,11 @@
-//! A save's bytes: a head that says whether the rest is whole, and four parts in the binary format.
+//! A save's bytes: a head that says whether the rest is whole, and then the parts.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::Path;
 use std::{fmt, fs};
 
-use anno_core::{Options, Report, Value};
+use anno_core::{Options, Problem, ProblemKind, Report, Value};
 use anno_derive::Reflect;
 use anno_mods::__private::replace_file;
 use anno_mods::{Diagnostic, Diagnostics, Location};
@@ -13,27 +13,37 @@ use twox_hash::XxHash3_64;
 
 use super::references::Dangling;
 use super::{not_restored, not_saved, parts};
+use crate::state::{State, version_1};
 
 const MAGIC: &[u8] = b"\x89ANSV";
 const VERSION: u8 = 2;
+
 /// After the version come the length of each part, the hash of the parts, and the hash of the head up to there.
-const HEAD_LEN: usize = MAGIC.len() + 1 + 8 * (Part::ALL.len() + 2);
+const fn head_len(parts: usize) -> usize {
+    MAGIC.len() + 1 + 8 * (parts + 2)
+}
+
+const HEAD_LEN: usize = head_len(Part::ALL.len());
 
 /// The parts of a save, in their order.
 #[derive(Clone, Copy)]
 pub(super) enum Part {
     Origin,
     Game,
+    /// The notes on the scripts' state, or in version 1 each mod's `storage`.
     Storage,
     /// It has no bytes if the game has no world.
     World,
+    /// The scripts' objects. Only these two are not in the binary format, and version 1 lacks them.
+    Loaded,
+    Played,
 }
 
 impl Part {
-    const ALL: [Self; 4] = [Self::Origin, Self::Game, Self::Storage, Self::World];
+    const ALL: [Self; 6] = [Self::Origin, Self::Game, Self::Storage, Self::World, Self::Loaded, Self::Played];
 
     pub(super) fn name(self) -> &'static str {
-        ["origin", "game", "storage", "world"][self as usize]
+        ["origin", "game", "storage", "world", "scripts", "scripts"][self as usize]
     }
 }
 
@@ -72,6 +82,7 @@ pub struct Save {
 impl Save {
     pub(super) fn of_parts(origin: Origin, parts: [&[u8]; Part::ALL.len()]) -> Self {
         let mut bytes = [MAGIC, &[VERSION]].concat();
+        bytes.reserve_exact(HEAD_LEN + parts.iter().map(|part| part.len()).sum::<usize>());
         bytes.resize(HEAD_LEN, 0);
         let parts = parts.map(|part| {
             bytes.extend(part);
@@ -130,13 +141,34 @@ impl Save {
 
     /// All that it holds, for a tool to dump or diff without the game.
     pub fn to_value(&self) -> Result<Value, Report> {
-        let present = Part::ALL.into_iter().filter(|part| !self.part(*part).is_empty());
+        let present = Part::ALL.into_iter().take(4).filter(|part| !self.part(*part).is_empty());
         let read = |part: Part| {
             let mut value = Value::Null;
             parts::read_over(&mut value, self.part(part), &Options::new())?;
             Ok((part.name().into(), value))
         };
-        present.map(read).collect::<Result<_, _>>().map(Value::Map)
+        let objects = || self.scripts().ok().and_then(|state| state.objects_as_value());
+        let objects =
+            (!self.is_version_1()).then(objects).flatten().map(|all| Ok((Part::Loaded.name().into(), all)));
+        present.map(read).chain(objects).collect::<Result<_, _>>().map(Value::Map)
+    }
+
+    fn is_version_1(&self) -> bool {
+        self.bytes[MAGIC.len()] < 2
+    }
+
+    pub(super) fn scripts(&self) -> Result<State<'_>, Report> {
+        let bytes = self.part(Part::Storage);
+        let options = parts::with_room(&Options::new(), bytes);
+        if self.is_version_1() {
+            let unlisted = || {
+                Problem::new(ProblemKind::Invalid, "a table refers to something that is not listed").into()
+            };
+            return version_1::convert(&anno_binary::from_slice_with(bytes, &options)?.value)
+                .ok_or_else(unlisted);
+        }
+        let notes = anno_binary::from_slice_with(bytes, &options)?.value;
+        Ok(State { notes, loaded: self.part(Part::Loaded).into(), played: self.part(Part::Played).into() })
     }
 
     pub(super) fn part(&self, part: Part) -> &[u8] {
@@ -161,16 +193,17 @@ fn find_parts(bytes: &[u8]) -> Result<[Range<usize>; Part::ALL.len()], String> {
         }
         Some(_) => {}
     }
-    let (head, body) = bytes.split_at_checked(HEAD_LEN).ok_or_else(cut_short)?;
+    let count = if bytes.get(MAGIC.len()).is_some_and(|version| *version < 2) { 4 } else { Part::ALL.len() };
+    let (head, body) = bytes.split_at_checked(head_len(count)).ok_or_else(cut_short)?;
     let number = |place: usize| u64::from_le_bytes(head[MAGIC.len() + 1..].as_chunks().0[place]);
     let damaged = || "the save is damaged: its bytes do not match its hash".into();
-    if XxHash3_64::oneshot(&head[..HEAD_LEN - 8]) != number(Part::ALL.len() + 1) {
+    if XxHash3_64::oneshot(&head[..head.len() - 8]) != number(count + 1) {
         return Err(damaged());
     }
-    let mut end = HEAD_LEN;
-    let parts = Part::ALL.map(|part| {
-        let start = end;
-        end = end.saturating_add(number(part as usize).try_into().unwrap_or(usize::MAX));
+    let mut end = head.len();
+    let parts = std::array::from_fn(|place| {
+        let (start, length) = (end, if place < count { number(place) } else { 0 });
+        end = end.saturating_add(length.try_into().unwrap_or(usize::MAX));
         start..end
     });
     match bytes.len() {
@@ -178,7 +211,7 @@ fn find_parts(bytes: &[u8]) -> Result<[Range<usize>; Part::ALL.len()], String> {
         len if len > end => {
             Err(format!("the save is damaged: it has {len} bytes, and should end after {end}"))
         }
-        _ if XxHash3_64::oneshot(body) != number(Part::ALL.len()) => Err(damaged()),
+        _ if XxHash3_64::oneshot(body) != number(count) => Err(damaged()),
         _ => Ok(parts),
     }
 }

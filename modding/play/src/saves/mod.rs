@@ -6,6 +6,7 @@ mod file;
 pub(super) mod parts;
 mod references;
 mod restore;
+mod scripts;
 
 use anno_core::api::Api;
 use anno_core::dynamic::Dynamic;
@@ -25,13 +26,13 @@ use super::controls::Mods;
 use super::{Runtime, of_world};
 
 impl<E: Reflect, G: Api + Reflect> Runtime<E, G> {
-    /// Saves `game`, each mod's `storage` and random numbers, and the world of `anno::ecs::Scripts` if there is one.
+    /// Saves `game`, all that the scripts have, and the world of `anno::ecs::Scripts` if there is one.
     /// That world must be lent. The [module](super) has an example.
     ///
     /// Saving changes nothing. A value that breaks a rule of reading, such as a NaN or a number outside its `range`, is
-    /// saved as it is. Saving fails, with the path, for what could not be restored, such as a function in `storage`.
+    /// saved as it is. Saving fails, with the path, for a value of the game's own that could not be restored.
     pub fn save(&self, game: &G) -> Result<Save, Diagnostics> {
-        let states = self.started()?.states(&self.mods).map_err(|error| not_saved(vec![error]))?;
+        let scripts = self.started()?.state(true).map_err(|error| not_saved(vec![error]))?;
         let world = self.world().map(|world| Ok((world.save()?, world.blank()?))).transpose();
         let world = world.map_err(|error| not_saved(vec![of_world(error)]))?;
         let roots = [game as &dyn Dynamic].into_iter().chain(world.iter().map(|(world, _)| &**world));
@@ -39,12 +40,13 @@ impl<E: Reflect, G: Api + Reflect> Runtime<E, G> {
         let parts = [
             anno_binary::to_vec(&origin).map_err(unsaved(Part::Origin))?,
             proven(game, &mut None::<G>).map_err(unsaved(Part::Game))?,
-            anno_binary::to_vec(&states).map_err(unsaved(Part::Storage))?,
+            anno_binary::to_vec(&scripts.notes).map_err(unsaved(Part::Storage))?,
             world
                 .map_or(Ok(Vec::new()), |(world, mut blank)| proven(&*world, &mut *blank))
                 .map_err(unsaved(Part::World))?,
         ];
-        Ok(Save::of_parts(origin, parts.each_ref().map(Vec::as_slice)))
+        let [first, game, notes, world] = parts.each_ref().map(Vec::as_slice);
+        Ok(Save::of_parts(origin, [first, game, notes, world, &scripts.loaded, &scripts.played]))
     }
 }
 

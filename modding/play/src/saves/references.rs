@@ -12,7 +12,6 @@ use anno_mods::Diagnostic;
 
 use super::choices::{Gone, Remedy, RestoreOptions};
 use crate::controls::Mods;
-use crate::storage::{Datum, ModState, Object};
 
 /// The note on a warning about a value that breaks a rule.
 pub(super) const KEPT: &str = "it was saved like this, and is kept as it is";
@@ -75,6 +74,12 @@ impl<'a, 'o> Relinker<'a, 'o> {
         Self { catalog, data, renames, earlier_renames, dangling, options, remedies, found: Vec::new() }
     }
 
+    /// The game is asked once about each thing that is gone.
+    pub(super) fn remedy_for(&mut self, description: &str, gone: Gone<'_>) -> Remedy {
+        let ask = || self.options.when_gone.as_mut().map_or(Remedy::Refuse, |decide| decide(gone));
+        self.remedies.entry(description.into()).or_insert_with(ask).clone()
+    }
+
     /// `place` makes a diagnostic say where the name stands.
     fn follow(
         &mut self,
@@ -92,9 +97,8 @@ impl<'a, 'o> Relinker<'a, 'o> {
             self.found.push(place(Diagnostic::warning(message).note(KEPT)));
             return Outcome::Named(name.into());
         }
-        let (gone, decide) = (described(kinds, name), &mut self.options.when_gone);
-        let ask = || decide.as_mut().map_or(Remedy::Refuse, |decide| decide(Gone { kinds, name }));
-        let (diagnostic, outcome) = match self.remedies.entry(gone.clone()).or_insert_with(ask) {
+        let gone = described(kinds, name);
+        let (diagnostic, outcome) = match &self.remedy_for(&gone, Gone { kinds, name }) {
             Remedy::Drop => return Outcome::Dropped(gone),
             Remedy::Replace(other) if exists(other) => {
                 let warning =
@@ -195,7 +199,7 @@ impl<'a, 'o> Relinker<'a, 'o> {
     }
 
     /// Two keys have become one. That is refused unless the game has said what to do about losses.
-    fn merge(&self, both: String) -> Diagnostic {
+    pub(super) fn merge(&self, both: String) -> Diagnostic {
         let level = if self.options.when_gone.is_some() { Diagnostic::warning } else { Diagnostic::error };
         level(format!("{both} now have one key, which keeps only that one's value"))
     }
@@ -231,38 +235,12 @@ impl<'a, 'o> Relinker<'a, 'o> {
         mender.references(value, &mut |reference, _| _ = self.catalog.try_link(reference));
     }
 
-    /// Does the same for the views of prototypes in a mod's `storage`. Gives the numbers of those that are dropped.
-    pub(crate) fn relink_storage(&mut self, mod_name: &str, state: &mut ModState) -> Vec<usize> {
-        let (routes, mut changes) = (state.routes(), BTreeMap::new());
-        for (number, object) in state.objects.iter().enumerate() {
-            let Object::Prototypes { path, is_prototype } = object else { continue };
-            let place = |diagnostic: Diagnostic| diagnostic.in_mod(mod_name).about(&routes.path_of(number));
-            let Some(path) = path.parse().ok().and_then(|path| self.follow_view(&path, &place)) else {
-                changes.insert(number, Object::Gone);
-                continue;
-            };
-            changes
-                .insert(number, Object::Prototypes { path: path.to_string(), is_prototype: *is_prototype });
-        }
-        let merged = merged_keys(state, &changes);
-        for Merged { table, lost: (_, lost), kept } in &merged {
-            let merge = self.merge(format!("its keys prototypes.{lost} and prototypes.{kept}"));
-            self.found.push(merge.in_mod(mod_name).about(&routes.path_of(*table)));
-        }
-        let lost: BTreeSet<_> = merged.iter().map(|merged| (merged.table, merged.lost.0)).collect();
-        for (number, object) in state.objects.iter_mut().enumerate() {
-            if let Object::Table { entries, .. } = object {
-                entries
-                    .retain(|(key, _)| !matches!(key, Datum::Object(key) if lost.contains(&(number, *key))));
-            }
-        }
-        let dropped =
-            changes.iter().filter(|(_, it)| matches!(it, Object::Gone)).map(|(number, _)| *number).collect();
-        changes.into_iter().for_each(|(number, object)| state.objects[number] = object);
-        dropped
-    }
-
-    fn follow_view(&mut self, path: &Path, place: &dyn Fn(Diagnostic) -> Diagnostic) -> Option<Path> {
+    /// The path of a view of the prototypes after the renames, unless it is dropped or refused.
+    pub(super) fn follow_view(
+        &mut self,
+        path: &Path,
+        place: &dyn Fn(Diagnostic) -> Diagnostic,
+    ) -> Option<Path> {
         let (steps, data): (Vec<_>, _) = (path.segments().collect(), self.data);
         let within = self.catalog.kinds().find_map(|(kind, start)| {
             let (start, rest) = steps
@@ -285,38 +263,4 @@ impl<'a, 'o> Relinker<'a, 'o> {
         }
         None
     }
-}
-
-/// Two keys of a table in `storage` that are now views of one place. Each is given by its old path.
-struct Merged<'a> {
-    table: usize,
-    /// With the number of its object.
-    lost: (usize, &'a str),
-    kept: &'a str,
-}
-
-/// `changes` has what each view of the prototypes becomes. A key that stays as it was keeps its value.
-fn merged_keys<'a>(state: &'a ModState, changes: &BTreeMap<usize, Object>) -> Vec<Merged<'a>> {
-    let mut merged = Vec::new();
-    for table in 0..state.objects.len() {
-        let view = |(key, _): &(Datum, Datum)| {
-            let &Datum::Object(key) = key else { return None };
-            match (&state.objects[key], changes.get(&key)?) {
-                (Object::Prototypes { path: old, .. }, Object::Prototypes { path: new, is_prototype }) => {
-                    Some(((new, *is_prototype), old != new, old.as_str(), key))
-                }
-                _ => None,
-            }
-        };
-        let mut views: Vec<_> = state.entries_of(table).iter().filter_map(view).collect();
-        views.sort_unstable();
-        for alike in views.chunk_by(|a, b| a.0 == b.0) {
-            merged.extend(alike[1..].iter().map(|&(.., old, key)| Merged {
-                table,
-                lost: (key, old),
-                kept: alike[0].2,
-            }));
-        }
-    }
-    merged
 }

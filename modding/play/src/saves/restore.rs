@@ -2,7 +2,7 @@
 
 use anno_core::api::Api;
 use anno_core::dynamic::Dynamic;
-use anno_core::{Options, ProblemKind, Reflect};
+use anno_core::{ProblemKind, Reflect};
 use anno_mods::{Diagnostic, Diagnostics};
 
 use super::{Part, RestoreOptions, Save, not_restored, parts, problems_in};
@@ -40,9 +40,8 @@ impl<E: Reflect, G: Api + Reflect> Runtime<E, G> {
         let mut reader = PartReader { save, options: &options, found: Vec::new(), unlisted_warnings: 0 };
         let mut game = None::<G>;
         reader.read_over(Part::Game, &mut game);
-        let storage = save.part(Part::Storage);
-        let states = anno_binary::from_slice_with(storage, &parts::with_room(&Options::new(), storage));
-        let states = states.map_err(|report| reader.found.extend(problems_in(Part::Storage, report)));
+        let scripts =
+            save.scripts().map_err(|report| reader.found.extend(problems_in(Part::Storage, report)));
         let saved_world = self.world().map(|world| world.blank()).transpose();
         let mut saved_world = saved_world.map_err(|error| not_restored(vec![of_world(error)]))?;
         match (&mut saved_world, save.part(Part::World)) {
@@ -55,8 +54,8 @@ impl<E: Reflect, G: Api + Reflect> Runtime<E, G> {
             }
         }
         let PartReader { mut found, unlisted_warnings, .. } = reader;
-        let (mut game, states) = match (game, states, found.iter().all(Diagnostic::is_warning)) {
-            (Some(game), Ok(states), true) => (game, states.value),
+        let (mut game, scripts) = match (game, scripts, found.iter().all(Diagnostic::is_warning)) {
+            (Some(game), Ok(scripts), true) => (game, Some(scripts)),
             (None, _, true) => {
                 found.push(Diagnostic::error("the save has no state of the game"));
                 return Err(not_restored(found));
@@ -66,7 +65,7 @@ impl<E: Reflect, G: Api + Reflect> Runtime<E, G> {
 
         let mut origin = save.origin.clone();
         origin.dangling.retain(|_| !options.refuses_broken_rules);
-        let past = Past { origin: Some(origin), states, saved_world, is_saved: true, ..Past::default() };
+        let past = Past { origin: Some(origin), scripts, saved_world, is_saved: true, ..Past::default() };
         let report = self.switch(self.mods.clone(), Game::reflected(&mut game), past, &mut options)?;
         let warnings = found.len() + unlisted_warnings;
         let report = report.and(Diagnostics::out_of(found, 0, warnings)).headed("the save is restored");

@@ -1,10 +1,14 @@
 //! The runtime as a game calls it. What a modder sees is tested through the `factory` binary.
 
 mod broken_rules;
+mod everything;
+mod game;
 mod reload;
 mod runtime;
 mod save_files;
 mod saves;
+mod sync;
+mod updates;
 
 use anno::{Prototypes, Ref, Reflect};
 

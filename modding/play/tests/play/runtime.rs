@@ -265,8 +265,7 @@ fn the_checksum_tells_shared_tables_from_equal_ones_and_one_order_from_another()
     assert_ne!(checksum("storage.all = storage storage.b = {} storage.a = storage.b").unwrap(), shared);
     assert_ne!(checksum("storage.t = {1, nil, 3}").unwrap(), checksum("storage.t = {1, [3] = 3}").unwrap());
     assert_ne!(checksum("storage.a = {} storage.b = {} storage.all = storage").unwrap(), shared);
-    let report = checksum("storage.list = {1, {f = print}}").unwrap_err().to_string();
-    assert!(report.contains("storage.list[2].f: a function cannot be kept"), "{report}");
+    assert_ne!(checksum("storage.f = print").unwrap(), checksum("storage.f = type").unwrap());
 }
 
 #[test]
@@ -327,9 +326,14 @@ fn a_reload_keeps_what_no_save_could_and_loses_no_storage() {
     runtime.emit(&mut game, &Event::Ping).unwrap();
     assert_eq!(game.take(), "kepta");
 
-    let (runtime, game) = started(&load("", &["storage.all = mods"])).unwrap();
+    let mods = load("", &["script.on_init(function() storage.own = make() end)"]);
+    let (mut runtime, mut game) = (Runtime::<Event, Game>::new(&mods).unwrap(), Game::default());
+    let make = runtime.lua().create_function(|lua, ()| lua.create_any_userdata(7_u8)).unwrap();
+    runtime.lua().globals().set("make", make).unwrap();
+    runtime.start(&mut game).unwrap();
+    runtime.reload(&mut game, &mods).unwrap();
     let refusal = runtime.save(&game).unwrap_err().to_string();
-    assert!(refusal.contains("storage.all: a read-only table cannot be kept"), "{refusal}");
+    assert!(refusal.contains("storage.own: this userdata of the game's cannot be saved"), "{refusal}");
 }
 
 #[test]

@@ -1,15 +1,14 @@
-//! The bytes of a save: frozen ones of version 1, and damaged ones.
+//! The bytes of a save: frozen ones of each version, and damaged ones.
 
 use anno::runtime::{Runtime, Save};
-use twox_hash::XxHash3_64;
 
+use crate::game::{self, Diary, Forger};
 use crate::saves::{Bag, Event, load, saved};
 
 const CONTROL: &str = "script.on_init(function()
   storage.ring = setmetatable({1, 2.5, 'three', true, 0 / 0, '\\xff', prototypes.item.a}, {})
   storage.ring[storage.ring] = math.random(1000)
 end)";
-const HEAD_LEN: usize = 54;
 
 fn refusal(bytes: &[u8]) -> String {
     Save::from_bytes(bytes).unwrap_err().iter().next().unwrap().message().into()
@@ -62,24 +61,42 @@ fn every_cut_and_every_changed_byte_is_refused_with_its_cause() {
 
 /// A peer can send any bytes, with hashes that match.
 #[test]
-fn a_forged_save_is_refused_or_restored_without_a_panic() {
-    let (whole, mut random) = (saved(CONTROL).as_bytes().to_vec(), fastrand::Rng::with_seed(16));
-    let (mut runtime, mut outcomes) =
-        (Runtime::<Event, Bag>::new(&load("a b", &[("control.lua", CONTROL)])).unwrap(), [0; 2]);
-    for _ in 0..3000 {
-        let mut bytes = whole.clone();
-        for _ in 0..random.usize(1..3) {
-            let at = random.usize(HEAD_LEN..bytes.len());
-            bytes[at] = if random.bool() { random.u8(..9) } else { random.u8(..) };
-        }
-        for (hash_at, covered) in [(HEAD_LEN - 16, HEAD_LEN..bytes.len()), (HEAD_LEN - 8, 0..HEAD_LEN - 8)] {
-            let hash = XxHash3_64::oneshot(&bytes[covered]);
-            bytes[hash_at..hash_at + 8].copy_from_slice(&hash.to_le_bytes());
-        }
-        let restored = Save::from_bytes(bytes).and_then(|save| runtime.restore(&save));
-        outcomes[usize::from(restored.and_then(|it| runtime.checksum(&it.game)).is_ok())] += 1;
+fn a_forged_save_is_refused_or_restored_without_a_crash() {
+    let cases = std::env::var("ANNO_SAVE_CASES").map_or(1500, |count| 25 * count.parse::<usize>().unwrap());
+    let (mut forger, mut random, mut outcomes) = (Forger::new(), fastrand::Rng::with_seed(16), [0; 2]);
+    for _ in 0..cases {
+        let edits: Vec<_> = (0..4 * random.usize(1..3)).map(|_| random.u8(..)).collect();
+        outcomes[usize::from(forger.opens_after(&edits))] += 1;
     }
-    assert!(outcomes.iter().all(|count| *count > 20), "{outcomes:?}");
+    assert!(outcomes.iter().all(|count| *count > cases / 50), "{outcomes:?}");
+}
+
+#[test]
+fn a_save_of_version_2_opens_whole() {
+    let file = |name: &str| format!("{}/tests/v2/{name}", env!("CARGO_MANIFEST_DIR"));
+    let text = |name: &str| std::fs::read_to_string(file(name)).unwrap();
+    let mods = game::mods_with(&text("control.lua"), &text("things.lua"));
+    let (mut never_saved, mut diary) = (game::runtime(&mods), Diary::default());
+    never_saved.start(&mut diary).unwrap();
+    (0..9).for_each(|_| never_saved.emit(&mut diary, &game::Event::Tick).unwrap());
+    if std::env::var_os("FREEZE").is_some() {
+        never_saved.save(&diary).unwrap().write(file("everything.save")).unwrap();
+    }
+
+    let mut runtime = game::runtime(&mods);
+    let mut restored = runtime.restore(&Save::read(file("everything.save")).unwrap()).unwrap();
+    assert!(restored.report.is_empty(), "{}", restored.report);
+    for _ in 0..9 {
+        never_saved.emit(&mut diary, &game::Event::Tick).unwrap();
+        runtime.emit(&mut restored.game, &game::Event::Tick).unwrap();
+    }
+    assert!(diary.lines.len() > 200 && diary.lines == restored.game.lines);
+}
+
+#[test]
+fn a_tool_can_read_the_scripts_objects() {
+    let value = saved("script.on_init(function() storage.word = 'kept' end)").to_value().unwrap();
+    assert!(anno::json::to_string(value.get("scripts").unwrap()).unwrap().contains(r#"[["word","kept"]]"#));
 }
 
 #[cfg(unix)]

@@ -57,6 +57,7 @@ function _G.load(chunk, name, _, ...)
   -- Compiling catches the lack of memory too, and this raises that again.
   host.pay(0)
   if not compiled then return nil, problem end
+  if host.is_for_play then host.keep_text(compiled, chunk) end
   return shared.observer and shared.observer.compile(chunk, name or chunk, ...) or compiled
 end
 

@@ -1,7 +1,8 @@
 -- Globals of its own for each mod, with random numbers that a save can restore.
 local host, shared = ...
 local error, getmetatable, load, next, select, type = error, getmetatable, load, next, select, type
-local tointeger, tonumber = math.tointeger, tonumber
+local codes, ipairs, string, tointeger, tonumber = utf8.codes, ipairs, string, math.tointeger, tonumber
+local main_thread = coroutine.running()
 
 ---For each table of globals, a list whose one item is the state of its `math.random`.
 ---@type table<table, integer[]>
@@ -64,4 +65,13 @@ function shared.new_globals(seed)
   local of_strings = getmetatable("")
   if of_strings then of_strings.__metatable = false end
   return globals
+end
+
+---Every value of the library that a script can come by, with or without a global that leads to it.
+---@return table<string, any>
+function shared.whole_library()
+  local library = copy(originals)
+  library.methods, library.main_thread = shared.copy(string), main_thread
+  library.iterators = { ipairs = (ipairs {}), codes = (codes ""), lax_codes = (codes("", true)) }
+  return library
 end

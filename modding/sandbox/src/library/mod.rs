@@ -28,7 +28,10 @@ pub fn run_part(lua: &Lua, source: &str, arguments: impl IntoLuaMulti) -> mlua::
 pub(crate) fn open(is_for_play: bool) -> mlua::Result<(Lua, Meter, Table)> {
     let libraries = StdLib::COROUTINE | StdLib::MATH | StdLib::STRING | StdLib::TABLE | StdLib::UTF8;
     let lua = Lua::new_with(libraries, LuaOptions::new())?;
-    let meter = Meter::install(&lua, &lua.create_string(format!("={CHUNK}"))?)?;
+    let meter = Meter::install(&lua, &lua.create_string(format!("={CHUNK}"))?, is_for_play)?;
+    if is_for_play {
+        anno_lua::__private::wrap_iterators_with(&lua, raw::closures::expiring);
+    }
     let (host, shared) = (host(&lua, is_for_play)?, lua.create_table()?);
     lua.set_named_registry_value(&SHARED.to_string_lossy(), &shared)?;
     for part in PARTS {

@@ -4,8 +4,9 @@ local error, getmetatable, next, rawlen, setmetatable, type = error, getmetatabl
 local views = host.views
 shared.raw_setmetatable, shared.observe = setmetatable, host.observe
 
----The metatable of a table with weak keys. The collector heeds `__mode` only beside the host's mark.
-shared.weak_keys = { host.mark, __mode = "k" }
+---The metatables of tables with weak keys or values. The collector heeds `__mode` only beside the host's mark.
+shared.weak_keys, shared.weak_values = { host.mark, __mode = "k" }, { host.mark, __mode = "v" }
+shared.bind, shared.bound_values = host.bind, host.bound_values
 
 ---A view of the game's data can refuse a value, so it has functions of its own that change all or nothing.
 ---@param for_view function

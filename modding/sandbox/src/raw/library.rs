@@ -9,19 +9,22 @@ use std::{ptr, slice};
 use anno_lua::mlua::ffi::{self, lua_CFunction, lua_Integer, lua_State};
 use anno_lua::mlua::{self, Function, IntoLuaMulti, Lua, Table, Value};
 
+use super::closures::{bind, bound_values};
 use super::push_shared;
 use super::state::anno_no_address;
 
 unsafe extern "C-unwind" {
     /// Counts work, and raises an error if a limit has been reached.
-    fn anno_pay(state: *mut lua_State, units: usize);
+    pub(super) fn anno_pay(state: *mut lua_State, units: usize);
+    pub(super) fn anno_keep_text(state: *mut lua_State) -> c_int;
+    fn anno_advance_generator(state: *mut lua_State, step: u64) -> u64;
     fn anno_set_item(state: *mut lua_State) -> c_int;
     fn anno_make_read_only(state: *mut lua_State) -> c_int;
 }
 
 /// Raising and catching an error. One from Rust also carries a traceback.
 const PRICE_OF_ERROR: usize = 200;
-const PRICE_OF_HOST_ERROR: usize = 1000;
+pub(super) const PRICE_OF_HOST_ERROR: usize = 1000;
 
 /// Adds to `host` what the library's Lua files build their functions from.
 pub(crate) fn add_to(host: &Table, lua: &Lua) -> mlua::Result<()> {
@@ -34,6 +37,9 @@ pub(crate) fn add_to(host: &Table, lua: &Lua) -> mlua::Result<()> {
     }
     host.set("random", lua.create_function(|lua, generator: Table| closure(lua, random, generator))?)?;
     host.set("sort", closure(lua, sort, ())?)?;
+    host.set("bind", lua.create_function(bind)?)?;
+    host.set("bound_values", closure(lua, bound_values, ())?)?;
+    host.set("keep_text", closure(lua, anno_keep_text, ())?)?;
     host.set("pay", closure(lua, pay, ())?)?;
     let end_list =
         |lua: &Lua, (table, length, value): (Table, _, _)| end_list_with(lua, &table, length, value);
@@ -45,7 +51,7 @@ pub(crate) fn add_to(host: &Table, lua: &Lua) -> mlua::Result<()> {
     )
 }
 
-fn closure(lua: &Lua, body: lua_CFunction, upvalues: impl IntoLuaMulti) -> mlua::Result<Function> {
+pub(super) fn closure(lua: &Lua, body: lua_CFunction, upvalues: impl IntoLuaMulti) -> mlua::Result<Function> {
     // SAFETY: this owns nothing, and each body checks the types of its upvalues.
     unsafe { lua.exec_raw(upvalues, |state| ffi::lua_pushcclosure(state, body, ffi::lua_gettop(state))) }
 }
@@ -57,7 +63,7 @@ fn call(lua: &Lua, function: lua_CFunction, arguments: impl IntoLuaMulti) -> mlu
 }
 
 /// Sets `table[length]`, and so makes that the table's `#`, whatever is missing before it.
-pub fn end_list_with(lua: &Lua, table: &Table, length: u32, value: Value) -> mlua::Result<()> {
+fn end_list_with(lua: &Lua, table: &Table, length: u32, value: Value) -> mlua::Result<()> {
     if length == 0 { Ok(()) } else { call(lua, anno_set_item, (table, length.min(1 << 31), value)) }
 }
 
@@ -81,7 +87,7 @@ unsafe fn run_original(state: *mut lua_State) -> c_int {
 ///
 /// # Safety
 /// The frame must hold only its arguments, and own nothing.
-unsafe fn call_with_arguments(state: *mut lua_State, index: c_int) {
+pub(super) unsafe fn call_with_arguments(state: *mut lua_State, index: c_int) {
     // SAFETY: room is made for the copies.
     unsafe {
         let count = ffi::lua_gettop(state);
@@ -193,8 +199,8 @@ unsafe extern "C-unwind" fn offset(state: *mut lua_State) -> c_int {
 /// `table.sort`, as a merge sort so that ties keep their order. The list is changed only at the end.
 unsafe extern "C-unwind" fn sort(state: *mut lua_State) -> c_int {
     const ITEMS: c_int = 3;
-    // SAFETY: this frame owns nothing. `ITEMS` is a table, and the userdata above it has room for both orders. It is
-    // zeroed, and no script can reach it.
+    // SAFETY: this frame owns nothing. `ITEMS` is a table. `short`, or else the userdata above that table, has room for
+    // both orders. It is zeroed, and no script can reach it.
     unsafe {
         ffi::luaL_checktype(state, 1, ffi::LUA_TTABLE);
         let has_function = ffi::lua_isnoneornil(state, 2) == 0;
@@ -207,8 +213,12 @@ unsafe extern "C-unwind" fn sort(state: *mut lua_State) -> c_int {
         let count = count as usize;
         anno_pay(state, 24 + 4 * count);
         ffi::lua_createtable(state, count as c_int, 0);
-        let orders = ffi::lua_newuserdatauv(state, 2 * count * size_of::<u32>(), 0).cast::<u32>();
-        orders.write_bytes(0, 2 * count);
+        let mut short = [0_u32; 32];
+        let room = if 2 * count > short.len() { 2 * count * size_of::<u32>() } else { 0 };
+        let orders =
+            if room > 0 { ffi::lua_newuserdatauv(state, room, 0).cast() } else { short.as_mut_ptr() };
+        orders.cast::<u8>().write_bytes(0, room);
+        ffi::lua_settop(state, ITEMS + 1);
         let (mut from, mut to) = slice::from_raw_parts_mut(orders, 2 * count).split_at_mut(count);
         for (place, index) in from.iter_mut().zip(1..) {
             ffi::lua_geti(state, 1, index.into());
@@ -256,15 +266,10 @@ unsafe extern "C-unwind" fn sort(state: *mut lua_State) -> c_int {
 
 /// `math.random` as SplitMix64, whose whole state is one integer. That is the first item of the upvalue.
 unsafe extern "C-unwind" fn random(state: *mut lua_State) -> c_int {
-    let generator = ffi::lua_upvalueindex(1);
     // SAFETY: this frame owns nothing, and `add_to` has checked that the upvalue is a table.
     unsafe {
         let draw = || {
-            ffi::lua_rawgeti(state, generator, 1);
-            let mut bits = (ffi::lua_tointeger(state, -1) as u64).wrapping_add(0x9E37_79B9_7F4A_7C15);
-            ffi::lua_pop(state, 1);
-            ffi::lua_pushinteger(state, bits as lua_Integer);
-            ffi::lua_rawseti(state, generator, 1);
+            let mut bits = anno_advance_generator(state, 0x9E37_79B9_7F4A_7C15);
             bits = (bits ^ bits >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
             bits = (bits ^ bits >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
             bits ^ bits >> 31
@@ -333,34 +338,5 @@ unsafe extern "C-unwind" fn anno_caught(state: *mut lua_State, thread: *mut lua_
             ffi::lua_call(state, 1, 1);
             ffi::lua_xmove(state, thread, 1);
         }
-    }
-}
-
-/// Has the message handler at `index` get its error as `pcall` would give it.
-#[unsafe(no_mangle)]
-unsafe extern "C-unwind" fn anno_wrap_handler(state: *mut lua_State, index: c_int) {
-    unsafe extern "C-unwind" fn handle(state: *mut lua_State) -> c_int {
-        // SAFETY: this frame owns nothing, and Lua gives a message handler one argument.
-        unsafe {
-            if ffi::lua_type(state, 1) == ffi::LUA_TUSERDATA {
-                push_shared(state, c"caught");
-                ffi::lua_insert(state, 1);
-                // A panic passes the handler by, and `xpcall` raises it again.
-                if ffi::lua_pcall(state, 1, 1, 0) != ffi::LUA_OK {
-                    return 1;
-                }
-                anno_pay(state, PRICE_OF_HOST_ERROR);
-            }
-            call_with_arguments(state, ffi::lua_upvalueindex(2));
-        }
-        1
-    }
-    // SAFETY: `xpcall` is running, and has two free slots. The first upvalue marks the closure as the library's.
-    unsafe {
-        anno_pay(state, 12);
-        ffi::lua_pushcfunction(state, handle);
-        ffi::lua_pushvalue(state, index);
-        ffi::lua_pushcclosure(state, handle, 2);
-        ffi::lua_replace(state, index);
     }
 }

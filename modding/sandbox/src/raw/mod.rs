@@ -3,8 +3,11 @@
 //! A Lua error unwinds with `longjmp`, which must not skip a Rust destructor. So a function that Lua calls here owns
 //! nothing while it makes a call that can raise.
 
+pub(crate) mod capture;
+pub(crate) mod closures;
 pub(crate) mod library;
 mod numbers;
+pub(crate) mod rebuild;
 pub(crate) mod state;
 
 use std::ffi::CStr;

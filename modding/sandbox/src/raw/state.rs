@@ -20,6 +20,7 @@ struct Fields {
     run: Cell<u32>,
     cursor: Cell<u32>,
     is_short_of_memory: Cell<c_int>,
+    is_for_play: Cell<c_int>,
 }
 
 const UNLIMITED_WORK: i64 = i64::MAX / 2;
@@ -78,7 +79,7 @@ impl Drop for Ending<'_> {
 
 impl Meter {
     /// Makes `lua` a sandbox, in which `own_source` is the chunk name of anno's own Lua.
-    pub(crate) fn install(lua: &Lua, own_source: &LuaString) -> mlua::Result<Self> {
+    pub(crate) fn install(lua: &Lua, own_source: &LuaString, is_for_play: bool) -> mlua::Result<Self> {
         let mark = lua.named_registry_value::<Option<LightUserData>>("anno.lua")?;
         if mark.is_none_or(|mark| !ptr::eq(mark.0.cast(), &anno_no_address)) {
             return Err(mlua::Error::runtime(
@@ -93,6 +94,7 @@ impl Meter {
             lua.exec_raw::<()>(own_source, |state| {
                 let fields = anno_state(state);
                 fields.as_ref().own_source.set(ffi::lua_topointer(state, 1));
+                fields.as_ref().is_for_play.set(is_for_play.into());
                 meter = Some(Self(fields));
             })?;
         }
@@ -146,6 +148,15 @@ fn with_fields<R>(lua: &Lua, then: impl FnOnce(&Fields) -> R) -> Option<R> {
     Some(locked(lua, || then(unsafe { meter.0.as_ref() })))
 }
 
+/// The number of the run that is going on, which is never 0.
+///
+/// # Safety
+/// The state must be a sandbox's, and running.
+pub(super) unsafe fn run_number(state: *mut lua_State) -> u32 {
+    // SAFETY: the caller vouches for the state.
+    unsafe { anno_state(state).as_ref().run.get() }
+}
+
 /// Ends the run that is going on, at the scripts' next call or loop.
 pub fn halt(lua: &Lua, limit: LimitReached) {
     with_fields(lua, |fields| {
@@ -161,7 +172,7 @@ pub fn halt(lua: &Lua, limit: LimitReached) {
 fn a_state_of_another_lua_is_refused() {
     let lua = Lua::new();
     lua.unset_named_registry_value("anno.lua").unwrap();
-    let error = Meter::install(&lua, &lua.create_string("=own").unwrap()).err().unwrap();
+    let error = Meter::install(&lua, &lua.create_string("=own").unwrap(), false).err().unwrap();
     assert!(error.to_string().contains("mlua is linked to another"), "{error}");
 }
 

@@ -3,8 +3,8 @@
 
 use std::collections::BTreeSet;
 
-use anno::lua::mlua::{Function, Table, Value};
-use anno::sandbox::__private::end_list_with;
+use anno::lua::mlua::{Function, Table};
+use anno::sandbox::__private::heap::{Baseline, Image, Step, rebuild};
 use anno::sandbox::{Limits, Sandbox};
 
 /// A key is a number here. Those from `OTHERS` on stand for strings, floats, booleans and tables. A string is made
@@ -12,11 +12,11 @@ use anno::sandbox::{Limits, Sandbox};
 const OTHERS: i64 = 1000;
 
 const HELPERS: &str = "local objects, numbers = {}, {}
+    for n = 1000, 1300 do objects[n] = {} numbers[objects[n]] = n end
     local function key(n)
       if n == nil or n < 1000 then return n end
       if n % 5 == 0 then return 'k' .. n elseif n % 5 == 1 then return ('long'):rep(20) .. n end
       if n % 5 == 2 then return n + 0.5 elseif n == 1003 then return false end
-      if not objects[n] then objects[n] = {} numbers[objects[n]] = n end
       return objects[n]
     end
     local function number(k)
@@ -24,6 +24,7 @@ const HELPERS: &str = "local objects, numbers = {}, {}
       return numbers[k] or k and math.floor(k)
     end
     return {
+      objects = objects,
       set = function(t, n, value) t[key(n)] = value end,
       next = function(t, n) local is_ok, k = pcall(next, t, key(n)) return is_ok, is_ok and number(k) or nil end,
       new = function(count, holes)
@@ -130,7 +131,7 @@ impl Model {
 }
 
 /// Takes three bytes for each step, and panics if a table differs from the model. One table plays on, and a second is
-/// made anew between runs, as a restore does.
+/// saved and restored between runs.
 pub(crate) fn compare(bytes: &[u8]) {
     let sandbox = Sandbox::for_play(Limits::new()).unwrap();
     let lua = sandbox.lua();
@@ -138,7 +139,9 @@ pub(crate) fn compare(bytes: &[u8]) {
     let [set, next, new, all] =
         ["set", "next", "new", "all"].map(|name| helpers.get::<Function>(name).unwrap());
     let (mut model, mut tables) = (Model::default(), [(); 2].map(|()| lua.create_table().unwrap()));
-    let mut last_key = 0;
+    let (mut last_key, root) =
+        (0, lua.create_table_from([("keys", helpers.get::<Table>("objects").unwrap())]).unwrap());
+    let baseline = Baseline::take(&sandbox, root.clone()).unwrap().0;
     for steps in bytes.as_chunks::<3>().0.split(|step| step[0] % 32 == 0) {
         let run = sandbox.run(|| {
             for &[action, place, count] in steps {
@@ -191,9 +194,13 @@ pub(crate) fn compare(bytes: &[u8]) {
         run.unwrap();
         model.entries.retain(|entry| entry.1.is_ok());
         model.given_up.clear();
-        let (restored, length) = (lua.create_table().unwrap(), tables[1].raw_len());
-        end_list_with(lua, &restored, length as u32, tables[1].raw_get(length).unwrap()).unwrap();
-        tables[1].for_each(|key: Value, value: Value| restored.raw_set(key, value)).unwrap();
-        tables[1] = restored;
+        root.set("saved", &tables[1]).unwrap();
+        let (played, none) = baseline.changes(&sandbox).unwrap();
+        let image = Image::read(baseline.image(), &played).unwrap();
+        let mut steps: Vec<_> = (0..).take(image.loaded.len()).map(Step::Adopt).chain([Step::Make]).collect();
+        steps[0] = Step::Refill(0);
+        rebuild(&sandbox, &baseline, (&image, &steps), [&none, &none]).unwrap().unwrap();
+        let restored = root.get("saved").unwrap();
+        assert_ne!(std::mem::replace(&mut tables[1], restored), tables[1]);
     }
 }

@@ -1,5 +1,5 @@
 
---- The mod's own state during play. Keep all that changes here.
+--- The part of the mod's state that outlasts an update of the mods.
 ---@type table<any, any>
 storage = {}
 

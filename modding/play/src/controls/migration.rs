@@ -1,0 +1,40 @@
+//! What the scripts are told when the mods have changed.
+
+use anno_lua::__private::{Argument, Payload};
+use anno_lua::mlua::{self, Function, Table, Value};
+use anno_mods::__private::{Migration, Script};
+use anno_mods::Diagnostics;
+
+use super::Controls;
+use crate::saves::Changes;
+use crate::{in_play, set_up_failed};
+
+impl Controls {
+    /// Runs a migration with its mod's `storage`, among globals of its own.
+    pub(crate) fn migrate(
+        &self,
+        migration: &Migration,
+        game_table: &dyn Fn() -> mlua::Result<Table>,
+    ) -> Result<(), Diagnostics> {
+        let (package, member) = (migration.package, self.members.get(&migration.package));
+        let script = self.run.identify(Script { package, path: migration.path.clone() });
+        let prepare = || {
+            let without_control =
+                member.is_none().then(|| self.new_globals(script, game_table)).transpose()?;
+            let (globals, provided) = without_control.unzip();
+            self.lua_half.get::<Function>("prepare_migration")?.call((package, script, globals, provided))
+        };
+        let (main, globals): (Function, Table) = prepare().map_err(set_up_failed)?;
+        self.protected_in(package, || script, || main.call(())).map_err(in_play)?;
+        let keep = |own: &Table| own.raw_set("storage", globals.raw_get::<Value>("storage")?);
+        member.map_or(Ok(()), |member| keep(&member.globals)).map_err(set_up_failed)
+    }
+
+    /// Calls each mod's `on_configuration_changed`.
+    pub(crate) fn tell_of(&self, changes: &Changes) -> Result<(), Diagnostics> {
+        let callbacks = self.callbacks("on_configuration_changed").map_err(set_up_failed)?;
+        let mut argument = Argument::default();
+        argument.set(changes, Payload::Whole).map_err(set_up_failed)?;
+        callbacks.iter().try_for_each(|callback| self.call(callback, &argument).map(drop)).map_err(in_play)
+    }
+}

@@ -1,0 +1,56 @@
+//! An entity or a view that a script has, as a save holds it.
+
+use anno_core::__private::AnyEntity;
+use anno_derive::Reflect;
+use anno_lua::__private::{Kept, Staleness};
+
+/// The paths of views are text, with lists counted from 1.
+#[derive(Clone, Reflect)]
+#[anno(crate = anno_core, rename_all = "snake_case")]
+pub(crate) enum Handle {
+    Entity(#[anno(required)] AnyEntity),
+    /// A view of a component or a part of one.
+    Component {
+        #[anno(required)]
+        entity: AnyEntity,
+        path: String,
+        /// `true` if a script has since removed the value, and `false` if it has replaced it.
+        is_removed: Option<bool>,
+    },
+    /// A view into `prototypes`.
+    Prototypes {
+        path: String,
+        is_prototype: bool,
+    },
+}
+
+impl Handle {
+    pub(crate) fn of(kept: Kept) -> Self {
+        match kept {
+            Kept::Entity(entity) => Self::Entity(entity),
+            Kept::Component { entity, path, fate } => {
+                let is_removed = (fate != Staleness::Untouched).then_some(fate == Staleness::Removed);
+                Self::Component { entity, path: path.to_string(), is_removed }
+            }
+            Kept::Prototypes { path, is_prototype } => {
+                Self::Prototypes { path: path.to_string(), is_prototype }
+            }
+        }
+    }
+
+    /// `None` if its path does not parse.
+    pub(crate) fn to_kept(&self) -> Option<Kept> {
+        Some(match self {
+            Self::Entity(entity) => Kept::Entity(*entity),
+            Self::Component { entity, path, is_removed } => {
+                let fate = is_removed.map_or(Staleness::Untouched, |it| {
+                    if it { Staleness::Removed } else { Staleness::Replaced }
+                });
+                Kept::Component { entity: *entity, path: path.parse().ok()?, fate }
+            }
+            Self::Prototypes { path, is_prototype } => {
+                Kept::Prototypes { path: path.parse().ok()?, is_prototype: *is_prototype }
+            }
+        })
+    }
+}
