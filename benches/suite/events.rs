@@ -5,6 +5,7 @@ use std::hint::black_box;
 use anno::Reflect;
 use anno::mods::{Loader, Source};
 use anno::runtime::Runtime;
+use anno::sandbox::{Limits, Sandbox};
 use anno_benches::{Goal, race, report, time};
 use mlua::{Function, Lua};
 
@@ -17,6 +18,12 @@ struct Data {}
 enum Event {
     Hit { tick: u32, damage: f32 },
     Unheard { tick: u32 },
+}
+
+#[derive(Reflect)]
+struct Hit {
+    tick: u32,
+    damage: f32,
 }
 
 struct Game;
@@ -48,6 +55,20 @@ pub(crate) fn run() {
     };
     let times = race(|| emit(|tick| Event::Hit { tick, damage: 0.5 }), || time(by_hand));
     report("an event with one handler", "mlua's Function::call", times, Goal::Faster(1.0));
+    // What the runtime would do without a path of its own for events.
+    let sandbox = Sandbox::for_play(Limits::new().work(50_000_000)).unwrap();
+    let code = format!(
+        "storage = {{}} local f = {HANDLER} return function(event) return xpcall(f, type, event) end"
+    );
+    let protected: Function = sandbox.lua().load(code).eval().unwrap();
+    let written = || {
+        for tick in 0..10_000 {
+            let event = anno::lua::to_value(sandbox.lua(), &Hit { tick, damage: 0.5 }).unwrap();
+            assert!(sandbox.run(|| protected.call::<bool>(event)).unwrap().unwrap());
+        }
+    };
+    let times = race(|| emit(|tick| Event::Hit { tick, damage: 0.5 }), || time(written));
+    report("the same", "`to_value` and a call", times, Goal::Faster(1.5));
     let times = race(|| emit(|tick| Event::Unheard { tick }), || time(by_hand));
     report("an event with none", "the same, with one", times, Goal::Faster(10.0));
 }

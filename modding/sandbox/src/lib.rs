@@ -48,6 +48,7 @@ pub mod __private {
     pub mod heap {
         pub use crate::heap::{Builtin, Image, ImageWriter, Kind, Part, Parts, Record, RecordBuf};
         pub use crate::raw::capture::Baseline;
-        pub use crate::raw::rebuild::{Step, rebuild};
+        pub use crate::raw::rebuild::Step;
+        pub use crate::sandbox::rebuild;
     }
 }

@@ -8,8 +8,11 @@ use anno_lua::__private::{Argument, Callee};
 use anno_lua::mlua::chunk::ChunkMode;
 use anno_lua::mlua::{self, Function, Lua, LuaString, Table, Value};
 
+use crate::heap::Image;
+use crate::raw::capture::Baseline;
+use crate::raw::rebuild::Step;
 use crate::raw::state::Meter;
-use crate::{LimitReached, Limits, library};
+use crate::{LimitReached, Limits, library, raw};
 
 const LONGEST_PRINT: usize = 1 << 20;
 
@@ -92,20 +95,6 @@ impl Sandbox {
         self.meter.run(&self.lua, &self.limits, work)
     }
 
-    /// Does `work`, which makes many objects and no garbage, under the clock and with no budget. It needs `scaffolding`
-    /// bytes for itself, which are not counted.
-    pub(crate) fn run_for_host<R>(
-        &self,
-        scaffolding: usize,
-        work: impl FnOnce() -> R,
-    ) -> Result<R, LimitReached> {
-        self.lua.gc_stop();
-        let run = || self.meter.run(&self.lua, &Limits { work: None, ..self.limits }, work);
-        let outcome = with_more_memory(self, scaffolding.min(self.limits.memory), run);
-        self.lua.gc_restart();
-        outcome
-    }
-
     /// Compiles a script that has `globals` for its own. The source must be text.
     ///
     /// `chunk_name` is as for mlua, so `"@control.lua"` gives messages that begin with `control.lua:7:`.
@@ -174,6 +163,29 @@ pub fn call(
 /// Has the garbage collector wait until scripts have allocated `bytes` more.
 pub fn put_off_collection(sandbox: &Sandbox, bytes: usize) -> mlua::Result<()> {
     sandbox.meter.put_off_collection(&sandbox.lua, bytes)
+}
+
+/// Takes one step for each of `image.now`, and gives a list of the bound functions that it has made.
+///
+/// `given` has foreign objects by their numbers. `chunks` has the compiled file for each source that begins with `@`, by
+/// the number of that string. In a part, the baseline's objects and strings count on from the image's.
+///
+/// It runs under the sandbox's clock and memory limit.
+pub fn rebuild(
+    sandbox: &Sandbox,
+    baseline: &Baseline,
+    plan: (&Image<'_>, &[Step]),
+    [given, chunks]: [&Table; 2],
+) -> Result<mlua::Result<Table>, LimitReached> {
+    let (lua, limits) = (&sandbox.lua, Limits { work: None, ..sandbox.limits });
+    // It makes many objects and no garbage.
+    lua.gc_stop();
+    let run =
+        || sandbox.meter.run(lua, &limits, || raw::rebuild::rebuild(lua, baseline, plan, [given, chunks]));
+    let outcome =
+        with_more_memory(sandbox, raw::rebuild::scaffolding(baseline, plan.0).min(limits.memory), run);
+    lua.gc_restart();
+    outcome
 }
 
 /// Does `work` with a memory limit that is `bytes` higher.

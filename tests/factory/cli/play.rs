@@ -45,7 +45,7 @@ fn the_checksum_covers_storage() {
         play(&control(&format!("script.on_init(function() storage.x = {value} end)")), 1).good().stdout
     };
     assert_ne!(ending("1"), ending("2"));
-    play(&on_tick("storage.f = print"), 1).bad(&["storage.f: a function cannot be kept"]);
+    assert_ne!(ending("print"), ending("type"));
 }
 
 #[test]

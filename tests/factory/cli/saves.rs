@@ -118,18 +118,11 @@ fn a_wrong_migration_has_its_line() {
 }
 
 #[test]
-fn a_bad_file_is_a_report_and_a_failed_save_keeps_the_old_one() {
+fn a_bad_file_is_a_report_and_a_failed_run_keeps_the_old_one() {
     let mods = saved_with_cog();
     let (path, whole) = (mods.path("../old.save"), fs::read(mods.path("../old.save")).unwrap());
-    mods.write(
-        "m/control.lua",
-        "script.on_event('tick', function()\n storage.jobs = {{run = function() end}} end)",
-    );
-    run(&mods, "--ticks 1 --save old.save").bad(&[
-        "storage.jobs[1].run: a function",
-        "control.lua:2",
-        "not saved",
-    ]);
+    mods.write("m/control.lua", "script.on_event('tick', function()\n error('jammed') end)");
+    run(&mods, "--ticks 1 --save old.save").bad(&["jammed", "control.lua:2"]);
     assert_eq!(fs::read(&path).unwrap(), whole);
 
     run(&mods, "--save nowhere/new.save").bad(&["cannot write the file", "new.save"]);

@@ -19,10 +19,6 @@ const EXCEPTIONS: &[(&str, &str, &str)] = &[
     // A type reads itself, so the traits name what it reads from and into.
     ("anno-core", "reflect", "read"),
     ("anno-core", "erased", "read"),
-    // The scripts are told what has changed since a save.
-    ("play", "controls", "saves"),
-    // A restore is a switch of scripts, and a switch copies their state as a save does.
-    ("play", "saves", "switch"),
 ];
 
 /// For each module, the modules that it imports.

@@ -51,7 +51,7 @@ impl Controls {
             }
         }
         let root = self.lua_half.get::<Function>("root")?.call((systems, methods))?;
-        let (baseline, foreign) = Baseline::take(&self.sandbox, root)?;
+        let (baseline, foreign) = Baseline::take(lua, root)?;
         let mut handles = BTreeMap::new();
         self.describe(&foreign, &mut handles)?;
         Ok(Loaded { baseline, handles, files: self.hashes_of_files() })
@@ -99,7 +99,7 @@ impl Controls {
     pub(crate) fn capture(&self, for_restore: bool) -> Result<Captured<'_>, Diagnostic> {
         let capture = || {
             let Loaded { baseline, handles, .. } = self.loaded();
-            let (played, foreign) = baseline.changes(&self.sandbox)?;
+            let (played, foreign) = baseline.changes(self.sandbox.lua())?;
             let mut notes = Notes { handles: handles.clone(), ..Notes::default() };
             let stranger = self.describe(&foreign, &mut notes.handles)?;
             for (package, member) in &self.members {

@@ -1,12 +1,12 @@
 //! What the scripts are told when the mods have changed.
 
+use anno_core::Reflect;
 use anno_lua::__private::{Argument, Payload};
 use anno_lua::mlua::{self, Function, Table, Value};
 use anno_mods::__private::{Migration, Script};
 use anno_mods::Diagnostics;
 
 use super::Controls;
-use crate::saves::Changes;
 use crate::{in_play, set_up_failed};
 
 impl Controls {
@@ -31,7 +31,7 @@ impl Controls {
     }
 
     /// Calls each mod's `on_configuration_changed`.
-    pub(crate) fn tell_of(&self, changes: &Changes) -> Result<(), Diagnostics> {
+    pub(crate) fn tell_of(&self, changes: &impl Reflect) -> Result<(), Diagnostics> {
         let callbacks = self.callbacks("on_configuration_changed").map_err(set_up_failed)?;
         let mut argument = Argument::default();
         argument.set(changes, Payload::Whole).map_err(set_up_failed)?;

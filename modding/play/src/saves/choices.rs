@@ -52,8 +52,8 @@ type Decide<'a> = Box<dyn FnMut(Gone<'_>) -> Remedy + 'a>;
 #[must_use]
 pub struct RestoreOptions<'a> {
     pub(super) when_gone: Option<Decide<'a>>,
-    pub(super) read_options: Options,
-    pub(super) refuses_broken_rules: bool,
+    pub(crate) read_options: Options,
+    pub(crate) refuses_broken_rules: bool,
 }
 
 impl<'a> RestoreOptions<'a> {

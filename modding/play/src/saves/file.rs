@@ -27,7 +27,7 @@ const HEAD_LEN: usize = head_len(Part::ALL.len());
 
 /// The parts of a save, in their order.
 #[derive(Clone, Copy)]
-pub(super) enum Part {
+pub(crate) enum Part {
     Origin,
     Game,
     /// The notes on the scripts' state, or in version 1 each mod's `storage`.
@@ -42,7 +42,7 @@ pub(super) enum Part {
 impl Part {
     const ALL: [Self; 6] = [Self::Origin, Self::Game, Self::Storage, Self::World, Self::Loaded, Self::Played];
 
-    pub(super) fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         ["origin", "game", "storage", "world", "scripts", "scripts"][self as usize]
     }
 }
@@ -76,7 +76,7 @@ pub(crate) struct Origin {
 pub struct Save {
     bytes: Vec<u8>,
     parts: [Range<usize>; Part::ALL.len()],
-    pub(super) origin: Origin,
+    pub(crate) origin: Origin,
 }
 
 impl Save {
@@ -157,7 +157,7 @@ impl Save {
         self.bytes[MAGIC.len()] < 2
     }
 
-    pub(super) fn scripts(&self) -> Result<State<'_>, Report> {
+    pub(crate) fn scripts(&self) -> Result<State<'_>, Report> {
         let bytes = self.part(Part::Storage);
         let options = parts::with_room(&Options::new(), bytes);
         if self.is_version_1() {
@@ -171,7 +171,7 @@ impl Save {
         Ok(State { notes, loaded: self.part(Part::Loaded).into(), played: self.part(Part::Played).into() })
     }
 
-    pub(super) fn part(&self, part: Part) -> &[u8] {
+    pub(crate) fn part(&self, part: Part) -> &[u8] {
         &self.bytes[self.parts[part as usize].clone()]
     }
 }

@@ -5,7 +5,6 @@ mod choices;
 mod file;
 pub(super) mod parts;
 mod references;
-mod restore;
 mod scripts;
 
 use anno_core::api::Api;
@@ -17,10 +16,9 @@ use anno_mods::{Diagnostic, Diagnostics};
 pub(super) use changes::Changes;
 pub use choices::{Gone, Remedy, RestoreOptions};
 pub(super) use file::Origin;
-use file::Part;
+pub(super) use file::Part;
 pub use file::Save;
-pub(super) use references::{Relinker, dangling_in};
-pub use restore::Restored;
+pub(super) use references::{KEPT, Relinker, dangling_in};
 
 use super::controls::Mods;
 use super::{Runtime, of_world};
@@ -76,7 +74,7 @@ fn unsaved(part: Part) -> impl Fn(Report) -> Diagnostics {
     move |report| not_saved(problems_in(part, report).into_iter().filter(|it| !it.is_warning()).collect())
 }
 
-fn problems_in(part: Part, report: Report) -> Vec<Diagnostic> {
+pub(super) fn problems_in(part: Part, report: Report) -> Vec<Diagnostic> {
     report
         .under(&Path::from_iter([Segment::Name(part.name())]))
         .problems()
@@ -89,7 +87,7 @@ fn not_saved(errors: Vec<Diagnostic>) -> Diagnostics {
     Diagnostics::new(errors).headed("the game is not saved")
 }
 
-fn not_restored(errors: Vec<Diagnostic>) -> Diagnostics {
+pub(super) fn not_restored(errors: Vec<Diagnostic>) -> Diagnostics {
     refusal(errors, true)
 }
 

@@ -24,9 +24,9 @@ pub(super) fn with_room(options: &Options, bytes: &[u8]) -> Options {
 /// What a value that has been read does not follow.
 pub(crate) struct Flaws {
     /// One for each broken rule, and for each unknown key that the options let pass.
-    pub(super) warnings: Report,
+    pub(crate) warnings: Report,
     /// The first place that lies deeper than `max_depth`.
-    pub(super) too_deep: Option<Problem>,
+    pub(crate) too_deep: Option<Problem>,
 }
 
 /// Replaces `value` with what [`write`] gave, and links nothing.

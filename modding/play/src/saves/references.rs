@@ -14,7 +14,7 @@ use super::choices::{Gone, Remedy, RestoreOptions};
 use crate::controls::Mods;
 
 /// The note on a warning about a value that breaks a rule.
-pub(super) const KEPT: &str = "it was saved like this, and is kept as it is";
+pub(crate) const KEPT: &str = "it was saved like this, and is kept as it is";
 
 /// The kind and the name of references that lead nowhere. For a family, that is its first kind.
 pub(super) type Dangling = BTreeSet<(String, String)>;

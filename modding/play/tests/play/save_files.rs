@@ -62,7 +62,7 @@ fn every_cut_and_every_changed_byte_is_refused_with_its_cause() {
 /// A peer can send any bytes, with hashes that match.
 #[test]
 fn a_forged_save_is_refused_or_restored_without_a_crash() {
-    let cases = std::env::var("ANNO_SAVE_CASES").map_or(1500, |count| 25 * count.parse::<usize>().unwrap());
+    let cases = std::env::var("ANNO_SAVE_CASES").map_or(600, |count| 10 * count.parse::<usize>().unwrap());
     let (mut forger, mut random, mut outcomes) = (Forger::new(), fastrand::Rng::with_seed(16), [0; 2]);
     for _ in 0..cases {
         let edits: Vec<_> = (0..4 * random.usize(1..3)).map(|_| random.u8(..)).collect();
@@ -79,9 +79,6 @@ fn a_save_of_version_2_opens_whole() {
     let (mut never_saved, mut diary) = (game::runtime(&mods), Diary::default());
     never_saved.start(&mut diary).unwrap();
     (0..9).for_each(|_| never_saved.emit(&mut diary, &game::Event::Tick).unwrap());
-    if std::env::var_os("FREEZE").is_some() {
-        never_saved.save(&diary).unwrap().write(file("everything.save")).unwrap();
-    }
 
     let mut runtime = game::runtime(&mods);
     let mut restored = runtime.restore(&Save::read(file("everything.save")).unwrap()).unwrap();

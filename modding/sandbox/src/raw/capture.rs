@@ -6,10 +6,10 @@ use std::ops::Range;
 use std::slice;
 
 use anno_lua::mlua::ffi::{self, lua_State};
-use anno_lua::mlua::{self, Table};
+use anno_lua::mlua::{self, Lua, Table};
 use hashbrown::HashMap;
 
-use crate::Sandbox;
+use super::SHARED;
 use crate::heap::record::{END, write_number};
 use crate::heap::{ImageWriter, Kind, Part};
 
@@ -202,8 +202,10 @@ unsafe fn store(state: *mut lua_State, index: c_int, key: usize, object: &Slot) 
 
 impl Baseline {
     /// Records what `root` reaches. Also gives a table of the [foreign](Kind::Foreign) objects, by their numbers.
-    pub fn take(sandbox: &Sandbox, root: Table) -> mlua::Result<(Self, Table)> {
-        let (lua, mut walk, mut image) = (sandbox.lua(), Walk::default(), Vec::new());
+    pub fn take(lua: &Lua, root: Table) -> mlua::Result<(Self, Table)> {
+        let (mut walk, mut image) = (Walk::default(), Vec::new());
+        // Only a sandbox has this, and so only our own Lua gets past it.
+        let shared: Table = lua.named_registry_value(&SHARED.to_string_lossy())?;
         let (objects, pinned, foreign) = (lua.create_table()?, lua.create_table()?, lua.create_table()?);
         // SAFETY: no script runs, and the root keeps all that the walk meets alive. The closure owns nothing when it
         // calls Lua.
@@ -224,7 +226,7 @@ impl Baseline {
                 }
             })?;
         }
-        objects.set_metatable(Some(crate::sandbox::shared(sandbox).get("weak_values")?))?;
+        objects.set_metatable(Some(shared.get("weak_values")?))?;
         // SAFETY: an object's value is an address.
         let records =
             walk.listed.into_iter().map(|(_, object, record)| (unsafe { object.value.address }, record));
@@ -241,8 +243,8 @@ impl Baseline {
     }
 
     /// The second run of bytes, and a table of the new foreign objects by their numbers.
-    pub fn changes(&self, sandbox: &Sandbox) -> mlua::Result<(Vec<u8>, Table)> {
-        let (lua, mut image) = (sandbox.lua(), Vec::new());
+    pub fn changes(&self, lua: &Lua) -> mlua::Result<(Vec<u8>, Table)> {
+        let mut image = Vec::new();
         let mut walk =
             Walk { is_met: vec![false; self.len()], object_count: self.len() as u32, ..Walk::default() };
         let foreign = lua.create_table()?;

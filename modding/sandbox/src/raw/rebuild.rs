@@ -4,13 +4,12 @@ use std::ffi::{CStr, c_int, c_uint};
 use std::ptr;
 
 use anno_lua::mlua::ffi::{self, lua_CFunction, lua_Integer, lua_State};
-use anno_lua::mlua::{self, Table};
+use anno_lua::mlua::{self, Lua, Table};
 
 use super::capture::{Baseline, anno_push_object};
 use super::closures::{anno_bound_body, push_expired, wrap_handler};
 use super::library::{anno_keep_text, anno_pay};
 use crate::heap::{Builtin, Image, Kind, Part, Record};
-use crate::{LimitReached, Sandbox};
 
 unsafe extern "C-unwind" {
     static anno_wrap_body: lua_CFunction;
@@ -35,51 +34,46 @@ pub enum Step {
     Make,
 }
 
-/// Takes one step for each of `image.now`, and gives a list of the [bound](Builtin::Bound) functions that it has made.
-///
-/// `given` has foreign objects by their numbers. `chunks` has the compiled file for each source that begins with `@`, by
-/// the number of that string. In a part, the baseline's objects and strings count on from the image's.
-///
-/// It runs under the sandbox's clock and memory limit.
-pub fn rebuild(
-    sandbox: &Sandbox,
+/// The memory that [`rebuild`] needs for itself: its lists, and what stands for each variable in them.
+pub(crate) fn scaffolding(baseline: &Baseline, image: &Image<'_>) -> usize {
+    let variables = image.now.iter().filter(|record| record.kind == Kind::Variable).count();
+    16 * (image.now.len() + baseline.len() + image.texts.len()) + 40 * variables
+}
+
+/// The sandbox's function of this name explains the arguments.
+pub(crate) fn rebuild(
+    lua: &Lua,
     baseline: &Baseline,
     (image, steps): (&Image<'_>, &[Step]),
     [given, chunks]: [&Table; 2],
-) -> Result<mlua::Result<Table>, LimitReached> {
+) -> mlua::Result<Table> {
     let is_made_of_others = |(_, (record, step)): &(u32, (&Record<'_>, &Step))| {
         **step == Step::Make && matches!(record.kind, Kind::Function | Kind::Builtin)
     };
     let mut functions: Vec<_> = (0..).zip(image.now.iter().zip(steps)).filter(is_made_of_others).collect();
     functions.sort_by_key(|(_, (record, _))| record.builtin());
-    let objects = image.now.len() + baseline.len();
-    let variables = image.now.iter().filter(|record| record.kind == Kind::Variable).count();
-    // The lists on the stack, and what stands for each variable in them, are no part of the scripts' memory.
-    let scaffolding = 16 * (objects + image.texts.len()) + 40 * variables;
     let arguments = (&baseline.objects, &baseline.pinned, given, chunks);
-    sandbox.run_for_host(scaffolding, || {
-        // SAFETY: the four tables are at the indices that `Builder` names, and the closure owns nothing.
-        unsafe {
-            sandbox.lua().exec_raw(arguments, |state| {
-                let builder = Builder::begin(state, image, baseline);
-                let each = || (0..).zip(image.now.iter().zip(steps));
-                each().for_each(|(number, (record, step))| builder.begin_object(number, *record, *step));
-                functions.iter().for_each(|(number, (record, _))| builder.make_function(*number, **record));
-                // A coroutine's stack has the last word on the variables that live in it.
-                for is_coroutine in [false, true] {
-                    for (number, (record, step)) in each() {
-                        if matches!(step, Step::Make | Step::Refill(_))
-                            && is_coroutine == (record.kind == Kind::Coroutine)
-                        {
-                            builder.fill(number, *record);
-                        }
+    // SAFETY: the four tables are at the indices that `Builder` names, and the closure owns nothing.
+    unsafe {
+        lua.exec_raw(arguments, |state| {
+            let builder = Builder::begin(state, image, baseline);
+            let each = || (0..).zip(image.now.iter().zip(steps));
+            each().for_each(|(number, (record, step))| builder.begin_object(number, *record, *step));
+            functions.iter().for_each(|(number, (record, _))| builder.make_function(*number, **record));
+            // A coroutine's stack has the last word on the variables that live in it.
+            for is_coroutine in [false, true] {
+                for (number, (record, step)) in each() {
+                    if matches!(step, Step::Make | Step::Refill(_))
+                        && is_coroutine == (record.kind == Kind::Coroutine)
+                    {
+                        builder.fill(number, *record);
                     }
                 }
-                ffi::lua_replace(state, 1);
-                ffi::lua_settop(state, 1);
-            })
-        }
-    })
+            }
+            ffi::lua_replace(state, 1);
+            ffi::lua_settop(state, 1);
+        })
+    }
 }
 
 /// The stack of a [`Builder`]. All are tables.

@@ -141,7 +141,7 @@ pub(crate) fn compare(bytes: &[u8]) {
     let (mut model, mut tables) = (Model::default(), [(); 2].map(|()| lua.create_table().unwrap()));
     let (mut last_key, root) =
         (0, lua.create_table_from([("keys", helpers.get::<Table>("objects").unwrap())]).unwrap());
-    let baseline = Baseline::take(&sandbox, root.clone()).unwrap().0;
+    let baseline = Baseline::take(lua, root.clone()).unwrap().0;
     for steps in bytes.as_chunks::<3>().0.split(|step| step[0] % 32 == 0) {
         let run = sandbox.run(|| {
             for &[action, place, count] in steps {
@@ -195,7 +195,7 @@ pub(crate) fn compare(bytes: &[u8]) {
         model.entries.retain(|entry| entry.1.is_ok());
         model.given_up.clear();
         root.set("saved", &tables[1]).unwrap();
-        let (played, none) = baseline.changes(&sandbox).unwrap();
+        let (played, none) = baseline.changes(lua).unwrap();
         let image = Image::read(baseline.image(), &played).unwrap();
         let mut steps: Vec<_> = (0..).take(image.loaded.len()).map(Step::Adopt).chain([Step::Make]).collect();
         steps[0] = Step::Refill(0);

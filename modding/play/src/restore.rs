@@ -5,7 +5,7 @@ use anno_core::dynamic::Dynamic;
 use anno_core::{ProblemKind, Reflect};
 use anno_mods::{Diagnostic, Diagnostics};
 
-use super::{Part, RestoreOptions, Save, not_restored, parts, problems_in};
+use crate::saves::{KEPT, Part, RestoreOptions, Save, not_restored, parts, problems_in};
 use crate::switch::{Game, Past};
 use crate::{Runtime, of_world};
 
@@ -96,7 +96,7 @@ impl PartReader<'_, '_> {
             let diagnostic = match problem.kind() {
                 ProblemKind::UnknownKey => Diagnostic::from_problem(problem),
                 _ if self.options.refuses_broken_rules => Diagnostic::error(problem.message()),
-                _ => Diagnostic::warning(problem.message()).note(super::references::KEPT),
+                _ => Diagnostic::warning(problem.message()).note(KEPT),
             };
             self.found.push(diagnostic.about(&path));
         }
