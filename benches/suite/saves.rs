@@ -81,7 +81,7 @@ const JOBS: [Job; 4] = [
     ("restore after an update", |it| it.restore(&it.updated), 2.0),
 ];
 
-/// Has Linux count the peak of this process's memory anew, and gives how much it has now.
+/// The peak of this process's memory in KiB since the last call, on Linux. That of a restore includes the restored game.
 fn peak_memory() -> Option<f64> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
     let peak = status
@@ -98,7 +98,10 @@ pub(crate) fn run() {
         let before = peak_memory().and(peak_memory());
         job(&played);
         let Some((before, peak)) = before.zip(peak_memory()) else { break };
-        println!("{name}: the peak is {:.2} times the game's memory above it", (peak - before) / own);
+        println!(
+            "{name}: the peak is {:.2} times the game's memory above the running game's",
+            (peak - before) / own
+        );
     }
     let mut stock = StockLua::start(&["deep-copy", &RECORDS.to_string()]);
     for (name, job, limit) in JOBS {

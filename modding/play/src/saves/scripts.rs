@@ -66,7 +66,7 @@ impl Relinker<'_, '_> {
             Remedy::Drop => Diagnostic::warning(format!("this is dropped, because {gone} is gone")).note(reason),
             _ => Diagnostic::error(format!("{gone} is gone")).note(reason).help(match name.starts_with('`') {
                 true => "keep something of that name in the script, until a migration has replaced it in `storage`",
-                false => "keep in `storage` only functions that loading has made, with their data beside them",
+                false => "to outlast an edit of its file, keep its data in `storage`, beside a function that loading makes",
             }),
         }
     }

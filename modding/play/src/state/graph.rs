@@ -129,6 +129,14 @@ impl<'a> Graph<'a> {
         self.record(table).part(0) == Part::Bool(true)
     }
 
+    pub(super) fn has_weak_keys(self, table: u32) -> bool {
+        let metatable =
+            self.record(table).part(0).object().filter(|_| self.record(table).kind == Kind::Table);
+        metatable
+            .and_then(|it| self.entry(it, "__mode"))
+            .is_some_and(|(_, mode)| self.name(mode).contains('k'))
+    }
+
     /// Such a table may be a class or a module.
     pub(super) fn holds_a_function(self, table: u32) -> bool {
         let is_function = |held| matches!(self.record(held).kind, Kind::Function | Kind::Builtin);

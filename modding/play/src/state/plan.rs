@@ -3,7 +3,7 @@
 //! With the same scripts, data and startup settings, the plan starts at the root, and everything comes back. Otherwise it
 //! starts at each `storage`, and stops at what belongs to the new scripts: their globals, their files' locals and their classes.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 
 use anno_sandbox::__private::heap::{Image, Kind, Part, Record, RecordBuf, Step};
 
@@ -49,7 +49,7 @@ struct Planner<'a> {
     can_resume: HashMap<u32, bool>,
     is_entered: Vec<bool>,
     is_refilled: Vec<bool>,
-    pending: Vec<u32>,
+    pending: VecDeque<u32>,
     plan: Plan,
 }
 
@@ -74,7 +74,7 @@ impl Plan {
             can_resume: HashMap::new(),
             is_entered: vec![false; count],
             is_refilled: vec![false; fresh.loaded.len()],
-            pending: Vec::new(),
+            pending: VecDeque::new(),
             plan: Self {
                 steps: vec![Step::Leave; count],
                 records: BTreeMap::new(),
@@ -88,9 +88,10 @@ impl Plan {
         } else {
             planner.begin_at_storage();
         }
-        for at in 0.. {
-            let Some(&object) = planner.pending.get(at) else { break };
-            planner.decide(object);
+        planner.decide_pending();
+        if !keeps_all {
+            planner.refill_side_tables();
+            planner.decide_pending();
         }
         let mut plan = planner.plan;
         if !keeps_all {
@@ -152,8 +153,45 @@ impl Planner<'_> {
             Some(fresh) if !enters => self.plan.steps[object as usize] = Step::Adopt(fresh),
             _ => {
                 self.is_entered[object as usize] = true;
-                self.pending.push(object);
+                self.pending.push_back(object);
             }
+        }
+    }
+
+    fn decide_pending(&mut self) {
+        while let Some(object) = self.pending.pop_front() {
+            self.decide(object);
+        }
+    }
+
+    /// A table with weak keys says more about its keys, as a class library's list of instances does. So it keeps the
+    /// entry of each key that comes back.
+    fn refill_side_tables(&mut self) {
+        let now = Graph::now(self.saved);
+        for table in (0..)
+            .take(self.saved.loaded.len())
+            .filter(|it| self.saved.is_changed(*it) && now.has_weak_keys(*it))
+        {
+            let counterpart = self.matching.counterpart(table).filter(|_| !self.is_entered[table as usize]);
+            let Some(fresh) = counterpart.filter(|_| self.step_for(table, now.record(table)) != Step::Make)
+            else {
+                continue;
+            };
+            let comes_back =
+                |key: Part| key.object().is_some_and(|key| self.plan.steps[key as usize] == Step::Make);
+            let kept: Vec<_> = now.record(table).entries().filter(|(key, _)| comes_back(*key)).collect();
+            let record = self.fresh.record(fresh);
+            let own = record.entries().map(|(key, value)| (self.as_saved(key), self.as_saved(value)));
+            let record = RecordBuf::table(
+                self.as_saved(record.part(0)),
+                record.length(),
+                own.chain(kept.iter().copied()),
+            );
+            self.plan.records.insert(table, record);
+            (self.plan.steps[table as usize], self.is_entered[table as usize]) = (Step::Refill(fresh), true);
+            kept.into_iter()
+                .filter_map(|(_, value)| value.object())
+                .for_each(|value| self.reach(value, false));
         }
     }
 

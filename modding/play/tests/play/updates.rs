@@ -160,3 +160,14 @@ fn what_a_migration_makes_can_be_saved_and_has_the_mods_own_classes() {
     let new = [("control.lua", control), class, ("migrations/1.lua", migration)];
     assert_eq!(update(&[("control.lua", control), class], &new, Remedy::Refuse).unwrap().0, "1true");
 }
+
+#[test]
+fn a_table_with_weak_keys_keeps_what_it_says_of_the_objects_that_come_back() {
+    let control = "local notes = setmetatable({}, {__mode = 'k'})
+        script.on_init(function() storage.kept = {} notes[storage.kept], notes[{}] = {'private'}, {'unseen'} end)
+        script.on_event('tick', function() for _, note in pairs(notes) do game.note(note[1]) end end)";
+    assert_eq!(
+        update_control(control, &format!("{control} "), Remedy::Refuse).unwrap(),
+        ("private".into(), String::new())
+    );
+}
