@@ -43,7 +43,10 @@ pub fn tokens(source: &str) -> impl Iterator<Item = Token<'_>> {
 /// The argument of each `require` in `source`, or `None` where that is not one plain string.
 pub(crate) fn required_names(source: &str) -> impl Iterator<Item = Option<&str>> {
     // Most scripts require files only at the top, so the rest need not be split.
-    let last = source.rfind("require");
+    let is_whole =
+        |end: usize| !source[end..].starts_with(|it: char| it == '_' || it.is_ascii_alphanumeric());
+    let last =
+        source.rmatch_indices("require").find(|(at, word)| is_whole(at + word.len())).map(|(at, _)| at);
     let candidates = tokens(source).take_while(move |token| Some(token.span.start) <= last);
     candidates.filter(|token| token.text == "require").map(|word| {
         let following: Vec<_> = tokens(&source[word.span.end..]).take(3).collect();

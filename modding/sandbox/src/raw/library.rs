@@ -199,8 +199,9 @@ unsafe extern "C-unwind" fn offset(state: *mut lua_State) -> c_int {
 /// `table.sort`, as a merge sort so that ties keep their order. The list is changed only at the end.
 unsafe extern "C-unwind" fn sort(state: *mut lua_State) -> c_int {
     const ITEMS: c_int = 3;
-    // SAFETY: this frame owns nothing. `ITEMS` is a table. `short`, or else the userdata above that table, has room for
-    // both orders. It is zeroed, and no script can reach it.
+    const LONGEST_SHORT: usize = 16;
+    // SAFETY: this frame owns nothing, and has 20 free slots above its arguments. Either `short` or the userdata has room
+    // for both orders. That is zeroed, and no script can reach it.
     unsafe {
         ffi::luaL_checktype(state, 1, ffi::LUA_TTABLE);
         let has_function = ffi::lua_isnoneornil(state, 2) == 0;
@@ -212,25 +213,33 @@ unsafe extern "C-unwind" fn sort(state: *mut lua_State) -> c_int {
         ffi::luaL_argcheck(state, c_int::from(count < 1 << 28), 1, c"array too big".as_ptr());
         let count = count as usize;
         anno_pay(state, 24 + 4 * count);
-        ffi::lua_createtable(state, count as c_int, 0);
-        let mut short = [0_u32; 32];
-        let room = if 2 * count > short.len() { 2 * count * size_of::<u32>() } else { 0 };
-        let orders =
-            if room > 0 { ffi::lua_newuserdatauv(state, room, 0).cast() } else { short.as_mut_ptr() };
-        orders.cast::<u8>().write_bytes(0, room);
-        ffi::lua_settop(state, ITEMS + 1);
+        // A short list needs no allocation: its items wait on the stack.
+        let mut short = [0_u32; 2 * LONGEST_SHORT];
+        let (is_short, mut orders) = (count <= LONGEST_SHORT, short.as_mut_ptr());
+        if !is_short {
+            ffi::lua_createtable(state, count as c_int, 0);
+            orders = ffi::lua_newuserdatauv(state, 2 * count * size_of::<u32>(), 0).cast();
+            orders.write_bytes(0, 2 * count);
+        }
         let (mut from, mut to) = slice::from_raw_parts_mut(orders, 2 * count).split_at_mut(count);
         for (place, index) in from.iter_mut().zip(1..) {
             ffi::lua_geti(state, 1, index.into());
-            ffi::lua_rawseti(state, ITEMS, index.into());
+            if !is_short {
+                ffi::lua_rawseti(state, ITEMS, index.into());
+            }
             *place = index;
         }
+        let top = ffi::lua_gettop(state);
+        let push_item = |item: u32| match is_short {
+            true => ffi::lua_pushvalue(state, ITEMS - 1 + item as c_int),
+            false => _ = ffi::lua_rawgeti(state, ITEMS, item.into()),
+        };
         let is_before = |first: u32, second: u32| {
             if has_function {
                 ffi::lua_pushvalue(state, 2);
             }
-            ffi::lua_rawgeti(state, ITEMS, first.into());
-            ffi::lua_rawgeti(state, ITEMS, second.into());
+            push_item(first);
+            push_item(second);
             let answer = if has_function {
                 ffi::lua_call(state, 2, 1);
                 ffi::lua_toboolean(state, -1)
@@ -238,7 +247,7 @@ unsafe extern "C-unwind" fn sort(state: *mut lua_State) -> c_int {
                 anno_pay(state, 0);
                 ffi::lua_compare(state, -2, -1, ffi::LUA_OPLT)
             };
-            ffi::lua_settop(state, ITEMS + 1);
+            ffi::lua_settop(state, top);
             answer != 0
         };
         let mut width = 1;
@@ -257,7 +266,7 @@ unsafe extern "C-unwind" fn sort(state: *mut lua_State) -> c_int {
             (from, to, width) = (to, from, 2 * width);
         }
         for (&item, index) in from.iter().zip(1..) {
-            ffi::lua_rawgeti(state, ITEMS, item.into());
+            push_item(item);
             ffi::lua_seti(state, 1, index);
         }
         0
