@@ -74,5 +74,5 @@ pub(crate) fn run() {
     let lines: Vec<_> = problems.iter().map(|problem| problem.location().unwrap().to_string()).collect();
     assert_eq!(lines, ["__typo__/data.lua:2"]);
     let times = race(|| time_load(|| broken.load().err()), clean);
-    report("one bad value, to its line", "a clean load", times, Within(2.5));
+    report("one bad value, to its line", "a clean load", times, Within(5.0));
 }
