@@ -7,4 +7,6 @@ mod game;
 
 thread_local!(static FORGER: std::cell::RefCell<game::Forger> = game::Forger::new().into());
 
-libfuzzer_sys::fuzz_target!(|edits: &[u8]| _ = FORGER.with_borrow_mut(|forger| forger.opens_after(edits)));
+libfuzzer_sys::fuzz_target!(|edits: &[u8]| {
+    FORGER.with_borrow_mut(|forger| forger.opens_after(edits));
+});

@@ -170,6 +170,21 @@ static inline StkId anno_enter(lua_State *L, int slots, StkId call) {
 #define luaG_runerror(L, ...) \
   (anno_owe(L, stacksize(L) > LUAI_MAXSTACK ? 4 * LUAI_MAXSTACK : 0), (luaG_runerror)(L, __VA_ARGS__))
 
+#elif defined(lfunc_c)
+
+/* During play, a script's `__close` gets an error from Rust as `pcall` would give it. Gives the handler's slot. */
+void anno_caught(lua_State *L, lua_State *thread);
+static inline StkId anno_prepare_close(lua_State *L) {
+  const TValue *handler = s2v(L->top.p - 3), *error = s2v(L->top.p - 1);
+  if (G(L)->anno.is_for_play && ttisfulluserdata(error) && !ttisCclosure(handler) && !anno_is_own(L, handler)) {
+    anno_caught(L, L);
+  }
+  return L->top.p - 3;
+}
+#include "ldo.h"
+#define luaD_call(L, call, wanted) (luaD_call)(L, anno_prepare_close(L), wanted)
+#define luaD_callnoyield(L, call, wanted) (luaD_callnoyield)(L, anno_prepare_close(L), wanted)
+
 #elif defined(lgc_c)
 
 #undef sizenode

@@ -1,6 +1,6 @@
 //! Gives a saved state to scripts that have just loaded.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anno_lua::__private::{error_text, root_cause};
 use anno_lua::mlua::{self, Function, Table};
@@ -45,12 +45,15 @@ impl Controls {
         let image = state.image().ok_or_else(|| damaged("it refers to something that is not listed"))?;
         let fresh = Image::read(self.loaded().baseline.image(), &[]).expect("a walk writes a whole image");
         let (notes, mut chunks) = (&state.notes, HashMap::new());
+        // A forged save may list one name many times.
+        let mut names = HashSet::new();
         let is_unchanged = |source: Part| match (source, image.text(source)) {
             // The text of a chunk from `load` is in the save.
             (_, Some([b'=', ..])) => true,
-            (Part::Text(number), Some(name)) => {
-                chunks.entry(number).or_insert_with(|| self.compile_unchanged(name, notes)).is_some()
-            }
+            (Part::Text(number), Some(name)) => chunks
+                .entry(number)
+                .or_insert_with(|| names.insert(name).then(|| self.compile_unchanged(name, notes))?)
+                .is_some(),
             _ => false,
         };
         let plan = Plan::new((&image, &notes.handles), &fresh, keeps_all, is_unchanged);

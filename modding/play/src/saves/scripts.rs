@@ -9,16 +9,26 @@ use anno_sandbox::__private::heap::{Part, RecordBuf, Step};
 use super::Relinker;
 use super::choices::{Gone, Remedy};
 use crate::controls::{Restoration, placed};
-use crate::state::{Graph, Handle, Loss, Routes};
+use crate::state::{Graph, Handle, Loss, MOST_NAMED, Routes};
 
 impl Relinker<'_, '_> {
     pub(crate) fn relink_scripts(&mut self, Restoration { image, plan, handles, .. }: &mut Restoration<'_>) {
         let routes = LazyCell::new(|| Routes::from_storage(Graph::now(image)));
         let at = |object, diagnostic| placed(diagnostic, routes.mod_of(object), &routes.path_of(object));
-        for loss in &plan.losses {
-            let diagnostic = self.decide_on(loss);
-            self.found.push(at(loss.object, diagnostic));
+        let (mut unlisted, mut is_any_refused) = (0, false);
+        for (loss, place) in plan.losses.iter().zip(0..) {
+            if place < MOST_NAMED {
+                let diagnostic = self.decide_on(loss);
+                self.found.push(at(loss.object, diagnostic));
+            } else {
+                (unlisted, is_any_refused) =
+                    (unlisted + 1, is_any_refused || !self.decide_on(loss).is_warning());
+            }
         }
+        let level = if is_any_refused { Diagnostic::error } else { Diagnostic::warning };
+        self.found.extend(
+            (unlisted > 0).then(|| level(format!("{unlisted} more of the scripts' values are gone"))),
+        );
         // Each view of the prototypes with its new path, whether that is another, and its old path.
         let mut views = BTreeMap::new();
         handles.retain(|&object, handle| {

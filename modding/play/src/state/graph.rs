@@ -61,7 +61,10 @@ pub(super) fn each_link(record: Record<'_>, mut each: impl FnMut(Link, u32)) {
     }
 }
 
-/// The tables in which one mod's names begin.
+/// The keys of the tables in which a mod's names begin.
+pub(super) const MOD_TABLES: [&str; 4] = ["provided", "modules", "globals", "functions"];
+
+/// One mod's part of the root.
 #[derive(Clone, Copy)]
 pub(crate) struct ModRoot<'a> {
     pub(crate) name: &'a str,
@@ -106,12 +109,15 @@ impl<'a> Graph<'a> {
 
     /// In load order.
     pub(crate) fn mods(self) -> Vec<ModRoot<'a>> {
+        // Mods that share a table are forged, and would have it walked once for each.
         let mut seen = std::collections::HashSet::new();
         let root = |(name, object): (Part, Part)| {
             let object = object.object().filter(|object| seen.insert(*object))?;
+            let is_own =
+                MOD_TABLES.iter().filter_map(|key| self.field(object, key)).all(|table| seen.insert(table));
             let (name, globals) =
                 (str::from_utf8(self.image.text(name)?).ok()?, self.field(object, "globals")?);
-            seen.insert(globals).then_some(ModRoot { name, object, globals })
+            is_own.then_some(ModRoot { name, object, globals })
         };
         self.field(0, "mods")
             .into_iter()
@@ -132,9 +138,9 @@ impl<'a> Graph<'a> {
     pub(super) fn has_weak_keys(self, table: u32) -> bool {
         let metatable =
             self.record(table).part(0).object().filter(|_| self.record(table).kind == Kind::Table);
-        metatable
-            .and_then(|it| self.entry(it, "__mode"))
-            .is_some_and(|(_, mode)| self.name(mode).contains('k'))
+        let mut first_entries = metatable.into_iter().flat_map(|it| self.record(it).entries().take(64));
+        first_entries
+            .any(|(key, mode)| self.image.text(key) == Some(b"__mode") && self.name(mode).contains('k'))
     }
 
     /// Such a table may be a class or a module.

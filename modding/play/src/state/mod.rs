@@ -28,6 +28,9 @@ pub(crate) use plan::{Loss, Plan};
 pub(crate) use resets::{Reset, Scope};
 pub(crate) use routes::Routes;
 
+/// A report gives the names and paths of no more losses or variables than these, since a forged save can have millions.
+pub(crate) const MOST_NAMED: usize = 1000;
+
 /// The scripts' state.
 pub(crate) struct State<'a> {
     pub(crate) notes: Notes,

@@ -4,14 +4,15 @@
 //! starts at each `storage`, and stops at what belongs to the new scripts: their globals, their files' locals and their classes.
 
 use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
+use std::rc::Rc;
 
 use anno_sandbox::__private::heap::{Image, Kind, Part, Record, RecordBuf, Step};
 
-use super::Handle;
 use super::graph::{Graph, Link, each_link};
 use super::matching::Matching;
 use super::resets::{Reset, resets};
 use super::routes::Routes;
+use super::{Handle, MOST_NAMED};
 
 /// How many objects in a row are lost along with one: a class, a subclass that play has made, and so on.
 const LONGEST_CHAIN: u32 = 8;
@@ -21,7 +22,7 @@ pub(crate) struct Loss {
     pub(crate) object: u32,
     /// What sort of thing is missing, which may be something that the object needs.
     pub(crate) kind: &'static str,
-    pub(crate) name: String,
+    pub(crate) name: Rc<str>,
     pub(crate) reason: &'static str,
 }
 
@@ -47,6 +48,8 @@ struct Planner<'a> {
     is_plain: Vec<bool>,
     /// Whether each coroutine that has been looked at can go on.
     can_resume: HashMap<u32, bool>,
+    /// The name of each object that is missing.
+    described: HashMap<u32, Rc<str>>,
     is_entered: Vec<bool>,
     is_refilled: Vec<bool>,
     pending: VecDeque<u32>,
@@ -72,6 +75,7 @@ impl Plan {
             is_unchanged: &mut is_unchanged,
             is_plain: vec![false; saved.loaded.len()],
             can_resume: HashMap::new(),
+            described: HashMap::new(),
             is_entered: vec![false; count],
             is_refilled: vec![false; fresh.loaded.len()],
             pending: VecDeque::new(),
@@ -199,6 +203,11 @@ impl Planner<'_> {
         let record = self.saved.now[object as usize];
         if let Some(missing) = self.missing_for(object, LONGEST_CHAIN) {
             self.plan.steps[object as usize] = Step::Leave;
+            if self.described.len() < MOST_NAMED {
+                self.described
+                    .entry(missing)
+                    .or_insert_with(|| format!("`{}`", self.names.path_of(missing)).into());
+            }
             return self.plan.losses.push(self.loss(object, missing));
         }
         let step = self.step_for(object, record);
@@ -318,9 +327,9 @@ impl Planner<'_> {
 
     fn loss(&self, object: u32, missing: u32) -> Loss {
         let (now, is_named) = (Graph::now(self.saved), self.names.hop(missing).is_some());
-        let by_name = || format!("`{}`", self.names.path_of(missing));
+        let by_name = || self.described.get(&missing).cloned().unwrap_or_else(|| "`...`".into());
         let at = |function: Option<u32>| {
-            function.map(|it| now.place_of(it)).map(|(file, line)| format!("at {file}:{line}"))
+            function.map(|it| now.place_of(it)).map(|(file, line)| format!("at {file}:{line}").into())
         };
         let unnamed = "loading the scripts made it, and no longer makes one of that name";
         let (kind, name, reason) = match now.record(missing).kind {

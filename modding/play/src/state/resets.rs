@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use anno_core::Path;
 use anno_sandbox::__private::heap::{Kind, Part, Step};
 
+use super::MOST_NAMED;
 use super::comparison::differences;
 use super::graph::{Graph, Link, each_link};
 use super::routes::Routes;
@@ -36,6 +37,9 @@ pub(super) fn resets(names: &Routes<'_>, steps: &[Step]) -> Vec<Reset> {
     }
     let (mut found, mut seen) = (Vec::new(), HashSet::new());
     for &object in names.order.iter().filter(|it| loaded.image.is_changed(**it)) {
+        if found.len() >= MOST_NAMED {
+            break;
+        }
         let Some((mod_name, beginning)) = names.beginning_of(object) else { continue };
         let route: Vec<_> = names.backwards(object).collect();
         let changes = differences([(now, object), (loaded, object)], |ours, theirs| ours == theirs);
@@ -77,5 +81,6 @@ pub(super) fn resets(names: &Routes<'_>, steps: &[Step]) -> Vec<Reset> {
             add(scope, name, path, change.map(|change| change.values));
         }
     }
+    found.truncate(MOST_NAMED);
     found
 }

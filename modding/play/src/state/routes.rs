@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use anno_core::{Path, Segment};
 use anno_sandbox::__private::heap::{Builtin, Kind, Part};
 
-use super::graph::{Graph, Link, ModRoot, each_link};
+use super::graph::{Graph, Link, MOD_TABLES, ModRoot, each_link};
 
 /// A path shows no more steps than these after its first.
 const LONGEST_PATH: usize = 32;
@@ -53,7 +53,7 @@ impl<'a> Routes<'a> {
         }
         for root in &mods {
             routes.beginnings.insert(root.object, (root.name, "locals"));
-            for key in ["provided", "modules", "globals", "functions"] {
+            for key in MOD_TABLES {
                 routes
                     .add_field(root.object, key)
                     .map(|table| routes.beginnings.insert(table, (root.name, key)));

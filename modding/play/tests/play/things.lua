@@ -138,5 +138,13 @@ things[#things + 1] = function()
     return tostring(outcome) .. #log
   end
 end
+things[#things + 1] = function()
+  local seen
+  local function fail()
+    local _ <close> = setmetatable({}, { __close = function(_, problem) seen = problem end })
+    game.note {}
+  end
+  return function() return type(seen) .. tostring(random(2) == 1 and pcall(fail) or pcall(coroutine.wrap(fail))) end
+end
 
 return things

@@ -171,3 +171,19 @@ fn a_table_with_weak_keys_keeps_what_it_says_of_the_objects_that_come_back() {
         ("private".into(), String::new())
     );
 }
+
+#[test]
+fn a_long_list_of_losses_ends_with_a_count() {
+    let old = "local Class = {} script.on_init(function() for i = 1, 1500 do storage[i] = setmetatable({}, Class) end end)";
+    let (notes, report) = update_control(
+        old,
+        "script.on_event('tick', function() game.note(#storage .. '') end)",
+        Remedy::Drop,
+    )
+    .unwrap();
+    assert_eq!(notes, "0");
+    assert_has(
+        &report,
+        &["storage[1]: this is dropped", "999 more like it", "500 more of the scripts' values are gone"],
+    );
+}
