@@ -75,7 +75,7 @@ impl Relinker<'_, '_> {
         match self.remedy_for(&gone, Gone { kinds: &[kind], name: name.trim_matches('`') }) {
             Remedy::Drop => Diagnostic::warning(format!("this is dropped, because {gone} is gone")).note(reason),
             _ => Diagnostic::error(format!("{gone} is gone")).note(reason).help(match name.starts_with('`') {
-                true => "keep something of that name in the script, until a migration has replaced it in `storage`",
+                true => "keep that name until a migration has replaced this; a local counts only if a function uses it",
                 false => "to outlast an edit of its file, keep its data in `storage`, beside a function that loading makes",
             }),
         }
