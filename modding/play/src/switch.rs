@@ -146,7 +146,7 @@ impl<E: Reflect, G: Api> Runtime<E, G> {
     ) -> Result<Controls, Diagnostics> {
         let (mods, world, is_saved) = (switch.mods, self.world(), switch.past.is_saved);
         let refused = |error| refusal(vec![of_world(error)], is_saved);
-        // A saved world comes in only when nothing but a script can fail, and the running one is needed at once.
+        // A saved world comes in only once its references have been linked, and the running one is needed at once.
         let mut change = match world.as_ref().filter(|_| !is_saved).map(|world| world.begin_change(None)) {
             Some(Err(not_lent)) if switch.can_affect_entities(&self.mods) => return Err(refused(not_lent)),
             change => change.and_then(Result::ok),

@@ -89,19 +89,15 @@ impl Plan {
         planner.find_plain_tables();
         if keeps_all {
             planner.reach(0, true);
+            planner.decide_pending();
         } else {
             planner.begin_at_storage();
-        }
-        planner.decide_pending();
-        if !keeps_all {
+            planner.decide_pending();
             planner.refill_side_tables();
             planner.decide_pending();
+            planner.plan.resets = resets(names, &planner.plan.steps);
         }
-        let mut plan = planner.plan;
-        if !keeps_all {
-            plan.resets = resets(names, &plan.steps);
-        }
-        plan
+        planner.plan
     }
 }
 
