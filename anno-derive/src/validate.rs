@@ -112,6 +112,9 @@ fn enumeration(item: &Item<'_>, errors: &mut Errors) {
         refuse_useless(own, word, reason, errors);
     }
     adjacent_keys(own, errors);
+    for second in item.groups.iter().filter_map(|group| group.variant.as_ref()?.attrs.tick.as_ref()).skip(1) {
+        errors.at(second.span, "only one variant can be the tick");
+    }
 
     let (mut names, mut has_default) = (Keys::new("variant", own.ignore_case.is_some()), false);
     for (group, variant) in item.groups.iter().filter_map(|group| Some((group, group.variant.as_ref()?))) {
@@ -239,8 +242,16 @@ fn fields(item: &Item<'_>, group: &Group<'_>, errors: &mut Errors) {
 
 /// Refuses the attributes that have no effect where this field stands, such as `rename` in a `transparent` struct.
 fn placement(item: &Item<'_>, group: &Group<'_>, field: &Field<'_>, errors: &mut Errors) {
-    const OF_KEYS: &[Word] =
-        &[Word::Alias, Word::Default, Word::Flatten, Word::Name, Word::Rename, Word::Rest, Word::Skip];
+    const OF_KEYS: &[Word] = &[
+        Word::Alias,
+        Word::Default,
+        Word::Flatten,
+        Word::Name,
+        Word::Rename,
+        Word::Rest,
+        Word::Skip,
+        Word::Writable,
+    ];
     let skipped = field.attrs.skip.is_some();
     if let Some(annotation) = field.attrs.annotations.first().filter(|_| skipped) {
         errors.at(annotation.span, "no backend sees a skipped field, or its annotations; remove one of them");

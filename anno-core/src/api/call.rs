@@ -9,6 +9,7 @@ pub use core::primitive::str;
 
 pub use super::argument::{Argument, ArgumentReader, argument, plain_and_checked};
 pub use super::event::write_plain_fields;
+pub use super::host::{Around, HostType, enter, host_type};
 pub use super::result::{AnyResult, FallibleResult, Output, ResultWriter, Returns};
 pub use super::state::{Reflected, StateOf, Unreflected};
 pub use super::{Api, Function, Parameter};
@@ -58,6 +59,9 @@ pub trait Call {
 
     /// Lets a [`Handle`] take an argument, through a `request` of a type that the backend knows.
     fn read_handle(&mut self, index: usize, request: &mut dyn Any);
+
+    /// Calls `run` with what the host has lent and with this call. If nothing is lent, it fails the call.
+    fn with_host(&mut self, run: &mut dyn FnMut(&dyn Any, &mut dyn Call));
 
     /// Takes the result.
     fn give(&mut self, result: &dyn Dynamic);

@@ -28,13 +28,14 @@
 mod argument;
 pub(crate) mod call;
 mod event;
+mod host;
 mod result;
 mod state;
 
 use alloc::boxed::Box;
 use core::fmt;
 
-use self::call::Invoke;
+use self::call::{HostType, Invoke};
 use crate::Value;
 use crate::erased::Dynamic;
 use crate::shape::{Field, Kind, Shape};
@@ -85,6 +86,7 @@ pub struct Function {
     docs: &'static str,
     parameters: &'static [Parameter],
     result: fn() -> (Option<ValueType>, bool),
+    host: Option<fn() -> HostType>,
 }
 
 impl Function {
@@ -120,7 +122,19 @@ impl Function {
         parameters: &'static [Parameter],
         result: fn() -> (Option<ValueType>, bool),
     ) -> Self {
-        Self { name, docs, parameters, result }
+        Self { name, docs, parameters, result, host: None }
+    }
+
+    #[doc(hidden)]
+    pub const fn __with_host(mut self, host: fn() -> HostType) -> Self {
+        self.host = Some(host);
+        self
+    }
+
+    /// The type of the parameter that the host gives, if there is one.
+    #[doc(hidden)]
+    pub fn __host(&self) -> Option<HostType> {
+        self.host.map(|host| host())
     }
 }
 

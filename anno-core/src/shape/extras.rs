@@ -19,6 +19,7 @@ pub struct Extras {
     pub(super) validator: Option<Check>,
     pub(super) is_default_custom: bool,
     pub(super) bounds_length: bool,
+    pub(super) is_writable: bool,
 }
 
 #[allow(missing_docs, reason = "each method stands for the attribute that it names")]
@@ -32,6 +33,7 @@ impl Extras {
         validator: None,
         is_default_custom: false,
         bounds_length: false,
+        is_writable: false,
     };
 
     pub(crate) const fn of_type_default(default: fn() -> Box<dyn Any>) -> Self {
@@ -50,6 +52,11 @@ impl Extras {
 
     pub const fn with_default(mut self, default: fn() -> Box<dyn Any>) -> Self {
         (self.default, self.is_default_custom) = (Some(default), true);
+        self
+    }
+
+    pub const fn writable(mut self) -> Self {
+        self.is_writable = true;
         self
     }
 

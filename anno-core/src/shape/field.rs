@@ -133,6 +133,11 @@ impl Field {
         matches!(self.extras, Some(Extras { validator: Some(_), .. }))
     }
 
+    /// Whether the field is `writable`, so that an event's handlers may change it.
+    pub const fn is_writable(&self) -> bool {
+        matches!(self.extras, Some(Extras { is_writable: true, .. }))
+    }
+
     /// Whether the field names its prototype.
     pub const fn is_name(&self) -> bool {
         self.flags & flag::NAME != 0

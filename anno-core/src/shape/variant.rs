@@ -107,6 +107,7 @@ pub struct Variant {
     docs: &'static str,
     annotations: Annotations,
     number: Option<i64>,
+    is_tick: bool,
 }
 
 impl Variant {
@@ -133,6 +134,12 @@ impl Variant {
         self.number
     }
 
+    /// Whether the variant is marked `tick`: the event by which scripts' timers count.
+    #[inline]
+    pub const fn is_tick(&self) -> bool {
+        self.is_tick
+    }
+
     /// The variant's doc comment.
     pub const fn docs(&self) -> &'static str {
         self.docs
@@ -147,7 +154,7 @@ impl Variant {
 #[doc(hidden)]
 impl Variant {
     pub const fn new(name: &'static str, fields: &'static Fields) -> Self {
-        Self { names: Spellings::new(name), fields, docs: "", annotations: &[], number: None }
+        Self { names: Spellings::new(name), fields, docs: "", annotations: &[], number: None, is_tick: false }
     }
 
     /// A variant with no fields, which shares its empty table with all others.
@@ -160,6 +167,11 @@ impl Variant {
     pub const fn with_number(mut self, number: i128) -> Self {
         assert!(number == number as i64 as i128, "the number of a variant must fit in an `i64`");
         self.number = Some(number as i64);
+        self
+    }
+
+    pub const fn tick(mut self) -> Self {
+        self.is_tick = true;
         self
     }
 

@@ -5,7 +5,7 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::ItemImpl;
 use syn::spanned::Spanned;
 
-use super::signature::{Parameter, Receiver, Signature};
+use super::signature::{Host, Parameter, Receiver, Signature};
 use crate::attr::docs;
 
 /// What is written for one function or one parameter.
@@ -63,6 +63,10 @@ fn function(function: &Signature, number: usize, library: &TokenStream) -> Piece
             (parameter.is_borrowed.then(|| quote!(&)), parameter.is_wrapped().then(|| quote!(.0)));
         quote!(#borrow #value #unwrap)
     });
+    let (mut arguments, host): (Vec<_>, _) = (arguments.collect(), local("host"));
+    if let Some(Host { position, .. }) = function.host {
+        arguments.insert(position, quote!(#host));
+    }
     let (variant, receiver) = match function.receiver {
         Receiver::None => (quote!(Static), None),
         Receiver::Shared => (quote!(Shared), Some(quote!(#this,))),
@@ -71,11 +75,17 @@ fn function(function: &Signature, number: usize, library: &TokenStream) -> Piece
     // Both uses are the same code, so a wrong type gives one error.
     let writer = quote_spanned!(result.span()=> __anno::api::Returns::<#result>::NEW.writer());
     let docs = text(function.docs.as_ref());
+    let mut run = quote!((#writer.give)(Self::#ident(#receiver #(#arguments),*), #call));
+    let mut with_host = None;
+    if let Some(Host { ty, .. }) = &function.host {
+        run = quote_spanned!(ty.span()=> __anno::api::enter::<#ty>(#call, |#host, #call| #run));
+        with_host = Some(quote_spanned!(ty.span()=> .__with_host(|| __anno::api::host_type::<#ty>())));
+    }
     Pieces {
         wrappers: pieces.iter().map(|each| each.wrappers.clone()).collect(),
         description: quote! {
             #(#conditions)*
-            __anno::api::Function::__new(#name, #docs, &[#(#descriptions),*], || #writer.description)
+            __anno::api::Function::__new(#name, #docs, &[#(#descriptions),*], || #writer.description) #with_host
         },
         // Every argument is read, so that one error names all that are wrong.
         code: quote! {
@@ -83,7 +93,7 @@ fn function(function: &Signature, number: usize, library: &TokenStream) -> Piece
             __anno::api::Invoke::#variant(|#receiver #call| {
                 #(let #values = #reads;)*
                 #(let __anno::Some(#values) = #values else { return };)*
-                (#writer.give)(Self::#ident(#receiver #(#arguments),*), #call);
+                #run;
             })
         },
     }

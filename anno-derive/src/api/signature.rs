@@ -25,7 +25,15 @@ pub(super) struct Signature {
     pub(super) conditions: Vec<Attribute>,
     pub(super) receiver: Receiver,
     pub(super) parameters: Vec<Parameter>,
+    pub(super) host: Option<Host>,
     pub(super) result: TokenStream,
+}
+
+/// A `&mut T` parameter, which the host gives.
+pub(super) struct Host {
+    /// How many of the script's parameters stand before it.
+    pub(super) position: usize,
+    pub(super) ty: TokenStream,
 }
 
 pub(super) struct Parameter {
@@ -66,8 +74,24 @@ impl Signature {
         let mut own = Errors::default();
         refuse_qualifiers(&function.sig, &mut own);
         let (mut receiver, mut parameters) = (Receiver::None, Vec::<Parameter>::new());
+        let mut host = None;
         for input in &mut function.sig.inputs {
             match input {
+                FnArg::Typed(typed) if let Some(ty) = mutably_borrowed(&typed.ty) => {
+                    if let Some(attribute) = take_ours(&mut typed.attrs).first() {
+                        own.at(
+                            attribute.path().span(),
+                            "no script gives this parameter, so it takes no attributes",
+                        );
+                    }
+                    typed.attrs.retain(|attribute| !attribute.path().is_ident("doc"));
+                    if host.replace(Host { position: parameters.len(), ty }).is_some() {
+                        own.at(
+                            typed.ty.span(),
+                            "the host lends only one `&mut` parameter; take this one by value",
+                        );
+                    }
+                }
                 FnArg::Receiver(this) => receiver = receiver_of(this, &mut own),
                 FnArg::Typed(typed) => {
                     let Some(parameter) = Parameter::take_from(typed, &mut own) else { continue };
@@ -95,7 +119,16 @@ impl Signature {
         let conditions =
             function.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg")).cloned().collect();
         let result = without_lifetimes(result);
-        Some(Self { ident, name, docs: docs(&function.attrs), conditions, receiver, parameters, result })
+        Some(Self {
+            ident,
+            name,
+            docs: docs(&function.attrs),
+            conditions,
+            receiver,
+            parameters,
+            host,
+            result,
+        })
     }
 }
 
@@ -198,7 +231,7 @@ impl Parameter {
             ("required", _) => {
                 return refuse("a parameter is required unless it is an `Option` or has a `default`");
             }
-            ("skip" | "flatten" | "alias" | "name" | "checksum" | "rest", _) => {
+            ("skip" | "flatten" | "alias" | "name" | "checksum" | "rest" | "writable", _) => {
                 return refuse(&format!("`{word}` has no meaning on a parameter"));
             }
             ("with", Some(equals)) => {
@@ -223,11 +256,6 @@ impl Parameter {
 fn owned_type(ty: &Type) -> syn::Result<(TokenStream, bool)> {
     let refuse = |message| Err(syn::Error::new(ty.span(), message));
     let (owned, is_borrowed) = match ungrouped(ty) {
-        Type::Reference(reference) if reference.mutability.is_some() => {
-            return refuse(
-                "an argument is a copy, so a script would not see a change; take it by value, or take a `View`",
-            );
-        }
         Type::Reference(reference) => match ungrouped(&reference.elem) {
             Type::Path(text) if text.path.is_ident("str") => {
                 (quote_spanned!(ty.span()=> __anno::api::Text), true)
@@ -248,6 +276,12 @@ fn owned_type(ty: &Type) -> syn::Result<(TokenStream, bool)> {
         );
     }
     Ok((owned, is_borrowed))
+}
+
+/// The `T` of a `&mut T`.
+fn mutably_borrowed(ty: &Type) -> Option<TokenStream> {
+    let Type::Reference(reference) = ungrouped(ty) else { return None };
+    reference.mutability.map(|_| without_lifetimes(reference.elem.to_token_stream()))
 }
 
 /// A type that a `macro_rules` has passed on is in an invisible group.

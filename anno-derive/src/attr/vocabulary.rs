@@ -35,6 +35,7 @@ pub(super) type AllowedSites = (&'static [Site], &'static str);
 
 const FIELD: AllowedSites = (&[NamedField, TupleField], "a field");
 const KEYED_FIELD: AllowedSites = (&[NamedField], "a named field");
+const VARIANT: AllowedSites = (&[NamedVariant, TupleVariant, UnitVariant], "a variant");
 const RENAMED: AllowedSites = (
     &[NamedField, NamedVariant, TupleVariant, UnitVariant, NamedStruct, UnitStruct],
     "a named field, a variant, or a struct that has a `tag`",
@@ -138,11 +139,13 @@ vocabulary! {
     StandIn stand_in: Type, TYPE, "stand_in = StandIn";
     Tag tag: LitStr, TAGGED, "tag = \"type\"";
     Text text: LitStr, STRUCT, "text = \"an example\"";
+    Tick tick: Flag, VARIANT, "tick";
     Transparent transparent: Flag, STRUCT, "transparent";
     Truncate truncate: Flag, FIELD, "truncate";
     Untagged untagged: Flag, ENUM, "untagged";
     Validate validate: Code, VALUE, "validate = function";
     With with: Type, FIELD, "with = StandIn";
+    Writable writable: Flag, KEYED_FIELD, "writable";
 }
 
 impl Word {

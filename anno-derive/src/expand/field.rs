@@ -30,6 +30,7 @@ pub(super) fn field(field: &Field<'_>, struct_has_default: bool) -> TokenStream 
     };
     extras.extend(validator(ty, attrs).map(|validator| quote!(.with_validator(#validator))));
     extras.extend(bounds(ty, attrs));
+    extras.extend(attrs.writable.as_ref().map(|_| quote!(.writable())));
     let extras = match base {
         _ if extras.is_empty() => base.map(|base| quote!(.with(#base::__SHARED_EXTRAS))),
         Some(base) => Some(quote!(.with(&#base::__EXTRAS #extras))),

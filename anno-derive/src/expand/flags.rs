@@ -55,6 +55,7 @@ pub(super) fn flags(attrs: &Attrs) -> Flags {
         numbered: _,
         tag: _,
         text: _,
+        tick: _,
         untagged: _,
         // `field` writes these.
         default: _,
@@ -63,6 +64,7 @@ pub(super) fn flags(attrs: &Attrs) -> Flags {
         range: _,
         validate: _,
         with: _,
+        writable: _,
         // These are not part of a shape.
         is_deprecated: _,
         library: _,

@@ -51,11 +51,12 @@ fn choices(item: &Item<'_>) -> TokenStream {
         let number = attrs.numbered.as_ref().map(|_| {
             quote_spanned!(Span::call_site().located_at(ident.span())=> .with_number(Self::#ident as __anno::i128))
         });
+        let tick = variant.attrs.tick.as_ref().map(|_| quote!(.tick()));
         if group.layout == Layout::Unit && builders(item, index).is_empty() {
-            return quote!(__anno::Variant::unit(#name) #number #described);
+            return quote!(__anno::Variant::unit(#name) #number #tick #described);
         }
         let fields = fields(item, index);
-        quote!(__anno::Variant::new(#name, #fields) #number #described)
+        quote!(__anno::Variant::new(#name, #fields) #number #tick #described)
     });
     let tagging = match (&attrs.tag, &attrs.content) {
         (Some(Attr { value: tag, .. }), None) => quote!(Tag(#tag)),

@@ -18,7 +18,7 @@ use super::handle::{Answer, Finish, Request};
 use super::{Shared, mistakes};
 use crate::input::{self, Purpose};
 use crate::raw::function::{Given, QuickFunction, Reply};
-use crate::raw::{Unavailable, build, lua_failed};
+use crate::raw::{Loan, Unavailable, build, lua_failed};
 use crate::tape::{Tape, exact_integer};
 use crate::work::{self, PRICE_OF_GENERAL_PATH};
 
@@ -76,8 +76,15 @@ impl<T: Api> Bound<T> {
         let mut refusal = Vec::new();
         for arguments in [first].into_iter().chain(second) {
             let options = &self.shared.options;
-            let mut call =
-                GeneralCall { lua, name: &self.name, options, parameters, arguments, result: None };
+            let mut call = GeneralCall {
+                lua,
+                target: &self.shared.target,
+                name: &self.name,
+                options,
+                parameters,
+                arguments,
+                result: None,
+            };
             if call.arguments.mistakes.is_empty() {
                 self.invoke(&mut call);
             }
@@ -98,6 +105,7 @@ impl<T: Api> QuickFunction for Bound<T> {
             return false;
         }
         let mut call = QuickCall {
+            target: &self.shared.target,
             name: &self.name,
             options: &self.shared.options,
             arguments,
@@ -108,6 +116,9 @@ impl<T: Api> QuickFunction for Bound<T> {
         !call.is_declined
     }
 }
+
+const NO_HOST: &str =
+    "this needs the game around it, so it can be called only while a `Runtime` runs a script";
 
 fn current(options: &Mutex<Options>) -> Options {
     options.lock().unwrap_or_else(PoisonError::into_inner).clone()
@@ -145,7 +156,8 @@ fn not_for_lua() -> Error {
 }
 
 /// A call that takes only scalars. For any other argument, or one that is refused, the general call takes over.
-struct QuickCall<'a> {
+struct QuickCall<'a, T: 'static> {
+    target: &'a Loan<T>,
     name: &'a Arc<str>,
     options: &'a Mutex<Options>,
     arguments: Given<'a>,
@@ -153,7 +165,7 @@ struct QuickCall<'a> {
     is_declined: bool,
 }
 
-impl Call for QuickCall<'_> {
+impl<T> Call for QuickCall<'_, T> {
     fn is_absent(&self, index: usize) -> bool {
         self.arguments.with_token(index, |token| matches!(token, Token::Null))
     }
@@ -187,6 +199,13 @@ impl Call for QuickCall<'_> {
 
     fn read_handle(&mut self, _: usize, _: &mut dyn Any) {
         self.is_declined = true;
+    }
+
+    fn with_host(&mut self, run: &mut dyn FnMut(&dyn Any, &mut dyn Call)) {
+        let target = self.target;
+        if target.host(|host| run(host, self)).is_none() {
+            self.fail(&NO_HOST);
+        }
     }
 
     fn give(&mut self, result: &dyn Dynamic) {
@@ -224,7 +243,8 @@ impl Call for QuickCall<'_> {
     }
 }
 
-struct GeneralCall<'a> {
+struct GeneralCall<'a, T: 'static> {
+    target: &'a Loan<T>,
     lua: &'a Lua,
     name: &'a Arc<str>,
     options: &'a Mutex<Options>,
@@ -233,7 +253,7 @@ struct GeneralCall<'a> {
     result: Option<Finish>,
 }
 
-impl GeneralCall<'_> {
+impl<T> GeneralCall<'_, T> {
     fn refuse(&mut self, index: usize, report: &Report) {
         let name = self.parameters[index].name();
         let which = if self.arguments.are_named { name.into() } else { format!("{} ({name})", index + 1) };
@@ -246,7 +266,7 @@ impl GeneralCall<'_> {
     }
 }
 
-impl Call for GeneralCall<'_> {
+impl<T> Call for GeneralCall<'_, T> {
     fn is_absent(&self, index: usize) -> bool {
         let value = &self.arguments.values[index];
         value.is_nil() || value.is_null()
@@ -271,6 +291,13 @@ impl Call for GeneralCall<'_> {
                 Err(other) => other.to_string(),
             };
         self.refuse(index, &Problem::new(ProblemKind::WrongType, message).into());
+    }
+
+    fn with_host(&mut self, run: &mut dyn FnMut(&dyn Any, &mut dyn Call)) {
+        let target = self.target;
+        if target.host(|host| run(host, self)).is_none() {
+            self.fail(&NO_HOST);
+        }
     }
 
     fn give(&mut self, result: &dyn Dynamic) {

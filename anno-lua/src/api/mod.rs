@@ -31,6 +31,7 @@ mod calls;
 pub(crate) mod handle;
 mod mistakes;
 
+use std::any::{Any, TypeId};
 use std::fmt;
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -102,6 +103,21 @@ impl<T: Api> Functions<T> {
     #[inline]
     pub fn lend<R>(&self, target: &mut T, run: impl FnOnce() -> R) -> R {
         self.0.target.lend(target, run)
+    }
+
+    /// As [`lend`](Self::lend), with the `host` from which a function's `&mut` parameter is made.
+    #[doc(hidden)]
+    #[inline]
+    pub fn lend_with_host<R>(&self, target: &mut T, host: &dyn Any, run: impl FnOnce() -> R) -> R {
+        self.0.target.lend_with_host(target, host, run)
+    }
+
+    /// The full name of each function that has a parameter of the host's, with the id and the name of its type.
+    #[doc(hidden)]
+    pub fn host_types(&self) -> Vec<(String, TypeId, &'static str)> {
+        let described =
+            T::FUNCTIONS.iter().filter_map(|function| Some((function.name(), function.__host()?)));
+        described.map(|(function, (id, name))| (format!("{}.{function}", self.0.name), id, name)).collect()
     }
 }
 

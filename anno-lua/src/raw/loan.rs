@@ -1,6 +1,7 @@
 //! Lending a borrowed value to code that Lua keeps for longer. mlua's scoped userdata does the same,
 //! but costs several times as much as the access that it guards.
 
+use std::any::Any;
 use std::cell::Cell;
 use std::ptr::NonNull;
 use std::sync::Arc;
@@ -24,6 +25,8 @@ pub struct Loan<T: ?Sized + 'static> {
     /// The thread that has lent the value, or [`NOBODY`]. Only that thread touches the cells.
     lender: AtomicUsize,
     value: Cell<Option<NonNull<T>>>,
+    /// What is lent beside the value, for reading.
+    host: Cell<Option<NonNull<dyn Any>>>,
     /// How many are reading, or [`WRITING`].
     users: Cell<usize>,
     /// Counts the starts and ends of lending, and what [`Loan::revise`] is told of.
@@ -55,6 +58,7 @@ impl<T: ?Sized> Default for Loan<T> {
         Self {
             lender: AtomicUsize::new(NOBODY),
             value: Cell::new(None),
+            host: Cell::new(None),
             users: Cell::new(0),
             revision: Cell::new(0),
             is_mutable: true,
@@ -70,6 +74,24 @@ impl<T: ?Sized> Loan<T> {
     #[inline]
     pub fn lend<R>(&self, value: &mut T, run: impl FnOnce() -> R) -> R {
         self.hold(Some(value), run)
+    }
+
+    /// As [`lend`](Self::lend), and holds `host` too. A loan without a host that is made inside keeps this one.
+    #[inline]
+    pub(crate) fn lend_with_host<R>(&self, value: &mut T, host: &dyn Any, run: impl FnOnce() -> R) -> R {
+        self.hold(Some(value), || {
+            let outer = self.host.replace(Some(host.into()));
+            let _end = Finally(|| self.host.set(outer));
+            run()
+        })
+    }
+
+    /// Shows `see` the host that is lent.
+    #[inline]
+    pub(crate) fn host<R>(&self, see: impl FnOnce(&dyn Any) -> R) -> Option<R> {
+        self.value().ok()?;
+        // SAFETY: this thread is the lender, and its borrow of the host lasts beyond this call.
+        self.host.get().map(|host| see(unsafe { host.as_ref() }))
     }
 
     /// As [`lend`](Self::lend), but holds nothing.
@@ -110,7 +132,7 @@ impl<T: ?Sized> Loan<T> {
         is_mutable: bool,
     ) -> Arc<Self> {
         let (lender, value) = (AtomicUsize::new(this_thread()), Cell::new(Some(value)));
-        let loan = Arc::new(Self { lender, value, users: Cell::new(0), revision: Cell::new(0), is_mutable });
+        let loan = Arc::new(Self { lender, value, is_mutable, ..Self::default() });
         let ending = loan.clone();
         // A scope stays on its thread, and every use of the value is a call nested inside it. The
         // loan ends on a drop, since a destructor that panics keeps the later ones from being called.

@@ -306,3 +306,53 @@ fn a_block_may_be_generic_and_come_from_a_macro() {
     let result: [u8; 2] = functions.lend(&mut holder, || script.call(functions.table(&lua)?)).unwrap();
     assert_eq!((result, holder.0), ([1, 2], 2));
 }
+
+#[test]
+fn the_host_gives_a_mutable_parameter() {
+    use std::any::{Any, TypeId};
+
+    struct Host(Lua, Functions<Counter>);
+    struct Near<'a>(&'a Host);
+    struct Counter(u32);
+
+    impl anno::__private::api::Around for Near<'_> {
+        type Borrowed<'a> = Near<'a>;
+
+        fn id() -> TypeId {
+            TypeId::of::<Near<'static>>()
+        }
+
+        fn name() -> &'static str {
+            "Near"
+        }
+
+        fn enter(host: &dyn Any, run: impl FnOnce(&mut Near<'_>)) -> Result<(), &'static str> {
+            run(&mut Near(host.downcast_ref().ok_or("another host")?));
+            Ok(())
+        }
+    }
+
+    #[anno::api]
+    impl Counter {
+        fn count_down(&mut self, near: &mut Near<'_>, from: u32) -> mlua::Result<&u32> {
+            let Host(lua, functions) = near.0;
+            self.0 += from;
+            if from > 0 {
+                let again = lua.load("coroutine.wrap(function(n) counter.count_down(n) end)(...)");
+                functions.lend(self, || again.call::<()>(from - 1))?;
+            }
+            Ok(&self.0)
+        }
+    }
+
+    let (host, mut counter) = (Host(Lua::new(), Functions::new("counter")), Counter(0));
+    let Host(lua, functions) = &host;
+    lua.globals().set("counter", functions.table(lua).unwrap()).unwrap();
+    let run = || lua.load("return counter.count_down(4)").eval::<u32>().map_err(|error| error.to_string());
+    assert_eq!(functions.lend_with_host(&mut counter, &host, run), Ok(10));
+    assert!(functions.lend(&mut counter, run).unwrap_err().contains("needs the game around it"));
+    assert!(
+        functions.lend_with_host(&mut counter, &(), run).unwrap_err().contains("count_down: another host")
+    );
+    assert_eq!(functions.host_types(), [("counter.count_down".into(), TypeId::of::<Near<'_>>(), "Near")]);
+}

@@ -292,3 +292,25 @@ fn shapes_carry_doc_comments() {
     assert_eq!(choices.variants()[0].docs(), "A block.");
     assert_eq!(choices.variants()[0].fields().declared()[0].docs(), "Made by a macro.\nAnd a comment.");
 }
+
+#[test]
+fn an_event_marks_its_tick_and_its_writable_fields() {
+    #[derive(Reflect)]
+    enum Event {
+        Hit {
+            by: String,
+            #[anno(writable)]
+            damage: u32,
+        },
+        #[anno(tick)]
+        Tick,
+    }
+
+    let anno::shape::Kind::Enum(events) = Event::SHAPE.kind() else { panic!() };
+    let [hit, tick] = events.variants() else { panic!() };
+    assert!(tick.is_tick() && !hit.is_tick());
+    assert_eq!(
+        Vec::from_iter(hit.fields().declared().iter().map(|field| field.is_writable())),
+        [false, true]
+    );
+}
