@@ -82,3 +82,16 @@ pub fn printable(text: String) -> String {
     }
     safe
 }
+
+/// A key that sorts names without regard to letter case, and runs of digits by their value.
+pub fn natural(name: &str) -> Vec<(char, usize, String)> {
+    let letters: Vec<_> = name.to_lowercase().chars().collect();
+    let part = |run: &[char]| match run {
+        [letter] if !letter.is_ascii_digit() => (*letter, 0, String::new()),
+        digits => {
+            let number: String = digits.iter().skip_while(|digit| **digit == '0').collect();
+            ('0', number.len(), number)
+        }
+    };
+    letters.chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit()).map(part).collect()
+}

@@ -19,6 +19,9 @@ pub(crate) fn command() -> Command {
 
 pub(crate) fn run<T: Reflect + Send>(context: &Context<T>, arguments: &ArgMatches) -> Result<(), Failure> {
     let (load, folder) = (context.loader.load_partly(), Folder::from(arguments));
+    if load.report.error_count() > 0 && context.loader.fails_for_chosen_settings() {
+        return Err(load.report.into());
+    }
     context.console.report(&load.report);
     if load.report.error_count() > 0 {
         let loss = match &load.left_out[..] {

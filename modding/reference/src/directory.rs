@@ -3,6 +3,7 @@
 use std::any::TypeId;
 use std::collections::HashMap;
 
+use anno_core::__private::words::natural;
 use anno_core::Value;
 use anno_core::outline::KindOutline;
 use anno_core::shape::Shape;
@@ -15,7 +16,7 @@ pub(crate) type PrototypeId<'a> = (usize, &'a str);
 
 /// Finds prototypes by name.
 pub(crate) struct Directory<'a> {
-    /// The prototypes of each kind, in name order.
+    /// The prototypes of each kind, in natural order.
     pub(crate) by_kind: Vec<Vec<(&'a str, &'a Value)>>,
     /// For each type that a reference can have, the kinds that it may land in.
     pub(crate) families: HashMap<TypeId, Vec<usize>>,
@@ -31,6 +32,7 @@ impl<'a> Directory<'a> {
         for (position, kind) in kinds.iter().enumerate() {
             let prototypes = table_of(kind, data).into_iter().flatten();
             by_kind.push(Vec::from_iter(prototypes.map(|(name, value)| (name.as_str(), value))));
+            by_kind[position].sort_by_cached_key(|(name, _)| natural(name));
             for (name, _) in &by_kind[position] {
                 by_lower_case_name.entry(name.to_ascii_lowercase()).or_default().push((position, *name));
             }

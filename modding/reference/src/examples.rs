@@ -33,7 +33,7 @@ pub(crate) fn place(root: &str, kind: &KindOutline<'_>, name: &str) -> String {
 }
 
 /// The entries of a kind's prototypes, in all their variants.
-fn entries_of<'a>(outline: &'a Outline, kind: &KindOutline<'a>) -> Vec<&'a Entry> {
+pub(crate) fn entries_of<'a>(outline: &'a Outline, kind: &KindOutline<'a>) -> Vec<&'a Entry> {
     let whole = outline.resolve(kind.prototype);
     let ways = if let Syntax::Variants(_) = whole { whole.parts() } else { vec![whole] };
     let entries =
@@ -50,29 +50,29 @@ fn name_keys(outline: &Outline, kind: &KindOutline<'_>) -> Vec<&'static str> {
 }
 
 impl<'a> Examples<'a> {
-    /// `with_types` says whether the types get examples too, and not only the kinds.
+    /// They build on the base mods, and take no name that is in `installed`. `with_types` says whether the types get examples too, and not only the kinds.
     pub(crate) fn gather(
         subject: &'a Subject<'a>,
         kinds: &'a [KindOutline<'a>],
-        (data, directory, sampled): (&Value, &Directory<'_>, &Sampled<'_>),
+        installed: &Directory<'_>,
         with_types: bool,
     ) -> Self {
         let (outline, game) = (&subject.outline, &subject.game);
+        let directory = &Directory::new(kinds, subject.base_data);
+        let sampled = &Sampled::new(outline, kinds, directory);
         let mut examples = Self { outline, kinds, root: game.root, all: Vec::new(), copying: None };
         let mut taken = BTreeSet::new();
         let mut free_name = |name: &str| {
             let wanted = format!("my-{}", lower_case_words(name, '-'));
             let mut names =
                 [wanted.clone()].into_iter().chain((2..).map(|number| format!("{wanted}-{number}")));
-            names.find(|name| !directory.is_taken(name) && taken.insert(name.clone())).unwrap_or(wanted)
+            let is_free = |name: &str| !installed.is_taken(name) && !directory.is_taken(name);
+            names.find(|name| is_free(name) && taken.insert(name.clone())).unwrap_or(wanted)
         };
 
-        // Prefer a prototype of a base mod, which every modder has.
         let model = |kind: usize| {
             let all = directory.by_kind[kind].iter().map(|(name, _)| *name).zip(&sampled.prototypes[kind]);
-            let rank =
-                |(name, sample): &(&str, &Sample)| (!game.is_from_base(kind, name), sample.awkwardness());
-            all.filter(|(_, sample)| sample.is_writable()).min_by_key(rank)
+            all.filter(|(_, sample)| sample.is_writable()).min_by_key(|(_, sample)| sample.awkwardness())
         };
         let models: Vec<_> = (0..kinds.len()).map(model).collect();
         let real_names: Vec<_> = models.iter().map(|model| model.map(|(name, _)| name)).collect();
@@ -98,9 +98,8 @@ impl<'a> Examples<'a> {
             let route = routes.as_ref().and_then(|routes| routes.to(index));
             examples.all.push(route.and_then(|route| inventor.host(&route, index, free_name(&named.name))));
         }
-        let base_models = models.iter().enumerate().filter_map(|(kind, model)| Some((kind, (*model)?)));
         let mut base_models: Vec<_> =
-            base_models.filter(|(kind, (name, _))| game.is_from_base(*kind, name)).collect();
+            models.iter().enumerate().filter_map(|(kind, model)| Some((kind, (*model)?))).collect();
         base_models.sort_by_key(|(kind, _)| std::cmp::Reverse(directory.by_kind[*kind].len()));
         let copy_name = free_name("copy");
         let copying =
@@ -111,7 +110,7 @@ impl<'a> Examples<'a> {
         let is_new =
             |example: &Example| directory.by_kind[example.kind].iter().all(|(name, _)| *name != example.name);
         examples.all.iter_mut().for_each(|example| _ = example.take_if(|example| !is_new(example)));
-        let mut trial = Trial { kinds, data: data.clone(), check: subject.check, known: None };
+        let mut trial = Trial { kinds, data: subject.base_data.clone(), check: subject.check, known: None };
         trial.sift(&mut examples.all);
         // A copy may be refused for its new name, where a prototype that is made up is not.
         let refused: Vec<_> =

@@ -15,6 +15,10 @@ pub struct Subject<'a> {
     pub outline: Outline,
     /// What its control scripts find.
     pub play: PlayOutline,
+    /// The prototypes of all the mods.
+    pub data: &'a Value,
+    /// The prototypes of the base mods alone, on which the examples build.
+    pub base_data: &'a Value,
     /// Reads a value as the game's data, and gives the path of each problem.
     pub check: &'a dyn Fn(&Value) -> Vec<Path>,
 }
@@ -42,8 +46,8 @@ pub struct Game<'a> {
     pub left_out: Vec<String>,
     /// Why the installed mods do not load. It is empty if they do.
     pub report: String,
-    /// For each kind, the mod that added each prototype, by the prototype's name.
-    pub authors: Vec<HashMap<String, String>>,
+    /// For each kind, the origin of each prototype, by the prototype's name. It is empty if no script has run.
+    pub origins: &'a [HashMap<String, Origin>],
     /// The settings that the mods declare, if the game has settings.
     pub settings: Option<Vec<Setting>>,
     /// The game's content files, if it has those.
@@ -61,11 +65,24 @@ pub struct Mod {
     pub is_base: bool,
 }
 
+/// Who added a prototype, and how the data scripts have left it.
+#[derive(Debug)]
+pub struct Origin {
+    /// The mod that added it. What the game's set-up adds has none.
+    pub author: Option<String>,
+    /// The Lua expression that gives it in a data script.
+    pub place: String,
+    /// What that expression gives.
+    pub written: Option<Value>,
+}
+
 /// A setting that a mod declares.
 #[derive(Debug)]
 pub struct Setting {
     /// Its name.
     pub name: String,
+    /// The mod that declares it.
+    pub author: Option<String>,
     /// The table of `settings` in which scripts find it, if they do.
     pub section: Option<&'static str>,
     /// The value with which the data was loaded.
@@ -104,13 +121,8 @@ impl Game<'_> {
         self.mods.iter().filter(|found| found.is_base)
     }
 
-    pub(crate) fn author(&self, kind: usize, name: &str) -> Option<&str> {
-        self.authors.get(kind)?.get(name).map(String::as_str)
-    }
-
-    /// Whether a mod can count on a prototype being there.
-    pub(crate) fn is_from_base(&self, kind: usize, name: &str) -> bool {
-        self.author(kind, name).is_none_or(|author| self.base_mods().any(|base| base.name == author))
+    pub(crate) fn origin(&self, kind: usize, name: &str) -> Option<&Origin> {
+        self.origins.get(kind)?.get(name)
     }
 }
 

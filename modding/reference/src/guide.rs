@@ -4,11 +4,13 @@ use anno_lua::__private::tables_on_the_way;
 
 use crate::examples::place;
 use crate::game::{ContentFiles, kind_title};
-use crate::html::{article, code, escaped, example, json_string, link};
+use crate::html::{article, code, escaped, example, json_string, link, typed};
 use crate::sample::{Sample, Style};
 use crate::site::Site;
 
 const MOD_NAME: &str = "my-mod";
+
+const TERMINAL: &str = "in a terminal";
 
 const SETTING: &str = r#"data:extend({
   {
@@ -21,10 +23,11 @@ const SETTING: &str = r#"data:extend({
   },
 })"#;
 
-const MENDING: &str = "-- Version 0.1.0 kept one number, and now there is a table of them.
+const MENDING: &str =
+    "-- Version 0.1.0 called this number `total`, and `on_init` does not run again for an old save.
 -- This also runs when a player adds the mod to a save, which has no such number.
-if storage.count then
-  storage.counts, storage.count = { total = storage.count }, nil
+if storage.total then
+  storage.count, storage.total = storage.total, nil
 end";
 
 fn part(id: &str, title: &str, body: &str) -> String {
@@ -51,10 +54,16 @@ impl Site<'_> {
         code(&format!("{} {arguments}", self.game.name))
     }
 
+    /// A command of the game's for the modder to run on their mod.
+    fn try_it(&self, arguments: &str) -> String {
+        typed(TERMINAL, &format!("{} {arguments} --mods {MOD_NAME}", self.game.name))
+    }
+
     fn getting_started(&self) -> String {
         let check = format!(
-            "<p>{} then loads it, or says what is wrong and on which line.</p>",
-            self.command("check --mods my-mod")
+            "<p>This loads it, or says what is wrong and on which line:</p>\n{}<p>The examples below fit together, so you \
+             can put each at the end of the file that it names.</p>",
+            self.try_it("check")
         );
         let body = match self.game.own_description {
             Some(file) => format!(
@@ -62,9 +71,9 @@ impl Site<'_> {
                 code(file)
             ),
             None => format!(
-                "<p>A mod is a folder or a zip file with an <code>info.json</code> and scripts. {} makes one, with the \
-                 files that let an editor complete and check it. Or make a folder and put this into it:</p>\n{}",
-                self.command("new my-mod"),
+                "<p>A mod is a folder or a zip file with an <code>info.json</code> and scripts. This makes one, with the \
+                 files that let an editor complete and check it:</p>\n{}<p>Or make a folder and put this into it:</p>\n{}",
+                typed(TERMINAL, &format!("{} new {MOD_NAME}", self.game.name)),
                 example("guide.start", "info.json", &escaped(&self.description(MOD_NAME))),
             ),
         };
@@ -102,6 +111,9 @@ impl Site<'_> {
             "<p>Your script sees the prototypes of the mods before it, and can assign to their fields or copy them. It sees \
              them as they were written, so <strong>a field that is left at its default is <code>nil</code></strong>. \
              Defaults are filled in after the last script. Write <code>or</code> and the default when you read one.</p>\n{}\
+             <p>Likewise, a field that takes a table or a list of them has whichever was written, and <code>ipairs</code> \
+             finds nothing in a single table. Loop over <code>value[1] and value or {{ value }}</code>. A prototype's \
+             page shows what your script finds.</p>\n\
              <p>To remove a prototype, set it to <code>nil</code>{}. Its page lists what refers to it, which you must \
              then change too.</p>",
             script.unwrap_or_default(),
@@ -205,14 +217,25 @@ impl Site<'_> {
                 &escaped(&format!("{{ {kind}: [[{old}, {new}]] }}")),
             )
         });
+        let [saving, loading] = [
+            (
+                "Before you change a version that players have, make a save with it:",
+                "run --ticks 60 --save old.save",
+            ),
+            ("Then see that the new version goes on from the old save:", "run --load old.save --ticks 60"),
+        ]
+        .map(|(text, arguments)| {
+            self.game.has_run_command.then(|| format!("<p>{text}</p>\n{}", self.try_it(arguments)))
+        })
+        .map(Option::unwrap_or_default);
         let body = format!(
-            "<p>When a new version of your mod no longer fits the players' saves, add a file to <code>migrations/</code>. \
+            "{saving}<p>When a new version of your mod no longer fits the players' saves, add a file to <code>migrations/</code>. \
              Each runs once for a save. A JSON file renames prototypes, with the old and the new name of each:</p>\n{}\
-             <p>A script mends your <code>storage</code>:</p>\n{}",
+             <p>A script mends your <code>storage</code>:</p>\n{}{loading}",
             renaming.unwrap_or_default(),
             example("guide.mending", "migrations/0.2.0.lua", &escaped(MENDING)),
         );
-        part("migrations", "Migrations: keeping old saves", &body)
+        part("migrations", "Saves and migrations", &body)
     }
 
     fn finding_mistakes(&self) -> String {

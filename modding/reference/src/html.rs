@@ -52,6 +52,11 @@ pub(crate) fn example(id: &str, file: &str, code: &str) -> String {
     )
 }
 
+/// Lines for the modder to type. `place` says where.
+pub(crate) fn typed(place: &str, lines: &str) -> String {
+    format!("<figure><figcaption>{place}</figcaption><pre>{}</pre></figure>\n", code(lines))
+}
+
 /// A page. A browser shows one at a time.
 pub(crate) fn article(id: &str, title: &str, sort: &str, body: &str) -> String {
     let title = escaped(title);

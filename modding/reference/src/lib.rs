@@ -21,6 +21,7 @@ mod hosts;
 mod html;
 mod invent;
 mod markdown;
+mod owner;
 mod pages;
 mod phrases;
 mod play;
@@ -34,7 +35,7 @@ mod types;
 mod uses;
 
 #[doc(hidden)]
-pub use game::{ContentFiles, Game, Mod, Setting, Subject};
+pub use game::{ContentFiles, Game, Mod, Origin, Setting, Subject};
 #[doc(hidden)]
 pub use site::{PROTOTYPES_FOLDER, Reference, reference};
 #[doc(hidden)]

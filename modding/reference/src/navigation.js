@@ -6,10 +6,29 @@ const navigation = /** @type {HTMLElement} */ (document.querySelector("nav"));
 const siteTitle = document.title;
 /** The HTML of each prototype's page, by its id. @type {Map<string, string>} */
 const prototypePages = new Map();
-/** How far each entry of the history was scrolled. @type {Map<number, number>} */
-const positions = new Map();
+/**
+ * @typedef {object} Position
+ * @property {number} top how far the page was scrolled
+ * @property {boolean[]} unfolded whether each of its `details` was open
+ */
+/** The reader's place in each entry of the history. @type {Map<number, Position>} */
+const positions = new Map(useStorage(() => JSON.parse(sessionStorage.getItem(location.pathname) ?? "[]")));
 /** The entry of the history that is shown. */
 let visit = NaN;
+
+/**
+ * A browser may refuse its storage, which then costs only the reader's place after a reload.
+ * @template T
+ * @param {() => T} access
+ * @returns {T | undefined}
+ */
+function useStorage(access) {
+  try {
+    return access();
+  } catch {
+    return undefined;
+  }
+}
 
 /**
  * Each kind's script calls this.
@@ -95,6 +114,16 @@ function missingPage(id, isUnloaded) {
   return page;
 }
 
+/** Moves the keyboard to what the address names, so that keys no longer go to the menu or the search box. */
+function focusPlace() {
+  const place = /** @type {HTMLElement} */ (document.querySelector(".shown .lit") ?? document.querySelector(".shown"));
+  place.tabIndex = -1;
+  place.focus({ preventScroll: true });
+}
+
+/** @returns {HTMLDetailsElement[]} */
+const folds = () => /** @type {HTMLDetailsElement[]} */ ([...document.querySelectorAll(".shown details")]);
+
 async function showPlace() {
   const id = location.hash.slice(1) || "overview";
   const listed = /** @type {HTMLElement | null} */ (document.querySelector(`.prototypes > [href="#${CSS.escape(id)}"]`));
@@ -114,24 +143,36 @@ async function showPlace() {
 
   if (!history.state) history.replaceState({ visit: Math.random() }, "");
   visit = history.state.visit;
-  const position = positions.get(visit) ?? history.state.position;
+  const position = positions.get(visit);
+  if (position) folds().forEach((fold, index) => (fold.open = position.unfolded[index] ?? fold.open));
   if (position === undefined && target && target !== page && page.contains(target)) target.scrollIntoView();
-  else scrollTo(0, position ?? 0);
+  else scrollTo(0, position?.top ?? 0);
 }
 
 /** The browser also scrolls on its way to another entry, which is not the reader's doing. */
 function notePosition() {
-  if (history.state?.visit === visit) positions.set(visit, scrollY);
+  if (history.state?.visit === visit) positions.set(visit, { top: scrollY, unfolded: folds().map((fold) => fold.open) });
 }
 
 history.scrollRestoration = "manual";
 addEventListener("scroll", notePosition);
 addEventListener("click", notePosition, true);
-addEventListener("pagehide", () => history.replaceState({ visit, position: scrollY }, ""));
-addEventListener("hashchange", showPlace);
+addEventListener("pagehide", () => {
+  notePosition();
+  useStorage(() => sessionStorage.setItem(location.pathname, JSON.stringify([...positions])));
+});
+// While the document loads, the browser scrolls to the address's target, which would undo a restored position.
+addEventListener("load", showPlace);
+addEventListener("hashchange", () => showPlace().then(focusPlace));
+byId("skip").addEventListener("click", (event) => {
+  event.preventDefault();
+  focusPlace();
+});
 byId("menu").addEventListener("click", () => setMenu(byId("menu").getAttribute("aria-expanded") !== "true"));
-// A link to the page that is shown changes no address, and must still close the menu.
+// A link to the page that is shown changes no address, and must still close the menu and give up the keyboard.
 document.querySelector("aside")?.addEventListener("click", (event) => {
-  if (/** @type {Element} */ (event.target).closest("a")) setMenu(false);
+  if (!(/** @type {Element} */ (event.target).closest("a"))) return;
+  setMenu(false);
+  focusPlace();
 });
 

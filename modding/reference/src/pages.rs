@@ -1,21 +1,22 @@
 //! The overview, and the pages of the kinds, the types, the constants and the settings.
 
-use anno_core::__private::words::count;
+use anno_core::__private::words::{count, natural};
+use anno_core::Value;
 use anno_core::outline::{Entry, NamedType, Syntax};
 use anno_core::shape::Shape;
 use anno_lua::__private::{index, literal};
 
 use crate::game::{Mod, Setting, kind_title};
 use crate::html::{anchor, article, boxed, code, escaped, example, link, remarks, section};
+use crate::owner::Owner;
 use crate::phrases::MOST_KINDS_NAMED;
 use crate::sample::Style;
 use crate::site::{Home, Site};
-use crate::types::Owner;
 use crate::uses::Uses;
 
 impl Site<'_> {
     pub(crate) fn pages(&self) -> String {
-        let uses = Uses::new(self.outline, &self.inheritances);
+        let uses = Uses::new(self.outline, |index| self.page_of(index));
         let kinds = (0..self.kinds.len()).map(|kind| self.kind_page(kind, &uses));
         let types = self.own_pages().into_iter().map(|index| self.type_page(index, &uses));
         let others = [self.overview(), self.guide(), self.settings(), self.defines(), self.play_pages()];
@@ -70,14 +71,14 @@ impl Site<'_> {
 
     fn mods(&self) -> String {
         let row = |found: &Mod| {
-            let added =
-                self.game.authors.iter().flat_map(|kind| kind.values()).filter(|name| **name == found.name);
+            let origins = self.game.origins.iter().flat_map(|kind| kind.values());
+            let added = origins.filter(|origin| origin.author.as_ref() == Some(&found.name));
             format!(
                 "<tr><th>{}</th><td class=\"number\">{}</td><td>{}{}</td></tr>\n",
                 escaped(&found.name),
                 escaped(&found.version),
                 if found.is_base { "Part of the game. " } else { "" },
-                if self.game.authors.is_empty() {
+                if self.game.origins.is_empty() {
                     String::new()
                 } else {
                     format!("Adds {}.", count(added.count(), "prototype"))
@@ -135,7 +136,7 @@ impl Site<'_> {
     fn settings(&self) -> String {
         let Some(settings) = &self.game.settings else { return String::new() };
         let owner = Owner { id: "settings".into(), title: "settings".into() };
-        let row = |Setting { name, section, value, default, bounds, allowed }: &Setting| {
+        let row = |Setting { name, author, section, value, default, bounds, allowed }: &Setting| {
             let mut notes = Vec::new();
             for (word, bound) in ["least", "most"].iter().zip(bounds) {
                 notes.extend(bound.iter().map(|bound| format!("At {word} {}.", literal(bound))));
@@ -148,15 +149,23 @@ impl Site<'_> {
             let (when, place) = match section {
                 Some(section) => {
                     let place = code(&format!("settings.{section}{}.value", index(name)));
-                    (*section, format!("<p>Scripts read it as {place}.</p>"))
+                    (*section, format!("Scripts read it as {place}."))
                 }
                 None => ("for each player", String::new()),
             };
+            let ty = match default {
+                Value::Bool(_) => "boolean",
+                Value::Int(_) => "integer",
+                Value::Float(_) => "number",
+                Value::Map(_) => "colour",
+                _ => "string",
+            };
+            let author = author.as_ref().map(|author| format!("From the mod {}. ", link("mods", author)));
             owner.inner(name).row(
                 name,
-                when,
-                &self.default_badge(&Syntax::Any, default),
-                &(place + &remarks(&notes)),
+                ty,
+                &format!("<span class=\"badge\">{when}</span>{}", self.default_badge(&Syntax::Any, default)),
+                &format!("<p>{}{place}</p>{}", author.unwrap_or_default(), remarks(&notes)),
             )
         };
         let body = format!(
@@ -207,7 +216,7 @@ impl Site<'_> {
             named.map_or_else(|| self.body(&owner, kind.prototype), |named| self.named_body(&owner, named)),
             self.example_section(&owner, script),
             list,
-            self.listed("Referred to by", std::collections::BTreeSet::from_iter(referrers)),
+            section("Referred to by", &field_index(referrers)),
             section("Belongs to the families", &boxed("index", &families)),
             own.map(|index| self.relations(index, uses)).unwrap_or_default(),
         ];
@@ -216,7 +225,7 @@ impl Site<'_> {
 
     fn type_page(&self, index: usize, uses: &Uses) -> String {
         let named = &self.outline.types()[index];
-        let owner = Owner { id: anchor(&named.name), title: named.name.clone() };
+        let owner = self.page_of(index);
         let is_omitted = uses.omitted.contains(&index);
         let mut notes =
             Vec::from_iter(is_omitted.then(|| "Wherever this is used, it is not in the checksum.".into()));
@@ -253,9 +262,9 @@ impl Site<'_> {
                 "<h2 id=\"{}:family\">Kinds of this family</h2>\n<p>A reference to it names a prototype of any of these.</p>{}\n{}",
                 self.type_id(index),
                 boxed("index", &kinds.iter().map(|&kind| self.kind_link(kind)).collect::<String>()),
-                self.listed(
+                section(
                     "The family is referred to by",
-                    uses.referrers.get(&shape.id()).into_iter().flatten()
+                    &field_index(uses.referrers.get(&shape.id()).into_iter().flatten())
                 ),
             );
         }
@@ -270,6 +279,14 @@ impl Site<'_> {
         let links: String = types.into_iter().map(|&index| self.type_link(index)).collect();
         section(heading, &boxed("index", &links))
     }
+}
+
+/// Links to fields, in natural order.
+fn field_index<'a>(fields: impl Iterator<Item = &'a Owner>) -> String {
+    let mut fields: Vec<_> = fields.collect();
+    fields.sort_by_cached_key(|field| (natural(&field.title), &field.id));
+    fields.dedup();
+    boxed("index", &fields.into_iter().map(|field| link(&field.id, &field.title)).collect::<String>())
 }
 
 /// Links to the sections that stand below a page's fields.

@@ -11,6 +11,11 @@ use crate::site::Site;
 /// A family with more kinds than this is named in their place.
 pub(crate) const MOST_KINDS_NAMED: usize = 3;
 
+/// Whether one item may stand for a list of one.
+pub(crate) fn is_single_or_list(syntax: &Syntax) -> bool {
+    matches!(syntax, Syntax::Either(ways) if matches!(&ways[..], [list, _] if matches!(list.unbounded(), Syntax::List { .. })))
+}
+
 impl Site<'_> {
     /// Adds what the modder would otherwise have to follow a link for: a unit's spelling, or a few choices.
     pub(crate) fn remarks(&self, syntax: &Syntax, mut sentences: Vec<String>) -> String {
@@ -28,6 +33,9 @@ impl Site<'_> {
                 sentences
                     .splice(..0, words.map(|words| format!("One of {}.", words.join(", "))))
                     .for_each(drop);
+            }
+            either if is_single_or_list(either) => {
+                sentences.push("A data script finds whichever of the two was written.".into());
             }
             _ => {}
         }
@@ -81,7 +89,7 @@ impl Site<'_> {
                 )
             }
             Syntax::Either(ways) => match &ways[..] {
-                [list, single] if matches!(list.unbounded(), Syntax::List { .. }) => {
+                [list, single] if is_single_or_list(syntax) => {
                     format!("{} or {}", self.phrase(single), self.phrase(list))
                 }
                 [above @ Syntax::Integer { .. }, Syntax::Integer { .. }] => self.phrase(above),

@@ -5,10 +5,11 @@ use anno_core::outline::Syntax;
 use anno_core::shape::Variant;
 use anno_lua::__private::{index, quoted};
 
-use crate::html::{article, boxed, escaped, example, link, remarks};
+use crate::html::{anchor, article, boxed, escaped, example, link, remarks};
+use crate::owner::Owner;
 use crate::site::Site;
 use crate::starter::event_handler;
-use crate::types::{OPTIONAL, Owner, REQUIRED};
+use crate::types::{OPTIONAL, REQUIRED};
 
 /// The name of each thing that every control script has, how it is used, and what it is, in Markdown.
 type Glossary = &'static [(&'static str, &'static str, &'static str)];
@@ -121,7 +122,10 @@ impl Site<'_> {
     }
 
     fn event(&self, variant: &Variant, payload: &Syntax) -> String {
-        let owner = Owner { id: "events".into(), title: "event".into() }.inner(variant.name());
+        let owner = Owner {
+            id: format!("events.{}", anchor(variant.name())),
+            title: format!("event {}", quoted(variant.name())),
+        };
         let fields = match payload {
             Syntax::Table(table) if table.by_key => {
                 let field = |entry: &anno_core::outline::Entry| {

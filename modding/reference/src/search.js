@@ -19,8 +19,14 @@ const results = byId("results");
 /** @type {Entry[] | undefined} */
 let entries;
 
-/** Lets `energy usage` and `energy-usage` find `energy_usage`. */
-const plain = (/** @type {string} */ text) => text.toLowerCase().replace(/[\s_.:-]+/g, " ").trim();
+/** Lets `energy usage` and `energy-usage` find `energy_usage`, and `item["iron-plate"]` find `item.iron-plate`. */
+const plain = (/** @type {string} */ text) => text.toLowerCase().replace(/[\s_.:,"'`()[\]-]+/g, " ").trim();
+
+/** What a script writes before a kind, an event or a function, and a title leaves out. */
+const SCRIPT_PREFIXES = [document.documentElement.dataset.root ?? "", "prototypes", "script.on_event"].map(plain);
+
+/** A title's ending in quotes, or else what follows its last dot or colon. */
+const lastPart = (/** @type {string} */ title) => title.match(/"[^"]*"$/)?.[0] ?? title.replace(/.*[.:]/s, "");
 
 /** What a word has in common with its plural: `recipe` and `recipes` give `recip`. */
 const stem = (/** @type {string} */ word) => word.replace(/^(.{3,}?)(ies|es|s|e|y)$/, "$1");
@@ -50,7 +56,7 @@ function gatherEntries() {
     return toEntry({
       id: place.id,
       title,
-      name: isSection ? title : title.slice(title.lastIndexOf(".") + 1),
+      name: isSection ? title : lastPart(title),
       paragraphs: parts.map((part) => part.textContent ?? ""),
       weight: isPage ? 0 : 2,
       heirs: isPage ? "" : heirs.get(place.closest("article")?.id),
@@ -65,12 +71,10 @@ function gatherEntries() {
 }
 
 /**
- * @param {string} text
- * @returns {{found: Entry[], isExact: boolean}} the best first; if none has all the words, those that have some
+ * @param {string} query plain words
+ * @returns {(entry: Entry) => number} how well an entry matches, from 0 for the best to infinity for not at all
  */
-function find(text) {
-  entries ??= gatherEntries();
-  const query = plain(text);
+function matcher(query) {
   const stems = query.split(" ").map(stem);
   const whole = stems.join(" ");
   /** @type {((entry: Entry) => boolean)[]} */
@@ -84,17 +88,37 @@ function find(text) {
     (entry) => entry.text.includes(query),
     (entry) => stems.every((word) => entry.words.includes(word) || entry.text.includes(word)),
   ];
+  return (entry) => {
+    const level = tests.findIndex((test) => test(entry));
+    return level < 0 ? Infinity : level;
+  };
+}
+
+/**
+ * @param {string} text
+ * @returns {{found: Entry[], isExact: boolean}} the best first; if none has all the words, those that have some
+ */
+function find(text) {
+  const all = (entries ??= gatherEntries());
+  const query = plain(text);
+  if (query === "") return { found: [], isExact: false };
+  const prefix = SCRIPT_PREFIXES.find((prefix) => query.startsWith(`${prefix} `));
+  const rest = query.slice(prefix ? prefix.length + 1 : 0);
+  const matchers = [...new Set([query, rest])].map(matcher);
+  // A name in quotes is an event's or a variant's, sooner than a field's.
+  const quoted = text.replaceAll("'", '"').match(/"[^"]+"/)?.[0];
+  const weight = (/** @type {Entry} */ entry) => (quoted && entry.title.endsWith(quoted) ? -1 : entry.weight);
   const ranked = (/** @type {(entry: Entry) => number} */ level) =>
-    (entries ?? [])
+    all
       .map((entry) => ({ entry, level: level(entry) }))
-      .filter(({ level }) => level >= 0)
-      .sort((a, b) => a.level - b.level || a.entry.weight - b.entry.weight)
+      .filter(({ level }) => level < Infinity)
+      .sort((a, b) => a.level - b.level || weight(a.entry) - weight(b.entry))
       .map(({ entry }) => entry);
-  const found = query === "" ? [] : ranked((entry) => tests.findIndex((test) => test(entry)));
+  const found = ranked((entry) => Math.min(...matchers.map((level) => level(entry))));
   if (found.length > 0) return { found, isExact: true };
-  const long = stems.filter((word) => word.length > 2);
+  const long = rest.split(" ").map(stem).filter((word) => word.length > 2);
   const lacking = (/** @type {Entry} */ entry) => long.filter((word) => !entry.words.includes(word)).length;
-  return { found: ranked((entry) => (lacking(entry) < long.length ? lacking(entry) : -1)), isExact: false };
+  return { found: ranked((entry) => (lacking(entry) < long.length ? lacking(entry) : Infinity)), isExact: false };
 }
 
 /**

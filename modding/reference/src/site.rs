@@ -1,9 +1,9 @@
 //! The reference as a whole: where each kind and type has its place, and the menu.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use anno_core::__private::outline::{Inheritance, PlayOutline};
-use anno_core::Value;
+use anno_core::__private::words::natural;
 use anno_core::outline::{KindOutline, Outline, Syntax};
 
 use crate::directory::Directory;
@@ -11,6 +11,7 @@ use crate::examples::Examples;
 use crate::game::{Game, Subject, kind_title};
 use crate::html::{anchor, escaped, link, section};
 use crate::markdown;
+use crate::owner::Owner;
 use crate::sampler::Sampled;
 
 /// The folder beside the page that holds [`Reference::scripts`], each named after its position.
@@ -52,9 +53,9 @@ pub(crate) enum Home {
     OwnPage,
 }
 
-/// The reference of a game with this `data`. Prototypes that take more than `most_inline` bytes go into scripts.
-pub fn reference(subject: &Subject<'_>, data: Option<Value>, most_inline: usize) -> Reference {
-    with_site(subject, data, true, |site| {
+/// The reference of a game. Prototypes that take more than `most_inline` bytes go into scripts.
+pub fn reference(subject: &Subject<'_>, most_inline: usize) -> Reference {
+    with_site(subject, true, |site| {
         let mut scripts: Vec<_> = (0..site.kinds.len()).map(|kind| site.prototype_script(kind)).collect();
         let is_inline = scripts.iter().map(String::len).sum::<usize>() <= most_inline;
         let inline = if is_inline { std::mem::take(&mut scripts).concat() } else { String::new() };
@@ -68,6 +69,7 @@ pub fn reference(subject: &Subject<'_>, data: Option<Value>, most_inline: usize)
                 include_str!("search.js")
             ),
             folder = PROTOTYPES_FOLDER,
+            root = escaped(site.game.root),
             prototypes = inline,
             navigation = site.navigation(),
             pages = site.pages(),
@@ -79,15 +81,14 @@ pub fn reference(subject: &Subject<'_>, data: Option<Value>, most_inline: usize)
 /// Builds the site and calls `job`. Without `with_type_examples`, only the kinds get examples.
 pub(crate) fn with_site<R>(
     subject: &Subject<'_>,
-    data: Option<Value>,
     with_type_examples: bool,
     job: impl FnOnce(&Site<'_>) -> R,
 ) -> R {
-    let (outline, data) = (&subject.outline, data.unwrap_or_else(|| BTreeMap::new().into()));
+    let outline = &subject.outline;
     let kinds = &outline.kinds();
-    let directory = &Directory::new(kinds, &data);
+    let directory = &Directory::new(kinds, subject.data);
     let sampled = &Sampled::new(outline, kinds, directory);
-    let examples = Examples::gather(subject, kinds, (&data, directory, sampled), with_type_examples);
+    let examples = Examples::gather(subject, kinds, directory, with_type_examples);
 
     let mut homes = vec![Home::OwnPage; outline.types().len()];
     let of_kinds =
@@ -133,12 +134,19 @@ impl Site<'_> {
         }
     }
 
+    /// The page on which a type is documented.
+    pub(crate) fn page_of(&self, index: usize) -> Owner {
+        let title = match self.homes[index] {
+            Home::Kind(kind) => kind_title(&self.kinds[kind]),
+            Home::Overview => self.game.root.into(),
+            Home::OwnPage => self.outline.types()[index].name.clone(),
+        };
+        Owner { id: self.type_id(index), title }
+    }
+
     pub(crate) fn type_link(&self, index: usize) -> String {
-        match self.homes[index] {
-            Home::Kind(kind) => self.kind_link(kind),
-            Home::Overview => link("overview", self.game.root),
-            Home::OwnPage => link(&self.type_id(index), &self.outline.types()[index].name),
-        }
+        let page = self.page_of(index);
+        link(&page.id, &page.title)
     }
 
     /// A link to the list of the kinds that a reference to this type may land in.
@@ -172,13 +180,13 @@ impl Site<'_> {
     pub(crate) fn own_pages(&self) -> Vec<usize> {
         let mut indices: Vec<_> =
             (0..self.homes.len()).filter(|&index| self.homes[index] == Home::OwnPage).collect();
-        indices.sort_by_cached_key(|&index| self.outline.types()[index].name.to_lowercase());
+        indices.sort_by_cached_key(|&index| natural(&self.outline.types()[index].name));
         indices
     }
 
     fn navigation(&self) -> String {
         let mut kinds: Vec<_> = (0..self.kinds.len()).collect();
-        kinds.sort_by_cached_key(|&kind| kind_title(&self.kinds[kind]));
+        kinds.sort_by_cached_key(|&kind| natural(&kind_title(&self.kinds[kind])));
         let links = |pages: &[(bool, &str, &str)]| -> String {
             pages.iter().filter(|(is_there, ..)| *is_there).map(|(_, id, title)| link(id, title)).collect()
         };

@@ -1,6 +1,5 @@
 //! The files of a first mod, which `new` writes and the guide shows.
 
-use anno_core::Value;
 use anno_core::outline::Syntax;
 use anno_lua::__private::{index, quoted};
 
@@ -10,9 +9,9 @@ use crate::html::json_string;
 use crate::sample::Style;
 use crate::site::{Site, with_site};
 
-/// The path and the text of each file of a mod called `name`, which loads beside the mods that `data` comes from.
-pub fn first_mod(subject: &Subject<'_>, data: Option<Value>, name: &str) -> Vec<(String, String)> {
-    with_site(subject, data, false, |site| {
+/// The path and the text of each file of a mod called `name`, which loads beside the base mods.
+pub fn first_mod(subject: &Subject<'_>, name: &str) -> Vec<(String, String)> {
+    with_site(subject, false, |site| {
         let prototype =
             site.first_prototype(name, "").map(|example| site.examples.script(&[&example], Style::Lua));
         let advice = format!(

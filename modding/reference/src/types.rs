@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use anno_core::__private::words::{clip, count};
 use anno_core::Value;
 use anno_core::outline::{Entry, NamedType, Syntax, Table};
-use anno_core::shape::{Kind, Tagging, Variant};
+use anno_core::shape::Variant;
 use anno_lua::__private::{literal, quoted};
 
-use crate::html::{anchor, boxed, code, escaped, link, remarks, section};
+use crate::html::{boxed, code, escaped, link, remarks, section};
+use crate::owner::{Owner, heading, is_untagged};
 use crate::sample::Style;
 use crate::sampler::Sampler;
 use crate::site::Site;
@@ -20,35 +21,9 @@ const OMITTED: &str = "<span class=\"badge omitted\">not in checksum</span>";
 pub(crate) const REQUIRED: &str = "<span class=\"badge required\">required</span>";
 pub(crate) const OPTIONAL: &str = "<span class=\"badge\">optional</span>";
 
-/// Where some fields stand: the start of their ids, and of their names in a search.
-pub(crate) struct Owner {
-    pub(crate) id: String,
-    pub(crate) title: String,
-}
-
-impl Owner {
-    pub(crate) fn inner(&self, name: &str) -> Self {
-        Self { id: format!("{}.{}", self.id, anchor(name)), title: format!("{}.{name}", self.title) }
-    }
-
-    /// The start of an element that can be linked to and searched for.
-    pub(crate) fn open(&self, class: &str) -> String {
-        format!("<div class=\"{class}\" id=\"{}\" data-title=\"{}\">", self.id, escaped(&self.title))
-    }
-
-    /// A field or a parameter. All but `name` are HTML.
-    pub(crate) fn row(&self, name: &str, ty: &str, badges: &str, details: &str) -> String {
-        format!(
-            "{}<h3>{}<span class=\"type\">{ty}</span><span class=\"badges\">{badges}</span></h3>{details}</div>\n",
-            self.open("field"),
-            link(&self.id, name),
-        )
-    }
-}
-
 impl Site<'_> {
     pub(crate) fn named_body(&self, owner: &Owner, named: &NamedType) -> String {
-        let is_untagged = matches!(named.shape.kind(), Kind::Enum(it) if it.tagging() == Tagging::Untagged);
+        let is_untagged = is_untagged(named);
         let Syntax::Variants(variants) = &named.syntax else { return self.body(owner, &named.syntax) };
         let variant = |(number, (variant, syntax)): (usize, &(&Variant, Syntax))| {
             self.variant(owner, variant, syntax, is_untagged.then_some(number))
@@ -70,7 +45,7 @@ impl Site<'_> {
 
     /// An untagged variant has a `form` number for its heading, since a script never writes its name.
     fn variant(&self, owner: &Owner, variant: &Variant, syntax: &Syntax, form: Option<usize>) -> String {
-        let owner = owner.inner(variant.name());
+        let owner = owner.variant(variant, syntax, form);
         let heading = |name: &str| link(&owner.id, name);
         let named = || match form {
             Some(number) => format!("<a class=\"form\" href=\"#{}\">Form {number}</a>", owner.id),
@@ -103,9 +78,7 @@ impl Site<'_> {
         notes.extend(table.allows_unknown.then(|| "Other keys are allowed and ignored.".into()));
         notes.extend(table.remarks());
         let inheritance = self.outline.inheritance(table);
-        let key = |(position, &entry): (usize, &&'_ Entry)| {
-            if table.by_key { entry.names.written.into() } else { format!("[{}]", position + 1) }
-        };
+        let key = |(position, &entry): (usize, &&'_ Entry)| heading(table, position, entry.names.written);
         let keys: Vec<String> = inheritance.own.iter().enumerate().map(key).collect();
 
         let mut html = remarks(&notes);
@@ -150,9 +123,7 @@ impl Site<'_> {
     pub(crate) fn rest(&self, owner: &Owner, table: &Table) -> String {
         let Some(rest) = &table.rest else { return String::new() };
         let Syntax::Map { key, value, .. } = rest.syntax.unbounded() else { return String::new() };
-        // No field can have this id, since `anchor` escapes a colon.
-        let owner = Owner { id: format!("{}:rest", owner.id), title: format!("{}.*", owner.title) };
-        owner.row(
+        owner.rest().row(
             "any other key",
             &format!("from {} to {}", self.phrase(key), self.phrase(value)),
             if rest.is_omitted() { OMITTED } else { "" },

@@ -76,7 +76,7 @@ fn every_example_of_the_reference_loads_as_pasted_and_adds_something() {
     let (description, before) =
         (&examples.iter().find(|(file, _)| file == "info.json").unwrap().1, plain.dump());
     let mut files = Vec::new();
-    for (file, text) in &examples {
+    for (file, text) in examples.iter().filter(|(caption, _)| !caption.contains(' ')) {
         let mods = Mods::new().file("my-mod/info.json", description).file(&format!("my-mod/{file}"), text);
         let checked = mods.run(&["check", "--deny-warnings"]).good();
         match file.as_str() {
@@ -110,6 +110,75 @@ fn every_example_of_the_reference_loads_as_pasted_and_adds_something() {
         &["settings.lua"],
     ];
     assert_eq!(files, expected.concat());
+}
+
+/// The guide's files and commands, in order.
+fn guide() -> Vec<(String, String)> {
+    let page = docs(&Mods::new()).1;
+    examples(page.split_once("<article id=\"guide\"").unwrap().1.split_once("</article>").unwrap().0)
+}
+
+/// Puts an example at the end of its file in `my-mod`, unless `new` has written it there.
+fn paste(mods: &Mods, file: &str, text: &str) {
+    let path = format!("my-mod/{file}");
+    let before = fs::read_to_string(mods.path(&path)).unwrap_or_default();
+    if !before.contains(text) {
+        mods.write(&path, format!("{before}{text}\n"));
+    }
+}
+
+#[test]
+fn the_guide_can_be_followed_from_top_to_bottom() {
+    let (mods, mut commands) = (Mods::new(), Vec::new());
+    for (caption, text) in guide() {
+        if caption != "in a terminal" {
+            paste(&mods, &caption, &text);
+            continue;
+        }
+        let arguments: Vec<_> = text.strip_prefix("factory ").unwrap().split(' ').collect();
+        let outcome = Outcome::of(factory(&mods.path(""), &arguments)).good();
+        assert!(!outcome.stderr.contains("warning"), "{text}: {}", outcome.stderr);
+        commands.push(text);
+    }
+    for wanted in ["new ", "check ", "--save", "--load"] {
+        assert!(commands.iter().any(|command| command.contains(wanted)), "no {wanted} in {commands:?}");
+    }
+}
+
+#[test]
+fn the_guides_migrations_bring_an_old_save_up_to_date() {
+    let old = "script.on_init(function() storage.total = 1000 game.insert('my-mod-old-name', 7) end)";
+    let mods = Mods::new()
+        .with("my-mod", &["base"], "data.item['my-mod-old-name'] = {}")
+        .file("my-mod/control.lua", old);
+    mods.run(&["run", "--save", "old.save"]).good();
+    fs::remove_dir_all(mods.path("my-mod")).unwrap();
+    guide()
+        .iter()
+        .filter(|(caption, _)| !caption.contains(' '))
+        .for_each(|(file, text)| paste(&mods, file, text));
+    paste(&mods, "control.lua", "script.on_event('tick', function() print('count', storage.count) end)");
+    let outcome = mods.run(&["run", "--load", "old.save", "--ticks", "2"]).good();
+    assert!(
+        outcome.stdout.contains("my-mod-item 7") && outcome.printed().contains("count\t1002"),
+        "{outcome:?}"
+    );
+}
+
+#[test]
+fn a_wrong_setting_on_the_command_line_is_no_fault_of_the_mods() {
+    let declaration = "data:extend({{type = 'int-setting', name = 'size', default_value = 5}})";
+    let mods =
+        script("data.item.coal.stack_size = settings.startup.size.value").file("m/settings.lua", declaration);
+    for (choice, reason) in
+        [("sise=7", "did you mean"), ("size=big", "setting `size`"), ("size=0", "stack_size")]
+    {
+        mods.run(&["docs", "--out", "mods/.docs", "--set", choice]).bad(&[reason]);
+        assert!(!mods.path(".docs").exists());
+    }
+    // The setting may well be right, if its mod is broken.
+    mods.write("m/settings.lua", "error('no')");
+    mods.run(&["docs", "--out", "mods/.docs", "--set", "size=7"]).good().says(&["without `m`"]);
 }
 
 #[test]

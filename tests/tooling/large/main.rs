@@ -77,7 +77,7 @@ fn the_reference_is_small_and_loads_prototypes_on_demand() {
         "found": "kind-7.thing-7-1",
         "afterSearch": ["prototype.kind-7.thing-7-1"],
         "afterReference": ["prototype.kind-249.thing-249-20"],
-        "referrers": ["kind-7.thing-7-1"],
+        "referrers": ["thing-7-1"],
         "scripts": ["prototypes/7.js", "prototypes/249.js"],
         "withoutItsScript": ["missing"],
         "saysWhy": true,

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::chromium::{DESKTOP, PHONE, assert_seen, visit};
-use crate::zoo;
+use crate::{factory, play, zoo};
 
 #[test]
 #[ignore = "needs chromium on PATH"]
@@ -19,6 +19,8 @@ fn a_modder_can_browse_and_search_on_a_desktop_and_on_a_phone() {
             "title": "<b>Zoo</b> modding reference",
             "atStart": ["overview"],
             "isMenuOpenAtStart": width == DESKTOP,
+            "isSkipLinkHidden": true,
+            "afterSkipLink": ["overview", ""],
             "hasLongMenu": true,
             "afterKindLink": ["kind.animal"],
             "isMenuOpenAfterLink": width == DESKTOP,
@@ -35,7 +37,7 @@ fn a_modder_can_browse_and_search_on_a_desktop_and_on_a_phone() {
             "strings": ["\"my-cage\""],
             "afterNestedPrototype": ["prototype.wing~2ecage.barn"],
             "afterReference": ["prototype.treat.apple"],
-            "referrers": ["wing.cage.barn"],
+            "referrers": ["barn"],
             "oddName": "</code>\"\n ",
             "afterStaleLink": ["missing"],
             "staleText": true,
@@ -52,6 +54,10 @@ fn a_modder_can_browse_and_search_on_a_desktop_and_on_a_phone() {
             "byPrototype": ["animal.yak"],
             "byGuide": ["Load order and dependencies", "Getting started: your first mod", "Load order and dependencies"],
             "byMarkup": ["odd kind</a>.a \"key\" <b>."],
+            "byScript": ["food.hay", "food.hay", "animal", "animal.yak", "defines.layer[\"all of them\"]"],
+            "byVariant": ["Gait \"Walk\"", "Size (Form 3)", "Size (Form 3).min"],
+            "focusAfterEnter": ["prototype.animal.eel", "prototype.animal.eel"],
+            "selectedBySlash": ["search", 0, 3],
             "byNothing": [],
             "afterEnter": ["Color_2"],
             "afterEscape": true,
@@ -65,4 +71,39 @@ fn a_modder_can_browse_and_search_on_a_desktop_and_on_a_phone() {
         expected.as_object_mut().unwrap().extend(searches.as_object().unwrap().clone());
         assert_seen(&visit(folder.path(), include_str!("visit.js"), width, is_dark), &expected);
     }
+}
+
+#[test]
+#[ignore = "needs chromium on PATH"]
+fn a_reload_keeps_the_readers_place() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("index.html"), zoo::loader().reference("Zoo", None)).unwrap();
+    for place in ["kind.animal", "kind.animal.diet"] {
+        let script = include_str!("reload.js").replace("PLACE", place);
+        let expected = json!({"shown": ["kind.animal"], "top": 700, "isUnfolded": false, "errors": []});
+        assert_seen(&visit(folder.path(), &script, DESKTOP, false), &expected);
+    }
+}
+
+#[test]
+#[ignore = "needs chromium on PATH"]
+fn search_takes_what_a_control_script_writes() {
+    let (folder, loader) =
+        (tempfile::tempdir().unwrap(), factory::loader().runtime::<play::Event, play::Game>());
+    std::fs::write(
+        folder.path().join("index.html"),
+        loader.reference("game", Some(&loader.load().unwrap().data)),
+    )
+    .unwrap();
+    let expected = json!({
+        "data.item[\"iron-plate\"]": "item.iron-plate",
+        "\"tick\"": "event \"tick\"",
+        "script.on_event('crafted',": "event \"crafted\"",
+        "script.on_event": "script.on_event",
+        "game.insert(": "game.insert",
+    });
+    let script = format!(
+        "seen.found = {{}}; for (const query in {expected}) seen.found[query] = searchFor(query)[0];"
+    );
+    assert_seen(&visit(folder.path(), &script, DESKTOP, false)["found"], &expected);
 }

@@ -6,7 +6,7 @@ use anno::mods::{AssetPath, Loader, Source};
 use anno::{Prototypes, Reflect};
 use anno_tests::{cataclysm, corpus, freedroid};
 
-use crate::{factory, shapes, zoo};
+use crate::{factory, play, shapes, zoo};
 
 /// What stands between each `start` and the next `end`.
 fn between<'a>(page: &'a str, start: &'a str, end: &'a str) -> impl Iterator<Item = &'a str> {
@@ -193,23 +193,116 @@ fn an_example_takes_no_name_that_is_there() {
 }
 
 #[test]
-fn a_prototype_has_its_values_its_mod_and_what_refers_to_it() {
-    let script = "data.animal.cow = {diet = 'APPLE'} data.animal.yak.hp = 30";
+fn an_example_needs_none_but_the_base_mods() {
+    let script = "data.recipe_category.extra = {} data.fluid.extra = {} data.item.extra = {stack_size = 3}
+        for _, recipe in pairs(data.recipe) do recipe.category, recipe.results = 'extra', {item = 'extra'} end
+        for _, machine in pairs(data.machine) do machine.recipe_categories = {'extra'} end
+        data.item['my-item'] = {}";
+    let loader = factory::loader().source(as_mod(script));
+    let examples = data_examples(&loader.reference("game", Some(&loader.load().unwrap().data)));
+    assert_eq!(kinds_among(&examples).len(), 5);
+    assert!(examples["kind.item"].contains("my-item-2"));
+    assert_each_adds(&factory::loader(), &factory::loader().load().unwrap().data, &examples);
+}
+
+/// The HTML of a prototype's page.
+fn prototype_page(page: &str, id: &str) -> String {
+    serde_json::from_str(between(page, &format!("\n\"prototype.{id}\": "), ",\n").next().unwrap()).unwrap()
+}
+
+#[track_caller]
+fn assert_says(html: &str, phrases: &[&str]) {
+    let text = text_of(html);
+    phrases.iter().for_each(|phrase| assert!(text.contains(phrase), "no {phrase:?} in:\n{text}"));
+}
+
+#[test]
+fn a_prototype_has_its_values_and_its_mod() {
+    let script = "data.animal.cow = {diet = 'APPLE'} data.animal.yak.hp = 30
+        data.animal.hare.old_style = {mass = 1, notes = {skipped = print}}";
     let loader = zoo::with_script(zoo::loader().first(["base"]), "farm", "2.1.0", script);
     let page = loader.reference("zoo", Some(&loader.load().unwrap().data));
     assert_links_lead_somewhere(&page);
     for (id, phrases) in [
-        ("animal.cow", &["added by the mod farm", "diet = { \"apple\" }"][..]),
-        ("animal.yak", &["added by the mod base", "health = 30", "Referred to by\ntreat.apple\n"]),
-        ("treat.apple", &["Referred to by\nanimal.cowwing.cage.barn\n"]),
-        ("wing~2ecage.barn", &["added by the mod base", "Scripts find it at data.wing.cage.barn."]),
+        ("animal.cow", &["added by the mod farm", "{ diet = \"APPLE\" }", "diet = { \"apple\" }"][..]),
+        ("animal.yak", &["added by the mod base", "hp = 30", "health = 30", "gait = \"stroll\""]),
+        ("animal.hare", &["data.animal.hare is as", "{ diet = \"hay\""]),
+        ("treat.apple", &["{ type = \"treat\", name = \"apple\", energy = 3,"]),
+        ("wing~2ecage.barn", &["added by the mod base", "data.wing.cage.barn is as"]),
     ] {
-        let start = format!("\n\"prototype.{id}\": ");
-        let html: String = serde_json::from_str(between(&page, &start, ",\n").next().unwrap()).unwrap();
-        assert!(phrases.iter().all(|phrase| text_of(&html).contains(phrase)), "{id}: {}", text_of(&html));
+        assert_says(&prototype_page(&page, id), phrases);
     }
-    assert!(
-        text_of(&page).contains("base1.0.0Part of the game. Adds 10 prototypes.\nfarm2.1.0Adds 1 prototype.")
+    assert!(prototype_page(&page, "animal.yak").contains("eats = <a href=\"#prototype.food.hay\">"));
+    assert_says(&page, &["base1.0.0Part of the game. Adds 10 prototypes.\nfarm2.1.0Adds 1 prototype."]);
+}
+
+#[test]
+fn a_prototypes_page_shows_exactly_what_a_data_script_finds() {
+    const SAME: &str = "local function same(a, b)
+          if type(a) ~= 'table' or type(b) ~= 'table' then return a == b and math.type(a) == math.type(b) end
+          for key, value in pairs(a) do if not same(value, b[key]) then return false end end
+          for key in pairs(b) do if a[key] == nil then return false end end
+          return true
+        end\n";
+    fn check<T: Reflect + Send>(loader: Loader<T>) {
+        let page = loader.reference("game", Some(&loader.load().unwrap().data));
+        let comparisons = between(&page, "\n\"prototype.", "\"").map(|id| {
+            let html = prototype_page(&page, id);
+            let mut code = between(&html, "<code>", "</code>").map(text_of);
+            let (place, value) = (code.next().unwrap(), code.nth(1).unwrap());
+            format!("assert(same({place}, {value}), {id:?})\n")
+        });
+        let comparisons: Vec<_> = comparisons.collect();
+        assert!(comparisons.len() >= 10);
+        loader
+            .source(as_mod(&(SAME.to_owned() + &comparisons.concat())))
+            .load()
+            .unwrap_or_else(|it| panic!("{it}"));
+    }
+    check(factory::loader());
+    check(zoo::with_script(
+        zoo::loader(),
+        "listed",
+        "1.0",
+        "data.animal[1] = {id = 'ox', diet = {}, reach = 2.0}",
+    ));
+
+    let loader = factory::loader().runtime::<play::Event, play::Game>();
+    let gear = prototype_page(&loader.reference("game", Some(&loader.load().unwrap().data)), "recipe.gear");
+    let (written, read) = gear.split_once("In a control script").unwrap();
+    assert_says(written, &["data.recipe.gear", "ingredients = { item = \"iron-plate\", amount = 2 }"]);
+    assert_says(written, &["ingredients or results may be a list in one prototype"]);
+    assert_says(read, &["prototypes.recipe.gear", "ingredients = { { item = \"iron-plate\", amount = 2 } }"]);
+}
+
+#[test]
+fn what_refers_to_a_prototype_is_grouped_by_field_and_counted() {
+    let script = "for _, n in ipairs({10, 9, 100}) do
+          data.recipe['mix-' .. n] = {category = 'fabricator', results = {{item = 'gear'}, {item = 'gear'}}}
+        end";
+    let loader = factory::loader().source(as_mod(script));
+    let page = loader.reference("game", Some(&loader.load().unwrap().data));
+    assert_links_lead_somewhere(&page);
+    let groups = "1 prototype of the kind recipe, in ingredients.itemfabricator\n\
+        4 prototypes of the kind recipe, in results.itemgearmix-9mix-10mix-100\n";
+    assert_says(&prototype_page(&page, "item.gear"), &[groups]);
+    assert_says(&page, &["mix-9mix-10mix-100", "Referred to by\nStack (Form 1).item\n"]);
+}
+
+#[test]
+fn a_setting_shows_its_type_and_its_mod() {
+    let declarations = "data:extend({
+          {type = 'double-setting', name = 'speed', default_value = 2},
+          {type = 'int-setting', name = 'size', default_value = 2, setting_type = 'runtime-global'},
+        })";
+    let tuner = [("info.json", r#"{"name": "tuner", "version": "1.0"}"#), ("settings.lua", declarations)];
+    let page = factory::loader().source(Source::embedded(tuner)).reference("game", None);
+    assert_says(
+        &page,
+        &[
+            "speednumberstartupdefault 2.0From the mod tuner.",
+            "sizeintegerglobaldefault 2From the mod tuner.",
+        ],
     );
 }
 

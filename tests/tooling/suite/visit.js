@@ -2,6 +2,11 @@ seen.background = getComputedStyle(document.body).backgroundColor;
 seen.title = document.title;
 seen.atStart = shown();
 
+const skip = one("a[href]");
+seen.isSkipLinkHidden = !isReachable(skip);
+skip.click();
+seen.afterSkipLink = [document.activeElement.id, location.hash];
+
 seen.isMenuOpenAtStart = isVisible(one("nav"));
 if (isVisible(one("#menu"))) one("#menu").click();
 seen.hasLongMenu = all("nav a").filter(isReachable).length >= 10;
@@ -44,6 +49,18 @@ seen.byPhrase = searchFor("hit points");
 seen.byPrototype = searchFor("yak");
 seen.byGuide = ["load order", "info.json", "dependency"].map((query) => searchFor(query)[0]);
 seen.byMarkup = searchFor('"key" <b>');
+seen.byScript = ['data.food["hay"]', "prototypes.food.hay", "data.animal", "data.animal.yak.diet", "defines.layer['all of them']"]
+  .map((query) => searchFor(query)[0]);
+seen.byVariant = ['"Walk"', "size form 3", "size min"].map((query) => searchFor(query)[0]);
+seen.focusAfterEnter = [];
+for (const again of [false, true]) {
+  one("#search").focus();
+  searchFor("eel");
+  await (again ? press("Enter") : go(() => press("Enter")));
+  seen.focusAfterEnter.push(document.activeElement.id);
+}
+press("/", document.activeElement);
+seen.selectedBySlash = [document.activeElement.id, one("#search").selectionStart, one("#search").selectionEnd];
 seen.byNothing = searchFor("unicorn");
 seen.byRank = searchFor("color").slice(0, 3);
 press("ArrowDown");
@@ -64,6 +81,6 @@ for (const { id } of all("article:not(#missing)")) {
     if (button.getBoundingClientRect().bottom > code.getBoundingClientRect().top) seen.coveredCode.push(id);
   }
 }
-seen.eachExampleHasAButton = buttons > 10 && buttons === all(".example").length;
+seen.eachExampleHasAButton = buttons > 10 && buttons === all("figure").length;
 seen.foreignElements = all("img, b, i, main script").length;
 seen.requests = performance.getEntriesByType("resource").length;

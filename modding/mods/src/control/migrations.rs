@@ -2,11 +2,10 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use anno_core::__private::words::{one_of, quoted};
+use anno_core::__private::words::{natural, one_of, quoted};
 use anno_core::dynamic::Dynamic;
 use anno_core::{Options, Segment, suggest};
 
-use crate::packages::natural;
 use crate::report::Diagnostic;
 use crate::run::Plan;
 

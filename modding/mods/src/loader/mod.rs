@@ -22,7 +22,7 @@ use crate::packages::Source;
 use crate::{Content, Findings};
 pub use pipeline::LoadedMods;
 #[cfg(feature = "tools")]
-pub(crate) use pipeline::valid_data;
+pub(crate) use pipeline::{settings_stage, valid_data};
 
 /// Loads mods into a game's data type `T`, a struct with a [`Prototypes`](anno_core::Prototypes)
 /// field for each kind.

@@ -161,10 +161,11 @@ impl<T: Reflect> Loader<T> {
     }
 }
 
-fn run_settings_stage(data: &Plan, warnings: Diagnostics) -> Result<(Settings, Diagnostics), Diagnostics> {
+/// The plan that runs the mods' settings scripts, if they have any.
+pub(crate) fn settings_stage(data: &Plan) -> Option<Arc<Plan>> {
     let has_script = |script: &&str| data.set.packages.iter().any(|package| package.files.has(script));
-    let (declared, warnings) = if SETTINGS_SCRIPTS.iter().any(has_script) {
-        let plan = Plan {
+    SETTINGS_SCRIPTS.iter().any(has_script).then(|| {
+        Arc::new(Plan {
             config: Config {
                 stages: SETTINGS_SCRIPTS.map(String::from).into(),
                 content: None,
@@ -174,8 +175,13 @@ fn run_settings_stage(data: &Plan, warnings: Diagnostics) -> Result<(Settings, D
             root: Root::of(Declared::SHAPE),
             set_up_kinds: data.root.kinds.iter().map(|kind| kind.key).collect(),
             settings: None,
-        };
-        build(&Arc::new(plan), &[Arc::new(settings::check_declarations)])?.conclude(&data.config, warnings)?
+        })
+    })
+}
+
+fn run_settings_stage(data: &Plan, warnings: Diagnostics) -> Result<(Settings, Diagnostics), Diagnostics> {
+    let (declared, warnings) = if let Some(plan) = settings_stage(data) {
+        build(&plan, &[Arc::new(settings::check_declarations)])?.conclude(&data.config, warnings)?
     } else {
         (Declared::default(), warnings)
     };

@@ -32,7 +32,6 @@ pub use installed::InstalledMod;
 pub(crate) use installed::Inventory;
 pub use order::ModOrder;
 #[cfg(feature = "runtime")]
-pub(crate) use order::natural;
 #[cfg(feature = "cache")]
 pub(crate) use read_log::Reads;
 pub(crate) use search::{Choose, Search};

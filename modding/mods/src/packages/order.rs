@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use anno_core::__private::words::natural;
 use anno_core::suggest;
 
 use super::Search;
@@ -88,19 +89,6 @@ pub(super) fn sort(
         placed.push((mods[number].info.clone(), Reliance { earlier, present }));
     }
     Ok(placed)
-}
-
-/// A key that sorts names without regard to letter case, and runs of digits by their value.
-pub(crate) fn natural(name: &str) -> Vec<(char, usize, String)> {
-    let letters: Vec<_> = name.to_lowercase().chars().collect();
-    let part = |run: &[char]| match run {
-        [letter] if !letter.is_ascii_digit() => (*letter, 0, String::new()),
-        digits => {
-            let number: String = digits.iter().skip_while(|digit| **digit == '0').collect();
-            ('0', number.len(), number)
-        }
-    };
-    letters.chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit()).map(part).collect()
 }
 
 /// The mods that the game puts first, in its order.

@@ -54,6 +54,8 @@ pub struct Plan {
 pub(crate) trait Observer: Send + Sync {
     fn install(self: Arc<Self>, lua: &Lua, shared: &Table, run: &Arc<Run>) -> mlua::Result<()>;
     fn begin_stage(&self, lua: &Lua, package: usize) -> mlua::Result<()>;
+    /// Is called after the last script, while the tables are still as the scripts left them.
+    fn end_stages(&self, _: &Lua) {}
     /// Is told the package of the file that is being required, whenever that changes.
     fn set_loading(&self, lua: &Lua, package: Option<usize>) -> mlua::Result<()>;
     /// Compiles a chunk that is known to be valid, or leaves it to run unobserved, or stops the run.
@@ -258,6 +260,7 @@ impl Run {
             environment.note_growth(self, package, used_before).map_err(unexpected)?;
             self.state().done += 1;
         }
+        self.observer.iter().for_each(|observer| observer.end_stages(environment.lua()));
         Ok(environment.finish().map_err(unexpected)?)
     }
 }

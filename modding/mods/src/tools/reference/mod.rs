@@ -1,9 +1,10 @@
 //! Hands the game's types, mods and data to `anno-docs`, which writes the modder's reference and a first mod.
 
-mod authors;
+mod origins;
 mod partial_load;
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use anno_core::outline::Outline;
 use anno_core::value::{from_value_with, to_value};
@@ -11,14 +12,16 @@ use anno_core::{Options, Path, Reflect, Value, context};
 use anno_docs::{ContentFiles, Game, Mod, Reference, Subject};
 pub(crate) use partial_load::PartialLoad;
 
+use crate::loader::settings_stage;
 use crate::packages::Assets;
-use crate::{Content, Findings, Loader, ModOrder, SettingType, Settings};
+use crate::run::Plan;
+use crate::{Content, Findings, Loader, ModOrder, SettingType};
 
 impl<T: Reflect> Loader<T> {
     /// An HTML page that documents every kind and type for the modders of `game`, and each prototype of `data`.
     ///
-    /// Its examples come from `data` where that has any. The others are made up, and one that does
-    /// not load is left out. With `data`, the mods' scripts run once more, to tell which adds each prototype.
+    /// Its examples come from the base mods' prototypes where there are any. The others are made up, and one that
+    /// does not load is left out. With `data`, the mods' scripts run once more, to tell which adds each prototype and how.
     ///
     /// ```
     /// #[derive(anno::Reflect)]
@@ -44,14 +47,14 @@ impl<T: Reflect> Loader<T> {
         most_inline: usize,
     ) -> Reference {
         let data = data.and_then(|data| to_value(data).ok());
-        self.with_subject(game, load, |subject| anno_docs::reference(subject, data, most_inline))
+        self.with_subject(game, load, data, |subject| anno_docs::reference(subject, most_inline))
     }
 
     /// The path and the text of each file of a new mod.
     #[doc(hidden)]
     pub fn first_mod(&self, game: &str, load: &PartialLoad<T>, name: &str) -> Vec<(String, String)> {
         let data = load.data.as_ref().and_then(|data| to_value(data).ok());
-        self.with_subject(game, load, |subject| anno_docs::first_mod(subject, data, name))
+        self.with_subject(game, load, data, |subject| anno_docs::first_mod(subject, name))
     }
 
     /// The mods that are a part of the game: those that it names as its own or embeds, and `base`.
@@ -67,14 +70,20 @@ impl<T: Reflect> Loader<T> {
         }
     }
 
-    fn with_subject<R>(&self, name: &str, load: &PartialLoad<T>, job: impl FnOnce(&Subject<'_>) -> R) -> R {
+    fn with_subject<R>(
+        &self,
+        name: &str,
+        load: &PartialLoad<T>,
+        data: Option<Value>,
+        job: impl FnOnce(&Subject<'_>) -> R,
+    ) -> R {
         let (config, plan, bases) = (&self.config, load.plan.as_deref(), self.base_mods());
         let mods = plan.iter().flat_map(|plan| &plan.set.mods).map(|found| Mod {
             name: found.name().into(),
             version: found.version().into(),
             is_base: bases.iter().any(|base| base == found.name()),
         });
-        let settings = plan.and_then(|plan| plan.settings.as_ref()).map(settings).unwrap_or_default();
+        let settings = load.plan.as_ref().map(settings).unwrap_or_default();
         let game = Game {
             name,
             has_run_command: config.has_run_command,
@@ -89,16 +98,22 @@ impl<T: Reflect> Loader<T> {
             mods: mods.collect(),
             left_out: load.left_out.clone(),
             report: if load.report.error_count() > 0 { load.report.to_string() } else { String::new() },
-            authors: load.authors.clone(),
+            origins: &load.origins,
             settings: config.has_settings.then_some(settings),
             content: config.content.as_ref().map(content_files),
         };
-        let check = |value: &Value| match plan {
+        // An example must load for a modder who has none but the base mods.
+        let has_other_mods = data.is_some() && game.mods.iter().any(|found| !found.is_base);
+        let (base_plan, base_data) = has_other_mods.then(|| self.load_base()).flatten().unzip();
+        let nothing = Value::Map([].into());
+        let data = data.as_ref().unwrap_or(&nothing);
+        let base_data = if has_other_mods { base_data.as_ref().unwrap_or(&nothing) } else { data };
+        let check = |value: &Value| match base_plan.as_deref().or(plan) {
             Some(plan) => context::provide(Rc::new(Assets::new(plan.set.clone())), || self.faults(value)),
             None => self.faults(value),
         };
         let (outline, play) = Outline::with_play(T::SHAPE, config.play);
-        job(&Subject { game, outline, play, check: &check })
+        job(&Subject { game, outline, play, data, base_data, check: &check })
     }
 
     /// The path of all that the reader and the game's rules find wrong with `value`.
@@ -116,9 +131,13 @@ impl<T: Reflect> Loader<T> {
     }
 }
 
-fn settings(settings: &Settings) -> Vec<anno_docs::Setting> {
+fn settings(plan: &Arc<Plan>) -> Vec<anno_docs::Setting> {
+    let Some(settings) = &plan.settings else { return Vec::new() };
+    let (kinds, ()) =
+        settings_stage(plan).and_then(|stage| origins::run(&stage, |_| ()).ok()).unwrap_or_default();
     let each = settings.iter().map(|(name, setting)| anno_docs::Setting {
         name: name.into(),
+        author: kinds.iter().find_map(|kind| kind.get(name)?.author.clone()),
         section: match setting.setting_type {
             SettingType::Startup => Some("startup"),
             SettingType::RuntimeGlobal => Some("global"),

@@ -3,11 +3,11 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use anno_core::outline::Outline;
+use anno_core::value::to_value;
 use anno_core::{Options, Reflect, Segment, UnknownKeys, context};
 use anno_lua::mlua::{Table, Value};
 
-use super::authors::{self, Authors};
+use super::origins::{self, Origins};
 use crate::loader::valid_data;
 use crate::packages::{Assets, ModSet};
 use crate::run::{Finished, Plan};
@@ -22,7 +22,7 @@ pub struct PartialLoad<T> {
     pub data: Option<T>,
     /// The mods and settings that the data comes from.
     pub(super) plan: Option<Arc<Plan>>,
-    pub(super) authors: Authors,
+    pub(super) origins: Origins,
     /// The mods that keep the others from loading.
     pub left_out: Vec<String>,
     /// What a load of all the mods says.
@@ -30,19 +30,56 @@ pub struct PartialLoad<T> {
 }
 
 impl<T: Reflect> PartialLoad<T> {
-    /// One without data, for a caller that has it already. With `is_run`, the scripts run to find each prototype's mod.
+    /// One without data, for a caller that has it already. With `is_run`, the scripts run to find each prototype's origin.
     pub(super) fn of(loader: &Loader<T>, is_run: bool) -> Self {
         let plan = loader.plan().ok().map(|(plan, _)| plan);
-        let run = plan
-            .as_ref()
-            .filter(|_| is_run)
-            .and_then(|plan| authors::run(plan, &Outline::of(T::SHAPE), |_| ()).ok());
-        let authors = run.map(|(authors, ())| authors).unwrap_or_default();
-        Self { data: None, plan, authors, left_out: Vec::new(), report: Diagnostics::default() }
+        let run = plan.as_ref().filter(|_| is_run).and_then(|plan| origins::run(plan, |_| ()).ok());
+        let origins = run.map(|(origins, ())| origins).unwrap_or_default();
+        Self { data: None, plan, origins, left_out: Vec::new(), report: Diagnostics::default() }
+    }
+}
+
+impl<T: Reflect> Loader<T> {
+    /// This loader with no other mods than these and the game's own.
+    #[doc(hidden)]
+    pub fn only(&self, names: &[String]) -> Self {
+        let (names, earlier) = (names.to_vec(), self.config.choose.clone());
+        let is_wanted = move |found: &crate::InstalledMod| {
+            found.info().is_some()
+                && names.iter().any(|name| name == found.name())
+                && earlier.as_ref().is_none_or(|it| it(found))
+        };
+        self.clone().choose(is_wanted)
+    }
+
+    /// This loader without the values that were chosen for settings, and without the scripts' prints.
+    fn with_default_settings(&self) -> Self {
+        let mut loader = self.clone().on_print(|_, _| {});
+        loader.config.chosen_settings.clear();
+        loader.config.settings_given_twice.clear();
+        loader
+    }
+
+    /// The plan of the base mods alone, and those of their prototypes that have no errors.
+    pub(super) fn load_base(&self) -> Option<(Arc<Plan>, anno_core::Value)> {
+        let plan = self.with_default_settings().deny_warnings(false).only(&self.base_mods()).plan().ok()?.0;
+        let data = plan.run(|finished| to_value(&read_valid_prototypes::<T>(finished)?).ok());
+        Some((plan, data.ok()??))
     }
 }
 
 impl<T: Reflect + Send> Loader<T> {
+    /// Whether a load fails for the values that were chosen for settings, as by `--set`, and not for a mod.
+    #[doc(hidden)]
+    pub fn fails_for_chosen_settings(&self) -> bool {
+        let (chosen, plain) = (self.clone().on_print(|_, _| {}), self.with_default_settings());
+        !self.config.chosen_settings.is_empty()
+            && match chosen.plan() {
+                Ok(_) => chosen.load().is_err() && plain.load().is_ok(),
+                Err(_) => plain.plan().is_ok(),
+            }
+    }
+
     /// Loads the mods, without those that are broken. If the game's own are, it keeps the prototypes that can be read.
     #[doc(hidden)]
     pub fn load_partly(&self) -> PartialLoad<T> {
@@ -86,18 +123,6 @@ impl<T: Reflect + Send> Loader<T> {
         PartialLoad { report, ..load }
     }
 
-    /// This loader with no other mods than these and the game's own.
-    #[doc(hidden)]
-    pub fn only(&self, names: &[String]) -> Self {
-        let (names, earlier) = (names.to_vec(), self.config.choose.clone());
-        let is_wanted = move |found: &crate::InstalledMod| {
-            found.info().is_some()
-                && names.iter().any(|name| name == found.name())
-                && earlier.as_ref().is_none_or(|it| it(found))
-        };
-        self.clone().choose(is_wanted)
-    }
-
     /// The mods whose files and dependencies are in order, in load order.
     fn orderable_mods(&self) -> Vec<String> {
         let mut loader = self.clone();
@@ -138,11 +163,7 @@ impl<T: Reflect + Send> Loader<T> {
 
     /// Loads the prototypes that have no errors. It is `None` if a script fails.
     fn load_valid_prototypes(&self) -> Option<PartialLoad<T>> {
-        let outline = Outline::of(T::SHAPE);
-        let kinds =
-            outline.kinds().into_iter().map(|kind| kind.path.iter().map(|it| it.names.written).collect());
-        let kinds: Vec<Vec<_>> = kinds.collect();
-        self.load_and_read(move |finished| read_valid_prototypes(finished, &kinds))
+        self.load_and_read(read_valid_prototypes)
     }
 
     fn load_and_read(
@@ -150,11 +171,11 @@ impl<T: Reflect + Send> Loader<T> {
         read: impl FnOnce(&Finished) -> Option<T> + Send + 'static,
     ) -> Option<PartialLoad<T>> {
         let plan = self.plan().ok()?.0;
-        let (authors, data) = authors::run(&plan, &Outline::of(T::SHAPE), read).ok()?;
+        let (origins, data) = origins::run(&plan, read).ok()?;
         Some(PartialLoad {
             data,
             plan: Some(plan),
-            authors,
+            origins,
             left_out: Vec::new(),
             report: Diagnostics::default(),
         })
@@ -162,7 +183,10 @@ impl<T: Reflect + Send> Loader<T> {
 }
 
 /// Reads the data without the prototypes that have errors. References are not linked, so they may dangle.
-fn read_valid_prototypes<T: Reflect>(finished: &Finished, kinds: &[Vec<&str>]) -> Option<T> {
+fn read_valid_prototypes<T: Reflect>(finished: &Finished) -> Option<T> {
+    let kinds = finished.plan().root.outline().kinds();
+    let kinds: Vec<Vec<_>> =
+        kinds.iter().map(|kind| kind.path.iter().map(|it| it.names.written).collect()).collect();
     let options: Options = finished.plan().config.read_options.clone();
     let options = options.link(false).unknown_keys(UnknownKeys::Warn).max_problems(usize::MAX);
     let assets = Rc::new(Assets::new(finished.plan().set.clone()));
