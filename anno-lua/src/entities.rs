@@ -13,6 +13,9 @@ use crate::raw::ENTITY_MAKER;
 use crate::raw::tree::{self, Sort};
 use crate::view::{View, metatable};
 
+/// Entities that are stale for ever get indices from here up, which no world reaches.
+pub const FIRST_STALE_INDEX: u32 = 1 << 31;
+
 /// The entities of one [`Store`]. Each is one Lua value for as long as a script holds it.
 #[derive(Clone)]
 pub struct Entities(Arc<Origin>);
@@ -57,16 +60,14 @@ impl Entities {
 
     /// The Lua value of an entity, which need not exist.
     pub fn to_lua(&self, lua: &Lua, entity: u64) -> Result<Value> {
-        self.0.store().inspect(|store| store.meet(entity));
         tree::entity(lua, &self.0, entity).map(Value::UserData)
     }
 
     /// Makes each entity that Lua has stale for ever, apart from those that are `spared`. It is for an engine that has
-    /// begun to give out its handles again.
-    pub fn make_stale(&self, lua: &Lua, spared: &dyn Fn(u64) -> bool) -> Result<()> {
-        /// Stale entities get indices from here up, which no world reaches. They must differ, since they may be keys.
-        const FIRST_STALE_INDEX: u32 = 1 << 31;
-        let mut last = FIRST_STALE_INDEX;
+    /// begun to give out its handles again. Gives the old and the new number of each.
+    pub fn make_stale(&self, lua: &Lua, spared: &dyn Fn(u64) -> bool) -> Result<Vec<(u64, u64)>> {
+        // The new numbers must differ, since the entities may be keys.
+        let (mut last, mut stale) = (FIRST_STALE_INDEX, Vec::new());
         tree::renumber(lua, &self.0, &mut |entity| {
             // The engines' own placeholders have the highest index.
             last = last.max(entity as u32 % u32::MAX);
@@ -77,8 +78,16 @@ impl Entities {
                 return entity;
             }
             last = last.saturating_add(1);
-            1 << 32 | u64::from(last)
-        })
+            let number = 1 << 32 | u64::from(last);
+            stale.push((entity, number));
+            number
+        })?;
+        Ok(stale)
+    }
+
+    /// Has entities, with all their views, go by other numbers. Each pair is an old number, and one that none has had.
+    pub fn renumber(&self, lua: &Lua, pairs: &[(u64, u64)]) -> Result<()> {
+        tree::renumber_some(lua, &self.0, pairs)
     }
 
     /// If `value` is an entity, its store's `Entities` and its number.

@@ -58,7 +58,7 @@ pub mod __private {
         comment, index, is_identifier, key, literal, map_key, quoted, tables_on_the_way,
     };
     pub use crate::definitions::writer::{Definitions, Side, inner_name, union};
-    pub use crate::entities::{Entities, EntityMethods, OpenStore};
+    pub use crate::entities::{Entities, EntityMethods, FIRST_STALE_INDEX, OpenStore};
     pub use crate::iterators::wrap_iterators_with;
     pub use crate::kept::Kept;
     pub use crate::origin::{SCRIPT_OPTIONS, Store};

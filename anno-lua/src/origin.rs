@@ -98,9 +98,6 @@ pub trait Store: MaybeSend + MaybeSync + 'static {
 
     /// What stands before each path in error messages.
     fn path(&self, component: u32) -> Path;
-
-    /// Is told of each entity that is handed to a script, apart from the rows of a loop.
-    fn meet(&self, entity: u64);
 }
 
 /// Which value of a store is meant. An owner has only one, and ignores this.

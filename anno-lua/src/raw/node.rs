@@ -25,7 +25,10 @@ pub(super) struct Node {
     outer: *const Node,
     /// Its key in `outer`. The bytes of a name follow the node, in the same userdata.
     key: Segment<'static>,
+    /// In an entity, its number. A view reads that through `holder`, so it follows when the entity is renumbered.
     entity: Cell<u64>,
+    /// The entity that a view belongs to, or null.
+    holder: *const Node,
     component: u32,
     /// The length of its path.
     pub(super) depth: u8,
@@ -41,6 +44,7 @@ impl Node {
             outer,
             key,
             entity: Cell::new(entity),
+            holder: std::ptr::null(),
             component,
             depth: 0,
             is_prototype: Cell::new(false),
@@ -56,7 +60,9 @@ impl Node {
 
     #[inline(always)]
     pub(super) fn root(&self) -> Root {
-        Root { entity: self.entity.get(), component: self.component }
+        // SAFETY: a view's links keep its entity alive.
+        let holder = unsafe { self.holder.as_ref() }.unwrap_or(self);
+        Root { entity: holder.entity.get(), component: self.component }
     }
 
     /// The view that this one is a part of.
@@ -161,7 +167,12 @@ pub(super) unsafe fn key_to_part(state: *mut lua_State, outer: c_int, key: Segme
             let depth = whole.depth.saturating_add(1);
             push_new(
                 state,
-                Node { outer: whole, depth, ..Node::of_root(whole.anchor, whole.root()) },
+                Node {
+                    outer: whole,
+                    holder: whole.holder,
+                    depth,
+                    ..Node::of_root(whole.anchor, whole.root())
+                },
                 key,
                 outer,
             );
@@ -197,7 +208,9 @@ pub(super) unsafe fn push_root(
         push_children(state, parent, true);
         if ffi::lua_rawgeti(state, -1, root_key(root)) != ffi::LUA_TUSERDATA {
             ffi::lua_pop(state, 1);
-            push_new(state, Node::of_root(anchor, root), Segment::Index(0), parent);
+            let above = ffi::lua_touserdata(state, parent).cast_const();
+            let holder = if above == anchor.cast() { std::ptr::null() } else { above.cast() };
+            push_new(state, Node { holder, ..Node::of_root(anchor, root) }, Segment::Index(0), parent);
             Shared::ViewMetatable.push(state);
             ffi::lua_setmetatable(state, -2);
             ffi::lua_pushvalue(state, -1);
@@ -232,21 +245,24 @@ pub(super) unsafe fn push_entity(state: *mut lua_State, anchor: c_int, entity: u
     }
 }
 
+/// Pushes an entity's key among the displaced. It is a string, because not every Lua has a number that holds 64 bits.
+unsafe fn push_number(state: *mut lua_State, entity: u64) {
+    // SAFETY: the pointer leads to that many bytes.
+    unsafe { ffi::lua_pushlstring(state, (&raw const entity).cast(), size_of::<u64>()) };
+}
+
 /// Replaces the nil or the other entity on top of the stack with `entity`.
 #[cold]
 unsafe fn displace(state: *mut lua_State, anchor: c_int, entity: u64) {
     // SAFETY: the stack is the old value, the table of displaced entities, and the new one.
     unsafe {
-        // The key is a string, because not every Lua has a number that holds 64 bits.
-        let push_number =
-            |number: u64| ffi::lua_pushlstring(state, (&raw const number).cast(), size_of::<u64>());
         Link::Displaced.push(state, anchor);
         if ffi::lua_type(state, -2) == ffi::LUA_TUSERDATA {
-            push_number(at(state, -2).entity.get());
+            push_number(state, at(state, -2).entity.get());
             ffi::lua_pushvalue(state, -3);
             ffi::lua_rawset(state, -3);
         }
-        push_number(entity);
+        push_number(state, entity);
         if ffi::lua_rawget(state, -2) != ffi::LUA_TUSERDATA {
             ffi::lua_pop(state, 1);
             let node =
@@ -279,8 +295,8 @@ pub(super) unsafe fn renumber_entities(
                 ffi::lua_pushnil(state);
                 while ffi::lua_next(state, -2) != 0 {
                     let number = renumber(at(state, -1).entity.get());
-                    set_entity(state, number);
-                    ffi::lua_pushlstring(state, (&raw const number).cast(), size_of::<u64>());
+                    at(state, -1).entity.set(number);
+                    push_number(state, number);
                     ffi::lua_insert(state, -2);
                     ffi::lua_rawset(state, -5);
                 }
@@ -293,20 +309,26 @@ pub(super) unsafe fn renumber_entities(
     }
 }
 
-/// Has the node on top of the stack, and all the views below it, belong to `entity`.
-unsafe fn set_entity(state: *mut lua_State, entity: u64) {
-    // SAFETY: a table of children holds only nodes. Each level makes room for itself, and a node's depth is bounded.
+/// Gives one entity of the store whose anchor is at `anchor` the number `new`, which no other has.
+///
+/// # Safety
+/// See the module. The anchor must have the links of a store.
+pub(super) unsafe fn renumber_entity(state: *mut lua_State, anchor: c_int, old: u64, new: u64) {
+    // SAFETY: the stack is the entity, the table of displaced entities, and the table of children.
     unsafe {
-        ffi::luaL_checkstack(state, 10, std::ptr::null());
-        at(state, -1).entity.set(entity);
-        if Link::Children.push(state, ffi::lua_gettop(state)) == ffi::LUA_TTABLE {
-            ffi::lua_pushnil(state);
-            while ffi::lua_next(state, -2) != 0 {
-                set_entity(state, entity);
-                ffi::lua_pop(state, 1);
-            }
-        }
-        ffi::lua_pop(state, 1);
+        push_entity(state, anchor, old);
+        Link::Displaced.push(state, anchor);
+        push_number(state, new);
+        ffi::lua_pushvalue(state, -3);
+        ffi::lua_rawset(state, -3);
+        push_number(state, old);
+        ffi::lua_pushnil(state);
+        ffi::lua_rawset(state, -3);
+        push_children(state, anchor, true);
+        ffi::lua_pushnil(state);
+        ffi::lua_rawseti(state, -2, entity_key(old));
+        at(state, -3).entity.set(new);
+        ffi::lua_pop(state, 3);
     }
 }
 

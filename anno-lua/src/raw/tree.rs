@@ -269,6 +269,21 @@ pub(crate) fn renumber(lua: &Lua, origin: &Origin, renumber: &mut dyn FnMut(u64)
     }
 }
 
+/// Gives some entities other numbers. Each pair is an old one and a new one.
+pub(crate) fn renumber_some(lua: &Lua, origin: &Origin, pairs: &[(u64, u64)]) -> Result<()> {
+    // SAFETY: see the module.
+    unsafe {
+        lua.exec_raw((), |state| {
+            if push_store(state, origin) {
+                for &(old, new) in pairs {
+                    node::renumber_entity(state, 1, old, new);
+                }
+            }
+            give(state, false);
+        })
+    }
+}
+
 /// An iterator over those of `entities` that still have all the `columns`, each a name and any number for it.
 /// They must all have them now.
 pub(crate) fn rows(

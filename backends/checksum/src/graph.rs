@@ -12,7 +12,6 @@ use twox_hash::XxHash3_64;
 const MOST_ROUNDS: usize = 16;
 
 /// Nodes with a hash of their own content, and labelled links between them.
-#[derive(Default)]
 pub struct Graph {
     nodes: Vec<u64>,
     /// From, label, to.
@@ -35,12 +34,6 @@ impl Graph {
     /// Nodes with these hashes, numbered from 0, and no links.
     pub fn new(nodes: Vec<u64>) -> Self {
         Self { nodes, links: Vec::new() }
-    }
-
-    /// Gives the new node's number.
-    pub fn add(&mut self, content: u64) -> usize {
-        self.nodes.push(content);
-        self.nodes.len() - 1
     }
 
     /// Adds to a node's content. The order of these calls does not count.

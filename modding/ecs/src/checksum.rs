@@ -1,17 +1,17 @@
 //! The checksum of a world, and of each entity in it.
 //!
-//! Handles differ between peers, so a handle's number is never hashed. It counts as a link in a graph of entities.
+//! Handles differ between peers, so a handle's number is never hashed. During play it counts as its entity's place
+//! in the order. A world by itself has no order, so there it counts as a link in a graph of entities.
 
-use anno_checksum::__private::{Graph, PartHasher, mix};
+use anno_checksum::__private::{Graph, mix, mix_bytes};
 use anno_checksum::Checksum;
 use anno_core::__private::AnyEntity;
-use anno_core::dynamic::Dynamic;
 
 use crate::Engine;
 use crate::component_hashes::{ComponentHashes, Link, Rows};
 use crate::components::{Component, DISABLED};
 use crate::engine::erased;
-use crate::mod_components::each_entry;
+use crate::places::Places;
 
 /// A hash for each entity that has a component in the checksum.
 pub(crate) struct WorldHashes {
@@ -24,24 +24,7 @@ pub(crate) struct WorldHashes {
 
 impl WorldHashes {
     pub(crate) fn of<W: Engine>(components: &[Component<W>], world: &W) -> Self {
-        let mut parts = ComponentHashes::with_room_for(world.__len());
-        for component in components.iter().filter(|component| component.is_counted()) {
-            if component.is_rest() {
-                component.each_named(world, |entity, name, value| {
-                    parts.begin(name);
-                    parts.add_erased(erased::<W>(entity), value);
-                });
-            } else {
-                parts.begin(component.name());
-                (component.slot.hash_each)(world, &mut parts);
-            }
-        }
-        parts.begin(DISABLED);
-        for entity in world.__disabled().into_iter().map(erased::<W>) {
-            if parts.rows.get(entity).is_some() {
-                parts.add_erased(entity, &());
-            }
-        }
+        let mut parts = component_hashes(components, world);
         let (contents, ComponentHashes { rows, links, .. }) = (parts.by_row(), parts);
         Self { linked: (!links.is_empty()).then(|| linked(&rows, contents.clone(), links)), rows, contents }
     }
@@ -79,21 +62,47 @@ fn linked(rows: &Rows, contents: Vec<u64>, links: Vec<Link>) -> Vec<u64> {
     graph.into_hashes()
 }
 
-/// A hash of one entity's components, without looking at other entities. It is 0 if none counts.
-pub(crate) fn of_entity<W: Engine>(
-    hasher: &mut PartHasher,
-    components: &[Component<W>],
-    world: &W,
-    entity: W::Entity,
-) -> u64 {
-    let mut sum = 0_u64;
+/// Hashes each of `components` that counts, on each entity.
+pub(crate) fn component_hashes<W: Engine>(components: &[Component<W>], world: &W) -> ComponentHashes {
+    let mut parts = ComponentHashes::with_room_for(world.__len());
     for component in components.iter().filter(|component| component.is_counted()) {
-        let mut add = |name: &str, value: &dyn Dynamic| {
-            sum = sum.wrapping_add(mix([hasher.hash_name(name), hasher.hash(value).0]));
-        };
-        (component.slot.read)(world, entity, &mut |value| {
-            if component.is_rest() { each_entry(value, &mut add) } else { add(component.name(), value) }
-        });
+        if component.is_rest() {
+            component.each_named(world, |entity, name, value| {
+                parts.begin(name);
+                parts.add_erased(erased::<W>(entity), value);
+            });
+        } else {
+            parts.begin(component.name());
+            (component.slot.hash_each)(world, &mut parts);
+        }
     }
-    if sum != 0 && world.__is_disabled(entity, &[]) { mix([hasher.hash_name(DISABLED), sum]) } else { sum }
+    parts.begin(DISABLED);
+    for entity in world.__disabled().into_iter().map(erased::<W>) {
+        if parts.rows.get(entity).is_some() {
+            parts.add_erased(entity, &());
+        }
+    }
+    parts
+}
+
+/// The checksum of a world during play: each entity in its order, and which of them are settled.
+pub(crate) fn in_order<W: Engine>(components: &[Component<W>], world: &W, places: &mut Places) -> u64 {
+    let mut parts = component_hashes(components, world);
+    let (contents, ComponentHashes { rows, links, .. }) = (parts.by_row(), parts);
+    let content = |&entity: &u64| rows.get(AnyEntity(entity)).map_or(0, |row| contents[row]).to_le_bytes();
+    let entities = mix_bytes(&Vec::from_iter(places.placed.iter().map(content)));
+
+    let (mut wiring, mut strays) = (0_u64, Vec::new());
+    let mut add = |link| wiring = wiring.wrapping_add(mix::<3>(link));
+    for Link { from, label, to } in links {
+        let from = places.get(from).unwrap_or_default();
+        match places.get(to) {
+            Some(to) => add([from, label, to]),
+            None => strays.push((from, label, to.0)),
+        }
+    }
+    // These are numbered as they come, so they must not come in storage order.
+    strays.sort_unstable();
+    strays.into_iter().for_each(|(from, label, to)| add([from, label, places.of(AnyEntity(to))]));
+    mix([entities, places.settled as u64, wiring])
 }

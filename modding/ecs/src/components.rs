@@ -2,7 +2,6 @@
 
 use std::any::TypeId;
 
-use anno_core::__private::AnyEntity;
 use anno_core::__private::edit::{Place, inspect};
 use anno_core::annotation::ChecksumOmit;
 use anno_core::dynamic::Dynamic;
@@ -10,8 +9,10 @@ use anno_core::shape::{Field, Shape};
 use anno_core::{Reflect, Segment};
 use anno_lua::__private::{Assignment, Probe};
 
+use crate::column::{Column, Refill};
 use crate::component_hashes::ComponentHashes;
-use crate::engine::{Engine, Stores, erased};
+use crate::engine::{Engine, Stores, can_hold_a_handle, erased};
+use crate::entity_list::EntityList;
 use crate::mod_components::each_entry;
 
 type See<'a> = &'a mut dyn FnMut(&dyn Dynamic);
@@ -30,11 +31,14 @@ pub struct Slot<W: Engine> {
     pub(crate) each: fn(&W, SeeEach<'_, W>),
     each_disabled: fn(&W, SeeEach<'_, W>),
     pub(crate) hash_each: fn(&W, &mut ComponentHashes),
+    pub(crate) register: fn(&mut W),
+    pub(crate) fill: fn(&mut Column, &W, Option<&EntityList>),
+    pub(crate) put_back: fn(&Column, &mut W, &mut Refill<'_, W>),
 }
 
 impl<W: Engine> Slot<W> {
     /// The slot of the component `C`.
-    pub const fn of<C: Reflect>() -> Self
+    pub const fn of<C: Reflect + Clone>() -> Self
     where
         W: Stores<C>,
     {
@@ -61,6 +65,9 @@ impl<W: Engine> Slot<W> {
                 );
                 world.__each_disabled(|entity, component| parts.add_erased(erased::<W>(entity), component));
             },
+            register: W::__register,
+            fill: Column::fill::<W, C>,
+            put_back: Column::put_back::<W, C>,
         }
     }
 }
@@ -107,7 +114,7 @@ impl<W: Engine> Component<W> {
     }
 
     pub(crate) fn can_hold_a_handle(self) -> bool {
-        self.field.shape().reachable().iter().any(|shape| shape.id() == AnyEntity::SHAPE.id())
+        can_hold_a_handle(self.field.shape())
     }
 
     /// Whether a set of components has this one. The map of those that mods add is always there.

@@ -1,10 +1,11 @@
 //! What the rest of the crate asks of an ECS. `hecs.rs` and `bevy/world.rs` implement it.
 
-use std::any::TypeId;
+use std::any::{Any, TypeId};
 
 use anno_core::__private::AnyEntity;
 use anno_core::Reflect;
 use anno_core::dynamic::Dynamic;
+use anno_core::shape::Shape;
 
 pub(crate) mod sealed {
     pub trait Sealed {}
@@ -19,6 +20,10 @@ pub trait Engine: sealed::Sealed + Sized + 'static {
     #[doc(hidden)]
     const __NOBODY: Self::Entity;
 
+    /// Whether the engine tells its systems which components have changed.
+    #[doc(hidden)]
+    const __DETECTS_CHANGES: bool = false;
+
     /// Components being gathered for a blueprint.
     #[doc(hidden)]
     type Gathered: Default;
@@ -30,6 +35,7 @@ pub trait Engine: sealed::Sealed + Sized + 'static {
     #[doc(hidden)]
     fn __prepare(gathered: Self::Gathered) -> Self::Prepared;
 
+    /// The entity's birth is noted.
     #[doc(hidden)]
     fn __spawn(&mut self, components: &Self::Prepared) -> Self::Entity;
 
@@ -55,12 +61,33 @@ pub trait Engine: sealed::Sealed + Sized + 'static {
     #[doc(hidden)]
     fn __len(&self) -> usize;
 
-    /// Every entity, in storage order.
+    /// Visits every entity in storage order, with the position of the first of `components` that it has.
     #[doc(hidden)]
-    fn __entities(&self) -> Vec<Self::Entity>;
+    fn __each_entity(&self, components: &[TypeId], see: impl FnMut(Self::Entity, Option<usize>));
 
     #[doc(hidden)]
     fn __spawn_empty(&mut self) -> Self::Entity;
+
+    /// A number that is greater for an entity whose birth was noted later.
+    #[doc(hidden)]
+    fn __birth(&self, entity: Self::Entity) -> Option<u64>;
+
+    /// Makes an entity the youngest.
+    #[doc(hidden)]
+    fn __note_birth(&mut self, entity: Self::Entity);
+
+    /// For an engine that tells of spawns: from now on, notes an entity's birth when it first gets one of
+    /// `components`. `register` makes those known to the world.
+    #[doc(hidden)]
+    fn __watch_births(&mut self, _components: &[TypeId], _register: &dyn Fn(&mut Self)) {}
+
+    /// For an engine that does not: moves these entities to the end of its storage, in this order, where new ones stand.
+    #[doc(hidden)]
+    fn __store_last(&mut self, _entities: &[Self::Entity]) {}
+
+    /// Spawns an empty entity with each of these stale handles, if the engine can without repeating any other handle.
+    #[doc(hidden)]
+    fn __revive(&mut self, _entities: &[Self::Entity]) {}
 
     /// The handles that later spawns will get, if the engine tells.
     #[doc(hidden)]
@@ -115,6 +142,10 @@ pub trait Engine: sealed::Sealed + Sized + 'static {
 
     #[doc(hidden)]
     fn __disable(&mut self, _entity: Self::Entity) {}
+
+    /// Removes the components that keep the entity out of queries, apart from the `ignored` ones.
+    #[doc(hidden)]
+    fn __enable(&mut self, _entity: Self::Entity, _ignored: &[TypeId]) {}
 }
 
 /// A world that can hold `C` as a reflected component.
@@ -125,6 +156,13 @@ pub trait Engine: sealed::Sealed + Sized + 'static {
 pub trait Stores<C: Reflect>: Engine {
     #[doc(hidden)]
     fn __gather(gathered: &mut Self::Gathered, component: &C);
+
+    /// An empty `Vec<C>`. Only the engine's bounds say that it is `Send` and `Sync`.
+    #[doc(hidden)]
+    fn __empty_list() -> Box<dyn Any + Send + Sync>;
+
+    #[doc(hidden)]
+    fn __register(&mut self) {}
 
     /// Gives `false` if the entity has no such component, as does `__write`.
     #[doc(hidden)]
@@ -150,6 +188,10 @@ pub trait Stores<C: Reflect>: Engine {
     #[doc(hidden)]
     fn __each(&self, see: impl FnMut(Self::Entity, &C));
 
+    /// As `__each`, for a `change` that returns whether it has changed the component.
+    #[doc(hidden)]
+    fn __each_mut(&mut self, change: impl FnMut(Self::Entity, &mut C) -> bool);
+
     /// Visits the other entities that have the component. They are part of the game's state too.
     #[doc(hidden)]
     fn __each_disabled(&self, _see: impl FnMut(Self::Entity, &C)) {}
@@ -160,6 +202,10 @@ pub fn cloned<W: Stores<C>, C: Reflect + Clone>(world: &W, entity: W::Entity) ->
     let mut clone = None;
     world.__read(entity, &mut |component| clone = component.downcast_ref().cloned());
     clone
+}
+
+pub(crate) fn can_hold_a_handle(shape: &'static Shape) -> bool {
+    shape.reachable().iter().any(|shape| shape.id() == AnyEntity::SHAPE.id())
 }
 
 /// An entity as one number, with its index in the low half.

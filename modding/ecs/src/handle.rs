@@ -34,7 +34,7 @@ use anno_derive::Reflect;
 /// ```
 #[derive(Reflect, Clone, Copy, PartialEq, Eq)]
 #[anno(crate = anno_core, transparent)]
-pub struct EntityHandle(AnyEntity);
+pub struct EntityHandle(pub(crate) AnyEntity);
 
 impl fmt::Debug for EntityHandle {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

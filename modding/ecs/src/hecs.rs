@@ -6,12 +6,19 @@
 //! The mark is at the bottom of hecs's free list. Above it is a stock of the handles that hecs would give out next
 //! anyway, so spawns get the same handles as without it. If the stock runs out, an entity gets the marked handle. That
 //! works like any other handle, and still counts as the mark.
+//!
+//! Nor does hecs tell of a spawn. So an entity that anno spawns gets a private component, which says when that was.
+
+use std::any::{Any, TypeId};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use anno_core::Reflect;
 use anno_core::dynamic::Dynamic;
 use hecs::{BuiltEntityClone, Component, Entity, EntityBuilderClone, World};
 
-use crate::engine::{Engine, Stores, sealed};
+use crate::engine::{Engine, Stores, number, sealed};
+use crate::entity_list::EntityList;
 
 const MARKED_GENERATION: u32 = 1 << 30;
 /// How many unused handles are put above a mark. They are topped up when half have gone.
@@ -21,25 +28,54 @@ fn is_mark(entity: Entity) -> bool {
     World::__id(entity).1 >= MARKED_GENERATION
 }
 
+/// When an entity was spawned. A clone is younger than all before it, so each spawn from one bundle gets its own.
+struct Birth(u64);
+
+impl Birth {
+    #[inline]
+    fn now() -> Self {
+        static COUNT: AtomicU64 = AtomicU64::new(0);
+        Self(COUNT.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
+impl Clone for Birth {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self::now()
+    }
+}
+
+/// Components to clone onto entities.
+pub struct Bundle {
+    to_insert: BuiltEntityClone,
+    /// The same with a [`Birth`].
+    to_spawn: OnceLock<BuiltEntityClone>,
+}
+
 impl sealed::Sealed for World {}
 
 impl Engine for World {
     type Entity = Entity;
     const __NOBODY: Entity = Entity::DANGLING;
     type Gathered = EntityBuilderClone;
-    type Prepared = BuiltEntityClone;
+    type Prepared = Bundle;
 
-    fn __prepare(gathered: EntityBuilderClone) -> BuiltEntityClone {
-        gathered.build()
+    fn __prepare(gathered: EntityBuilderClone) -> Bundle {
+        Bundle { to_insert: gathered.build(), to_spawn: OnceLock::new() }
     }
 
     #[inline]
-    fn __spawn(&mut self, components: &BuiltEntityClone) -> Entity {
-        self.spawn(components)
+    fn __spawn(&mut self, components: &Bundle) -> Entity {
+        self.spawn(components.to_spawn.get_or_init(|| {
+            let mut all = EntityBuilderClone::new();
+            all.add_bundle(&components.to_insert).add(Birth(0));
+            all.build()
+        }))
     }
 
-    fn __insert(&mut self, entity: Entity, components: &BuiltEntityClone) -> bool {
-        self.insert(entity, components).is_ok()
+    fn __insert(&mut self, entity: Entity, components: &Bundle) -> bool {
+        self.insert(entity, &components.to_insert).is_ok()
     }
 
     fn __despawn(&mut self, entity: Entity) -> bool {
@@ -63,12 +99,54 @@ impl Engine for World {
         self.len() as usize
     }
 
-    fn __entities(&self) -> Vec<Entity> {
-        self.iter().map(|entity| entity.entity()).collect()
+    #[inline]
+    fn __each_entity(&self, components: &[TypeId], mut see: impl FnMut(Entity, Option<usize>)) {
+        // An archetype has only its entities' indices. The world gives whole handles, in the order of the archetypes.
+        let mut all = self.iter();
+        for archetype in self.archetypes().filter(|archetype| !archetype.is_empty()) {
+            let first = components.iter().position(|id| archetype.has_dynamic(*id));
+            all.by_ref().take(archetype.len() as usize).for_each(|entity| see(entity.entity(), first));
+        }
     }
 
     fn __spawn_empty(&mut self) -> Entity {
         self.spawn(())
+    }
+
+    fn __birth(&self, entity: Entity) -> Option<u64> {
+        self.get::<&Birth>(entity).ok().map(|birth| birth.0)
+    }
+
+    fn __note_birth(&mut self, entity: Entity) {
+        _ = self.insert_one(entity, Birth::now());
+    }
+
+    fn __store_last(&mut self, entities: &[Entity]) {
+        struct SetAside;
+        if entities.len() > 1 {
+            entities.iter().for_each(|&entity| _ = self.insert_one(entity, SetAside));
+            entities.iter().for_each(|&entity| _ = self.remove_one::<SetAside>(entity));
+        }
+    }
+
+    /// A despawn adds one to its index's generation. If that is all that has happened, the next handle has never been
+    /// given out, so the generation can go back. Otherwise a later despawn and spawn would repeat a stale handle.
+    fn __revive(&mut self, entities: &[Entity]) {
+        const ONE_GENERATION: u64 = 1 << 32;
+        self.flush();
+        let free = EntityList::from_iter(self.freelist().map(number::<Self>));
+        let (mut is_revived, mut revived) = (vec![false; free.as_slice().len()], Vec::new());
+        for &entity in entities {
+            if let Some(position) = free.position(number::<Self>(entity).wrapping_add(ONE_GENERATION)) {
+                is_revived[position] = true;
+                revived.push(entity);
+            }
+        }
+        // `spawn_at` would search the free list for each. A plain spawn takes the last of that list.
+        let others =
+            self.freelist().zip(is_revived).filter(|(_, is_revived)| !is_revived).map(|(free, _)| free);
+        self.set_freelist(&Vec::from_iter(others.chain(revived.iter().copied())));
+        revived.iter().for_each(|_| _ = self.spawn(()));
     }
 
     fn __free_handles(&self) -> Option<Vec<Entity>> {
@@ -109,6 +187,10 @@ impl<C: Reflect + Component + Clone> Stores<C> for World {
         gathered.add(component.clone());
     }
 
+    fn __empty_list() -> Box<dyn Any + Send + Sync> {
+        Box::new(Vec::<C>::new())
+    }
+
     fn __read(&self, entity: Entity, see: &mut dyn FnMut(&dyn Dynamic)) -> bool {
         self.get::<&C>(entity).map(|component| see(&*component)).is_ok()
     }
@@ -135,6 +217,13 @@ impl<C: Reflect + Component + Clone> Stores<C> for World {
     fn __each(&self, mut see: impl FnMut(Entity, &C)) {
         for (entity, component) in &mut self.query::<(Entity, &C)>() {
             see(entity, component);
+        }
+    }
+
+    #[inline]
+    fn __each_mut(&mut self, mut change: impl FnMut(Entity, &mut C) -> bool) {
+        for (entity, component) in self.query_mut::<(Entity, &mut C)>() {
+            change(entity, component);
         }
     }
 }

@@ -44,14 +44,20 @@ pub mod bevy;
 
 mod blueprint;
 mod checksum;
+mod column;
 mod component_hashes;
 mod components;
 mod declaration;
 mod engine;
+mod entity_list;
 mod handle;
 #[cfg(feature = "hecs")]
 mod hecs;
 mod mod_components;
+mod moves;
+mod order;
+mod places;
+mod rewind;
 mod scripts;
 mod set;
 mod snapshot;
@@ -60,6 +66,7 @@ pub use blueprint::Blueprint;
 pub use engine::{Engine, Stores};
 pub use handle::EntityHandle;
 pub use mod_components::ModComponents;
+pub use moves::MovedEntities;
 pub use scripts::{ScriptError, Scripts};
 pub use set::{ComponentSet, NewHandles, SavedWorld};
 pub use snapshot::{Desync, Snapshot};
@@ -77,6 +84,8 @@ pub mod __private {
     pub use crate::components::Slot;
     pub use crate::engine::cloned;
     pub use crate::mod_components::{gather, insert};
+    pub use crate::places::Places;
+    pub use crate::rewind::WorldMemory;
     pub use crate::scripts::for_runtime::{CurrentWorld, ModSystems, PlayedWorld, WorldChange};
     pub use crate::scripts::systems::SystemCaller;
     pub use crate::scripts::world::METHODS as WORLD_METHODS;

@@ -50,9 +50,13 @@ pub(crate) fn has_entry(map: &dyn Dynamic, name: &str) -> bool {
     inspect(map, &[], 0, |map| map.child(Segment::Name(name), |_| ()) == Ok(Some(()))).unwrap_or(false)
 }
 
+pub(crate) fn has_entries(map: &dyn Dynamic) -> bool {
+    inspect(map, &[], 0, |map| !map.keys().is_empty()).unwrap_or(false)
+}
+
 /// Adds the map to a blueprint's components, unless it is empty.
 pub fn gather<W: Stores<ModComponents<M>>, M: Reflect + Clone>(map: &M, gathered: &mut W::Gathered) {
-    if inspect(map, &[], 0, |map| !map.keys().is_empty()).unwrap_or(false) {
+    if has_entries(map) {
         W::__gather(gathered, &ModComponents(map.clone()));
     }
 }

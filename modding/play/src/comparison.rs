@@ -5,6 +5,7 @@ use anno_core::__private::AnyEntity;
 use anno_core::__private::edit::diff_counting_from;
 use anno_core::api::Api;
 use anno_core::{Path, Reflect, Segment, Value};
+use anno_ecs::__private::PlayedWorld;
 use anno_mods::Diagnostic;
 
 use super::state::{StateHasher, between, first_difference};
@@ -31,25 +32,26 @@ impl<E: Reflect, G: Api + Reflect> Side<'_, E, G> {
                 found.push((mod_name, (path, line)));
             }
         }
-        if self.hash(|hasher| hasher.add_value("", self.1))?
-            != twin.hash(|hasher| hasher.add_value("", twin.1))?
-        {
+        if self.hash(|hasher| hasher.add_value(self.1))? != twin.hash(|hasher| hasher.add_value(twin.1))? {
             found.extend(in_game(self.1, twin.1).map(|divergence| (None, divergence)));
         }
         if let (Some(ours), Some(theirs)) = (self.0.world(), twin.0.world()) {
-            let (theirs, ours) = (theirs.snapshot().map_err(of_world)?, ours.snapshot().map_err(of_world)?);
-            let lines: Vec<_> = ours.diff(&theirs).iter().map(ToString::to_string).collect();
-            found.extend(
-                lines.into_iter().take(1).map(|line| (None, (Path::from_iter(["world".into()]), line))),
-            );
+            let checksum = |world: &dyn PlayedWorld| world.checksum().map(|(hash, _)| hash).map_err(of_world);
+            if checksum(&*ours)? != checksum(&*theirs)? {
+                let desyncs = ours.snapshot().map_err(of_world)?.diff(&theirs.snapshot().map_err(of_world)?);
+                let other = "the entities are alike, but are in another order or point at others";
+                let line = desyncs.first().map_or(other.into(), ToString::to_string);
+                found.push((None, (Path::from_iter(["world".into()]), line)));
+            }
         }
         Ok(found)
     }
 
     fn hash(&self, add: impl FnOnce(&mut StateHasher)) -> Result<Checksum, Diagnostic> {
-        let mut hasher = StateHasher::default();
+        let mut hasher =
+            StateHasher::new(self.0.world().map(|it| it.places()).transpose().map_err(of_world)?);
         add(&mut hasher);
-        self.0.finish_hash(hasher)
+        Ok(hasher.finish())
     }
 }
 

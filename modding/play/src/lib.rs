@@ -265,27 +265,21 @@ impl<E: Reflect, G: Api> Runtime<E, G> {
     }
 
     /// The checksum of all that a [save](Self::save) holds: `game`, all that the scripts have, and the
-    /// world of `anno::ecs::Scripts`, which must be lent. An entity counts by its components, and not by its handle.
+    /// world of `anno::ecs::Scripts`, which must be lent. An entity counts by its place in the order of `find`.
     ///
     /// It fails, with the path, if scripts hold a userdata or a function that the game has made during play.
     pub fn checksum(&self, game: &G) -> Result<Checksum, Diagnostics>
     where
         G: Reflect,
     {
-        let mut hasher = StateHasher::default();
-        hasher.add_value("game", game);
-        hasher.add_scripts(&self.started()?.state(false).map_err(in_play)?);
-        if let Some(world) = self.world() {
-            hasher.add_value("world", &world.checksum().map_err(of_world).map_err(in_play)?);
-        }
-        self.finish_hash(hasher).map_err(in_play)
-    }
-
-    fn finish_hash(&self, hasher: StateHasher) -> Result<Checksum, Diagnostic> {
-        let world = self.world();
-        hasher
-            .finish(|entity| world.as_ref().map_or(Ok(entity.0), |world| world.content_of(entity)))
-            .map_err(of_world)
+        let scripts = self.started()?.state(false).map_err(in_play)?;
+        let world = self.world().map(|world| world.checksum()).transpose();
+        let (world, places) = world.map_err(of_world).map_err(in_play)?.unzip();
+        let mut hasher = StateHasher::new(places);
+        hasher.add_value(&world);
+        hasher.add_value(game);
+        hasher.add_scripts(&scripts);
+        Ok(hasher.finish())
     }
 }
 

@@ -151,6 +151,9 @@ impl<E: Reflect, G: Api> Runtime<E, G> {
             Some(Err(not_lent)) if switch.can_affect_entities(&self.mods) => return Err(refused(not_lent)),
             change => change.and_then(Result::ok),
         };
+        if let Some(world) = world.as_ref().filter(|_| change.is_some() && switch.past.origin.is_none()) {
+            world.begin_order().map_err(refused)?;
+        }
         self.change_prototypes(&self.mods, mods).map_err(set_up_failed)?;
         let game_table = || self.functions.table(self.lua());
         let mut controls = Controls::load(&self.sandbox, mods, &self.events, &game_table)?;

@@ -19,6 +19,7 @@
 //! # Ok::<(), anno::Report>(())
 //! ```
 
+mod births;
 #[allow(unsafe_code)]
 mod raw;
 mod world;

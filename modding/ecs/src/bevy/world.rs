@@ -1,6 +1,6 @@
 //! The adapter for Bevy's world.
 
-use std::any::TypeId;
+use std::any::{Any, TypeId};
 
 use anno_core::Reflect;
 use anno_core::dynamic::Dynamic;
@@ -10,12 +10,13 @@ use bevy_ecs::entity_disabling::{DefaultQueryFilters, Disabled};
 use bevy_ecs::prelude::*;
 use bevy_ecs::relationship::RelationshipAccessor;
 
+use super::births::Births;
 use super::raw::Bundle;
 use crate::engine::{Engine, Stores, sealed};
 
 impl sealed::Sealed for World {}
 
-/// A resource that exists only while a restore, or a failed reload, takes entities out and puts others back.
+/// A resource that exists only while a restore, a rewind or a failed reload takes entities out and puts others back.
 ///
 /// Observers and hooks run then as at any other time. One that plays a rule of the game should look for this and
 /// do nothing, since the saved world has the rule's results already. One that keeps an index or adds a mesh should go on.
@@ -51,9 +52,20 @@ fn disabling(world: &World) -> impl Iterator<Item = ComponentId> {
     world.get_resource::<DefaultQueryFilters>().into_iter().flat_map(DefaultQueryFilters::disabling_ids)
 }
 
+/// Those of them that the entity has, apart from the `ignored` ones.
+fn disabling_on(world: &World, entity: Entity, ignored: &[TypeId]) -> impl Iterator<Item = ComponentId> {
+    let type_of = |id| world.components().get_info(id).and_then(|info| info.type_id());
+    let entity = world.get_entity(entity).ok();
+    disabling(world).filter(move |&id| {
+        entity.is_some_and(|entity| entity.contains_id(id))
+            && type_of(id).is_none_or(|ty| !ignored.contains(&ty))
+    })
+}
+
 impl Engine for World {
     type Entity = Entity;
     const __NOBODY: Entity = Entity::PLACEHOLDER;
+    const __DETECTS_CHANGES: bool = true;
     type Gathered = Bundle;
     type Prepared = Bundle;
 
@@ -95,12 +107,35 @@ impl Engine for World {
         self.entities().len() as usize
     }
 
-    fn __entities(&self) -> Vec<Entity> {
-        self.iter_entities().map(|entity| entity.id()).collect()
+    #[inline]
+    fn __each_entity(&self, components: &[TypeId], mut see: impl FnMut(Entity, Option<usize>)) {
+        let ids = Vec::from_iter(components.iter().map(|id| self.components().get_valid_id(*id)));
+        for archetype in self.archetypes().iter().filter(|archetype| !archetype.is_empty()) {
+            let first = ids.iter().position(|id| id.is_some_and(|id| archetype.contains(id)));
+            archetype.entities().iter().for_each(|entity| see(entity.id(), first));
+        }
     }
 
     fn __spawn_empty(&mut self) -> Entity {
         self.spawn_empty().id()
+    }
+
+    fn __birth(&self, entity: Entity) -> Option<u64> {
+        self.get_resource::<Births>()?.of(entity)
+    }
+
+    fn __note_birth(&mut self, entity: Entity) {
+        if let Some(mut births) = self.get_resource_mut::<Births>() {
+            births.note(entity);
+        }
+    }
+
+    fn __watch_births(&mut self, components: &[TypeId], register: &dyn Fn(&mut Self)) {
+        if !self.contains_resource::<Births>() {
+            register(self);
+            let ids = components.iter().filter_map(|id| self.components().get_valid_id(*id)).collect();
+            Births::watch(self, ids);
+        }
     }
 
     fn __while_restoring<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> R {
@@ -132,10 +167,7 @@ impl Engine for World {
     }
 
     fn __is_disabled(&self, entity: Entity, ignored: &[TypeId]) -> bool {
-        let type_of = |id| self.components().get_info(id).and_then(|info| info.type_id());
-        let counts = |id| type_of(id).is_none_or(|ty| !ignored.contains(&ty));
-        self.get_entity(entity)
-            .is_ok_and(|entity| disabling(self).any(|id| entity.contains_id(id) && counts(id)))
+        disabling_on(self, entity, ignored).next().is_some()
     }
 
     fn __disabled(&self) -> Vec<Entity> {
@@ -149,11 +181,26 @@ impl Engine for World {
             entity.insert(Disabled);
         }
     }
+
+    fn __enable(&mut self, entity: Entity, ignored: &[TypeId]) {
+        let ids = Vec::from_iter(disabling_on(self, entity, ignored));
+        if let Ok(mut entity) = self.get_entity_mut(entity) {
+            entity.remove_by_ids(&ids);
+        }
+    }
 }
 
 impl<C: Reflect + Component<Mutability = Mutable> + Clone> Stores<C> for World {
     fn __gather(gathered: &mut Bundle, component: &C) {
         gathered.push(component.clone());
+    }
+
+    fn __empty_list() -> Box<dyn Any + Send + Sync> {
+        Box::new(Vec::<C>::new())
+    }
+
+    fn __register(&mut self) {
+        self.register_component::<C>();
     }
 
     fn __read(&self, entity: Entity, see: &mut dyn FnMut(&dyn Dynamic)) -> bool {
@@ -188,6 +235,15 @@ impl<C: Reflect + Component<Mutability = Mutable> + Clone> Stores<C> for World {
                 see(entity, component);
             }
         }
+    }
+
+    #[inline]
+    fn __each_mut(&mut self, mut change: impl FnMut(Entity, &mut C) -> bool) {
+        self.query::<(Entity, &mut C)>().iter_mut(self).for_each(|(entity, mut component)| {
+            if change(entity, component.bypass_change_detection()) {
+                component.set_changed();
+            }
+        });
     }
 
     fn __each_disabled(&self, mut see: impl FnMut(Entity, &C)) {

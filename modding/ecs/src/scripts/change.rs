@@ -14,10 +14,10 @@ use anno_core::dynamic::Dynamic;
 use anno_lua::mlua::{Error, Result};
 
 use super::for_runtime::WorldChange;
-use super::meeting_order::{MeetingOrder, Meetings};
 use super::storage::Storage;
 use crate::components::strip;
 use crate::engine::{handle, number};
+use crate::entity_list::EntityList;
 use crate::{Blueprint, ComponentSet, Engine, NewHandles, SavedWorld};
 
 /// The entities that scripts have spawned and despawned during a [`Change`].
@@ -51,7 +51,14 @@ impl Journal {
 
 impl<W: Engine> Storage<W> {
     pub(super) fn spawn(&self, blueprint: &Blueprint<W>) -> Result<W::Entity> {
-        let entity = self.world_mut(|world| blueprint.spawn(world))?;
+        let entity = self.world_mut(|world| {
+            // The blueprint serves only once, so it is not worth preparing for a spawn in one step.
+            let entity = world.__spawn_empty();
+            world.__note_birth(entity);
+            blueprint.insert(world, entity);
+            self.order.iter().for_each(|order| order.add(world, entity));
+            entity
+        })?;
         self.journal.if_open(|entries| entries.spawned.insert(number::<W>(entity)));
         Ok(entity)
     }
@@ -70,7 +77,7 @@ pub(super) struct Change<'a, W: Engine, C: ComponentSet<W>> {
     storage: &'a Storage<W>,
     /// Clones of the components at the beginning.
     before: SavedWorld<C>,
-    meetings_before: Option<Meetings>,
+    settled_before: Option<EntityList>,
     /// The handles of the saved entities, in a restore.
     handles: Option<NewHandles<W>>,
     /// What a restore has replaced: some entities, or the whole world.
@@ -79,18 +86,19 @@ pub(super) struct Change<'a, W: Engine, C: ComponentSet<W>> {
 
 impl<'a, W: Engine, C: ComponentSet<W>> Change<'a, W, C> {
     pub(super) fn begin(storage: &'a Storage<W>, saved: Option<SavedWorld<C>>) -> Result<Self> {
-        let (before, meetings_before) =
-            (storage.world(C::save)?, storage.meeting_order.as_ref().map(MeetingOrder::copy));
+        let (before, settled_before) =
+            (storage.world(C::save)?, storage.order.as_ref().map(|it| it.settled().clone()));
         let mut change =
-            Self { storage, before, meetings_before, handles: None, replaced: (Vec::new(), None) };
+            Self { storage, before, settled_before, handles: None, replaced: (Vec::new(), None) };
         if let Some(mut saved) = saved {
-            let met = std::mem::take(&mut saved.met);
+            let settled = std::mem::take(&mut saved.settled);
             let restored = storage.world_mut(|world| {
+                storage.watch_births(world);
                 let (mut handles, old_world) = saved.replace(world, &mut |world, old| {
                     strip(&storage.components, world, old);
                     change.replaced.0.push(old);
                 })?;
-                storage.meet_restored(world, met, &mut handles);
+                storage.settle_restored(world, settled, &mut handles);
                 Ok::<_, anno_core::Report>((Some(handles), old_world))
             })?;
             (change.handles, change.replaced.1) = restored.map_err(Error::external)?;
@@ -119,6 +127,9 @@ impl<W: Engine, C: ComponentSet<W>> WorldChange for Change<'_, W, C> {
 
     fn commit(self: Box<Self>) {
         let despawned = self.storage.journal.close().unwrap_or_default().despawned;
+        if self.handles.is_some() {
+            self.storage.forget_snapshots();
+        }
         _ = self.storage.world_mut(|world| {
             if !self.replaced.0.is_empty() {
                 world.__while_restoring(|world| {
@@ -137,11 +148,9 @@ impl<W: Engine, C: ComponentSet<W>> Drop for Change<'_, W, C> {
         if std::thread::panicking() {
             return;
         }
-        self.storage
-            .meeting_order
-            .iter()
-            .zip(self.meetings_before.take())
-            .for_each(|(meeting_order, before)| meeting_order.set(before));
+        if let Some((order, before)) = self.storage.order.as_ref().zip(self.settled_before.take()) {
+            *order.settled_mut() = before;
+        }
         _ = self.storage.world_mut(|world| {
             if let Some(old) = self.replaced.1.take() {
                 *world = old;

@@ -11,7 +11,9 @@ use anno_lua::mlua::{AnyUserData, Lua, MaybeSend, MaybeSync, Result};
 use anno_lua::view::View;
 
 use super::systems::{List, SystemCaller, Systems};
-use crate::Snapshot;
+use crate::places::Places;
+use crate::rewind::WorldMemory;
+use crate::{MovedEntities, Snapshot};
 
 /// The name in Lua's registry of the [`CurrentWorld`].
 const CURRENT_WORLD: &str = "anno.world";
@@ -45,11 +47,26 @@ impl CurrentWorld {
 
 /// The world of a Lua state. A method that uses it fails unless the game has lent it to the scripts.
 pub trait PlayedWorld: MaybeSend + MaybeSync + 'static {
-    /// The checksum of all its entities.
-    fn checksum(&self) -> Result<u64>;
+    /// Fixes the places of the entities that Rust has spawned. Every peer must do so at the same moment.
+    fn settle_order(&self) -> Result<()>;
 
-    /// A hash of one entity's components, which is the same on every peer. It is 0 if it has none that count.
-    fn content_of(&self, entity: AnyEntity) -> Result<u64>;
+    /// Forgets the order of an earlier game, and settles a new one.
+    fn begin_order(&self) -> Result<()>;
+
+    /// What each handle counts as in a checksum.
+    fn places(&self) -> Result<Places>;
+
+    /// The checksum of all its entities in their order, and the places to hash the other handles by.
+    fn checksum(&self) -> Result<(u64, Places)>;
+
+    /// Fills `memory` with the shared entities and their order.
+    fn remember(&self, memory: &mut WorldMemory) -> Result<()>;
+
+    /// Whether `memory` is of this world, with no restore since.
+    fn can_rewind_to(&self, memory: &WorldMemory) -> bool;
+
+    /// Makes the world what it was, and has the entities in `lua` follow those that get new handles.
+    fn rewind(&self, lua: &Lua, memory: &WorldMemory) -> Result<MovedEntities>;
 
     /// A record of all its entities, to compare with another world's.
     fn snapshot(&self) -> Result<Snapshot>;

@@ -9,7 +9,6 @@ mod error;
 pub(crate) mod for_runtime;
 #[cfg_attr(not(any(feature = "bevy", feature = "hecs")), allow(dead_code, unreachable_pub))]
 mod handles;
-mod meeting_order;
 mod played;
 mod session;
 mod storage;
@@ -25,7 +24,6 @@ use anno_lua::__private::OpenStore;
 use anno_lua::mlua::{self, IntoLuaMulti, Lua};
 use anno_lua::view::View;
 use for_runtime::CurrentWorld;
-use meeting_order::MeetingOrder;
 use session::Session;
 
 pub use self::error::ScriptError;
@@ -41,7 +39,7 @@ use crate::{ComponentSet, Engine, NewHandles, SavedWorld};
 /// | `world:add(entity, name, value)`, `entity.name = value` | adds or replaces a component; `add` takes `{}` if there is no value |
 /// | `world:remove(entity, name)`, `entity.name = nil` | removes a component |
 /// | `entity.name` | a [`View`] of the component, or `nil` |
-/// | `for entity, a, b in world:find("a", "b")` | the entities that have all these components, by index or [as first met](Self::for_play) |
+/// | `for entity, a, b in world:find("a", "b")` | the entities that have all these components, by index or [in an order that peers share](Self::for_play) |
 /// | `world:add_system(name, function)`, `world:remove_system(name)` | changes what [`run_systems`](Self::run_systems) calls |
 ///
 /// A loop over `find` may change the world: it skips entities that no longer match, and does not
@@ -82,23 +80,24 @@ impl<W: Engine> Scripts<W> {
     /// # Panics
     /// If two components of `C` have one type.
     pub fn new<C: ComponentSet<W>>(lua: &Lua) -> mlua::Result<Self> {
-        Self::open::<C>(lua, None)
+        Self::open::<C>(lua, false)
     }
 
     /// As [`new`](Self::new), for a game that is saved or has several peers. Scripts then see nothing of the engine's
     /// handles, which a restored world or a client does not share.
     ///
-    /// `find` gives entities in the order in which scripts first met them, and `tostring` shows no number.
+    /// `find` gives entities in an order that follows from the shared state, and `tostring` shows no number. Every peer
+    /// must call [`run_systems`](Self::run_systems) alike, since that fixes the places of entities that Rust has spawned.
     ///
     /// # Panics
     /// If two components of `C` have one type.
     pub fn for_play<C: ComponentSet<W>>(lua: &Lua) -> mlua::Result<Self> {
-        Self::open::<C>(lua, Some(MeetingOrder::default()))
+        Self::open::<C>(lua, true)
     }
 
     #[allow(clippy::arc_with_non_send_sync, reason = "it must be both with mlua's `send` feature")]
-    fn open<C: ComponentSet<W>>(lua: &Lua, meeting_order: Option<MeetingOrder>) -> mlua::Result<Self> {
-        let session = Arc::new(Session::new::<C>(meeting_order));
+    fn open<C: ComponentSet<W>>(lua: &Lua, is_for_play: bool) -> mlua::Result<Self> {
+        let session = Arc::new(Session::new::<C>(is_for_play));
         let opened = session.entities.open(lua, entity::methods(lua, &session)?)?;
         let played = Arc::new(played::Played::<W, C>::new(session.clone()));
         session.entities.make_current(lua)?;
@@ -135,6 +134,9 @@ impl<W: Engine> Scripts<W> {
     /// Lua state, each runs under that runtime's limits.
     #[must_use = "these are the errors of the systems that failed"]
     pub fn run_systems(&self, world: &mut W, arguments: impl IntoLuaMulti + Clone) -> Vec<ScriptError> {
+        // An error can wait, as in `save`.
+        _ = self.session.notice_clearing(&self.lua, world);
+        self.session.storage.order.iter().for_each(|order| order.settle(world));
         let failures = self.session.systems.names().into_iter().filter_map(|name| {
             let call = |system: &mlua::Function| self.with_world(world, || system.call(arguments.clone()));
             let error = self.session.systems.call(&name, call).err()?;

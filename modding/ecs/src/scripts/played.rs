@@ -4,7 +4,6 @@ use std::any::Any;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use anno_checksum::__private::PartHasher;
 use anno_core::__private::AnyEntity;
 use anno_core::Report;
 use anno_core::dynamic::Dynamic;
@@ -15,18 +14,21 @@ use super::change::Change;
 use super::for_runtime::{PlayedWorld, WorldChange};
 use super::session::Session;
 use super::storage::Storage;
-use crate::checksum::of_entity;
-use crate::engine::handle;
-use crate::{ComponentSet, Engine, NewHandles, SavedWorld, Snapshot};
+use crate::checksum::in_order;
+use crate::engine::{handle, number};
+use crate::moves::{Move, record};
+use crate::order::Order;
+use crate::places::Places;
+use crate::rewind::WorldMemory;
+use crate::{ComponentSet, Engine, MovedEntities, NewHandles, SavedWorld, Snapshot};
 
 impl<W: Engine> Storage<W> {
     pub(super) fn save<C: ComponentSet<W>>(&self, world: &W) -> SavedWorld<C> {
         let mut saved = C::save(world);
-        saved.met = self
-            .meeting_order
-            .as_ref()
-            .map(|meeting_order| meeting_order.oldest_first(world))
-            .unwrap_or_default();
+        if let Some(settled) = self.order.as_ref().map(Order::settled) {
+            let living = settled.as_slice().iter().filter(|&&it| world.__contains(handle::<W>(it)));
+            saved.settled = living.map(|&entity| AnyEntity(entity)).collect();
+        }
         saved
     }
 
@@ -35,17 +37,34 @@ impl<W: Engine> Storage<W> {
         world: &mut W,
         mut saved: SavedWorld<C>,
     ) -> std::result::Result<NewHandles<W>, Report> {
-        let met = std::mem::take(&mut saved.met);
+        let settled = std::mem::take(&mut saved.settled);
+        self.watch_births(world);
         let mut handles = C::restore(world, saved)?;
-        self.meet_restored(world, met, &mut handles);
+        self.settle_restored(world, settled, &mut handles);
+        self.forget_snapshots();
         Ok(handles)
     }
 
-    /// `met` has the saved handles of the entities that scripts had met, oldest first.
-    pub(super) fn meet_restored(&self, world: &mut W, met: Vec<AnyEntity>, handles: &mut NewHandles<W>) {
-        if let Some(meeting_order) = &self.meeting_order {
-            meeting_order.start_with(met.into_iter().map(|entity| handles.of(world, entity)));
+    /// `saved` has the saved handles of the settled entities. A forged save may have any others there.
+    pub(super) fn settle_restored(&self, world: &mut W, saved: Vec<AnyEntity>, handles: &mut NewHandles<W>) {
+        let Some(order) = &self.order else { return };
+        let restored = Vec::from_iter(saved.into_iter().map(|old| handle::<W>(handles.of(world, old).0)));
+        let mut settled = order.settled_mut();
+        settled.refill([]);
+        for entity in restored.into_iter().filter(|&entity| world.__contains(entity)).map(number::<W>) {
+            if !settled.contains(entity) {
+                settled.push(entity);
+            }
         }
+    }
+
+    pub(super) fn watch_births(&self, world: &mut W) {
+        self.order.iter().for_each(|order| order.watch_births(world));
+    }
+
+    /// Begins a new history of handles, to which no snapshot leads.
+    pub(super) fn forget_snapshots(&self) {
+        *self.moment() = Arc::default();
     }
 }
 
@@ -66,31 +85,73 @@ impl<W: Engine, C> Played<W, C> {
             .map_err(|_| Error::runtime("the world is not lent; do this inside `Scripts::with_world`"))
     }
 
-    fn check_can_be_saved(&self) -> Result<()> {
+    fn order(&self) -> Result<&Order<W>> {
         let advice =
-            "a restored game would find its entities in another order; use `Scripts::for_play`, not `new`";
-        self.session
-            .storage
-            .meeting_order
-            .as_ref()
-            .map_or(Err(Error::runtime(advice)), |_| self.world(|_| ()))
+            "peers would find their entities in different orders; use `Scripts::for_play`, not `new`";
+        self.session.storage.order.as_ref().ok_or_else(|| Error::runtime(advice))
+    }
+
+    fn in_order<R>(&self, see: impl FnOnce(&Order<W>, &W) -> R) -> Result<R> {
+        let order = self.order()?;
+        self.world(|world| see(order, world))
+    }
+
+    fn check_can_be_saved(&self) -> Result<()> {
+        self.in_order(|_, _| ())
     }
 }
 
 impl<W: Engine, C: ComponentSet<W>> PlayedWorld for Played<W, C> {
-    fn checksum(&self) -> Result<u64> {
-        self.world(|world| C::checksum(world).into())
+    fn settle_order(&self) -> Result<()> {
+        self.in_order(Order::settle)
     }
 
-    fn content_of(&self, entity: AnyEntity) -> Result<u64> {
-        self.world(|world| {
-            of_entity(
-                &mut PartHasher::default(),
-                &self.session.storage.components,
-                world,
-                handle::<W>(entity.0),
-            )
+    fn begin_order(&self) -> Result<()> {
+        self.in_order(|order, world| {
+            order.settled_mut().refill([]);
+            order.settle(world);
         })
+    }
+
+    fn places(&self) -> Result<Places> {
+        self.in_order(Order::places)
+    }
+
+    fn checksum(&self) -> Result<(u64, Places)> {
+        self.in_order(|order, world| {
+            let mut places = order.places(world);
+            (in_order(&self.session.storage.components, world, &mut places), places)
+        })
+    }
+
+    fn remember(&self, memory: &mut WorldMemory) -> Result<()> {
+        let storage = &self.session.storage;
+        self.in_order(|order, world| {
+            // If a clone panics, the half-filled memory is refused.
+            memory.moment = Arc::default();
+            memory.fill(&storage.components, order, world);
+            memory.moment = storage.moment().clone();
+        })
+    }
+
+    fn can_rewind_to(&self, memory: &WorldMemory) -> bool {
+        memory.moment.leads_to(&self.session.storage.moment())
+    }
+
+    fn rewind(&self, lua: &Lua, memory: &WorldMemory) -> Result<MovedEntities> {
+        let (storage, order) = (&self.session.storage, self.order()?);
+        if !self.can_rewind_to(memory) {
+            return Err(Error::runtime("this snapshot is of another world, or from before a restore"));
+        }
+        let mut moved = MovedEntities::since(&memory.moment);
+        let outcome =
+            storage.world_mut(|world| memory.put_back(&storage.components, order, world, &mut moved))?;
+        self.session.entities.note_changed();
+        if !moved.is_empty() {
+            record(&mut storage.moment(), Move::Returned(moved.latest.clone()));
+            self.session.entities.renumber(lua, &moved.latest)?;
+        }
+        outcome.map(|()| moved).map_err(Error::external)
     }
 
     fn snapshot(&self) -> Result<Snapshot> {

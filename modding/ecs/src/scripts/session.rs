@@ -3,16 +3,16 @@
 use std::collections::HashSet;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use anno_core::__private::AnyEntity;
 use anno_core::__private::words::quoted;
 use anno_core::{Problem, ProblemKind, Report, suggest};
 use anno_lua::__private::{Entities, patch_from_script};
 use anno_lua::mlua::{Error, Lua, Result, Value};
 use anno_lua::view::View;
 
-use super::meeting_order::MeetingOrder;
 use super::storage::{ComponentKey, Storage};
 use super::systems::Systems;
+use crate::moves::{Clearing, Move, record};
+use crate::order::Order;
 use crate::set::registered;
 use crate::{Blueprint, ComponentSet, Engine};
 
@@ -34,16 +34,18 @@ struct State {
     prototypes: Option<(usize, View)>,
     /// Whether the world was marked when scripts last used it.
     is_marked: bool,
-    /// The entities that the game has handed to Lua since then, in that order.
+    /// The entities that the game has handed to Lua since then.
     handed: Vec<u64>,
 }
 
 impl<W: Engine> Session<W> {
-    pub(super) fn new<C: ComponentSet<W>>(meeting_order: Option<MeetingOrder>) -> Self {
+    pub(super) fn new<C: ComponentSet<W>>(is_for_play: bool) -> Self {
+        let components = registered::<W, C>();
         let storage = Arc::new(Storage {
-            components: registered::<W, C>(),
+            order: is_for_play.then(|| Order::new(&components)),
+            components,
             world: Default::default(),
-            meeting_order,
+            moment: Default::default(),
             journal: Default::default(),
         });
         let entities = Entities::new(storage.clone());
@@ -81,13 +83,10 @@ impl<W: Engine> Session<W> {
         if !(self.state().is_marked && world.__is_unmarked()) {
             return Ok(());
         }
-        let handed = std::mem::take(&mut self.state().handed);
-        self.storage
-            .meeting_order
-            .iter()
-            .for_each(|meeting_order| meeting_order.start_with(handed.iter().copied().map(AnyEntity)));
-        let spared = HashSet::<_>::from_iter(handed);
-        self.entities.make_stale(lua, &|entity| spared.contains(&entity))?;
+        self.storage.order.iter().for_each(|order| order.settled_mut().refill([]));
+        let spared = HashSet::<_>::from_iter(std::mem::take(&mut self.state().handed));
+        let stale = self.entities.make_stale(lua, &|entity| spared.contains(&entity))?;
+        record(&mut self.storage.moment(), Move::Cleared(Arc::new(Clearing::new(stale))));
         self.state().is_marked = false;
         Ok(())
     }
@@ -95,6 +94,7 @@ impl<W: Engine> Session<W> {
     /// Prepares for [`notice_clearing`](Self::notice_clearing), when scripts have used the world.
     pub(super) fn mark(&self, world: &mut W) {
         world.__mark();
+        self.storage.watch_births(world);
         let mut state = self.state();
         state.is_marked = true;
         state.handed.clear();

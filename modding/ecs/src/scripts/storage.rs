@@ -1,5 +1,7 @@
 //! The world as views see it: components by number, for as long as the game lends it.
 
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
 use anno_core::__private::edit::{Change, edit};
 use anno_core::dynamic::Dynamic;
 use anno_core::{Options, Path, Segment};
@@ -7,17 +9,20 @@ use anno_lua::__private::{Assignment, Loan, Probe, Store};
 use anno_lua::mlua::{Error, Result};
 
 use super::change::Journal;
-use super::meeting_order::MeetingOrder;
 use crate::Engine;
 use crate::components::Component;
 use crate::engine::{erased, handle, number};
 use crate::mod_components::has_entry;
+use crate::moves::Moment;
+use crate::order::Order;
 
 pub(super) struct Storage<W: Engine> {
     pub(super) components: Vec<Component<W>>,
     pub(super) world: Loan<W>,
     /// `Some` during play, where scripts see nothing of the handles.
-    pub(super) meeting_order: Option<MeetingOrder>,
+    pub(super) order: Option<Order<W>>,
+    /// The last moment in the history of handles.
+    pub(super) moment: Mutex<Arc<Moment>>,
     pub(super) journal: Journal,
 }
 
@@ -37,6 +42,10 @@ impl<W: Engine> Storage<W> {
     #[inline]
     pub(super) fn world_mut<R>(&self, change: impl FnOnce(&mut W) -> R) -> Result<R> {
         self.world.revise(change).map_err(|_| not_lent())
+    }
+
+    pub(super) fn moment(&self) -> MutexGuard<'_, Arc<Moment>> {
+        self.moment.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Where the component with this name is kept.
@@ -79,7 +88,7 @@ impl<W: Engine> Storage<W> {
 
     /// What scripts are told an entity is called.
     pub(super) fn name(&self, entity: W::Entity) -> String {
-        if self.meeting_order.is_some() { "entity".into() } else { format!("entity {}", erased::<W>(entity)) }
+        if self.order.is_some() { "entity".into() } else { format!("entity {}", erased::<W>(entity)) }
     }
 }
 
@@ -133,10 +142,6 @@ impl<W: Engine> Store for Storage<W> {
 
     fn rest(&self) -> Option<u32> {
         self.components.iter().position(|known| known.is_rest())?.try_into().ok()
-    }
-
-    fn meet(&self, entity: u64) {
-        self.meeting_order.iter().for_each(|meeting_order| meeting_order.meet(entity));
     }
 
     fn path(&self, component: u32) -> Path {

@@ -82,10 +82,8 @@ fn find<W: Engine>(lua: &Lua, session: &Session<W>, names: &[BorrowedStr]) -> Re
         4 * PRICE_OF_GENERAL_PATH + visited * (1 + 2 * to_check.len()) + matches.len() * PRICE_OF_VALUE / 2,
     );
     // Storage order depends on components that only one peer may have.
-    match &storage.meeting_order {
-        Some(meeting_order) => {
-            storage.world(|world| meeting_order.sort(&storage.components, world, &mut matches))?
-        }
+    match &storage.order {
+        Some(order) => storage.world(|world| order.sort(world, &mut matches))?,
         None => matches.sort_unstable_by_key(|&entity| entity as u32),
     }
     let numbers =

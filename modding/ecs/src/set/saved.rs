@@ -5,7 +5,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use anno_core::__private::AnyEntity;
-use anno_core::__private::remap::{RemapProblem, Remapper, is_same};
+use anno_core::__private::remap::{Remapper, is_same};
 use anno_core::dynamic::Dynamic;
 use anno_core::{Problem, ProblemKind, Reflect, Report};
 use anno_derive::Reflect;
@@ -14,6 +14,7 @@ use super::{ComponentSet, prepared, registered};
 use crate::Engine;
 use crate::components::{Component, strip, type_ids};
 use crate::engine::{erased, handle};
+use crate::moves::renumber;
 
 /// The entities of a world with their components `C`, from [`ComponentSet::save`]. Any format can store it.
 ///
@@ -41,8 +42,11 @@ pub struct SavedWorld<C> {
     others: Vec<AnyEntity>,
     /// The handles that later spawns would get, if the engine tells.
     free: Option<Vec<AnyEntity>>,
-    /// The entities that scripts have met, oldest first.
-    pub(crate) met: Vec<AnyEntity>,
+    /// The entities whose birth is known, oldest first.
+    born: Vec<AnyEntity>,
+    /// The settled entities of the order during play.
+    #[anno(rename = "met")]
+    pub(crate) settled: Vec<AnyEntity>,
 }
 
 #[derive(Reflect, Clone, Debug)]
@@ -102,7 +106,10 @@ impl<C> SavedWorld<C> {
         };
         let all_erased = |entities: Vec<_>| entities.into_iter().map(erased::<W>).collect();
         let (others, free) = (all_erased(others), world.__free_handles().map(all_erased));
-        Self { entities: saved.into_iter().map(save).collect(), others, free, met: Vec::new() }
+        let mut born = Vec::from_iter(saved.iter().filter_map(|&it| Some((world.__birth(it)?, it))));
+        born.sort_unstable_by_key(|(birth, _)| *birth);
+        let born = born.into_iter().map(|(_, entity)| erased::<W>(entity)).collect();
+        Self { entities: saved.into_iter().map(save).collect(), others, free, born, settled: Vec::new() }
     }
 
     pub(crate) fn restore<W: Engine>(self, world: &mut W) -> Result<NewHandles<W>, Report>
@@ -128,16 +135,24 @@ impl<C> SavedWorld<C> {
         let mut by_index: Vec<_> = self.entities.iter().map(|entity| entity.handle).collect();
         by_index.sort_unstable_by_key(|entity| index(*entity));
         world.__while_restoring(|world| {
-            let outcome = match bystanders.is_empty().then(|| self.with_same_handles(&by_index)).flatten() {
-                Some(new) => {
-                    (NewHandles { changed: None, engine: PhantomData }, Some(std::mem::replace(world, new)))
+            let (handles, old_world) =
+                match bystanders.is_empty().then(|| self.with_same_handles(&by_index)).flatten() {
+                    Some(new) => (
+                        NewHandles { changed: None, engine: PhantomData },
+                        Some(std::mem::replace(world, new)),
+                    ),
+                    None => {
+                        let handles = self.take_new_handles(world, &by_index)?;
+                        old.into_iter().for_each(|entity| take_out(world, entity));
+                        (handles, None)
+                    }
+                };
+            let born = Vec::from_iter(self.born.iter().filter_map(|old| handles.known(*old)));
+            born.into_iter().map(|new| handle::<W>(new.0)).for_each(|entity| {
+                if world.__contains(entity) {
+                    world.__note_birth(entity);
                 }
-                None => {
-                    let handles = self.take_new_handles(world, &by_index)?;
-                    old.into_iter().for_each(|entity| take_out(world, entity));
-                    (handles, None)
-                }
-            };
+            });
             let components = registered::<W, C>();
             for saved in &self.entities {
                 saved.put_into(world, &components);
@@ -145,7 +160,7 @@ impl<C> SavedWorld<C> {
                     world.__disable(handle::<W>(saved.handle.0));
                 }
             }
-            Ok(outcome)
+            Ok((handles, old_world))
         })
     }
 
@@ -210,8 +225,11 @@ impl<C> SavedWorld<C> {
 
 /// The entities that have some component of `C`, and the rest.
 fn with_and_without<W: Engine, C: ComponentSet<W>>(world: &W) -> (Vec<W::Entity>, Vec<W::Entity>) {
-    let components = registered::<W, C>();
-    world.__entities().into_iter().partition(|&entity| components.iter().any(|it| it.is_on(world, entity)))
+    let (mut with, mut without) = (Vec::new(), Vec::new());
+    world.__each_entity(&type_ids(&registered::<W, C>()), |entity, first| {
+        if first.is_some() { with.push(entity) } else { without.push(entity) }
+    });
+    (with, without)
 }
 
 /// The handles that the entities of a save have got, from [`ComponentSet::restore`].
@@ -234,12 +252,11 @@ impl<W: Engine> NewHandles<W> {
     /// Changes each [`EntityHandle`](crate::EntityHandle) in a value that was saved beside the world. One that was
     /// stale stays so. It fails only if a [`StandIn`](anno_core::StandIn) refuses the change.
     pub fn update(&mut self, world: &mut W, value: &mut dyn Dynamic) -> Result<(), Report> {
-        let mishaps = Remapper::of_entities(value.shape()).entities(value, &mut |old| self.of(world, old));
-        let refusal = mishaps.into_iter().find_map(|mishap| match mishap {
-            RemapProblem::Refused(problem) => Some(problem),
-            RemapProblem::Merged(..) => None,
-        });
-        refusal.map_or(Ok(()), |problem| Err(problem.into()))
+        renumber(&Remapper::of_entities(value.shape()), value, &mut |old| self.of(world, old))
+    }
+
+    fn known(&self, old: AnyEntity) -> Option<AnyEntity> {
+        self.changed.as_ref().map_or(Some(old), |changed| changed.known.get(&old.0).copied())
     }
 
     /// Despawns the entities that were made to have these handles.

@@ -1,53 +1,43 @@
 //! The checksum of a game during play. Neither addresses in Lua nor the engine's handles have a part in it.
 
-use std::collections::HashMap;
-
-use anno_checksum::__private::{Graph, PartHasher, mix};
+use anno_checksum::__private::{PartHasher, mix};
 use anno_checksum::Checksum;
-use anno_core::__private::AnyEntity;
 use anno_core::dynamic::Dynamic;
+use anno_ecs::__private::Places;
 use twox_hash::XxHash3_64;
 
 use super::State;
 
-/// Gathers the parts of a game as one graph, in which an entity is one node wherever it is kept.
-#[derive(Default)]
+/// Hashes the parts of a game in their order.
 pub(crate) struct StateHasher {
-    graph: Graph,
+    hash: u64,
     hasher: PartHasher,
-    /// The node of each entity, by its handle.
-    entities: HashMap<u64, usize>,
+    /// What each handle counts as. In a game without a world, it counts as itself.
+    places: Option<Places>,
 }
 
 impl StateHasher {
-    /// Adds a reflected value under a name.
-    pub(crate) fn add_value(&mut self, name: &str, value: &dyn Dynamic) {
-        let name = self.hasher.hash(&name.to_owned()).0;
+    pub(crate) fn new(places: Option<Places>) -> Self {
+        Self { hash: 0, hasher: PartHasher::default(), places }
+    }
+
+    /// Adds a reflected value.
+    pub(crate) fn add_value(&mut self, value: &dyn Dynamic) {
         let (hash, entities) = self.hasher.hash(value);
-        let (node, entities) = (self.graph.add(mix([name, hash])), entities.to_vec());
-        for (entity, place) in entities.into_iter().zip(0..) {
-            let entity = *self.entities.entry(entity.0).or_insert_with(|| self.graph.add(2));
-            self.graph.link(node, place, entity);
+        self.hash = mix([self.hash, hash]);
+        for &entity in entities {
+            self.hash = mix([self.hash, self.places.as_mut().map_or(entity.0, |places| places.of(entity))]);
         }
     }
 
     /// The text of the scripts is left to the manifest.
     pub(crate) fn add_scripts(&mut self, state: &State<'_>) {
-        self.graph.add(mix([&state.loaded, &state.played].map(|bytes| XxHash3_64::oneshot(bytes))));
-        self.add_value("mods", &state.notes.mods);
-        self.add_value("handles", &Vec::from_iter(state.notes.handles.values().cloned()));
+        self.add_value(&[&state.loaded, &state.played].map(|bytes| XxHash3_64::oneshot(bytes)));
+        self.add_value(&state.notes.mods);
+        self.add_value(&Vec::from_iter(state.notes.handles.values().cloned()));
     }
 
-    /// `content_of` gives the hash of an entity's components.
-    pub(crate) fn finish<E>(
-        mut self,
-        mut content_of: impl FnMut(AnyEntity) -> Result<u64, E>,
-    ) -> Result<Checksum, E> {
-        for (entity, node) in self.entities {
-            self.graph.add_content(node, content_of(AnyEntity(entity))?);
-        }
-        let mut hashes = self.graph.into_hashes();
-        hashes.sort_unstable();
-        Ok(anno_checksum::of(&hashes))
+    pub(crate) fn finish(self) -> Checksum {
+        self.hash.into()
     }
 }
