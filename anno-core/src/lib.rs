@@ -109,9 +109,10 @@ pub mod __private {
         pub use crate::read::packed::*;
     }
 
-    /// The fast path for reading structs and lists.
+    /// The fast path for reading structs and lists, and the reading of only some fields.
     pub mod read {
         pub use crate::read::direct::{Direct, FieldsJob, ItemsJob};
+        pub use crate::read::some_fields::{SeeField, read_some_fields};
         pub use crate::read::table::TableKind;
     }
 

@@ -65,7 +65,7 @@ pub mod __private {
     pub use crate::probe::{Assignment, Probe};
     pub use crate::raw::{Loan, Unavailable};
     pub use crate::traceback::{error_text, root_cause, script_frames};
-    pub use crate::view::assign::{note_replaced, patch_from_script};
+    pub use crate::view::assign::{note_replaced, patch_from_script, read_from_script};
     pub use crate::view::table_library::table_functions;
     pub use crate::view::text::view_text;
     pub use crate::work::{

@@ -6,6 +6,7 @@ use super::absent::fill_presets;
 use super::expect::{expected_fields, newtype_mode};
 use super::rest::RestOf;
 use super::slots::fill;
+use super::some_fields::ShownSlots;
 use super::table::{OpenTable, TableKind};
 use super::{FieldsJob, Mode, Order, Reader, Slot, Target, Token};
 use crate::log::{Choices, Draft, LogMark};
@@ -97,6 +98,7 @@ impl Reader<'_> {
         if fields.layout() == Layout::Named
             && !context.patch
             && fields.default.is_none()
+            && self.state.see_field.is_none()
             && let Some(ok) =
                 self.source.__fields(&mut FieldsJob { state: self.state, fields, context: &context, slots })
         {
@@ -116,6 +118,14 @@ impl Reader<'_> {
         if let (Layout::Newtype, [field]) = (fields.layout(), fields.declared()) {
             let mode = newtype_mode(fields, field, context.mode);
             return fill(slots, in_place, self, &Target { field, mode, fields, slot: 0 });
+        }
+        if let Some(see) = self.state.see_field.take() {
+            self.any_fields(
+                fields,
+                FieldContext { patch: true, ..context },
+                &mut [&mut ShownSlots { slots, see }],
+            );
+            return false;
         }
         let kind = match TableKind::of(self.source.value()) {
             Ok(kind) => kind,

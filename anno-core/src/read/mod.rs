@@ -34,6 +34,7 @@ mod reference_union;
 mod rest;
 pub(crate) mod scalar;
 pub(crate) mod slots;
+pub(crate) mod some_fields;
 mod source;
 pub(crate) mod table;
 mod tags;

@@ -41,6 +41,8 @@ pub(crate) struct State {
     pub(super) references: References,
     /// Set for the next map that is read, if that is a struct's `rest`.
     pub(super) rest: Option<RestOf>,
+    /// Set for the next struct that is read, if its fields are only to be shown.
+    pub(super) see_field: Option<super::some_fields::SeeField>,
     /// The structs whose flattened enums are being read, from the outermost in.
     pub(super) outer_structs: Vec<OuterStruct>,
     /// The least depth at which a table of prototypes has been read.
@@ -73,6 +75,7 @@ impl State {
             kind_key: None,
             references: References::Unchecked,
             rest: None,
+            see_field: None,
             outer_structs: Vec::new(),
             prototypes_depth: usize::MAX,
             missed_a_prototype: false,

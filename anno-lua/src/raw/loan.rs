@@ -73,13 +73,20 @@ impl<T: ?Sized> Loan<T> {
     /// If another thread is lending through this loan.
     #[inline]
     pub fn lend<R>(&self, value: &mut T, run: impl FnOnce() -> R) -> R {
-        self.hold(Some(value), run)
+        self.hold(Some(value.into()), 0, run)
+    }
+
+    /// As [`lend`](Self::lend), but any attempt to change the value finds it [in use](Unavailable::InUse).
+    #[inline]
+    pub fn lend_to_read<R>(&self, value: &T, run: impl FnOnce() -> R) -> R {
+        // The lender counts as a reader, which keeps writers out.
+        self.hold(Some(value.into()), 1, run)
     }
 
     /// As [`lend`](Self::lend), and holds `host` too. A loan without a host that is made inside keeps this one.
     #[inline]
     pub(crate) fn lend_with_host<R>(&self, value: &mut T, host: &dyn Any, run: impl FnOnce() -> R) -> R {
-        self.hold(Some(value), || {
+        self.lend(value, || {
             let outer = self.host.replace(Some(host.into()));
             let _end = Finally(|| self.host.set(outer));
             run()
@@ -96,16 +103,16 @@ impl<T: ?Sized> Loan<T> {
 
     /// As [`lend`](Self::lend), but holds nothing.
     pub fn withhold<R>(&self, run: impl FnOnce() -> R) -> R {
-        self.hold(None, run)
+        self.hold(None, 0, run)
     }
 
     #[inline(always)]
-    fn hold<R>(&self, value: Option<&mut T>, run: impl FnOnce() -> R) -> R {
+    fn hold<R>(&self, value: Option<NonNull<T>>, readers: usize, run: impl FnOnce() -> R) -> R {
         let thread = this_thread();
         let lender = (self.lender.compare_exchange(NOBODY, thread, Ordering::Acquire, Ordering::Relaxed))
             .unwrap_or_else(|lender| lender);
         assert!(lender == NOBODY || lender == thread, "another thread is lending a value to these scripts");
-        let (outer, users) = (self.value.replace(value.map(NonNull::from)), self.users.replace(0));
+        let (outer, users) = (self.value.replace(value), self.users.replace(readers));
         self.revision.update(|revision| revision + 1);
         let _end = Finally(|| {
             self.revision.update(|revision| revision + 1);
@@ -190,7 +197,7 @@ impl<T: ?Sized> Loan<T> {
         }
         self.users.set(WRITING);
         let _done = Finally(|| self.users.set(0));
-        // SAFETY: as in `read`; the pointer came from a `&mut`, and `users` keeps every other use out.
+        // SAFETY: as in `read`; `users` is 0 only for a pointer that came from a `&mut`, and keeps every other use out.
         Ok(change(unsafe { value.as_mut() }))
     }
 }

@@ -22,10 +22,20 @@ pub fn patch_from_script(
     prototypes: Option<&View>,
 ) -> Result<()> {
     let options = &prototypes.map_or(Ok(SCRIPT_OPTIONS), |view| view.0.origin.script_options())?;
-    let outcome = input::attempt(lua, changes, Purpose::Assignment, &mut |input| {
-        Ok(input.read(options, |source| edit(value, &[], 1, Change::Patch(source), options)))
-    });
-    outcome?.map(drop).map_err(Error::external)
+    let patch = &mut |source: &mut dyn Source| edit(value, &[], 1, Change::Patch(source), options).map(drop);
+    read_from_script(lua, changes, options, patch)?.map_err(Error::external)
+}
+
+/// Lends a value that a running script gives to the game to `read`, more than once if it holds views or entities.
+///
+/// The inner error says that the rules have refused it.
+pub fn read_from_script(
+    lua: &Lua,
+    value: &Value,
+    options: &Options,
+    read: &mut dyn FnMut(&mut dyn Source) -> Edited,
+) -> Result<Edited> {
+    input::attempt(lua, value, Purpose::Assignment, &mut |input| Ok(input.read(options, &mut *read)))
 }
 
 /// Says that a script has replaced the whole viewed value with `new`, other than through a view.

@@ -40,7 +40,10 @@ use console::Console;
 use context::Context;
 use failure::Failure;
 #[cfg(feature = "runtime")]
-pub use play::{Simulation, run_game};
+pub use {
+    anno_play::Simulation,
+    play::{run_game, run_game_with_world},
+};
 
 type Subcommand<T> = (Command, fn(&Context<T>, &ArgMatches) -> Result<(), Failure>);
 

@@ -9,15 +9,15 @@ use anno_ecs::__private::PlayedWorld;
 use anno_mods::Diagnostic;
 
 use super::state::{StateHasher, between, first_difference};
-use super::{Runtime, of_world};
+use super::{Runtime, WorldOrNone, of_world};
 
-/// A runtime and its game.
-pub(crate) struct Side<'a, E, G: Api>(pub(crate) &'a Runtime<E, G>, pub(crate) &'a G);
+/// A runtime and its game. Any world must be lent.
+pub(crate) struct Side<'a, E, G: Api, W: WorldOrNone>(pub(crate) &'a Runtime<E, G, W>, pub(crate) &'a G);
 
 /// Where a value differs, if that is a path, and a line that says how.
 pub(crate) type Divergence = (Path, String);
 
-impl<E: Reflect, G: Api + Reflect> Side<'_, E, G> {
+impl<E: Reflect, G: Api + Reflect, W: WorldOrNone> Side<'_, E, G, W> {
     /// One for the scripts, the game and the world, as far as they differ.
     pub(crate) fn divergences(&self, twin: &Self) -> Result<Vec<(Option<String>, Divergence)>, Diagnostic> {
         let (mut found, running) = (Vec::new(), [self, twin].map(|side| side.0.controls.as_ref()));
@@ -26,7 +26,7 @@ impl<E: Reflect, G: Api + Reflect> Side<'_, E, G> {
             if self.hash(|hasher| hasher.add_scripts(&ours))?
                 != twin.hash(|hasher| hasher.add_scripts(&theirs))?
             {
-                let other = "the scripts differ in the entities that they keep, in the order of keys, or in what they share";
+                let other = "the scripts differ in their timers or handlers, in the entities that they keep, in the order of keys, or in what they share";
                 let (mod_name, path, line) =
                     first_difference([&ours, &theirs]).unwrap_or((None, Path::default(), other.into()));
                 found.push((mod_name, (path, line)));

@@ -55,8 +55,12 @@ mod comparison;
 mod controls;
 mod events;
 mod handler;
+mod lending;
+mod play;
 mod restore;
 mod saves;
+mod simulation;
+mod stage;
 mod state;
 mod switch;
 mod sync_check;
@@ -67,24 +71,28 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use anno_checksum::Checksum;
-use anno_core::__private::edit::variant_index;
+use anno_core::__private::api::Around;
 use anno_core::api::Api;
 use anno_core::{Reflect, Report};
 use anno_ecs::__private::{CurrentWorld, PlayedWorld};
-use anno_lua::__private::error_text;
-use anno_lua::__private::{Argument, Payload};
+use anno_ecs::Engine;
+use anno_lua::__private::{Payload, error_text};
 use anno_lua::api::Functions;
-use anno_lua::mlua::{self, Lua, Value};
+use anno_lua::mlua::{self, IntoLuaMulti, Lua, Value};
 use anno_mods::{Diagnostic, Diagnostics, LoadedMods};
 use anno_sandbox::{Limits, Sandbox};
-use controls::{Controls, Mods};
-use events::EventNames;
+use controls::{Controls, Mods, Sent};
+use events::Events;
 pub use handler::Handler;
+pub use lending::{Holds, NoWorld, WorldOrNone};
+pub use play::Play;
 pub use restore::Restored;
 pub use saves::{Gone, Remedy, RestoreOptions, Save};
+pub use simulation::{Headless, Simulation};
+use stage::Stage;
 use state::{State, StateHasher};
 use switch::{Game, Past};
-pub use sync_check::{Playthrough, check_sync};
+pub use sync_check::check_sync;
 
 const SCRIPTS_FAILED: &str = "the control scripts failed";
 
@@ -93,14 +101,16 @@ const DEFAULT_WORK: u64 = 50_000_000;
 
 /// The mods' control scripts. `E` is the game's enum of events, and `G` has the functions that scripts find in `game`.
 ///
+/// `W` is the world of a game that has an ECS. Where another game passes `&mut game`, that one passes
+/// `(&mut game, &mut world)`; see [`with_world`](Self::with_world).
+///
 /// A call that fails gives a report with the mod, the line and the callers. The game can then stop, or
 /// [switch that mod off](Self::switch_off) and go on. The [module](self) has an example.
-pub struct Runtime<E, G: Api> {
+pub struct Runtime<E, G: Api, W: WorldOrNone = NoWorld> {
     sandbox: Arc<Sandbox>,
-    functions: Functions<G>,
-    events: EventNames,
+    stage: Stage<G, W>,
+    events: Arc<Events>,
     mods: Mods,
-    argument: Argument,
     /// `None` until the scripts have started.
     controls: Option<Controls>,
     /// The names of the migrations that have run for this game, or that its mods had when it began.
@@ -108,12 +118,16 @@ pub struct Runtime<E, G: Api> {
     event_type: PhantomData<fn(&E)>,
 }
 
+/// The loader's memory limit, and 50 million units of work and 30 seconds for each call.
+fn default_limits<T>(loaded: &LoadedMods<T>) -> Limits {
+    Limits::new().memory(loaded.plan.config.memory_limit).work(DEFAULT_WORK)
+}
+
 impl<E: Reflect, G: Api> Runtime<E, G> {
     /// Prepares a sandbox with the loader's memory limit, and with 50 million units of work and 30 seconds for each call.
     /// No script runs until [`start`](Self::start).
     pub fn new<T: Reflect + Send + Sync>(loaded: &LoadedMods<Arc<T>>) -> Result<Self, Diagnostics> {
-        let memory = loaded.plan.config.memory_limit;
-        Self::with_limits(loaded, Limits::new().memory(memory).work(DEFAULT_WORK))
+        Self::with_limits(loaded, default_limits(loaded))
     }
 
     /// The same with other limits. Peers agree on where work runs out, but not on where time does.
@@ -121,20 +135,106 @@ impl<E: Reflect, G: Api> Runtime<E, G> {
         loaded: &LoadedMods<Arc<T>>,
         limits: Limits,
     ) -> Result<Self, Diagnostics> {
+        Self::open::<()>(Mods::of(loaded), limits)
+    }
+}
+
+impl<E: Reflect, G: Api, W: Engine> Runtime<E, G, W> {
+    /// As [`new`](Runtime::new), for a game with an ECS. Scripts get the global `world`, which knows the components that `C`
+    /// names, and saves and checksums cover the world.
+    ///
+    /// ```
+    /// use anno::mods::{Loader, Source};
+    /// use anno::runtime::Runtime;
+    /// # use anno::Reflect;
+    /// # #[derive(Reflect)] struct Data {}
+    /// # #[derive(Reflect)] #[anno(rename_all = "snake_case")] enum Event { Tick }
+    /// # #[derive(Reflect)] struct Game {}
+    /// # #[anno::api] impl Game {}
+    ///
+    /// #[derive(Reflect, Clone)]
+    /// struct Tree {
+    ///     height: u32,
+    /// }
+    /// anno::ecs::components! { struct Components { tree: Tree } }
+    ///
+    /// let forest = Source::embedded([
+    ///     ("info.json", r#"{"name": "forest", "version": "1.0.0"}"#),
+    ///     ("control.lua", "script.on_event('tick', function() world:spawn{tree = {height = 1}} end)"),
+    /// ]);
+    /// let loaded = Loader::<Data>::new().source(forest).load()?.into_shared();
+    /// let (mut game, mut world) = (Game {}, hecs::World::new());
+    ///
+    /// let mut runtime = Runtime::<Event, Game, hecs::World>::with_world::<Components>(&loaded)?;
+    /// runtime.start((&mut game, &mut world))?;
+    /// runtime.emit((&mut game, &mut world), &Event::Tick)?;
+    /// let save = runtime.save((&game, &world))?;
+    ///
+    /// world.clear();
+    /// game = runtime.restore(&mut world, &save)?.game;
+    /// assert_eq!(world.len(), 1);
+    /// # Ok::<(), anno::mods::Diagnostics>(())
+    /// ```
+    pub fn with_world<C>(loaded: &LoadedMods<Arc<impl Reflect + Send + Sync>>) -> Result<Self, Diagnostics>
+    where
+        W: Holds<C>,
+    {
+        Self::with_world_and_limits::<C>(loaded, default_limits(loaded))
+    }
+
+    /// The same with other limits, as for [`with_limits`](Runtime::with_limits).
+    pub fn with_world_and_limits<C>(
+        loaded: &LoadedMods<Arc<impl Reflect + Send + Sync>>,
+        limits: Limits,
+    ) -> Result<Self, Diagnostics>
+    where
+        W: Holds<C>,
+    {
+        Self::open::<C>(Mods::of(loaded), limits)
+    }
+
+    /// Calls each function that a mod has given to `world:add_system`, in load order, with `arguments`.
+    ///
+    /// One that fails does not keep the later ones from running. The report has an error for each that did.
+    pub fn run_systems(
+        &mut self,
+        game: (&mut G, &mut W),
+        arguments: impl IntoLuaMulti + Clone,
+    ) -> Result<(), Diagnostics> {
+        let controls = self.started()?;
+        self.stage.perform(controls, game, || controls.run_systems(arguments))
+    }
+}
+
+impl<E: Reflect, G: Api, W: WorldOrNone> Runtime<E, G, W> {
+    #[allow(clippy::arc_with_non_send_sync, reason = "it must be both with mlua's `send` feature")]
+    fn open<C>(mods: Mods, limits: Limits) -> Result<Self, Diagnostics>
+    where
+        W: Holds<C>,
+    {
+        let (sandbox, functions) =
+            (Sandbox::for_play(limits).map_err(set_up_failed)?, Functions::new("game"));
+        let (id, name) = (Play::<E, G, W>::id(), Play::<E, G, W>::name());
+        if let Some((function, _, other)) =
+            functions.host_types().into_iter().find(|(_, other, _)| *other != id)
+        {
+            return Err(set_up_failed(format!(
+                "`{function}` takes a `{other}`, and this runtime has a `{name}`"
+            )));
+        }
+        let scripts = W::__open(sandbox.lua()).map_err(set_up_failed)?;
         Ok(Self {
-            sandbox: Sandbox::for_play(limits).map_err(set_up_failed)?.into(),
-            functions: Functions::new("game"),
-            events: EventNames::of(E::SHAPE).map_err(set_up_failed)?,
-            mods: Mods::of(loaded),
-            argument: Argument::default(),
+            sandbox: sandbox.into(),
+            stage: Stage { functions, scripts, controls: Arc::default() },
+            events: Events::of::<E>().map_err(set_up_failed)?.into(),
+            mods,
             controls: None,
             migrations: BTreeSet::new(),
             event_type: PhantomData,
         })
     }
 
-    /// The Lua state. Each mod gets a copy of the globals that the game adds here before the start, such as the
-    /// `world` of `anno::ecs::Scripts`.
+    /// The Lua state. Each mod gets a copy of the globals that the game adds here before the start.
     pub fn lua(&self) -> &Lua {
         self.sandbox.lua()
     }
@@ -142,8 +242,9 @@ impl<E: Reflect, G: Api> Runtime<E, G> {
     /// Runs each mod's `control.lua`, checks that every [`Handler`] of the prototypes is registered, and then calls
     /// each mod's `on_init`. If it fails, no mod has started, and what they did to the world and to a reflected `game`
     /// is undone.
-    pub fn start(&mut self, game: &mut G) -> Result<(), Diagnostics> {
-        self.switch(self.mods.clone(), Game::of(game), Past::default(), &mut RestoreOptions::new()).map(drop)
+    pub fn start(&mut self, game: W::Lent<'_, G>) -> Result<(), Diagnostics> {
+        let ((game, world), options) = (W::__split(game), &mut RestoreOptions::new());
+        self.switch(self.mods.clone(), (Game::of(game), world), Past::default(), options).map(drop)
     }
 
     /// Runs the control scripts of a new load in place of the old ones. The game goes on as if it were saved and then
@@ -154,35 +255,37 @@ impl<E: Reflect, G: Api> Runtime<E, G> {
     /// `game` are found, and changes to it undone, only if it is `Reflect`.
     pub fn reload<T: Reflect + Send + Sync>(
         &mut self,
-        game: &mut G,
+        game: W::Lent<'_, G>,
         loaded: &LoadedMods<Arc<T>>,
     ) -> Result<(), Diagnostics> {
-        self.reload_in(Game::of(game), Mods::of(loaded), RestoreOptions::new()).map(drop)
+        let (game, world) = W::__split(game);
+        self.reload_in((Game::of(game), world), Mods::of(loaded), RestoreOptions::new()).map(drop)
     }
 
     /// As [`reload`](Self::reload), with the game's choices about what is gone. Gives a report like that of a
     /// [restore](Restored::report).
     pub fn reload_with<T: Reflect + Send + Sync>(
         &mut self,
-        game: &mut G,
+        game: W::Lent<'_, G>,
         loaded: &LoadedMods<Arc<T>>,
         options: RestoreOptions<'_>,
     ) -> Result<Diagnostics, Diagnostics>
     where
         G: Reflect,
     {
-        self.reload_in(Game::reflected(game), Mods::of(loaded), options)
+        let (game, world) = W::__split(game);
+        self.reload_in((Game::reflected(game), world), Mods::of(loaded), options)
     }
 
     fn reload_in(
         &mut self,
-        game: Game<'_, G>,
+        game: (Game<'_, G>, &mut W),
         mods: Mods,
         mut options: RestoreOptions<'_>,
     ) -> Result<Diagnostics, Diagnostics> {
         let mut past = Past::default();
         if let Some(controls) = &self.controls {
-            past.origin = Some(self.origin(&self.mods));
+            past.origin = Some(self.origin(&self.mods, &controls.progress().settings));
             let captured = controls.capture(true).map_err(in_play)?;
             let State { notes, loaded, played } = captured.state;
             past.scripts =
@@ -201,80 +304,103 @@ impl<E: Reflect, G: Api> Runtime<E, G> {
         CurrentWorld::of(self.lua()).map(|world| world.played)
     }
 
-    /// Calls the handlers of an event in load order, each with a table of its own that holds the variant's fields.
+    /// Does `work`, which may read the world.
+    fn showing<R>(&self, world: &W, work: impl FnOnce() -> Result<R, Diagnostics>) -> Result<R, Diagnostics> {
+        world.__show(&self.stage.scripts, work).map_err(set_up_failed)?
+    }
+
+    /// Calls the handlers of an event in load order, each with a table of its own that holds the variant's fields. After
+    /// those of the variant that is marked `tick` come the timers that are due.
     ///
     /// One that fails does not keep the later ones from running. The report has an error for each that did.
-    pub fn emit(&mut self, game: &mut G, event: &E) -> Result<(), Diagnostics> {
-        let controls = self.controls.as_ref().ok_or_else(not_started)?;
-        let Some(variant) = variant_index(event).filter(|variant| !controls.events[*variant].is_empty())
-        else {
-            return Ok(());
-        };
-        self.argument
-            .set(event, self.events.payload(variant))
-            .map_err(|report| in_play(unfit("the event", &report)))?;
-        let mut failures = Vec::new();
-        self.functions.lend(game, || {
-            for callback in &controls.events[variant] {
-                if let Err(failure) = controls.call(callback, &self.argument) {
-                    failures.push(failure);
-                }
-            }
-        });
-        if failures.is_empty() { Ok(()) } else { Err(Diagnostics::new(failures).headed(SCRIPTS_FAILED)) }
+    #[inline]
+    pub fn emit(&mut self, game: W::Lent<'_, G>, event: &E) -> Result<(), Diagnostics> {
+        self.send(W::__split(game), Sent::Told(event))
+    }
+
+    /// As [`emit`](Self::emit), for an event with fields that are marked `writable`. Each handler finds them as the one
+    /// before has left them, and they end up in `event`.
+    ///
+    /// A wrong value is the error of the mod that has set it. The changes of a handler that fails do not count.
+    pub fn ask(&mut self, game: W::Lent<'_, G>, event: &mut E) -> Result<(), Diagnostics> {
+        self.send(W::__split(game), Sent::Asked(event))
+    }
+
+    #[inline]
+    fn send(&self, game: (&mut G, &mut W), event: Sent<'_, E>) -> Result<(), Diagnostics> {
+        let controls = self.started()?;
+        let Some(variant) = controls.variant_to_send(&event).map_err(set_up_failed)? else { return Ok(()) };
+        self.stage.perform(controls, game, || controls.send(variant, event).map_err(Diagnostic::error))
     }
 
     /// Calls the function that a prototype names, and reads its result. Gives `None` if its mod is switched off.
     pub fn call<A: Reflect, R: Reflect>(
         &mut self,
-        game: &mut G,
+        game: W::Lent<'_, G>,
         handler: &Handler<A, R>,
         argument: &A,
     ) -> Result<Option<R>, Diagnostics> {
-        let controls = self.controls.as_ref().ok_or_else(not_started)?;
+        let controls = self.started()?;
         let Some(callback) = controls.handler(handler.name()).map_err(in_play)? else { return Ok(None) };
-        self.argument
-            .set(argument, Payload::Whole)
-            .map_err(|report| in_play(unfit("the argument", &report)))?;
-        let result =
-            self.functions.lend(game, || controls.call(callback, &self.argument)).map_err(in_play)?;
-        // A function that the game wants nothing from may return anything.
-        let result = if R::SHAPE.id() == <()>::SHAPE.id() {
-            anno_lua::to_value(self.lua(), &()).unwrap_or(Value::Nil)
-        } else {
-            result
-        };
-        let options = anno_lua::__private::SCRIPT_OPTIONS.catalog(self.mods.catalog.clone());
-        let read = anno_lua::from_value_with::<R>(self.lua(), &result, &options);
-        let wrong = |report: Report| {
-            controls.at_callback(callback, unfit(&format!("the result of `{}`", handler.name()), &report))
-        };
-        Ok(Some(read.map_err(wrong).map_err(in_play)?.value))
+        self.stage.perform(controls, W::__split(game), || {
+            let mut recorded = controls.argument();
+            recorded.set(argument, Payload::Whole).map_err(|report| unfit("the argument", &report))?;
+            let mut result = controls.call(callback, &recorded)?;
+            // A function that the game wants nothing from may return anything.
+            if R::SHAPE.id() == <()>::SHAPE.id() {
+                result = anno_lua::to_value(self.lua(), &()).unwrap_or(Value::Nil);
+            }
+            let options = anno_lua::__private::SCRIPT_OPTIONS.catalog(self.mods.catalog.clone());
+            let wrong = |report: Report| {
+                controls.at_callback(callback, unfit(&format!("the result of `{}`", handler.name()), &report))
+            };
+            Ok(Some(anno_lua::from_value_with::<R>(self.lua(), &result, &options).map_err(wrong)?.value))
+        })
     }
 
-    /// Does `work` as one call, with `game` lent and under the limits. It is for other ways into the scripts, such as
-    /// systems that call the game's functions.
-    pub fn run<R>(&mut self, game: &mut G, work: impl FnOnce() -> R) -> Result<R, Diagnostics> {
-        let outcome = self.functions.lend(game, || self.sandbox.run(work));
-        outcome.map_err(|limit| in_play(Diagnostic::of_limit(&limit)))
+    /// Does `work` as one call, with the game lent and under the limits. It is for other ways into the scripts, such as a
+    /// function that a script has given to one of the game's own globals.
+    pub fn run<R>(&mut self, game: W::Lent<'_, G>, work: impl FnOnce() -> R) -> Result<R, Diagnostics> {
+        let limited = || self.sandbox.run(work).map_err(|limit| Diagnostic::of_limit(&limit));
+        self.stage.perform(self.started()?, W::__split(game), limited)
+    }
+
+    /// Changes a `runtime-global` setting, and calls what scripts have given to `script.on_setting_changed`. Every peer must do
+    /// the same. It fails for any other sort of setting, and for a value that the setting does not allow.
+    pub fn set_setting(
+        &mut self,
+        game: W::Lent<'_, G>,
+        name: &str,
+        value: impl Into<anno_core::Value>,
+    ) -> Result<(), Diagnostics> {
+        let controls = self.started()?;
+        let value = controls.checked_setting(name, &value.into())?;
+        self.stage.perform(controls, W::__split(game), || controls.set_setting(name, value))
+    }
+
+    /// The value that a `runtime-global` setting has in the running game. After a restore it is the save's.
+    pub fn setting(&self, name: &str) -> Option<anno_core::Value> {
+        self.controls.as_ref()?.setting(name)
     }
 
     /// Stops calling a mod's functions, until the next reload. Its `storage` stays. Every peer must do the same.
     pub fn switch_off(&mut self, mod_name: &str) {
-        self.controls.iter_mut().for_each(|controls| controls.switch_off(mod_name));
+        self.controls.iter().for_each(|controls| controls.switch_off(mod_name));
     }
 
-    /// The checksum of all that a [save](Self::save) holds: `game`, all that the scripts have, and the
-    /// world of `anno::ecs::Scripts`, which must be lent. An entity counts by its place in the order of `find`.
+    /// The checksum of all that a [save](Self::save) holds: the game, all that the scripts have, and any world. An entity
+    /// counts by its place in the order of `find`.
     ///
     /// It fails, with the path, if scripts hold a userdata or a function that the game has made during play.
-    pub fn checksum(&self, game: &G) -> Result<Checksum, Diagnostics>
+    pub fn checksum(&self, game: W::Shown<'_, G>) -> Result<Checksum, Diagnostics>
     where
         G: Reflect,
     {
+        let (game, world) = W::__split_shown(game);
         let scripts = self.started()?.state(false).map_err(in_play)?;
-        let world = self.world().map(|world| world.checksum()).transpose();
-        let (world, places) = world.map_err(of_world).map_err(in_play)?.unzip();
+        let hash_world =
+            || self.world().map(|world| world.checksum()).transpose().map_err(of_world).map_err(in_play);
+        let (world, places) = self.showing(world, hash_world)?.unzip();
         let mut hasher = StateHasher::new(places);
         hasher.add_value(&world);
         hasher.add_value(game);
@@ -287,8 +413,13 @@ fn of_world(error: mlua::Error) -> Diagnostic {
     Diagnostic::error(error_text(&error))
 }
 
+/// An error that is no script's.
+fn host_error(error: impl fmt::Display) -> Diagnostic {
+    Diagnostic::error(format!("the game's set-up failed: {error}"))
+}
+
 fn set_up_failed(error: impl fmt::Display) -> Diagnostics {
-    in_play(Diagnostic::error(format!("the game's set-up failed: {error}")))
+    in_play(host_error(error))
 }
 
 fn not_started() -> Diagnostics {
@@ -303,7 +434,7 @@ fn unfit(what: &str, report: &Report) -> Diagnostic {
     Diagnostic::error(format!("{what} does not fit: {report}"))
 }
 
-impl<E, G: Api> fmt::Debug for Runtime<E, G> {
+impl<E, G: Api, W: WorldOrNone> fmt::Debug for Runtime<E, G, W> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Runtime").field("is_started", &self.controls.is_some()).finish_non_exhaustive()
     }

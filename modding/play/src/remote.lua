@@ -53,6 +53,7 @@ local function all_passed(from, to, ...)
   for index = 1, values.n do values[index] = passed(values[index], crossing) end
   return unpack(values, 1, values.n)
 end
+host.all_passed = all_passed
 
 ---Is closed when an error leaves a call. Unless the game gets that error, a script has caught it and goes on.
 local leaving = {

@@ -3,11 +3,12 @@
 use anno_core::api::Api;
 use anno_core::dynamic::Dynamic;
 use anno_core::{ProblemKind, Reflect};
+use anno_ecs::Engine;
 use anno_mods::{Diagnostic, Diagnostics};
 
 use crate::saves::{KEPT, Part, RestoreOptions, Save, not_restored, parts, problems_in};
 use crate::switch::{Game, Past};
-use crate::{Runtime, of_world};
+use crate::{NoWorld, Runtime, WorldOrNone, of_world};
 
 /// A game that has been restored.
 #[derive(Debug)]
@@ -21,8 +22,7 @@ pub struct Restored<G> {
 }
 
 impl<E: Reflect, G: Api + Reflect> Runtime<E, G> {
-    /// Goes on from a save, in place of [`start`](Self::start) or of the game that is running. The world of
-    /// `anno::ecs::Scripts`, if there is one, must be lent, and gets the saved entities in place of its own.
+    /// Goes on from a save, in place of [`start`](Self::start) or of the game that is running.
     ///
     /// Migrations that the save has not had run once. A save that names a prototype which is gone is refused.
     pub fn restore(&mut self, save: &Save) -> Result<Restored<G>, Diagnostics> {
@@ -35,6 +35,34 @@ impl<E: Reflect, G: Api + Reflect> Runtime<E, G> {
     pub fn restore_with(
         &mut self,
         save: &Save,
+        options: RestoreOptions<'_>,
+    ) -> Result<Restored<G>, Diagnostics> {
+        self.restore_in(&mut NoWorld, save, options)
+    }
+}
+
+impl<E: Reflect, G: Api + Reflect, W: Engine> Runtime<E, G, W> {
+    /// Goes on from a save, as in a game without a world. `world` gets the saved entities in place of its own.
+    pub fn restore(&mut self, world: &mut W, save: &Save) -> Result<Restored<G>, Diagnostics> {
+        self.restore_in(world, save, RestoreOptions::new())
+    }
+
+    /// The same, with the game's choices about what no longer fits.
+    pub fn restore_with(
+        &mut self,
+        world: &mut W,
+        save: &Save,
+        options: RestoreOptions<'_>,
+    ) -> Result<Restored<G>, Diagnostics> {
+        self.restore_in(world, save, options)
+    }
+}
+
+impl<E: Reflect, G: Api + Reflect, W: WorldOrNone> Runtime<E, G, W> {
+    pub(crate) fn restore_in(
+        &mut self,
+        world: &mut W,
+        save: &Save,
         mut options: RestoreOptions<'_>,
     ) -> Result<Restored<G>, Diagnostics> {
         let mut reader = PartReader { save, options: &options, found: Vec::new(), unlisted_warnings: 0 };
@@ -42,15 +70,14 @@ impl<E: Reflect, G: Api + Reflect> Runtime<E, G> {
         reader.read_over(Part::Game, &mut game);
         let scripts =
             save.scripts().map_err(|report| reader.found.extend(problems_in(Part::Storage, report)));
-        let saved_world = self.world().map(|world| world.blank()).transpose();
-        let mut saved_world = saved_world.map_err(|error| not_restored(vec![of_world(error)]))?;
+        let blank = || self.world().map(|world| world.blank()).transpose();
+        let mut saved_world =
+            self.showing(world, || blank().map_err(|error| not_restored(vec![of_world(error)])))?;
         match (&mut saved_world, save.part(Part::World)) {
             (_, []) => {}
             (Some(world), _) => reader.read_over(Part::World, &mut **world),
             (None, _) => {
-                reader
-                    .found
-                    .push(Diagnostic::error("the save has a world, and this runtime has no `Scripts`"));
+                reader.found.push(Diagnostic::error("the save has a world, and this runtime has none"));
             }
         }
         let PartReader { mut found, unlisted_warnings, .. } = reader;
@@ -66,7 +93,8 @@ impl<E: Reflect, G: Api + Reflect> Runtime<E, G> {
         let mut origin = save.origin.clone();
         origin.dangling.retain(|_| !options.refuses_broken_rules);
         let past = Past { origin: Some(origin), scripts, saved_world, is_saved: true, ..Past::default() };
-        let report = self.switch(self.mods.clone(), Game::reflected(&mut game), past, &mut options)?;
+        let report =
+            self.switch(self.mods.clone(), (Game::reflected(&mut game), world), past, &mut options)?;
         let warnings = found.len() + unlisted_warnings;
         let report = report.and(Diagnostics::out_of(found, 0, warnings)).headed("the save is restored");
         Ok(Restored { game, report })

@@ -1,6 +1,6 @@
 -- What a control script finds: `script`, `remote`, `require` and `storage`.
 --
--- A script may register functions and require files only while it loads. A save names what loading has made.
+-- A script may offer functions by name and require files only while it loads. A save names what loading has made.
 local host, shared, controls = ...
 local error, format, rawget, type = error, string.format, rawget, type
 local next, xpcall = next, xpcall
@@ -8,18 +8,18 @@ local next, xpcall = next, xpcall
 ---@class Callback
 ---@field public package integer the mod
 ---@field body function
----@field event? integer the index of the variant
 ---@field name? string
 
 ---@class Member a mod that has a `control.lua`
+---@field root table its part of the root
 ---@field globals table
 ---@field provided table its globals before any script had run
 ---@field loaded table<integer, any> what each file that it has required returned
 ---@field files integer[] the keys of `loaded`
 
----@type Callback[], Callback[], Callback[], Callback[]
-local on_event, on_init, on_configuration_changed, registered = {}, {}, {}, {}
-controls.on_event, controls.on_init, controls.registered = on_event, on_init, registered
+---@type Callback[], Callback[], Callback[]
+local on_init, on_configuration_changed, registered = {}, {}, {}
+controls.on_init, controls.registered = on_init, registered
 controls.on_configuration_changed, controls.adopt_stand_ins = on_configuration_changed, host.adopt_stand_ins
 ---@type table<integer, Member>
 local members = {}
@@ -32,8 +32,19 @@ local loading
 ---@type {package: integer, run_once: fun(script: integer, ...: string): any}?
 local migration
 
-local on_error = host.on_error
-controls.on_error = on_error
+local on_error, refuse_more = host.on_error, host.refuse_more
+
+---@param body function
+---@param ... any
+---@return boolean, any
+function controls.protected(body, ...)
+  return xpcall(body, on_error, ...)
+end
+
+---@return boolean
+local function is_loading()
+  return loading ~= nil
+end
 
 ---@param package integer
 ---@param what string
@@ -55,34 +66,33 @@ local function new_script(package)
   local script, own_names = { mod_name = host.mod_names[package + 1] }, {}
 
   ---@param body fun()
-  function script.on_init(body)
+  ---@param ... nil
+  function script.on_init(body, ...)
     check_registration(package, "script.on_init", "", body)
+    refuse_more("script.on_init", 1, ...)
     on_init[#on_init + 1] = { package = package, body = body }
   end
 
   ---@param body fun(changes: table)
-  function script.on_configuration_changed(body)
+  ---@param ... nil
+  function script.on_configuration_changed(body, ...)
     check_registration(package, "script.on_configuration_changed", "", body)
+    refuse_more("script.on_configuration_changed", 1, ...)
     on_configuration_changed[#on_configuration_changed + 1] = { package = package, body = body }
   end
 
   ---@param name string
-  ---@param body fun(event: table)
-  function script.on_event(name, body)
-    check_registration(package, "script.on_event", name, body)
-    local event = host.events[name] or error(host.no_such("event", name, host.events), 2)
-    on_event[#on_event + 1] = { package = package, body = body, event = event, name = name }
-  end
-
-  ---@param name string
   ---@param body function
-  function script.register(name, body)
+  ---@param ... nil
+  function script.register(name, body, ...)
     check_registration(package, "script.register", name, body)
+    refuse_more("script.register", 2, ...)
     if own_names[name] then error(format("this mod has registered %q already", name), 2) end
     own_names[name] = true
     registered[#registered + 1] = { package = package, body = body, name = name }
   end
 
+  host.add_task_functions(script, package, is_loading)
   return shared.raw_setmetatable(script, {
     __index = function(_, key) error(host.no_such("function of `script`", key, script), 2) end,
   })
@@ -95,8 +105,10 @@ local function new_remote(package)
 
   ---@param name string
   ---@param functions table<string, function>
-  function remote.add_interface(name, functions)
+  ---@param ... nil
+  function remote.add_interface(name, functions, ...)
     check_registration(package, "remote.add_interface", name, error)
+    refuse_more("remote.add_interface", 2, ...)
     if type(functions) ~= "table" then error("remote.add_interface takes a table of functions after the name", 2) end
     if interfaces[name] then
       error(format("mod `%s` has the interface %q already", host.mod_names[interfaces[name].package + 1], name), 2)
@@ -111,10 +123,13 @@ local function new_remote(package)
 
   ---@param name string
   ---@param function_name? string
+  ---@param ... nil
   ---@return boolean
-  function remote.has(name, function_name)
+  function remote.has(name, function_name, ...)
+    refuse_more("remote.has", 2, ...)
     local interface = interfaces[name]
-    return interface ~= nil and (function_name == nil or interface.functions[function_name] ~= nil)
+    if not interface or host.is_off(interface.package) then return false end
+    return function_name == nil or interface.functions[function_name] ~= nil
   end
 
   ---@param name string
@@ -123,6 +138,7 @@ local function new_remote(package)
   ---@return any ...
   remote.call = shared.bind(function(name, function_name, ...)
     local interface = interfaces[name] or error(host.no_such("interface", name, interfaces), 3)
+    if host.is_off(interface.package) then error(format("the mod of the interface %q is switched off", name), 3) end
     local body = interface.functions[function_name]
       or error(host.no_such(format("function of %q", name), function_name, interface.functions), 3)
     return host.call_across(package, interface.package, body, ...)
@@ -186,18 +202,19 @@ end
 ---@param globals table
 ---@param provided table<string, any>
 ---@return fun(): boolean, any
+---@return table root the mod's part of the root
 function controls.prepare(package, script, globals, provided)
   local run_once, loaded, files = furnish(package, globals, provided)
-  members[package] = { globals = globals, provided = shallow_copy(globals), loaded = loaded, files = files }
+  members[package] = { root = {}, globals = globals, provided = shallow_copy(globals), loaded = loaded, files = files }
   return function()
     loading = package
     local is_ok, problem = xpcall(run_once, on_error, script)
     loading = nil
     return is_ok, problem
-  end
+  end, members[package].root
 end
 
----Gives the function that runs a migration, which can require files but register nothing, and its globals.
+---Gives the function that runs a migration, which can require files but offer no function by name, and its globals.
 ---@param package integer
 ---@param script integer
 ---@param globals? table new globals, for a mod that has no `control.lua`
@@ -221,27 +238,36 @@ function controls.prepare_migration(package, script, globals, provided)
 end
 
 ---The table from which all that scripts have can be reached. Its keys are the names by which a save finds things again.
+---@param tasks [integer, string, Payload][] the mod, the group and the payload of each handler and timer
 ---@param systems [string, string, function][] the mod, the name and the function of each
 ---@param world_methods table<string, function>
 ---@return table
-function controls.root(systems, world_methods)
+function controls.root(tasks, systems, world_methods)
   local root = { library = shared.whole_library(), mods = {} }
-  root.library.world, root.library.call_stand_in = world_methods, host.call_stand_in
+  root.library.world, root.library.call_stand_in, root.library.cancel = world_methods, host.call_stand_in, host.cancel
   for package, name in next, host.mod_names do
     local member, modules = members[package - 1], {}
     if member then
       for _, script in next, member.files do modules[host.source_of(script)] = member.loaded[script] end
-      root.mods[name] = { provided = member.provided, modules = modules, globals = member.globals, functions = {} }
+      local own = member.root
+      own.provided, own.modules, own.globals, own.functions = member.provided, modules, member.globals, {}
+      root.mods[name] = own
     end
   end
-  local lists = { on_event = on_event, on_init = on_init, on_change = on_configuration_changed, register = registered }
-  for way, list in next, lists do
-    for _, callback in next, list do
-      local functions = root.mods[host.mod_names[callback.package + 1]].functions
-      local key = way .. " " .. (callback.name or "")
-      functions[key] = functions[key] or {}
-      functions[key][#functions[key] + 1] = callback.body
-    end
+  ---@param package integer
+  ---@param key string
+  ---@param value any
+  local function add(package, key, value)
+    local functions = members[package].root.functions
+    functions[key] = functions[key] or {}
+    functions[key][#functions[key] + 1] = value
+  end
+  for _, task in next, tasks do
+    add(task[1], task[2], task[3].body)
+    if task[3].n then add(task[1], "arguments of " .. task[2], task[3]) end
+  end
+  for way, list in next, { on_init = on_init, on_change = on_configuration_changed, register = registered } do
+    for _, callback in next, list do add(callback.package, way .. " " .. (callback.name or ""), callback.body) end
   end
   for name, interface in next, interfaces do
     root.mods[host.mod_names[interface.package + 1]].functions["interface " .. name] = shared.copy(interface.functions)
@@ -255,11 +281,4 @@ end
 ---@return integer[]
 function controls.files_of(package)
   return members[package].files
-end
-
----@param package integer
-function controls.switch_off(package)
-  for name, interface in next, interfaces do
-    if interface.package == package then interfaces[name] = nil end
-  end
 end

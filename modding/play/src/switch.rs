@@ -4,23 +4,24 @@
 //! the steps do to the game's state and to the world is undone if a later one fails.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use anno_core::__private::api::{Reflected, StateOf};
 use anno_core::__private::remap::{RemapProblem, Remapper, revert};
-use anno_core::Reflect;
 use anno_core::api::Api;
 use anno_core::dynamic::Dynamic;
+use anno_core::{Reflect, context};
 use anno_ecs::__private::WorldChange;
 use anno_lua::mlua::{self, Table};
 use anno_mods::__private::{Migration, Renames, misplaced_migrations};
 use anno_mods::{Diagnostic, Diagnostics};
 use anno_sandbox::__private::with_more_memory;
 
-use super::controls::{Controls, Mods, Restoration};
+use super::controls::{Controls, Mods, Muted, Restoration, SettingValues, Surroundings};
 use super::saves::{Changes, Origin, Relinker, RestoreOptions, dangling_in, parts, refusal};
 use super::state::{Graph, Handle, State};
-use super::{Runtime, in_play, of_world, set_up_failed};
+use super::{Runtime, WorldOrNone, in_play, of_world, set_up_failed};
 
 /// What a game brings along. A new game has the default.
 #[derive(Default)]
@@ -77,6 +78,8 @@ struct Switch<'a, G> {
     mods: &'a Mods,
     game: Game<'a, G>,
     past: Past<'a>,
+    /// The values of the `runtime-global` settings from now on.
+    settings: SettingValues,
     /// The migrations that have yet to run, and the others.
     pending: Vec<Migration>,
     done: Vec<Migration>,
@@ -85,12 +88,12 @@ struct Switch<'a, G> {
     report: Vec<Diagnostic>,
 }
 
-impl<E: Reflect, G: Api> Runtime<E, G> {
+impl<E: Reflect, G: Api, W: WorldOrNone> Runtime<E, G, W> {
     /// Has the scripts of `mods` go on from `past`. Gives a report of what has changed, and of what was lost.
     pub(crate) fn switch(
         &mut self,
         mods: Mods,
-        mut game: Game<'_, G>,
+        (mut game, world): (Game<'_, G>, &mut W),
         past: Past<'_>,
         options: &mut RestoreOptions<'_>,
     ) -> Result<Diagnostics, Diagnostics> {
@@ -99,19 +102,23 @@ impl<E: Reflect, G: Api> Runtime<E, G> {
         let (done, pending): (Vec<_>, Vec<_>) = Migration::all(&mods.plan).into_iter().partition(has_run);
         let mut migrations = past.origin.as_ref().map(|old| old.migrations.clone()).unwrap_or_default();
         migrations.extend(done.iter().chain(&pending).map(|migration| migration.name.clone()));
+        let (settings, mut remarks) =
+            mods.settings_after(past.origin.as_ref().map_or(&SettingValues::new(), |old| &old.settings));
         let (changes, report) =
-            past.origin.as_ref().map(|old| Changes::between(old, &self.origin(&mods))).unzip();
+            past.origin.as_ref().map(|old| Changes::between(old, &self.origin(&mods, &settings))).unzip();
+        remarks.extend(report.into_iter().flatten());
         let changes = changes.filter(|changes| !changes.is_empty() || !pending.is_empty());
         let backup = if past.is_saved { None } else { game.backup() };
 
-        let report = report.unwrap_or_default();
-        let mut switch = Switch { mods: &mods, game, past, pending, done, changes, report };
+        let mut switch =
+            Switch { mods: &mods, game, past, settings, pending, done, changes, report: remarks };
         // The new scripts have the whole memory limit for themselves, beside the running ones.
         let running = self
             .controls
             .as_ref()
             .map_or(0, |_| self.lua().gc_collect().map_or(0, |()| self.lua().used_memory()));
-        match with_more_memory(&self.sandbox, running, || self.take_steps(&mut switch, options)) {
+        let steps = || with_more_memory(&self.sandbox, running, || self.take_steps(&mut switch, options));
+        match world.__lend(&self.stage.scripts, steps).map_err(set_up_failed)? {
             Ok(controls) => {
                 let has_run =
                     |it: &Migration| Diagnostic::informing(format!("the migration {} has run", it.name));
@@ -134,7 +141,7 @@ impl<E: Reflect, G: Api> Runtime<E, G> {
 
     /// Has the references that scripts give to the game and to the world checked against other prototypes.
     fn change_prototypes(&self, old: &Mods, new: &Mods) -> mlua::Result<()> {
-        self.functions.set_prototypes(new.catalog.clone());
+        self.stage.functions.set_prototypes(new.catalog.clone());
         let [old, address] = [old, new].map(|mods| Arc::as_ptr(&mods.data).addr());
         self.world().map_or(Ok(()), |it| it.replace_prototypes(self.lua(), old, (address, &new.prototypes)))
     }
@@ -147,16 +154,21 @@ impl<E: Reflect, G: Api> Runtime<E, G> {
         let (mods, world, is_saved) = (switch.mods, self.world(), switch.past.is_saved);
         let refused = |error| refusal(vec![of_world(error)], is_saved);
         // A saved world comes in only once its references have been linked, and the running one is needed at once.
-        let mut change = match world.as_ref().filter(|_| !is_saved).map(|world| world.begin_change(None)) {
-            Some(Err(not_lent)) if switch.can_affect_entities(&self.mods) => return Err(refused(not_lent)),
-            change => change.and_then(Result::ok),
-        };
-        if let Some(world) = world.as_ref().filter(|_| change.is_some() && switch.past.origin.is_none()) {
+        let running_world = world.as_ref().filter(|_| !is_saved);
+        let mut change = running_world.map(|world| world.begin_change(None)).transpose().map_err(refused)?;
+        if let Some(world) = running_world.filter(|_| switch.past.origin.is_none()) {
             world.begin_order().map_err(refused)?;
         }
         self.change_prototypes(&self.mods, mods).map_err(set_up_failed)?;
-        let game_table = || self.functions.table(self.lua());
-        let mut controls = Controls::load(&self.sandbox, mods, &self.events, &game_table)?;
+        let game_table = &|| self.stage.functions.table(self.lua());
+        let around = Surroundings {
+            sandbox: &self.sandbox,
+            events: &self.events,
+            running: &self.stage.controls,
+            game_table,
+            world: world.as_ref(),
+        };
+        let mut controls = switch.load(around)?;
 
         let (state, refusing) = (switch.past.scripts.take(), |error| refusal(vec![error], is_saved));
         let keeps_all = |state: &State<'_>| {
@@ -185,10 +197,12 @@ impl<E: Reflect, G: Api> Runtime<E, G> {
                 notes.mods.iter().filter(|(_, notes)| notes.is_off && is_saved && switch.changes.is_none());
             stays_off.for_each(|(name, _)| controls.switch_off(name));
         }
-        self.functions.lend(switch.game.state, || {
+        let progress = state.as_ref().map(|state| state.notes.progress.clone()).unwrap_or_default();
+        switch.report.extend(controls.resume(&progress).map_err(refused)?);
+        self.stage.perform_in_lent_world(&controls, switch.game.state, || {
             controls.initialize()?;
             let mut scripts = switch.pending.iter().filter(|migration| migration.is_script);
-            scripts.try_for_each(|script| controls.migrate(script, &game_table))?;
+            scripts.try_for_each(|script| controls.migrate(script, game_table))?;
             switch.changes.as_ref().map_or(Ok(()), |changes| controls.tell_of(changes))
         })?;
         change.into_iter().for_each(|change| change.commit());
@@ -197,9 +211,22 @@ impl<E: Reflect, G: Api> Runtime<E, G> {
 }
 
 impl<G: Api> Switch<'_, G> {
-    /// Whether a migration is pending or a prototype is gone. Any other reload can do without the world.
-    fn can_affect_entities(&self, old: &Mods) -> bool {
-        self.past.origin.is_some() && !(self.pending.is_empty() && self.mods.has_each_prototype_of(old))
+    /// Loads the new scripts. They may read settings as they load, so to be the same scripts as those of the past, they
+    /// must find the values that those found.
+    fn load(&self, around: Surroundings<'_>) -> Result<Controls, Diagnostics> {
+        let notes = self.past.scripts.as_ref().map(|state| &state.notes).filter(|_| self.pending.is_empty());
+        let mut earlier = self.settings.clone();
+        for (name, value) in notes.iter().flat_map(|notes| notes.progress.settings_at_load.iter()) {
+            earlier.entry(name.clone()).and_modify(|now| *now = value.clone());
+        }
+        let as_before = (earlier != self.settings)
+            .then(|| context::provide(Rc::new(Muted), || Controls::load(around, self.mods, earlier)).ok())
+            .flatten()
+            .filter(|controls| notes.is_some_and(|notes| notes.fingerprint == Some(controls.fingerprint())));
+        let controls =
+            as_before.map_or_else(|| Controls::load(around, self.mods, self.settings.clone()), Ok)?;
+        controls.put_settings(self.settings.clone());
+        Ok(controls)
     }
 
     /// The `storage` of a mod that has no `control.lua` any more is lost. A reload refuses that unless the game allows it.

@@ -43,7 +43,7 @@ struct SandboxPage;
 pub mod __private {
     pub use crate::library::{CHUNK, no_such, run_part};
     pub use crate::raw::state::halt;
-    pub use crate::sandbox::{call, put_off_collection, shared, with_more_memory};
+    pub use crate::sandbox::{call, put_off_collection, shared, uncounted, with_more_memory};
 
     pub mod heap {
         pub use crate::heap::{Builtin, Image, ImageWriter, Kind, Part, Parts, Record, RecordBuf};

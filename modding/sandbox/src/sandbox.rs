@@ -160,6 +160,11 @@ pub fn call(
     }
 }
 
+/// Does `work` for free. It is for the host's own bookkeeping, where that depends on a cache.
+pub fn uncounted<R>(sandbox: &Sandbox, work: impl FnOnce() -> R) -> R {
+    sandbox.meter.uncounted(&sandbox.lua, work)
+}
+
 /// Has the garbage collector wait until scripts have allocated `bytes` more.
 pub fn put_off_collection(sandbox: &Sandbox, bytes: usize) -> mlua::Result<()> {
     sandbox.meter.put_off_collection(&sandbox.lua, bytes)

@@ -128,6 +128,23 @@ impl<W: Engine> Scripts<W> {
         })
     }
 
+    /// As [`with_world`](Self::with_world), for reading only.
+    #[doc(hidden)]
+    pub fn __show_world<R>(&self, world: &W, run: impl FnOnce() -> R) -> mlua::Result<R> {
+        self.lua.scope(|_| {
+            self.session.notice_clearing(&self.lua, world)?;
+            Ok(self.session.storage.world.lend_to_read(world, run))
+        })
+    }
+
+    /// Gives the game its world back while `run` runs, if scripts have it now.
+    #[doc(hidden)]
+    pub fn __borrow_world<R>(&self, run: impl FnOnce(&mut W) -> R) -> Option<R> {
+        let result = self.session.storage.world_mut(run).ok();
+        self.session.entities.note_changed();
+        result
+    }
+
     /// Calls each of Lua's systems with `arguments`, in the order in which they were added.
     ///
     /// One that fails does not stop the others. One that is added meanwhile first runs next time. In a runtime's

@@ -175,7 +175,9 @@ impl<W: Engine, C: ComponentSet<W>> PlayedWorld for Played<W, C> {
     }
 
     fn replace_prototypes(&self, lua: &Lua, old: usize, (address, view): (usize, &View)) -> Result<()> {
-        if old == address || !self.session.has_prototypes_at(old) {
+        if self.session.has_prototypes_at(address)
+            || self.session.prototypes().is_some() && !self.session.has_prototypes_at(old)
+        {
             return Ok(());
         }
         self.session.set_prototypes(lua, address, view.clone())

@@ -186,7 +186,7 @@ fn run_settings_stage(data: &Plan, warnings: Diagnostics) -> Result<(Settings, D
         (Declared::default(), warnings)
     };
     let mut problems = Vec::new();
-    let settings = settings::resolve(&declared, &data.config, &mut problems);
+    let settings = settings::resolve(declared, &data.config, &mut problems);
     let warnings = warnings.and(Diagnostics::new(problems));
     if warnings.error_count() == 0 { Ok((settings, warnings)) } else { Err(warnings) }
 }

@@ -178,7 +178,8 @@ impl Run {
         self.running.store(package + 1, Ordering::Relaxed);
     }
 
-    fn running_package(&self) -> Option<usize> {
+    /// The mod that is running.
+    pub fn running_package(&self) -> Option<usize> {
         self.running.load(Ordering::Relaxed).checked_sub(1)
     }
 

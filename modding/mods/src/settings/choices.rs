@@ -5,8 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anno_core::value::from_value;
 use anno_core::{Options, Segment, Value, suggest};
 
-use super::declared::AnyDeclaration;
-use super::{Declared, SettingType, Settings};
+use super::{Declarations, Declared, Setting, SettingType, Settings};
 use crate::config::Config;
 use crate::packages::Files;
 use crate::report::Diagnostic;
@@ -14,7 +13,6 @@ use crate::report::Diagnostic;
 const FILE: &str = "mod-settings.json";
 
 struct Resolver<'a> {
-    declarations: BTreeMap<&'a str, &'a dyn AnyDeclaration>,
     settings: Settings,
     /// The settings that a file has given a value so far.
     given: BTreeSet<String>,
@@ -22,15 +20,17 @@ struct Resolver<'a> {
 }
 
 /// Gives each declared setting its value. The game's choices override the file's.
-pub(crate) fn resolve(declared: &Declared, config: &Config, problems: &mut Vec<Diagnostic>) -> Settings {
-    let declarations: BTreeMap<_, _> =
-        declared.all().map(|(_, name, declaration)| (name, declaration)).collect();
-    let defaults = declarations.iter().filter_map(|(name, it)| {
-        Some(((*name).into(), it.with(&it.fixed_value().unwrap_or_else(|| it.default_value())).ok()?))
+pub(crate) fn resolve(declared: Declared, config: &Config, problems: &mut Vec<Diagnostic>) -> Settings {
+    let defaults = declared.all().filter_map(|(_, name, it)| {
+        Some((name.into(), it.with(&it.fixed_value().unwrap_or_else(|| it.default_value())).ok()?))
     });
-    let settings = Settings { declared: defaults.collect(), ..Settings::default() };
+    let settings = Settings {
+        declared: defaults.collect(),
+        declarations: Declarations(declared.into()),
+        ..Settings::default()
+    };
     let folders = config.search().players_files(FILE, problems);
-    let mut resolver = Resolver { declarations, settings, given: BTreeSet::new(), problems };
+    let mut resolver = Resolver { settings, given: BTreeSet::new(), problems };
     folders.iter().for_each(|files| resolver.read_file(files));
     for (name, value) in &config.chosen_settings {
         // The command line has only text, which stands for another value unless the setting is a string.
@@ -46,6 +46,25 @@ pub(crate) fn resolve(declared: &Declared, config: &Config, problems: &mut Vec<D
     resolver.settings
 }
 
+/// The setting with `value`. The error for a setting whose value is forced is only a note.
+pub(super) fn checked(settings: &Settings, name: &str, value: &Value) -> Result<Setting, Diagnostic> {
+    let Some(declaration) = settings.declarations.0.named(name) else {
+        let closest = suggest(name, settings.iter().map(|(name, _)| name));
+        return Err(Diagnostic::error(format!("no mod has a setting `{name}`")).suggest(closest));
+    };
+    let setting =
+        declaration.with(value).map_err(|why| Diagnostic::error(format!("setting `{name}`: {why}")))?;
+    match settings
+        .get(name)
+        .filter(|fixed| declaration.fixed_value().is_some() && fixed.value != setting.value)
+    {
+        Some(Setting { value: fixed, .. }) => Err(Diagnostic::informing(format!(
+            "a mod forces setting `{name}` to {fixed}, so {value} has no effect"
+        ))),
+        None => Ok(setting),
+    }
+}
+
 fn parse(text: &str) -> Option<Value> {
     let text = text.trim();
     let flag = text.to_ascii_lowercase().parse().map(Value::Bool).ok();
@@ -56,24 +75,12 @@ fn parse(text: &str) -> Option<Value> {
 
 impl Resolver<'_> {
     fn closest(&self, name: &str) -> Option<&str> {
-        suggest(name, self.declarations.keys().copied())
+        suggest(name, self.settings.iter().map(|(name, _)| name))
     }
 
     fn choose(&mut self, name: &str, value: &Value) -> Result<(), Diagnostic> {
-        let Some(declaration) = self.declarations.get(name) else {
-            return Err(
-                Diagnostic::error(format!("no mod has a setting `{name}`")).suggest(self.closest(name))
-            );
-        };
-        let setting =
-            declaration.with(value).map_err(|why| Diagnostic::error(format!("setting `{name}`: {why}")))?;
-        if declaration.fixed_value().is_none() {
-            self.settings.declared.insert(name.into(), setting);
-        } else if let Some(fixed) = self.settings.get(name).filter(|fixed| fixed.value != setting.value) {
-            let message =
-                format!("a mod forces setting `{name}` to {}, so {value} has no effect", fixed.value);
-            return Err(Diagnostic::informing(message));
-        }
+        let setting = checked(&self.settings, name, value)?;
+        self.settings.declared.insert(name.into(), setting);
         Ok(())
     }
 
@@ -97,7 +104,7 @@ impl Resolver<'_> {
 
     fn read_entry(&mut self, files: &Files, path: &[&str], setting_type: SettingType, value: &Value) {
         let (name, value) = (path[path.len() - 1], value.get("value").unwrap_or(value));
-        let problem = if self.declarations.contains_key(name) {
+        let problem = if self.settings.get(name).is_some() {
             self.choose(name, value).err()
         } else {
             self.settings.others.insert((setting_type, name.into()), value.clone());

@@ -103,6 +103,10 @@ impl<V: Reflect + PartialOrd> AnyDeclaration for Declaration<V> {
 }
 
 impl Declared {
+    pub(super) fn named(&self, name: &str) -> Option<&dyn AnyDeclaration> {
+        self.all().find(|(_, known, _)| *known == name).map(|(.., declaration)| declaration)
+    }
+
     /// Each declaration with its kind and name.
     pub(super) fn all(&self) -> impl Iterator<Item = (&'static str, &str, &dyn AnyDeclaration)> {
         fn of<'a, V: Reflect + PartialOrd>(

@@ -5,11 +5,15 @@ mod color;
 mod declared;
 
 use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
 
 use anno_core::Value;
 use anno_derive::Reflect;
 pub(crate) use choices::resolve;
 pub(crate) use declared::{Declared, check_declarations};
+
+use crate::report::Diagnostic;
 
 /// When a setting counts, as its `setting_type` says.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Reflect)]
@@ -63,6 +67,23 @@ pub struct Settings {
     declared: BTreeMap<String, Setting>,
     /// What `mod-settings.json` holds for mods that are not loaded.
     others: BTreeMap<(SettingType, String), Value>,
+    declarations: Declarations,
+}
+
+/// The rules for each value. [`Setting`] shows what they come to, so they have no part in a comparison.
+#[derive(Clone, Default)]
+struct Declarations(Arc<Declared>);
+
+impl PartialEq for Declarations {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl fmt::Debug for Declarations {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("..")
+    }
 }
 
 #[derive(Reflect)]
@@ -93,6 +114,12 @@ impl Settings {
             file.entry(setting_type).or_default().insert(name.into(), Stored { value: value.clone() });
         }
         anno_json::to_string_pretty(&file).expect("each value has come from JSON, or is finite")
+    }
+
+    /// The value that a setting would get from the choice `value`, or why it cannot have that.
+    #[doc(hidden)]
+    pub fn checked(&self, name: &str, value: &Value) -> Result<Value, Diagnostic> {
+        choices::checked(self, name, value).map(|setting| setting.value)
     }
 
     /// The values that all players must share.

@@ -42,6 +42,10 @@ impl Controls {
         for (mod_name, name, function) in self.systems.iter().flat_map(|systems| systems.of_mods()) {
             systems.push([lua.pack(mod_name)?, lua.pack(name)?, Value::Function(function)])?;
         }
+        let tasks = lua.create_table()?;
+        for task in &self.declared.borrow().all {
+            tasks.push([lua.pack(task.package)?, lua.pack(&*task.group)?, lua.pack(&task.payload)?])?;
+        }
         let methods = lua.create_table()?;
         if let Some(Value::UserData(world)) =
             self.systems.as_ref().map(|_| lua.globals().raw_get("world")).transpose()?
@@ -50,7 +54,7 @@ impl Controls {
                 methods.set(name, world.get::<Function>(name).ok())?;
             }
         }
-        let root = self.lua_half.get::<Function>("root")?.call((systems, methods))?;
+        let root = self.lua_half.get::<Function>("root")?.call((tasks, systems, methods))?;
         let (baseline, foreign) = Baseline::take(lua, root)?;
         let mut handles = BTreeMap::new();
         self.describe(&foreign, &mut handles)?;
@@ -100,10 +104,10 @@ impl Controls {
         let capture = || {
             let Loaded { baseline, handles, .. } = self.loaded();
             let (played, foreign) = baseline.changes(self.sandbox.lua())?;
-            let mut notes = Notes { handles: handles.clone(), ..Notes::default() };
+            let mut notes = Notes { handles: handles.clone(), progress: self.progress(), ..Notes::default() };
             let stranger = self.describe(&foreign, &mut notes.handles)?;
             for (package, member) in &self.members {
-                let (is_off, random) = (member.is_off, self.sandbox.random_state(&member.globals)?);
+                let (is_off, random) = (member.is_off.get(), self.sandbox.random_state(&member.globals)?);
                 notes.mods.insert(self.name_of(*package).into(), ModNotes { is_off, random });
             }
             if for_restore {

@@ -4,10 +4,10 @@ use anno_core::Reflect;
 use anno_lua::__private::{Argument, Payload};
 use anno_lua::mlua::{self, Function, Table, Value};
 use anno_mods::__private::{Migration, Script};
-use anno_mods::Diagnostics;
+use anno_mods::Diagnostic;
 
 use super::Controls;
-use crate::{in_play, set_up_failed};
+use crate::host_error;
 
 impl Controls {
     /// Runs a migration with its mod's `storage`, among globals of its own.
@@ -15,7 +15,7 @@ impl Controls {
         &self,
         migration: &Migration,
         game_table: &dyn Fn() -> mlua::Result<Table>,
-    ) -> Result<(), Diagnostics> {
+    ) -> Result<(), Diagnostic> {
         let (package, member) = (migration.package, self.members.get(&migration.package));
         let script = self.run.identify(Script { package, path: migration.path.clone() });
         let prepare = || {
@@ -24,17 +24,17 @@ impl Controls {
             let (globals, provided) = without_control.unzip();
             self.lua_half.get::<Function>("prepare_migration")?.call((package, script, globals, provided))
         };
-        let (main, globals): (Function, Table) = prepare().map_err(set_up_failed)?;
-        self.protected_in(package, || script, || main.call(())).map_err(in_play)?;
+        let (main, globals): (Function, Table) = prepare().map_err(host_error)?;
+        self.run_file(package, script, || main.call(()))?;
         let keep = |own: &Table| own.raw_set("storage", globals.raw_get::<Value>("storage")?);
-        member.map_or(Ok(()), |member| keep(&member.globals)).map_err(set_up_failed)
+        member.map_or(Ok(()), |member| keep(&member.globals)).map_err(host_error)
     }
 
     /// Calls each mod's `on_configuration_changed`.
-    pub(crate) fn tell_of(&self, changes: &impl Reflect) -> Result<(), Diagnostics> {
-        let callbacks = self.callbacks("on_configuration_changed").map_err(set_up_failed)?;
+    pub(crate) fn tell_of(&self, changes: &impl Reflect) -> Result<(), Diagnostic> {
+        let callbacks = self.callbacks("on_configuration_changed").map_err(host_error)?;
         let mut argument = Argument::default();
-        argument.set(changes, Payload::Whole).map_err(set_up_failed)?;
-        callbacks.iter().try_for_each(|callback| self.call(callback, &argument).map(drop)).map_err(in_play)
+        argument.set(changes, Payload::Whole).map_err(host_error)?;
+        callbacks.iter().try_for_each(|callback| self.call(callback, &argument).map(drop))
     }
 }

@@ -1,31 +1,49 @@
 //! One generation of control scripts: loading them, and calling what they registered.
 
+mod answers;
+mod calls;
 mod capture;
+mod dispatch;
+mod filters;
+mod host;
+mod listeners;
+mod memory;
 mod migration;
 mod restore;
+mod resume;
+mod schedule;
+mod settings;
+mod tasks;
 mod variables;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock, Weak};
 
 use anno_core::dynamic::Dynamic;
 use anno_core::{Catalog, Path, Reflect, context, suggest};
-use anno_ecs::__private::{CurrentWorld, ModSystems, SystemCaller};
-use anno_lua::__private::{Argument, Callee};
-use anno_lua::mlua::{self, Function, Table, Value};
+use anno_ecs::__private::{CurrentWorld, ModSystems, PlayedWorld, SystemCaller};
+use anno_lua::__private::{Argument, Loan};
+use anno_lua::mlua::{self, Function, IntoLuaMulti, Lua, Table, Value};
 use anno_lua::view::View;
 use anno_mods::__private::{
     CONTROL, MOST_KEPT, Plan, Run, Script, ScriptId, functions, locate_each, note_limits,
 };
 use anno_mods::{Diagnostic, Diagnostics, LoadedMods, SettingType};
-use anno_sandbox::__private::{call, run_part, shared};
-use anno_sandbox::{LimitReached, Sandbox};
+use anno_sandbox::__private::{run_part, shared};
+use anno_sandbox::Sandbox;
+use calls::{Callback, Calls};
 use capture::Loaded;
 pub(crate) use capture::placed;
+pub(crate) use dispatch::Sent;
 pub(crate) use restore::Restoration;
+use schedule::Schedule;
+pub(crate) use settings::SettingValues;
+use tasks::Declarations;
 
-use super::events::EventNames;
-use super::{handler, in_play, set_up_failed};
+use super::events::Events;
+use super::state::Progress;
+use super::{handler, set_up_failed};
 
 /// What the runtime keeps of a load, without its type.
 #[derive(Clone)]
@@ -53,17 +71,6 @@ impl Mods {
         *self.data_checksum.get_or_init(|| anno_checksum::of(&*self.data as &dyn Dynamic).into())
     }
 
-    pub(super) fn has_each_prototype_of(&self, other: &Self) -> bool {
-        let [ours, theirs] = [self, other].map(|mods| {
-            let kinds = anno_core::kinds(&*mods.data);
-            let each = kinds
-                .iter()
-                .flat_map(|kind| kind.iter().map(|(name, _)| (kind.name().to_owned(), name.to_owned())));
-            each.collect::<BTreeSet<_>>()
-        });
-        ours.is_superset(&theirs)
-    }
-
     pub(super) fn has_control(&self, mod_name: &str) -> bool {
         self.plan.set.packages.iter().any(|package| package.name == mod_name && package.files.has(CONTROL))
     }
@@ -71,13 +78,6 @@ impl Mods {
 
 /// While this is [provided](context::provide), what scripts print goes nowhere.
 pub(super) struct Muted;
-
-/// A function that a script has registered.
-pub(super) struct Callback {
-    package: usize,
-    body: Function,
-    callee: Callee,
-}
 
 /// Makes each system one call of a script. The Lua state holds the systems, so this must not hold the state.
 struct SandboxedCaller(Weak<Sandbox>, Arc<Run>);
@@ -91,61 +91,73 @@ impl SystemCaller for SandboxedCaller {
     }
 }
 
-/// Gives `cache[body][caller]`, which becomes `made` if there is none. A restored game's cache has less in it, so this
-/// is done here, where it counts as the same work either way.
-fn first_stand_in(
-    lua: &mlua::Lua,
-    (cache, body, caller, made): (Table, Function, Value, Function),
-) -> mlua::Result<Function> {
-    let known = cache.raw_get::<Option<Table>>(&body)?.map_or_else(|| lua.create_table(), Ok)?;
-    let first = known.raw_get::<Option<Function>>(&caller)?.unwrap_or(made);
-    known.raw_set(caller, &first)?;
-    cache.raw_set(body, known).map(|()| first)
-}
-
 /// A mod that has a `control.lua`.
 struct Member {
+    name: Arc<str>,
     script: ScriptId,
     globals: Table,
+    /// Its part of the table from which a save finds all that the scripts have.
+    root: Table,
     /// Whether it has no `storage` from a save, or from before a reload.
     is_new: bool,
-    is_off: bool,
+    is_off: Cell<bool>,
+}
+
+/// What stays the same from one generation of scripts to the next.
+#[derive(Clone, Copy)]
+pub(super) struct Surroundings<'a> {
+    pub(super) sandbox: &'a Arc<Sandbox>,
+    pub(super) events: &'a Arc<Events>,
+    /// Where the functions of `script` find the scripts that are running.
+    pub(super) running: &'a Arc<Loan<Controls>>,
+    pub(super) world: Option<&'a Arc<dyn PlayedWorld>>,
+    /// Makes the global `game`.
+    pub(super) game_table: &'a dyn Fn() -> mlua::Result<Table>,
 }
 
 pub(super) struct Controls {
     sandbox: Arc<Sandbox>,
     run: Arc<Run>,
     mods: Mods,
+    events: Arc<Events>,
     /// `None` while the scripts load.
     loaded: Option<Loaded>,
-    /// The functions of `script.lua`.
+    /// The functions that `script.lua` and the files beside it have for Rust, and the three that are called most.
     lua_half: Table,
-    /// The message handler, which notes the stack.
     on_error: Function,
+    fire: Function,
+    deliver: Function,
     /// `mods`, `defines` and `settings`, which all mods share.
     read_only: Vec<(&'static str, Table)>,
     members: BTreeMap<usize, Member>,
-    /// By the index of the variant.
-    pub(super) events: Vec<Vec<Callback>>,
+    declared: RefCell<Declarations>,
+    schedule: RefCell<Schedule>,
+    calls: Calls,
+    /// What the scripts have given to `script.register`.
     handlers: BTreeMap<String, Callback>,
+    world: Option<Arc<dyn PlayedWorld>>,
     /// What the scripts have given to `world:add_system`, if there is a world.
     systems: Option<ModSystems>,
 }
 
 impl Controls {
-    /// Runs each mod's `control.lua`. It finds the same on every peer: an empty `storage`, and no game or world.
+    /// Runs each mod's `control.lua`. It finds the same on every peer: an empty `storage`, these `settings`, and no game
+    /// or world. No handler or timer runs until [`resume`](Self::resume).
     pub(super) fn load(
-        sandbox: &Arc<Sandbox>,
+        around: Surroundings<'_>,
         mods: &Mods,
-        events: &EventNames,
-        game_table: &dyn Fn() -> mlua::Result<Table>,
+        settings: SettingValues,
     ) -> Result<Self, Diagnostics> {
-        let mut controls = Self::new(sandbox, mods, events).map_err(set_up_failed)?;
+        let mut controls = Self::new(around, mods, settings).map_err(set_up_failed)?;
         for (package, found) in mods.plan.set.mods.iter().enumerate() {
             if mods.plan.set.packages[package].files.has(CONTROL) {
-                let main = controls.admit(package, game_table).map_err(set_up_failed)?;
-                let mut outcome = Ok(Value::Nil);
-                let run = &mut || outcome = controls.protected(package, || main.call(()));
+                let main = controls.admit(package, around.game_table).map_err(set_up_failed)?;
+                let (script, mut outcome) = (controls.members[&package].script, Ok(Value::Nil));
+                let run = &mut || {
+                    outcome = around
+                        .running
+                        .lend_to_read(&controls, || controls.run_file(package, script, || main.call(())));
+                };
                 match &controls.systems {
                     Some(systems) => systems.while_loading(found.name(), run),
                     None => run(),
@@ -158,41 +170,59 @@ impl Controls {
         Ok(controls)
     }
 
-    fn new(sandbox: &Arc<Sandbox>, mods: &Mods, events: &EventNames) -> mlua::Result<Self> {
-        let plan = &mods.plan;
-        let (lua, run) = (sandbox.lua(), Run::for_play(plan.clone()));
+    fn new(around: Surroundings<'_>, mods: &Mods, settings: SettingValues) -> mlua::Result<Self> {
+        let Surroundings { sandbox, events, running, .. } = around;
+        let (lua, run) = (sandbox.lua(), Run::for_play(mods.plan.clone()));
         let (host, lua_half) = (functions(sandbox, &run)?, lua.create_table()?);
-        host.set("events", events.to_lua(lua)?)?;
-        host.set("first_stand_in", lua.create_function(first_stand_in)?)?;
-        let running = run.clone();
-        host.set(
-            "set_running",
-            lua.create_function(move |_, package| {
-                running.set_running(package);
-                Ok(())
-            })?,
-        )?;
-        run_part(lua, include_str!("../remote.lua"), (&host, shared(sandbox)))?;
-        run_part(lua, include_str!("../script.lua"), (host, shared(sandbox), &lua_half))?;
-        let events = std::iter::repeat_with(Vec::new).take(events.len()).collect();
-        let (members, handlers) = (BTreeMap::new(), BTreeMap::new());
-        let sections = [("startup", SettingType::Startup), ("global", SettingType::RuntimeGlobal)];
+        host::add_functions(lua, &host, running, events)?;
+        let parts = [
+            include_str!("../remote.lua"),
+            include_str!("../tasks.lua"),
+            include_str!("../settings.lua"),
+            include_str!("../script.lua"),
+        ];
+        parts.into_iter().try_for_each(|part| run_part(lua, part, (&host, shared(sandbox), &lua_half)))?;
+        let mut read_only = mods.plan.read_only_globals(sandbox, &[("startup", SettingType::Startup)])?;
+        for (_, table) in read_only.iter_mut().filter(|(name, _)| *name == "settings") {
+            let names = lua.create_sequence_from(settings.keys().map(String::as_str))?;
+            *table = lua_half.get::<Function>("settings")?.call((table.get::<Table>("startup")?, names))?;
+        }
         let caller = Box::new(SandboxedCaller(Arc::downgrade(sandbox), run.clone()));
         let controls = Self {
-            read_only: plan.read_only_globals(sandbox, &sections)?.into_iter().collect(),
             sandbox: sandbox.clone(),
             run,
             mods: mods.clone(),
+            events: events.clone(),
             loaded: None,
-            on_error: lua_half.get("on_error")?,
+            on_error: host.get("on_error")?,
+            fire: lua_half.get("fire")?,
+            deliver: lua_half.get("deliver")?,
             lua_half,
-            members,
-            events,
-            handlers,
+            read_only,
+            members: BTreeMap::new(),
+            declared: RefCell::default(),
+            schedule: Schedule::new(Progress { settings: settings.into(), ..Progress::default() }, events)
+                .into(),
+            calls: Calls::default(),
+            handlers: BTreeMap::new(),
+            world: around.world.cloned(),
             systems: CurrentWorld::of(lua).map(|world| world.new_systems(caller)),
         };
         controls.take_over()?;
         Ok(controls)
+    }
+
+    #[inline]
+    fn lua(&self) -> &Lua {
+        self.sandbox.lua()
+    }
+
+    pub(super) fn mods(&self) -> &Mods {
+        &self.mods
+    }
+
+    pub(super) fn progress(&self) -> Progress {
+        self.schedule.borrow().progress.clone()
     }
 
     /// Has the systems of this generation run, and prints put down to its mods.
@@ -232,15 +262,17 @@ impl Controls {
     ) -> mlua::Result<Function> {
         let script = self.run.identify(Script { package, path: CONTROL.into() });
         let (globals, provided) = self.new_globals(script, game_table)?;
-        let main = self.lua_half.get::<Function>("prepare")?.call((package, script, &globals, provided))?;
-        self.members.insert(package, Member { script, globals, is_new: true, is_off: false });
+        let (main, root) =
+            self.lua_half.get::<Function>("prepare")?.call((package, script, &globals, provided))?;
+        let name = self.name_of(package).into();
+        self.members
+            .insert(package, Member { name, script, globals, root, is_new: true, is_off: false.into() });
         Ok(main)
     }
 
     fn callback(&self, entry: &Table) -> mlua::Result<Callback> {
-        let body = entry.get("body")?;
-        let callee = Callee::new(self.sandbox.lua(), &body, &self.on_error)?;
-        Ok(Callback { package: entry.get("package")?, body, callee })
+        let body: Function = entry.get("body")?;
+        Callback::new(self, entry.get("package")?, body.clone(), &body)
     }
 
     /// The functions in one of `script.lua`'s lists.
@@ -251,10 +283,6 @@ impl Controls {
     /// Takes note of what the scripts have left on loading.
     fn collect(&mut self) -> mlua::Result<()> {
         self.loaded = Some(self.take_baseline()?);
-        for entry in self.lua_half.get::<Vec<Table>>("on_event")? {
-            let callback = self.callback(&entry)?;
-            self.events[entry.get::<usize>("event")?].push(callback);
-        }
         // A later mod's function takes the place of an earlier one's, as its prototypes do.
         for entry in self.lua_half.get::<Vec<Table>>("registered")? {
             self.handlers
@@ -285,91 +313,44 @@ impl Controls {
     }
 
     /// Calls the `on_init` of each mod that is new.
-    pub(super) fn initialize(&self) -> Result<(), Diagnostics> {
-        let callbacks = self.callbacks("on_init").map_err(set_up_failed)?;
-        for callback in callbacks.iter().filter(|callback| self.members[&callback.package].is_new) {
-            self.call(callback, &Argument::default()).map_err(in_play)?;
+    pub(super) fn initialize(&self) -> Result<(), Diagnostic> {
+        let callbacks = self.callbacks("on_init").map_err(crate::host_error)?;
+        let mut new = callbacks.iter().filter(|callback| self.members[&callback.package].is_new);
+        new.try_for_each(|callback| self.call(callback, &Argument::default()).map(drop))
+    }
+
+    /// Calls each function that a mod has given to `world:add_system`. One that fails does not stop the others.
+    pub(super) fn run_systems(&self, arguments: impl IntoLuaMulti + Clone) -> Result<(), Diagnostic> {
+        self.settle_order().map_err(crate::host_error)?;
+        let protected: Function = self.lua_half.get("protected").map_err(crate::host_error)?;
+        for (mod_name, _, body) in self.systems.iter().flat_map(ModSystems::of_mods) {
+            if let Some(package) =
+                self.package_of(&mod_name).filter(|package| !self.members[package].is_off.get())
+            {
+                self.note(self.enter(package, &body, || protected.call((&body, arguments.clone()))));
+            }
         }
         Ok(())
     }
 
-    /// Gives the function's result.
-    #[inline]
-    pub(super) fn call(&self, callback: &Callback, argument: &Argument) -> Result<Value, Diagnostic> {
-        self.run.set_running(callback.package);
-        match call(&self.sandbox, &callback.callee, argument) {
-            Ok(Ok((true, result))) => Ok(result),
-            outcome => self.result_of(callback, outcome),
-        }
-    }
-
-    #[inline(never)]
-    fn result_of(
-        &self,
-        callback: &Callback,
-        outcome: Result<mlua::Result<(bool, Value)>, LimitReached>,
-    ) -> Result<Value, Diagnostic> {
-        match outcome {
-            Ok(Ok((true, result))) => Ok(result),
-            outcome => Err(self.failure(outcome, self.members[&callback.package].script)),
-        }
-    }
-
-    /// `call` gives whether it succeeded, and its result or its error.
-    #[inline]
-    fn protected(
-        &self,
-        package: usize,
-        call: impl FnOnce() -> mlua::Result<(bool, Value)>,
-    ) -> Result<Value, Diagnostic> {
-        self.protected_in(package, || self.members[&package].script, call)
-    }
-
-    /// `script` is named in a report that has no line.
-    #[inline]
-    fn protected_in(
-        &self,
-        package: usize,
-        script: impl FnOnce() -> ScriptId,
-        call: impl FnOnce() -> mlua::Result<(bool, Value)>,
-    ) -> Result<Value, Diagnostic> {
-        self.run.set_running(package);
-        match self.sandbox.run(call) {
-            Ok(Ok((true, result))) => Ok(result),
-            outcome => Err(self.failure(outcome, script())),
-        }
-    }
-
-    fn failure(
-        &self,
-        outcome: Result<mlua::Result<(bool, Value)>, LimitReached>,
-        script: ScriptId,
-    ) -> Diagnostic {
-        if let Err(LimitReached::Memory(limit)) = outcome {
-            self.note_holders(limit);
-        }
-        self.run.describe_failure(outcome, script)
+    /// Gives the entities that the game has spawned their places in the order, at a moment that all peers share.
+    fn settle_order(&self) -> mlua::Result<()> {
+        self.world.as_ref().map_or(Ok(()), |world| world.settle_order())
     }
 
     /// `None` if its mod is switched off.
     pub(super) fn handler(&self, name: &str) -> Result<Option<&Callback>, Diagnostic> {
         let callback = self.handlers.get(name).ok_or_else(|| self.unregistered(name))?;
-        Ok(Some(callback).filter(|callback| !self.members[&callback.package].is_off))
+        Ok(Some(callback).filter(|callback| !self.members[&callback.package].is_off.get()))
     }
 
-    /// Points a diagnostic at the line where a function begins.
-    pub(super) fn at_callback(&self, callback: &Callback, diagnostic: Diagnostic) -> Diagnostic {
-        let diagnostic = diagnostic.in_mod(self.name_of(callback.package));
-        self.run.definition_of(&callback.body).into_iter().fold(diagnostic, Diagnostic::at)
+    pub(super) fn switch_off(&self, mod_name: &str) {
+        self.package_of(mod_name).inspect(|package| self.members[package].is_off.set(true));
     }
 
-    pub(super) fn switch_off(&mut self, mod_name: &str) {
-        let Some(package) = self.package_of(mod_name) else { return };
-        self.members.entry(package).and_modify(|member| member.is_off = true);
-        self.events.iter_mut().for_each(|callbacks| callbacks.retain(|callback| callback.package != package));
-        self.systems.iter().for_each(|systems| systems.switch_off(mod_name));
-        // This only clears entries of a table, which needs no memory.
-        _ = self.lua_half.get::<Function>("switch_off").and_then(|switch_off| switch_off.call::<()>(package));
+    /// The name of the mod whose script is running.
+    pub(super) fn running_mod(&self) -> &str {
+        self.run.running_package().map_or("", |package| self.name_of(package))
     }
 
     fn name_of(&self, package: usize) -> &str {

@@ -20,21 +20,26 @@ pub(super) use file::Part;
 pub use file::Save;
 pub(super) use references::{KEPT, Relinker, dangling_in};
 
-use super::controls::Mods;
-use super::{Runtime, of_world};
+use super::controls::{Mods, SettingValues};
+use super::{Runtime, WorldOrNone, of_world};
 
-impl<E: Reflect, G: Api + Reflect> Runtime<E, G> {
-    /// Saves `game`, all that the scripts have, and the world of `anno::ecs::Scripts` if there is one.
-    /// That world must be lent. The [module](super) has an example.
+impl<E: Reflect, G: Api + Reflect, W: WorldOrNone> Runtime<E, G, W> {
+    /// Saves the game, all that the scripts have, and any world. The [module](super) has an example.
     ///
     /// Saving changes nothing. A value that breaks a rule of reading, such as a NaN or a number outside its `range`, is
     /// saved as it is. Saving fails, with the path, for a value of the game's own that could not be restored.
-    pub fn save(&self, game: &G) -> Result<Save, Diagnostics> {
+    pub fn save(&self, game: W::Shown<'_, G>) -> Result<Save, Diagnostics> {
+        let (game, world) = W::__split_shown(game);
+        self.showing(world, || self.save_with_lent_world(game))
+    }
+
+    fn save_with_lent_world(&self, game: &G) -> Result<Save, Diagnostics> {
         let scripts = self.started()?.state(true).map_err(|error| not_saved(vec![error]))?;
         let world = self.world().map(|world| Ok((world.save()?, world.blank()?))).transpose();
         let world = world.map_err(|error| not_saved(vec![of_world(error)]))?;
         let roots = [game as &dyn Dynamic].into_iter().chain(world.iter().map(|(world, _)| &**world));
-        let origin = Origin { dangling: dangling_in(roots, &self.mods.catalog), ..self.origin(&self.mods) };
+        let origin = self.origin(&self.mods, &scripts.notes.progress.settings);
+        let origin = Origin { dangling: dangling_in(roots, &self.mods.catalog), ..origin };
         let parts = [
             anno_binary::to_vec(&origin).map_err(unsaved(Part::Origin))?,
             proven(game, &mut None::<G>).map_err(unsaved(Part::Game))?,
@@ -48,13 +53,15 @@ impl<E: Reflect, G: Api + Reflect> Runtime<E, G> {
     }
 }
 
-impl<E: Reflect, G: Api> Runtime<E, G> {
-    /// What this game is played with under `mods`.
-    pub(super) fn origin(&self, mods: &Mods) -> Origin {
+impl<E: Reflect, G: Api, W: WorldOrNone> Runtime<E, G, W> {
+    /// What this game is played with under `mods`, where the `runtime-global` settings have the values `global`.
+    pub(super) fn origin(&self, mods: &Mods, global: &SettingValues) -> Origin {
         let plan = &mods.plan;
+        let mut settings = plan.settings.as_ref().map(|settings| settings.shared()).unwrap_or_default();
+        settings.extend(global.clone());
         Origin {
             mods: plan.set.mods.iter().map(|found| (found.name().into(), found.version().into())).collect(),
-            settings: plan.settings.as_ref().map(|settings| settings.shared()).unwrap_or_default(),
+            settings,
             migrations: self.migrations.clone(),
             dangling: Default::default(),
         }

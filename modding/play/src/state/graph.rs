@@ -1,6 +1,7 @@
 //! An image's objects at one time, with the links between them.
 //!
 //! The root is the table that `script.lua` makes: `{library = {..}, mods = {[name] = {provided, modules, globals, functions}}}`.
+//! During play, a mod's part gains `pending`.
 
 use std::borrow::Cow;
 

@@ -34,6 +34,7 @@ impl StateHasher {
     pub(crate) fn add_scripts(&mut self, state: &State<'_>) {
         self.add_value(&[&state.loaded, &state.played].map(|bytes| XxHash3_64::oneshot(bytes)));
         self.add_value(&state.notes.mods);
+        self.add_value(&state.notes.progress);
         self.add_value(&Vec::from_iter(state.notes.handles.values().cloned()));
     }
 

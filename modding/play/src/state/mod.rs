@@ -11,6 +11,7 @@ mod handle;
 mod hash;
 mod matching;
 mod plan;
+mod progress;
 mod resets;
 mod routes;
 pub(crate) mod version_1;
@@ -25,6 +26,7 @@ pub(crate) use graph::Graph;
 pub(crate) use handle::Handle;
 pub(crate) use hash::StateHasher;
 pub(crate) use plan::{Loss, Plan};
+pub(crate) use progress::{Agenda, PENDING, Progress, SETTING_CHANGED, Task, Trigger};
 pub(crate) use resets::{Reset, Scope};
 pub(crate) use routes::Routes;
 
@@ -51,6 +53,7 @@ pub(crate) struct Notes {
     pub(crate) files: BTreeMap<String, u64>,
     /// What each entity and view stands for, by the number of its object.
     pub(crate) handles: BTreeMap<u32, Handle>,
+    pub(crate) progress: Progress,
 }
 
 #[derive(Clone, PartialEq, Reflect)]

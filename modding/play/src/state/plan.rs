@@ -1,7 +1,7 @@
 //! Decides what becomes of each saved object, among scripts that have just loaded.
 //!
 //! With the same scripts, data and startup settings, the plan starts at the root, and everything comes back. Otherwise it
-//! starts at each `storage`, and stops at what belongs to the new scripts: their globals, their files' locals and their classes.
+//! starts at each `storage` and at the timers and handlers that play has added, and stops at what belongs to the new scripts: their globals, their files' locals and their classes.
 
 use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use std::rc::Rc;
@@ -12,7 +12,7 @@ use super::graph::{Graph, Link, each_link};
 use super::matching::Matching;
 use super::resets::{Reset, resets};
 use super::routes::Routes;
-use super::{Handle, MOST_NAMED};
+use super::{Handle, MOST_NAMED, PENDING};
 
 /// How many objects in a row are lost along with one: a class, a subclass that play has made, and so on.
 const LONGEST_CHAIN: u32 = 8;
@@ -92,6 +92,7 @@ impl Plan {
             planner.decide_pending();
         } else {
             planner.begin_at_storage();
+            planner.begin_at_pending_tasks();
             planner.decide_pending();
             planner.refill_side_tables();
             planner.decide_pending();
@@ -132,6 +133,27 @@ impl Planner<'_> {
             (self.plan.steps[globals as usize], self.is_refilled[fresh as usize]) =
                 (Step::Refill(fresh), true);
             saved.and_then(|(_, storage)| storage.object()).inspect(|storage| self.reach(*storage, true));
+        }
+    }
+
+    /// Each mod's fresh root gets the saved table of the timers and handlers that play has added.
+    fn begin_at_pending_tasks(&mut self) {
+        let (now, fresh_mods) = (Graph::now(self.saved), self.fresh.mods());
+        for root in now.mods() {
+            let fresh = fresh_mods.iter().find(|fresh| fresh.name == root.name).map(|fresh| fresh.object);
+            let (Some(fresh), Some(pending)) = (fresh, now.entry(root.object, PENDING)) else { continue };
+            if std::mem::replace(&mut self.is_refilled[fresh as usize], true) {
+                continue;
+            }
+            let entries = self
+                .fresh
+                .record(fresh)
+                .entries()
+                .map(|(key, value)| (self.as_saved(key), self.as_saved(value)));
+            self.plan.records.insert(root.object, RecordBuf::table(Part::Nil, 0, entries.chain([pending])));
+            (self.plan.steps[root.object as usize], self.is_entered[root.object as usize]) =
+                (Step::Refill(fresh), true);
+            pending.1.object().inspect(|pending| self.reach(*pending, true));
         }
     }
 

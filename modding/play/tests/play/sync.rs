@@ -1,11 +1,8 @@
 //! `check_sync` finds what the game's own state leaves out of a save, wherever a script has put its effect.
 
-use std::error::Error;
-use std::sync::Arc;
-
 use anno::Reflect;
-use anno::mods::LoadedMods;
-use anno::runtime::{Playthrough, Runtime, Save, check_sync};
+use anno::mods::Diagnostics;
+use anno::runtime::{Headless, Runtime, Simulation, check_sync};
 
 use crate::Data;
 use crate::saves::{Event, load};
@@ -24,24 +21,16 @@ impl Forgetful {
     }
 }
 
-struct Play<'a>(&'a LoadedMods<Arc<Data>>, Runtime<Event, Forgetful>, Forgetful);
-
-impl Playthrough for Play<'_> {
+impl Simulation for Forgetful {
+    type Data = Data;
     type Event = Event;
-    type Game = Forgetful;
 
-    fn tick(&mut self) -> Result<(), Box<dyn Error>> {
-        Ok(self.1.emit(&mut self.2, &Event::Tick)?)
+    fn new(_: &Data) -> Self {
+        Self::default()
     }
 
-    fn restored(&self, save: &Save) -> Result<Self, Box<dyn Error>> {
-        let mut runtime = Runtime::new(self.0)?;
-        let game = runtime.restore(save)?.game;
-        Ok(Self(self.0, runtime, game))
-    }
-
-    fn inspect<R>(&mut self, see: impl FnOnce(&Runtime<Event, Forgetful>, &Forgetful) -> R) -> R {
-        see(&self.1, &self.2)
+    fn tick(&mut self, _: &Data, runtime: &mut Runtime<Event, Self>) -> Result<(), Diagnostics> {
+        runtime.emit(self, &Event::Tick)
     }
 }
 
@@ -63,8 +52,7 @@ fn the_check_names_the_tick_and_the_path() {
             "a",
             &[("control.lua", &format!("local kept = 0 script.on_event('tick', function() {body} end)"))],
         );
-        let mut play = Play(&mods, Runtime::new(&mods).unwrap(), Forgetful::default());
-        play.1.start(&mut play.2).unwrap();
+        let mut play = Headless::<Forgetful>::start(&mods).unwrap();
         let report = check_sync(&mut play, 5).unwrap_err().to_string();
         assert!(report.contains(phrase), "no {phrase:?} in:\n{report}");
     }

@@ -66,6 +66,16 @@ end
 local is_read_only = setmetatable({}, shared.weak_keys)
 shared.is_read_only = is_read_only
 
+---Keeps scripts from changing one table.
+---@param t table
+---@param metatable table its first item is what messages call `t`
+---@return table t
+function shared.read_only_with(t, metatable)
+  is_read_only[t], metatable.__metatable = true, false
+  host.make_read_only(setmetatable(t, metatable))
+  return t
+end
+
 ---Keeps scripts from changing a table, or any table inside it.
 ---@param t table
 ---@param name string what messages call it
@@ -79,6 +89,5 @@ function shared.read_only(t, name, is_closed)
   local on_absent = is_closed and function(_, key)
     error(host.no_such("constant of `" .. name .. "`", key, t), 2)
   end or nil
-  host.make_read_only(setmetatable(t, { name, __index = on_absent, __metatable = false }))
-  return t
+  return shared.read_only_with(t, { name, __index = on_absent })
 end

@@ -113,6 +113,18 @@ impl Meter {
         unsafe { lua.exec_raw((), |state| anno_put_off_collection(state, bytes)) }
     }
 
+    /// Does `work`, which runs no script, without counting it. `lua` must be this meter's state.
+    pub(crate) fn uncounted<R>(self, lua: &Lua, work: impl FnOnce() -> R) -> R {
+        locked(lua, || {
+            // SAFETY: the state is open and locked.
+            let fields = unsafe { self.0.as_ref() };
+            let (left, result) = (fields.work.replace(UNLIMITED_WORK), work());
+            // A negative counter says that a limit has been reached meanwhile.
+            fields.work.update(|now| if now < 0 { now } else { left });
+            result
+        })
+    }
+
     /// Does `work` as one run, or as a part of the run that is going on. `lua` must be this meter's state.
     #[inline(always)]
     pub(crate) fn run<R>(

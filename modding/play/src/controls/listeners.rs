@@ -1,0 +1,88 @@
+//! An index of the handlers of one event, by what their filters ask for.
+//!
+//! A handler is filed under a hash of its filter's first field and value. So an event looks once for each field that any
+//! filter begins with, however many handlers refuse it.
+
+use std::collections::BTreeMap;
+use std::ops::Bound::{Excluded, Included};
+use std::sync::Arc;
+
+use anno_core::Value;
+
+use super::Callback;
+
+/// The order in which handlers run: by mod, then those from loading first, then by the number of the task.
+pub(super) type Rank = (usize, bool, u64);
+
+/// Comes before the rank of every handler, since no task has the number 0.
+pub(super) const BEFORE_ALL: Rank = (0, false, 0);
+
+/// The key of a field and the value that it must have.
+pub(super) type Condition = (&'static str, Value);
+
+pub(super) struct Listener {
+    pub(super) callback: Callback,
+    pub(super) filter: Vec<Condition>,
+}
+
+impl Listener {
+    fn hash(&self) -> u64 {
+        self.filter.first().map_or(UNFILTERED, |(key, value)| hash_of(key, value))
+    }
+}
+
+/// The hash of the handlers that have no filter.
+pub(super) const UNFILTERED: u64 = 0;
+
+pub(super) fn hash_of(key: &str, value: &Value) -> u64 {
+    // Two keys of one length and one value only cost a comparison.
+    u64::from(anno_checksum::of(value)) ^ key.len() as u64
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Listeners {
+    by_hash: BTreeMap<(u64, Rank), Arc<Listener>>,
+    /// The key in `by_hash` of each task.
+    keys: BTreeMap<u64, (u64, Rank)>,
+    /// How many filters begin with each field.
+    first_fields: BTreeMap<&'static str, usize>,
+}
+
+impl Listeners {
+    #[inline]
+    pub(super) fn is_empty(&self) -> bool {
+        self.keys.is_empty()
+    }
+
+    #[inline]
+    pub(super) fn first_fields(&self) -> impl Iterator<Item = &'static str> {
+        self.first_fields.keys().copied()
+    }
+
+    #[allow(clippy::arc_with_non_send_sync, reason = "it must be both with mlua's `send` feature")]
+    pub(super) fn insert(&mut self, rank: Rank, listener: Listener) {
+        if let Some((field, _)) = listener.filter.first() {
+            *self.first_fields.entry(field).or_default() += 1;
+        }
+        self.keys.insert(rank.2, (listener.hash(), rank));
+        self.by_hash.insert((listener.hash(), rank), Arc::new(listener));
+    }
+
+    pub(super) fn remove(&mut self, task: u64) {
+        let removed = self.keys.remove(&task).and_then(|key| self.by_hash.remove(&key));
+        if let Some((field, _)) = removed.as_ref().and_then(|listener| listener.filter.first()) {
+            self.first_fields.entry(field).and_modify(|count| *count -= 1);
+            self.first_fields.retain(|_, count| *count > 0);
+        }
+    }
+
+    /// The first handler after `rank` that has no filter, or is filed under one of `hashes`.
+    #[inline]
+    pub(super) fn next(&self, rank: Rank, hashes: &[u64]) -> Option<(Rank, Arc<Listener>)> {
+        let last = (usize::MAX, true, u64::MAX);
+        let first_under = |&hash| self.by_hash.range((Excluded((hash, rank)), Included((hash, last)))).next();
+        let first =
+            [UNFILTERED].iter().chain(hashes).filter_map(first_under).min_by_key(|((_, rank), _)| *rank);
+        first.map(|((_, rank), listener)| (*rank, listener.clone()))
+    }
+}

@@ -1,0 +1,96 @@
+//! The handlers and timers of running scripts: the saved agenda, and the indices that are made from it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::listeners::{Listener, Listeners, Rank};
+use crate::events::Events;
+use crate::state::{Progress, Task, Trigger};
+
+/// An event, to look its handlers up by.
+#[derive(Clone, Copy)]
+pub(super) enum Channel<'a> {
+    /// The index of a variant of the game's enum.
+    Game(usize),
+    /// An event whose name has a colon.
+    Named(&'a str),
+}
+
+impl<'a> Channel<'a> {
+    /// `None` for a name that should be one of the game's, and is not.
+    pub(super) fn of(name: &'a str, events: &Events) -> Option<Self> {
+        events.position(name).map(Self::Game).or(name.contains(':').then_some(Self::Named(name)))
+    }
+}
+
+/// Its parts are copied only when they change, so a clone for a snapshot costs little.
+#[derive(Clone)]
+pub(super) struct Schedule {
+    pub(super) progress: Progress,
+    of_game: Vec<Arc<Listeners>>,
+    named: Arc<BTreeMap<Arc<str>, Listeners>>,
+    /// The tick and the number of each timer.
+    timers: Arc<BTreeSet<(u64, u64)>>,
+}
+
+#[allow(clippy::arc_with_non_send_sync, reason = "it must be both with mlua's `send` feature")]
+impl Schedule {
+    /// The tasks of `progress` have yet to be [inserted](Self::insert).
+    pub(super) fn new(progress: Progress, events: &Events) -> Self {
+        let of_game = events.kinds.iter().map(|_| Arc::default()).collect();
+        Self { progress, of_game, named: Arc::default(), timers: Arc::default() }
+    }
+
+    #[inline]
+    pub(super) fn listeners(&self, channel: Channel<'_>) -> Option<&Listeners> {
+        match channel {
+            Channel::Game(variant) => Some(&*self.of_game[variant]).filter(|it| !it.is_empty()),
+            Channel::Named(name) => self.named.get(name),
+        }
+    }
+
+    pub(super) fn next_number(&mut self) -> u64 {
+        Arc::make_mut(&mut self.progress.agenda).next_number()
+    }
+
+    /// A task that an event triggers needs its `listener`.
+    pub(super) fn insert(&mut self, rank: Rank, task: Task, listener: Option<(Channel<'_>, Listener)>) {
+        let (.., number) = rank;
+        match listener {
+            Some((Channel::Game(variant), it)) => Arc::make_mut(&mut self.of_game[variant]).insert(rank, it),
+            Some((Channel::Named(name), it)) => {
+                Arc::make_mut(&mut self.named).entry(name.into()).or_default().insert(rank, it);
+            }
+            None => {}
+        }
+        if let Trigger::Timer { due, .. } = task.trigger {
+            Arc::make_mut(&mut self.timers).insert((due, number));
+        }
+        Arc::make_mut(&mut self.progress.agenda).tasks.insert(number, task);
+    }
+
+    pub(super) fn remove(&mut self, number: u64, events: &Events) {
+        match Arc::make_mut(&mut self.progress.agenda).tasks.remove(&number).map(|task| task.trigger) {
+            Some(Trigger::Timer { due, .. }) => _ = Arc::make_mut(&mut self.timers).remove(&(due, number)),
+            Some(Trigger::Event(name)) if let Some(variant) = events.position(&name) => {
+                Arc::make_mut(&mut self.of_game[variant]).remove(number);
+            }
+            Some(Trigger::Event(name)) => {
+                let named = Arc::make_mut(&mut self.named);
+                named.entry(name.clone()).and_modify(|listeners| listeners.remove(number));
+                if named.get(&name).is_some_and(Listeners::is_empty) {
+                    named.remove(&name);
+                }
+            }
+            None => {}
+        }
+    }
+
+    /// Takes the next timer whose time has come out of the index. Its task stays in the agenda.
+    #[inline]
+    pub(super) fn take_due(&mut self) -> Option<(u64, Task)> {
+        self.timers.first().filter(|(due, _)| *due <= self.progress.ticks)?;
+        let (_, number) = Arc::make_mut(&mut self.timers).pop_first()?;
+        Some((number, self.progress.agenda.tasks.get(&number)?.clone()))
+    }
+}
