@@ -21,6 +21,7 @@ const PRICE_OF_SHIFT: usize = 3;
 /// | Function | Note |
 /// |---|---|
 /// | `is_view(value)` | |
+/// | `prototype(view)` | the path and the name, if the view is of a prototype |
 /// | `insert(view, [position,] value)` | |
 /// | `remove(view, [position])` | returns a plain copy |
 /// | `move(source, first, last, to, view)` | the source is a table or a view |
@@ -29,11 +30,17 @@ pub fn table_functions(lua: &Lua) -> Result<Table> {
     let is_view = |lua: &Lua, value: Value| Ok(tree::address(lua, &value, Sort::View)?.is_some());
     lua.create_table_from([
         ("is_view", lua.create_function(is_view)?),
+        ("prototype", lua.create_function(prototype)?),
         ("insert", lua.create_function(insert)?),
         ("remove", lua.create_function(remove)?),
         ("move", lua.create_function(move_items)?),
         ("sort", lua.create_function(sort)?),
     ])
+}
+
+fn prototype(lua: &Lua, View(view): View) -> Result<(Option<String>, Option<String>)> {
+    work::count(lua, 2 * PRICE_OF_GENERAL_PATH);
+    Ok(view.prototype_name().map(|name| (view.path.to_string(), name.to_owned())).unzip())
 }
 
 fn insert(lua: &Lua, (view, arguments): (View, MultiValue)) -> Result<()> {

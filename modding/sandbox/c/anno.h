@@ -10,6 +10,7 @@
  *   tables.h    tables that keep their order; `tables.c` has the rest
  *   core.h      the macros of the interpreter, the collector and the C API
  *   objects.h   objects taken apart for a save, and put together again; `objects.c` and `coroutines.c` have the rest
+ *   levels.c    the levels of a stack, as scripts count them
  *   library.h   the macros of the standard library; `text.h` has those of `string`
  *
  * Some hooks wrap a static function of Lua's, whose definition and calls look alike to a macro. They are told
@@ -48,6 +49,8 @@
 #include "state.c"
 #elif defined(lfunc_c)
 #include "objects.c"
+#elif defined(ldebug_c)
+#include "levels.c"
 #endif
 
 #endif

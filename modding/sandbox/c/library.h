@@ -163,8 +163,12 @@ const lua_CFunction anno_yield = luaB_yield, anno_wrap_body = luaB_auxwrap;
 
 #define lua_yieldk(L, results, extra, finish) (anno_check_yield(L), (lua_yieldk)(L, results, extra, finish))
 #define lua_newthread(L) (anno_owe(L, 5 * PRICE_OF_OBJECT), (lua_newthread)(L))
+static inline void anno_note_resume(lua_State *L, lua_State *thread) {
+  anno_owe(L, PRICE_OF_OBJECT);
+  if (G(L)->anno.is_for_play && thread->status <= LUA_YIELD) anno_last_run(thread) = (int)G(L)->anno.run;
+}
 #define lua_resume(thread, L, arguments, results) \
-  (anno_owe(L, PRICE_OF_OBJECT), anno_catch(L, thread, (lua_resume)(thread, L, arguments, results)))
+  (anno_note_resume(L, thread), anno_catch(L, thread, (lua_resume)(thread, L, arguments, results)))
 #define lua_closethread(thread, L) (anno_owe(L, PRICE_OF_OBJECT), anno_catch(L, thread, (lua_closethread)(thread, L)))
 
 #elif defined(lmathlib_c)

@@ -48,6 +48,9 @@ enum {
 
 #define anno_is_sandbox(g) ((g)->anno.own_source != NULL)
 
+/* During play, the run in which a coroutine was last resumed. A sandbox has no hooks, so that field is free. */
+#define anno_last_run(thread) ((thread)->basehookcount)
+
 /* Gets the next portion, or raises an error that no message handler sees. */
 LUAI_FUNC void anno_refill(lua_State *L);
 /* Whether a script is running, or one of Lua's library functions that a script has called. */

@@ -93,7 +93,7 @@ fn sorting_keeps_ties_in_order() {
 #[test]
 fn addresses_are_numbered_and_nan_has_no_sign() {
     let source = "local t, named = {}, setmetatable({}, {__tostring = function() return 'named' end})
-        print(t, print, t, named, 0/0, -(0/0))
+        print(tostring(t), tostring(print), tostring(t), named, 0/0, -(0/0))
         print(('%s %p %5.1f %% %s %s %d'):format(t, t, 0/0, named, nil, 7))";
     assert_eq!(
         printed(source),

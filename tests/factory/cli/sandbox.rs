@@ -8,7 +8,7 @@ fn the_globals_are_these_and_no_others() {
         table.sort(names) print(table.concat(names, ' '))";
     assert_eq!(
         printed(source),
-        "_G _VERSION assert collectgarbage coroutine data defines error getmetatable ipairs load math mods next \
+        "_G _VERSION assert collectgarbage coroutine data debug defines error getmetatable inspect ipairs load math mods next \
          pairs pcall print rawequal rawget rawlen rawset require select setmetatable settings string table tonumber \
          tostring type utf8 warn xpcall"
     );
@@ -79,4 +79,10 @@ fn a_script_that_breaks_the_libraries_does_not_break_the_loader() {
          extend{{type = 'item', name = 'a', stack_size = 0}}",
     );
     assert_eq!(mods.places(), ["item.a.stack_size m mods/m/data.lua:4"]);
+}
+
+#[test]
+fn print_shows_what_is_in_a_table_and_a_mod_may_have_its_own_inspect() {
+    let source = "inspect = 'mine' print({1, a = 'b'}, 'text', function() end, inspect)";
+    assert_eq!(printed(source), "{1, a = \"b\"}\ttext\t<function __m__/data.lua:1>\tmine");
 }

@@ -197,11 +197,22 @@ local function evaluate(literal)
   return shared.raw_load("return " .. literal)()
 end
 
+---A marked script is a function inside its chunk, and `debug.getinfo` must describe it as the chunk.
+---@type table<function, boolean>
+local is_chunk = setmetatable({}, shared.weak_keys)
+
+---@param script function
+---@return function
+local function chunk(script)
+  is_chunk[script] = true
+  return script
+end
+
 ---The functions that marked code calls.
 ---@param package integer the code's package, or -1 if it has none
 ---@return table
 function trace.notes(package)
-  local notes = { hold = hold, pass = pass, key = keep_key, follow = follow, evaluate = evaluate }
+  local notes = { hold = hold, pass = pass, key = keep_key, follow = follow, evaluate = evaluate, chunk = chunk }
   ---@param site integer
   ---@param t table
   ---@return table
@@ -221,7 +232,7 @@ function trace.notes(package)
 end
 
 -- anno's own Lua reports to this, and so do the library's functions that change a table.
-local observer = {}
+local observer = { is_chunk = is_chunk }
 shared.observer = observer
 
 ---@param t any
@@ -313,8 +324,8 @@ end
 ---@return function?
 function observer.compile(source, name, ...)
   local marked = host.mark(source)
-  local chunk = marked and shared.raw_load(marked, name, "t", ...)
-  return chunk and chunk(trace.notes(-1))
+  local outer = marked and shared.raw_load(marked, name, "t", ...)
+  return outer and outer(trace.notes(-1))
 end
 
 ---Gives a prototype that `data:extend` has just filed the line of its entry in the list.

@@ -133,7 +133,7 @@ impl Marker<'_> {
 
     fn apply(mut self, source: &str) -> String {
         self.wraps.sort_by_key(|wrap| (wrap.span.start, Reverse(wrap.span.end)));
-        let mut marked = format!("local {} = ... return function(...) ", self.notes);
+        let mut marked = format!("local {0} = ... return {0}.chunk(function(...) ", self.notes);
         let (mut copied, mut open) = (0, Vec::<&Wrap>::new());
         let mut insert = |at: usize, text: &str| {
             marked.extend([&source[copied..at], text]);
@@ -147,7 +147,7 @@ impl Marker<'_> {
             open.push(wrap);
         }
         open.iter().rev().for_each(|ended| insert(ended.span.end, &ended.close));
-        insert(source.len(), "\nend");
+        insert(source.len(), "\nend)");
         marked
     }
 }

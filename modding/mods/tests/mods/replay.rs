@@ -9,7 +9,8 @@ use crate::programs::program;
 use crate::{Data, INFO};
 
 const EMIT: &str = "local tostring, pack, record = tostring, table.pack, record
-function emit(...) local all = pack(...) for i = 1, all.n do all[i] = tostring(all[i]) end record(table.unpack(all)) end";
+function emit(...) local all = pack(...) for i = 1, all.n do all[i] = tostring(all[i]) end
+  record(table.unpack(all)) record(debug.traceback()) end";
 
 #[test]
 fn generated_programs_do_the_same_with_and_without_marks() {
@@ -42,5 +43,15 @@ fn generated_programs_do_the_same_with_and_without_marks() {
         events += plain.len();
         errors += plain.iter().filter(|event| event.starts_with("false __base__")).count();
     }
-    assert!(events > 10_000 && (300..3000).contains(&errors), "{events} events, {errors} of them errors");
+    assert!(events > 20_000 && (300..3000).contains(&errors), "{events} events, {errors} of them errors");
+}
+
+#[test]
+fn a_script_that_asks_where_it_is_gets_its_blame() {
+    let source = "local here, loaded = debug.getinfo(1), load('return debug.getinfo(1)')()
+        if here.what == 'main' and here.lastlinedefined == 0 and loaded.what == 'main' then
+          data.item.a = {made_of = 'b'}
+        end";
+    let report = crate::loader(source).load().unwrap_err();
+    assert_eq!(report.iter().next().unwrap().location().unwrap().to_string(), "__base__/data.lua:3");
 }

@@ -146,5 +146,19 @@ things[#things + 1] = function()
   end
   return function() return type(seen) .. tostring(random(2) == 1 and pcall(fail) or pcall(coroutine.wrap(fail))) end
 end
+things[#things + 1] = function()
+  local function inner() while true do yield(debug.traceback()) end end
+  local function outer() return inner() end
+  local waiting = coroutine.create(function() xpcall(outer, debug.traceback) end)
+  return function() return debug.traceback(waiting) .. select(2, coroutine.resume(waiting)) end
+end
+things[#things + 1] = function()
+  local failing = coroutine.create(function() yield() error("failed") end)
+  return function() coroutine.resume(failing) return debug.traceback(failing) end
+end
+things[#things + 1] = function()
+  local kept = { load("return function() end")(), prototypes.item.a, debug.getinfo, inspect, coroutine.create(print) }
+  return function() kept[random(7)] = kept[random(7)] or kept return kept and inspect(kept) end
+end
 
 return things

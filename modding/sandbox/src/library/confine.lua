@@ -61,10 +61,16 @@ function _G.load(chunk, name, _, ...)
   return shared.observer and shared.observer.compile(chunk, name or chunk, ...) or compiled
 end
 
+---Where `tostring` would give only an address, this shows what `inspect` does.
 ---@param ... any
 function _G.print(...)
   local values = pack(...)
-  for index = 1, values.n do values[index] = tostring(values[index]) end
+  for index = 1, values.n do
+    local value = values[index]
+    local kind = type(value)
+    local has_no_text = kind == "function" or kind == "thread" or kind == "table" and not host.text_method(value)
+    values[index] = has_no_text and shared.inspect(value) or tostring(value)
+  end
   local text = concat(values, "\t")
   host.pay(500 + #text)
   shared.print(text)

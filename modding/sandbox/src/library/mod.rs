@@ -16,8 +16,13 @@ use crate::raw::{self, SHARED};
 pub const CHUNK: &str = "[sandbox]";
 
 /// In this order, because each takes the originals that later ones replace.
-const PARTS: [&str; 3] =
-    [include_str!("tables.lua"), include_str!("confine.lua"), include_str!("globals.lua")];
+const PARTS: [&str; 5] = [
+    include_str!("tables.lua"),
+    include_str!("confine.lua"),
+    include_str!("debug.lua"),
+    include_str!("inspect.lua"),
+    include_str!("globals.lua"),
+];
 
 /// Runs a Lua file of anno's own.
 pub fn run_part(lua: &Lua, source: &str, arguments: impl IntoLuaMulti) -> mlua::Result<()> {

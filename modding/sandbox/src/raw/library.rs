@@ -20,6 +20,8 @@ unsafe extern "C-unwind" {
     fn anno_advance_generator(state: *mut lua_State, step: u64) -> u64;
     fn anno_set_item(state: *mut lua_State) -> c_int;
     fn anno_make_read_only(state: *mut lua_State) -> c_int;
+    fn anno_level(state: *mut lua_State) -> c_int;
+    fn anno_definition(state: *mut lua_State) -> c_int;
 }
 
 /// Raising and catching an error. One from Rust also carries a traceback.
@@ -40,6 +42,9 @@ pub(crate) fn add_to(host: &Table, lua: &Lua) -> mlua::Result<()> {
     host.set("bind", lua.create_function(bind)?)?;
     host.set("bound_values", closure(lua, bound_values, ())?)?;
     host.set("keep_text", closure(lua, anno_keep_text, ())?)?;
+    host.set("level", closure(lua, anno_level, ())?)?;
+    host.set("definition", closure(lua, anno_definition, ())?)?;
+    host.set("text_method", closure(lua, text_method, ())?)?;
     host.set("pay", closure(lua, pay, ())?)?;
     let end_list =
         |lua: &Lua, (table, length, value): (Table, _, _)| end_list_with(lua, &table, length, value);
@@ -72,6 +77,15 @@ unsafe extern "C-unwind" fn pay(state: *mut lua_State) -> c_int {
     // SAFETY: this frame owns nothing.
     unsafe { anno_pay(state, ffi::luaL_checkinteger(state, 1).clamp(0, i32::MAX.into()) as usize) };
     0
+}
+
+/// Gives the `__tostring` of its argument, also from a metatable that is hidden.
+unsafe extern "C-unwind" fn text_method(state: *mut lua_State) -> c_int {
+    // SAFETY: this frame owns nothing.
+    unsafe {
+        ffi::lua_settop(state, 1);
+        c_int::from(ffi::luaL_getmetafield(state, 1, c"__tostring".as_ptr()) != ffi::LUA_TNIL)
+    }
 }
 
 /// Runs the function that the running closure wraps.

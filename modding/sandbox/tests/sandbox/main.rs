@@ -1,6 +1,8 @@
 //! The sandbox as a game uses it. What mods see of it is tested through the `factory` binary.
 
 mod budget;
+mod debug;
+mod inspect;
 mod limits;
 mod messages;
 mod model;
