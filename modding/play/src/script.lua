@@ -14,8 +14,7 @@ local next, xpcall = next, xpcall
 ---@field root table its part of the root
 ---@field globals table
 ---@field provided table its globals before any script had run
----@field loaded table<integer, any> what each file that it has required returned
----@field files integer[] the keys of `loaded`
+---@field modules Modules
 
 ---@type Callback[], Callback[], Callback[]
 local on_init, on_configuration_changed, registered = {}, {}, {}
@@ -29,7 +28,7 @@ local interfaces = {}
 ---@type integer?
 local loading
 ---The migration that is running. Files that its mod has not required run among its globals.
----@type {package: integer, run_once: fun(script: integer, ...: string): any}?
+---@type {package: integer, globals: table}?
 local migration
 
 local on_error, refuse_more = host.on_error, host.refuse_more
@@ -150,40 +149,33 @@ end
 ---A file runs once for each mod that requires it, among that mod's globals.
 ---@param package integer
 ---@param globals table
----@return fun(script: integer, ...: string): any run_once
----@return table<integer, any> loaded
----@return integer[] files
----@return fun(name: string): any require
-local function new_require(package, globals)
-  local run_once, loaded, files = host.new_runner(globals)
-  return run_once, loaded, files, function(name)
-    if type(name) ~= "string" then
-      error("bad argument #1 to 'require' (string expected, got " .. type(name) .. ")", 2)
-    end
-    local script, problem = host.resolve(name)
-    if not script then error(problem, 2) end
-    if loading ~= package and loaded[script] == nil then
-      if migration and migration.package == package then return (migration.run_once(script, name)) end
-      error(format("cannot require %q for the first time during play; require it at the top of control.lua", name), 2)
-    end
-    return (run_once(script, name))
-  end
+---@return Modules
+local function new_modules(package, globals)
+  return host.new_modules(globals, { globals_for = function(name)
+    if loading == package then return globals end
+    if migration and migration.package == package then return migration.globals end
+    error(format("cannot require %q for the first time during play; require it at the top of control.lua", name), 2)
+  end })
 end
+
+---The globals that a game's own of the same name replace.
+local GIVE_WAY = { debug = true, inspect = true }
 
 ---Gives a script's globals all that belongs to play.
 ---@param package integer
 ---@param globals table
 ---@param provided table<string, any> what the game gives every mod
----@return fun(script: integer): any run_once
----@return table<integer, any> loaded
----@return integer[] files
+---@return Modules
 local function furnish(package, globals, provided)
   for name, value in next, provided do
-    if rawget(globals, name) == nil then globals[name] = shared.is_read_only[value] and value or shared.copy(value) end
+    if rawget(globals, name) == nil or GIVE_WAY[name] then
+      globals[name] = shared.is_read_only[value] and value or shared.copy(value)
+    end
   end
-  local run_once, loaded, files, require = new_require(package, globals)
-  globals.script, globals.remote, globals.require = new_script(package), new_remote(package), require
-  return run_once, loaded, files
+  local modules = new_modules(package, globals)
+  globals.script, globals.remote, globals.require = new_script(package), new_remote(package), modules.require
+  globals.package = globals.package or modules.package
+  return modules
 end
 
 ---@param from table
@@ -204,11 +196,11 @@ end
 ---@return fun(): boolean, any
 ---@return table root the mod's part of the root
 function controls.prepare(package, script, globals, provided)
-  local run_once, loaded, files = furnish(package, globals, provided)
-  members[package] = { root = {}, globals = globals, provided = shallow_copy(globals), loaded = loaded, files = files }
+  local modules = furnish(package, globals, provided)
+  members[package] = { root = {}, globals = globals, provided = shallow_copy(globals), modules = modules }
   return function()
     loading = package
-    local is_ok, problem = xpcall(run_once, on_error, script)
+    local is_ok, problem = xpcall(modules.run_once, on_error, script)
     loading = nil
     return is_ok, problem
   end, members[package].root
@@ -222,19 +214,35 @@ end
 ---@return fun(): boolean, any
 ---@return table globals
 function controls.prepare_migration(package, script, globals, provided)
-  if globals then
-    furnish(package, globals, provided or {})
-  else
+  local modules = globals and furnish(package, globals, provided or {}) or members[package].modules
+  if not globals then
     globals = shallow_copy(members[package].provided)
     globals._G, globals.storage = globals, rawget(members[package].globals, "storage")
   end
-  local run_once = host.new_runner(globals)
   return function()
-    migration = { package = package, run_once = run_once }
-    local is_ok, problem = xpcall(run_once, on_error, script)
+    migration = { package = package, globals = globals }
+    local is_ok, problem = xpcall(modules.run, on_error, script, globals)
     migration = nil
+    modules.forget_others()
     return is_ok, problem
   end, globals
+end
+
+---Fills in a mod's part of the root.
+---@param member Member
+---@return table
+local function root_of(member)
+  local modules, provided, by_source = member.modules, shallow_copy(member.provided), {}
+  for _, script in next, modules.files do
+    local name = host.name_of(script)
+    by_source["@" .. name] = rawget(modules.loaded, name)
+  end
+  -- A module goes by its file, and not by its place in `package.loaded`.
+  provided.package = nil
+  local own = member.root
+  own.provided, own.modules, own.globals, own.functions = provided, by_source, member.globals, {}
+  own.package = { modules.package, modules.loaded, modules.preload, member.provided.package }
+  return own
 end
 
 ---The table from which all that scripts have can be reached. Its keys are the names by which a save finds things again.
@@ -246,13 +254,7 @@ function controls.root(tasks, systems, world_methods)
   local root = { library = shared.whole_library(), mods = {} }
   root.library.world, root.library.call_stand_in, root.library.cancel = world_methods, host.call_stand_in, host.cancel
   for package, name in next, host.mod_names do
-    local member, modules = members[package - 1], {}
-    if member then
-      for _, script in next, member.files do modules[host.source_of(script)] = member.loaded[script] end
-      local own = member.root
-      own.provided, own.modules, own.globals, own.functions = member.provided, modules, member.globals, {}
-      root.mods[name] = own
-    end
+    if members[package - 1] then root.mods[name] = root_of(members[package - 1]) end
   end
   ---@param package integer
   ---@param key string
@@ -280,5 +282,5 @@ end
 ---@param package integer
 ---@return integer[]
 function controls.files_of(package)
-  return members[package].files
+  return members[package].modules.files
 end

@@ -1,6 +1,6 @@
 //! Where `require` looks.
 
-use crate::support::script;
+use crate::support::{Mods, script};
 
 #[test]
 fn every_spelling_finds_one_file_that_runs_once() {
@@ -81,4 +81,62 @@ fn a_required_file_that_fails_is_in_its_own_mod() {
     }
     let misused = with("require('__helper__.boom')(nil)", "return function(size) return size + 1 end");
     assert_eq!(misused.places(), ["- m mods/m/data.lua:1"]);
+}
+
+/// What a script prints, which must be the same while data loads and in a `control.lua`.
+#[track_caller]
+fn printed_in_each_stage(source: &str, files: &[(&str, &str)]) -> String {
+    let [data, control] = ["m/data.lua", "m/control.lua"].map(|path| {
+        let mods =
+            files.iter().fold(script("").file(path, source), |mods, (path, text)| mods.file(path, text));
+        mods.run(&["run"]).good().printed()
+    });
+    assert_eq!(data, control);
+    data
+}
+
+#[test]
+fn package_loaded_knows_a_file_by_each_of_its_names() {
+    let source = "print(package.loaded['lib.a']) local a = require 'lib.a'
+        print(package.loaded['lib/a'] == a, package.loaded['__m__.lib.a'] == a, rawget(package.loaded, '__m__/lib/a.lua') == a)
+        package.loaded['lib.a'] = nil print(require('lib/a').runs, a.runs)";
+    let files = [("m/lib/a.lua", "runs = (runs or 0) + 1 return {runs = runs}")];
+    assert_eq!(printed_in_each_stage(source, &files), "nil\ntrue\ttrue\ttrue\n2\t1");
+}
+
+#[test]
+fn a_module_that_enters_itself_can_be_required_in_a_circle() {
+    let files = [
+        ("m/lib/main.lua", "return require 'x.a'"),
+        ("m/lib/x/a.lua", "local M = {} package.loaded[...] = M M.b = require 'b'"),
+        ("m/lib/x/b.lua", "return {a = require 'a'}"),
+    ];
+    assert_eq!(printed_in_each_stage("print(require 'lib.main')", &files), "{b = {a = <cycle: value>}}");
+}
+
+#[test]
+fn a_name_needs_no_file_and_a_file_comes_before_a_library() {
+    let source = "package.loaded.made, package.loaded.mocked = 'made', 'mock'
+        package.preload.later = function(name) return name .. '!' end
+        package.path = package.path .. ';lib/?.lua'
+        print(require 'made', require 'mocked', require 'later', package.loaded.later, require 'table')
+        print(require 'debug' == debug, package.loaded._G == _G, package.loaded.socket, package.searchpath, debug.sethook)";
+    let files = [("m/mocked.lua", "error()"), ("m/table.lua", "return 'own'")];
+    assert_eq!(
+        printed_in_each_stage(source, &files),
+        "made\tmock\tlater!\tlater!\town\ntrue\ttrue\tnil\tnil\tnil"
+    );
+}
+
+#[test]
+fn each_mod_finds_its_own_file_in_package_loaded() {
+    let source = "print(package.loaded.util) require 'util' print(package.loaded.util)";
+    let with = |stage: &str| {
+        let add = |mods: Mods, name| {
+            let mods = mods.with(name, &[], "").file(&format!("{name}/{stage}"), source);
+            mods.file(&format!("{name}/util.lua"), format!("return '{name}'"))
+        };
+        ["a", "b"].into_iter().fold(Mods::new(), add).run(&["run"]).good().printed()
+    };
+    assert_eq!([with("data.lua"), with("control.lua")], ["nil\na\nnil\nb"; 2]);
 }

@@ -9,10 +9,10 @@ fn the_globals_are_these_and_no_others() {
     assert_eq!(
         printed(source),
         "_G _VERSION assert collectgarbage coroutine data debug defines error getmetatable inspect ipairs load math mods next \
-         pairs pcall print rawequal rawget rawlen rawset require select setmetatable settings string table tonumber \
+         package pairs pcall print rawequal rawget rawlen rawset require select setmetatable settings string table tonumber \
          tostring type utf8 warn xpcall"
     );
-    for name in ["io", "os", "debug", "package"] {
+    for name in ["io", "os"] {
         script(&format!("require('{name}')")).check().bad(&["there is no file"]);
     }
 }

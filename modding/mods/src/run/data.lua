@@ -1,6 +1,6 @@
 -- What a mod finds in the sandbox: the table of kinds with its `extend`, and `require`.
 local host, shared = ...
-local error, rawget, select, type, format, globals = error, rawget, select, type, string.format, _G
+local error, rawget, type, format, globals = error, rawget, type, string.format, _G
 local next, getmetatable, setmetatable, xpcall = next, getmetatable, shared.raw_setmetatable, xpcall
 
 ---The table that holds the kinds, wherever the scripts have left it.
@@ -99,27 +99,12 @@ function shared.finish()
   return root
 end
 
-local run_once, supplied = host.new_runner(), {}
+local modules = host.new_modules(globals, { fallback = host.fallback })
+globals.require, globals.package = modules.require, modules.package
 
 ---@param script integer
 ---@return boolean, any
 function shared.run_stage(script)
   -- The host is not handed the error, which may be a Rust panic on its way out.
-  return xpcall(run_once, function(problem) host.note_stack() return problem end, script)
-end
-
----@param name string
----@return any
-function require(name)
-  if type(name) ~= "string" then
-    error("bad argument #1 to 'require' (string expected, got " .. type(name) .. ")", 2)
-  end
-  -- Finding the closest name takes a while, and the fallback may make it needless.
-  local script, _, is_absent = host.resolve(name, true)
-  if not script then
-    if is_absent and supplied[name] == nil then supplied[name] = host.fallback(name) end
-    if supplied[name] == nil then error((select(2, host.resolve(name))), 2) end
-    return supplied[name]
-  end
-  return (run_once(script, name))
+  return xpcall(modules.run_once, function(problem) host.note_stack() return problem end, script)
 end

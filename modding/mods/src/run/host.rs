@@ -24,15 +24,18 @@ pub(super) fn function<A: FromLuaMulti, R: IntoLuaMulti>(
     lua.create_function(move |lua, arguments| body(&run, lua, arguments))
 }
 
-/// Adds `new_runner` to a table that has `enter` and `leave`.
-pub(super) fn add_runner(lua: &Lua, host: &Table, shared: &Table) -> mlua::Result<()> {
-    run_part(lua, include_str!("once.lua"), (host, shared))
+/// Adds `new_modules` to a table that has `enter`.
+pub(super) fn add_modules(sandbox: &Sandbox, run: &Arc<Run>, host: &Table) -> mlua::Result<()> {
+    let (lua, shared) = (sandbox.lua(), shared(sandbox));
+    host.set("resolve", function(lua, run, resolve)?)?;
+    host.set("leave", function(lua, run, |run, lua, ()| run.leave(lua))?)?;
+    host.set("name_of", function(lua, run, |run, _, script| Ok(run.name_of(script)))?)?;
+    run_part(lua, include_str!("modules.lua"), (host, shared))
 }
 
 pub(super) fn functions(sandbox: &Sandbox, run: &Arc<Run>) -> mlua::Result<Table> {
     let lua = sandbox.lua();
     let host = lua.create_table_from([
-        ("resolve", function(lua, run, resolve)?),
         ("fallback", function(lua, run, fallback)?),
         (
             "enter",
@@ -45,7 +48,6 @@ pub(super) fn functions(sandbox: &Sandbox, run: &Arc<Run>) -> mlua::Result<Table
                 )
             })?,
         ),
-        ("leave", function(lua, run, |run, lua, ()| run.leave(lua))?),
         ("note_stack", function(lua, run, note_stack)?),
         ("warn", function(lua, run, warn)?),
         ("note_absent_kind", function(lua, run, note_absent_kind)?),
@@ -59,7 +61,7 @@ pub(super) fn functions(sandbox: &Sandbox, run: &Arc<Run>) -> mlua::Result<Table
     host.set("passed_over", root.passed_over.clone())?;
     host.set("set_up_kinds", run.plan.set_up_kinds.clone())?;
     host.set("root", lua.create_sequence_from(run.plan.config.root.split('.'))?)?;
-    add_runner(lua, &host, shared(sandbox))?;
+    add_modules(sandbox, run, &host)?;
     note_limits(sandbox, run)?;
     Ok(host)
 }
@@ -72,13 +74,13 @@ fn filing_keys(lua: &Lua, kind: &RootKind, config: &Config) -> mlua::Result<Tabl
 }
 
 /// Gives the script, or else a message unless `is_quiet`, and whether the name is allowed.
-pub(super) fn resolve(
+fn resolve(
     run: &Run,
     lua: &Lua,
     (name, is_quiet): (LuaString, bool),
 ) -> mlua::Result<(Option<ScriptId>, Option<String>, bool)> {
     let name = name.to_string_lossy();
-    Ok(match require::resolve(run, require::asking_script(run, lua), &name) {
+    Ok(match require::resolve(run, run.frames(lua).next().map(|asking| asking.script), &name) {
         Ok(script) => {
             let loading = run.loading();
             run.state().globals.requires.extend(loading.map(|loading| (loading, script)));

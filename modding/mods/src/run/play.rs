@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anno_lua::mlua::{self, Function, Lua, Table};
-use anno_sandbox::__private::{no_such, shared};
+use anno_sandbox::__private::no_such;
 use anno_sandbox::Sandbox;
 
 use super::host::{self, function};
@@ -26,16 +26,13 @@ pub fn functions(sandbox: &Arc<Sandbox>, run: &Arc<Run>) -> mlua::Result<Table> 
         host::entered(entered, lua)
     };
     let host = lua.create_table_from([
-        ("resolve", function(lua, run, host::resolve)?),
         ("enter", function(lua, run, enter)?),
-        ("leave", function(lua, run, |run, lua, ()| run.leave(lua))?),
         ("note_stack", function(lua, run, host::note_stack)?),
         ("forget_stack", function(lua, run, forget_stack)?),
-        ("source_of", function(lua, run, |run, _, script| Ok(format!("@{}", run.name_of(script))))?),
         ("no_such", lua.create_function(no_such)?),
     ])?;
     host.set("mod_names", lua.create_sequence_from(run.plan.set.mods.iter().map(|found| found.name()))?)?;
-    host::add_runner(lua, &host, shared(sandbox))?;
+    host::add_modules(sandbox, run, &host)?;
     Ok(host)
 }
 
@@ -85,11 +82,6 @@ impl Run {
             running.or_else(|| source_text(&self.plan, &script).ok()).filter(|text| is_wanted(text))?;
         self.state().texts.keep(id, &text);
         Some(text)
-    }
-
-    /// A script's name, such as `__base__/control.lua`.
-    pub fn name_of(&self, script: ScriptId) -> String {
-        self.state().scripts.name(script).into()
     }
 
     /// The script that has this name.

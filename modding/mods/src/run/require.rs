@@ -1,7 +1,6 @@
 //! Which file a `require` means.
 
 use anno_core::suggest;
-use anno_lua::mlua::Lua;
 
 use super::{Run, Script, ScriptId};
 use crate::packages::ModSet;
@@ -107,13 +106,4 @@ fn search_folders(set: &ModSet, asking: Option<&Script>, running: Option<usize>)
     let libraries = set.mods.len()..set.packages.len();
     let roots = asking.map(|script| script.package).into_iter().chain(running).chain(libraries);
     beside.into_iter().chain(roots.map(|package| (package, String::new()))).collect()
-}
-
-/// The file that called `require`, unless a tail call has taken it off the stack.
-pub(super) fn asking_script(run: &Run, lua: &Lua) -> Option<ScriptId> {
-    let levels =
-        (1..8).map_while(|level| lua.inspect_stack(level, |level| (run.frame(level), level.is_tail_call())));
-    levels
-        .take_while(|(frame, is_tail_call)| frame.is_some() || !is_tail_call)
-        .find_map(|(frame, _)| Some(frame?.script))
 }

@@ -114,6 +114,11 @@ impl Run {
         self.state().scripts.list[id].1.clone()
     }
 
+    /// A script's name, such as `__base__/control.lua`.
+    pub fn name_of(&self, script: ScriptId) -> String {
+        self.state().scripts.name(script).into()
+    }
+
     /// The file whose top level is running.
     pub(crate) fn loading(&self) -> Option<ScriptId> {
         self.state().loading.last().copied()

@@ -160,5 +160,12 @@ things[#things + 1] = function()
   local kept = { load("return function() end")(), prototypes.item.a, debug.getinfo, inspect, coroutine.create(print) }
   return function() kept[random(7)] = kept[random(7)] or kept return kept and inspect(kept) end
 end
+things[#things + 1] = function()
+  return function()
+    local name = "made" .. random(3)
+    package.loaded[name] = not package.loaded[name] and { random(9) } or nil
+    return inspect { pcall(require, name) } .. tostring(package.loaded.things == things)
+  end
+end
 
 return things

@@ -2,7 +2,7 @@
 local host, shared = ...
 local error, load, pcall, select, tostring, type = error, load, pcall, select, tostring, type
 local concat, format, pack, randomseed, sub = table.concat, string.format, table.pack, math.randomseed, string.sub
-shared.raw_load, shared.randomseed, shared.caught = load, randomseed, host.caught
+shared.raw_load, shared.randomseed, shared.caught, shared.pay = load, randomseed, host.caught, host.pay
 
 _G.dofile, _G.loadfile, string.dump = nil, nil, nil
 string.pack, string.packsize = host.packing(string.pack), host.packing(string.packsize)
