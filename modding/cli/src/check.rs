@@ -9,7 +9,7 @@ use anno_derive::Reflect;
 use anno_mods::{Diagnostics, LoadedMods, Loader};
 use clap::{Arg, ArgAction, ArgMatches, Command};
 
-use super::{Console, Context, Failure};
+use super::{Context, Failure, Terminal};
 
 pub(crate) const WATCH: &str = "watch";
 const CHANGES_SHOWN: usize = 20;
@@ -36,9 +36,9 @@ pub(crate) fn run_and_start<T: Reflect + Send>(
     let mut loader = context.loader.clone().locate_warnings(true);
     loader.config.is_checking = true;
     if arguments.get_flag(WATCH) {
-        return watch(&loader, start, &context.console);
+        return watch(&loader, start, &context.terminal);
     }
-    show(&load(&loader, start)?, None, &context.console)
+    show(&load(&loader, start)?, None, &context.terminal)
 }
 
 /// Also compiles the control scripts and reads the migrations, in a game that runs those.
@@ -56,7 +56,7 @@ fn load<T: Reflect + Send>(loader: &Loader<T>, start: Start<T>) -> Result<Loaded
     if loaded.warnings.error_count() == 0 { Ok(loaded) } else { Err(loaded.warnings) }
 }
 
-fn watch<T: Reflect + Send>(loader: &Loader<T>, start: Start<T>, console: &Console) -> Result<(), Failure> {
+fn watch<T: Reflect + Send>(loader: &Loader<T>, start: Start<T>, terminal: &Terminal) -> Result<(), Failure> {
     if loader.config.watched().next().is_none() {
         return Err(Failure::BadUsage("there is nothing on disk to watch: add --mods DIR".into()));
     }
@@ -67,11 +67,11 @@ fn watch<T: Reflect + Send>(loader: &Loader<T>, start: Start<T>, console: &Conso
         match load(loader, start) {
             Ok(loaded) => {
                 let differences = good.as_ref().map(|before| anno_core::diff(&*before.data, &*loaded.data));
-                show(good.insert(loaded), differences, console)?;
+                show(good.insert(loaded), differences, terminal)?;
             }
-            Err(diagnostics) => console.report(&diagnostics),
+            Err(diagnostics) => terminal.report(&diagnostics),
         }
-        console.status("watching for changes; press Ctrl-C to stop");
+        terminal.status("watching for changes; press Ctrl-C to stop");
         watcher.wait();
     }
 }
@@ -96,9 +96,9 @@ struct ModVersion {
 fn show<T: Reflect>(
     loaded: &LoadedMods<Arc<T>>,
     differences: Option<Vec<Difference>>,
-    console: &Console,
+    terminal: &Terminal,
 ) -> Result<(), Failure> {
-    console.report(&loaded.warnings);
+    terminal.report(&loaded.warnings);
     let summary = Summary {
         mods: loaded
             .mods
@@ -112,7 +112,11 @@ fn show<T: Reflect>(
         checksum: anno_checksum::of(&*loaded.data).to_string(),
         changes: differences.map(|differences| differences.iter().map(ToString::to_string).collect()),
     };
-    if console.is_json { console.output_json(&summary) } else { console.output(&summary.lines().join("\n")) }
+    if terminal.is_json {
+        terminal.output_json(&summary)
+    } else {
+        terminal.output(&summary.lines().join("\n"))
+    }
 }
 
 impl Summary {

@@ -10,5 +10,5 @@ pub(crate) fn command() -> Command {
 }
 
 pub(crate) fn run<T: Reflect + Send>(context: &Context<T>, _: &ArgMatches) -> Result<(), Failure> {
-    context.console.output(&anno_checksum::of(&context.load()?.data).to_string())
+    context.terminal.output(&anno_checksum::of(&context.load()?.data).to_string())
 }

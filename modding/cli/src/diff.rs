@@ -75,9 +75,12 @@ pub(crate) fn run<T: Reflect + Send>(context: &Context<T>, arguments: &ArgMatche
         }
     };
 
-    let console = &context.console;
-    let printed =
-        if console.is_json { console.output_json(&comparison) } else { console.output(&comparison.lines()) };
+    let terminal = &context.terminal;
+    let printed = if terminal.is_json {
+        terminal.output_json(&comparison)
+    } else {
+        terminal.output(&comparison.lines())
+    };
     match printed {
         Ok(()) | Err(Failure::ClosedPipe) if !comparison.matches() => Err(Failure::ChecksumsDiffer),
         other => other,

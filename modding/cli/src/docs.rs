@@ -22,20 +22,20 @@ pub(crate) fn run<T: Reflect + Send>(context: &Context<T>, arguments: &ArgMatche
     if load.report.error_count() > 0 && context.loader.fails_for_chosen_settings() {
         return Err(load.report.into());
     }
-    context.console.report(&load.report);
+    context.terminal.report(&load.report);
     if load.report.error_count() > 0 {
         let loss = match &load.left_out[..] {
             [] => "the prototypes that do not load".into(),
             names => format!("`{}`", names.join("`, `")),
         };
-        context.console.status(&printable(format!("the reference is written all the same, without {loss}")));
+        context.terminal.status(&printable(format!("the reference is written all the same, without {loss}")));
     }
     let reference = context.loader.reference_of(context.name, &load, load.data.as_ref(), MOST_INLINE);
     let script_name = |kind: usize| format!("{PROTOTYPES_FOLDER}/{kind}.js");
     for (kind, script) in reference.scripts.iter().enumerate() {
         folder.write_quietly(&script_name(kind), script)?;
     }
-    folder.write("index.html", &reference.page, &context.console)?;
+    folder.write("index.html", &reference.page, &context.terminal)?;
     folder.remove_stale((reference.scripts.len()..).map(script_name), "addPrototypes(");
     Ok(())
 }

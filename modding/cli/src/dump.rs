@@ -11,5 +11,5 @@ pub(crate) fn command() -> Command {
 
 pub(crate) fn run<T: Reflect + Send>(context: &Context<T>, _: &ArgMatches) -> Result<(), Failure> {
     let json = anno_json::to_string_pretty(&context.load()?.data);
-    context.console.output(json.map_err(|report| Failure::Other(report.to_string()))?.trim_end())
+    context.terminal.output(json.map_err(|report| Failure::Other(report.to_string()))?.trim_end())
 }

@@ -7,7 +7,7 @@ use anno_core::__private::words::printable;
 use anno_mods::__private::replace_file;
 use clap::{Arg, ArgMatches, value_parser};
 
-use super::{Console, Failure};
+use super::{Failure, Terminal};
 
 pub(crate) fn argument() -> Arg {
     Arg::new("out").long("out").value_name("DIR").required(true).value_parser(value_parser!(PathBuf))
@@ -36,10 +36,10 @@ impl<'a> Folder<'a> {
     }
 
     /// Writes a file whole or not at all, and prints its path.
-    pub(crate) fn write(&self, name: &str, text: &str, console: &Console) -> Result<(), Failure> {
+    pub(crate) fn write(&self, name: &str, text: &str, terminal: &Terminal) -> Result<(), Failure> {
         let shown = self.write_quietly(name, text)?;
         // The files are the result, so the rest are written even if nobody reads this.
-        _ = if console.is_json { console.output_json(&shown) } else { console.output(&shown) };
+        _ = if terminal.is_json { terminal.output_json(&shown) } else { terminal.output(&shown) };
         Ok(())
     }
 

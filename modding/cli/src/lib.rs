@@ -14,7 +14,6 @@
 
 mod check;
 mod checksum;
-mod console;
 mod context;
 mod diff;
 mod docs;
@@ -27,6 +26,7 @@ mod options;
 #[cfg(feature = "runtime")]
 mod play;
 mod schema;
+mod terminal;
 mod types;
 mod why;
 
@@ -36,9 +36,9 @@ use std::process::ExitCode;
 use anno_core::Reflect;
 use anno_mods::Loader;
 use clap::{ArgMatches, Command};
-use console::Console;
 use context::Context;
 use failure::Failure;
+use terminal::Terminal;
 #[cfg(feature = "runtime")]
 pub use {
     anno_play::Simulation,
@@ -109,10 +109,10 @@ fn dispatch<T>(
         Some(_) if outer.get_flag(check::WATCH) => Err(Failure::BadUsage("write `check --watch`".into())),
         _ => run(&context, inner.unwrap_or(&outer)),
     };
-    context.console.clear_progress();
+    context.terminal.clear_progress();
     match &outcome {
-        Err(Failure::BadMods(diagnostics)) => context.console.report(diagnostics),
-        Err(Failure::Other(message) | Failure::BadUsage(message)) => context.console.error(message),
+        Err(Failure::BadMods(diagnostics)) => context.terminal.report(diagnostics),
+        Err(Failure::Other(message) | Failure::BadUsage(message)) => context.terminal.error(message),
         Err(Failure::ChecksumsDiffer) => {}
         Ok(()) | Err(Failure::ClosedPipe) => return ExitCode::SUCCESS,
     }

@@ -10,5 +10,5 @@ pub(crate) fn command() -> Command {
 }
 
 pub(crate) fn run<T: Reflect + Send>(context: &Context<T>, _: &ArgMatches) -> Result<(), Failure> {
-    context.console.output(context.load()?.manifest().to_json().trim_end())
+    context.terminal.output(context.load()?.manifest().to_json().trim_end())
 }

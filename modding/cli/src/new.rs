@@ -39,10 +39,10 @@ pub(crate) fn run<T: Reflect + Send>(context: &Context<T>, arguments: &ArgMatche
     }
 
     let folder = Folder::at(path);
-    files.iter().try_for_each(|(name, text)| folder.write(name, text, &context.console))?;
+    files.iter().try_for_each(|(name, text)| folder.write(name, text, &context.terminal))?;
     types::write(context, &folder)?;
     let argument = if shown.contains(' ') { format!("\"{shown}\"") } else { shown };
-    context.console.status(&format!("check it with `{} check --mods {argument}`", context.name));
+    context.terminal.status(&format!("check it with `{} check --mods {argument}`", context.name));
     Ok(())
 }
 

@@ -8,7 +8,7 @@ use anno_mods::{Loader, Source};
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches};
 
-use super::{Console, Context};
+use super::{Context, Terminal};
 
 pub(crate) fn arguments() -> [Arg; 7] {
     let option = |name: &'static str, help: &'static str| Arg::new(name).long(name).help(help);
@@ -69,6 +69,6 @@ pub(crate) fn apply<'a, T>(
             matches.get_one("file-size-limit").into_iter().copied().fold(loader, Loader::file_size_limit);
         is_json = matches.get_one::<String>("format").map_or(is_json, |format| format == "json");
     }
-    let console = Console::new(is_json);
-    Context { name, loader: console.attach(loader), console }
+    let terminal = Terminal::new(is_json);
+    Context { name, loader: terminal.attach(loader), terminal }
 }

@@ -102,7 +102,7 @@ impl<T> Context<T> {
             report.deny_warnings();
             return Err(report.headed("warnings are denied"));
         }
-        self.console.report(&report);
+        self.terminal.report(&report);
         Ok(())
     }
 }
@@ -112,10 +112,10 @@ fn print<G: Simulation<W, C>, W: Holds<C>, C>(
     play: &Headless<'_, G, W, C>,
 ) -> Result<(), Failure> {
     let (game, checksum) = (&play.game, play.checksum()?.to_string());
-    if context.console.is_json {
+    if context.terminal.is_json {
         let state = anno_core::value::to_value(game).map_err(|report| Failure::Other(report.to_string()))?;
-        return context.console.output_json(&FinalState { state, checksum });
+        return context.terminal.output_json(&FinalState { state, checksum });
     }
     let lines: Vec<_> = game.summary().into_iter().map(printable).chain([checksum]).collect();
-    context.console.output(&lines.join("\n"))
+    context.terminal.output(&lines.join("\n"))
 }

@@ -21,9 +21,9 @@ pub(crate) fn write<T: Reflect + Send>(context: &Context<T>, folder: &Folder<'_>
     let files = context.loader.editor_files();
     for EditorFile { name, text, points_to } in &files {
         match points_to.filter(|_| folder.has(name)) {
-            None => folder.write(name, text, &context.console)?,
+            None => folder.write(name, text, &context.terminal)?,
             Some(target) if folder.read(name).contains(target) => {}
-            Some(target) => context.console.status(&format!(
+            Some(target) => context.terminal.status(&format!(
                 "kept the {name} that was there; to use {target}, add to it what you lack of this:\n{}",
                 text.trim_end()
             )),

@@ -43,18 +43,18 @@ pub(crate) fn run<T: Reflect + Send>(context: &Context<T>, arguments: &ArgMatche
     let path: Path = typed.segments().skip(if has_root { root.len() } else { 0 }).collect();
 
     let changes = context.loader.why(&path)?;
-    if context.console.is_json {
-        context.console.output_json(&changes.iter().map(entry).collect::<Vec<_>>())?;
+    if context.terminal.is_json {
+        context.terminal.output_json(&changes.iter().map(entry).collect::<Vec<_>>())?;
     } else if !changes.is_empty() {
-        context.console.output(&table(&changes))?;
+        context.terminal.output(&table(&changes))?;
     }
     let loaded = context.load()?;
     if changes.is_empty() {
         let segments: Vec<_> = path.segments().collect();
         inspect(&loaded.data, &segments, 1, |_| ())
             .map_err(|report| Failure::BadUsage(report.to_string()))?;
-        if !context.console.is_json {
-            context.console.output(&format!("no mod wrote `{path}`, so it has its default"))?;
+        if !context.terminal.is_json {
+            context.terminal.output(&format!("no mod wrote `{path}`, so it has its default"))?;
         }
     }
     Ok(())

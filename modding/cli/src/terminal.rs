@@ -18,7 +18,7 @@ const PROGRESS_WIDTH: usize = 70;
 const ERASE_LINE: &str = "\r\x1b[K";
 
 #[derive(Clone)]
-pub(crate) struct Console {
+pub(crate) struct Terminal {
     pub(crate) is_json: bool,
     /// How often progress has been reported since the line was last cleared.
     ticks: Arc<AtomicUsize>,
@@ -29,7 +29,7 @@ fn to_stderr(text: &str) {
     _ = io::stderr().write_all(text.as_bytes());
 }
 
-impl Console {
+impl Terminal {
     pub(crate) fn new(is_json: bool) -> Self {
         Self { is_json, ticks: Arc::default() }
     }
