@@ -1,5 +1,7 @@
 //! Exact equality of erased values.
 
+use alloc::vec::Vec;
+
 use super::{Dynamic, View};
 
 /// Whether two values of one type agree in everything that a backend sees, to the last bit.
@@ -21,12 +23,20 @@ pub fn is_same(left: &dyn Dynamic, right: &dyn Dynamic) -> bool {
                 && a.parts().zip(b.parts()).all(|((_, a), (_, b))| is_same(&*a, &*b))
         }
         (View::List(a), View::List(b)) => {
-            a.count() == b.count() && a.items().into_iter().zip(b.items()).all(|(a, b)| is_same(a, b))
+            a.count() == b.count()
+                && are_same(a.items(), b.items())
+                && a.as_set()
+                    .zip(b.as_set())
+                    .is_none_or(|(a, b)| are_same(a.in_own_order(), b.in_own_order()))
         }
-        (View::Map(a), View::Map(b)) => {
+        (View::Map(a), View::Map(b)) if are_same(a.in_own_order(), b.in_own_order()) => {
             let (a, b) = (a.entries(), b.entries());
             a.len() == b.len() && a.iter().zip(&b).all(|(a, b)| is_same(a.0, b.0) && is_same(a.1, b.1))
         }
         _ => false,
     }
+}
+
+fn are_same(left: Vec<&dyn Dynamic>, right: Vec<&dyn Dynamic>) -> bool {
+    left.into_iter().zip(right).all(|(a, b)| is_same(a, b))
 }

@@ -76,6 +76,9 @@ pub trait Set {
     /// All items, in key order.
     fn sorted(&self) -> Vec<&dyn Dynamic>;
 
+    /// All items as the set iterates over them, if it keeps an order of its own. Otherwise there are none.
+    fn in_own_order(&self) -> Vec<&dyn Dynamic>;
+
     /// The item that `copy` was made from.
     fn find(&self, copy: &crate::free_form::Value) -> Option<&dyn Dynamic>;
 }
@@ -102,6 +105,11 @@ pub trait Map {
 
     /// All entries, in key order.
     fn entries(&self) -> Vec<(&dyn Dynamic, &dyn Dynamic)>;
+
+    /// All keys as the map iterates over them, if it keeps an order of its own. Otherwise there are none.
+    fn in_own_order(&self) -> Vec<&dyn Dynamic> {
+        Vec::new()
+    }
 
     /// For prototypes, their names and the prototypes in the same order.
     fn as_prototypes(&self) -> Option<(&SortedNames, &dyn List)> {

@@ -69,6 +69,10 @@ macro_rules! map {
                 sort_entries(&mut entries);
                 entries
             }
+
+            fn in_own_order(&self) -> Vec<&dyn Dynamic> {
+                if $has_own_order { self.keys().map(|key| key as _).collect() } else { Vec::new() }
+            }
         }
 
         impl<K: Reflect + $($bounds)*, T: Reflect, $($hasher: core::hash::BuildHasher + Default)?> Collection for $ty {

@@ -85,6 +85,10 @@ macro_rules! set {
                 sorted(self.iter().map(|item| item as &dyn Dynamic), |item| *item)
             }
 
+            fn in_own_order(&self) -> Vec<&dyn Dynamic> {
+                if $has_own_order { self.iter().map(|item| item as _).collect() } else { Vec::new() }
+            }
+
             fn find(&self, copy: &crate::Value) -> Option<&dyn Dynamic> {
                 self.get(&crate::value::from_value::<T>(copy).ok()?).map(|item| item as _)
             }
