@@ -6,6 +6,7 @@ use mlua::{Lua, Result, Value};
 
 use crate::address::{Address, MAX_DEPTH, Staleness};
 use crate::entities::Entities;
+use crate::raw::held::{Held, HeldView};
 use crate::raw::tree::{self, Sort};
 use crate::view::{View, metatable};
 
@@ -32,17 +33,30 @@ impl Kept {
         if let Some((home, entity)) = Entities::of(lua, value)? {
             return Ok((Some(home) == current).then_some(Self::Entity(AnyEntity(entity))));
         }
-        let Some(view) = tree::address(lua, value, Sort::View)? else { return Ok(None) };
+        let view = tree::address(lua, value, Sort::View)?;
+        Ok(view.and_then(|view| Self::of_view(view, current.as_ref(), prototypes)))
+    }
+
+    /// The same for what a walk has met. `current` are the [current](Entities::current) entities.
+    pub fn of_held(held: Held, current: Option<&Entities>, prototypes: &View) -> Option<Self> {
+        match held {
+            Held::Entity(entity) => Some(Self::Entity(AnyEntity(entity))),
+            Held::View(HeldView(view)) => Self::of_view(*view, current, prototypes),
+        }
+    }
+
+    fn of_view(view: Address, current: Option<&Entities>, prototypes: &View) -> Option<Self> {
         if view.origin.store().is_some() {
             let (entity, path) = (AnyEntity(view.root.entity), view.full_path(&[]));
             let is_current = current.is_some_and(|current| current.holds(&view));
-            return Ok(is_current.then_some(Self::Component { entity, path, fate: view.staleness }));
+            return is_current.then_some(Self::Component { entity, path, fate: view.staleness });
         }
         // A view from before a reload shows older data of the same type.
         let type_of =
             |view: &Address| view.with_path(Path::default()).look(|root| root.value().shape().id()).ok();
-        let is_prototypes = type_of(&view) == type_of(&prototypes.0);
-        Ok(is_prototypes.then_some(Self::Prototypes { path: view.path, is_prototype: view.is_prototype }))
+        let is_prototypes =
+            view.origin.identity == prototypes.0.origin.identity || type_of(&view) == type_of(&prototypes.0);
+        is_prototypes.then_some(Self::Prototypes { path: view.path, is_prototype: view.is_prototype })
     }
 
     /// The Lua value, or `None` if this game has no such world or component.

@@ -63,6 +63,7 @@ pub mod __private {
     pub use crate::kept::Kept;
     pub use crate::origin::{SCRIPT_OPTIONS, Store};
     pub use crate::probe::{Assignment, Probe};
+    pub use crate::raw::held::{Held, HeldView, NodeReader, Userdata, ViewStates};
     pub use crate::raw::{Loan, Unavailable};
     pub use crate::traceback::{error_text, root_cause, script_frames};
     pub use crate::view::assign::{note_replaced, patch_from_script, read_from_script};

@@ -6,6 +6,7 @@
 //! | `build`, `dispatch` | make Lua tables from a tape |
 //! | `tree`, `node`, `anchor`, `links` | the userdata of views and entities |
 //! | `access`, `quick`, `rows`, `list_function` | the fast paths of views and entities |
+//! | `held` | views and entities in a snapshot or a checksum |
 //! | `function` | the fast path of a call into Rust |
 //!
 //! A Lua error unwinds with `longjmp`, which must not skip a Rust destructor. So each file keeps to one
@@ -22,6 +23,7 @@ mod build;
 #[cfg(any(feature = "lua54", feature = "lua55"))]
 mod dispatch;
 pub(crate) mod function;
+pub(crate) mod held;
 mod links;
 #[cfg(any(feature = "lua54", feature = "lua55"))]
 pub(crate) mod list_function;

@@ -25,6 +25,8 @@ mod new;
 mod options;
 #[cfg(feature = "runtime")]
 mod play;
+#[cfg(feature = "runtime")]
+mod rollback;
 mod schema;
 mod terminal;
 mod types;

@@ -10,7 +10,7 @@ use anno_mods::{Diagnostics, Loader};
 use anno_play::{Headless, Holds, NoWorld, Remedy, RestoreOptions, Save, Simulation, check_sync};
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
-use super::{Context, Failure, check, dispatch, subcommands};
+use super::{Context, Failure, check, dispatch, rollback, subcommands};
 
 /// Like [`run`](super::run), with the subcommand `run` too. That plays some ticks, and prints the summary and then
 /// the checksum of the game's state and of the scripts'. It can also save, load, and look for state that
@@ -58,6 +58,9 @@ fn command() -> Command {
                 .requires("load"),
             file("save", "Save to this file after the ticks"),
             flag("check-sync", "Look for state that a save would lose, or an update reset"),
+            option("rollback", "N", "After each tick, go back N ticks and play them again")
+                .value_parser(value_parser!(u64).range(1..))
+                .conflicts_with("check-sync"),
         ])
 }
 
@@ -86,6 +89,8 @@ fn run<G: Simulation<W, C>, W: Holds<C>, C>(
     let ticks = arguments.get_one::<u64>("ticks").copied();
     if arguments.get_flag("check-sync") {
         context.report_or_deny(check_sync(&mut play, ticks.unwrap_or(TICKS_TO_CHECK))?)?;
+    } else if let Some(depth) = arguments.get_one::<u64>("rollback") {
+        rollback::play(&mut play, ticks.unwrap_or(0), *depth)?;
     } else {
         (0..ticks.unwrap_or(0)).try_for_each(|_| play.tick())?;
     }

@@ -22,17 +22,15 @@ impl<E: Reflect, G: Api + Reflect, W: WorldOrNone> Side<'_, E, G, W> {
     pub(crate) fn divergences(&self, twin: &Self) -> Result<Vec<(Option<String>, Divergence)>, Diagnostic> {
         let (mut found, running) = (Vec::new(), [self, twin].map(|side| side.0.controls.as_ref()));
         if let [Some(ours), Some(theirs)] = running {
-            let (ours, theirs) = (ours.state(false)?, theirs.state(false)?);
-            if self.hash(|hasher| hasher.add_scripts(&ours))?
-                != twin.hash(|hasher| hasher.add_scripts(&theirs))?
-            {
+            if self.hash(|hasher| ours.add_to(hasher))? != twin.hash(|hasher| theirs.add_to(hasher))? {
+                let (ours, theirs) = (ours.state(false)?, theirs.state(false)?);
                 let other = "the scripts differ in their timers or handlers, in the entities that they keep, in the order of keys, or in what they share";
                 let (mod_name, path, line) =
                     first_difference([&ours, &theirs]).unwrap_or((None, Path::default(), other.into()));
                 found.push((mod_name, (path, line)));
             }
         }
-        if self.hash(|hasher| hasher.add_value(self.1))? != twin.hash(|hasher| hasher.add_value(twin.1))? {
+        if self.hash_game()? != twin.hash_game()? {
             found.extend(in_game(self.1, twin.1).map(|divergence| (None, divergence)));
         }
         if let (Some(ours), Some(theirs)) = (self.0.world(), twin.0.world()) {
@@ -47,10 +45,20 @@ impl<E: Reflect, G: Api + Reflect, W: WorldOrNone> Side<'_, E, G, W> {
         Ok(found)
     }
 
-    fn hash(&self, add: impl FnOnce(&mut StateHasher)) -> Result<Checksum, Diagnostic> {
+    fn hash_game(&self) -> Result<Checksum, Diagnostic> {
+        self.hash(|hasher| {
+            hasher.add_value(self.1);
+            Ok(())
+        })
+    }
+
+    fn hash(
+        &self,
+        add: impl FnOnce(&mut StateHasher) -> Result<(), Diagnostic>,
+    ) -> Result<Checksum, Diagnostic> {
         let mut hasher =
             StateHasher::new(self.0.world().map(|it| it.places()).transpose().map_err(of_world)?);
-        add(&mut hasher);
+        add(&mut hasher)?;
         Ok(hasher.finish())
     }
 }

@@ -58,6 +58,7 @@ mod handler;
 mod lending;
 mod play;
 mod restore;
+mod rollback;
 mod saves;
 mod simulation;
 mod stage;
@@ -76,6 +77,7 @@ use anno_core::api::Api;
 use anno_core::{Reflect, Report};
 use anno_ecs::__private::{CurrentWorld, PlayedWorld};
 use anno_ecs::Engine;
+pub use anno_ecs::MovedEntities;
 use anno_lua::__private::{Payload, error_text};
 use anno_lua::api::Functions;
 use anno_lua::mlua::{self, IntoLuaMulti, Lua, Value};
@@ -87,6 +89,7 @@ pub use handler::Handler;
 pub use lending::{Holds, NoWorld, WorldOrNone};
 pub use play::Play;
 pub use restore::Restored;
+pub use rollback::{Checkpoint, replay};
 pub use saves::{Gone, Remedy, RestoreOptions, Save};
 pub use simulation::{Headless, Simulation};
 use stage::Stage;
@@ -397,14 +400,14 @@ impl<E: Reflect, G: Api, W: WorldOrNone> Runtime<E, G, W> {
         G: Reflect,
     {
         let (game, world) = W::__split_shown(game);
-        let scripts = self.started()?.state(false).map_err(in_play)?;
+        let controls = self.started()?;
         let hash_world =
             || self.world().map(|world| world.checksum()).transpose().map_err(of_world).map_err(in_play);
         let (world, places) = self.showing(world, hash_world)?.unzip();
         let mut hasher = StateHasher::new(places);
         hasher.add_value(&world);
         hasher.add_value(game);
-        hasher.add_scripts(&scripts);
+        controls.add_to(&mut hasher).map_err(in_play)?;
         Ok(hasher.finish())
     }
 }

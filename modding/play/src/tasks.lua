@@ -39,7 +39,7 @@ end
 ---@return Handle
 local function handle_of(what, package, number, group)
   if not number then error(format("%s: %s", what, group), 3) end
-  return { cancel = shared.bind(host.cancel, host.mod_names[package + 1], number, group or false) }
+  return { cancel = shared.bind(host.cancel, host.mod_names[package + 1], number, group or "") }
 end
 
 ---The filter of a mod's own event. Its data has no type, so a value is compared as `rawequal` does.

@@ -11,6 +11,7 @@
  *   core.h      the macros of the interpreter, the collector and the C API
  *   objects.h   objects taken apart for a save, and put together again; `objects.c` and `coroutines.c` have the rest
  *   levels.c    the levels of a stack, as scripts count them
+ *   keeping.c   how the collector keeps the objects of snapshots alive
  *   library.h   the macros of the standard library; `text.h` has those of `string`
  *
  * Some hooks wrap a static function of Lua's, whose definition and calls look alike to a macro. They are told
@@ -51,6 +52,8 @@
 #include "objects.c"
 #elif defined(ldebug_c)
 #include "levels.c"
+#elif defined(lgc_c)
+#include "keeping.c"
 #endif
 
 #endif

@@ -15,8 +15,9 @@
 
 #if defined(lvm_c) || defined(lapi_c)
 
-/* A store that removes a key, or that may be refused, leaves the fast path. */
-#define anno_is_plain_store(table, value) l_likely(!ttisnil(value) && !((table)->flags & IS_READ_ONLY))
+/* A store leaves the fast path if it removes a key, may be refused, or is the first change to a loaded table. */
+#define anno_is_plain_store(table, value) \
+  l_likely(!ttisnil(value) && !(((table)->flags & IS_READ_ONLY) | ((table)->marked & IS_UNCHANGED)))
 #undef luaV_finishfastset
 #define luaV_finishfastset(L, owner, slot, value) { \
   Table *stored_in = hvalue(owner); \
@@ -44,9 +45,13 @@ static inline void anno_bill_numeral(lua_State *L, const TValue *value) {
 #define luaV_tointeger(value, out, mode) (anno_bill_numeral(L, value), (luaV_tointeger)(value, out, mode))
 #define luaO_str2num(text, out) (anno_bill(L, PRICE_OF_CALL + strlen(text) / 2), (luaO_str2num)(text, out))
 
-/* When a finalizer runs differs between peers, so in a sandbox only the host's userdata has one. */
+/*
+ * Lua calls this whenever it has given an object a metatable. When a finalizer runs differs between peers, so in a
+ * sandbox only the host's userdata has one.
+ */
 #define luaC_checkfinalizer(L, object, metatable) \
-  ((object)->tt == LUA_VTABLE && anno_is_sandbox(G(L)) ? (void)0 : (luaC_checkfinalizer)(L, object, metatable))
+  ((object)->tt == LUA_VTABLE && anno_is_sandbox(G(L)) ? (void)anno_note_change(gco2t(object)) \
+                                                       : (luaC_checkfinalizer)(L, object, metatable))
 
 /* A refusal would leave the stack at its size for errors, until a collection. */
 #define luaD_growstack(L, slots, raises) \

@@ -59,12 +59,13 @@ static void describe_coroutine(lua_State *thread, const Visitor *to) {
 /* One coroutine as it is put together. */
 typedef struct Assembly {
   lua_State *L, *thread;
-  Table *parts;
+  const TValue *parts;
+  lua_Integer count;
   /* The part before the first open variable's, and the last of those that are left. They are taken from the end. */
   lua_Integer before_open, last_open;
 } Assembly;
 
-#define part(assembly, index) anno_get_integer((assembly)->parts, index)
+#define part(assembly, index) part_at((assembly)->parts, (assembly)->count, index)
 
 static void make_room(const Assembly *it, ptrdiff_t size) {
   require(it->L, size <= LUAI_MAXSTACK);
@@ -201,18 +202,26 @@ static void restore_frames(Assembly *it, lua_Integer frames) {
   push_frame(it, at, LUA_MINSTACK, wanted, CIST_C)->u2.nyield = 0;
 }
 
-/* The status is set last. Until then the coroutine counts as running or as new, so an error leaves nothing unsound. */
-static void fill_coroutine(lua_State *L, lua_State *thread, Table *parts, lua_Integer count) {
-  Assembly it = {L, thread, parts, count, count};
-  require(L, thread != G(L)->mainthread && (thread->status != LUA_OK || thread->ci == &thread->base_ci));
-  int status = (int)integer_in(L, part(&it, 1), LUA_OK, LUA_ERRRUN);
-  lua_Integer frames = integer_in(L, part(&it, 2), status == LUA_YIELD, status == LUA_YIELD ? count / 3 : 0);
+/* Makes a coroutine that is not running one that has ended. Its variables keep their values, and no `__close` runs. */
+void anno_empty_coroutine(lua_State *thread) {
   luaF_closeupval(thread, thread->stack.p);
   thread->tbclist.p = thread->stack.p;
   thread->top.p = thread->stack.p + 1;
   thread->ci = &thread->base_ci;
+  thread->ci->top.p = thread->top.p + LUA_MINSTACK;
   thread->errfunc = 0;
   thread->status = LUA_OK;
+}
+
+/* The status is set last. Until then the coroutine counts as running or as new, so an error leaves nothing unsound. */
+static void fill_coroutine(lua_State *L, lua_State *thread, const TValue *parts, lua_Integer count) {
+  Assembly it = {L, thread, parts, count, count, count};
+  require(L, thread != G(L)->mainthread && (thread->status != LUA_OK || thread->ci == &thread->base_ci));
+  int status = (int)integer_in(L, part(&it, 1), LUA_OK, LUA_ERRRUN);
+  lua_Integer frames = integer_in(L, part(&it, 2), status == LUA_YIELD, status == LUA_YIELD ? count / 3 : 0);
+  anno_empty_coroutine(thread);
+  /* A stack that has overflowed keeps a size at which the next overflow is another error. */
+  if (stacksize(thread) > LUAI_MAXSTACK) luaD_shrinkstack(thread);
   if (status == LUA_ERRRUN) {
     require(L, count > 2);
     make_room(&it, count + LUA_MINSTACK);

@@ -1,4 +1,4 @@
-/* What `src/raw/capture.rs` and `src/raw/rebuild.rs` cannot do through Lua's C API. This is compiled with `lfunc.c`. */
+/* What walking, rebuilding and rewinding in `src/raw/` cannot do through Lua's C API. This is compiled with `lfunc.c`. */
 #include <string.h>
 
 #include "ldo.h"
@@ -58,20 +58,6 @@ int anno_keep_text(lua_State *L) {
   return 0;
 }
 
-static void describe_table(const Table *table, const Visitor *to) {
-  const TValue read_only = {{NULL}, LUA_VTRUE};
-  if (table->flags & IS_READ_ONLY) visit(to, &read_only);
-  else visit_object(to, table->metatable);
-  visit_integer(to, table->alimit);
-  for (unsigned at = 0; at < table->alimit; at++) visit(to, &table->array[at]);
-  for (const Node *node = table->node; node < table->lastfree; node++) {
-    const TValue key = {keyval(node), keytt(node)};
-    if (isempty(gval(node))) continue;
-    visit(to, &key);
-    visit(to, gval(node));
-  }
-}
-
 /* A save can name only the code of a mod's file, or of `load`. */
 static int describe_function(LClosure *function, const Visitor *to) {
   const Proto *code = function->p;
@@ -105,10 +91,9 @@ static int describe_builtin(CClosure *closure, const Visitor *to) {
   return KIND_BUILTIN;
 }
 
-/* Visits an object's parts, and gives its kind. It allocates nothing and cannot raise. */
+/* Visits the parts of an object that is no table, and gives its kind. It allocates nothing and cannot raise. */
 int anno_describe(const TValue *object, const Visitor *to) {
   switch (ttypetag(object)) {
-    case LUA_VTABLE: describe_table(hvalue(object), to); return KIND_TABLE;
     case LUA_VLCL: return describe_function(clLvalue(object), to);
     case LUA_VCCL: return describe_builtin(clCvalue(object), to);
     case LUA_VUPVAL: visit(to, gco2upv(gcvalue(object))->v.p); return KIND_VARIABLE;
@@ -127,9 +112,15 @@ const char *anno_bytes_of(const TValue *string, size_t *length) {
   return getstr(tsvalue(string));
 }
 
+/* Gives the memory of a userdata, and its metatable or null. */
+void *anno_memory_of(const TValue *userdata, const Table **metatable) {
+  *metatable = uvalue(userdata)->metatable;
+  return getudatamem(uvalue(userdata));
+}
+
 const TValue *anno_top_value(lua_State *L) { return s2v(L->top.p - 1); }
 
-/* Pushes a value that `anno_describe` has visited, or with null a new variable. */
+/* Pushes a value that a walk has met, or with null a new variable. */
 void anno_push_object(lua_State *L, const TValue *object) {
   if (object && ttypetag(object) != LUA_VUPVAL) {
     setobj2s(L, L->top.p++, object);
@@ -166,24 +157,29 @@ int anno_make_function(lua_State *L) {
   return 1;
 }
 
-/* Takes a list of parts, their number, and the variable, coroutine or iterator of `gmatch` that is to have them. */
-int anno_fill(lua_State *L) {
-  Table *parts = hvalue(argument(1));
-  const TValue *object = argument(3), *first = anno_get_integer(parts, 1);
+/* Gives a variable, a coroutine or an iterator of `gmatch` its parts. */
+void anno_fill_object(lua_State *L, const TValue *object, const TValue *parts, lua_Integer count) {
+  const TValue *first = part_at(parts, count, 1);
   if (ttisthread(object)) {
-    fill_coroutine(L, thvalue(object), parts, ivalue(argument(2)));
+    fill_coroutine(L, thvalue(object), parts, count);
   } else if (is_variable(object)) {
+    UpVal *variable = variable_of(object);
     require(L, !is_variable(first));
-    if (ttisnil(first)) setnilvalue(variable_of(object)->v.p);
-    else setobj(L, variable_of(object)->v.p, first);
-    luaC_barrier(L, variable_of(object), first);
+    if (ttisnil(first)) setnilvalue(variable->v.p);
+    else setobj(L, variable->v.p, first);
+    luaC_barrier(L, variable, first);
   } else {
     require(L, ttisCclosure(object) && clCvalue(object)->f == anno_gmatch_body);
     const TString *text = tsvalue(&clCvalue(object)->upvalue[0]);
     MatchPlace *place = match_place(clCvalue(object));
-    place->next = getstr(text) + integer_in(L, anno_get_integer(parts, 4), 0, (lua_Integer)tsslen(text) + 1);
-    place->end_of_last = integer_in(L, anno_get_integer(parts, 5), 0, 1) ? place->next : NULL;
+    place->next = getstr(text) + integer_in(L, part_at(parts, count, 4), 0, (lua_Integer)tsslen(text) + 1);
+    place->end_of_last = integer_in(L, part_at(parts, count, 5), 0, 1) ? place->next : NULL;
   }
+}
+
+/* The same from Lua. Takes a list that has a slot for each part, their number, and the object. */
+int anno_fill(lua_State *L) {
+  anno_fill_object(L, argument(3), hvalue(argument(1))->array, ivalue(argument(2)));
   return 0;
 }
 
@@ -194,7 +190,7 @@ void anno_renew_table(lua_State *L, unsigned slots, unsigned nodes) {
   anno_reserve(L, hvalue(s2v(L->top.p - 1)), slots, nodes);
 }
 
-/* Pops a value into the list of the table below it. */
+/* Pops a value into the list of the table below it, after `before` slots. The list grows to reach that far. */
 void anno_pop_item(lua_State *L, unsigned before) {
   anno_fill_list(L, hvalue(s2v(L->top.p - 2)), before, L->top.p - 1, 1);
   L->top.p--;

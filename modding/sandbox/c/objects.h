@@ -22,9 +22,14 @@ int anno_finish_pcall(lua_State *L, int status, lua_KContext extra);
 #define is_function(value, function) (ttislcf(value) && fvalue(value) == (function))
 #define argument(position) s2v(L->ci->func.p + (position))
 
-/* Lua's values cannot be upvalues. So a closure with no code and one upvalue stands for that variable. */
-#define is_variable(value) (ttisLclosure(value) && clLvalue(value)->p == NULL)
-#define variable_of(value) (clLvalue(value)->upvals[0])
+/* A part can be an upvalue, but a value in a Lua table cannot. There a closure with no code stands for its one upvalue. */
+#define is_variable(value) (ttypetag(value) == LUA_VUPVAL || (ttisLclosure(value) && clLvalue(value)->p == NULL))
+#define variable_of(value) (ttisLclosure(value) ? clLvalue(value)->upvals[0] : gco2upv(gcvalue(value)))
+
+/* The part at `index`, from 1. */
+static const TValue *part_at(const TValue *parts, lua_Integer count, lua_Integer index) {
+  return 1 <= index && index <= count ? &parts[index - 1] : &anno_absent;
+}
 
 static void visit(const Visitor *to, const TValue *part) { to->visit(to->context, part); }
 
@@ -42,8 +47,10 @@ static void visit_object(const Visitor *to, void *object) {
   visit(to, &part);
 }
 
+l_noret anno_refuse(lua_State *L) { luaG_runerror(L, "it has a value that no script can have made"); }
+
 static void require(lua_State *L, int is_sound) {
-  if (!is_sound) luaG_runerror(L, "it has a value that no script can have made");
+  if (!is_sound) anno_refuse(L);
 }
 
 static lua_Integer integer_in(lua_State *L, const TValue *part, lua_Integer lowest, lua_Integer highest) {

@@ -41,7 +41,9 @@ lua_Unsigned anno_advance_generator(lua_State *L, lua_Unsigned step) {
 
 static unsigned anno_begin_state(lua_State *L) {
   const anno_State fresh = {UNLIMITED_WORK, NULL, NULL, 1, 0, 0, 0};
+  const anno_Keeping no_snapshots = {NULL, NULL, 0};
   G(L)->anno = fresh;
+  G(L)->anno_keeping = no_snapshots;
   /* No result depends on the seed of the hashes. */
   return point2uint(L) >> 4;
 }

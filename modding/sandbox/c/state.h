@@ -24,6 +24,15 @@ typedef struct anno_State {
   int is_for_play;
 } anno_State;
 
+/* What `keeping.c` needs. */
+typedef struct anno_Keeping {
+  /* Rust's list of snapshots, or null in a state that is no sandbox. */
+  const void *keeper;
+  /* Where the size of each object that is marked is added up, or null. */
+  size_t *bytes;
+  int is_done;
+} anno_Keeping;
+
 #define UNLIMITED_WORK (INT64_MAX / 2)
 
 /* A unit of work is one of Lua's instructions, or as long as a slow one takes. */
@@ -39,8 +48,8 @@ enum {
   VALUES_MOVED_IN_A_UNIT = 2
 };
 
-/* The name of a field becomes two fields, in `global_State` and in `Proto`. */
-#define lastatomic lastatomic; anno_State anno
+/* The name of a field becomes several fields, in `global_State` and in `Proto`. */
+#define lastatomic lastatomic; anno_State anno; anno_Keeping anno_keeping
 #define lastlinedefined lastlinedefined; int anno_number
 #include "lstate.h"
 #undef lastatomic
@@ -90,6 +99,7 @@ static inline int anno_is_library(const TValue *function) {
 /* In `objects.c` and `coroutines.c`. */
 LUAI_FUNC void anno_number_functions(Proto *chunk);
 LUAI_FUNC void anno_check_yield(lua_State *L);
+LUAI_FUNC void anno_empty_coroutine(lua_State *thread);
 
 /* The iterators that `pairs` and `ipairs` give. */
 extern const lua_CFunction anno_pairs_iterator, anno_ipairs_iterator;
@@ -98,6 +108,9 @@ extern const lua_CFunction anno_pairs_iterator, anno_ipairs_iterator;
 #define HAS_INTEGER_ENTRIES (1 << 6)
 /* Scripts cannot change the table. Its metatable's first item is what messages call it. */
 #define IS_READ_ONLY (1 << 7)
+/* The spare bit of a table's `marked`. `src/raw/walk.rs` sets it on a table that is as loading left it. */
+#define IS_UNCHANGED (1 << 7)
+#define anno_note_change(table) ((table)->marked &= cast_byte(~IS_UNCHANGED))
 
 /* Sets `table[first + 1]` and so on to `count` values from the stack. The list grows to hold them, holes and all. */
 LUAI_FUNC void anno_fill_list(lua_State *L, Table *table, unsigned first, StkId values, int count);

@@ -56,6 +56,12 @@ void anno_clear(lua_State *L, Table *table) {
   free_nodes(L, table->node, node_capacity(table));
   if (table->array) luaM_freemem(L, list_header(table), list_bytes(slot_capacity(table)));
   forget_parts(table);
+  anno_note_change(table);
+}
+
+size_t anno_size_of_table(const Table *table) {
+  return sizeof(Table) + (table->array ? list_bytes(slot_capacity(table)) : 0) +
+         (node_capacity(table) ? entries_bytes(node_capacity(table)) : 0);
 }
 
 void anno_free_table(lua_State *L, Table *table) {
@@ -299,7 +305,8 @@ unsigned anno_remove(const global_State *g, Table *table, TValue *slot, int tag)
   return (first - (unsigned)at) / 4;
 }
 
-static void check_may_change(lua_State *L, const Table *table) {
+static void begin_change(lua_State *L, Table *table) {
+  anno_note_change(table);
   if (l_unlikely(table->flags & IS_READ_ONLY) && anno_is_script(L)) {
     const TValue *name = table->metatable ? anno_get_integer(table->metatable, 1) : &anno_absent;
     luaG_runerror(L, "%s is read-only", ttisstring(name) ? getstr(tsvalue(name)) : "this table");
@@ -307,7 +314,7 @@ static void check_may_change(lua_State *L, const Table *table) {
 }
 
 void anno_overwrite(lua_State *L, Table *table, TValue *slot, const TValue *value) {
-  check_may_change(L, table);
+  begin_change(L, table);
   if (ttisnil(value)) {
     anno_bill(L, 1 + anno_remove(G(L), table, slot, anno_is_sandbox(G(L)) ? ANNO_VREMOVED : LUA_VEMPTY));
   } else {
@@ -321,7 +328,7 @@ void anno_set(lua_State *L, Table *table, const TValue *key, const TValue *slot,
     anno_overwrite(L, table, (TValue *)slot, value);
     return;
   }
-  check_may_change(L, table);
+  begin_change(L, table);
   key = plain_key(key, &room);
   if (l_unlikely(ttisnil(key) || (ttisfloat(key) && luai_numisnan(fltvalue(key))))) {
     luaG_runerror(L, "table index is %s", ttisnil(key) ? "nil" : "NaN");
@@ -342,6 +349,7 @@ void anno_set(lua_State *L, Table *table, const TValue *key, const TValue *slot,
 }
 
 void anno_fill_list(lua_State *L, Table *table, unsigned first, StkId values, int count) {
+  anno_note_change(table);
   if (first + count > slot_capacity(table)) resize_list(L, table, first + count);
   for (unsigned key = first + 1; count > 0; count--, key++, values++) {
     const TValue *value = s2v(values);
@@ -426,17 +434,76 @@ int anno_next(lua_State *L, Table *table, StkId key) {
   return 1;
 }
 
-/* For Rust, in `src/raw/library.rs`. Each takes a table as its first argument. */
+/* Rewinding. The memory limit is lifted meanwhile, so no allocation runs the collector. */
 
-/* Sets `table[index]` to `value`, and has the list reach that far. */
-int anno_set_item(lua_State *L) {
-  StkId arguments = L->ci->func.p + 1;
-  Table *table = hvalue(s2v(arguments));
-  anno_fill_list(L, table, (unsigned)ivalue(s2v(arguments + 1)) - 1, arguments + 2, 1);
-  return 0;
+static size_t power_of_two_for(size_t count) {
+  size_t power = 2;
+  while (power < count) power *= 2;
+  return power;
 }
 
+static void rewind_list(lua_State *L, Table *table, const TValue *items, unsigned length) {
+  unsigned holes = 0, first = 0;
+  if (length != table->alimit) {
+    size_t capacity = power_of_two_for(length);
+    while (table->alimit > length) make_empty(&table->array[--table->alimit], LUA_VEMPTY, 0, 0);
+    /* Room that a tick has needed, and that is now undone, must not count against the memory limit. */
+    if (slot_capacity(table) < length || slot_capacity(table) > capacity) resize_list(L, table, capacity);
+    table->alimit = length;
+  }
+  for (unsigned at = 0; at < length; at++) {
+    if (ttisnil(&items[at])) {
+      make_empty(&table->array[at], LUA_VEMPTY, 0, 0);
+      first += holes++ == at;
+    } else {
+      setobj(L, &table->array[at], &items[at]);
+    }
+  }
+  if (first > 0) make_empty(table->array, LUA_VEMPTY, first, 0);
+  if (table->array) list_header(table)->holes = holes;
+}
+
+/* Most tables have kept their keys, and only need their values. Says whether this one has. */
+static int rewind_values(lua_State *L, Table *table, const TValue *pairs, size_t count) {
+  if (count != used_nodes(table)) return 0;
+  for (Node *node = table->node; node < table->lastfree; node++, pairs += 2) {
+    if (isempty(gval(node)) || keytt(node) != rawtt(pairs)) return 0;
+    if (l_likely(iscollectable(pairs)) ? gckey(node) != gcvalue(pairs)
+                                       : bits_of(keytt(node), &keyval(node)) != bits_of(keytt(node), &val_(pairs))) {
+      return 0;
+    }
+    setobj(L, gval(node), pairs + 1);
+  }
+  return 1;
+}
+
+static void rewind_entries(lua_State *L, Table *table, const TValue *pairs, size_t count) {
+  table->lastfree = table->node;
+  if (node_capacity(table) < count || node_capacity(table) > power_of_two_for(count)) {
+    rebuild_entries(L, table, count, table->alimit);
+  } else {
+    memset(&head_of(table, node_capacity(table) - 1), NO_NODE, node_capacity(table) * sizeof(int));
+    table->flags &= ~HAS_INTEGER_ENTRIES;
+  }
+  for (; count > 0; count--, pairs += 2) push_node(table, rawtt(pairs), &val_(pairs), pairs + 1);
+}
+
+/* For `src/raw/rewind.rs`. Gives a table the parts that a walk has found in it. Nothing is checked. */
+void anno_rewind_table(lua_State *L, Table *table, const TValue *parts, size_t count) {
+  unsigned length = (unsigned)ivalue(&parts[1]);
+  size_t entries = (count - 2 - length) / 2;
+  if (!ttistrue(parts)) table->metatable = ttistable(parts) ? hvalue(parts) : NULL;
+  rewind_list(L, table, parts + 2, length);
+  if (!rewind_values(L, table, parts + 2 + length, entries)) rewind_entries(L, table, parts + 2 + length, entries);
+  invalidateTMcache(table);
+  anno_note_change(table);
+  if (isblack(table)) luaC_barrierback_(L, obj2gco(table));
+}
+
+/* For `src/raw/library.rs`. Takes a table. */
 int anno_make_read_only(lua_State *L) {
-  hvalue(s2v(L->ci->func.p + 1))->flags |= IS_READ_ONLY;
+  Table *table = hvalue(s2v(L->ci->func.p + 1));
+  table->flags |= IS_READ_ONLY;
+  anno_note_change(table);
   return 0;
 }

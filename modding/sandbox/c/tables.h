@@ -59,6 +59,7 @@ extern const TValue anno_absent;
 LUAI_FUNC Table *anno_new_table(lua_State *L);
 LUAI_FUNC void anno_clear(lua_State *L, Table *table);
 LUAI_FUNC void anno_free_table(lua_State *L, Table *table);
+LUAI_FUNC size_t anno_size_of_table(const Table *table);
 LUAI_FUNC void anno_reserve(lua_State *L, Table *table, unsigned slots, unsigned nodes);
 LUAI_FUNC const TValue *anno_get_other(lua_State *L, Table *table, const TValue *key);
 /* `slot` is what a search for the key has just given. */

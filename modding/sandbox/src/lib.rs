@@ -47,8 +47,9 @@ pub mod __private {
 
     pub mod heap {
         pub use crate::heap::{Builtin, Image, ImageWriter, Kind, Part, Parts, Record, RecordBuf};
-        pub use crate::raw::capture::Baseline;
+        pub use crate::raw::capture::{Baseline, Capture};
         pub use crate::raw::rebuild::Step;
-        pub use crate::sandbox::rebuild;
+        pub use crate::raw::rewind::HeapSnapshot;
+        pub use crate::sandbox::{rebuild, rewind};
     }
 }

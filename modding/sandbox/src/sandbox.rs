@@ -10,7 +10,9 @@ use anno_lua::mlua::{self, Function, Lua, LuaString, Table, Value};
 
 use crate::heap::Image;
 use crate::raw::capture::Baseline;
+use crate::raw::keeper::Keeper;
 use crate::raw::rebuild::Step;
+use crate::raw::rewind::HeapSnapshot;
 use crate::raw::state::Meter;
 use crate::{LimitReached, Limits, library, raw};
 
@@ -75,6 +77,7 @@ impl Sandbox {
             _ = io::stderr().write_all(lines.as_bytes());
         })?;
         sandbox.seed_random("")?;
+        Keeper::install(&sandbox.lua, limits.memory)?;
         // To mlua, a limit of 0 is no limit.
         sandbox.lua.set_memory_limit(limits.memory.max(1))?;
         Ok(sandbox)
@@ -193,16 +196,25 @@ pub fn rebuild(
     outcome
 }
 
+/// Puts each object of a snapshot back as it was.
+///
+/// # Panics
+/// If the snapshot is not [of this baseline](HeapSnapshot::is_of).
+pub fn rewind(sandbox: &Sandbox, baseline: &Baseline, snapshot: &HeapSnapshot) -> mlua::Result<()> {
+    with_more_memory(sandbox, usize::MAX, || snapshot.rewind(&sandbox.lua, baseline))
+}
+
 /// Does `work` with a memory limit that is `bytes` higher.
 pub fn with_more_memory<R>(sandbox: &Sandbox, bytes: usize, work: impl FnOnce() -> R) -> R {
-    struct Lowering<'a>(&'a Lua, usize);
+    struct Lowering<'a>(&'a Keeper, usize);
     impl Drop for Lowering<'_> {
         fn drop(&mut self) {
-            _ = self.0.set_memory_limit(self.1);
+            self.0.set_memory_limit(self.1);
         }
     }
-    let limit = Lowering(&sandbox.lua, sandbox.lua.set_memory_limit(0).unwrap_or_default());
-    _ = sandbox.lua.set_memory_limit(limit.1.saturating_add(bytes).min(isize::MAX as usize));
+    let keeper = Keeper::of(&sandbox.lua).expect("a sandbox has a keeper");
+    let limit = Lowering(&keeper, keeper.memory_limit());
+    keeper.set_memory_limit(limit.1.saturating_add(bytes));
     work()
 }
 

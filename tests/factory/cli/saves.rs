@@ -1,4 +1,4 @@
-//! `run --save`, `--load` and `--check-sync`.
+//! `run --save`, `--load`, `--check-sync` and `--rollback`.
 
 use std::fs;
 
@@ -255,4 +255,17 @@ fn a_rename_in_a_file_that_has_run_needs_a_new_file() {
     run(&mods, "--load old.save").bad(&["1.json:2", "has already run", "a file with a new name"]);
     fs::rename(mods.path("m/migrations/1.json"), mods.path("m/migrations/2.json")).unwrap();
     assert!(run(&mods, "--load old.save").good().stdout.contains("gear 5"));
+}
+
+#[test]
+fn a_run_that_rolls_back_ends_and_prints_like_a_plain_one() {
+    let control = format!(
+        "{LUCKY} script.every(7, function() script.after(math.random(9), print, 'timer', math.random(99)) end)"
+    );
+    let mods = script("").file("m/control.lua", &control);
+    for (ticks, depth) in [(200, 1), (200, 8), (20, u64::MAX)] {
+        let plain = run(&mods, &format!("--ticks {ticks}")).good().says(&["timer"]);
+        let rolled = run(&mods, &format!("--ticks {ticks} --rollback {depth}")).good();
+        assert_eq!((&rolled.stdout, &rolled.stderr), (&plain.stdout, &plain.stderr), "{depth}");
+    }
 }

@@ -5,6 +5,7 @@ mod game;
 mod handles;
 mod mod_components;
 mod plugin;
+mod rollback;
 mod sandbox;
 mod saves;
 mod scripts;

@@ -25,8 +25,8 @@ pub(super) fn add_functions(
     let add_timer = function(lua, running, |controls, (package, ticks, repeats, payload)| {
         id_or_mistake(controls.add_timer(package, ticks, repeats, payload))
     })?;
-    let cancel = function(lua, running, |controls, (mod_name, number, group): (BorrowedStr, _, _)| {
-        controls.cancel(&mod_name, (number, group))
+    let cancel = function(lua, running, |controls, (mod_name, number, group): (BorrowedStr, _, String)| {
+        controls.cancel(&mod_name, (number, Some(group).filter(|group| !group.is_empty())))
     })?;
     let raise = function(lua, running, |controls, (sender, name, data): (_, BorrowedStr, Value)| {
         Ok(controls.raise(sender, &name, &data).err())

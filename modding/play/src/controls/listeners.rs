@@ -39,7 +39,7 @@ pub(super) fn hash_of(key: &str, value: &Value) -> u64 {
     u64::from(anno_checksum::of(value)) ^ key.len() as u64
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Listeners {
     by_hash: BTreeMap<(u64, Rank), Arc<Listener>>,
     /// The key in `by_hash` of each task.

@@ -36,6 +36,7 @@ use calls::{Callback, Calls};
 use capture::Loaded;
 pub(crate) use capture::placed;
 pub(crate) use dispatch::Sent;
+pub(crate) use memory::Memory;
 pub(crate) use restore::Restoration;
 use schedule::Schedule;
 pub(crate) use settings::SettingValues;

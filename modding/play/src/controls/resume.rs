@@ -65,13 +65,8 @@ impl Controls {
         Ok(warnings)
     }
 
-    /// Reads each filter again. That is needed once the entities that scripts hold have other handles.
-    pub(crate) fn reindex(&self) -> mlua::Result<()> {
-        let progress = self.progress();
-        self.make_schedule(&progress).map(drop)
-    }
-
-    fn make_schedule(&self, progress: &Progress) -> mlua::Result<Vec<Diagnostic>> {
+    /// Replaces the schedule with one that has the tasks of `progress`.
+    pub(super) fn make_schedule(&self, progress: &Progress) -> mlua::Result<Vec<Diagnostic>> {
         let (Agenda { newest, tasks, declared }, mut lost) = (&*progress.agenda, BTreeSet::new());
         let agenda = Arc::new(Agenda { newest: *newest, declared: declared.clone(), ..Agenda::default() });
         self.schedule.replace(Schedule::new(Progress { agenda, ..progress.clone() }, &self.events));

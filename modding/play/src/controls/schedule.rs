@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::listeners::{Listener, Listeners, Rank};
 use crate::events::Events;
-use crate::state::{Progress, Task, Trigger};
+use crate::state::{Agenda, Progress, Task, Trigger};
 
 /// An event, to look its handlers up by.
 #[derive(Clone, Copy)]
@@ -23,28 +23,70 @@ impl<'a> Channel<'a> {
     }
 }
 
-/// Its parts are copied only when they change, so a clone for a snapshot costs little.
-#[derive(Clone)]
+/// A schedule without its index of handlers, which holds Lua values. It shares whatever has not changed since.
+#[derive(Default)]
+pub(super) struct ScheduleMemory {
+    progress: Progress,
+    timers: Arc<BTreeSet<(u64, u64)>>,
+    handlers_id: Arc<()>,
+}
+
+impl ScheduleMemory {
+    /// Its handlers without its timers, to index them again.
+    pub(super) fn handlers(&self) -> Progress {
+        let tasks =
+            self.progress.agenda.tasks.iter().filter(|(_, task)| matches!(task.trigger, Trigger::Event(_)));
+        let tasks = tasks.map(|(number, task)| (*number, task.clone())).collect();
+        Progress { agenda: Agenda { tasks, ..Agenda::default() }.into(), ..self.progress.clone() }
+    }
+}
+
 pub(super) struct Schedule {
     pub(super) progress: Progress,
-    of_game: Vec<Arc<Listeners>>,
-    named: Arc<BTreeMap<Arc<str>, Listeners>>,
+    of_game: Vec<Listeners>,
+    named: BTreeMap<Arc<str>, Listeners>,
+    /// It is replaced whenever a handler is added or removed.
+    handlers_id: Arc<()>,
     /// The tick and the number of each timer.
     timers: Arc<BTreeSet<(u64, u64)>>,
 }
 
-#[allow(clippy::arc_with_non_send_sync, reason = "it must be both with mlua's `send` feature")]
 impl Schedule {
     /// The tasks of `progress` have yet to be [inserted](Self::insert).
     pub(super) fn new(progress: Progress, events: &Events) -> Self {
-        let of_game = events.kinds.iter().map(|_| Arc::default()).collect();
-        Self { progress, of_game, named: Arc::default(), timers: Arc::default() }
+        let of_game = events.kinds.iter().map(|_| Listeners::default()).collect();
+        Self {
+            progress,
+            of_game,
+            named: BTreeMap::new(),
+            handlers_id: Arc::default(),
+            timers: Arc::default(),
+        }
+    }
+
+    pub(super) fn remember(&self) -> ScheduleMemory {
+        let Self { progress, timers, handlers_id, .. } = self;
+        ScheduleMemory {
+            progress: progress.clone(),
+            timers: timers.clone(),
+            handlers_id: handlers_id.clone(),
+        }
+    }
+
+    pub(super) fn has_handlers_of(&self, memory: &ScheduleMemory) -> bool {
+        Arc::ptr_eq(&self.handlers_id, &memory.handlers_id)
+    }
+
+    /// The handlers of `memory` must have been indexed.
+    pub(super) fn recall(&mut self, ScheduleMemory { progress, timers, handlers_id }: &ScheduleMemory) {
+        (self.progress, self.timers, self.handlers_id) =
+            (progress.clone(), timers.clone(), handlers_id.clone());
     }
 
     #[inline]
     pub(super) fn listeners(&self, channel: Channel<'_>) -> Option<&Listeners> {
         match channel {
-            Channel::Game(variant) => Some(&*self.of_game[variant]).filter(|it| !it.is_empty()),
+            Channel::Game(variant) => Some(&self.of_game[variant]).filter(|it| !it.is_empty()),
             Channel::Named(name) => self.named.get(name),
         }
     }
@@ -57,26 +99,31 @@ impl Schedule {
     pub(super) fn insert(&mut self, rank: Rank, task: Task, listener: Option<(Channel<'_>, Listener)>) {
         let (.., number) = rank;
         match listener {
-            Some((Channel::Game(variant), it)) => Arc::make_mut(&mut self.of_game[variant]).insert(rank, it),
+            Some((Channel::Game(variant), it)) => self.of_game[variant].insert(rank, it),
             Some((Channel::Named(name), it)) => {
-                Arc::make_mut(&mut self.named).entry(name.into()).or_default().insert(rank, it);
+                self.named.entry(name.into()).or_default().insert(rank, it);
             }
             None => {}
         }
-        if let Trigger::Timer { due, .. } = task.trigger {
-            Arc::make_mut(&mut self.timers).insert((due, number));
+        match task.trigger {
+            Trigger::Timer { due, .. } => _ = Arc::make_mut(&mut self.timers).insert((due, number)),
+            Trigger::Event(_) => self.handlers_id = Arc::new(()),
         }
         Arc::make_mut(&mut self.progress.agenda).tasks.insert(number, task);
     }
 
     pub(super) fn remove(&mut self, number: u64, events: &Events) {
-        match Arc::make_mut(&mut self.progress.agenda).tasks.remove(&number).map(|task| task.trigger) {
+        let trigger = Arc::make_mut(&mut self.progress.agenda).tasks.remove(&number).map(|task| task.trigger);
+        if matches!(trigger, Some(Trigger::Event(_))) {
+            self.handlers_id = Arc::new(());
+        }
+        match trigger {
             Some(Trigger::Timer { due, .. }) => _ = Arc::make_mut(&mut self.timers).remove(&(due, number)),
             Some(Trigger::Event(name)) if let Some(variant) = events.position(&name) => {
-                Arc::make_mut(&mut self.of_game[variant]).remove(number);
+                self.of_game[variant].remove(number);
             }
             Some(Trigger::Event(name)) => {
-                let named = Arc::make_mut(&mut self.named);
+                let named = &mut self.named;
                 named.entry(name.clone()).and_modify(|listeners| listeners.remove(number));
                 if named.get(&name).is_some_and(Listeners::is_empty) {
                     named.remove(&name);

@@ -1,44 +1,76 @@
 //! The checksum of a game during play. Neither addresses in Lua nor the engine's handles have a part in it.
 
-use anno_checksum::__private::{PartHasher, mix};
+use std::collections::BTreeMap;
+
+use anno_checksum::__private::{PartHasher, mix, mix_bytes};
 use anno_checksum::Checksum;
-use anno_core::dynamic::Dynamic;
+use anno_core::__private::AnyEntity;
+use anno_core::visit::Visit;
 use anno_ecs::__private::Places;
+use anno_lua::__private::Kept;
 use twox_hash::XxHash3_64;
 
-use super::State;
+use super::{Handle, Notes};
+
+/// The hash of what the scripts had when they had loaded, and the entities in that. It is made once.
+pub(crate) struct LoadedHash(u64, Vec<AnyEntity>);
+
+impl LoadedHash {
+    pub(crate) fn new(image: &[u8], handles: &BTreeMap<u32, Handle>) -> Self {
+        let mut hasher = PartHasher::default();
+        let (hash, entities) = hasher.hash(handles);
+        Self(mix([XxHash3_64::oneshot(image), hash]), entities.to_vec())
+    }
+}
 
 /// Hashes the parts of a game in their order.
 pub(crate) struct StateHasher {
-    hash: u64,
+    /// The hash of each part, and after it the place of each entity in it.
+    numbers: Vec<[u8; 8]>,
     hasher: PartHasher,
     /// What each handle counts as. In a game without a world, it counts as itself.
     places: Option<Places>,
 }
 
+#[inline]
+fn place_of(places: &mut Option<Places>, entity: AnyEntity) -> [u8; 8] {
+    places.as_mut().map_or(entity.0, |places| places.of(entity)).to_le_bytes()
+}
+
 impl StateHasher {
     pub(crate) fn new(places: Option<Places>) -> Self {
-        Self { hash: 0, hasher: PartHasher::default(), places }
+        Self { numbers: Vec::new(), hasher: PartHasher::default(), places }
     }
 
     /// Adds a reflected value.
-    pub(crate) fn add_value(&mut self, value: &dyn Dynamic) {
+    pub(crate) fn add_value<T: Visit + ?Sized>(&mut self, value: &T) {
         let (hash, entities) = self.hasher.hash(value);
-        self.hash = mix([self.hash, hash]);
-        for &entity in entities {
-            self.hash = mix([self.hash, self.places.as_mut().map_or(entity.0, |places| places.of(entity))]);
+        self.numbers.push(hash.to_le_bytes());
+        self.numbers.extend(entities.iter().map(|entity| place_of(&mut self.places, *entity)));
+    }
+
+    /// Adds all of the scripts' state but its [new handles](Self::add_kept). Their text is left to the manifest.
+    pub(crate) fn add_scripts(
+        &mut self,
+        LoadedHash(hash, entities): &LoadedHash,
+        played: &[u8],
+        notes: &Notes,
+    ) {
+        self.numbers.extend([*hash, XxHash3_64::oneshot(played)].map(u64::to_le_bytes));
+        self.add_value(entities);
+        self.add_value(notes);
+    }
+
+    /// Adds what the scripts' next foreign object stands for.
+    #[inline]
+    pub(crate) fn add_kept(&mut self, kept: Kept) {
+        match kept {
+            Kept::Entity(entity) => self.numbers.push(place_of(&mut self.places, entity)),
+            other => self.add_value(&Handle::of(other)),
         }
     }
 
-    /// The text of the scripts is left to the manifest.
-    pub(crate) fn add_scripts(&mut self, state: &State<'_>) {
-        self.add_value(&[&state.loaded, &state.played].map(|bytes| XxHash3_64::oneshot(bytes)));
-        self.add_value(&state.notes.mods);
-        self.add_value(&state.notes.progress);
-        self.add_value(&Vec::from_iter(state.notes.handles.values().cloned()));
-    }
-
     pub(crate) fn finish(self) -> Checksum {
-        self.hash.into()
+        mix_bytes(&self.numbers).into()
     }
 }

@@ -24,7 +24,7 @@ use anno_sandbox::__private::heap::Image;
 pub(crate) use comparison::{between, first_difference};
 pub(crate) use graph::Graph;
 pub(crate) use handle::Handle;
-pub(crate) use hash::StateHasher;
+pub(crate) use hash::{LoadedHash, StateHasher};
 pub(crate) use plan::{Loss, Plan};
 pub(crate) use progress::{Agenda, PENDING, Progress, SETTING_CHANGED, Task, Trigger};
 pub(crate) use resets::{Reset, Scope};

@@ -19,6 +19,7 @@ pub(crate) struct Data {
 #[derive(Reflect)]
 #[anno(rename_all = "snake_case")]
 pub(crate) enum Event {
+    #[anno(tick)]
     Tick,
 }
 

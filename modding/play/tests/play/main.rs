@@ -4,6 +4,7 @@ mod broken_rules;
 mod everything;
 mod game;
 mod reload;
+mod rollback;
 mod runtime;
 mod save_files;
 mod saves;

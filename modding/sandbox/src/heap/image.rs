@@ -90,6 +90,17 @@ impl Default for ImageWriter {
 }
 
 impl ImageWriter {
+    /// Begins again in the same memory.
+    pub(crate) fn clear(&mut self) {
+        self.0.clear();
+        self.0.resize(8, 0);
+    }
+
+    /// The records so far.
+    pub(crate) fn records(&self) -> &[u8] {
+        &self.0[8..]
+    }
+
     /// Adds the next new object, or else what has become of the loaded one whose number is `changed`.
     pub fn add(&mut self, changed: Option<u32>, record: Record<'_>) {
         write_number(&mut self.0, changed.map_or(0, |number| u64::from(number) + 1));

@@ -74,7 +74,7 @@ pub(crate) fn write_number(bytes: &mut Vec<u8>, mut number: u64) {
 }
 
 #[inline]
-pub(super) fn read_number(bytes: &mut &[u8]) -> Option<u64> {
+pub(crate) fn read_number(bytes: &mut &[u8]) -> Option<u64> {
     let mut number = 0;
     for shift in (0..64).step_by(7) {
         let byte = *bytes.split_off_first()?;
@@ -97,9 +97,13 @@ impl Part {
         if let Self::Integer(number) = self { number } else { 0 }
     }
 
+    /// The most bytes that one part takes.
+    pub(crate) const LONGEST: usize = 9;
+
+    /// The number that it begins with, and the 8 bytes that may follow.
     #[inline(always)]
-    pub(crate) fn write(self, bytes: &mut Vec<u8>) {
-        let (first, bits) = match self {
+    pub(crate) fn encode(self) -> (u64, Option<u64>) {
+        match self {
             Self::Nil => (1 << 2, None),
             Self::Bool(flag) => ((2 + u64::from(flag)) << 2, None),
             Self::Null => (4 << 2, None),
@@ -108,7 +112,12 @@ impl Part {
             Self::Integer(number) => (((number << 1 ^ number >> 63) as u64) << 2 | 1, None),
             Self::Text(number) => (u64::from(number) << 2 | 2, None),
             Self::Object(number) => (u64::from(number) << 2 | 3, None),
-        };
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn write(self, bytes: &mut Vec<u8>) {
+        let (first, bits) = self.encode();
         write_number(bytes, first);
         if let Some(bits) = bits {
             bytes.extend_from_slice(&bits.to_le_bytes());
@@ -118,7 +127,7 @@ impl Part {
 
 /// The parts of a record that are still to come.
 #[derive(Clone, Copy)]
-pub struct Parts<'a>(pub(super) &'a [u8]);
+pub struct Parts<'a>(pub(crate) &'a [u8]);
 
 impl Iterator for Parts<'_> {
     type Item = Part;

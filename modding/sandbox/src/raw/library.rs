@@ -3,7 +3,7 @@
 //! A wrapper is a closure whose first upvalue is Lua's own function. That runs in the wrapper's frame, so its messages
 //! name the script's line and arguments as they do in stock Lua.
 
-use std::ffi::{c_int, c_void};
+use std::ffi::{c_int, c_uint, c_void};
 use std::{ptr, slice};
 
 use anno_lua::mlua::ffi::{self, lua_CFunction, lua_Integer, lua_State};
@@ -18,7 +18,7 @@ unsafe extern "C-unwind" {
     pub(super) fn anno_pay(state: *mut lua_State, units: usize);
     pub(super) fn anno_keep_text(state: *mut lua_State) -> c_int;
     fn anno_advance_generator(state: *mut lua_State, step: u64) -> u64;
-    fn anno_set_item(state: *mut lua_State) -> c_int;
+    pub(super) fn anno_pop_item(state: *mut lua_State, before: c_uint);
     fn anno_make_read_only(state: *mut lua_State) -> c_int;
     fn anno_level(state: *mut lua_State) -> c_int;
     fn anno_definition(state: *mut lua_State) -> c_int;
@@ -69,7 +69,9 @@ fn call(lua: &Lua, function: lua_CFunction, arguments: impl IntoLuaMulti) -> mlu
 
 /// Sets `table[length]`, and so makes that the table's `#`, whatever is missing before it.
 fn end_list_with(lua: &Lua, table: &Table, length: u32, value: Value) -> mlua::Result<()> {
-    if length == 0 { Ok(()) } else { call(lua, anno_set_item, (table, length.min(1 << 31), value)) }
+    let Some(before) = length.min(1 << 31).checked_sub(1) else { return Ok(()) };
+    // SAFETY: this owns nothing, and the value is just above the table.
+    unsafe { lua.exec_raw((table, value), |state| anno_pop_item(state, before)) }
 }
 
 /// Counts the work that its argument gives.

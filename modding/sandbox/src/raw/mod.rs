@@ -5,10 +5,14 @@
 
 pub(crate) mod capture;
 pub(crate) mod closures;
+pub(crate) mod keeper;
+mod layout;
 pub(crate) mod library;
 mod numbers;
 pub(crate) mod rebuild;
+pub(crate) mod rewind;
 pub(crate) mod state;
+mod walk;
 
 use std::ffi::CStr;
 

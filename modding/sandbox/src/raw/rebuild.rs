@@ -1,14 +1,15 @@
 //! Makes the objects of an [`Image`] in Lua. First each object is made or found, and then each gets its parts.
 
-use std::ffi::{CStr, c_int, c_uint};
+use std::ffi::{c_int, c_uint};
 use std::ptr;
 
 use anno_lua::mlua::ffi::{self, lua_CFunction, lua_Integer, lua_State};
 use anno_lua::mlua::{self, Lua, Table};
 
-use super::capture::{Baseline, anno_push_object};
+use super::capture::Baseline;
 use super::closures::{anno_bound_body, push_expired, wrap_handler};
-use super::library::{anno_keep_text, anno_pay};
+use super::layout::anno_push_object;
+use super::library::{anno_keep_text, anno_pay, anno_pop_item};
 use crate::heap::{Builtin, Image, Kind, Part, Record};
 
 unsafe extern "C-unwind" {
@@ -17,7 +18,7 @@ unsafe extern "C-unwind" {
     fn anno_make_function(state: *mut lua_State) -> c_int;
     fn anno_fill(state: *mut lua_State) -> c_int;
     fn anno_renew_table(state: *mut lua_State, slots: c_uint, nodes: c_uint);
-    fn anno_pop_item(state: *mut lua_State, before: c_uint);
+    fn anno_refuse(state: *mut lua_State) -> !;
     fn anno_require_value(state: *mut lua_State);
 }
 
@@ -125,10 +126,9 @@ impl<'a> Builder<'a> {
     }
 
     fn require(self, is_sound: bool) {
-        const UNSOUND: &CStr = c"it has a value that no script can have made";
         if !is_sound {
             // SAFETY: the builder's frame owns nothing.
-            unsafe { ffi::luaL_error(self.state, UNSOUND.as_ptr()) };
+            unsafe { anno_refuse(self.state) };
         }
     }
 

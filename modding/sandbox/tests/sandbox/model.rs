@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use anno::lua::mlua::{Function, Table};
-use anno::sandbox::__private::heap::{Baseline, Image, Step, rebuild};
+use anno::sandbox::__private::heap::{Baseline, Capture, HeapSnapshot, Image, Step, rebuild, rewind};
 use anno::sandbox::{Limits, Sandbox};
 
 /// A key is a number here. Those from `OTHERS` on stand for strings, floats, booleans and tables. A string is made
@@ -130,18 +130,21 @@ impl Model {
     }
 }
 
-/// Takes three bytes for each step, and panics if a table differs from the model. One table plays on, and a second is
-/// saved and restored between runs.
+/// Takes three bytes for each step, and panics if a table differs from the model. One table plays on. Between runs, a
+/// second is saved and restored, and a third is changed at random and rewound.
 pub(crate) fn compare(bytes: &[u8]) {
     let sandbox = Sandbox::for_play(Limits::new()).unwrap();
     let lua = sandbox.lua();
     let helpers: Table = lua.load(HELPERS).eval().unwrap();
     let [set, next, new, all] =
         ["set", "next", "new", "all"].map(|name| helpers.get::<Function>(name).unwrap());
-    let (mut model, mut tables) = (Model::default(), [(); 2].map(|()| lua.create_table().unwrap()));
+    let (mut model, mut tables) = (Model::default(), [(); 3].map(|()| lua.create_table().unwrap()));
     let (mut last_key, root) =
         (0, lua.create_table_from([("keys", helpers.get::<Table>("objects").unwrap())]).unwrap());
     let baseline = Baseline::take(lua, root.clone()).unwrap().0;
+    let rewound = lua.create_table_from([(1, &tables[2])]).unwrap();
+    let (other_baseline, mut snapshot) =
+        (Baseline::take(lua, rewound.clone()).unwrap().0, HeapSnapshot::default());
     for steps in bytes.as_chunks::<3>().0.split(|step| step[0] % 32 == 0) {
         let run = sandbox.run(|| {
             for &[action, place, count] in steps {
@@ -174,7 +177,7 @@ pub(crate) fn compare(bytes: &[u8]) {
                         model = Model { list: list.collect(), ..Model::default() };
                         model.trim();
                         model.given_up.clear();
-                        tables = [(); 2].map(|()| new.call((span, place * 5)).unwrap());
+                        tables = [(); 3].map(|()| new.call((span, place * 5)).unwrap());
                     }
                     _ => {
                         let key = (count > 20).then_some(key);
@@ -195,12 +198,21 @@ pub(crate) fn compare(bytes: &[u8]) {
         model.entries.retain(|entry| entry.1.is_ok());
         model.given_up.clear();
         root.set("saved", &tables[1]).unwrap();
-        let (played, none) = baseline.changes(lua).unwrap();
+        let Capture { image: played, others: none, .. } = baseline.capture(lua, None).unwrap();
         let image = Image::read(baseline.image(), &played).unwrap();
-        let mut steps: Vec<_> = (0..).take(image.loaded.len()).map(Step::Adopt).chain([Step::Make]).collect();
-        steps[0] = Step::Refill(0);
-        rebuild(&sandbox, &baseline, (&image, &steps), [&none, &none]).unwrap().unwrap();
+        let mut plan: Vec<_> = (0..).take(image.loaded.len()).map(Step::Adopt).chain([Step::Make]).collect();
+        plan[0] = Step::Refill(0);
+        rebuild(&sandbox, &baseline, (&image, &plan), [&none, &none]).unwrap().unwrap();
         let restored = root.get("saved").unwrap();
         assert_ne!(std::mem::replace(&mut tables[1], restored), tables[1]);
+
+        rewound.set(1, &tables[2]).unwrap();
+        snapshot.take(lua, &other_baseline).unwrap();
+        for &[action, place, count] in steps.iter().rev().take(usize::from(bytes[0] % 8)) {
+            let first = i64::from(place % 40) + if action % 2 == 0 { OTHERS } else { 0 };
+            let change = |key| set.call::<()>((&tables[2], key, (action % 3 > 0).then_some(-1))).unwrap();
+            sandbox.run(|| (first..first + i64::from(count % 50)).for_each(change)).unwrap();
+        }
+        rewind(&sandbox, &other_baseline, &snapshot).unwrap();
     }
 }
