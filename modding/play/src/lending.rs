@@ -48,6 +48,10 @@ pub trait WorldOrNone: sealed::Sealed + Sized + 'static {
     /// Takes the world back from the scripts while `run` runs. It gives `None` unless they have it.
     #[doc(hidden)]
     fn __borrow<R>(scripts: &Self::__Scripts, run: impl FnOnce(&mut Self) -> R) -> Option<R>;
+
+    /// Shows `run` the world that scripts have now, if any.
+    #[doc(hidden)]
+    fn __look<R>(scripts: &Self::__Scripts, run: impl FnOnce(&Self) -> R) -> Option<R>;
 }
 
 impl sealed::Sealed for NoWorld {}
@@ -88,6 +92,10 @@ impl WorldOrNone for NoWorld {
     fn __borrow<R>((): &(), run: impl FnOnce(&mut Self) -> R) -> Option<R> {
         Some(run(&mut Self))
     }
+
+    fn __look<R>((): &(), run: impl FnOnce(&Self) -> R) -> Option<R> {
+        Some(run(&Self))
+    }
 }
 
 impl<W: Engine> sealed::Sealed for W {}
@@ -123,6 +131,10 @@ impl<W: Engine> WorldOrNone for W {
 
     fn __borrow<R>(scripts: &Scripts<W>, run: impl FnOnce(&mut W) -> R) -> Option<R> {
         scripts.__borrow_world(run)
+    }
+
+    fn __look<R>(scripts: &Scripts<W>, run: impl FnOnce(&W) -> R) -> Option<R> {
+        scripts.__look_at_world(run)
     }
 }
 

@@ -63,8 +63,23 @@ use crate::stage::Stage;
 pub struct Play<'a, E, G: Api, W: WorldOrNone = NoWorld> {
     stage: &'a Stage<G, W>,
     controls: &'a Controls,
-    world: &'a mut W,
+    world: Access<'a, W>,
     event_type: PhantomData<fn(&E)>,
+}
+
+/// A client script's call has the world only for reading. It never has the game as `&mut`, which each change asks for.
+enum Access<'a, W> {
+    Change(&'a mut W),
+    Read(&'a W),
+}
+
+impl<W> Access<'_, W> {
+    fn for_change(&mut self) -> &mut W {
+        match self {
+            Self::Change(world) => world,
+            Self::Read(_) => panic!("a client script cannot change the game"),
+        }
+    }
 }
 
 impl<'a, E: Reflect, G: Api, W: WorldOrNone> Play<'a, E, G, W> {
@@ -108,14 +123,23 @@ impl<'a, E: Reflect, G: Api, W: WorldOrNone> Play<'a, E, G, W> {
         let send = || {
             functions.lend_with_host(game, self.stage, || controls.nested(|| controls.send(variant, event)))
         };
-        self.world.__lend(scripts, send).map_err(|error| error.to_string())?
+        self.world.for_change().__lend(scripts, send).map_err(|error| error.to_string())?
     }
 }
 
 impl<E, G: Api, W: Engine> Play<'_, E, G, W> {
     /// The world, with all that scripts have done to it so far.
-    pub fn world(&mut self) -> &mut W {
-        self.world
+    pub fn world(&self) -> &W {
+        match &self.world {
+            Access::Change(world) => world,
+            Access::Read(world) => world,
+        }
+    }
+
+    /// The world, to change it. A function shows that it may by passing its `&mut self`, since client scripts can call
+    /// those that have only `&self`.
+    pub fn world_mut(&mut self, _game: &mut G) -> &mut W {
+        self.world.for_change()
     }
 }
 
@@ -133,9 +157,12 @@ impl<E: Reflect, G: Api, W: WorldOrNone> Around for Play<'_, E, G, W> {
     fn enter(host: &dyn Any, run: impl FnOnce(&mut Self::Borrowed<'_>)) -> Result<(), &'static str> {
         let stage: &Stage<G, W> = host.downcast_ref().ok_or("only a control script can call this")?;
         let entered = stage.controls.read(|controls| {
-            W::__borrow(&stage.scripts, |world| {
-                run(&mut Play { stage, controls, world, event_type: PhantomData })
-            })
+            let run =
+                |world: Access<'_, W>| run(&mut Play { stage, controls, world, event_type: PhantomData });
+            match controls.is_client() {
+                true => W::__look(&stage.scripts, |world| run(Access::Read(world))),
+                false => W::__borrow(&stage.scripts, |world| run(Access::Change(world))),
+            }
         });
         entered.ok().flatten().ok_or("this cannot be called while another of the game's functions is running")
     }

@@ -137,6 +137,12 @@ impl<W: Engine> Scripts<W> {
         })
     }
 
+    /// Shows the game its world, if scripts have it now.
+    #[doc(hidden)]
+    pub fn __look_at_world<R>(&self, see: impl FnOnce(&W) -> R) -> Option<R> {
+        self.session.storage.world(see).ok()
+    }
+
     /// Gives the game its world back while `run` runs, if scripts have it now.
     #[doc(hidden)]
     pub fn __borrow_world<R>(&self, run: impl FnOnce(&mut W) -> R) -> Option<R> {

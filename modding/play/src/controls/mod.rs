@@ -218,6 +218,10 @@ impl Controls {
         self.sandbox.lua()
     }
 
+    pub(super) fn is_client(&self) -> bool {
+        false
+    }
+
     pub(super) fn mods(&self) -> &Mods {
         &self.mods
     }

@@ -1,6 +1,7 @@
 //! The runtime as a game calls it. What a modder sees is tested through the `factory` binary.
 
 mod broken_rules;
+mod events;
 mod everything;
 mod game;
 mod reload;
@@ -8,7 +9,10 @@ mod rollback;
 mod runtime;
 mod save_files;
 mod saves;
+mod settings;
 mod sync;
+mod timers;
+mod tower;
 mod updates;
 
 use anno::{Prototypes, Ref, Reflect};
