@@ -115,7 +115,7 @@ impl<T: 'static> Slot for ConvertingSlot<'_, T> {
     }
 
     fn preset(&mut self, _: &'static Fields, _: usize, default: &mut dyn FnMut(&mut dyn Any)) {
-        default(self.slot);
+        default(if let MaybeFilled::Filled(real) = self.slot { real } else { self.slot });
     }
 }
 

@@ -17,6 +17,7 @@ mod scaling;
 mod shared;
 mod spawn;
 mod stock;
+mod tasks;
 mod views;
 mod world;
 
@@ -46,6 +47,7 @@ fn main() {
         ("frame", frame::run),
         ("calls", calls::run),
         ("events", events::run),
+        ("tasks", tasks::run),
         ("saves", saves::run),
         ("control-scripts", control_scripts::run),
         ("endless-loops", endless_loops::run),

@@ -47,7 +47,8 @@ pub trait Slot {
     #[cfg(feature = "packed")]
     fn unpack(&mut self, unpacker: &mut Unpacker<'_, '_>, step: &Step) -> bool;
 
-    /// Lets `default` change the field `slot` of `fields`, which is this slot or lies in it.
+    /// Lets `default` change the field `slot` of `fields`, which is this slot or lies in it. It gets the value, or the
+    /// [`MaybeFilled`] while that is empty.
     fn preset(&mut self, fields: &'static Fields, slot: usize, default: &mut dyn FnMut(&mut dyn Any));
 }
 
@@ -133,7 +134,7 @@ impl<T: Reflect> Slot for MaybeFilled<T> {
 
     #[inline]
     fn preset(&mut self, _: &'static Fields, _: usize, default: &mut dyn FnMut(&mut dyn Any)) {
-        default(self);
+        default(if let Self::Filled(value) = self { value as &mut dyn Dynamic } else { self });
     }
 }
 

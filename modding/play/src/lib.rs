@@ -97,6 +97,14 @@ use state::{State, StateHasher};
 use switch::{Game, Past};
 pub use sync_check::check_sync;
 
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/runtime.md")]
+struct RuntimePage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/events.md")]
+struct EventsPage;
+
 const SCRIPTS_FAILED: &str = "the control scripts failed";
 
 /// Well under a second's work, and far more than any one call should need.

@@ -38,8 +38,6 @@ mod docs {
         struct Settings;
         #[doc = include_str!("../../../docs/reports.md")]
         struct Reports;
-        #[doc = include_str!("../../../docs/runtime.md")]
-        struct Runtime;
         #[doc = include_str!("../../../docs/saves.md")]
         struct Saves;
         #[doc = include_str!("../../../docs/tooling.md")]

@@ -18,7 +18,7 @@ fn a_function_reaches_the_world_the_prototypes_and_its_caller() {
     let mut peer = Peer::of(&[
         "script.on_event('spawned', function(event) game.sign() game.log(event.creep .. event.entity.health.points) end)
          script.on_event('before_damage', function(event) event.amount = event.amount * 2 end)",
-        "script.on_init(function()
+        "script.on_event('tick', function()
            local ogre = game.spawn('ogre')
            game.sign()
            game.damage(ogre, 15)
@@ -27,7 +27,7 @@ fn a_function_reaches_the_world_the_prototypes_and_its_caller() {
            game.log(game.population() .. select(2, pcall(game.damage, ogre, 1)):match(' it is gone'))
          end)",
     ]);
-    assert_eq!(peer.take(), "a ogre100 b 70 of 1 0 it is gone");
+    assert_eq!(peer.play(1), "a ogre100 b 70 of 1 0 it is gone |");
 }
 
 #[test]
@@ -112,7 +112,7 @@ fn a_wrong_answer_is_that_mods_error_and_changes_nothing() {
         ("event.price = 0/0", "before_purchase.price"),
         ("event.gifts[1] = 'rats'", "did you mean \"rat\"?"),
         ("event.gifts[1] = event.gifts", "before_purchase.gifts[1]"),
-        ("event.prize = 1", "did you mean \"price\"?"),
+        ("event.prize = 1", "did you mean `price`?"),
         ("event[1] = 1", "has no such field"),
         ("event.buyer = 'bob'", "read-only"),
         ("event.price = 1 error('late')", "late"),
@@ -281,5 +281,55 @@ fn a_peer_that_has_joined_spends_the_same_work() {
         let (mut twin, _) = peer.joined_by(&mods, false).unwrap();
         [&mut peer, &mut twin].map(|it| assert_eq!(it.emit(&Event::Tick).unwrap_err().error_count(), 1));
         assert_eq!(peer.checksum(), twin.checksum());
+    }
+}
+
+#[test]
+fn filters_and_answers_reach_every_sort_of_field() {
+    #[derive(Reflect)]
+    struct Place {
+        #[anno(writable, required)]
+        floor: u8,
+    }
+    #[derive(Default, Reflect)]
+    #[anno(default)]
+    struct Knock {
+        #[anno(writable)]
+        times: u8,
+    }
+    #[derive(Reflect)]
+    #[anno(tag = "type")]
+    enum Tagged {
+        Call {
+            #[anno(flatten)]
+            place: Place,
+            #[anno(with = anno::Text<std::net::Ipv4Addr>, required)]
+            from: std::net::Ipv4Addr,
+            wait: std::time::Duration,
+            #[anno(rest)]
+            more: std::collections::BTreeMap<String, u8>,
+        },
+        Knock(Box<Knock>),
+    }
+    struct Game;
+    #[anno::api]
+    impl Game {}
+
+    let mods = load(&["local function up(event) event.floor = event.floor + 1 end
+        script.on_event('Call', up, {floor = 1, from = '1.2.3.4', wait = '2000ms'})
+        script.on_event('Call', up, {from = '4.3.2.1'})
+        script.on_event('Call', up, {wait = '3s'})
+        script.on_event('Knock', function(event) event.times = 9 end, {times = 2})
+        assert(select(2, pcall(script.on_event, 'Call', up, {other = 1})):find('only the fields that every'))"]);
+    let mut runtime = Runtime::<Tagged, Game>::new(&mods).unwrap();
+    runtime.start(&mut Game).unwrap();
+    for (event, answer) in [
+        (r#"{"type": "Call", "floor": 1, "from": "1.2.3.4", "wait": "2s"}"#, r#""floor":2"#),
+        (r#"{"type": "Knock", "times": 2}"#, r#""times":9"#),
+        (r#"{"type": "Knock", "times": 3}"#, r#""times":3"#),
+    ] {
+        let mut event: Tagged = anno::json::from_str(event).unwrap();
+        runtime.ask(&mut Game, &mut event).unwrap();
+        assert_has(anno::json::to_string(&event).unwrap(), &[answer]);
     }
 }
