@@ -6,6 +6,8 @@
 //! cargo run --example factory -- check --mods examples/factory/broken-mods
 //! cargo run --example factory -- run --ticks 3600 --mods examples/factory/mods --save first.save
 //! cargo run --example factory -- run --ticks 600 --mods examples/factory/mods --load first.save --check-sync
+//! cargo run --example factory -- run --mods examples/factory/mods --console overclock --profile
+//! cargo run --example factory -- test --mods examples/factory/mods
 //! ```
 
 mod game;

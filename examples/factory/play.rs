@@ -18,6 +18,7 @@ const ROOM: u32 = 1_000_000;
 #[anno(rename_all = "snake_case")]
 pub(crate) enum Event {
     /// Comes 60 times a second, before the machines work.
+    #[anno(tick)]
     Tick {
         /// It counts from 1.
         tick: u64,

@@ -82,7 +82,7 @@ pub(crate) fn run<T: Reflect + Send>(context: &Context<T>, arguments: &ArgMatche
         terminal.output(&comparison.lines())
     };
     match printed {
-        Ok(()) | Err(Failure::ClosedPipe) if !comparison.matches() => Err(Failure::ChecksumsDiffer),
+        Ok(()) | Err(Failure::ClosedPipe) if !comparison.matches() => Err(Failure::Explained),
         other => other,
     }
 }

@@ -9,7 +9,7 @@ pub(crate) enum Failure {
     /// Exit status 1.
     Other(String),
     /// Exit status 1, and the output has said why.
-    ChecksumsDiffer,
+    Explained,
     /// Exit status 2.
     BadUsage(String),
     /// Whoever was reading the output has had enough, which is no error.

@@ -14,6 +14,8 @@
 
 mod check;
 mod checksum;
+#[cfg(feature = "runtime")]
+mod console;
 mod context;
 mod diff;
 mod docs;
@@ -26,9 +28,13 @@ mod options;
 #[cfg(feature = "runtime")]
 mod play;
 #[cfg(feature = "runtime")]
+mod profile;
+#[cfg(feature = "runtime")]
 mod rollback;
 mod schema;
 mod terminal;
+#[cfg(feature = "runtime")]
+mod test;
 mod types;
 mod why;
 
@@ -67,7 +73,7 @@ fn subcommands<T: Reflect + Send>() -> Vec<Subcommand<T>> {
 
 /// Runs the command line on the process's arguments. `name` is the program's name in the help.
 ///
-/// The exit status is 0, 1 for bad mods or for checksums that differ, or 2 for bad usage.
+/// The exit status is 0, 1 for bad mods, a failed test or checksums that differ, or 2 for bad usage.
 pub fn run<T: Reflect + Send>(name: &'static str, loader: Loader<T>) -> ExitCode {
     run_with(name, loader, std::env::args_os().skip(1))
 }
@@ -115,7 +121,7 @@ fn dispatch<T>(
     match &outcome {
         Err(Failure::BadMods(diagnostics)) => context.terminal.report(diagnostics),
         Err(Failure::Other(message) | Failure::BadUsage(message)) => context.terminal.error(message),
-        Err(Failure::ChecksumsDiffer) => {}
+        Err(Failure::Explained) => {}
         Ok(()) | Err(Failure::ClosedPipe) => return ExitCode::SUCCESS,
     }
     ExitCode::from(if matches!(outcome, Err(Failure::BadUsage(_))) { 2 } else { 1 })

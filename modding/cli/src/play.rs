@@ -7,12 +7,13 @@ use anno_core::__private::words::printable;
 use anno_core::{Reflect, Value};
 use anno_derive::Reflect;
 use anno_mods::{Diagnostics, Loader};
-use anno_play::{Headless, Holds, NoWorld, Remedy, RestoreOptions, Save, Simulation, check_sync};
+use anno_play::{Headless, Holds, NoWorld, Profile, Remedy, RestoreOptions, Save, Simulation, check_sync};
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
-use super::{Context, Failure, check, dispatch, rollback, subcommands};
+use super::profile::ProfileKeys;
+use super::{Context, Failure, check, console, dispatch, rollback, subcommands, test};
 
-/// Like [`run`](super::run), with the subcommand `run` too. That plays some ticks, and prints the summary and then
+/// Like [`run`](super::run), with the subcommands `test` and `run` too. The latter plays some ticks, and prints the summary and then
 /// the checksum of the game's state and of the scripts'. It can also save, load, and look for state that
 /// a save would lose. `check` also starts the control scripts, and tries to save the game.
 pub fn run_game<G: Simulation>(name: &'static str, loader: Loader<G::Data>) -> ExitCode {
@@ -38,6 +39,7 @@ fn dispatch_game<G: Simulation<W, C>, W: Holds<C>, C>(
         check::run_and_start(context, arguments, |mods| Headless::<G, W, C>::start(mods)?.save().map(drop))
     });
     all.push((command(), run::<G, W, C>));
+    all.push((test::command(), test::run::<G, W, C>));
     dispatch(name, loader, &all, std::env::args_os().skip(1))
 }
 
@@ -51,8 +53,12 @@ fn command() -> Command {
     Command::new("run")
         .about("Play with the mods' control scripts, and print the state and its checksum")
         .args([
-            option("ticks", "N", "How many ticks to play: none by default, or 600 with --check-sync")
-                .value_parser(value_parser!(u64)),
+            option(
+                "ticks",
+                "N",
+                "How many ticks to play: none by default, or 600 with --check-sync or --profile",
+            )
+            .value_parser(value_parser!(u64)),
             file("load", "Go on from this save"),
             flag("drop-gone", "Load a save that names prototypes which are gone, and list what that loses")
                 .requires("load"),
@@ -61,6 +67,8 @@ fn command() -> Command {
             option("rollback", "N", "After each tick, go back N ticks and play them again")
                 .value_parser(value_parser!(u64).range(1..))
                 .conflicts_with("check-sync"),
+            option("console", "MOD", "After the ticks, run each line of standard input as this mod"),
+            flag("profile", "List what each handler has cost, the costliest first"),
         ])
 }
 
@@ -69,6 +77,7 @@ fn command() -> Command {
 struct FinalState {
     state: Value,
     checksum: String,
+    profile: Option<ProfileKeys>,
 }
 
 fn run<G: Simulation<W, C>, W: Holds<C>, C>(
@@ -86,18 +95,26 @@ fn run<G: Simulation<W, C>, W: Holds<C>, C>(
         Headless::start(mods)?
     };
 
-    let ticks = arguments.get_one::<u64>("ticks").copied();
-    if arguments.get_flag("check-sync") {
-        context.report_or_deny(check_sync(&mut play, ticks.unwrap_or(TICKS_TO_CHECK))?)?;
+    let console = arguments.get_one::<String>("console");
+    // A wrong name should not wait for the ticks.
+    console.map(|mod_name| play.run_line(mod_name, "")).transpose()?;
+    let (is_checked, is_profiled) = (arguments.get_flag("check-sync"), arguments.get_flag("profile"));
+    play.runtime.set_profiling(is_profiled);
+
+    let usual_ticks = if is_checked || is_profiled { TICKS_TO_CHECK } else { 0 };
+    let ticks = arguments.get_one::<u64>("ticks").copied().unwrap_or(usual_ticks);
+    if is_checked {
+        context.report_or_deny(check_sync(&mut play, ticks)?)?;
     } else if let Some(depth) = arguments.get_one::<u64>("rollback") {
-        rollback::play(&mut play, ticks.unwrap_or(0), *depth)?;
+        rollback::play(&mut play, ticks, *depth)?;
     } else {
-        (0..ticks.unwrap_or(0)).try_for_each(|_| play.tick())?;
+        (0..ticks).try_for_each(|_| play.tick())?;
     }
+    console.map(|mod_name| console::run(&context.terminal, &mut play, mod_name)).transpose()?;
     if let Some(file) = arguments.get_one::<PathBuf>("save") {
         play.save()?.write(file)?;
     }
-    print(context, &play)
+    print(context, &play, is_profiled.then(|| play.runtime.profile()))
 }
 
 impl<T> Context<T> {
@@ -115,12 +132,18 @@ impl<T> Context<T> {
 fn print<G: Simulation<W, C>, W: Holds<C>, C>(
     context: &Context<G::Data>,
     play: &Headless<'_, G, W, C>,
+    profile: Option<Profile>,
 ) -> Result<(), Failure> {
     let (game, checksum) = (&play.game, play.checksum()?.to_string());
     if context.terminal.is_json {
         let state = anno_core::value::to_value(game).map_err(|report| Failure::Other(report.to_string()))?;
-        return context.terminal.output_json(&FinalState { state, checksum });
+        return context.terminal.output_json(&FinalState {
+            state,
+            checksum,
+            profile: profile.map(Into::into),
+        });
     }
-    let lines: Vec<_> = game.summary().into_iter().map(printable).chain([checksum]).collect();
+    let summary = game.summary().into_iter().map(printable).chain([checksum]);
+    let lines: Vec<_> = profile.map(|profile| format!("{profile}\n")).into_iter().chain(summary).collect();
     context.terminal.output(&lines.join("\n"))
 }

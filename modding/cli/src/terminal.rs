@@ -37,14 +37,17 @@ impl Terminal {
     /// Sends a loader's progress and its mods' prints here.
     pub(crate) fn attach<T>(&self, loader: Loader<T>) -> Loader<T> {
         let (printer, meter) = (self.clone(), self.clone());
-        let loader = loader.on_print(move |mod_name, text| {
-            printer.clear_progress();
-            to_stderr(&if printer.is_json { printed_line(mod_name, text) } else { printed(mod_name, text) });
-        });
+        let loader = loader.on_print(move |mod_name, text| printer.print(mod_name, text));
         if self.is_json || !io::stderr().is_terminal() {
             return loader;
         }
         loader.on_progress(move |progress| meter.show_progress(progress))
+    }
+
+    /// Shows what a mod has printed.
+    pub(crate) fn print(&self, mod_name: &str, text: &str) {
+        self.clear_progress();
+        to_stderr(&if self.is_json { printed_line(mod_name, text) } else { printed(mod_name, text) });
     }
 
     fn show_progress(&self, Progress { activity, done, total, .. }: &Progress) {
@@ -89,8 +92,17 @@ impl Terminal {
 
     /// Writes a result, and a line end.
     pub(crate) fn output(&self, text: &str) -> Result<(), Failure> {
+        self.write(io::stdout().lock(), text)
+    }
+
+    /// The same for a text with colours, which only a terminal that wants them gets.
+    #[cfg(feature = "runtime")]
+    pub(crate) fn styled_output(&self, text: &str) -> Result<(), Failure> {
+        self.write(anstream::stdout(), text)
+    }
+
+    fn write(&self, mut stdout: impl Write, text: &str) -> Result<(), Failure> {
         self.clear_progress();
-        let mut stdout = io::stdout().lock();
         writeln!(stdout, "{text}").and_then(|()| stdout.flush()).map_err(|error| match error.kind() {
             io::ErrorKind::BrokenPipe => Failure::ClosedPipe,
             _ => Failure::Other(format!("cannot write the output: {error}")),

@@ -65,7 +65,7 @@ pub struct Config {
     #[cfg(feature = "cache")]
     pub(crate) cache: Option<Cache>,
     pub memory_limit: usize,
-    pub(crate) time_limit: Duration,
+    pub time_limit: Duration,
     pub(crate) file_size_limit: usize,
     pub read_options: Options,
     pub deny_warnings: bool,

@@ -52,11 +52,15 @@
 #![cfg(feature = "lua54")]
 
 mod comparison;
+mod console;
 mod controls;
+mod cost;
 mod events;
 mod handler;
 mod lending;
+mod mod_tests;
 mod play;
+mod profile;
 mod restore;
 mod rollback;
 mod saves;
@@ -83,10 +87,12 @@ use anno_lua::api::Functions;
 use anno_lua::mlua::{self, IntoLuaMulti, Lua, Value};
 use anno_mods::{Diagnostic, Diagnostics, LoadedMods};
 use anno_sandbox::{Limits, Sandbox};
-use controls::{Controls, Mods, Sent};
+use controls::{Controls, Mods, Role, Sent};
+pub use cost::{Cost, HandlerCost, Profile, WorstTick};
 use events::Events;
 pub use handler::Handler;
 pub use lending::{Holds, NoWorld, WorldOrNone};
+pub use mod_tests::ModTest;
 pub use play::Play;
 pub use restore::Restored;
 pub use rollback::{Checkpoint, replay};
@@ -126,6 +132,7 @@ pub struct Runtime<E, G: Api, W: WorldOrNone = NoWorld> {
     controls: Option<Controls>,
     /// The names of the migrations that have run for this game, or that its mods had when it began.
     migrations: BTreeSet<String>,
+    is_profiling: bool,
     event_type: PhantomData<fn(&E)>,
 }
 
@@ -241,6 +248,7 @@ impl<E: Reflect, G: Api, W: WorldOrNone> Runtime<E, G, W> {
             mods,
             controls: None,
             migrations: BTreeSet::new(),
+            is_profiling: false,
             event_type: PhantomData,
         })
     }
@@ -356,7 +364,7 @@ impl<E: Reflect, G: Api, W: WorldOrNone> Runtime<E, G, W> {
         self.stage.perform(controls, W::__split(game), || {
             let mut recorded = controls.argument();
             recorded.set(argument, Payload::Whole).map_err(|report| unfit("the argument", &report))?;
-            let mut result = controls.call(callback, &recorded)?;
+            let mut result = controls.call(callback, Role("function", handler.name()), &recorded)?;
             // A function that the game wants nothing from may return anything.
             if R::SHAPE.id() == <()>::SHAPE.id() {
                 result = anno_lua::to_value(self.lua(), &()).unwrap_or(Value::Nil);

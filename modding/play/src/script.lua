@@ -27,9 +27,9 @@ local interfaces = {}
 ---The mod whose `control.lua` is loading.
 ---@type integer?
 local loading
----The migration that is running. Files that its mod has not required run among its globals.
+---The migration or the test that is running. Files that its mod has not required run among its globals.
 ---@type {package: integer, globals: table}?
-local migration
+local visitor
 
 local on_error, refuse_more = host.on_error, host.refuse_more
 
@@ -153,7 +153,7 @@ end
 local function new_modules(package, globals)
   return host.new_modules(globals, { globals_for = function(name)
     if loading == package then return globals end
-    if migration and migration.package == package then return migration.globals end
+    if visitor and visitor.package == package then return visitor.globals end
     error(format("cannot require %q for the first time during play; require it at the top of control.lua", name), 2)
   end })
 end
@@ -206,6 +206,21 @@ function controls.prepare(package, script, globals, provided)
   end, members[package].root
 end
 
+---Calls `body` in protected mode, as a script that is no part of its mod's loading and may still require files.
+---@param package integer
+---@param globals table
+---@param modules Modules
+---@param body function
+---@param ... any
+---@return boolean, any, any
+local function visit(package, globals, modules, body, ...)
+  visitor = { package = package, globals = globals }
+  local is_ok, first, second = xpcall(body, on_error, ...)
+  visitor = nil
+  modules.forget_others()
+  return is_ok, first, second
+end
+
 ---Gives the function that runs a migration, which can require files but offer no function by name, and its globals.
 ---@param package integer
 ---@param script integer
@@ -219,13 +234,23 @@ function controls.prepare_migration(package, script, globals, provided)
     globals = shallow_copy(members[package].provided)
     globals._G, globals.storage = globals, rawget(members[package].globals, "storage")
   end
-  return function()
-    migration = { package = package, globals = globals }
-    local is_ok, problem = xpcall(modules.run, on_error, script, globals)
-    migration = nil
-    modules.forget_others()
-    return is_ok, problem
-  end, globals
+  return function() return visit(package, globals, modules, modules.run, script, globals) end, globals
+end
+
+---Gives the function through which a file of tests is called, and the one that runs its top level.
+---@param package integer
+---@param script integer
+---@param test table the global of that name, which the mod's own scripts do not see
+---@param globals? table new globals, for a mod that has no `control.lua`
+---@param provided? table<string, any>
+---@return fun(body: function, ...: any): boolean, any, any
+---@return fun()
+function controls.prepare_test(package, script, test, globals, provided)
+  local modules = globals and furnish(package, globals, provided or {}) or members[package].modules
+  globals = globals or members[package].globals
+  local with_test = shared.raw_setmetatable({ test = test }, { __index = globals, __newindex = globals })
+  return function(body, ...) return visit(package, with_test, modules, body, ...) end,
+    function() modules.run(script, with_test) end
 end
 
 ---Fills in a mod's part of the root.

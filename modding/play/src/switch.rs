@@ -169,6 +169,7 @@ impl<E: Reflect, G: Api, W: WorldOrNone> Runtime<E, G, W> {
             world: world.as_ref(),
         };
         let mut controls = switch.load(around)?;
+        controls.set_profiling(self.is_profiling);
 
         let (state, refusing) = (switch.past.scripts.take(), |error| refusal(vec![error], is_saved));
         let keeps_all = |state: &State<'_>| {

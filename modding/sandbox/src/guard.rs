@@ -49,6 +49,11 @@ impl<'a> Guard<'a> {
     }
 
     #[inline]
+    pub(crate) fn work_left(&self) -> i64 {
+        self.work_left.get()
+    }
+
+    #[inline]
     pub(crate) fn take_portion(&self) -> i64 {
         let portion = self.work_left.get().min(PORTION);
         self.work_left.update(|left| left - portion);

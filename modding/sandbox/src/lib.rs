@@ -42,8 +42,9 @@ struct SandboxPage;
 #[doc(hidden)]
 pub mod __private {
     pub use crate::library::{CHUNK, no_such, run_part};
+    pub use crate::raw::profiling::{clock, with_definition};
     pub use crate::raw::state::halt;
-    pub use crate::sandbox::{call, put_off_collection, shared, uncounted, with_more_memory};
+    pub use crate::sandbox::{call, metered, put_off_collection, shared, uncounted, with_more_memory};
 
     pub mod heap {
         pub use crate::heap::{Builtin, Image, ImageWriter, Kind, Part, Parts, Record, RecordBuf};

@@ -95,7 +95,7 @@ impl Sandbox {
     /// A `run` inside another shares its time and its budget.
     #[inline]
     pub fn run<R>(&self, work: impl FnOnce() -> R) -> Result<R, LimitReached> {
-        self.meter.run(&self.lua, &self.limits, work)
+        self.meter.run(&self.lua, &self.limits, None, work)
     }
 
     /// Compiles a script that has `globals` for its own. The source must be text.
@@ -149,15 +149,26 @@ fn seed_number(seed: &str) -> i64 {
     seed.bytes().fold(0, |seed, byte| seed.wrapping_mul(257).wrapping_add(byte.into()))
 }
 
-/// Calls a function as one run, with a fresh copy of `argument`.
+/// As [`Sandbox::run`]. `used` gets the units of work that it has taken.
+#[inline(always)]
+pub fn metered<R>(
+    sandbox: &Sandbox,
+    used: Option<&mut u64>,
+    work: impl FnOnce() -> R,
+) -> Result<R, LimitReached> {
+    sandbox.meter.run(&sandbox.lua, &sandbox.limits, used, work)
+}
+
+/// Calls a function as one [`metered`] run, with a fresh copy of `argument`.
 #[inline(always)]
 pub fn call(
     sandbox: &Sandbox,
     callee: &Callee,
     argument: &Argument,
+    used: Option<&mut u64>,
 ) -> Result<mlua::Result<(bool, Value)>, LimitReached> {
     match argument.prepare(&sandbox.lua) {
-        Ok(argument) => sandbox.run(|| callee.call(&sandbox.lua, &argument)),
+        Ok(argument) => metered(sandbox, used, || callee.call(&sandbox.lua, &argument)),
         Err(mlua::Error::MemoryError(_)) => Err(LimitReached::Memory(sandbox.limits.memory)),
         Err(error) => Ok(Err(error)),
     }
@@ -188,8 +199,9 @@ pub fn rebuild(
     let (lua, limits) = (&sandbox.lua, Limits { work: None, ..sandbox.limits });
     // It makes many objects and no garbage.
     lua.gc_stop();
-    let run =
-        || sandbox.meter.run(lua, &limits, || raw::rebuild::rebuild(lua, baseline, plan, [given, chunks]));
+    let run = || {
+        sandbox.meter.run(lua, &limits, None, || raw::rebuild::rebuild(lua, baseline, plan, [given, chunks]))
+    };
     let outcome =
         with_more_memory(sandbox, raw::rebuild::scaffolding(baseline, plan.0).min(limits.memory), run);
     lua.gc_restart();

@@ -3,6 +3,7 @@
 mod blame;
 mod choosing;
 mod commands;
+mod console;
 mod content;
 mod dependencies;
 mod determinism;
@@ -11,7 +12,9 @@ mod first_hour;
 #[path = "../../../examples/factory/game.rs"]
 mod game;
 mod limits;
+mod mod_tests;
 mod play;
+mod profile;
 mod remote;
 mod replacing;
 mod reports;

@@ -2,10 +2,12 @@
 
 mod migrations;
 mod reach;
+mod test_files;
 
 pub use migrations::{Migration, Renames};
 pub(crate) use reach::control_scripts;
 pub use reach::{misplaced_migrations, syntax_errors};
+pub use test_files::test_files;
 
 /// The script that a mod's part in play begins with.
 pub const CONTROL: &str = "control.lua";

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::CONTROL;
 use super::Migration;
+use super::test_files::TESTS;
 use crate::report::Diagnostic;
 use crate::run::{Plan, Quotes, Run, Script, ScriptId};
 use crate::syntax::required_names;
@@ -68,7 +69,7 @@ struct Reached {
 }
 
 /// Each `control.lua` and migration, and what they require. A `require` of a computed name may mean any script.
-/// With `with_computed`, all the scripts of that file's mod are then included.
+/// With `with_computed`, all the scripts of that file's mod are then included, apart from its tests.
 fn reachable(run: &Run, with_computed: bool) -> BTreeMap<ScriptId, Reached> {
     let (packages, mut found) = (&run.plan.set.packages, BTreeMap::new());
     let controls = (0..run.plan.set.mods.len()).filter(|package| packages[*package].files.has(CONTROL));
@@ -92,7 +93,7 @@ fn reachable(run: &Run, with_computed: bool) -> BTreeMap<ScriptId, Reached> {
             });
             pending.extend(required.iter().flatten().filter_map(|name| run.resolve_from(id, name)));
             if with_computed && required.contains(&None) {
-                let scripts = files.names().filter(|name| name.ends_with(".lua"));
+                let scripts = files.names().filter(|name| name.ends_with(".lua") && !name.starts_with(TESTS));
                 pending.extend(scripts.map(|path| run.identify(Script { package, path: path.into() })));
             }
         }

@@ -86,6 +86,7 @@ fn summary(diagnostics: &Diagnostics) -> Option<Group<'_>> {
     let (errors, warnings) = (diagnostics.error_count(), diagnostics.warning_count());
     let title = match (errors, warnings) {
         (0, 0) => return None,
+        _ if diagnostics.has_no_summary && diagnostics.footnotes().next().is_none() => return None,
         (0, _) if let Some(headline) = diagnostics.headline => {
             Level::WARNING.primary_title(format!("{headline}: {}", count(warnings, "warning")))
         }

@@ -221,6 +221,8 @@ pub struct Diagnostics {
     /// The summary line, such as "the control scripts failed". A load's has a default.
     #[cfg_attr(feature = "cache", anno(skip))]
     headline: Option<&'static str>,
+    #[cfg_attr(feature = "cache", anno(skip))]
+    has_no_summary: bool,
 }
 
 impl Diagnostics {
@@ -256,6 +258,23 @@ impl Diagnostics {
     #[doc(hidden)]
     pub fn headed(self, headline: &'static str) -> Self {
         Self { headline: Some(headline), ..self }
+    }
+
+    /// For a report of one small step, which needs no last line that counts the errors.
+    #[cfg(feature = "runtime")]
+    #[doc(hidden)]
+    pub fn without_summary(self) -> Self {
+        Self { has_no_summary: true, ..self }
+    }
+
+    /// Has each diagnostic show one more line.
+    #[cfg(feature = "runtime")]
+    #[doc(hidden)]
+    pub fn each_with(mut self, label: &str, location: Option<&Location>) -> Self {
+        if let Some(location) = location {
+            self.list = self.list.into_iter().map(|it| it.see(label, location.clone())).collect();
+        }
+        self
     }
 
     #[doc(hidden)]

@@ -28,12 +28,13 @@ pub(super) fn run_script(run: &Run, environment: &Environment, script: ScriptId)
 }
 
 impl Run {
-    /// Describes a protected call that did not succeed. `script` is named if no line is known.
+    /// Describes a protected call that did not succeed. Any `script` is named if no line is known.
     pub fn describe_failure(
         &self,
         outcome: Result<mlua::Result<(bool, Value)>, LimitReached>,
-        script: ScriptId,
+        script: impl Into<Option<ScriptId>>,
     ) -> Diagnostic {
+        let script = script.into();
         let stack = self.state().stack.take().unwrap_or_default();
         let raised = match outcome {
             Ok(Ok((_, raised))) => raised,
@@ -62,7 +63,7 @@ impl Run {
     }
 }
 
-fn past_limit(run: &Run, limit: &LimitReached, stack: CallStack, script: ScriptId) -> Diagnostic {
+fn past_limit(run: &Run, limit: &LimitReached, stack: CallStack, script: Option<ScriptId>) -> Diagnostic {
     let mut diagnostic = Diagnostic::of_limit(limit);
     if stack.frames.is_empty() && matches!(limit, LimitReached::Memory(_)) {
         diagnostic = diagnostic.note("no line is shown, because Lua gives none when memory runs out");
@@ -73,7 +74,7 @@ fn past_limit(run: &Run, limit: &LimitReached, stack: CallStack, script: ScriptI
     with_lines(run, diagnostic, stack, script)
 }
 
-fn of_script(run: &Run, message: &str, mut stack: CallStack, script: ScriptId) -> Diagnostic {
+fn of_script(run: &Run, message: &str, mut stack: CallStack, script: Option<ScriptId>) -> Diagnostic {
     let (named, message) = without_positions(run, message);
     if let Some(named) = named {
         // `error(message, 2)` blames a caller, and a file that does not compile is on no stack.
@@ -90,12 +91,17 @@ fn of_script(run: &Run, message: &str, mut stack: CallStack, script: ScriptId) -
 }
 
 /// The running mod's own line comes first, even if a helper from elsewhere raised the error.
-fn with_lines(run: &Run, diagnostic: Diagnostic, mut stack: CallStack, script: ScriptId) -> Diagnostic {
+fn with_lines(
+    run: &Run,
+    diagnostic: Diagnostic,
+    mut stack: CallStack,
+    script: Option<ScriptId>,
+) -> Diagnostic {
     stack.frames.dedup();
     let own = stack.frames.iter().position(|frame| Some(*frame) == stack.own).unwrap_or(0);
     let mut quotes = Quotes::new(run);
-    let mut diagnostic =
-        diagnostic.at(stack.frames.get(own).map_or(quotes.file(script), |it| quotes.line(*it)));
+    let location = stack.frames.get(own).map(|it| quotes.line(*it)).or_else(|| Some(quotes.file(script?)));
+    let mut diagnostic = location.into_iter().fold(diagnostic, Diagnostic::at);
     if own > 0 {
         diagnostic = diagnostic.see("raised in this helper", quotes.line(stack.frames[0]));
     }

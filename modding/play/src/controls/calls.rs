@@ -6,10 +6,11 @@ use anno_lua::__private::{Argument, Callee};
 use anno_lua::mlua::{self, Function, Value};
 use anno_mods::__private::{MOST_KEPT, ScriptId};
 use anno_mods::{Diagnostic, Diagnostics};
-use anno_sandbox::__private::{call, uncounted};
+use anno_sandbox::__private::{call, metered, uncounted};
 use anno_sandbox::LimitReached;
 
 use super::Controls;
+use super::profiler::{Called, KnownRow, Role};
 
 /// How many events can be sent inside one another's handlers.
 const MOST_NESTED: usize = 16;
@@ -22,6 +23,7 @@ pub(crate) struct Callback {
     pub(super) package: usize,
     pub(super) body: Function,
     callee: Callee,
+    known_row: KnownRow,
 }
 
 impl Callback {
@@ -32,7 +34,8 @@ impl Callback {
         body: Function,
         called: &Function,
     ) -> mlua::Result<Self> {
-        Ok(Self { package, body, callee: Callee::new(controls.lua(), called, &controls.on_error)? })
+        let callee = Callee::new(controls.lua(), called, &controls.on_error)?;
+        Ok(Self { package, body, callee, known_row: KnownRow::default() })
     }
 }
 
@@ -86,55 +89,65 @@ impl Controls {
 
     /// Gives the function's result.
     #[inline]
-    pub(crate) fn call(&self, callback: &Callback, argument: &Argument) -> Result<Value, Diagnostic> {
+    pub(crate) fn call(
+        &self,
+        callback: &Callback,
+        role: Role<'_>,
+        argument: &Argument,
+    ) -> Result<Value, Diagnostic> {
         if self.is_nested() {
             // Whether there is anything to prepare depends on earlier events, which a peer that has joined never saw.
             _ = uncounted(&self.sandbox, || argument.prepare(self.lua()).map(drop));
         }
-        self.as_mod(callback.package, &callback.body, || call(&self.sandbox, &callback.callee, argument))
+        let Callback { package, body, callee, known_row } = callback;
+        let called = Called { package: *package, role, body, known_row: Some(known_row) };
+        self.as_mod(called, |used| call(&self.sandbox, callee, argument, used))
     }
 
     /// Has `call` call `body`, which is a function of the mod `package`, in protected mode.
     pub(super) fn enter(
         &self,
         package: usize,
+        role: Role<'_>,
         body: &Function,
         call: impl FnOnce() -> mlua::Result<(bool, Value)>,
     ) -> Result<Value, Diagnostic> {
-        self.as_mod(package, body, || self.sandbox.run(call))
+        self.as_mod(Called { package, role, body, known_row: None }, |used| {
+            metered(&self.sandbox, used, call)
+        })
     }
 
     /// Every call of a handler, a timer or a registered function comes through here.
     #[inline(always)]
     fn as_mod(
         &self,
-        package: usize,
-        _body: &Function,
-        call: impl FnOnce() -> Outcome,
+        called: Called<'_>,
+        call: impl FnOnce(Option<&mut u64>) -> Outcome,
     ) -> Result<Value, Diagnostic> {
-        self.run.set_running(package);
-        match call() {
+        self.run.set_running(called.package);
+        match if self.profiler.is_on() { self.profiled(called, |used| call(Some(used))) } else { call(None) }
+        {
             Ok(Ok((true, result))) => Ok(result),
-            outcome => Err(self.failure(outcome, self.members[&package].script)),
+            outcome => Err(self.failure(outcome, Some(self.members[&called.package].script))),
         }
     }
 
-    /// Has `call` run a whole file in protected mode. `script` is named in a report that has no line.
+    /// Has `call` run a whole file in protected mode. Any `script` is named in a report that has no line.
     pub(super) fn run_file(
         &self,
         package: usize,
-        script: ScriptId,
+        script: impl Into<Option<ScriptId>>,
         call: impl FnOnce() -> mlua::Result<(bool, Value)>,
     ) -> Result<Value, Diagnostic> {
         self.run.set_running(package);
         match self.sandbox.run(call) {
             Ok(Ok((true, result))) => Ok(result),
-            outcome => Err(self.failure(outcome, script)),
+            outcome => Err(self.failure(outcome, script.into())),
         }
     }
 
     #[cold]
-    fn failure(&self, outcome: Outcome, script: ScriptId) -> Diagnostic {
+    fn failure(&self, outcome: Outcome, script: Option<ScriptId>) -> Diagnostic {
         match &outcome {
             // The limit ends the outermost call too, whose report needs the stack that was noted.
             Err(limit) if self.is_nested() => return Diagnostic::of_limit(limit),

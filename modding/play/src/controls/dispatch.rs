@@ -10,6 +10,7 @@ use anno_mods::Diagnostic;
 use super::Controls;
 use super::filters::comparable;
 use super::listeners::{BEFORE_ALL, Listener, Rank, hash_of};
+use super::profiler::Role;
 use super::schedule::Channel;
 use crate::events::EventKind;
 use crate::state::{Task, Trigger};
@@ -62,6 +63,7 @@ impl Controls {
             self.settle_order().map_err(|error| error_text(&error))?;
             let ticks = &mut self.schedule.borrow_mut().progress.ticks;
             *ticks = ticks.saturating_add(1);
+            self.profiler.begin_tick(*ticks);
         }
         self.call_handlers(variant, sent)?;
         if is_tick { self.fire_timers().map_err(|error| error_text(&error)) } else { Ok(()) }
@@ -85,7 +87,8 @@ impl Controls {
                     .set(sent.event(), kind.payload)
                     .map_err(|report| format!("the event does not fit: {report}"))?;
             }
-            if let Some(Value::Table(changes)) = self.note(self.call(&listener.callback, &argument))
+            if let Some(Value::Table(changes)) =
+                self.note(self.call(&listener.callback, Role("event", kind.name), &argument))
                 && let (Sent::Asked(event), true) = (&mut sent, kind.has_writable_fields)
             {
                 let taken = self.take_answer(kind, *event, &changes);
@@ -137,7 +140,7 @@ impl Controls {
         let (mut cursor, mut argument) = (self.cursor(), Argument::default());
         argument.set(event, Payload::Whole).map_err(|report| Diagnostic::error(report.to_string()))?;
         while let Some(listener) = self.next_listener(Channel::Named(name), &mut cursor, &[]) {
-            self.note(self.call(&listener.callback, &argument));
+            self.note(self.call(&listener.callback, Role("event", name), &argument));
         }
         Ok(())
     }
@@ -148,7 +151,7 @@ impl Controls {
         self.nested(|| {
             while let Some(listener) = self.next_listener(Channel::Named(name), &mut cursor, &[]) {
                 let (package, _, number) = cursor.after;
-                self.note(self.enter(package, &listener.callback.body, || {
+                self.note(self.enter(package, Role("event", name), &listener.callback.body, || {
                     let payload = self.payload_of(package, number)?.map(|(payload, _)| payload);
                     self.deliver.call((payload, data, sender, package))
                 }));
@@ -183,7 +186,7 @@ impl Controls {
             self.end_task(package, number)?;
         }
         if let Some((payload, body)) = payload {
-            self.note(self.enter(package, &body, || self.fire.call(payload)));
+            self.note(self.enter(package, Role("timer", ""), &body, || self.fire.call(payload)));
         }
         Ok(())
     }

@@ -7,6 +7,7 @@ use anno_mods::__private::{Migration, Script};
 use anno_mods::Diagnostic;
 
 use super::Controls;
+use super::profiler::Role;
 use crate::host_error;
 
 impl Controls {
@@ -35,6 +36,7 @@ impl Controls {
         let callbacks = self.callbacks("on_configuration_changed").map_err(host_error)?;
         let mut argument = Argument::default();
         argument.set(changes, Payload::Whole).map_err(host_error)?;
-        callbacks.iter().try_for_each(|callback| self.call(callback, &argument).map(drop))
+        let role = Role("on_configuration_changed", "");
+        callbacks.iter().try_for_each(|callback| self.call(callback, role, &argument).map(drop))
     }
 }

@@ -6,14 +6,17 @@ mod capture;
 mod dispatch;
 mod filters;
 mod host;
+mod line;
 mod listeners;
 mod memory;
 mod migration;
+mod profiler;
 mod restore;
 mod resume;
 mod schedule;
 mod settings;
 mod tasks;
+mod test_file;
 mod variables;
 
 use std::cell::{Cell, RefCell};
@@ -37,10 +40,13 @@ use capture::Loaded;
 pub(crate) use capture::placed;
 pub(crate) use dispatch::Sent;
 pub(crate) use memory::Memory;
+use profiler::Profiler;
+pub(crate) use profiler::Role;
 pub(crate) use restore::Restoration;
 use schedule::Schedule;
 pub(crate) use settings::SettingValues;
 use tasks::Declarations;
+pub(crate) use test_file::{Pause, TestFile};
 
 use super::events::Events;
 use super::state::Progress;
@@ -134,6 +140,7 @@ pub(super) struct Controls {
     declared: RefCell<Declarations>,
     schedule: RefCell<Schedule>,
     calls: Calls,
+    profiler: Profiler,
     /// What the scripts have given to `script.register`.
     handlers: BTreeMap<String, Callback>,
     world: Option<Arc<dyn PlayedWorld>>,
@@ -205,6 +212,7 @@ impl Controls {
             schedule: Schedule::new(Progress { settings: settings.into(), ..Progress::default() }, events)
                 .into(),
             calls: Calls::default(),
+            profiler: Profiler::default(),
             handlers: BTreeMap::new(),
             world: around.world.cloned(),
             systems: CurrentWorld::of(lua).map(|world| world.new_systems(caller)),
@@ -321,18 +329,19 @@ impl Controls {
     pub(super) fn initialize(&self) -> Result<(), Diagnostic> {
         let callbacks = self.callbacks("on_init").map_err(crate::host_error)?;
         let mut new = callbacks.iter().filter(|callback| self.members[&callback.package].is_new);
-        new.try_for_each(|callback| self.call(callback, &Argument::default()).map(drop))
+        new.try_for_each(|callback| self.call(callback, Role("on_init", ""), &Argument::default()).map(drop))
     }
 
     /// Calls each function that a mod has given to `world:add_system`. One that fails does not stop the others.
     pub(super) fn run_systems(&self, arguments: impl IntoLuaMulti + Clone) -> Result<(), Diagnostic> {
         self.settle_order().map_err(crate::host_error)?;
         let protected: Function = self.lua_half.get("protected").map_err(crate::host_error)?;
-        for (mod_name, _, body) in self.systems.iter().flat_map(ModSystems::of_mods) {
+        for (mod_name, name, body) in self.systems.iter().flat_map(ModSystems::of_mods) {
             if let Some(package) =
                 self.package_of(&mod_name).filter(|package| !self.members[package].is_off.get())
             {
-                self.note(self.enter(package, &body, || protected.call((&body, arguments.clone()))));
+                let call = || protected.call((&body, arguments.clone()));
+                self.note(self.enter(package, Role("system", &name), &body, call));
             }
         }
         Ok(())

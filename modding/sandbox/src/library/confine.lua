@@ -36,6 +36,21 @@ local function all_pieces(read)
   return concat(pieces)
 end
 
+---@param text string
+---@param name? string
+---@param ... table the environment
+---@return function?, string?
+local function compile(text, name, ...)
+  host.pay(400 + 8 * #text)
+  local compiled, problem = load(text, name, "t", ...)
+  -- Compiling catches the lack of memory too, and this raises that again.
+  host.pay(0)
+  if not compiled then return nil, problem end
+  if host.is_for_play then host.keep_text(compiled, text) end
+  return shared.observer and shared.observer.compile(text, name or text, ...) or compiled
+end
+shared.compile = compile
+
 ---Compiles text only, under a name that cannot pass for a file's.
 ---@param chunk string|function
 ---@param name? string
@@ -52,13 +67,7 @@ function _G.load(chunk, name, _, ...)
   elseif type(chunk) ~= "string" then
     error("bad argument #1 to 'load' (function expected, got " .. type(chunk) .. ")", 2)
   end
-  host.pay(400 + 8 * #chunk)
-  local compiled, problem = load(chunk, name, "t", ...)
-  -- Compiling catches the lack of memory too, and this raises that again.
-  host.pay(0)
-  if not compiled then return nil, problem end
-  if host.is_for_play then host.keep_text(compiled, chunk) end
-  return shared.observer and shared.observer.compile(chunk, name or chunk, ...) or compiled
+  return compile(chunk, name, ...)
 end
 
 ---Where `tostring` would give only an address, this shows what `inspect` does.

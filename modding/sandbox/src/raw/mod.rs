@@ -9,6 +9,7 @@ pub(crate) mod keeper;
 mod layout;
 pub(crate) mod library;
 mod numbers;
+pub(crate) mod profiling;
 pub(crate) mod rebuild;
 pub(crate) mod rewind;
 pub(crate) mod state;

@@ -56,6 +56,12 @@ impl Fields {
         self.work.get() >= 0
     }
 
+    /// What is left of the budget of the run that is going on.
+    #[inline]
+    fn work_left(&self) -> i64 {
+        self.guard().map_or(0, |guard| guard.work_left().saturating_add(self.work.get()))
+    }
+
     /// Whenever a limit has been reached, or may have been, the counter is negative.
     #[inline]
     fn reached(&self) -> Option<LimitReached> {
@@ -126,11 +132,14 @@ impl Meter {
     }
 
     /// Does `work` as one run, or as a part of the run that is going on. `lua` must be this meter's state.
+    ///
+    /// `used` gets the units that it has taken.
     #[inline(always)]
     pub(crate) fn run<R>(
         self,
         lua: &Lua,
         limits: &Limits,
+        used: Option<&mut u64>,
         work: impl FnOnce() -> R,
     ) -> Result<R, LimitReached> {
         locked(lua, || {
@@ -142,7 +151,11 @@ impl Meter {
                 fields.work.set(guard.take_portion());
                 Ending(fields)
             });
+            let used = used.map(|used| (used, fields.work_left()));
             let result = work();
+            if let Some((used, before)) = used {
+                *used = before.saturating_sub(fields.work_left()).max(0).unsigned_abs();
+            }
             fields.reached().map_or(Ok(result), Err)
         })
     }

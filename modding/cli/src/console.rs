@@ -1,0 +1,97 @@
+//! `run --console MOD`: runs each line of standard input as that mod.
+
+use std::cell::RefCell;
+use std::io::{self, BufRead, IsTerminal};
+
+use anno_core::__private::words::printable;
+use anno_derive::Reflect;
+use anno_mods::{Diagnostic, Diagnostics};
+use anno_play::{Headless, Holds, Simulation};
+use rustyline::error::ReadlineError;
+use rustyline::history::DefaultHistory;
+use rustyline::{Behavior, CompletionType, Config, Editor};
+
+use super::{Failure, Terminal};
+
+/// No Lua begins with a slash.
+const PLAY: &str = "/play";
+
+/// Each line has one of these in JSON. The report of an error goes to stderr too.
+#[derive(Reflect)]
+#[anno(crate = anno_core)]
+struct Answer {
+    values: Option<Vec<String>>,
+    error: Option<String>,
+}
+
+/// An error in a line is shown, and is no failure of the command.
+pub(crate) fn run<G: Simulation<W, C>, W: Holds<C>, C>(
+    terminal: &Terminal,
+    play: &mut Headless<'_, G, W, C>,
+    mod_name: &str,
+) -> Result<(), Failure> {
+    let play = RefCell::new(play);
+    let answer = |line: &str| show(terminal, obey(&mut play.borrow_mut(), mod_name, line));
+    if terminal.is_json || !io::stdin().is_terminal() {
+        return io::stdin().lock().split(b'\n').try_for_each(|line| {
+            match str::from_utf8(&line.map_err(unreadable)?) {
+                Ok(line) => answer(line.trim_start_matches('\u{feff}')),
+                Err(_) => show(terminal, Err(mistake("this line is not valid UTF-8"))),
+            }
+        });
+    }
+
+    let config = Config::builder().auto_add_history(true).completion_type(CompletionType::List);
+    let mut editor = Editor::<(), DefaultHistory>::with_config(config.behavior(Behavior::PreferTerm).build())
+        .map_err(unreadable)?;
+    terminal.status(&format!("Type Lua, or `{PLAY} N` to play some ticks. Ctrl-D ends."));
+    loop {
+        match editor.readline(&format!("{}> ", printable(mod_name.into()))) {
+            Ok(line) => answer(&line)?,
+            Err(ReadlineError::Interrupted) => {}
+            Err(ReadlineError::Eof) => return Ok(()),
+            Err(error) => return Err(unreadable(error)),
+        }
+    }
+}
+
+fn obey<G: Simulation<W, C>, W: Holds<C>, C>(
+    play: &mut Headless<'_, G, W, C>,
+    mod_name: &str,
+    line: &str,
+) -> Result<Vec<String>, Diagnostics> {
+    let ticks = match line.split_whitespace().collect::<Vec<_>>()[..] {
+        [PLAY] => Some(1),
+        [PLAY, ticks] => ticks.parse::<u64>().ok(),
+        [other, ..] if other.starts_with('/') => None,
+        _ => return play.run_line(mod_name, line),
+    };
+    let ticks =
+        ticks.ok_or_else(|| mistake(&format!("the only command is `{PLAY} N`, with a number of ticks")))?;
+    (0..ticks).try_for_each(|_| play.tick()).map(|()| Vec::new())
+}
+
+fn show(terminal: &Terminal, outcome: Result<Vec<String>, Diagnostics>) -> Result<(), Failure> {
+    let error = outcome.as_ref().err().and_then(|report| {
+        terminal.report(report);
+        report.iter().next().map(|first| first.message().to_owned())
+    });
+    match outcome.ok() {
+        values if terminal.is_json => terminal.output_json(&Answer { values, error }),
+        Some(values) if !values.is_empty() => {
+            let safe = |value: &String| {
+                value.split('\n').map(|line| printable(line.into())).collect::<Vec<_>>().join("\n")
+            };
+            terminal.output(&values.iter().map(safe).collect::<Vec<_>>().join("\t"))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn mistake(message: &str) -> Diagnostics {
+    Diagnostics::from(Diagnostic::error(message)).without_summary()
+}
+
+fn unreadable(error: impl std::fmt::Display) -> Failure {
+    Failure::Other(format!("cannot read the input: {error}"))
+}
