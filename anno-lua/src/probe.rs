@@ -142,8 +142,9 @@ impl<'a> Probe<'a> {
         }
     }
 
+    /// As [`look`](Self::look), for a value whose type is not known.
     #[inline(never)]
-    pub(crate) fn look_erased(&mut self, root: &dyn Dynamic) {
+    pub fn look_erased(&mut self, root: &dyn Dynamic) {
         let Some(value) = self.part.map_or(Some(root), |part| part.within(root)) else { return };
         let is_struct =
             || value.shape().fields().is_some_and(|it| matches!(it.layout(), Layout::Named | Layout::Unit));

@@ -8,7 +8,6 @@ use anno::mods::{Loader, Source};
 use anno::runtime::Runtime;
 use anno::sandbox::Limits;
 use anno_benches::{Goal, report, time};
-use anno_ecs::Scripts;
 
 use crate::components::Position;
 
@@ -66,7 +65,11 @@ fn time_to_stop(body: &str) -> Duration {
     let base = Source::embedded([("info.json", info), ("control.lua", control)]);
     let loaded = Loader::<Data>::new().source(base).on_print(|_, text| _ = std::hint::black_box(text));
     let loaded = loaded.load().unwrap().into_shared();
-    let mut runtime = Runtime::<Event, Game>::with_limits(&loaded, Limits::new().work(BUDGET)).unwrap();
+    let mut runtime = Runtime::<Event, Game, hecs::World>::with_world_and_limits::<Components>(
+        &loaded,
+        Limits::new().work(BUDGET),
+    )
+    .unwrap();
     let viewed = std::rc::Rc::new(std::cell::RefCell::new(Viewed {
         number: 1,
         text: "x".repeat(100_000),
@@ -75,14 +78,12 @@ fn time_to_stop(body: &str) -> Duration {
         names: (0..1000).map(|number| (format!("name-{number}"), number)).collect(),
     }));
     runtime.lua().globals().set("view", anno::lua::view::View::mutable(&viewed)).unwrap();
-    let scripts = Scripts::for_play::<Components>(runtime.lua()).unwrap();
     let mut world = hecs::World::new();
     world.extend((0..1000).map(|_| (Position { x: 0.0, y: 0.0 },)));
-    scripts.with_world(&mut world, || Ok(runtime.start(&mut Game))).unwrap().unwrap();
+    runtime.start((&mut Game, &mut world)).unwrap();
     let mut round = || {
         time(|| {
-            let outcome = scripts.with_world(&mut world, || Ok(runtime.emit(&mut Game, &Event::Spin)));
-            let report = outcome.unwrap().unwrap_err().to_string();
+            let report = runtime.emit((&mut Game, &mut world), &Event::Spin).unwrap_err().to_string();
             assert!(report.contains("budget"), "{body}: {report}");
         })
     };

@@ -15,3 +15,4 @@ data.ore.brimstone = { price = 5, from_depth = 7, spacing = 7, damage = 4 }
 data.upgrade["steel-drill"] = { price = 40, installs = { drill = { power = 2 } } }
 data.upgrade["large-tank"] = { price = 50, installs = { tank = { litres = 60, capacity = 60 } } }
 data.upgrade["large-hold"] = { price = 60, installs = { hold = { capacity = 16 } } }
+data.upgrade.plating = { price = 30, installs = { plating = { thickness = 4 } } }

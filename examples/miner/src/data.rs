@@ -10,6 +10,14 @@ pub(crate) struct Position {
     pub(crate) depth: u32,
 }
 
+impl Position {
+    /// This cell and its neighbours.
+    pub(crate) fn around(self) -> impl Iterator<Item = Self> {
+        let near = |middle: u32| middle.saturating_sub(1)..=middle.saturating_add(1);
+        near(self.x).flat_map(move |x| near(self.depth).map(move |depth| Self { x, depth }))
+    }
+}
+
 /// A move burns one litre.
 #[derive(Component, Reflect, Clone)]
 pub(crate) struct Tank {
@@ -21,6 +29,18 @@ pub(crate) struct Tank {
 pub(crate) struct Hull {
     pub(crate) strength: u32,
     capacity: u32,
+}
+
+impl Hull {
+    pub(crate) fn take(&mut self, damage: u32) {
+        self.strength = self.strength.saturating_sub(damage);
+    }
+}
+
+/// Only the control script knows what this does.
+#[derive(Component, Reflect, Clone)]
+pub(crate) struct Plating {
+    thickness: u32,
 }
 
 #[derive(Component, Reflect, Clone)]
@@ -44,6 +64,7 @@ anno::ecs::components! {
         position: Position,
         tank: Tank,
         hull: Hull,
+        plating: Plating,
         drill: Drill,
         hold: Hold,
         wallet: Wallet,
@@ -84,8 +105,9 @@ pub(crate) struct Data {
 impl Data {
     /// The ore in ground that has not been dug.
     pub(crate) fn ore_at(&self, Position { x, depth }: Position) -> Option<Ref<Ore>> {
-        let here =
-            self.ore.iter().filter(|(_, ore)| depth >= ore.from_depth && (x + depth) % ore.spacing == 0);
+        let sum = u64::from(x) + u64::from(depth);
+        let lies_here = |ore: &Ore| depth >= ore.from_depth.max(1) && sum % u64::from(ore.spacing) == 0;
+        let here = self.ore.iter().filter(|(_, ore)| lies_here(ore));
         self.ore.reference(here.max_by_key(|(_, ore)| ore.spacing)?.0)
     }
 }

@@ -1,104 +1,68 @@
 //! The Bevy app, and the systems that are written in Rust.
 
-use std::collections::BTreeSet;
 use std::error::Error;
 use std::sync::Arc;
 
-use anno::ecs::bevy::{GameData, PrototypesPlugin};
-use anno::ecs::{Blueprint, Scripts};
+use anno::ecs::Blueprint;
+use anno::ecs::bevy::GameData;
 use anno::mods::LoadedMods;
-use anno::runtime::Runtime;
+use anno::runtime::bevy::{Answer, Emit, RuntimePlugin, RuntimeReport, RuntimeSystems};
 use bevy_app::{App, Update};
 use bevy_ecs::prelude::*;
 
 use crate::data::*;
+use crate::scripting::{Event, Mine};
 
 /// What the player does in one tick.
 #[derive(Resource, Clone)]
 pub(crate) enum Order {
     Move { right: i32, down: i32 },
     Buy(String),
+    LightDynamite,
 }
 
 /// Why the game has ended early.
 #[derive(Resource)]
 pub(crate) struct GameOver(pub(crate) String);
 
-#[derive(Resource, Default)]
-struct Tunnels(BTreeSet<Position>);
-
-/// What control scripts can handle.
-#[derive(anno::Reflect)]
-#[anno(rename_all = "snake_case")]
-enum Event {
-    /// Comes after each of the player's orders.
-    Tick,
-}
-
-/// What control scripts can do beside changing the world.
-struct Radio;
-
-#[anno::api]
-impl Radio {
-    /// Tells the player something.
-    fn say(text: &str) {
-        println!("{}", text.escape_debug());
-    }
-}
-
-/// The mods' control scripts. A Lua state stays on one thread.
-struct Control {
-    runtime: Runtime<Event, Radio>,
-    scripts: Scripts<World>,
-}
-
 pub(crate) fn app(loaded: LoadedMods<Arc<Data>>) -> Result<App, Box<dyn Error>> {
-    let (mut app, data) = (App::new(), &loaded.data);
-    Blueprint::new(data.vehicle.get("pod").ok_or("no vehicle is named \"pod\"")?).spawn(app.world_mut());
-    let mut runtime = Runtime::new(&loaded)?;
-    let scripts = Scripts::<World>::for_play::<Components>(runtime.lua())?;
-    scripts.set_prototypes(data)?;
-    scripts.with_world(app.world_mut(), || Ok(runtime.start(&mut Radio)))??;
-    app.add_plugins(PrototypesPlugin::shared(data.clone()))
-        .insert_non_send(Control { runtime, scripts })
-        .init_resource::<Tunnels>()
-        .add_systems(Update, (drive, buy, run_scripts, show_credits, check_limits).chain());
+    let mut app = App::new();
+    Blueprint::new(loaded.data.vehicle.get("pod").ok_or("no vehicle is named \"pod\"")?)
+        .spawn(app.world_mut());
+    // The game goes turn by turn, so each frame is a tick.
+    let scripts =
+        RuntimePlugin::new::<Components>(loaded, Mine::default()).in_schedule(Update).tick(|_| Event::Tick);
+    app.add_plugins(scripts)
+        .add_systems(Update, (drive, buy, light_dynamite).chain().before(RuntimeSystems))
+        .add_systems(
+            Update,
+            (follow_answers, show_credits, check_limits, check_scripts).chain().after(RuntimeSystems),
+        );
     Ok(app)
-}
-
-/// The scripts borrow the whole world, so they leave it while they run.
-fn run_scripts(world: &mut World) {
-    let Some(mut control) = world.remove_non_send::<Control>() else { return };
-    let failure =
-        match control.scripts.with_world(world, || Ok(control.runtime.emit(&mut Radio, &Event::Tick))) {
-            Ok(outcome) => outcome.err().map(|report| report.to_string()),
-            Err(error) => Some(error.to_string()),
-        };
-    world.insert_non_send(control);
-    if let Some(failure) = failure {
-        world.insert_resource(GameOver(failure));
-    }
 }
 
 fn drive(
     order: Res<Order>,
     data: Res<GameData<Data>>,
-    mut tunnels: ResMut<Tunnels>,
-    pod: Single<(&mut Position, &mut Tank, &mut Hull, &mut Hold, &Drill)>,
+    mut mine: ResMut<Mine>,
+    mut events: MessageWriter<Emit<Event>>,
+    pod: Single<(Entity, &mut Position, &mut Tank, &mut Hold, &Drill)>,
 ) {
     let Order::Move { right, down } = *order else { return };
-    let (mut position, mut tank, mut hull, mut hold, drill) = pod.into_inner();
+    let (pod, mut position, mut tank, mut hold, drill) = pod.into_inner();
     let (x, depth) = (position.x.saturating_add_signed(right), position.depth.saturating_add_signed(down));
     let next = Position { x, depth };
     if next == *position {
         return;
     }
-    if let Some(found) = data.ore_at(next).filter(|_| depth > 0 && !tunnels.0.contains(&next)) {
+    if let Some(found) = data.ore_at(next).filter(|_| !mine.tunnels.contains(&next)) {
         let ore = &data.ore[&found];
         if ore.hardness > drill.power {
             return println!("the {found} at depth {depth} is too hard for this drill");
         }
-        hull.strength = hull.strength.saturating_sub(ore.damage);
+        if ore.damage > 0 {
+            events.write(Emit(Event::BeforeDamage { vehicle: pod.into(), amount: ore.damage }));
+        }
         if hold.ores.len() < hold.capacity {
             println!("dug {found} at depth {depth}");
             hold.ores.push(found);
@@ -106,9 +70,10 @@ fn drive(
             println!("no room for the {found} at depth {depth}");
         }
     }
-    tunnels.0.insert(next);
+    mine.tunnels.insert(next);
     tank.litres = tank.litres.saturating_sub(1);
     *position = next;
+    events.write(Emit(Event::Moved { vehicle: pod.into(), depth }));
 }
 
 fn buy(
@@ -130,6 +95,34 @@ fn buy(
             commands.queue(move |world: &mut World| {
                 parts.insert(world, pod);
             });
+        }
+    }
+}
+
+fn light_dynamite(
+    order: Res<Order>,
+    mut events: MessageWriter<Emit<Event>>,
+    pod: Single<&Position, With<Drill>>,
+) {
+    if matches!(*order, Order::LightDynamite) {
+        events.write(Emit(Event::DynamiteLit { at: **pod }));
+    }
+}
+
+fn follow_answers(mut answers: MessageReader<Answer<Event>>, mut hulls: Query<&mut Hull>) {
+    for Answer(event) in answers.read() {
+        if let Event::BeforeDamage { vehicle, amount } = *event
+            && let Ok(mut hull) = hulls.get_mut(vehicle.into())
+        {
+            hull.take(amount);
+        }
+    }
+}
+
+fn check_scripts(mut reports: MessageReader<RuntimeReport>, mut commands: Commands) {
+    for report in reports.read() {
+        if let RuntimeReport::Refused(errors) | RuntimeReport::Failed(errors) = report {
+            commands.insert_resource(GameOver(errors.to_string()));
         }
     }
 }

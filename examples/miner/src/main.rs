@@ -4,6 +4,7 @@
 
 mod data;
 mod game;
+mod scripting;
 
 use std::error::Error;
 use std::process::ExitCode;
@@ -51,8 +52,14 @@ fn play() -> Result<(), Box<dyn Error>> {
 /// An order, and how many times to give it.
 fn parse(step: &str) -> Result<(Order, u8), String> {
     let wrong = || {
-        format!("{:?} is not a step; write `down 3`, `up 3`, `left 3`, `right 3` or `buy NAME`", step.trim())
+        format!(
+            "{:?} is not a step; write `down 3`, `up 3`, `left 3`, `right 3`, `dynamite` or `buy NAME`",
+            step.trim()
+        )
     };
+    if step.trim() == "dynamite" {
+        return Ok((Order::LightDynamite, 1));
+    }
     let (verb, object) = step.trim().split_once(' ').ok_or_else(wrong)?;
     let (right, down) = match verb {
         "buy" => return Ok((Order::Buy(object.trim().into()), 1)),

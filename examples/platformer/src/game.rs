@@ -4,7 +4,7 @@ use std::error::Error;
 use std::sync::Arc;
 
 use anno::Reflect;
-use anno::ecs::{Blueprint, Scripts};
+use anno::ecs::Blueprint;
 use anno::mods::{Loader, Source};
 use anno::runtime::{Runtime, Save};
 use hecs::{Entity, World};
@@ -15,6 +15,7 @@ use crate::data::*;
 #[derive(Reflect)]
 #[anno(rename_all = "snake_case")]
 enum Event {
+    #[anno(tick)]
     Tick,
     LevelEnded,
 }
@@ -36,8 +37,7 @@ impl Screen {
 pub(crate) struct Game<P> {
     pub(crate) world: World,
     pub(crate) data: Arc<Data<Fireball<P>>>,
-    scripts: Scripts<World>,
-    runtime: Runtime<Event, Screen>,
+    runtime: Runtime<Event, Screen, World>,
     screen: Screen,
 }
 
@@ -53,10 +53,8 @@ where
             ("control.lua", include_str!("../content/control.lua")),
         ]);
         let loaded = Loader::<Data<Fireball<P>>>::new().source(content).load()?.into_shared();
-        let runtime = Runtime::new(&loaded)?;
-        let scripts = Scripts::for_play::<Components<Fireball<P>>>(runtime.lua())?;
-        scripts.set_prototypes(&loaded.data)?;
-        Ok(Self { world, data: loaded.data, scripts, runtime, screen: Screen::default() })
+        let runtime = Runtime::with_world::<Components<Fireball<P>>>(&loaded)?;
+        Ok(Self { world, data: loaded.data, runtime, screen: Screen::default() })
     }
 
     /// Spawns the level into `world`.
@@ -69,23 +67,23 @@ where
                 game.world.insert_one(entity, position)?;
             }
         }
-        game.scripts.with_world(&mut game.world, || Ok(game.runtime.start(&mut game.screen)))??;
+        game.runtime.start((&mut game.screen, &mut game.world))?;
         Ok(game)
     }
 
     /// Goes on from the bytes that another peer has [saved](Self::save).
     pub(crate) fn join(received: &[u8]) -> Result<Self, Box<dyn Error>> {
         let (mut game, save) = (Self::load(World::new())?, Save::from_bytes(received)?);
-        game.screen = game.scripts.with_world(&mut game.world, || Ok(game.runtime.restore(&save)))??.game;
+        game.screen = game.runtime.restore(&mut game.world, &save)?.game;
         Ok(game)
     }
 
     pub(crate) fn save(&mut self) -> Result<Save, Box<dyn Error>> {
-        Ok(self.scripts.with_world(&mut self.world, || Ok(self.runtime.save(&self.screen)))??)
+        Ok(self.runtime.save((&self.screen, &self.world))?)
     }
 
     fn emit(&mut self, event: Event) -> Result<(), Box<dyn Error>> {
-        Ok(self.scripts.with_world(&mut self.world, || Ok(self.runtime.emit(&mut self.screen, &event)))??)
+        Ok(self.runtime.emit((&mut self.screen, &mut self.world), &event)?)
     }
 
     pub(crate) fn tick(&mut self, keys: &[Key]) -> Result<(), Box<dyn Error>> {

@@ -86,8 +86,7 @@ pub mod __private {
     pub use crate::mod_components::{gather, insert};
     pub use crate::places::Places;
     pub use crate::rewind::WorldMemory;
-    pub use crate::scripts::for_runtime::{CurrentWorld, ModSystems, PlayedWorld, WorldChange};
-    pub use crate::scripts::systems::SystemCaller;
+    pub use crate::scripts::for_runtime::{ModSystems, PlayedWorld, WorldChange, reserve_for_runtime};
     pub use crate::scripts::world::METHODS as WORLD_METHODS;
     pub use crate::set::Insert;
 }

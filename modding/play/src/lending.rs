@@ -1,7 +1,13 @@
 //! What a game lends to its scripts for one call: its own state, and its world if it has one.
 
+use std::sync::Arc;
+
+use anno_ecs::__private::PlayedWorld;
 use anno_ecs::{ComponentSet, Engine, Scripts};
 use anno_lua::mlua::{self, Lua};
+
+/// How to compare, save and rewind the world, if there is one.
+pub(crate) type Played = Option<Arc<dyn PlayedWorld>>;
 
 mod sealed {
     pub trait Sealed {}
@@ -145,17 +151,17 @@ impl<W: Engine> WorldOrNone for W {
 )]
 pub trait Holds<C>: WorldOrNone + Default {
     #[doc(hidden)]
-    fn __open(lua: &Lua) -> mlua::Result<Self::__Scripts>;
+    fn __open(lua: &Lua) -> mlua::Result<(Self::__Scripts, Played)>;
 }
 
 impl Holds<()> for NoWorld {
-    fn __open(_: &Lua) -> mlua::Result<()> {
-        Ok(())
+    fn __open(_: &Lua) -> mlua::Result<((), Played)> {
+        Ok(((), None))
     }
 }
 
 impl<W: Engine + Default, C: ComponentSet<W>> Holds<C> for W {
-    fn __open(lua: &Lua) -> mlua::Result<Scripts<W>> {
-        Scripts::for_play::<C>(lua)
+    fn __open(lua: &Lua) -> mlua::Result<(Scripts<W>, Played)> {
+        Scripts::__for_runtime::<C>(lua).map(|(scripts, played)| (scripts, Some(played)))
     }
 }

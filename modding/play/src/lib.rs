@@ -51,6 +51,9 @@
 // Without Lua 5.4, the facade says so in one message.
 #![cfg(feature = "lua54")]
 
+#[cfg(feature = "bevy")]
+pub mod bevy;
+
 mod comparison;
 mod console;
 mod controls;
@@ -79,7 +82,7 @@ use anno_checksum::Checksum;
 use anno_core::__private::api::Around;
 use anno_core::api::Api;
 use anno_core::{Reflect, Report};
-use anno_ecs::__private::{CurrentWorld, PlayedWorld};
+use anno_ecs::__private::{PlayedWorld, reserve_for_runtime};
 use anno_ecs::Engine;
 pub use anno_ecs::MovedEntities;
 use anno_lua::__private::{Payload, error_text};
@@ -91,6 +94,7 @@ use controls::{Controls, Mods, Role, Sent};
 pub use cost::{Cost, HandlerCost, Profile, WorstTick};
 use events::Events;
 pub use handler::Handler;
+use lending::Played;
 pub use lending::{Holds, NoWorld, WorldOrNone};
 pub use mod_tests::ModTest;
 pub use play::Play;
@@ -126,6 +130,7 @@ const DEFAULT_WORK: u64 = 50_000_000;
 pub struct Runtime<E, G: Api, W: WorldOrNone = NoWorld> {
     sandbox: Arc<Sandbox>,
     stage: Stage<G, W>,
+    world: Played,
     events: Arc<Events>,
     mods: Mods,
     /// `None` until the scripts have started.
@@ -240,10 +245,12 @@ impl<E: Reflect, G: Api, W: WorldOrNone> Runtime<E, G, W> {
                 "`{function}` takes a `{other}`, and this runtime has a `{name}`"
             )));
         }
-        let scripts = W::__open(sandbox.lua()).map_err(set_up_failed)?;
+        let (scripts, world) = W::__open(sandbox.lua()).map_err(set_up_failed)?;
+        reserve_for_runtime(sandbox.lua());
         Ok(Self {
             sandbox: sandbox.into(),
             stage: Stage { functions, scripts, controls: Arc::default() },
+            world,
             events: Events::of::<E>().map_err(set_up_failed)?.into(),
             mods,
             controls: None,
@@ -318,9 +325,8 @@ impl<E: Reflect, G: Api, W: WorldOrNone> Runtime<E, G, W> {
         self.controls.as_ref().ok_or_else(not_started)
     }
 
-    /// That of `anno::ecs::Scripts`.
     fn world(&self) -> Option<Arc<dyn PlayedWorld>> {
-        CurrentWorld::of(self.lua()).map(|world| world.played)
+        self.world.clone()
     }
 
     /// Does `work`, which may read the world.

@@ -8,7 +8,7 @@ use anno_mods::{Diagnostic, Diagnostics};
 
 use crate::saves::{KEPT, Part, RestoreOptions, Save, not_restored, parts, problems_in};
 use crate::switch::{Game, Past};
-use crate::{NoWorld, Runtime, WorldOrNone, of_world};
+use crate::{NoWorld, Runtime, WorldOrNone};
 
 /// A game that has been restored.
 #[derive(Debug)]
@@ -70,9 +70,7 @@ impl<E: Reflect, G: Api + Reflect, W: WorldOrNone> Runtime<E, G, W> {
         reader.read_over(Part::Game, &mut game);
         let scripts =
             save.scripts().map_err(|report| reader.found.extend(problems_in(Part::Storage, report)));
-        let blank = || self.world().map(|world| world.blank()).transpose();
-        let mut saved_world =
-            self.showing(world, || blank().map_err(|error| not_restored(vec![of_world(error)])))?;
+        let mut saved_world = self.world.as_ref().map(|world| world.blank());
         match (&mut saved_world, save.part(Part::World)) {
             (_, []) => {}
             (Some(world), _) => reader.read_over(Part::World, &mut **world),

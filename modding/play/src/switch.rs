@@ -132,7 +132,7 @@ impl<E: Reflect, G: Api, W: WorldOrNone> Runtime<E, G, W> {
                     failure.remark =
                         Some("the game's state does not read back, so changes to it stay".into());
                 }
-                self.change_prototypes(&mods, &self.mods).map_err(set_up_failed)?;
+                self.change_prototypes(&self.mods).map_err(set_up_failed)?;
                 self.controls.iter().try_for_each(Controls::take_over).map_err(set_up_failed)?;
                 Err(failure)
             }
@@ -140,10 +140,10 @@ impl<E: Reflect, G: Api, W: WorldOrNone> Runtime<E, G, W> {
     }
 
     /// Has the references that scripts give to the game and to the world checked against other prototypes.
-    fn change_prototypes(&self, old: &Mods, new: &Mods) -> mlua::Result<()> {
+    fn change_prototypes(&self, new: &Mods) -> mlua::Result<()> {
         self.stage.functions.set_prototypes(new.catalog.clone());
-        let [old, address] = [old, new].map(|mods| Arc::as_ptr(&mods.data).addr());
-        self.world().map_or(Ok(()), |it| it.replace_prototypes(self.lua(), old, (address, &new.prototypes)))
+        let address = Arc::as_ptr(&new.data).addr();
+        self.world.iter().try_for_each(|world| world.set_prototypes(self.lua(), address, &new.prototypes))
     }
 
     fn take_steps(
@@ -159,7 +159,7 @@ impl<E: Reflect, G: Api, W: WorldOrNone> Runtime<E, G, W> {
         if let Some(world) = running_world.filter(|_| switch.past.origin.is_none()) {
             world.begin_order().map_err(refused)?;
         }
-        self.change_prototypes(&self.mods, mods).map_err(set_up_failed)?;
+        self.change_prototypes(mods).map_err(set_up_failed)?;
         let game_table = &|| self.stage.functions.table(self.lua());
         let around = Surroundings {
             sandbox: &self.sandbox,

@@ -42,6 +42,25 @@ fn fuel_and_hull_are_limits() {
 }
 
 #[test]
+fn dynamite_goes_off_after_its_fuse_and_clears_hard_ore() {
+    let log = play(&["down 9, dynamite, up 2, down 3"]);
+    assert!(log.ends_with("dug iron at depth 9; the blast at depth 9 destroys 3 ore; "), "{log}");
+    let too_slow = play(&["down 9, dynamite, up 1, down 1"]);
+    assert!(too_slow.ends_with("game over: the hull broke at depth 9; "), "{too_slow}");
+}
+
+#[test]
+fn plating_softens_digging_and_blasts() {
+    let through_brimstone = "down 7, right 7, down 1, left 1, down 1, left 1";
+    let (earn, two_blasts) = ("down 9, up 9", "dynamite, dynamite, right 1, left 1");
+    assert!(play(&[&format!("{earn}, down 1, {two_blasts}")]).contains("the hull broke"));
+    for risk in [through_brimstone, &format!("down 1, {two_blasts}")] {
+        let log = play(&[&format!("{earn}, buy plating, {risk}")]);
+        assert!(log.contains("bought plating") && !log.contains("game over"), "{log}");
+    }
+}
+
+#[test]
 fn a_mod_adds_an_ore_and_an_upgrade() {
     let (plain, modded) = (play(&[]), play(&["--mods", concat!(env!("CARGO_MANIFEST_DIR"), "/mods")]));
     assert!(plain.contains("the depot sells no diamond-drill") && !plain.contains("mithril"), "{plain}");

@@ -14,6 +14,7 @@ use anno_core::dynamic::Dynamic;
 use anno_lua::mlua::{Error, Result};
 
 use super::for_runtime::WorldChange;
+use super::session::Session;
 use super::storage::Storage;
 use crate::components::strip;
 use crate::engine::{handle, number};
@@ -74,7 +75,7 @@ impl<W: Engine> Storage<W> {
 }
 
 pub(super) struct Change<'a, W: Engine, C: ComponentSet<W>> {
-    storage: &'a Storage<W>,
+    session: &'a Session<W>,
     /// Clones of the components at the beginning.
     before: SavedWorld<C>,
     settled_before: Option<EntityList>,
@@ -85,11 +86,12 @@ pub(super) struct Change<'a, W: Engine, C: ComponentSet<W>> {
 }
 
 impl<'a, W: Engine, C: ComponentSet<W>> Change<'a, W, C> {
-    pub(super) fn begin(storage: &'a Storage<W>, saved: Option<SavedWorld<C>>) -> Result<Self> {
+    pub(super) fn begin(session: &'a Session<W>, saved: Option<SavedWorld<C>>) -> Result<Self> {
+        let storage = &session.storage;
         let (before, settled_before) =
             (storage.world(C::save)?, storage.order.as_ref().map(|it| it.settled().clone()));
         let mut change =
-            Self { storage, before, settled_before, handles: None, replaced: (Vec::new(), None) };
+            Self { session, before, settled_before, handles: None, replaced: (Vec::new(), None) };
         if let Some(mut saved) = saved {
             let settled = std::mem::take(&mut saved.settled);
             let restored = storage.world_mut(|world| {
@@ -112,7 +114,7 @@ impl<'a, W: Engine, C: ComponentSet<W>> Change<'a, W, C> {
 impl<W: Engine, C: ComponentSet<W>> WorldChange for Change<'_, W, C> {
     fn renumber(&mut self, saved: AnyEntity) -> AnyEntity {
         let Some(handles) = &mut self.handles else { return saved };
-        self.storage.world_mut(|world| handles.of(world, saved)).unwrap_or(saved)
+        self.session.storage.world_mut(|world| handles.of(world, saved)).unwrap_or(saved)
     }
 
     fn copy(&self) -> Box<dyn Dynamic> {
@@ -122,15 +124,15 @@ impl<W: Engine, C: ComponentSet<W>> WorldChange for Change<'_, W, C> {
     fn update(&mut self, copy: Box<dyn Dynamic>) {
         let copy =
             (copy as Box<dyn Any>).downcast::<SavedWorld<C>>().expect("the value has come from `copy`");
-        _ = self.storage.world_mut(|world| copy.write_back(world));
+        _ = self.session.storage.world_mut(|world| copy.write_back(world));
     }
 
     fn commit(self: Box<Self>) {
-        let despawned = self.storage.journal.close().unwrap_or_default().despawned;
+        let despawned = self.session.storage.journal.close().unwrap_or_default().despawned;
         if self.handles.is_some() {
-            self.storage.forget_snapshots();
+            self.session.forget_handles();
         }
-        _ = self.storage.world_mut(|world| {
+        _ = self.session.storage.world_mut(|world| {
             if !self.replaced.0.is_empty() {
                 world.__while_restoring(|world| {
                     self.replaced.0.iter().for_each(|old| world.__despawn_alone(*old))
@@ -143,15 +145,15 @@ impl<W: Engine, C: ComponentSet<W>> WorldChange for Change<'_, W, C> {
 
 impl<W: Engine, C: ComponentSet<W>> Drop for Change<'_, W, C> {
     fn drop(&mut self) {
-        let Some(Entries { spawned, .. }) = self.storage.journal.close() else { return };
+        let Some(Entries { spawned, .. }) = self.session.storage.journal.close() else { return };
         // Undoing runs the game's observers, and a second panic would end the process.
         if std::thread::panicking() {
             return;
         }
-        if let Some((order, before)) = self.storage.order.as_ref().zip(self.settled_before.take()) {
+        if let Some((order, before)) = self.session.storage.order.as_ref().zip(self.settled_before.take()) {
             *order.settled_mut() = before;
         }
-        _ = self.storage.world_mut(|world| {
+        _ = self.session.storage.world_mut(|world| {
             if let Some(old) = self.replaced.1.take() {
                 *world = old;
                 return;

@@ -67,6 +67,7 @@ impl<W: Engine> Session<W> {
 
     /// Adds or replaces a component, or with nil removes it.
     pub(super) fn set(&self, lua: &Lua, entity: W::Entity, name: &str, value: Value) -> Result<()> {
+        self.check_can_change()?;
         count_work(lua, 4 * PRICE_OF_GENERAL_PATH);
         let component_key = self.key_of(name)?;
         self.storage.check_alive(entity)?;

@@ -1,51 +1,28 @@
 //! What `anno-play` asks of a world, to compare it, save it and run the mods' systems in it.
 //!
-//! A runtime is not generic over the engine or the components, so the traits here hide those two types.
+//! A runtime is not generic over the components, so the traits here hide their type.
 
-use std::any::TypeId;
 use std::sync::Arc;
 
 use anno_core::__private::AnyEntity;
 use anno_core::dynamic::Dynamic;
-use anno_lua::mlua::{AnyUserData, Lua, MaybeSend, MaybeSync, Result};
+use anno_lua::mlua::{Lua, MaybeSend, MaybeSync, Result};
 use anno_lua::view::View;
 
-use super::systems::{List, SystemCaller, Systems};
+use super::systems::List;
 use crate::places::Places;
 use crate::rewind::WorldMemory;
 use crate::{MovedEntities, Snapshot};
 
-/// The name in Lua's registry of the [`CurrentWorld`].
-const CURRENT_WORLD: &str = "anno.world";
+/// Marks a runtime's Lua state.
+pub(super) struct Reserved;
 
-/// The world that `Scripts` has opened in a Lua state. A state has at most one.
-#[derive(Clone)]
-pub struct CurrentWorld {
-    /// The type of the engine's world.
-    pub(super) engine: TypeId,
-    /// How to compare and save it.
-    pub played: Arc<dyn PlayedWorld>,
-    pub(super) systems: Arc<Systems>,
+/// Has a Lua state refuse any `Scripts` from now on, since its runtime would not save that world.
+pub fn reserve_for_runtime(lua: &Lua) {
+    lua.set_app_data(Reserved);
 }
 
-impl CurrentWorld {
-    /// The world that was opened last in `lua`.
-    pub fn of(lua: &Lua) -> Option<Self> {
-        let world: AnyUserData = lua.named_registry_value(CURRENT_WORLD).ok()?;
-        world.borrow_scoped(Self::clone).ok()
-    }
-
-    pub(super) fn set(self, lua: &Lua) -> Result<()> {
-        lua.set_named_registry_value(CURRENT_WORLD, lua.create_any_userdata(self)?)
-    }
-
-    /// A new list for `world:add_system`, which holds only the game's own systems so far.
-    pub fn new_systems(self, caller: Box<dyn SystemCaller>) -> ModSystems {
-        ModSystems { list: self.systems.new_list(caller), world: self }
-    }
-}
-
-/// The world of a Lua state. A method that uses it fails unless the game has lent it to the scripts.
+/// A runtime's world. A method that uses it fails unless the game has lent it.
 pub trait PlayedWorld: MaybeSend + MaybeSync + 'static {
     /// Fixes the places of the entities that Rust has spawned. Every peer must do so at the same moment.
     fn settle_order(&self) -> Result<()>;
@@ -75,14 +52,20 @@ pub trait PlayedWorld: MaybeSend + MaybeSync + 'static {
     fn save(&self) -> Result<Box<dyn Dynamic>>;
 
     /// What [`save`](Self::save) gives for an empty world, to read a save into.
-    fn blank(&self) -> Result<Box<dyn Dynamic>>;
+    fn blank(&self) -> Box<dyn Dynamic>;
 
     /// Begins a change to the world. With a value like [`blank`](Self::blank), its entities replace the world's.
     fn begin_change(&self, saved: Option<Box<dyn Dynamic>>) -> Result<Box<dyn WorldChange + '_>>;
 
-    /// If references in components lead to the data at the address `old`, has them lead to `new`, which is another
-    /// address and a view of the data there.
-    fn replace_prototypes(&self, lua: &Lua, old: usize, new: (usize, &View)) -> Result<()>;
+    /// Has the references in components lead to the data at this address, which `view` shows.
+    fn set_prototypes(&self, lua: &Lua, address: usize, view: &View) -> Result<()>;
+
+    /// Gives another Lua state the globals `world` and `prototypes`, for reading only. It can use the world whenever
+    /// that is lent to the runtime, for reading or not. Its entities follow a rewind, and are stale after a restore.
+    fn open_read_only(&self, lua: &Lua, prototypes: &View) -> Result<()>;
+
+    /// Has `world:add_system` add to these.
+    fn switch_systems(&self, systems: &ModSystems);
 
     /// Calls `run`, during which scripts cannot reach any entity.
     fn withhold(&self, run: &mut dyn FnMut());
@@ -105,25 +88,30 @@ pub trait WorldChange {
 
 /// The systems of one load of the control scripts. They stop when this is dropped.
 pub struct ModSystems {
-    list: Arc<List>,
-    world: CurrentWorld,
+    pub(super) list: Arc<List>,
+    world: Arc<dyn PlayedWorld>,
 }
 
 impl ModSystems {
+    /// A new list for `world:add_system`.
+    pub fn new(world: Arc<dyn PlayedWorld>) -> Self {
+        Self { list: Arc::default(), world }
+    }
+
     /// The mod, the name and the function of each that a mod has added.
     pub fn of_mods(&self) -> Vec<(String, String, anno_lua::mlua::Function)> {
         self.list.those_of_mods()
     }
 
-    /// Makes these the systems that run.
+    /// Has `world:add_system` add to these.
     pub fn take_over(&self) {
-        self.world.systems.switch_to(&self.list);
+        self.world.switch_systems(self);
     }
 
     /// Calls `load`, in which a mod can add and remove systems, and cannot reach any entity.
     pub fn while_loading(&self, mod_name: &str, load: &mut dyn FnMut()) {
         self.list.set_loading(Some(mod_name));
-        self.world.played.withhold(load);
+        self.world.withhold(load);
         self.list.set_loading(None);
     }
 

@@ -5,13 +5,15 @@ use std::any::TypeId;
 use anno_lua::__private::Entities;
 use anno_lua::mlua::{Error, Lua, Result};
 
-use super::for_runtime::CurrentWorld;
 use crate::Engine;
 
+/// In a Lua state, the type of the world that its current entities belong to.
+pub(super) struct CurrentEngine(pub(super) TypeId);
+
 fn current<W: Engine>(lua: &Lua) -> Result<Entities> {
-    let world = CurrentWorld::of(lua).filter(|world| world.engine == TypeId::of::<W>());
-    world
-        .and_then(|_| Entities::current(lua))
+    let is_of_this_engine = lua.app_data_ref::<CurrentEngine>().is_some_and(|it| it.0 == TypeId::of::<W>());
+    Entities::current(lua)
+        .filter(|_| is_of_this_engine)
         .ok_or_else(|| Error::runtime("this Lua state has no `Scripts` for this engine's world"))
 }
 

@@ -1,7 +1,8 @@
 //! Lua's access to a world.
 //!
 //! `world` and `entity` are what scripts see. They reach the engine through `storage`, and share a `session`.
-//! `for_runtime`, `played` and `change` let `anno-play` compare, save and restore the world.
+//! `for_runtime`, `played` and `change` let `anno-play` compare, save, restore and rewind the world.
+//! `read_only` shows it to a second Lua state.
 
 mod change;
 mod entity;
@@ -10,12 +11,12 @@ pub(crate) mod for_runtime;
 #[cfg_attr(not(any(feature = "bevy", feature = "hecs")), allow(dead_code, unreachable_pub))]
 mod handles;
 mod played;
+mod read_only;
 mod session;
 mod storage;
-pub(crate) mod systems;
+mod systems;
 pub(crate) mod world;
 
-use std::any::TypeId;
 use std::fmt;
 use std::sync::Arc;
 
@@ -23,8 +24,9 @@ use anno_core::{Reflect, Report};
 use anno_lua::__private::OpenStore;
 use anno_lua::mlua::{self, IntoLuaMulti, Lua};
 use anno_lua::view::View;
-use for_runtime::CurrentWorld;
+use for_runtime::{PlayedWorld, Reserved};
 use session::Session;
+use systems::Systems;
 
 pub use self::error::ScriptError;
 use crate::engine::number;
@@ -77,10 +79,12 @@ pub struct Scripts<W: Engine> {
 impl<W: Engine> Scripts<W> {
     /// Sets the global `world`, which knows the components of `C`.
     ///
+    /// It fails in a runtime's Lua state. `Runtime::with_world` gives that its world.
+    ///
     /// # Panics
     /// If two components of `C` have one type.
     pub fn new<C: ComponentSet<W>>(lua: &Lua) -> mlua::Result<Self> {
-        Self::open::<C>(lua, false)
+        Self::open(lua, Session::new::<C>(false, Systems::Own(Arc::default())))
     }
 
     /// As [`new`](Self::new), for a game that is saved or has several peers. Scripts then see nothing of the engine's
@@ -92,35 +96,40 @@ impl<W: Engine> Scripts<W> {
     /// # Panics
     /// If two components of `C` have one type.
     pub fn for_play<C: ComponentSet<W>>(lua: &Lua) -> mlua::Result<Self> {
-        Self::open::<C>(lua, true)
+        Self::open(lua, Session::new::<C>(true, Systems::Own(Arc::default())))
     }
 
+    /// As [`for_play`](Self::for_play), with what a runtime needs beside.
+    #[doc(hidden)]
     #[allow(clippy::arc_with_non_send_sync, reason = "it must be both with mlua's `send` feature")]
-    fn open<C: ComponentSet<W>>(lua: &Lua, is_for_play: bool) -> mlua::Result<Self> {
-        let session = Arc::new(Session::new::<C>(is_for_play));
-        let opened = session.entities.open(lua, entity::methods(lua, &session)?)?;
-        let played = Arc::new(played::Played::<W, C>::new(session.clone()));
-        session.entities.make_current(lua)?;
-        CurrentWorld { engine: TypeId::of::<W>(), played, systems: session.systems.clone() }.set(lua)?;
-        lua.globals().set("world", world::World(session.clone(), opened.clone()))?;
+    pub fn __for_runtime<C: ComponentSet<W>>(lua: &Lua) -> mlua::Result<(Self, Arc<dyn PlayedWorld>)> {
+        let scripts = Self::open(lua, Session::new::<C>(true, Systems::OfMods(Default::default())))?;
+        let played = Arc::new(played::Played::<W, C>::new(scripts.session.clone()));
+        Ok((scripts, played))
+    }
+
+    fn open(lua: &Lua, session: Session<W>) -> mlua::Result<Self> {
+        if lua.app_data_ref::<Reserved>().is_some() {
+            return Err(mlua::Error::runtime(
+                "a runtime makes its own `Scripts`, so that its saves have the world; build it with \
+                 `Runtime::with_world::<Components>(&loaded)`, and pass `(&mut game, &mut world)` to its methods",
+            ));
+        }
+        let (session, opened) = world::open(lua, session)?;
         Ok(Self { lua: lua.clone(), session, opened })
     }
 
     /// Sets the global `prototypes` to a read-only view of `data`, to which the references in
     /// components then lead. After a reload, call it with the new data.
     pub fn set_prototypes<D: Reflect + Send + Sync>(&self, data: &Arc<D>) -> mlua::Result<()> {
-        let address = Arc::as_ptr(data).addr();
-        if self.session.has_prototypes_at(address) {
-            return Ok(());
-        }
-        self.session.set_prototypes(&self.lua, address, View::shared(data.clone()))
+        self.session.set_prototypes(&self.lua, Arc::as_ptr(data).addr(), || View::shared(data.clone()))
     }
 
     /// Lends the world to Lua while `run` runs. At any other time, using it from Lua is an error.
     pub fn with_world<R>(&self, world: &mut W, run: impl FnOnce() -> mlua::Result<R>) -> mlua::Result<R> {
         // With mlua's `send` feature, a scope makes other threads wait for their turn.
         self.lua.scope(|_| {
-            self.session.entities.note_changed();
+            self.session.note_changed();
             self.session.notice_clearing(&self.lua, world)?;
             let result = self.session.storage.world.lend(world, run);
             self.session.mark(world);
@@ -132,6 +141,7 @@ impl<W: Engine> Scripts<W> {
     #[doc(hidden)]
     pub fn __show_world<R>(&self, world: &W, run: impl FnOnce() -> R) -> mlua::Result<R> {
         self.lua.scope(|_| {
+            self.session.note_changed();
             self.session.notice_clearing(&self.lua, world)?;
             Ok(self.session.storage.world.lend_to_read(world, run))
         })
@@ -147,22 +157,21 @@ impl<W: Engine> Scripts<W> {
     #[doc(hidden)]
     pub fn __borrow_world<R>(&self, run: impl FnOnce(&mut W) -> R) -> Option<R> {
         let result = self.session.storage.world_mut(run).ok();
-        self.session.entities.note_changed();
+        self.session.note_changed();
         result
     }
 
     /// Calls each of Lua's systems with `arguments`, in the order in which they were added.
     ///
-    /// One that fails does not stop the others. One that is added meanwhile first runs next time. In a runtime's
-    /// Lua state, each runs under that runtime's limits.
+    /// One that fails does not stop the others. One that is added meanwhile first runs next time.
     #[must_use = "these are the errors of the systems that failed"]
     pub fn run_systems(&self, world: &mut W, arguments: impl IntoLuaMulti + Clone) -> Vec<ScriptError> {
         // An error can wait, as in `save`.
         _ = self.session.notice_clearing(&self.lua, world);
         self.session.storage.order.iter().for_each(|order| order.settle(world));
         let failures = self.session.systems.names().into_iter().filter_map(|name| {
-            let call = |system: &mlua::Function| self.with_world(world, || system.call(arguments.clone()));
-            let error = self.session.systems.call(&name, call).err()?;
+            let system = self.session.systems.get(&name)?;
+            let error = self.with_world(world, || system.call::<()>(arguments.clone())).err()?;
             Some(ScriptError::new(name, &error))
         });
         failures.collect()
@@ -181,7 +190,10 @@ impl<W: Engine> Scripts<W> {
         world: &mut W,
         saved: SavedWorld<C>,
     ) -> Result<NewHandles<W>, Report> {
-        self.session.storage.restore(world, saved).inspect(|_| self.session.mark(world))
+        self.session.storage.restore(world, saved).inspect(|_| {
+            self.session.forget_handles();
+            self.session.mark(world);
+        })
     }
 
     /// An entity as Lua knows it, to pass to a script.

@@ -11,9 +11,10 @@ use anno_lua::mlua::{Error, Lua, Result};
 use anno_lua::view::View;
 
 use super::change::Change;
-use super::for_runtime::{PlayedWorld, WorldChange};
+use super::for_runtime::{ModSystems, PlayedWorld, WorldChange};
 use super::session::Session;
 use super::storage::Storage;
+use super::world;
 use crate::checksum::in_order;
 use crate::engine::{handle, number};
 use crate::moves::{Move, record};
@@ -41,7 +42,6 @@ impl<W: Engine> Storage<W> {
         self.watch_births(world);
         let mut handles = C::restore(world, saved)?;
         self.settle_restored(world, settled, &mut handles);
-        self.forget_snapshots();
         Ok(handles)
     }
 
@@ -61,11 +61,6 @@ impl<W: Engine> Storage<W> {
     pub(super) fn watch_births(&self, world: &mut W) {
         self.order.iter().for_each(|order| order.watch_births(world));
     }
-
-    /// Begins a new history of handles, to which no snapshot leads.
-    pub(super) fn forget_snapshots(&self) {
-        *self.moment() = Arc::default();
-    }
 }
 
 pub(super) struct Played<W: Engine, C> {
@@ -79,25 +74,15 @@ impl<W: Engine, C> Played<W, C> {
     }
 
     fn world<R>(&self, see: impl FnOnce(&W) -> R) -> Result<R> {
-        self.session
-            .storage
-            .world(see)
-            .map_err(|_| Error::runtime("the world is not lent; do this inside `Scripts::with_world`"))
+        self.session.storage.world(see)
     }
 
-    fn order(&self) -> Result<&Order<W>> {
-        let advice =
-            "peers would find their entities in different orders; use `Scripts::for_play`, not `new`";
-        self.session.storage.order.as_ref().ok_or_else(|| Error::runtime(advice))
+    fn order(&self) -> &Order<W> {
+        self.session.storage.order.as_ref().expect("a runtime's scripts are for play")
     }
 
     fn in_order<R>(&self, see: impl FnOnce(&Order<W>, &W) -> R) -> Result<R> {
-        let order = self.order()?;
-        self.world(|world| see(order, world))
-    }
-
-    fn check_can_be_saved(&self) -> Result<()> {
-        self.in_order(|_, _| ())
+        self.world(|world| see(self.order(), world))
     }
 }
 
@@ -139,16 +124,17 @@ impl<W: Engine, C: ComponentSet<W>> PlayedWorld for Played<W, C> {
     }
 
     fn rewind(&self, lua: &Lua, memory: &WorldMemory) -> Result<MovedEntities> {
-        let (storage, order) = (&self.session.storage, self.order()?);
+        let (storage, order) = (&self.session.storage, self.order());
         if !self.can_rewind_to(memory) {
             return Err(Error::runtime("this snapshot is of another world, or from before a restore"));
         }
         let mut moved = MovedEntities::since(&memory.moment);
         let outcome =
             storage.world_mut(|world| memory.put_back(&storage.components, order, world, &mut moved))?;
-        self.session.entities.note_changed();
+        self.session.note_changed();
         if !moved.is_empty() {
             record(&mut storage.moment(), Move::Returned(moved.latest.clone()));
+            self.session.each_follower(|lua, entities| entities.renumber(lua, &moved.latest));
             self.session.entities.renumber(lua, &moved.latest)?;
         }
         outcome.map(|()| moved).map_err(Error::external)
@@ -159,28 +145,29 @@ impl<W: Engine, C: ComponentSet<W>> PlayedWorld for Played<W, C> {
     }
 
     fn save(&self) -> Result<Box<dyn Dynamic>> {
-        self.check_can_be_saved()?;
         Ok(Box::new(self.world(|world| self.session.storage.save::<C>(world))?))
     }
 
-    fn blank(&self) -> Result<Box<dyn Dynamic>> {
-        self.check_can_be_saved()?;
-        Ok(Box::new(SavedWorld::<C>::default()))
+    fn blank(&self) -> Box<dyn Dynamic> {
+        Box::new(SavedWorld::<C>::default())
     }
 
     fn begin_change(&self, saved: Option<Box<dyn Dynamic>>) -> Result<Box<dyn WorldChange + '_>> {
-        self.world(|_| ())?;
         let typed = |saved| *(saved as Box<dyn Any>).downcast().expect("the value has come from `blank`");
-        Ok(Box::new(Change::<W, C>::begin(&self.session.storage, saved.map(typed))?))
+        Ok(Box::new(Change::<W, C>::begin(&self.session, saved.map(typed))?))
     }
 
-    fn replace_prototypes(&self, lua: &Lua, old: usize, (address, view): (usize, &View)) -> Result<()> {
-        if self.session.has_prototypes_at(address)
-            || self.session.prototypes().is_some() && !self.session.has_prototypes_at(old)
-        {
-            return Ok(());
-        }
-        self.session.set_prototypes(lua, address, view.clone())
+    fn set_prototypes(&self, lua: &Lua, address: usize, view: &View) -> Result<()> {
+        self.session.set_prototypes(lua, address, || view.clone())
+    }
+
+    fn open_read_only(&self, lua: &Lua, prototypes: &View) -> Result<()> {
+        let follower = world::open(lua, self.session.follower(lua))?.0;
+        follower.set_prototypes(lua, 0, || prototypes.clone())
+    }
+
+    fn switch_systems(&self, systems: &ModSystems) {
+        self.session.systems.switch_to(&systems.list);
     }
 
     fn withhold(&self, run: &mut dyn FnMut()) {

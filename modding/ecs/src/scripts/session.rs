@@ -6,9 +6,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use anno_core::__private::words::quoted;
 use anno_core::{Problem, ProblemKind, Report, suggest};
 use anno_lua::__private::{Entities, patch_from_script};
-use anno_lua::mlua::{Error, Lua, Result, Value};
+use anno_lua::mlua::{Error, Lua, Result, Value, WeakLua};
 use anno_lua::view::View;
 
+use super::read_only::{self, ReadOnly};
 use super::storage::{ComponentKey, Storage};
 use super::systems::Systems;
 use crate::moves::{Clearing, Move, record};
@@ -22,7 +23,8 @@ type ReadBlueprint<W> = fn(&Lua, [&Value; 2], Option<&View>) -> Result<Blueprint
 pub(super) struct Session<W: Engine> {
     pub(super) storage: Arc<Storage<W>>,
     pub(super) entities: Entities,
-    pub(super) systems: Arc<Systems>,
+    pub(super) systems: Systems,
+    is_read_only: bool,
     read_blueprint: ReadBlueprint<W>,
     state: Mutex<State>,
 }
@@ -36,10 +38,12 @@ struct State {
     is_marked: bool,
     /// The entities that the game has handed to Lua since then.
     handed: Vec<u64>,
+    /// The other Lua states that read this world, with their entities.
+    followers: Vec<(WeakLua, Entities)>,
 }
 
 impl<W: Engine> Session<W> {
-    pub(super) fn new<C: ComponentSet<W>>(is_for_play: bool) -> Self {
+    pub(super) fn new<C: ComponentSet<W>>(is_for_play: bool, systems: Systems) -> Self {
         let components = registered::<W, C>();
         let storage = Arc::new(Storage {
             order: is_for_play.then(|| Order::new(&components)),
@@ -52,10 +56,52 @@ impl<W: Engine> Session<W> {
         Self {
             storage,
             entities,
-            systems: Arc::default(),
+            systems,
+            is_read_only: false,
             read_blueprint: read_blueprint::<W, C>,
             state: Mutex::default(),
         }
+    }
+
+    /// A session for another Lua state, which can only read.
+    #[allow(clippy::arc_with_non_send_sync, reason = "it must be both with mlua's `send` feature")]
+    pub(super) fn follower(&self, lua: &Lua) -> Self {
+        let entities = Entities::new(Arc::new(ReadOnly(self.storage.clone())));
+        let followers = &mut self.state().followers;
+        followers.retain(|(lua, _)| lua.try_upgrade().is_some());
+        followers.push((lua.weak(), entities.clone()));
+        Self {
+            storage: self.storage.clone(),
+            entities,
+            systems: Systems::OfMods(Mutex::default()),
+            is_read_only: true,
+            read_blueprint: self.read_blueprint,
+            state: Mutex::default(),
+        }
+    }
+
+    /// A follower's error, such as a lack of memory, is its own affair and must not stop the game.
+    pub(super) fn each_follower<R>(&self, work: impl Fn(&Lua, &Entities) -> Result<R>) {
+        let followers = self.state().followers.clone();
+        for (lua, entities) in followers {
+            _ = lua.try_upgrade().map(|lua| work(&lua, &entities));
+        }
+    }
+
+    pub(super) fn check_can_change(&self) -> Result<()> {
+        if self.is_read_only { Err(read_only::refusal()) } else { Ok(()) }
+    }
+
+    /// Says that the game may have changed any component since scripts last ran.
+    pub(super) fn note_changed(&self) {
+        self.entities.note_changed();
+        self.state().followers.iter().for_each(|(_, entities)| entities.note_changed());
+    }
+
+    /// After a restore, no handle from before it means anything, and no snapshot leads to the present.
+    pub(super) fn forget_handles(&self) {
+        *self.storage.moment() = Arc::default();
+        self.each_follower(|lua, entities| entities.make_stale(lua, &|_| false));
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -66,12 +112,17 @@ impl<W: Engine> Session<W> {
         self.state().prototypes.as_ref().map(|(_, view)| view.clone())
     }
 
-    /// Whether references lead to the data at this address. The view keeps that data alive, so no other can have it.
-    pub(super) fn has_prototypes_at(&self, address: usize) -> bool {
-        self.state().prototypes.as_ref().is_some_and(|(known, _)| *known == address)
-    }
-
-    pub(super) fn set_prototypes(&self, lua: &Lua, address: usize, view: View) -> Result<()> {
+    /// Has references lead to the data at this address. Its view keeps that data alive, so no other can have the address.
+    pub(super) fn set_prototypes(
+        &self,
+        lua: &Lua,
+        address: usize,
+        view: impl FnOnce() -> View,
+    ) -> Result<()> {
+        if self.state().prototypes.as_ref().is_some_and(|(known, _)| *known == address) {
+            return Ok(());
+        }
+        let view = view();
         lua.globals().set("prototypes", view.clone())?;
         self.entities.set_prototypes(&view);
         self.state().prototypes = Some((address, view));
@@ -86,6 +137,7 @@ impl<W: Engine> Session<W> {
         self.storage.order.iter().for_each(|order| order.settled_mut().refill([]));
         let spared = HashSet::<_>::from_iter(std::mem::take(&mut self.state().handed));
         let stale = self.entities.make_stale(lua, &|entity| spared.contains(&entity))?;
+        self.each_follower(|lua, entities| entities.make_stale(lua, &|_| false));
         record(&mut self.storage.moment(), Move::Cleared(Arc::new(Clearing::new(stale))));
         self.state().is_marked = false;
         Ok(())

@@ -5,15 +5,9 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
-use anno_lua::mlua::{Error, Function, MaybeSend, MaybeSync, Result};
+use anno_lua::mlua::{Error, Function, Result};
 
 use super::session::unknown;
-
-/// Puts each call of a system under a runtime's limits.
-pub trait SystemCaller: MaybeSend + MaybeSync {
-    /// Runs `system`, which the game or this mod has added. The error is the limit that it has met.
-    fn call(&self, mod_name: Option<&str>, system: &mut dyn FnMut()) -> std::result::Result<(), String>;
-}
 
 #[derive(Clone)]
 struct System {
@@ -25,11 +19,7 @@ struct System {
 
 /// Systems in the order in which they run. No Lua code runs while it is locked.
 #[derive(Default)]
-pub(super) struct List {
-    state: Mutex<ListState>,
-    /// What applies the limits, in a runtime.
-    caller: Option<Box<dyn SystemCaller>>,
-}
+pub(super) struct List(Mutex<ListState>);
 
 #[derive(Default)]
 struct ListState {
@@ -40,7 +30,7 @@ struct ListState {
 
 impl List {
     fn state(&self) -> MutexGuard<'_, ListState> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(super) fn set_loading(&self, mod_name: Option<&str>) {
@@ -58,64 +48,43 @@ impl List {
 }
 
 /// The systems of one Lua state.
-#[derive(Default)]
-pub(super) struct Systems {
-    own: Arc<List>,
-    /// The list of a runtime's scripts, which takes the place of `own` for as long as they keep it.
-    of_mods: Mutex<Weak<List>>,
+pub(super) enum Systems {
+    /// The game's own Lua state has one list, which scripts can change at any time.
+    Own(Arc<List>),
+    /// A runtime has one for each load of its scripts.
+    OfMods(Mutex<Weak<List>>),
 }
 
 impl Systems {
-    fn of_mods(&self) -> MutexGuard<'_, Weak<List>> {
-        self.of_mods.lock().unwrap_or_else(PoisonError::into_inner)
+    fn current(&self) -> Option<Arc<List>> {
+        match self {
+            Self::Own(list) => Some(list.clone()),
+            Self::OfMods(list) => list.lock().unwrap_or_else(PoisonError::into_inner).upgrade(),
+        }
     }
 
-    fn current(&self) -> Arc<List> {
-        self.of_mods().upgrade().unwrap_or_else(|| self.own.clone())
-    }
-
-    /// A list for a runtime's scripts. It starts with the systems that the game has added.
-    #[allow(clippy::arc_with_non_send_sync, reason = "it must be both with mlua's `send` feature")]
-    pub(super) fn new_list(&self, caller: Box<dyn SystemCaller>) -> Arc<List> {
-        let state = Mutex::new(ListState { systems: self.own.state().systems.clone(), loading: None });
-        Arc::new(List { state, caller: Some(caller) })
-    }
-
-    pub(super) fn switch_to(&self, list: &Arc<List>) {
-        *self.of_mods() = Arc::downgrade(list);
+    pub(super) fn switch_to(&self, new: &Arc<List>) {
+        if let Self::OfMods(list) = self {
+            *list.lock().unwrap_or_else(PoisonError::into_inner) = Arc::downgrade(new);
+        }
     }
 
     pub(super) fn names(&self) -> Vec<String> {
-        self.current().state().systems.iter().map(|system| system.name.clone()).collect()
+        let names = |list: Arc<List>| list.state().systems.iter().map(|system| system.name.clone()).collect();
+        self.current().map(names).unwrap_or_default()
     }
 
-    /// Has `call` call the system of this name, unless it has been removed.
-    pub(super) fn call(&self, name: &str, mut call: impl FnMut(&Function) -> Result<()>) -> Result<()> {
-        let list = self.current();
-        let Some(system) = list.state().systems.iter().find(|it| it.name == name).cloned() else {
-            return Ok(());
-        };
-        let Some(caller) = &list.caller else { return call(&system.function) };
-        let mut outcome = Ok(());
-        let limit = caller.call(system.owner.as_deref(), &mut || outcome = call(&system.function));
-        // Lua gives no line for a limit, so this is the one where the system begins.
-        limit.map_err(|limit| {
-            let info = system.function.info();
-            let place = info.short_src.zip(info.line_defined).map(|(file, line)| format!("{file}:{line}: "));
-            Error::runtime(place.unwrap_or_default() + &limit)
-        })?;
-        outcome
+    pub(super) fn get(&self, name: &str) -> Option<Function> {
+        self.current()?.state().systems.iter().find(|it| it.name == name).map(|it| it.function.clone())
     }
 
     fn change(&self, method: &str, change: impl FnOnce(&mut ListState) -> Result<()>) -> Result<()> {
-        let list = self.current();
-        let mut state = list.state();
-        if state.loading.is_none() && !Arc::ptr_eq(&list, &self.own) {
-            return Err(Error::runtime(format!(
+        match self.current().filter(|list| matches!(self, Self::Own(_)) || list.state().loading.is_some()) {
+            Some(list) => change(&mut list.state()),
+            None => Err(Error::runtime(format!(
                 "world:{method} works only while control.lua loads; add systems there, and let `storage` decide what they do"
-            )));
+            ))),
         }
-        change(&mut state)
     }
 
     /// A script that is run again replaces its systems and keeps their order.

@@ -1,10 +1,13 @@
 //! The methods of the global `world`.
 
+use std::any::TypeId;
 use std::sync::Arc;
 
 use anno_lua::__private::{OpenStore, PRICE_OF_GENERAL_PATH, PRICE_OF_VALUE, Store, count_work};
 use anno_lua::mlua::{BorrowedStr, Error, Function, Lua, Result, UserData, UserDataMethods, Value, Variadic};
 
+use super::entity;
+use super::handles::CurrentEngine;
 use super::session::{Session, unknown};
 use crate::Engine;
 use crate::engine::number;
@@ -13,19 +16,29 @@ use crate::engine::number;
 pub const METHODS: [&str; 8] =
     ["spawn", "despawn", "contains", "add", "remove", "find", "add_system", "remove_system"];
 
-pub(super) struct World<W: Engine>(
-    pub(super) Arc<Session<W>>,
-    #[allow(dead_code, reason = "it is only kept alive")] pub(super) OpenStore,
-);
+/// Sets the global `world`, and has the handles in fields, arguments and events belong to it.
+#[allow(clippy::arc_with_non_send_sync, reason = "it must be both with mlua's `send` feature")]
+pub(super) fn open<W: Engine>(lua: &Lua, session: Session<W>) -> Result<(Arc<Session<W>>, OpenStore)> {
+    let session = Arc::new(session);
+    let opened = session.entities.open(lua, entity::methods(lua, &session)?)?;
+    session.entities.make_current(lua)?;
+    lua.set_app_data(CurrentEngine(TypeId::of::<W>()));
+    lua.globals().set("world", World(session.clone(), opened.clone()))?;
+    Ok((session, opened))
+}
+
+struct World<W: Engine>(Arc<Session<W>>, #[allow(dead_code, reason = "it is only kept alive")] OpenStore);
 
 impl<W: Engine> UserData for World<W> {
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
         methods.add_method("spawn", |lua, Self(session, _), (components, changes): (Value, Value)| {
+            session.check_can_change()?;
             count_work(lua, 4 * PRICE_OF_GENERAL_PATH);
             let blueprint = session.blueprint(lua, &components, &changes)?;
             session.entity_to_lua(lua, session.storage.spawn(&blueprint)?)
         });
         methods.add_method("despawn", |lua, Self(session, _), entity: Value| {
+            session.check_can_change()?;
             let entity = session.entity_from_lua(lua, &entity)?;
             count_work(lua, PRICE_OF_GENERAL_PATH);
             session.storage.check_alive(entity)?;

@@ -1,15 +1,23 @@
 //! One suite for both engines, and then what is particular to Bevy.
 
+mod clearing;
 mod functions;
 mod game;
 mod handles;
 mod mod_components;
+mod order;
+mod played;
 mod plugin;
+mod read_only;
+mod rewind;
 mod rollback;
+mod runtime_plugin;
 mod sandbox;
 mod saves;
 mod scripts;
 mod sync;
+mod systems;
+mod updates;
 
 /// Makes a test on each engine from each function that is generic over the world.
 macro_rules! on_both_engines {

@@ -21,11 +21,11 @@ mod variables;
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
-use std::sync::{Arc, OnceLock, Weak};
+use std::sync::{Arc, OnceLock};
 
 use anno_core::dynamic::Dynamic;
 use anno_core::{Catalog, Path, Reflect, context, suggest};
-use anno_ecs::__private::{CurrentWorld, ModSystems, PlayedWorld, SystemCaller};
+use anno_ecs::__private::{ModSystems, PlayedWorld};
 use anno_lua::__private::{Argument, Loan};
 use anno_lua::mlua::{self, Function, IntoLuaMulti, Lua, Table, Value};
 use anno_lua::view::View;
@@ -85,18 +85,6 @@ impl Mods {
 
 /// While this is [provided](context::provide), what scripts print goes nowhere.
 pub(super) struct Muted;
-
-/// Makes each system one call of a script. The Lua state holds the systems, so this must not hold the state.
-struct SandboxedCaller(Weak<Sandbox>, Arc<Run>);
-
-impl SystemCaller for SandboxedCaller {
-    fn call(&self, mod_name: Option<&str>, system: &mut dyn FnMut()) -> Result<(), String> {
-        let Self(sandbox, run) = self;
-        let package = run.plan.set.packages.iter().position(|package| Some(&*package.name) == mod_name);
-        package.inspect(|package| run.set_running(*package));
-        sandbox.upgrade().ok_or("the runtime is gone")?.run(system).map_err(|limit| limit.to_string())
-    }
-}
 
 /// A mod that has a `control.lua`.
 struct Member {
@@ -195,7 +183,6 @@ impl Controls {
             let names = lua.create_sequence_from(settings.keys().map(String::as_str))?;
             *table = lua_half.get::<Function>("settings")?.call((table.get::<Table>("startup")?, names))?;
         }
-        let caller = Box::new(SandboxedCaller(Arc::downgrade(sandbox), run.clone()));
         let controls = Self {
             sandbox: sandbox.clone(),
             run,
@@ -215,7 +202,7 @@ impl Controls {
             profiler: Profiler::default(),
             handlers: BTreeMap::new(),
             world: around.world.cloned(),
-            systems: CurrentWorld::of(lua).map(|world| world.new_systems(caller)),
+            systems: around.world.cloned().map(ModSystems::new),
         };
         controls.take_over()?;
         Ok(controls)
@@ -334,7 +321,10 @@ impl Controls {
 
     /// Calls each function that a mod has given to `world:add_system`. One that fails does not stop the others.
     pub(super) fn run_systems(&self, arguments: impl IntoLuaMulti + Clone) -> Result<(), Diagnostic> {
-        self.settle_order().map_err(crate::host_error)?;
+        // A game with a tick may run systems at each frame, which peers do not share.
+        if self.events.tick.is_none() {
+            self.settle_order().map_err(crate::host_error)?;
+        }
         let protected: Function = self.lua_half.get("protected").map_err(crate::host_error)?;
         for (mod_name, name, body) in self.systems.iter().flat_map(ModSystems::of_mods) {
             if let Some(package) =

@@ -35,7 +35,7 @@ impl<E: Reflect, G: Api + Reflect, W: WorldOrNone> Runtime<E, G, W> {
 
     fn save_with_lent_world(&self, game: &G) -> Result<Save, Diagnostics> {
         let scripts = self.started()?.state(true).map_err(|error| not_saved(vec![error]))?;
-        let world = self.world().map(|world| Ok((world.save()?, world.blank()?))).transpose();
+        let world = self.world().map(|world| Ok((world.save()?, world.blank()))).transpose();
         let world = world.map_err(|error| not_saved(vec![of_world(error)]))?;
         let roots = [game as &dyn Dynamic].into_iter().chain(world.iter().map(|(world, _)| &**world));
         let origin = self.origin(&self.mods, &scripts.notes.progress.settings);
