@@ -61,3 +61,8 @@ pub(crate) fn key_of(key: &dyn Dynamic) -> Option<KeyText<'_>> {
     };
     Some(KeyText::Text(text))
 }
+
+/// Shows `see` how `key` is spelt as a map's key, if it can be one.
+pub fn with_key_of<R>(key: &dyn Dynamic, see: impl FnOnce(Segment<'_>) -> R) -> Option<R> {
+    key_of(key).map(|text| see(text.segment()))
+}

@@ -96,6 +96,12 @@ pub mod __private {
         pub use crate::edit::{Change, Form, Place, SetOrders, edit, inspect, inspect_with};
     }
 
+    /// Objects with their types erased, and the layers of a value on which methods are found.
+    pub mod object {
+        pub use crate::erased::{AnyObject, as_object, find_layer, take_layer, type_name, type_number};
+        pub use crate::key_text::with_key_of;
+    }
+
     /// What generated docs and caches need of an outline.
     pub mod outline {
         pub use crate::outline::inheritance::Inheritance;

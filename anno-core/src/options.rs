@@ -40,7 +40,7 @@ pub struct Options {
     pub(crate) unknown_keys: UnknownKeys,
     pub(crate) link: bool,
     raw_tables: bool,
-    pub(crate) tiny_floats_as_zero: bool,
+    pub(crate) is_from_script: bool,
     pub(crate) keeps_broken_values: bool,
     pub(crate) catalog: Option<Catalog>,
 }
@@ -57,7 +57,7 @@ impl Options {
             unknown_keys: UnknownKeys::Deny,
             link: false,
             raw_tables: false,
-            tiny_floats_as_zero: false,
+            is_from_script: false,
             keeps_broken_values: false,
             catalog: None,
         }
@@ -129,11 +129,14 @@ impl Options {
         self.raw_tables
     }
 
-    /// Reads a float that is too small for an `f32` as 0. In a file such a number is a mistake, but a running script
-    /// gets one from a value that decays.
+    /// Reads what a running script has computed, which differs from a file in three ways:
+    ///
+    /// - A float that is too small for an `f32` is 0, since a value that decays gets there.
+    /// - A unit such as `Watts` may be a bare number.
+    /// - An object must be one that the game has given out, and not its data.
     #[doc(hidden)]
-    pub const fn tiny_floats_as_zero(mut self) -> Self {
-        self.tiny_floats_as_zero = true;
+    pub const fn of_running_script(mut self) -> Self {
+        self.is_from_script = true;
         self
     }
 

@@ -53,6 +53,12 @@ pub trait Reflect: Sized + 'static {
     #[doc(hidden)]
     #[inline]
     fn __read(reader: &mut Reader<'_>, mode: Mode) -> Option<Self> {
+        if const { Self::SHAPE.is_object() } {
+            let mut object = None::<Self>;
+            if reader.object(Self::SHAPE, &mut object) {
+                return object;
+            }
+        }
         if const { Self::SHAPE.is_transparent() } {
             reader.transparent(mode)
         } else {
@@ -106,6 +112,9 @@ pub trait Reflect: Sized + 'static {
     #[doc(hidden)]
     #[inline]
     fn __visit<V: Visitor>(&self, visitor: &mut V) {
+        if const { Self::SHAPE.is_object() } && visitor.__object(self) {
+            return;
+        }
         if const { Self::SHAPE.is_transparent() } {
             visitor.transparent(Self::SHAPE, &FieldsOf(self));
         } else if const { matches!(Self::SHAPE.kind(), Kind::Enum(_)) } {

@@ -136,6 +136,7 @@ macro_rules! unit {
                 <Self as TextForm>::__check,
                 &Fields::tuple(&[Field::new("0", <f64 as Reflect>::__TYPE)]),
             )
+            .with_unit($symbol)
             .with_docs($docs);
 
             text_methods!(Self::__parse, Self::__display);

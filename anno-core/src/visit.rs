@@ -209,6 +209,13 @@ pub trait Visitor: Sized {
         self.str(&entity.to_string());
     }
 
+    /// Is offered an object. Unless it gives `true`, it then sees the object's data.
+    #[doc(hidden)]
+    #[inline]
+    fn __object(&mut self, _object: &dyn Dynamic) -> bool {
+        false
+    }
+
     /// Whether a map or a set that has an order of its own is wanted in that, and not in key order.
     #[doc(hidden)]
     #[inline]

@@ -4,6 +4,7 @@ use std::cell::{Cell, OnceCell};
 use std::ffi::c_int;
 
 use anno_core::__private::api::write_plain_fields;
+use anno_core::__private::object::AnyObject;
 use anno_core::write::to_sink;
 use anno_core::{Options, Reflect, Report};
 use mlua::{Function, IntoLua, Lua, RegistryKey, Result, Table, WeakLua};
@@ -22,7 +23,7 @@ pub enum Payload {
     Content,
 }
 
-/// The argument of calls in one Lua state. It keeps its memory from one value to the next.
+/// The argument of calls in one Lua state, which must know the types of any objects in it. It keeps its memory from one value to the next.
 #[derive(Default)]
 pub struct Argument {
     tape: Tape,
@@ -67,7 +68,12 @@ impl Argument {
             Payload::Whole => Some((&self.tape.ops[..], self.tape.text.as_bytes())),
             Payload::Content => self.tape.content(),
         };
-        Ok(Prepared { part: part.unwrap_or((&[Op::Map(0)], &[])), deepest: self.tape.deepest, keys })
+        Ok(Prepared {
+            part: part.unwrap_or((&[Op::Map(0)], &[])),
+            objects: &self.tape.objects,
+            deepest: self.tape.deepest,
+            keys,
+        })
     }
 
     #[cold]
@@ -92,6 +98,7 @@ impl Argument {
 #[derive(Clone, Copy)]
 pub struct Prepared<'a> {
     pub(crate) part: (&'a [Op], &'a [u8]),
+    pub(crate) objects: &'a [AnyObject],
     pub(crate) deepest: usize,
     pub(crate) keys: c_int,
 }

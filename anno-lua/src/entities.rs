@@ -5,9 +5,11 @@
 use std::sync::Arc;
 
 use anno_core::Segment;
-use mlua::{AnyUserData, Function, Lua, Result, Value};
+use mlua::{AnyUserData, Error, Function, Lua, Result, Value};
 
 use crate::address::Address;
+use crate::members::{self, Members};
+use crate::objects::WithEntities;
 use crate::origin::{Origin, PrototypeSource, Root, Store, Values};
 use crate::raw::ENTITY_MAKER;
 use crate::raw::tree::{self, Sort};
@@ -66,6 +68,11 @@ impl Entities {
     /// Makes each entity that Lua has stale for ever, apart from those that are `spared`. It is for an engine that has
     /// begun to give out its handles again. Gives the old and the new number of each.
     pub fn make_stale(&self, lua: &Lua, spared: &dyn Fn(u64) -> bool) -> Result<Vec<(u64, u64)>> {
+        // An entity that only an object holds gets a Lua value for now, so that it becomes stale with the others.
+        let objects = WithEntities::of(lua)?;
+        let _held = lua.create_table_from(
+            objects.entities().into_iter().filter_map(|it| Some((self.to_lua(lua, it).ok()?, true))),
+        )?;
         // The new numbers must differ, since the entities may be keys.
         let (mut last, mut stale) = (FIRST_STALE_INDEX, Vec::new());
         tree::renumber(lua, &self.0, &mut |entity| {
@@ -82,12 +89,30 @@ impl Entities {
             stale.push((entity, number));
             number
         })?;
-        Ok(stale)
+        objects.renumber(lua, &stale).map(|()| stale)
     }
 
-    /// Has entities, with all their views, go by other numbers. Each pair is an old number, and one that none has had.
+    /// Has entities, with all their views and the objects that hold them, go by other numbers. Each pair is an old number, and one that none has had.
     pub fn renumber(&self, lua: &Lua, pairs: &[(u64, u64)]) -> Result<()> {
-        tree::renumber_some(lua, &self.0, pairs)
+        tree::renumber_some(lua, &self.0, pairs)?;
+        if pairs.is_empty() { Ok(()) } else { WithEntities::of(lua)?.renumber(lua, pairs) }
+    }
+
+    /// Assigns the property `name` of an entity. Gives `None` if entities have no such method or property.
+    pub fn set_member(lua: &Lua, entity: &Value, name: &str, value: &Value) -> Option<Result<()>> {
+        members::is_a_name(lua, name)
+            .then(|| Members::of_entities(lua).set(lua, name, (entity, value)))
+            .flatten()
+    }
+
+    /// `error` says that no component is named `name`. If that is nearly a method or a property, this says so instead.
+    pub fn or_misspelt(lua: &Lua, name: &str, error: Error) -> Error {
+        Members::of_entities(lua).or_misspelt(lua, name, error)
+    }
+
+    /// Whether the game has declared a component of this name.
+    pub(crate) fn has_component(&self, name: &str) -> bool {
+        self.0.store().is_some_and(|store| store.component(name).is_some())
     }
 
     /// If `value` is an entity, its store's `Entities` and its number.
@@ -113,6 +138,7 @@ impl Entities {
             entities.to_lua(lua, u64::from(generation) << 32 | u64::from(index))
         })?;
         lua.set_named_registry_value(&ENTITY_MAKER.to_string_lossy(), maker)?;
+        tree::make_current(lua, &self.0)?;
         self.0.make_current_store(lua)
     }
 

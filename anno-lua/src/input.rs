@@ -7,15 +7,16 @@
 use std::sync::Arc;
 
 use anno_core::__private::AnyEntity;
+use anno_core::__private::object::with_key_of;
 use anno_core::read::Source;
-use anno_core::{Options, Problem, ProblemKind, Report};
+use anno_core::{Options, Problem, ProblemKind, Report, Segment};
 use mlua::{Error, IntoLua, Lua, Table, Value};
 
 use crate::address::{Address, MAX_DEPTH, Staleness};
 use crate::origin::Origin;
 use crate::output::copy;
 use crate::raw::tree::{self, Sort};
-use crate::raw::{ViewNotes, lua_failed, with_source};
+use crate::raw::{ViewNotes, lua_failed, object, with_source};
 
 /// What is done with the input, which decides how its views are taken.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -122,7 +123,16 @@ impl<'a> Copier<'a> {
     /// `value` is no table, or a view's copy, which is a tree.
     fn note_entities(&mut self, value: &Value) -> mlua::Result<()> {
         if let Value::Table(table) = value {
-            return table.for_each(|_: Value, item: Value| self.note_entities(&item));
+            let mut objects = Vec::new();
+            table.for_each(|key: Value, item: Value| {
+                objects.extend(key.is_userdata().then(|| (key, item.clone())));
+                self.note_entities(&item)
+            })?;
+            // The copy is ours, so the objects among its keys can give way to their data.
+            return objects.into_iter().try_for_each(|(key, item)| {
+                table.raw_set(&key, Value::Nil)?;
+                table.raw_set(self.key(key, table)?, item)
+            });
         }
         let Some(entity) = tree::address(self.lua, value, Sort::Entity)? else { return Ok(()) };
         let address = value.to_pointer().addr();
@@ -152,6 +162,23 @@ impl<'a> Copier<'a> {
         Ok(content)
     }
 
+    /// The key as the reader takes it: a prototype's name, or an object's data.
+    fn key(&mut self, key: Value, copy: &Table) -> mlua::Result<Value> {
+        if let Some(object) = object::of(self.lua, &key)? {
+            let types = self.views.key_types.entry(copy.to_pointer().addr()).or_default();
+            if types.iter().all(|known| known.id() != object.value().shape().id()) {
+                types.push(object.value().shape());
+            }
+            let plain = with_key_of(object.value(), |key| match key {
+                Segment::Name(name) => name.into_lua(self.lua),
+                Segment::Index(index) => index.into_lua(self.lua),
+            });
+            return plain.unwrap_or(Ok(key));
+        }
+        let view = tree::address(self.lua, &key, Sort::View)?;
+        view.as_ref().and_then(Address::prototype_name).map_or(Ok(key), |name| name.into_lua(self.lua))
+    }
+
     fn table(&mut self, table: &Table, depth: usize) -> mlua::Result<Table> {
         let copies = self.copies.take().map_or_else(|| self.lua.create_table(), Ok)?;
         let copies = self.copies.insert(copies);
@@ -162,9 +189,7 @@ impl<'a> Copier<'a> {
         copies.raw_set(table, &copy)?;
         for entry in table.pairs::<Value, Value>() {
             let (key, value) = entry?;
-            let view = tree::address(self.lua, &key, Sort::View)?;
-            let name = view.as_ref().and_then(Address::prototype_name);
-            copy.raw_set(name.map_or(Ok(key), |name| name.into_lua(self.lua))?, self.value(value, depth)?)?;
+            copy.raw_set(self.key(key, &copy)?, self.value(value, depth)?)?;
         }
         if let Some(metatable) = table.metatable() {
             let base = self.value(metatable.raw_get("__index")?, depth)?;

@@ -1,16 +1,19 @@
-//! Entities and views that a script keeps, as plain data from which they can be made again in any Lua state.
+//! Entities, views and objects that a script keeps, as plain data from which they can be made again in any Lua state.
 
 use anno_core::__private::AnyEntity;
+use anno_core::__private::object::AnyObject;
 use anno_core::{Path, Segment};
 use mlua::{Lua, Result, Value};
 
 use crate::address::{Address, MAX_DEPTH, Staleness};
 use crate::entities::Entities;
+use crate::objects;
 use crate::raw::held::{Held, HeldView};
+use crate::raw::object;
 use crate::raw::tree::{self, Sort};
 use crate::view::{View, metatable};
 
-/// What an entity or a view stands for.
+/// What an entity, a view or an object stands for.
 #[allow(missing_docs)]
 pub enum Kept {
     Entity(AnyEntity),
@@ -24,23 +27,27 @@ pub enum Kept {
         path: Path,
         is_prototype: bool,
     },
+    Object(AnyObject),
 }
 
 impl Kept {
-    /// `None` unless `value` is an entity of the current world, or a view of one or of data like `prototypes`.
+    /// `None` unless `value` is an object, an entity of the current world, or a view of one or of data like `prototypes`.
     pub fn of(lua: &Lua, value: &Value, prototypes: &View) -> Result<Option<Self>> {
         let current = Entities::current(lua);
         if let Some((home, entity)) = Entities::of(lua, value)? {
             return Ok((Some(home) == current).then_some(Self::Entity(AnyEntity(entity))));
         }
-        let view = tree::address(lua, value, Sort::View)?;
-        Ok(view.and_then(|view| Self::of_view(view, current.as_ref(), prototypes)))
+        Ok(match tree::address(lua, value, Sort::View)? {
+            Some(view) => Self::of_view(view, current.as_ref(), prototypes),
+            None => object::of(lua, value)?.map(Self::Object),
+        })
     }
 
     /// The same for what a walk has met. `current` are the [current](Entities::current) entities.
     pub fn of_held(held: Held, current: Option<&Entities>, prototypes: &View) -> Option<Self> {
         match held {
             Held::Entity(entity) => Some(Self::Entity(AnyEntity(entity))),
+            Held::Object(object) => Some(Self::Object(object)),
             Held::View(HeldView(view)) => Self::of_view(*view, current, prototypes),
         }
     }
@@ -64,6 +71,7 @@ impl Kept {
     /// Make the views that are not `Untouched` first, since making one detaches the current view of its place.
     pub fn to_lua(&self, lua: &Lua, prototypes: &View) -> Result<Option<Value>> {
         let address = match (self, Entities::current(lua)) {
+            (Self::Object(object), _) => return objects::to_lua(lua, object).map(Some),
             (Self::Prototypes { path, is_prototype }, _) => {
                 Address { is_prototype: *is_prototype, ..prototypes.0.with_path(path.clone()) }
             }

@@ -30,8 +30,13 @@ mod entities;
 mod input;
 mod iterators;
 mod kept;
+mod library;
+mod members;
+mod mistakes;
+mod objects;
 mod origin;
 mod output;
+mod place_text;
 mod probe;
 #[allow(unsafe_code)]
 mod raw;
@@ -61,6 +66,9 @@ pub mod __private {
     pub use crate::entities::{Entities, EntityMethods, FIRST_STALE_INDEX, OpenStore};
     pub use crate::iterators::wrap_iterators_with;
     pub use crate::kept::Kept;
+    pub use crate::library::extend_library;
+    pub use crate::members::methods;
+    pub use crate::objects::{object_text, object_type};
     pub use crate::origin::{SCRIPT_OPTIONS, Store};
     pub use crate::probe::{Assignment, Probe};
     pub use crate::raw::held::{Held, HeldView, NodeReader, Userdata, ViewStates};

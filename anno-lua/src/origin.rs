@@ -239,7 +239,7 @@ impl Origin {
 }
 
 /// The rules for what a running script hands over.
-pub const SCRIPT_OPTIONS: Options = Options::new().tiny_floats_as_zero();
+pub const SCRIPT_OPTIONS: Options = Options::new().of_running_script();
 
 #[cold]
 pub(crate) fn read_only() -> Error {

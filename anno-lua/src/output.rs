@@ -6,11 +6,20 @@ use anno_core::{Options, Report};
 use mlua::{Lua, Value};
 
 use crate::address::Address;
+use crate::objects;
 use crate::raw::{build, lua_failed};
 use crate::tape::Tape;
 
 pub(crate) fn write<T: Visit + ?Sized>(lua: &Lua, value: &T, options: &Options) -> Result<Value, Report> {
-    build(lua, &Tape::of(value, options)?)
+    play(lua, &Tape::of(value, options)?)
+}
+
+/// Makes the value that a tape has recorded.
+pub(crate) fn play(lua: &Lua, tape: &Tape) -> Result<Value, Report> {
+    if !tape.objects.is_empty() {
+        objects::prepare(lua).map_err(lua_failed)?;
+    }
+    build(lua, tape)
 }
 
 /// A copy of what stands at a place.

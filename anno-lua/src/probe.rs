@@ -146,8 +146,13 @@ impl<'a> Probe<'a> {
     #[inline(never)]
     pub fn look_erased(&mut self, root: &dyn Dynamic) {
         let Some(value) = self.part.map_or(Some(root), |part| part.within(root)) else { return };
-        let is_struct =
-            || value.shape().fields().is_some_and(|it| matches!(it.layout(), Layout::Named | Layout::Unit));
+        let is_struct = || {
+            !value.shape().is_object()
+                && value
+                    .shape()
+                    .fields()
+                    .is_some_and(|it| matches!(it.layout(), Layout::Named | Layout::Unit))
+        };
         self.seen = match self.question {
             Question::Named(name) => shallow_named(
                 value,

@@ -9,6 +9,8 @@
 use std::hash::BuildHasher;
 
 use anno_core::__private::AnyEntity;
+use anno_core::__private::object::AnyObject;
+use anno_core::dynamic::Dynamic;
 use anno_core::shape::Field;
 use anno_core::visit::{Int, Visit};
 use anno_core::write::{Sink, to_sink};
@@ -24,10 +26,14 @@ pub(crate) enum Op {
     Entity(AnyEntity),
     /// This many bytes of [`Tape::text`], after those of earlier steps.
     Str(usize),
+    /// The next of [`Tape::objects`]. Its identity is this many bytes of the text, so equal objects make equal steps.
+    Object(usize),
     /// A list of this many values, which follow.
     List(usize),
     /// A table of this many keys, each followed by its value.
     Map(usize),
+    /// A [`Map`](Self::Map) that gets the metatable of vectors.
+    Vector(usize),
     /// The string at this index of [`Tape::keys`].
     Key(usize),
 }
@@ -44,6 +50,7 @@ pub(crate) struct Key {
 pub(crate) struct Tape {
     pub(crate) ops: Vec<Op>,
     pub(crate) text: String,
+    pub(crate) objects: Vec<AnyObject>,
     /// The fields' keys, so that Lua interns each once.
     pub(crate) keys: Vec<Key>,
     last_key: usize,
@@ -87,6 +94,7 @@ impl Tape {
     pub(crate) fn clear(&mut self) {
         self.ops.clear();
         self.text.clear();
+        self.objects.clear();
         self.open.clear();
         (self.deepest, self.count, self.last_entry, self.is_filled, self.is_malformed) = Default::default();
     }
@@ -151,6 +159,23 @@ impl Tape {
         index
     }
 
+    fn object(&mut self, object: &dyn Dynamic) -> Option<Op> {
+        let (object, start) = (AnyObject::of(object)?, self.text.len());
+        object.write_identity(&mut self.text);
+        self.objects.push(object);
+        Some(Op::Object(self.text.len() - start))
+    }
+
+    /// Notes a key, whose value comes next.
+    #[inline]
+    fn add_key(&mut self, op: Op) {
+        self.entry();
+        self.ops.push(op);
+        if self.open.len() == 1 {
+            self.last_entry = (self.ops.len(), self.text.len());
+        }
+    }
+
     #[inline]
     fn text(&mut self, text: &str) -> Op {
         self.text.push_str(text);
@@ -205,6 +230,20 @@ impl Sink for &mut Tape {
         self.value(Op::Entity(entity));
     }
 
+    fn __object(&mut self, object: &dyn Dynamic) -> bool {
+        self.object(object).map(|op| self.value(op)).is_some()
+    }
+
+    fn __object_key(&mut self, object: &dyn Dynamic) -> bool {
+        self.object(object).map(|op| self.add_key(op)).is_some()
+    }
+
+    fn __vector(&mut self) {
+        if let Some(&(step, _)) = self.open.last() {
+            self.ops[step] = Op::Vector(0);
+        }
+    }
+
     fn begin_list(&mut self) {
         self.begin();
     }
@@ -229,11 +268,7 @@ impl Sink for &mut Tape {
             Segment::Index(index) => Op::Int(exact_integer(index).ok_or_else(|| inexact(index))?),
             Segment::Name(name) => self.text(name),
         };
-        self.entry();
-        self.ops.push(op);
-        if self.open.len() == 1 {
-            self.last_entry = (self.ops.len(), self.text.len());
-        }
+        self.add_key(op);
         Ok(())
     }
 
@@ -250,6 +285,7 @@ impl Sink for &mut Tape {
 
     #[inline]
     fn end_map(&mut self) {
-        self.end(Op::Map);
+        let is_vector = self.open.last().is_some_and(|(step, _)| matches!(self.ops[*step], Op::Vector(_)));
+        if is_vector { self.end(Op::Vector) } else { self.end(Op::Map) }
     }
 }

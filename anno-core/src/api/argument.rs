@@ -2,9 +2,10 @@
 
 use core::any::Any;
 
-use super::ValueType;
 use super::call::{Call, Handle, via};
+use super::function::ValueType;
 use crate::Reflect;
+use crate::erased::clone_object;
 use crate::read::{Token, from_source, number};
 
 /// A type that a parameter can have.
@@ -41,6 +42,13 @@ impl<T: Reflect> Argument<via::Data> for T {
 
     #[inline]
     fn read(call: &mut dyn Call, index: usize) -> Option<Self> {
+        if const { T::SHAPE.is_object() } {
+            let mut object = None::<T>;
+            call.object(index, &mut |given| _ = clone_object(given, T::SHAPE, &mut object));
+            if object.is_some() {
+                return object;
+            }
+        }
         if let Some(value) = plain(call, index) { Some(value) } else { by_the_rules(call, index) }
     }
 }

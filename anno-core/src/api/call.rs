@@ -8,9 +8,14 @@ use core::fmt::Display;
 pub use core::primitive::str;
 
 pub use super::argument::{Argument, ArgumentReader, argument, plain_and_checked};
+pub use super::block::{Block, InTable, NameIsGivenOnce, Owner, Part, owner_of};
 pub use super::event::write_plain_fields;
 pub use super::host::{Around, HostType, enter, host_type};
-pub use super::result::{AnyResult, FallibleResult, Output, ResultWriter, Returns};
+pub use super::interface::{lineage, outer_table};
+pub use super::receiver::{assert_changeable, game, game_mut, receiver, receiver_mut};
+pub use super::result::{
+    AnyResult, FallibleResult, Output, ResultWriter, Returned, Returns, nothing, several,
+};
 pub use super::state::{Reflected, StateOf, Unreflected};
 pub use super::{Api, Function, Parameter};
 use crate::erased::Dynamic;
@@ -18,12 +23,20 @@ use crate::read::Source;
 use crate::{Options, Report};
 
 /// Reads a function's arguments from a call, runs it if all are good, and hands over its result.
+/// The variants differ in how they take the game.
+#[derive(Clone, Copy)]
 #[allow(missing_docs)]
-pub enum Invoke<T> {
+pub enum Invoke {
     Static(fn(&mut dyn Call)),
-    Shared(fn(&T, &mut dyn Call)),
-    Mutable(fn(&mut T, &mut dyn Call)),
+    Shared(fn(&dyn Any, &mut dyn Call)),
+    Mutable(fn(&mut dyn Any, &mut dyn Call)),
 }
+
+/// The index of what a method is called on, as an argument.
+pub const RECEIVER: usize = usize::MAX;
+
+/// The most results that a function gives.
+pub const MOST_RESULTS: usize = 8;
 
 /// Reads one argument, with the options that the backend gives.
 pub type ReadArgument<'a> = &'a mut dyn FnMut(&mut dyn Source, &Options) -> Result<(), Report>;
@@ -33,8 +46,8 @@ pub trait Call {
     /// Whether the call leaves an argument out.
     fn is_absent(&self, index: usize) -> bool;
 
-    /// The argument, if it is an integer. This method and the next three are fast paths for [`read`](Self::read), and
-    /// may always give `None`.
+    /// The argument, if it is an integer. This method and the next four are fast paths for [`read`](Self::read), and
+    /// may always give nothing.
     fn integer(&self, _index: usize) -> Option<i64> {
         None
     }
@@ -54,6 +67,15 @@ pub trait Call {
         None
     }
 
+    /// Shows `see` the argument, if it is an object.
+    fn object(&self, _index: usize, _see: &mut dyn FnMut(&dyn Dynamic)) {}
+
+    /// Calls `run` with the object or the viewed value that a method is called on, if that can be lent.
+    fn lend_receiver(&mut self, run: &mut dyn FnMut(&dyn Dynamic, &mut dyn Call));
+
+    /// Offers `take` each layer of the viewed value that a method is called on. Fails the call if it takes none.
+    fn lend_receiver_mut(&mut self, take: &mut dyn FnMut(&mut dyn Dynamic, &mut dyn Call) -> bool);
+
     /// Lends an argument to `read`, and keeps the report if that fails.
     fn read(&mut self, index: usize, read: ReadArgument<'_>);
 
@@ -63,7 +85,7 @@ pub trait Call {
     /// Calls `run` with what the host has lent and with this call. If nothing is lent, it fails the call.
     fn with_host(&mut self, run: &mut dyn FnMut(&dyn Any, &mut dyn Call));
 
-    /// Takes the result.
+    /// Takes a result, after any that it has been given.
     fn give(&mut self, result: &dyn Dynamic);
 
     /// A shortcut for [`give`](Self::give).
@@ -73,6 +95,11 @@ pub trait Call {
 
     /// A shortcut for [`give`](Self::give).
     fn give_integer(&mut self, result: i64) {
+        self.give(&result);
+    }
+
+    /// A shortcut for [`give`](Self::give).
+    fn give_boolean(&mut self, result: bool) {
         self.give(&result);
     }
 

@@ -1,8 +1,9 @@
-//! A fast path for writing a struct or a variant whose fields are all numbers, booleans and strings.
+//! A fast path for writing a struct or a variant whose fields are all numbers, booleans, strings and objects.
 
 use core::fmt::Display;
 
 use crate::any_entity::AnyEntity;
+use crate::erased::Dynamic;
 use crate::shape::{Field, Layout, Shape, Variant};
 use crate::visit::{FieldVisitor, Int, Visit, VisitFields, Visitor};
 use crate::write::Sink;
@@ -63,7 +64,8 @@ impl<S: Sink> Visitor for PlainWriter<S> {
         values: &F,
     ) {
         let fields = variant.map_or_else(|| shape.variant_fields(0), Variant::fields);
-        self.is_declined |= self.is_inside || fields.layout() != Layout::Named || fields.has_write_rules;
+        self.is_declined |=
+            self.is_inside || fields.layout() != Layout::Named || fields.has_write_rules || shape.is_vector();
         if !self.is_declined {
             self.is_inside = true;
             self.sink.begin_map();
@@ -95,6 +97,12 @@ impl<S: Sink> Visitor for PlainWriter<S> {
     #[inline]
     fn str(&mut self, value: &str) {
         self.sink.str(value);
+    }
+
+    #[inline]
+    fn __object(&mut self, object: &dyn Dynamic) -> bool {
+        self.is_declined |= !(self.is_inside && self.sink.__object(object));
+        true
     }
 
     declines! {

@@ -361,6 +361,7 @@ fn merges(reader: &mut Reader<'_>, value: &dyn Dynamic) -> Option<bool> {
             Peek::Empty | Peek::Named => true,
         }),
         View::Compound(compound) => match (compound.shape.kind(), compound.fields().layout()) {
+            _ if compound.shape.is_object() => Some(false),
             (Kind::Struct(_), Layout::Named) => Some(true),
             (Kind::Struct(_), Layout::Newtype) => merges(reader, &*compound.part(0)?),
             (Kind::Enum(choices), _) if choices.tag().is_some() => Some(

@@ -161,12 +161,13 @@ enum ReachedBy {
     Prototype,
 }
 
-/// The value inside any options, pointers and transparent wrappers.
+/// The value inside any options, pointers and transparent wrappers. Gives `None` for an object.
 #[inline(always)]
 fn unwrapped(mut value: &dyn Dynamic) -> Option<(&dyn Dynamic, View<'_>)> {
     loop {
         value = match value.__erased() {
             View::Some(inner) | View::Pointer(inner) => inner,
+            View::Compound(compound) if compound.shape.is_object() => return None,
             View::Compound(compound) if compound.shape.is_transparent() => compound.part(0)?.into_plain()?,
             view => return Some((value, view)),
         };

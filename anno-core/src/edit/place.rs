@@ -4,7 +4,7 @@ use alloc::{borrow::Cow, format, string::ToString, vec::Vec};
 
 use super::SetOrders;
 use crate::annotation::ChecksumOmit;
-use crate::erased::{CompoundRef, Dynamic, View};
+use crate::erased::{CompoundRef, Dynamic, View, as_object};
 use crate::key_text::{KeyText, key_of};
 use crate::log::{Choices, Draft};
 use crate::names::search;
@@ -49,6 +49,8 @@ enum Focus {
 /// One value inside another, with options, pointers and transparent wrappers looked through.
 #[derive(Clone, Copy)]
 pub struct Place<'a> {
+    /// The value with its wrappers.
+    outermost: &'a dyn Dynamic,
     value: &'a dyn Dynamic,
     view: View<'a>,
     focus: Focus,
@@ -118,17 +120,25 @@ pub(super) fn scalar(view: View<'_>) -> Option<Form<'static>> {
 /// Looks through the options, pointers and transparent wrappers around `value`, and shows `see` the place inside.
 #[inline]
 fn with_place(value: &dyn Dynamic, focus: Focus, walk: Walk<'_>, see: See<'_>) {
+    look_through(value, value, focus, walk, see);
+}
+
+#[inline]
+fn look_through(outermost: &dyn Dynamic, value: &dyn Dynamic, focus: Focus, walk: Walk<'_>, see: See<'_>) {
     let view = value.__erased();
     match view {
-        View::Some(inner) | View::Pointer(inner) => with_place(inner, focus, walk, see),
+        View::Some(inner) | View::Pointer(inner) => look_through(outermost, inner, focus, walk, see),
         View::Compound(compound)
             if compound.fields().layout() == Layout::Newtype
                 && focus != Focus::Tag
                 && (focus == Focus::Payload || compound.wrapping_name().is_none()) =>
         {
-            compound.part(0).inspect(|part| with_place(&**part, Focus::Whole, walk, see));
+            compound.part(0).inspect(|part| {
+                let outermost = if focus == Focus::Whole { outermost } else { &**part };
+                look_through(outermost, &**part, Focus::Whole, walk, see);
+            });
         }
-        _ => see(&Place { value, view, focus, walk }),
+        _ => see(&Place { outermost, value, view, focus, walk }),
     }
 }
 
@@ -164,6 +174,16 @@ impl<'a> Place<'a> {
     /// The Rust value here. For an enum's tag or the table under its name, that is the whole enum.
     pub fn value(&self) -> &'a dyn Dynamic {
         self.value
+    }
+
+    /// The Rust value here with its options and wrappers, unless this is only a part of an enum's written form.
+    pub fn outermost(&self) -> Option<&'a dyn Dynamic> {
+        (self.focus == Focus::Whole).then_some(self.outermost)
+    }
+
+    /// The object that stands here.
+    pub fn object(&self) -> Option<&'a dyn Dynamic> {
+        as_object(self.outermost()?)
     }
 
     /// A copy of what stands here.

@@ -4,6 +4,8 @@
 //! these is compiled once, where a [`Visitor`](crate::visit::Visitor) is compiled for each type.
 
 mod collection;
+mod layers;
+mod object;
 mod same;
 mod view;
 mod visit;
@@ -13,6 +15,9 @@ use core::any::Any;
 use core::mem::needs_drop;
 
 pub(crate) use collection::{Changes, Collection, EachMut, Entries, GrowableList, position};
+pub use layers::{as_object, find_layer, take_layer};
+pub(crate) use object::clone_object;
+pub use object::{AnyObject, ObjectType, ObjectValue, type_name, type_number};
 pub use same::is_same;
 pub use view::{CompoundRef, Part, PartMut, View, ViewMut};
 pub(crate) use view::{List, Map, NumberMut, Proxy, Set};

@@ -27,6 +27,7 @@ impl Visit for dyn Dynamic {
             View::Some(inner) => visitor.some(inner),
             View::Pointer(inner) => inner.visit(visitor),
             View::Text(text, compound) => visitor.text(shape, text, &compound),
+            View::Compound(_) if shape.is_object() && visitor.__object(self) => {}
             View::Compound(compound) if shape.is_transparent() => visitor.transparent(shape, &compound),
             View::Compound(compound) => visitor.compound(shape, compound.variant(), &compound),
             View::List(list) => visitor.list(shape, list.items().into_iter()),

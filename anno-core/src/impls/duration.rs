@@ -109,6 +109,7 @@ impl Reflect for DurationText {
             Field::new("1", <u32 as Reflect>::__TYPE),
         ]),
     )
+    .with_unit('s')
     .with_docs(
         "A length of time, written as a number and then ns, us, ms, s, min, h or d. Parts add up: 1h 30min.",
     );

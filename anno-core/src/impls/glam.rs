@@ -12,14 +12,14 @@ use crate::Reflect;
 use crate::shape::{Field, Fields, Shape, buckets};
 
 macro_rules! positional {
-    ($ty:ident, $($index:tt $field:ident: $part:ty),* => $build:expr) => {
+    ($ty:ident, $($index:tt $field:ident: $part:ty),* => $build:expr $(, $mark:ident)?) => {
         impl Reflect for $ty {
             const SHAPE: &'static Shape = &Shape::structure::<Self>(
                 stringify!($ty),
                 &Fields::named(&[$(Field::new(stringify!($field), <$part as Reflect>::__TYPE)),*], &buckets(&[$(stringify!($field)),*]))
                     .positional()
                     .inherit_lenient(),
-            );
+            )$(.$mark())?;
 
             compound!(|$($field),*| $build, $($index => $field: $part),*);
         }
@@ -31,7 +31,7 @@ macro_rules! positional {
 
 macro_rules! vector {
     ($ty:ident: $number:ty, $($index:tt $axis:ident),*) => {
-        positional!($ty, $($index $axis: $number),* => Self::from_array([$($axis),*]));
+        positional!($ty, $($index $axis: $number),* => Self::from_array([$($axis),*]), vector);
     };
 }
 
@@ -45,8 +45,8 @@ macro_rules! vectors {
 
 vectors!(f32: Vec2 Vec3 Vec4, f64: DVec2 DVec3 DVec4, i32: IVec2 IVec3 IVec4, u32: UVec2 UVec3 UVec4);
 vector!(Vec3A: f32, 0 x, 1 y, 2 z);
-vector!(Quat: f32, 0 x, 1 y, 2 z, 3 w);
-vector!(DQuat: f64, 0 x, 1 y, 2 z, 3 w);
+positional!(Quat, 0 x: f32, 1 y: f32, 2 z: f32, 3 w: f32 => Self::from_xyzw(x, y, z, w));
+positional!(DQuat, 0 x: f64, 1 y: f64, 2 z: f64, 3 w: f64 => Self::from_xyzw(x, y, z, w));
 
 macro_rules! matrices {
     ($($ty:ident: $column:ty, $($index:tt $axis:ident),*;)*) => {$(

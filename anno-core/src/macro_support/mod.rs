@@ -9,7 +9,7 @@ mod probes;
 pub use alloc::boxed::Box;
 pub use core::option::Option::{self, None, Some};
 pub use core::primitive::{bool, i128, usize};
-pub use core::{any::Any, default::Default, hint::cold_path, result::Result::Ok};
+pub use core::{any::Any, clone::Clone, default::Default, hint::cold_path, result::Result::Ok};
 
 use alloc::string::{String, ToString};
 use core::fmt::Display;
@@ -18,7 +18,7 @@ pub use self::{bounds::*, inherited::*, length::*, markers::*, probes::*};
 
 pub use crate::annotation::ChecksumOmit;
 pub use crate::edit::fill_in_place;
-pub use crate::erased::{CompoundRef, Part, PartMut, View, ViewMut};
+pub use crate::erased::{CompoundRef, ObjectType, ObjectValue, Part, PartMut, View, ViewMut};
 pub use crate::read::compound::transparent_from_token;
 pub use crate::read::reader::Reader;
 pub use crate::read::scalar::read_text;

@@ -15,7 +15,7 @@ use crate::{ProblemKind, Reflect, Segment, words};
 /// `Reflect::__FROM_TOKEN` for a `transparent` struct. It is `None` if the struct or its field has a check.
 pub const fn transparent_from_token<T: Reflect>() -> FromToken<T> {
     let shape = T::SHAPE;
-    if !shape.is_validated() && shape.variant_fields(0).declared()[0].check.is_none() {
+    if !shape.is_validated() && !shape.is_object() && shape.variant_fields(0).declared()[0].check.is_none() {
         Some(|token| T::__build(0, &mut |slots| slots[0].put(token)))
     } else {
         None

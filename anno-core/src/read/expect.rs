@@ -8,6 +8,7 @@ use alloc::{
     vec::Vec,
 };
 
+use super::object::expected_object;
 use super::{Mode, State, Token};
 use crate::log::{Choices, Draft};
 use crate::shape::{Field, Fields, Kind, Layout, Shape, Tagging};
@@ -114,6 +115,7 @@ fn any_notation<'a>(
 ) -> bool {
     let Some(fuel) = fuel.checked_sub(1) else { return test(Notation::Plain(shape), mode) };
     match shape.kind() {
+        _ if shape.is_object() && mode.has(Mode::OF_SCRIPT) => test(Notation::Plain(shape), mode),
         Kind::Option(inner) => any_notation(inner.get(), mode, fuel, test) || test(Notation::Null, mode),
         Kind::List(list) if mode.has(Mode::SINGLE_OR_LIST) => {
             any_notation(list.item(), mode.for_items(), fuel, test) || test(Notation::Plain(shape), mode)
@@ -122,7 +124,7 @@ fn any_notation<'a>(
         Kind::Enum(choices) if choices.tagging() == Tagging::Untagged => {
             choices.variants().iter().any(|variant| match variant.fields().layout() {
                 Layout::Unit => test(Notation::UnitName(variant.name()), mode),
-                _ => any_notation_of_fields(variant.fields(), Mode::PLAIN, fuel, test),
+                _ => any_notation_of_fields(variant.fields(), mode.for_variants(), fuel, test),
             })
         }
         _ => test(Notation::Plain(shape), mode),
@@ -148,6 +150,8 @@ pub(crate) fn newtype_mode(fields: &Fields, only: &Field, outer: Mode) -> Mode {
 /// `false` only if the fields certainly cannot be read from such a value.
 pub(super) fn may_accept(fields: &Fields, class: TokenClass) -> bool {
     any_notation_of_fields(fields, Mode::PLAIN, WRAPPERS, &mut |form, mode| match form {
+        // A script's entity or object is no token.
+        _ if class == TokenClass::Other => fields.layout() == Layout::Newtype,
         Notation::Null => class == TokenClass::Null,
         Notation::Fields(_) => class == TokenClass::Table,
         Notation::UnitName(_) => class == TokenClass::Text,
@@ -220,6 +224,7 @@ pub(super) fn expected_fields(fields: &Fields) -> String {
 
 fn expected_plain(shape: &Shape, mode: Mode) -> String {
     match shape.kind() {
+        _ if shape.is_object() && mode.has(Mode::OF_SCRIPT) => expected_object(shape),
         Kind::Bool if mode.has(Mode::LENIENT) => "true, false, 0 or 1".into(),
         Kind::Bool => "true or false".into(),
         Kind::Int(_) => "an integer".into(),

@@ -77,6 +77,9 @@ impl Reader<'_> {
 
     pub(super) fn key<K: Reflect>(&mut self, open: &OpenTable, mode: Mode) -> Option<K> {
         let role = if open.kind == TableKind::Map { Role::TextKey } else { Role::TypedKey };
+        if const { K::SHAPE.is_object() } && !self.check_object_keys(K::SHAPE) {
+            return None;
+        }
         let mut token = self.source.key(&open.cursor);
         // What was written as a free-form value may be read as a map with integer keys.
         if const { matches!(K::SHAPE.kind(), Kind::Int(_)) } {

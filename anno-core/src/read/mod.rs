@@ -25,6 +25,7 @@ pub(crate) mod linker;
 mod list;
 mod map;
 pub(crate) mod number;
+mod object;
 #[cfg(feature = "packed")]
 pub(crate) mod packed;
 mod passes;

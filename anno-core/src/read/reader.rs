@@ -178,6 +178,7 @@ impl<'a> Reader<'a> {
     /// Logs that the value just taken or announced is not what `shape` reads.
     #[cold]
     pub(super) fn wrong_type<T>(&mut self, found: Unexpected, shape: &Shape, mode: Mode) -> Option<T> {
+        let mode = if self.state.options.is_from_script { mode.with(Mode::OF_SCRIPT) } else { mode };
         self.unexpected(found, &expected(shape, mode))
     }
 

@@ -174,7 +174,7 @@ fn other_integer(
 fn other_float<F: Float>(token: Token<'_>, mode: Mode, state: &mut super::State) -> Result<F, Failure> {
     let token = unquoted(token, mode, state);
     let token = match (token, number::float::<F>(token)) {
-        (Token::Float(_), Err(Refusal::TooSmall)) if state.options.tiny_floats_as_zero => Token::Float(0.0),
+        (Token::Float(_), Err(Refusal::TooSmall)) if state.options.is_from_script => Token::Float(0.0),
         _ => token,
     };
     number::float(token).map_err(|refusal| {
@@ -205,6 +205,10 @@ fn explain(refusal: Refusal, token: Token<'_>, target: &str, allowed: &str) -> F
 /// Reads a struct that has a text form.
 pub fn read_text<T: Reflect>(reader: &mut Reader<'_>, parse: fn(&str) -> Result<T, String>) -> Option<T> {
     let shape = T::SHAPE;
+    if let Some(text) = reader.bare_amount(shape) {
+        let value = reader.accept(parse(&text))?;
+        return reader.check(shape.check, &value).then_some(value);
+    }
     let (may_be_broken, mut broken) = (reader.state.options.keeps_broken_values, None);
     let value = reader.text(shape, |text| match parse(text) {
         Ok(value) => Ok(Some(value)),
@@ -225,6 +229,27 @@ pub fn read_text<T: Reflect>(reader: &mut Reader<'_>, parse: fn(&str) -> Result<
 }
 
 impl Reader<'_> {
+    /// Takes the number that a running script gives for a type with a unit, and gives it as text. In a union, a number
+    /// is left to the variants that are numbers.
+    #[inline]
+    fn bare_amount(&mut self, shape: &Shape) -> Option<String> {
+        let Kind::Text(form) = shape.kind() else { return None };
+        let unit = form.unit.filter(|_| self.state.options.is_from_script && self.state.trials == 0)?;
+        let mark = self.source.mark();
+        match self.source.value() {
+            Token::Int(amount) => Some(format!("{amount}{unit}")),
+            // A duration is a whole number of nanoseconds.
+            Token::Float(amount) if amount.is_finite() && unit == 's' => {
+                Some(format!("{:.9}s", amount + 0.0))
+            }
+            Token::Float(amount) if amount.is_finite() => Some(format!("{amount}{unit}")),
+            _ => {
+                self.source.rewind(mark);
+                None
+            }
+        }
+    }
+
     /// Fills the fields of a text form from `numbers`, which are separated by spaces. A value such as
     /// `Watts(f64::NAN)` has no text that parses, so the binary format stores a zero byte and these numbers after its
     /// text.

@@ -1,6 +1,8 @@
 //! The interface that a format implements in order to be read: a [`Source`] of [`Token`]s.
 
 use crate::any_entity::AnyEntity;
+use crate::erased::AnyObject;
+use crate::shape::Shape;
 use crate::{Position, Problem, Segment};
 
 /// A scalar, a key, or the start of a table.
@@ -140,6 +142,18 @@ pub trait Source {
         None
     }
 
+    /// If the current value is a script's own value for an object, that object.
+    #[doc(hidden)]
+    fn __object(&self) -> Option<AnyObject> {
+        None
+    }
+
+    /// The types of the objects that are keys of the innermost open table.
+    #[doc(hidden)]
+    fn __types_of_keys(&self) -> &[&'static Shape] {
+        &[]
+    }
+
     /// Asks for [`Order::Sorted`] in every table from now on. Returns whether that changes anything.
     fn sort_everything(&mut self) -> bool {
         false
@@ -181,7 +195,7 @@ pub trait Source {
     /// Has `unpack` take the current value, if there is a plan to read it as `shape`, and says whether it did.
     #[cfg(feature = "packed")]
     #[doc(hidden)]
-    fn __unpack(&mut self, _shape: &'static crate::shape::Shape, _unpack: super::packed::Unpack<'_>) -> bool {
+    fn __unpack(&mut self, _shape: &'static Shape, _unpack: super::packed::Unpack<'_>) -> bool {
         false
     }
 }

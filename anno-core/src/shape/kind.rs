@@ -113,12 +113,18 @@ pub struct TextShape {
     pub(crate) example: &'static str,
     pub(crate) check: fn(&str) -> Result<(), String>,
     pub(crate) fields: &'static Fields,
+    pub(crate) unit: Option<char>,
 }
 
 impl TextShape {
     /// The spelling that error messages and docs show.
     pub const fn example(&self) -> &'static str {
         self.example
+    }
+
+    /// The symbol of the unit in which a running script computes with the type: `s`, `W` or `J`.
+    pub const fn unit(&self) -> Option<char> {
+        self.unit
     }
 
     /// Whether `text` reads as the type.

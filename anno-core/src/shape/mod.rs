@@ -54,6 +54,7 @@ pub use range::Range;
 pub use variant::{Enum, Tagging, Variant};
 
 use crate::annotation::{self, Annotations};
+use crate::erased::ObjectType;
 
 /// A `range`, `len` or `validate` attribute, as a function that takes a value of any type.
 pub(crate) type Check = fn(&dyn Any) -> Result<(), String>;
@@ -77,6 +78,8 @@ pub struct Shape {
     pub(crate) check: Option<Check>,
     family: bool,
     any_case_names: bool,
+    is_vector: bool,
+    pub(crate) object: Option<&'static ObjectType>,
 }
 
 impl Shape {
@@ -134,6 +137,18 @@ impl Shape {
         self.any_case_names
     }
 
+    /// Whether the type is marked `object`, so that scripts hold its values whole and not as copies of their data.
+    #[inline]
+    pub const fn is_object(&self) -> bool {
+        self.object.is_some()
+    }
+
+    /// Whether this is one of glam's vectors, which have arithmetic in scripts.
+    #[inline]
+    pub const fn is_vector(&self) -> bool {
+        self.is_vector
+    }
+
     pub(crate) const fn is_compound(&self) -> bool {
         matches!(self.kind, Kind::Struct(_) | Kind::Enum(_))
     }
@@ -171,6 +186,8 @@ impl Shape {
             check: None,
             family: false,
             any_case_names: false,
+            is_vector: false,
+            object: None,
         }
     }
 }
@@ -197,7 +214,7 @@ impl Shape {
         check: fn(&str) -> Result<(), String>,
         fields: &'static Fields,
     ) -> Self {
-        Self::new::<T>(name, Kind::Text(TextShape { example, check, fields }))
+        Self::new::<T>(name, Kind::Text(TextShape { example, check, fields, unit: None }))
     }
 
     /// The shape of a type whose derive has failed, so that uses of the type add no errors of their own.
@@ -226,6 +243,24 @@ impl Shape {
 
     pub const fn with_check(mut self, check: Check) -> Self {
         self.check = Some(check);
+        self
+    }
+
+    pub const fn object(mut self, functions: &'static ObjectType) -> Self {
+        self.object = Some(functions);
+        self
+    }
+
+    pub const fn vector(mut self) -> Self {
+        self.is_vector = true;
+        self
+    }
+
+    /// Has a running script give a bare number for this text form, which then counts in the unit `symbol`.
+    pub const fn with_unit(mut self, symbol: char) -> Self {
+        if let Kind::Text(text) = &mut self.kind {
+            text.unit = Some(symbol);
+        }
         self
     }
 

@@ -11,6 +11,8 @@ impl Mode {
     pub(crate) const LENIENT: Self = Self(4);
     pub(crate) const TRUNCATE: Self = Self(8);
     pub(crate) const EMPTY_IS_NONE: Self = Self(16);
+    /// Not an attribute. It has a message describe what a running script may give.
+    pub(crate) const OF_SCRIPT: Self = Self(32);
 
     #[inline]
     pub(crate) const fn has(self, other: Self) -> bool {
@@ -30,7 +32,13 @@ impl Mode {
     /// What a container passes on to its items.
     #[inline]
     pub(crate) const fn for_items(self) -> Self {
-        Self(self.0 & (Self::LENIENT.0 | Self::TRUNCATE.0))
+        Self(self.0 & (Self::LENIENT.0 | Self::TRUNCATE.0 | Self::OF_SCRIPT.0))
+    }
+
+    /// What a union passes on to its variants.
+    #[inline]
+    pub(crate) const fn for_variants(self) -> Self {
+        Self(self.0 & Self::OF_SCRIPT.0)
     }
 
     /// What a map passes on to its keys, which are never truncated.

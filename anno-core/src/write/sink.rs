@@ -4,6 +4,7 @@ use alloc::string::{String, ToString};
 
 use crate::Segment;
 use crate::any_entity::AnyEntity;
+use crate::erased::Dynamic;
 use crate::shape::Field;
 use crate::visit::Int;
 
@@ -55,6 +56,25 @@ pub trait Sink {
     fn __entity(&mut self, entity: AnyEntity) {
         self.str(&entity.to_string());
     }
+
+    /// Writes an object as a value of the format's own. After `false` its data is written.
+    #[doc(hidden)]
+    #[inline]
+    fn __object(&mut self, _object: &dyn Dynamic) -> bool {
+        false
+    }
+
+    /// The same for a key.
+    #[doc(hidden)]
+    #[inline]
+    fn __object_key(&mut self, _object: &dyn Dynamic) -> bool {
+        false
+    }
+
+    /// Says that the table which has just been started is a [vector](crate::shape::Shape::is_vector).
+    #[doc(hidden)]
+    #[inline]
+    fn __vector(&mut self) {}
 
     /// Starts a list.
     fn begin_list(&mut self);

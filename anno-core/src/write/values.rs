@@ -91,7 +91,7 @@ impl<S: Sink> Writer<S> {
             self.fail(ProblemKind::Unwritable, "two keys are written alike, so one would be lost");
             return false;
         }
-        self.key(text.segment())
+        (key.shape().is_object() && self.sink.__object_key(key)) || self.key(text.segment())
     }
 
     /// If the entry just written failed, adds `key` to the failure's path and returns `true`.
@@ -290,6 +290,11 @@ impl<S: Sink> Visitor for Writer<S> {
 
     fn __entity(&mut self, entity: AnyEntity) {
         self.sink.__entity(entity);
+    }
+
+    #[inline]
+    fn __object(&mut self, object: &dyn Dynamic) -> bool {
+        !self.is_flattening && self.sink.__object(object)
     }
 
     fn __unwritable(&mut self, reason: &str) {

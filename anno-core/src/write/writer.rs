@@ -240,10 +240,11 @@ impl<S: Sink> Writer<S> {
             return self.open_any(shape, variant);
         }
         let group = Group { layout: Layout::Named, position: 0, rules: None, omits_nulls: true };
-        self.begin(false).then(|| Opened {
-            outer: mem::replace(&mut self.group, group),
-            wrapper: None,
-            is_flattened: false,
+        self.begin(false).then(|| {
+            if shape.is_vector() {
+                self.sink.__vector();
+            }
+            Opened { outer: mem::replace(&mut self.group, group), wrapper: None, is_flattened: false }
         })
     }
 

@@ -1,110 +1,112 @@
-//! Generates the `Api` impl. It stands in a `const _` block, which imports the core's hidden module as `__anno`.
+//! Generates the description of one function, with the code that calls it.
 
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
-use syn::ItemImpl;
+use syn::Type;
 use syn::spanned::Spanned;
 
-use super::signature::{Host, Parameter, Receiver, Signature};
-use crate::attr::docs;
+use super::parameter::Parameter;
+use super::signature::{Input, Role, Signature, Taken};
 
 /// What is written for one function or one parameter.
-struct Pieces {
+pub(super) struct Pieces {
     /// The structs that carry the attributes of parameters.
-    wrappers: TokenStream,
-    description: TokenStream,
-    /// For a function its invoker, and for a parameter the expression that reads it.
-    code: TokenStream,
+    pub(super) wrappers: TokenStream,
+    pub(super) description: TokenStream,
 }
 
-pub(super) fn api(block: &ItemImpl, functions: &[Signature], library: &TokenStream) -> TokenStream {
-    let (this, docs) = (&block.self_ty, text(docs(&block.attrs).as_ref()));
-    let (generics, _, where_clause) = block.generics.split_for_impl();
-    let predicates = where_clause.into_iter().flat_map(|clause| &clause.predicates);
-    let pieces: Vec<_> =
-        functions.iter().enumerate().map(|(index, each)| function(each, index, library)).collect();
-    let wrappers = pieces.iter().map(|each| &each.wrappers);
-    let (descriptions, invokers) =
-        (pieces.iter().map(|each| &each.description), pieces.iter().map(|each| &each.code));
-    quote! {
-        const _: () = {
-            use #library::__private as __anno;
-            #[allow(unused_imports)]
-            use __anno::api::{AnyResult as _, FallibleResult as _, Unreflected as _};
-            #(#wrappers)*
-
-            #[automatically_derived]
-            #[allow(deprecated)]
-            impl #generics __anno::api::Api for #this where Self: 'static, #(#predicates,)* {
-                const DOCS: &'static __anno::api::str = #docs;
-                const FUNCTIONS: &'static [__anno::api::Function] = &[#(#descriptions),*];
-                const __INVOKERS: &'static [__anno::api::Invoke<Self>] = &[#(#invokers),*];
-
-                #[inline]
-                fn __reflected(&mut self) -> __anno::api::Reflected<'_> {
-                    __anno::api::StateOf::<Self>::NEW.reflected(self)
-                }
-            }
-        };
-    }
+/// What the functions of one block share.
+pub(super) struct Types<'a> {
+    pub(super) game: &'a Type,
+    /// What its methods are called on.
+    pub(super) receiver: &'a Type,
+    pub(super) library: &'a TokenStream,
 }
 
-fn function(function: &Signature, number: usize, library: &TokenStream) -> Pieces {
-    let Signature { ident, name, conditions, result, .. } = function;
-    let (call, this) = (local("call"), local("this"));
+/// `number` tells the function from the others of its block.
+pub(super) fn function(function: &Signature, number: usize, types: &Types<'_>) -> Pieces {
+    let Signature { name, conditions, result, .. } = function;
     let each = function.parameters.iter().enumerate();
-    let pieces: Vec<_> =
-        each.map(|(index, each)| parameter(each, [number, index], function, library)).collect();
-    let (descriptions, reads) =
-        (pieces.iter().map(|each| &each.description), pieces.iter().map(|each| &each.code));
-    let values: Vec<_> = (0..pieces.len()).map(|index| local(&format!("argument{index}"))).collect();
-    let arguments = function.parameters.iter().zip(&values).map(|(parameter, value)| {
-        let (borrow, unwrap) =
-            (parameter.is_borrowed.then(|| quote!(&)), parameter.is_wrapped().then(|| quote!(.0)));
-        quote!(#borrow #value #unwrap)
-    });
-    let (mut arguments, host): (Vec<_>, _) = (arguments.collect(), local("host"));
-    if let Some(Host { position, .. }) = function.host {
-        arguments.insert(position, quote!(#host));
-    }
-    let (variant, receiver) = match function.receiver {
-        Receiver::None => (quote!(Static), None),
-        Receiver::Shared => (quote!(Shared), Some(quote!(#this,))),
-        Receiver::Mutable => (quote!(Mutable), Some(quote!(#this,))),
-    };
+    let (pieces, reads): (Vec<_>, Vec<_>) =
+        each.map(|(index, each)| parameter(each, [number, index], function, types.library)).unzip();
+    let descriptions = pieces.iter().map(|each| &each.description);
     // Both uses are the same code, so a wrong type gives one error.
-    let writer = quote_spanned!(result.span()=> __anno::api::Returns::<#result>::NEW.writer());
-    let docs = text(function.docs.as_ref());
-    let mut run = quote!((#writer.give)(Self::#ident(#receiver #(#arguments),*), #call));
-    let mut with_host = None;
-    if let Some(Host { ty, .. }) = &function.host {
-        run = quote_spanned!(ty.span()=> __anno::api::enter::<#ty>(#call, |#host, #call| #run));
-        with_host = Some(quote_spanned!(ty.span()=> .__with_host(|| __anno::api::host_type::<#ty>())));
-    }
+    let writer = match function.role {
+        Role::Setter => quote_spanned!(result.span()=> __anno::api::nothing::<#result>()),
+        _ if function.has_several_results => {
+            quote_spanned!(result.span()=> __anno::api::several::<#result, _>())
+        }
+        _ => quote_spanned!(result.span()=> __anno::api::Returns::<#result>::NEW.writer()),
+    };
+    let (docs, invoker) = (text(function.docs.as_ref()), invoker(function, &reads, &writer, types));
+    let host = function
+        .host
+        .as_ref()
+        .map(|ty| quote_spanned!(ty.span()=> .__with_host(|| __anno::api::host_type::<#ty>())));
+    let client = function.is_client.then(|| quote!(.__client()));
+    let is_changing = function.role == Role::Setter || matches!(function.receiver, Some((Taken::Mutable, _)));
+    let changing = is_changing.then(|| quote!(.__changing()));
     Pieces {
         wrappers: pieces.iter().map(|each| each.wrappers.clone()).collect(),
         description: quote! {
             #(#conditions)*
-            __anno::api::Function::__new(#name, #docs, &[#(#descriptions),*], || #writer.description) #with_host
-        },
-        // Every argument is read, so that one error names all that are wrong.
-        code: quote! {
-            #(#conditions)*
-            __anno::api::Invoke::#variant(|#receiver #call| {
-                #(let #values = #reads;)*
-                #(let __anno::Some(#values) = #values else { return };)*
-                #run;
-            })
+            __anno::api::Function::__new(#name, #docs, &[#(#descriptions),*], || #writer.description, #invoker)
+                #host #client #changing
         },
     }
 }
 
+/// The `Invoke`. It reads the arguments before it borrows anything but the game, since they may be views of that.
+fn invoker(
+    function: &Signature,
+    reads: &[TokenStream],
+    writer: &TokenStream,
+    types: &Types<'_>,
+) -> TokenStream {
+    let (ident, Types { game: game_type, receiver: receiver_type, .. }) = (&function.ident, types);
+    let [call, game, this, host] = ["call", "game", "this", "host"].map(local);
+    let values: Vec<_> = (0..reads.len()).map(|index| local(&format!("argument{index}"))).collect();
+    let inputs = function.inputs.iter().map(|input| match (*input, function.receiver) {
+        (Input::Game, _) => quote!(#game),
+        (Input::Receiver, Some((Taken::Owned, span))) => quote_spanned!(span=> __anno::Clone::clone(#this)),
+        (Input::Receiver, _) => quote!(#this),
+        (Input::Host, _) => quote!(#host),
+        (Input::Argument(index), _) => {
+            let (parameter, value) = (&function.parameters[index], &values[index]);
+            let (borrow, unwrap) =
+                (parameter.is_borrowed.then(|| quote!(&)), parameter.is_wrapped().then(|| quote!(.0)));
+            quote!(#borrow #value #unwrap)
+        }
+    });
+    let mut run = quote!((#writer.give)(Self::#ident(#(#inputs),*), #call));
+    if let Some(ty) = &function.host {
+        run = quote_spanned!(ty.span()=> __anno::api::enter::<#ty>(#call, |#host, #call| #run));
+    }
+    if let Some((taken, _)) = function.receiver {
+        let lend = if taken == Taken::Mutable { quote!(receiver_mut) } else { quote!(receiver) };
+        run = quote!(__anno::api::#lend::<#receiver_type>(#call, |#this, #call| #run));
+    }
+    // Every argument is read, so that one error names all that are wrong.
+    let body = quote! {
+        #(let #values = #reads;)*
+        #(let __anno::Some(#values) = #values else { return };)*
+        #run;
+    };
+    let (variant, typed) = match function.game {
+        None => return quote!(__anno::api::Invoke::Static(|#call| { #body })),
+        Some((Taken::Mutable, _)) => (quote!(Mutable), quote!(game_mut)),
+        Some(_) => (quote!(Shared), quote!(game)),
+    };
+    quote!(__anno::api::Invoke::#variant(|#game, #call| { let #game = __anno::api::#typed::<#game_type>(#game); #body }))
+}
+
+/// Also gives the expression that reads the parameter.
 fn parameter(
     parameter: &Parameter,
     [number, index]: [usize; 2],
     function: &Signature,
     library: &TokenStream,
-) -> Pieces {
+) -> (Pieces, TokenStream) {
     let Parameter { name, owned, field_attributes, .. } = parameter;
     let (wrapper, is_wrapped) = (format_ident!("__Argument{number}_{index}"), parameter.is_wrapped());
     let wrappers = is_wrapped.then(|| {
@@ -137,15 +139,16 @@ fn parameter(
         .as_ref()
         .map_or(quote!(__anno::None), |default| quote!(__anno::Some(|| __anno::Box::new(#default))));
     let docs = text(parameter.docs.as_ref());
-    Pieces {
+    let pieces = Pieces {
         wrappers: wrappers.unwrap_or_default(),
         description: quote!(__anno::api::Parameter::__new(#name, #docs, || #reader.value_type, #is_wrapped, #described)),
-        code: match default {
-            Some(default) => {
-                quote!(if __anno::api::is_absent(#call, #index) { __anno::Some(#default) } else { #read })
-            }
-            None => read,
-        },
+    };
+    match default {
+        Some(default) => (
+            pieces,
+            quote!(if __anno::api::is_absent(#call, #index) { __anno::Some(#default) } else { #read }),
+        ),
+        None => (pieces, read),
     }
 }
 
@@ -155,7 +158,7 @@ impl Parameter {
     }
 }
 
-fn text(docs: Option<&TokenStream>) -> TokenStream {
+pub(super) fn text(docs: Option<&TokenStream>) -> TokenStream {
     docs.cloned().unwrap_or_else(|| quote!(""))
 }
 

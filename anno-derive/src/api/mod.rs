@@ -3,17 +3,21 @@
 //! A parameter's attributes are those of a field. They go on the one field of a `transparent` struct
 //! that is derived like any other, so no rule is written twice.
 
+mod block;
 mod expand;
+mod header;
+mod parameter;
 mod signature;
+mod syntax;
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::parse::Parser;
 use syn::spanned::Spanned;
 use syn::{ImplItem, Item};
 
 use crate::errors::Errors;
-use signature::Signature;
+use header::Header;
+use signature::{Role, Signature};
 
 pub(crate) fn expand(arguments: TokenStream, item: Item) -> TokenStream {
     let Item::Impl(mut block) = item else {
@@ -21,16 +25,8 @@ pub(crate) fn expand(arguments: TokenStream, item: Item) -> TokenStream {
         let error = error.to_compile_error();
         return quote!(#error #item);
     };
-    let (mut errors, mut library) = (Errors::default(), quote!(::anno));
-    let parser = syn::meta::parser(|meta| {
-        if !meta.path.is_ident("crate") {
-            return Err(meta.error("`api` takes only `crate = path`"));
-        }
-        let path: syn::Path = meta.value()?.parse()?;
-        library = quote!(#path);
-        Ok(())
-    });
-    parser.parse2(arguments).unwrap_or_else(|error| errors.push(error));
+    let mut errors = Errors::default();
+    let header = Header::parse(arguments, &mut errors);
     if let Some((path, _)) = &block.trait_ {
         errors.at(path.span(), "`api` belongs on the type's own `impl` block, and not on that of a trait");
     }
@@ -42,19 +38,40 @@ pub(crate) fn expand(arguments: TokenStream, item: Item) -> TokenStream {
     let mut functions: Vec<Signature> = Vec::new();
     for item in &mut block.items {
         let ImplItem::Fn(function) = item else { continue };
-        let Some(function) = Signature::take_from(function, &mut errors) else { continue };
-        let is_unconditional = |function: &Signature| function.conditions.is_empty();
-        if functions.iter().any(|other| other.name == function.name && is_unconditional(other))
-            && is_unconditional(&function)
-        {
+        let Some(function) = Signature::take_from(function, &header, &mut errors) else { continue };
+        let clashes = |other: &Signature| {
+            other.name == function.name
+                && (other.role == Role::Setter) == (function.role == Role::Setter)
+                && other.conditions.is_empty()
+                && function.conditions.is_empty()
+        };
+        if functions.iter().any(clashes) {
             errors.at(
                 function.ident.span(),
                 format!("two functions are named `{}`; rename one", function.name),
             );
+        } else {
+            functions.push(function);
         }
-        functions.push(function);
     }
-    let described = is_usable.then(|| expand::api(&block, &functions, &library));
+    // A getter that has been refused would otherwise also show as missing.
+    if errors.is_empty() {
+        refuse_lone_setters(&functions, &mut errors);
+    }
+    let described = is_usable.then(|| block::impls(&block, &header, &functions));
     let errors = errors.finish().map(|error| error.to_compile_error());
     quote!(#errors #block #described)
+}
+
+fn refuse_lone_setters(functions: &[Signature], errors: &mut Errors) {
+    for Signature { ident, name, .. } in functions.iter().filter(|function| function.role == Role::Setter) {
+        if !functions.iter().any(|other| other.role == Role::Getter && other.name == *name) {
+            errors.at(
+                ident.span(),
+                format!(
+                    "this block has no property `{name}`; add a function of that name with `#[anno(get)]`"
+                ),
+            );
+        }
+    }
 }

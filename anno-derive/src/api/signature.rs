@@ -1,20 +1,42 @@
 //! Parses one function's signature and attributes, and refuses what a script could not call.
 
-use proc_macro2::{TokenStream, TokenTree};
-use quote::{ToTokens, quote, quote_spanned};
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
-use syn::meta::ParseNestedMeta;
 use syn::spanned::Spanned;
-use syn::{Attribute, Expr, FnArg, Ident, ImplItemFn, LitStr, Pat, PatType, ReturnType, Token, Type};
+use syn::{Attribute, FnArg, Ident, ImplItemFn, LitStr, PatType, ReturnType, Type};
 
+use super::header::{Header, Owner};
+use super::parameter::Parameter;
+use super::syntax::{has_word, is_same_type, take_ours, ungrouped, without_lifetimes};
 use crate::attr::docs;
 use crate::errors::Errors;
 
-#[derive(Clone, Copy)]
-pub(super) enum Receiver {
-    None,
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Function,
+    Getter,
+    Setter,
+}
+
+/// How a function takes a value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Taken {
+    Owned,
     Shared,
     Mutable,
+}
+
+/// What one of a function's Rust parameters gets.
+#[derive(Clone, Copy)]
+pub(super) enum Input {
+    Game,
+    /// What a method is called on.
+    Receiver,
+    /// A `&mut T` that the host gives.
+    Host,
+    /// The script's argument with this index.
+    Argument(usize),
 }
 
 pub(super) struct Signature {
@@ -23,117 +45,230 @@ pub(super) struct Signature {
     pub(super) docs: Option<TokenStream>,
     /// Its `cfg` attributes.
     pub(super) conditions: Vec<Attribute>,
-    pub(super) receiver: Receiver,
+    pub(super) role: Role,
+    pub(super) is_client: bool,
+    pub(super) has_several_results: bool,
+    pub(super) inputs: Vec<Input>,
+    pub(super) game: Option<(Taken, Span)>,
+    pub(super) receiver: Option<(Taken, Span)>,
+    pub(super) host: Option<TokenStream>,
     pub(super) parameters: Vec<Parameter>,
-    pub(super) host: Option<Host>,
     pub(super) result: TokenStream,
 }
 
-/// A `&mut T` parameter, which the host gives.
-pub(super) struct Host {
-    /// How many of the script's parameters stand before it.
-    pub(super) position: usize,
-    pub(super) ty: TokenStream,
-}
-
-pub(super) struct Parameter {
-    pub(super) ident: Ident,
-    pub(super) name: String,
-    pub(super) docs: Option<TokenStream>,
-    /// The type that is read. The function gets a reference to it if it `is_borrowed`.
-    pub(super) owned: TokenStream,
-    pub(super) is_borrowed: bool,
-    pub(super) default: Option<TokenStream>,
-    pub(super) has_stand_in: bool,
-    /// The attributes that the derive takes care of.
-    pub(super) field_attributes: Vec<TokenStream>,
-}
+const SKIP: &str = "mark the function `#[anno(skip)]`";
 
 impl Signature {
     /// Takes our attributes off the function. Gives `None` if it is skipped, or cannot be called at all.
-    pub(super) fn take_from(function: &mut ImplItemFn, errors: &mut Errors) -> Option<Self> {
-        let ident = function.sig.ident.clone();
-        let (mut name, mut is_skipped) = (ident.unraw().to_string(), false);
-        for attribute in take_ours(&mut function.attrs) {
+    pub(super) fn take_from(function: &mut ImplItemFn, header: &Header, errors: &mut Errors) -> Option<Self> {
+        let attributes = take_ours(&mut function.attrs);
+        let is_condition = |attribute: &&Attribute| attribute.path().is_ident("cfg");
+        let result = match &function.sig.output {
+            ReturnType::Default => quote!(()),
+            ReturnType::Type(_, ty) => without_lifetimes(ty.to_token_stream()),
+        };
+        let mut signature = Self {
+            ident: function.sig.ident.clone(),
+            name: function.sig.ident.unraw().to_string(),
+            docs: docs(&function.attrs),
+            conditions: function.attrs.iter().filter(is_condition).cloned().collect(),
+            role: Role::Function,
+            is_client: false,
+            has_several_results: false,
+            inputs: Vec::new(),
+            game: None,
+            receiver: None,
+            host: None,
+            parameters: Vec::new(),
+            result,
+        };
+        if !signature.read_attributes(&attributes, errors) {
+            return None;
+        }
+        let mut own = Errors::default();
+        refuse_qualifiers(&function.sig, &mut own);
+        for input in &mut function.sig.inputs {
+            match input {
+                FnArg::Receiver(this) => signature.add_self(this, header, &mut own),
+                FnArg::Typed(typed) => signature.add_typed(typed, header, &mut own),
+            }
+        }
+        if has_word(signature.result.clone(), "impl") {
+            own.at(
+                signature.result.span(),
+                "a script needs to know the result's type; collect it, as into a `Vec`",
+            );
+        }
+        if own.is_empty() {
+            signature.check_role(&function.sig, &mut own);
+            signature.check_access(header, &mut own);
+        }
+        own.finish().map(|error| errors.push(error)).is_none().then_some(signature)
+    }
+
+    /// Gives `false` if the function is skipped.
+    fn read_attributes(&mut self, attributes: &[Attribute], errors: &mut Errors) -> bool {
+        let (mut is_skipped, mut rename) = (false, None);
+        for attribute in attributes {
             let parsed = attribute.parse_nested_meta(|meta| {
-                if meta.path.is_ident("skip") {
-                    is_skipped = true;
-                } else if meta.path.is_ident("rename") {
-                    name = renamed(&meta)?;
-                } else {
-                    return Err(meta.error("a function takes only `skip` and `rename = \"name\"`"));
+                match meta.path.get_ident().map(ToString::to_string).as_deref() {
+                    Some("skip") => is_skipped = true,
+                    Some("rename") => rename = Some(meta.value()?.parse::<LitStr>()?.value()),
+                    Some("client") => self.is_client = true,
+                    Some("get" | "set" | "several")
+                        if self.role != Role::Function || self.has_several_results =>
+                    {
+                        return Err(meta.error("a function takes only one of `get`, `set` and `several`"));
+                    }
+                    Some("get") => self.role = Role::Getter,
+                    Some("set") => self.role = Role::Setter,
+                    Some("several") => self.has_several_results = true,
+                    _ => {
+                        let known = "`get`, `set`, `several`, `client`, `skip` and `rename = \"name\"`";
+                        return Err(meta.error(format!("a function takes only {known}")));
+                    }
                 }
                 Ok(())
             });
             parsed.unwrap_or_else(|error| errors.push(error));
         }
-        if is_skipped {
-            return None;
-        }
+        let property = self.name.strip_prefix("set_").filter(|_| self.role == Role::Setter);
+        self.name = rename.unwrap_or_else(|| property.unwrap_or(&self.name).into());
+        !is_skipped
+    }
 
-        let mut own = Errors::default();
-        refuse_qualifiers(&function.sig, &mut own);
-        let (mut receiver, mut parameters) = (Receiver::None, Vec::<Parameter>::new());
-        let mut host = None;
-        for input in &mut function.sig.inputs {
-            match input {
-                FnArg::Typed(typed) if let Some(ty) = mutably_borrowed(&typed.ty) => {
-                    if let Some(attribute) = take_ours(&mut typed.attrs).first() {
-                        own.at(
-                            attribute.path().span(),
-                            "no script gives this parameter, so it takes no attributes",
-                        );
-                    }
-                    typed.attrs.retain(|attribute| !attribute.path().is_ident("doc"));
-                    if host.replace(Host { position: parameters.len(), ty }).is_some() {
-                        own.at(
-                            typed.ty.span(),
-                            "the host lends only one `&mut` parameter; take this one by value",
-                        );
-                    }
-                }
-                FnArg::Receiver(this) => receiver = receiver_of(this, &mut own),
-                FnArg::Typed(typed) => {
-                    let Some(parameter) = Parameter::take_from(typed, &mut own) else { continue };
-                    if parameters.iter().any(|other| other.name == parameter.name) {
-                        own.at(
-                            parameter.ident.span(),
-                            format!("two parameters are named `{}`", parameter.name),
-                        );
-                    }
-                    parameters.push(parameter);
-                }
-            }
-        }
-        let result = match &function.sig.output {
-            ReturnType::Default => quote!(()),
-            ReturnType::Type(_, ty) => ty.to_token_stream(),
+    fn add_self(&mut self, this: &syn::Receiver, header: &Header, errors: &mut Errors) {
+        let span = this.self_token.span;
+        let taken = match &this.kind {
+            syn::ReceiverKind::Reference(_, _, Some(_)) => Some(Taken::Mutable),
+            syn::ReceiverKind::Reference(_, _, None) => Some(Taken::Shared),
+            syn::ReceiverKind::Value => Some(Taken::Owned),
+            _ => None,
         };
-        if has_word(result.clone(), "impl") {
-            own.at(result.span(), "a script needs to know the result's type; collect it, as into a `Vec`");
+        match (taken, &header.game, &header.owner) {
+            (Some(taken), _, Owner::This) => {
+                self.receiver = Some((taken, span));
+                self.inputs.push(Input::Receiver);
+            }
+            (Some(_), Some(_), _) => {
+                errors.at(
+                    span,
+                    format!("no script has a value of this block's type; remove `self`, or {SKIP}"),
+                );
+            }
+            (Some(taken @ (Taken::Shared | Taken::Mutable)), None, _) => {
+                self.game = Some((taken, span));
+                self.inputs.push(Input::Game);
+            }
+            _ => errors.at(
+                span,
+                format!("the value is only lent to scripts; write `&self` or `&mut self`, or {SKIP}"),
+            ),
         }
-        if let Some(error) = own.finish() {
-            errors.push(error);
-            return None;
+    }
+
+    fn add_typed(&mut self, typed: &mut PatType, header: &Header, errors: &mut Errors) {
+        let span = typed.ty.span();
+        let (taken, ty) = match ungrouped(&typed.ty) {
+            Type::Reference(it) => {
+                (if it.mutability.is_some() { Taken::Mutable } else { Taken::Shared }, &*it.elem)
+            }
+            other => (Taken::Owned, other),
+        };
+        let input = if header.game.as_ref().is_some_and(|game| is_same_type(game, ty)) {
+            if taken == Taken::Owned {
+                errors.at(span, "the game is only lent to scripts; take it by `&` or `&mut`");
+            } else if self.game.replace((taken, span)).is_some() {
+                errors.at(span, "the game is lent only once; remove this parameter");
+            }
+            Input::Game
+        } else if matches!(&header.owner, Owner::Other(on) if self.receiver.is_none() && self.parameters.is_empty() && is_same_type(on, ty))
+        {
+            self.receiver = Some((taken, span));
+            Input::Receiver
+        } else if taken == Taken::Mutable {
+            if self.host.replace(without_lifetimes(ty.to_token_stream())).is_some() {
+                errors.at(span, "the host lends only one `&mut` parameter; take this one by value");
+            }
+            Input::Host
+        } else {
+            return self.add_parameter(typed, errors);
+        };
+        if let Some(attribute) = take_ours(&mut typed.attrs).first() {
+            errors.at(
+                attribute.path().span(),
+                "this parameter is no argument of a script's, so it takes no attributes",
+            );
         }
-        let conditions =
-            function.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg")).cloned().collect();
-        let result = without_lifetimes(result);
-        Some(Self {
-            ident,
-            name,
-            docs: docs(&function.attrs),
-            conditions,
-            receiver,
-            parameters,
-            host,
-            result,
-        })
+        typed.attrs.retain(|attribute| !attribute.path().is_ident("doc"));
+        self.inputs.push(input);
+    }
+
+    fn add_parameter(&mut self, typed: &mut PatType, errors: &mut Errors) {
+        let Some(parameter) = Parameter::take_from(typed, errors) else { return };
+        if self.parameters.iter().any(|other| other.name == parameter.name) {
+            errors.at(parameter.ident.span(), format!("two parameters are named `{}`", parameter.name));
+        }
+        self.inputs.push(Input::Argument(self.parameters.len()));
+        self.parameters.push(parameter);
+    }
+
+    fn check_role(&self, signature: &syn::Signature, errors: &mut Errors) {
+        let changed =
+            [self.game, self.receiver].into_iter().flatten().find(|(taken, _)| *taken == Taken::Mutable);
+        match (self.role, &self.parameters[..]) {
+            (Role::Getter, [first, ..]) => {
+                errors.at(
+                    first.ident.span(),
+                    "reading a property gives no argument; remove `get` to make this a method",
+                );
+            }
+            (Role::Getter, _) if matches!(signature.output, ReturnType::Default) => {
+                errors.at(self.ident.span(), "a property needs a value; give this function a return type");
+            }
+            (Role::Getter, _) if let Some((_, span)) = changed => {
+                errors.at(span, "reading a property must change nothing; take this by `&`, or remove `get`");
+            }
+            (Role::Setter, [] | [_, _, ..]) => {
+                errors.at(self.ident.span(), "a setter takes one parameter from scripts: the new value");
+            }
+            _ if let (true, Some((_, span))) = (self.is_client, changed) => {
+                errors.at(span, "a `client` function must not change what peers share; take this by `&`");
+            }
+            _ => {}
+        }
+    }
+
+    fn check_access(&self, header: &Header, errors: &mut Errors) {
+        match (&header.owner, self.receiver, &self.host) {
+            (Owner::This, None, _) => {
+                errors.at(
+                    self.ident.span(),
+                    format!("a method needs `&self`; move this to a block of the game's, or {SKIP}"),
+                );
+            }
+            (Owner::Other(on), None, _) => {
+                let on = on.to_token_stream().to_string().replace(' ', "");
+                errors.at(
+                    self.ident.span(),
+                    format!("a method takes the `{on}` that it is called on first; add that, or {SKIP}"),
+                );
+            }
+            (_, Some((Taken::Mutable, span)), Some(_)) => {
+                let advice = "take it by `&`, or make this a method of the entity";
+                errors.at(
+                    span,
+                    format!(
+                        "the world cannot be lent twice, as this value and to the host's parameter; {advice}"
+                    ),
+                );
+            }
+            _ => {}
+        }
     }
 }
 
 fn refuse_qualifiers(signature: &syn::Signature, errors: &mut Errors) {
-    const SKIP: &str = "mark the function `#[anno(skip)]`";
     if let Some(word) = signature.asyncness {
         errors.at(word.span, format!("a script cannot wait for an `async` function; {SKIP}"));
     }
@@ -148,180 +283,4 @@ fn refuse_qualifiers(signature: &syn::Signature, errors: &mut Errors) {
             );
         }
     }
-}
-
-fn receiver_of(this: &syn::Receiver, errors: &mut Errors) -> Receiver {
-    match &this.kind {
-        syn::ReceiverKind::Reference(_, _, Some(_)) => Receiver::Mutable,
-        syn::ReceiverKind::Reference(_, _, None) => Receiver::Shared,
-        _ => {
-            let message = "the value is only lent to scripts; write `&self` or `&mut self`, or mark the function `#[anno(skip)]`";
-            errors.at(this.self_token.span, message);
-            Receiver::None
-        }
-    }
-}
-
-impl Parameter {
-    /// Takes our attributes and the doc comment off the parameter, since rustc allows neither there.
-    fn take_from(typed: &mut PatType, errors: &mut Errors) -> Option<Self> {
-        let (docs, attributes) = (docs(&typed.attrs), take_ours(&mut typed.attrs));
-        typed.attrs.retain(|attribute| !attribute.path().is_ident("doc"));
-        if let Some(condition) = typed.attrs.iter().find(|attribute| attribute.path().is_ident("cfg")) {
-            errors.at(condition.path().span(), "a parameter cannot have `cfg`; put it on the function");
-        }
-        let Pat::Ident(syn::PatIdent { ident, subpat: None, .. }) = &*typed.pat else {
-            errors.at(
-                typed.pat.span(),
-                "scripts and messages need a name for this parameter; write `name: Type`",
-            );
-            return None;
-        };
-        let (owned, is_borrowed) = owned_type(&typed.ty).map_err(|error| errors.push(error)).ok()?;
-        let name = ident.unraw().to_string();
-        let name = name.strip_prefix('_').filter(|rest| !rest.is_empty()).unwrap_or(&name).to_owned();
-        let mut parameter = Self {
-            ident: ident.clone(),
-            name,
-            docs,
-            owned,
-            is_borrowed,
-            default: None,
-            has_stand_in: false,
-            field_attributes: Vec::new(),
-        };
-        for attribute in attributes {
-            let parser = |input: syn::parse::ParseStream<'_>| parameter.parse_attributes(input);
-            attribute.parse_args_with(parser).unwrap_or_else(|error| errors.push(error));
-        }
-        Some(parameter)
-    }
-
-    fn parse_attributes(&mut self, input: syn::parse::ParseStream<'_>) -> syn::Result<()> {
-        while !input.is_empty() {
-            if input.peek(Token![@]) {
-                let (at, annotation): (Token![@], Expr) = (input.parse()?, input.parse()?);
-                self.field_attributes.push(quote!(#at #annotation));
-            } else {
-                let word = Ident::parse_any(input)?;
-                self.parse_attribute(&word, input)?;
-            }
-            if !input.is_empty() {
-                input.parse::<Token![,]>()?;
-            }
-        }
-        Ok(())
-    }
-
-    fn parse_attribute(&mut self, word: &Ident, input: syn::parse::ParseStream<'_>) -> syn::Result<()> {
-        let equals: Option<Token![=]> = input.parse()?;
-        let refuse = |message: &str| Err(syn::Error::new(word.span(), message));
-        match (&*word.to_string(), equals) {
-            ("default", _) if self.default.is_some() => return refuse("`default` is given twice"),
-            ("default", None) => {
-                self.default = Some(quote_spanned!(word.span()=> ::core::default::Default::default()))
-            }
-            ("default", Some(_)) => {
-                let value: Expr = input.parse()?;
-                let converted = quote_spanned!(value.span()=> ::core::convert::Into::into(#value));
-                self.default = Some(if self.is_borrowed { converted } else { value.into_token_stream() });
-            }
-            ("rename", Some(_)) => self.name = input.parse::<LitStr>()?.value(),
-            ("rename", None) => return refuse("write `rename = \"name\"`"),
-            ("required", _) => {
-                return refuse("a parameter is required unless it is an `Option` or has a `default`");
-            }
-            ("skip" | "flatten" | "alias" | "name" | "checksum" | "rest" | "writable", _) => {
-                return refuse(&format!("`{word}` has no meaning on a parameter"));
-            }
-            ("with", Some(equals)) => {
-                let stand_in: Type = input.parse()?;
-                self.has_stand_in = true;
-                self.field_attributes.push(quote!(#word #equals #stand_in));
-            }
-            (_, Some(equals)) => {
-                let value: Expr = input.parse()?;
-                self.field_attributes.push(quote!(#word #equals #value));
-            }
-            (_, None) => {
-                let list = input.peek(syn::token::Paren).then(|| input.parse::<TokenTree>()).transpose()?;
-                self.field_attributes.push(quote!(#word #list));
-            }
-        }
-        Ok(())
-    }
-}
-
-/// The type that is read for a parameter, and whether the parameter borrows it.
-fn owned_type(ty: &Type) -> syn::Result<(TokenStream, bool)> {
-    let refuse = |message| Err(syn::Error::new(ty.span(), message));
-    let (owned, is_borrowed) = match ungrouped(ty) {
-        Type::Reference(reference) => match ungrouped(&reference.elem) {
-            Type::Path(text) if text.path.is_ident("str") => {
-                (quote_spanned!(ty.span()=> __anno::api::Text), true)
-            }
-            Type::Slice(syn::TypeSlice { elem, .. }) => {
-                (quote_spanned!(ty.span()=> __anno::api::List<#elem>), true)
-            }
-            other => (other.to_token_stream(), true),
-        },
-        other => (other.to_token_stream(), false),
-    };
-    if has_word(owned.clone(), "impl") {
-        return refuse("a script cannot choose a generic parameter; name one type");
-    }
-    if has_word(owned.clone(), "&") {
-        return refuse(
-            "only a whole parameter can be borrowed; write the owned type inside, such as `Option<String>`",
-        );
-    }
-    Ok((owned, is_borrowed))
-}
-
-/// The `T` of a `&mut T`.
-fn mutably_borrowed(ty: &Type) -> Option<TokenStream> {
-    let Type::Reference(reference) = ungrouped(ty) else { return None };
-    reference.mutability.map(|_| without_lifetimes(reference.elem.to_token_stream()))
-}
-
-/// A type that a `macro_rules` has passed on is in an invisible group.
-fn ungrouped(ty: &Type) -> &Type {
-    if let Type::Group(group) = ty { ungrouped(&group.elem) } else { ty }
-}
-
-fn has_word(tokens: TokenStream, word: &str) -> bool {
-    tokens.into_iter().any(|token| match token {
-        TokenTree::Group(group) => has_word(group.stream(), word),
-        other => other.to_string() == word,
-    })
-}
-
-/// The same type with `'_` for each lifetime, to be named outside its function.
-fn without_lifetimes(tokens: TokenStream) -> TokenStream {
-    let mut follows_quote = false;
-    let replace = |token| {
-        let is_lifetime = std::mem::replace(
-            &mut follows_quote,
-            matches!(&token, TokenTree::Punct(mark) if mark.as_char() == '\''),
-        );
-        match token {
-            TokenTree::Ident(name) if is_lifetime && name != "static" => Ident::new("_", name.span()).into(),
-            TokenTree::Group(group) => {
-                let mut changed =
-                    proc_macro2::Group::new(group.delimiter(), without_lifetimes(group.stream()));
-                changed.set_span(group.span());
-                changed.into()
-            }
-            other => other,
-        }
-    };
-    tokens.into_iter().map(replace).collect()
-}
-
-fn take_ours(attributes: &mut Vec<Attribute>) -> Vec<Attribute> {
-    attributes.extract_if(.., |attribute| attribute.path().is_ident("anno")).collect()
-}
-
-fn renamed(meta: &ParseNestedMeta<'_>) -> syn::Result<String> {
-    Ok(meta.value()?.parse::<LitStr>()?.value())
 }

@@ -127,6 +127,7 @@ vocabulary! {
     Lenient lenient: Flag, LOOSE, "lenient";
     Name name: Flag, KEYED_FIELD, "name";
     Numbered numbered: Flag, ENUM, "numbered";
+    Object object: MaybeCode, TYPE, "object";
     Positional positional: Flag, TABLE, "positional";
     Range range: Code, FIELD, "range = 0..=100";
     Rename rename: LitStr, RENAMED, "rename = \"key\"";
@@ -183,8 +184,16 @@ pub(crate) const EXCLUSIVE: &[(Word, &[Word], &str)] = {
         ),
         (StandIn, &[Crate, Validate, IgnoreNameCase], "backends see only the stand-in"),
         (Text, &[Crate, Validate, IgnoreNameCase], "this struct is read from one string"),
-        (Transparent, &[Crate, Validate, Lenient, IgnoreNameCase], "this struct is read as its one field"),
-        (Numbered, &[Crate, Validate, RenameAll, IgnoreNameCase], "this enum is read from one number"),
+        (
+            Transparent,
+            &[Crate, Object, Validate, Lenient, IgnoreNameCase],
+            "this struct is read as its one field",
+        ),
+        (
+            Numbered,
+            &[Crate, Object, Validate, RenameAll, IgnoreNameCase],
+            "this enum is read from one number",
+        ),
     ]
 };
 

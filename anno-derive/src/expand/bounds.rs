@@ -25,6 +25,12 @@ pub(super) fn generics(item: &Item<'_>) -> Generics {
         reflected.iter().map(|parameter| -> WherePredicate { parse_quote!(#parameter: __anno::Reflect) }),
     );
     bounds.extend(item.attrs.default.is_some().then(|| parse_quote!(Self: __anno::Default)));
+    bounds.extend(
+        item.attrs
+            .object
+            .is_some()
+            .then(|| parse_quote!(Self: __anno::Clone + ::core::marker::Send + ::core::marker::Sync)),
+    );
     bounds.extend(item.attrs.text.is_some().then(|| parse_quote!(Self: __anno::TextForm)));
     bounds.extend(
         item.attrs.stand_in.as_ref().map(|Attr { value, .. }| parse_quote!(#value: __anno::StandIn<Self>)),

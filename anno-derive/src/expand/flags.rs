@@ -53,6 +53,7 @@ pub(super) fn flags(attrs: &Attrs) -> Flags {
         content: _,
         docs: _,
         numbered: _,
+        object: _,
         tag: _,
         text: _,
         tick: _,

@@ -154,7 +154,7 @@ impl Group<'_> {
 }
 
 /// The same code, with errors about it pointing at `span`.
-fn relocated(tokens: &impl ToTokens, span: Span) -> TokenStream {
+pub(crate) fn relocated(tokens: &impl ToTokens, span: Span) -> TokenStream {
     let relocate = |mut token: TokenTree| {
         let resolved = token.span();
         if let TokenTree::Group(group) = &token {

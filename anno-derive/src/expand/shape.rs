@@ -7,7 +7,7 @@ use syn::ext::IdentExt;
 
 use super::field::{field, overrides, validator};
 use super::flags::flags;
-use super::{bounds, build, keys, number, text_form};
+use super::{bounds, build, keys, number, relocated, text_form};
 use crate::ast::{Field, Group, Item, Layout};
 use crate::attr::{Annotation, Attr, Attrs};
 
@@ -29,6 +29,11 @@ pub(super) fn shape(item: &Item<'_>) -> TokenStream {
     };
     shape.extend(described(attrs));
     shape.extend(flags(attrs).on_type);
+    shape.extend(attrs.object.as_ref().map(|object| {
+        let this = relocated(&quote!(Self), object.span);
+        let name = object.value.0.as_ref().map_or(quote!(__anno::None), |name| quote!(__anno::Some(#name)));
+        quote!(.object(const { &__anno::ObjectType::of::<#this>(#name) }))
+    }));
     shape.extend(validator(&quote!(Self), attrs).map(|check| quote!(.with_check(#check))));
     let arguments = bounds::reflected_parameters(item);
     if !arguments.is_empty() {

@@ -4,7 +4,9 @@ use anno_core::__private::words::{count, quoted};
 use anno_core::api::{Parameter, ValueType};
 use anno_core::shape::{Kind, Layout, Shape};
 use anno_core::{Problem, ProblemKind, suggest};
-use mlua::{Result, Table, Value};
+use mlua::{Lua, Result, Table, Value};
+
+use crate::library::extend_library;
 
 /// One way to match a call's arguments to the parameters.
 pub(super) struct Arguments {
@@ -20,19 +22,20 @@ pub(super) struct Arguments {
 /// A lone table is the first argument if that can be a table and is the only one that is required.
 /// Otherwise, or if it then does not read, a key that names a parameter makes it hold the arguments.
 pub(super) fn readings(
+    lua: &Lua,
     parameters: &[Parameter],
     given: Vec<Value>,
 ) -> Result<(Arguments, Option<Arguments>)> {
     let [Value::Table(table)] = &given[..] else { return Ok((by_position(parameters, given), None)) };
     if !parameters.first().is_some_and(can_be_a_table) {
-        return Ok((by_name(parameters, table)?, None));
+        return Ok((by_name(lua, parameters, table)?, None));
     }
     let has_names =
         parameters.iter().any(|each| table.raw_get(each.name()).is_ok_and(|value: Value| !value.is_nil()));
     Ok(match (has_names, parameters[1..].iter().any(Parameter::is_required)) {
-        (true, true) => (by_name(parameters, table)?, None),
+        (true, true) => (by_name(lua, parameters, table)?, None),
         (true, false) => {
-            let named = by_name(parameters, table)?;
+            let named = by_name(lua, parameters, table)?;
             (by_position(parameters, given), Some(named))
         }
         (false, _) => (by_position(parameters, given), None),
@@ -47,6 +50,7 @@ fn takes_a_table(shape: &Shape, depth: usize) -> bool {
     // A wrapper type may be recursive, so the depth is limited.
     let inner = |shape| depth < 16 && takes_a_table(shape, depth + 1);
     match shape.kind() {
+        _ if shape.is_object() => false,
         Kind::Bool | Kind::Int(_) | Kind::F32 | Kind::F64 => false,
         Kind::Char | Kind::String | Kind::Text(_) | Kind::Ref(_) => false,
         Kind::Option(some) => inner(some.get()),
@@ -59,7 +63,7 @@ fn takes_a_table(shape: &Shape, depth: usize) -> bool {
     }
 }
 
-fn by_position(parameters: &[Parameter], mut values: Vec<Value>) -> Arguments {
+pub(super) fn by_position(parameters: &[Parameter], mut values: Vec<Value>) -> Arguments {
     let given = values.iter().rposition(|value| !value.is_nil()).map_or(0, |last| last + 1);
     let too_many = || format!("this takes {}, but was given {given}", count(parameters.len(), "argument"));
     let mistakes = (given > parameters.len()).then(too_many).into_iter().collect();
@@ -68,7 +72,7 @@ fn by_position(parameters: &[Parameter], mut values: Vec<Value>) -> Arguments {
 }
 
 /// An item of the table stands for the argument at its position.
-fn by_name(parameters: &[Parameter], table: &Table) -> Result<Arguments> {
+fn by_name(lua: &Lua, parameters: &[Parameter], table: &Table) -> Result<Arguments> {
     let (mut values, mut mistakes) = (vec![Value::Nil; parameters.len()], Vec::new());
     table.for_each(|key: Value, value: Value| {
         match position_of(parameters, &key) {
@@ -82,9 +86,11 @@ fn by_name(parameters: &[Parameter], table: &Table) -> Result<Arguments> {
     mistakes.sort_unstable();
     mistakes.dedup();
     mistakes.truncate(MOST_MISTAKES);
+    let inherits = |metatable: &Table| metatable.raw_get("__index").is_ok_and(|base: Value| !base.is_nil());
     if table
         .metatable()
-        .is_some_and(|metatable| metatable.raw_get("__index").is_ok_and(|base: Value| !base.is_nil()))
+        .filter(inherits)
+        .is_some_and(|it| extend_library(lua).is_ok_and(|vectors| it != vectors))
     {
         mistakes.push("a table of arguments cannot inherit; give each argument in the table itself".into());
     }

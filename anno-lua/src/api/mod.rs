@@ -27,64 +27,68 @@
 //! ```
 
 mod arguments;
-mod calls;
+mod bound;
+mod general_call;
 pub(crate) mod handle;
-mod mistakes;
+mod install;
+mod quick_call;
 
 use std::any::{Any, TypeId};
 use std::fmt;
+use std::marker::PhantomData;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use anno_core::api::Api;
-use anno_core::{Catalog, Options};
-use mlua::{Lua, MultiValue, Result, Table, Value};
+use anno_core::Catalog;
+use anno_core::api::{Api, Interface};
+use anno_core::shape::Shape;
+use mlua::{Lua, Result, Table};
 
-use self::calls::Bound;
+use self::bound::{Prototypes, Shared};
 use crate::origin::SCRIPT_OPTIONS;
-use crate::raw::{Loan, function};
+use crate::raw::Loan;
+use crate::view::View;
 
 /// The functions of `T` for Lua, and the `T` that they are called on while it is [lent](Self::lend).
 ///
 /// Clones share everything. The [module's page](self) has an example.
-pub struct Functions<T: Api>(Arc<Shared<T>>);
-
-struct Shared<T: Api> {
-    name: Arc<str>,
-    target: Loan<T>,
-    options: Mutex<Options>,
-}
+pub struct Functions<T: Api>(Arc<Shared>, PhantomData<fn(T) -> T>);
 
 impl<T: Api> Functions<T> {
     /// `name` is what scripts call the table of functions. Messages use it.
     pub fn new(name: &str) -> Self {
-        Self(Arc::new(Shared {
-            name: name.into(),
-            target: Loan::default(),
-            options: Mutex::new(SCRIPT_OPTIONS),
-        }))
+        Self::of_side(name, false)
     }
 
-    /// A new table of all the functions, to be given to scripts. A misspelt name in it is an error.
+    /// The functions for scripts that run on one player's machine, in a Lua state of their own. Those can call what is
+    /// marked `client`, and nothing that changes the game.
+    #[doc(hidden)]
+    pub fn for_client(name: &str) -> Self {
+        Self::of_side(name, true)
+    }
+
+    fn of_side(name: &str, is_client: bool) -> Self {
+        let options = Mutex::new(SCRIPT_OPTIONS);
+        Self(Arc::new(Shared { name: name.into(), game: Loan::default(), options, is_client }), PhantomData)
+    }
+
+    /// A new table of all the functions, to be given to scripts. A misspelt name in it is an error. This also gives the
+    /// state's objects, views and entities their methods and properties.
     ///
     /// A script can change the table that it gets, so make one for each script that must not affect the others.
+    ///
+    /// Fails if a method or a property has the name of a field, a component or a table, which would hide it.
     pub fn table(&self, lua: &Lua) -> Result<Table> {
-        let (table, metatable, name) = (lua.create_table()?, lua.create_table()?, self.0.name.clone());
-        // The address tells this table from an argument, in a call with a colon. A reference to it would
-        // keep it alive for ever.
-        let address = table.to_pointer().addr();
-        for (index, description) in T::FUNCTIONS.iter().enumerate() {
-            let bound = Arc::new(Bound::new(self.0.clone(), index));
-            let general = bound.clone();
-            let general = lua
-                .create_function(move |lua, given: MultiValue| general.call_with_any(lua, given, address))?;
-            table.raw_set(description.name(), function::create(lua, &bound, general)?)?;
-        }
-        let unknown = move |lua: &Lua, (_, key): (Value, Value)| {
-            Err::<(), _>(mistakes::unknown(lua, &name, &key, T::FUNCTIONS))
-        };
-        metatable.raw_set("__index", lua.create_function(unknown)?)?;
-        table.set_metatable(Some(metatable))?;
-        Ok(table)
+        let interface = Interface::of::<T>();
+        install::members(lua, &self.0, &interface, &[])?;
+        install::tables(lua, &self.0, &interface)
+    }
+
+    /// Gives a Lua state the methods and properties, as [`table`](Self::table) does. A save can then also name the object
+    /// types that these `roots` hold.
+    #[doc(hidden)]
+    pub fn install(&self, lua: &Lua, roots: &[&'static Shape]) -> Result<()> {
+        let held = roots.iter().flat_map(|root| root.reachable()).filter(|shape| shape.is_object());
+        install::members(lua, &self.0, &Interface::of::<T>(), &Vec::from_iter(held))
     }
 
     /// Links each reference in an argument to these prototypes, and refuses a name that they lack.
@@ -93,37 +97,63 @@ impl<T: Api> Functions<T> {
         *self.0.options.lock().unwrap_or_else(PoisonError::into_inner) = SCRIPT_OPTIONS.catalog(prototypes);
     }
 
+    /// As [`set_prototypes`](Self::set_prototypes), for a [shared](View::shared) view of the data. In this Lua state, a
+    /// property that is a reference then gives the prototype, and not only its name.
+    pub fn show_prototypes(&self, lua: &Lua, data: &View) -> Result<()> {
+        *self.0.options.lock().unwrap_or_else(PoisonError::into_inner) = data.0.origin.script_options()?;
+        lua.set_app_data(Prototypes(data.clone()));
+        Ok(())
+    }
+
     /// Lends `target` to the functions while `run` runs. At any other time, a call of one that takes
-    /// `self` is an error.
+    /// the game is an error.
     ///
-    /// A function may lend its own `self` again, to run scripts that call back.
+    /// A function may lend the game again, to run scripts that call back.
     ///
     /// # Panics
     /// If another thread is lending to the same functions.
     #[inline]
     pub fn lend<R>(&self, target: &mut T, run: impl FnOnce() -> R) -> R {
-        self.0.target.lend(target, run)
+        self.0.game.lend(target, run)
     }
 
     /// As [`lend`](Self::lend), with the `host` from which a function's `&mut` parameter is made.
     #[doc(hidden)]
     #[inline]
     pub fn lend_with_host<R>(&self, target: &mut T, host: &dyn Any, run: impl FnOnce() -> R) -> R {
-        self.0.target.lend_with_host(target, host, run)
+        self.0.game.lend(target, || self.0.game.add_host(host, run))
     }
 
-    /// The full name of each function that has a parameter of the host's, with the id and the name of its type.
+    /// As [`lend_with_host`](Self::lend_with_host), for functions that only read the game.
     #[doc(hidden)]
-    pub fn host_types(&self) -> Vec<(String, TypeId, &'static str)> {
-        let described =
-            T::FUNCTIONS.iter().filter_map(|function| Some((function.name(), function.__host()?)));
-        described.map(|(function, (id, name))| (format!("{}.{function}", self.0.name), id, name)).collect()
+    #[inline]
+    pub fn show_with_host<R>(&self, target: &T, host: &dyn Any, run: impl FnOnce() -> R) -> R {
+        self.0.game.lend_to_read(target, || self.0.game.add_host(host, run))
+    }
+
+    /// Each function that has a parameter of the host's: its full name, the id and the name of that type, and whether the
+    /// function is marked `client`.
+    #[doc(hidden)]
+    pub fn host_types(&self) -> Vec<(String, TypeId, &'static str, bool)> {
+        let mut found = Vec::new();
+        for group in Interface::of::<T>().groups() {
+            found.extend(group.all_functions().filter_map(|function| {
+                let (id, name) = function.__host()?;
+                Some((
+                    format!("{}.{}", group.name(&self.0.name), function.name()),
+                    id,
+                    name,
+                    function.is_client(),
+                ))
+            }));
+        }
+        found
     }
 }
 
 impl<T: Api> Clone for Functions<T> {
     fn clone(&self) -> Self {
-        Self(self.0.clone())
+        Self(self.0.clone(), PhantomData)
     }
 }
 

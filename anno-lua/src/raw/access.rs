@@ -11,6 +11,7 @@ use anno_core::read::Token;
 use mlua::ffi::{self, lua_State};
 
 use super::links::Link;
+use super::members;
 use super::node::{self, Node};
 use super::quick::{self, string_at};
 use super::relay::{finish, guard};
@@ -184,6 +185,7 @@ unsafe extern "C-unwind" fn component(state: *mut lua_State) -> c_int {
                 node::push_root(state, 1, entity.anchor(), root);
                 1
             }
+            Ok(None) if members::push_of_entity(state) => 1,
             Ok(_) => general(state, 2),
             Err(panic) => finish(state, RELAY, panic),
         }

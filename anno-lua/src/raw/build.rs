@@ -5,9 +5,12 @@
 use std::ffi::{CStr, c_int};
 
 use anno_core::__private::AnyEntity;
+use anno_core::__private::object::AnyObject;
 use anno_core::Report;
 use mlua::{Lua, Value, ffi};
 
+use super::links::Shared;
+use super::object;
 use crate::tape::{Op, Tape, malformed};
 use crate::work::{self, BYTES_IN_A_UNIT, PRICE_OF_GENERAL_PATH, PRICE_OF_VALUE};
 
@@ -50,8 +53,14 @@ pub(crate) fn build(lua: &Lua, tape: &Tape) -> Result<Value, Report> {
                 ffi::lua_pushlstring(state, key.name.as_ptr().cast(), key.name.len());
                 ffi::lua_rawseti(state, KEYS, index);
             }
-            let mut builder =
-                Builder { state, ops: tape.ops.iter(), text: tape.text.as_bytes(), levels, is_whole: true };
+            let mut builder = Builder {
+                state,
+                ops: tape.ops.iter(),
+                text: tape.text.as_bytes(),
+                objects: tape.objects.iter(),
+                levels,
+                is_whole: true,
+            };
             builder.push();
             is_whole = builder.is_whole && builder.ops.next().is_none();
             ffi::lua_remove(state, KEYS);
@@ -70,14 +79,19 @@ pub(crate) fn build(lua: &Lua, tape: &Tape) -> Result<Value, Report> {
 /// A Lua error must skip no destructor.
 #[cfg(any(feature = "lua54", feature = "lua55"))]
 #[inline]
-pub(super) unsafe fn push_part(state: *mut ffi::lua_State, (ops, text): (&[Op], &[u8]), deepest: usize) {
+pub(super) unsafe fn push_part(
+    state: *mut ffi::lua_State,
+    (ops, text): (&[Op], &[u8]),
+    objects: &[AnyObject],
+    deepest: usize,
+) {
     let levels = deepest.clamp(1, DEEPEST);
     // SAFETY: as in `build`. A C function starts with room for a few levels.
     unsafe {
         if 2 * levels + 6 > ffi::LUA_MINSTACK as usize {
             ffi::luaL_checkstack(state, 2 * levels as c_int + 4, c"the value is nested too deeply".as_ptr());
         }
-        Builder { state, ops: ops.iter(), text, levels, is_whole: true }.push();
+        Builder { state, ops: ops.iter(), text, objects: objects.iter(), levels, is_whole: true }.push();
     }
 }
 
@@ -120,6 +134,7 @@ struct Builder<'a> {
     state: *mut ffi::lua_State,
     ops: std::slice::Iter<'a, Op>,
     text: &'a [u8],
+    objects: std::slice::Iter<'a, AnyObject>,
     /// How many more tables may be open at once.
     levels: usize,
     is_whole: bool,
@@ -145,15 +160,38 @@ impl Builder<'_> {
                     ffi::lua_pushlstring(state, text.as_ptr().cast(), text.len());
                 }
                 Op::Entity(entity) => push_entity(state, entity),
+                Op::Object(len) => self.push_object(len),
                 Op::Key(index) => {
                     ffi::lua_rawgeti(state, KEYS, index as ffi::lua_Integer + 1);
                 }
-                Op::List(_) | Op::Map(_) if self.levels == 0 => {
+                Op::List(_) | Op::Map(_) | Op::Vector(_) if self.levels == 0 => {
                     self.is_whole = false;
                     ffi::lua_pushboolean(state, 0);
                 }
                 Op::List(len) => self.push_list(len),
                 Op::Map(len) => self.push_map(len),
+                Op::Vector(len) => {
+                    self.push_map(len);
+                    // In a state that has no such metatable, this sets none.
+                    Shared::VectorMetatable.push(state);
+                    ffi::lua_setmetatable(state, -2);
+                }
+            }
+        }
+    }
+
+    /// # Safety
+    /// As for [`push`](Self::push).
+    #[inline(never)]
+    unsafe fn push_object(&mut self, len: usize) {
+        // SAFETY: each arm pushes one value.
+        unsafe {
+            match self.text.split_off(..len).zip(self.objects.next()) {
+                Some((identity, object)) => object::push(self.state, identity, object),
+                None => {
+                    self.is_whole = false;
+                    ffi::lua_pushboolean(self.state, 0);
+                }
             }
         }
     }

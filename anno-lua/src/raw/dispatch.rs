@@ -17,7 +17,7 @@ impl Callee {
             lua.exec_raw((), |state| {
                 if ffi::lua_rawgeti(state, LUA_REGISTRYINDEX, argument.keys.into()) == ffi::LUA_TTABLE {
                     ffi::lua_rawgeti(state, LUA_REGISTRYINDEX, self.function.id.into());
-                    push_part(state, argument.part, argument.deepest);
+                    push_part(state, argument.part, argument.objects, argument.deepest);
                     ffi::lua_rawgeti(state, LUA_REGISTRYINDEX, self.on_error.id.into());
                     ffi::lua_replace(state, 1);
                     is_ok = ffi::lua_pcall(state, 1, 1, 1) == ffi::LUA_OK;

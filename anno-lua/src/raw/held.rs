@@ -1,16 +1,18 @@
-//! The entities and views that a walk over Lua's memory has met: what each stands for, and its state for a rewind.
+//! The entities, views and objects that a walk over Lua's memory has met: what each stands for, and its state for a rewind.
 //!
 //! A walk meets thousands in each frame, so they are read from their memory, without a call into Lua.
 
 use std::ffi::c_void;
 use std::ptr;
 
+use anno_core::__private::object::AnyObject;
 use mlua::ffi::{self, lua_State};
 use mlua::{Lua, Result};
 
 use super::anchor;
 use super::links::{Link, Shared, push_children};
 use super::node::{self, Node};
+use super::object;
 use crate::address::{Address, Staleness};
 use crate::origin::Origin;
 
@@ -23,27 +25,32 @@ pub struct Userdata {
     pub metatable: *const c_void,
 }
 
-/// An entity of the current store, or a view of anything.
+/// An entity of the current store, a view of anything, or an object.
 pub enum Held {
     /// The entity's number.
     Entity(u64),
     /// It becomes a [`Kept`](crate::kept::Kept).
     View(HeldView),
+    #[allow(missing_docs)]
+    Object(AnyObject),
 }
 
 /// The place that a view names.
 pub struct HeldView(pub(crate) Box<Address>);
 
-/// Tells nodes from other userdata by their metatables. It is valid until Lua next runs a script.
+/// Tells nodes and objects from other userdata by their metatables. It is valid until Lua next runs a script.
 pub struct NodeReader {
     of_views: Option<*const c_void>,
     of_entities: Option<*const c_void>,
+    /// Sorted.
+    of_objects: Vec<*const c_void>,
 }
 
 impl NodeReader {
     /// For the views of this Lua state, and the entities of its current store.
     pub fn new(lua: &Lua) -> Result<Self> {
-        let (store, mut reader) = (Origin::current_store(lua), Self { of_views: None, of_entities: None });
+        let (store, mut reader) =
+            (Origin::current_store(lua), Self { of_views: None, of_entities: None, of_objects: Vec::new() });
         // SAFETY: the closure owns nothing, and asks for a link only of an anchor.
         unsafe {
             lua.exec_raw::<()>((), |state| {
@@ -53,8 +60,17 @@ impl NodeReader {
                     reader.of_entities = table_on_top(Link::EntityMetatable.push(state, 2));
                 }
                 ffi::lua_settop(state, 0);
+                if Shared::ObjectMetatables.push(state) == ffi::LUA_TTABLE {
+                    ffi::lua_pushnil(state);
+                    while ffi::lua_next(state, 1) != 0 {
+                        reader.of_objects.push(ffi::lua_topointer(state, -1));
+                        ffi::lua_pop(state, 1);
+                    }
+                }
+                ffi::lua_settop(state, 0);
             })?;
         }
+        reader.of_objects.sort_unstable();
         Ok(reader)
     }
 
@@ -70,6 +86,9 @@ impl NodeReader {
             Some(Held::Entity(node().root().entity))
         } else if Some(metatable) == self.of_views {
             Some(Held::View(HeldView(node().address()?.into())))
+        } else if self.of_objects.binary_search(&metatable).is_ok() {
+            // SAFETY: only objects have these metatables.
+            unsafe { object::in_memory(memory) }.map(|object| Held::Object(object.clone()))
         } else {
             None
         }

@@ -36,10 +36,21 @@ pub(super) enum Shared {
     Anchors,
     /// Not an entry, but a key in every entity's metatable.
     EntityMark,
+    /// The metatable of the entities that handles stand for.
+    CurrentEntities,
+    /// The methods and properties of entities.
+    EntityMembers,
+    /// A weak table of objects by their identities.
+    Objects,
+    /// The metatables of objects by the numbers of their types.
+    ObjectMetatables,
+    /// Not an entry, but a key in every object's metatable.
+    ObjectMark,
+    VectorMetatable,
 }
 
 /// Only the addresses of these bytes matter. Those for a [`Link`] come first.
-static KEYS: [u8; 10] = [0; 10];
+static KEYS: [u8; 16] = [0; 16];
 
 impl Shared {
     pub(super) fn key(self) -> *const c_void {

@@ -83,14 +83,16 @@ impl<T: ?Sized> Loan<T> {
         self.hold(Some(value.into()), 1, run)
     }
 
-    /// As [`lend`](Self::lend), and holds `host` too. A loan without a host that is made inside keeps this one.
+    /// Holds `host` beside the value that is lent, while `run` runs. A loan that is made inside keeps it.
+    ///
+    /// # Panics
+    /// If this thread has lent nothing.
     #[inline]
-    pub(crate) fn lend_with_host<R>(&self, value: &mut T, host: &dyn Any, run: impl FnOnce() -> R) -> R {
-        self.lend(value, || {
-            let outer = self.host.replace(Some(host.into()));
-            let _end = Finally(|| self.host.set(outer));
-            run()
-        })
+    pub(crate) fn add_host<R>(&self, host: &dyn Any, run: impl FnOnce() -> R) -> R {
+        assert!(self.value().is_ok(), "a host is lent only beside a value");
+        let outer = self.host.replace(Some(host.into()));
+        let _end = Finally(|| self.host.set(outer));
+        run()
     }
 
     /// Shows `see` the host that is lent.

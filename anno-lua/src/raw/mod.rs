@@ -7,7 +7,8 @@
 //! | `tree`, `node`, `anchor`, `links` | the userdata of views and entities |
 //! | `access`, `quick`, `rows`, `list_function` | the fast paths of views and entities |
 //! | `held` | views and entities in a snapshot or a checksum |
-//! | `function` | the fast path of a call into Rust |
+//! | `object`, `vector` | the userdata of objects, and the arithmetic of vectors |
+//! | `function`, `members` | the fast paths of a call into Rust, and of methods and properties |
 //!
 //! A Lua error unwinds with `longjmp`, which must not skip a Rust destructor. So each file keeps to one
 //! of two rules.
@@ -28,7 +29,9 @@ mod links;
 #[cfg(any(feature = "lua54", feature = "lua55"))]
 pub(crate) mod list_function;
 mod loan;
+pub(crate) mod members;
 mod node;
+pub(crate) mod object;
 mod quick;
 mod relay;
 mod rows;
@@ -36,6 +39,7 @@ mod snapshot;
 mod source;
 mod stack;
 pub(crate) mod tree;
+pub(crate) mod vector;
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 

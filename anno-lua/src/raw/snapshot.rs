@@ -96,7 +96,12 @@ pub(super) unsafe fn push_base(state: *mut ffi::lua_State, table: c_int, index_k
             ffi::lua_pushnil(state);
             return ffi::LUA_TNIL;
         }
-        ffi::lua_pushvalue(state, index_key);
+        // A vector inherits only methods, so it is read like any plain table.
+        if super::vector::is_metatable(state) {
+            ffi::lua_pushnil(state);
+        } else {
+            ffi::lua_pushvalue(state, index_key);
+        }
         let kind = ffi::lua_rawget(state, -2);
         ffi::lua_replace(state, -2);
         kind

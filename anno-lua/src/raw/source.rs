@@ -13,8 +13,10 @@ use std::collections::BTreeMap;
 use std::ffi::c_int;
 
 use anno_core::__private::AnyEntity;
+use anno_core::__private::object::AnyObject;
 use anno_core::__private::read::{Direct, FieldsJob, ItemsJob, TableKind};
 use anno_core::read::{Cursor, Order, Source, Token};
+use anno_core::shape::Shape;
 use anno_core::{Problem, ProblemKind};
 use mlua::ffi;
 
@@ -51,6 +53,8 @@ pub(crate) struct ViewNotes {
     pub(crate) names: BTreeMap<usize, String>,
     /// By its address, each entity.
     pub(crate) entities: BTreeMap<usize, AnyEntity>,
+    /// By the address of a table's copy, the types of the objects that were its keys.
+    pub(crate) key_types: BTreeMap<usize, Vec<&'static Shape>>,
     /// By its address, why a view has not been copied.
     pub(crate) faults: BTreeMap<usize, Problem>,
 }
@@ -108,6 +112,9 @@ impl<'a> LuaSource<'a> {
     /// The token for the current value, which no type reads.
     #[cold]
     fn foreign(&self, what: &'static str) -> Token<'_> {
+        if self.__object().is_some() {
+            return Token::Other("an object");
+        }
         self.note(what);
         self.views.faults.get(&self.address(self.current)).map_or(Token::Other(what), Token::Broken)
     }
@@ -393,6 +400,17 @@ impl Source for LuaSource<'_> {
 
     fn __entity(&self) -> Option<AnyEntity> {
         self.views.entities.get(&self.address(self.current)).copied()
+    }
+
+    fn __object(&self) -> Option<AnyObject> {
+        let Entry { value: Token::Other(USERDATA), at, .. } = self.entries[self.current] else { return None };
+        // SAFETY: the current value is on the stack.
+        unsafe { self.stack.object(at) }
+    }
+
+    fn __types_of_keys(&self) -> &[&'static Shape] {
+        let types = self.frames.last().and_then(|frame| self.views.key_types.get(&self.address(frame.table)));
+        types.map_or(&[], Vec::as_slice)
     }
 
     fn sort_everything(&mut self) -> bool {

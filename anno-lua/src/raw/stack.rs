@@ -4,6 +4,7 @@ use std::ffi::c_int;
 use std::mem::MaybeUninit;
 use std::ptr::null_mut;
 
+use anno_core::__private::object::AnyObject;
 use anno_core::read::Token;
 use anno_core::{Problem, ProblemKind};
 use mlua::ffi;
@@ -114,6 +115,15 @@ impl Stack {
     pub(super) unsafe fn address(&self, index: c_int) -> usize {
         // SAFETY: `index` is on the stack.
         unsafe { ffi::lua_topointer(self.state, index) }.addr()
+    }
+
+    /// The value at `index`, if it is an object.
+    ///
+    /// # Safety
+    /// See [`Stack`].
+    pub(super) unsafe fn object(&self, index: c_int) -> Option<AnyObject> {
+        // SAFETY: every table that is opened leaves room for two more values, and so does the root.
+        unsafe { super::object::at(self.state, index, 0) }.map(|object| object.clone())
     }
 
     /// Pushes the table's first batch and says whether more follow. `None` means that it inherits.

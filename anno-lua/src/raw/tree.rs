@@ -241,6 +241,22 @@ pub(crate) fn open_store(
     }
 }
 
+/// Has the fast path of a call take the entities of this store for handles.
+pub(crate) fn make_current(lua: &Lua, origin: &Origin) -> Result<()> {
+    // SAFETY: see the module.
+    unsafe {
+        lua.exec_raw((), |state| {
+            if push_store(state, origin) {
+                Link::EntityMetatable.push(state, 1);
+            } else {
+                ffi::lua_pushnil(state);
+            }
+            Shared::CurrentEntities.set(state);
+            give(state, false);
+        })
+    }
+}
+
 /// The userdata of an entity.
 pub(crate) fn entity(lua: &Lua, origin: &Origin, entity: u64) -> Result<AnyUserData> {
     // SAFETY: see the module.

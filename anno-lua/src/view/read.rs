@@ -1,12 +1,14 @@
 //! From a place in a Rust value to a Lua value, in every case that the fast path declines.
 
 use anno_core::__private::edit::{Form, Place};
+use anno_core::__private::object::AnyObject;
 use anno_core::shape::Kind;
 use anno_core::{AnyRef, Report, Segment};
 use mlua::{Error, IntoLua, Lua, Result, Value};
 
 use super::{View, metatable};
 use crate::address::Address;
+use crate::objects;
 use crate::origin::Root;
 use crate::output::copy_of_place;
 use crate::raw::tree;
@@ -17,6 +19,7 @@ use crate::work::{self, BYTES_IN_A_UNIT, PRICE_OF_GENERAL_PATH, PRICE_OF_VALUE};
 enum Found {
     Plain(Value),
     Ref(AnyRef),
+    Object(AnyObject),
     Table,
     Unwritable(Box<Report>),
     Failed(Box<Error>),
@@ -24,6 +27,9 @@ enum Found {
 
 impl Found {
     fn at(lua: &Lua, place: &Place<'_>) -> Self {
+        if let Some(object) = place.object().and_then(AnyObject::of) {
+            return Self::Object(object);
+        }
         match place.form() {
             Form::None => Self::Plain(Value::Nil),
             Form::Bool(value) => Self::Plain(Value::Boolean(value)),
@@ -45,6 +51,7 @@ impl Found {
         match self {
             Self::Plain(value) => Ok(value),
             Self::Table => tree::view(lua, address, metatable).map(Value::UserData),
+            Self::Object(object) => objects::to_lua(lua, &object),
             Self::Ref(reference) => follow(lua, address, &reference),
             Self::Unwritable(report) => Err(address.error(report.under(&address.path))),
             Self::Failed(error) => Err(*error),
@@ -63,6 +70,11 @@ fn follow(lua: &Lua, from: &Address, reference: &AnyRef) -> Result<Value> {
 }
 
 impl View {
+    /// What a script gets for a reference in the viewed value.
+    pub(crate) fn follow(&self, lua: &Lua, reference: &AnyRef) -> Result<Value> {
+        follow(lua, &self.0, reference)
+    }
+
     /// Counts the work of finding the viewed value from its root.
     pub(super) fn count_general_path(&self, lua: &Lua) {
         work::count(lua, 2 * PRICE_OF_GENERAL_PATH + 2 * PRICE_OF_VALUE * self.0.path.segments().len());

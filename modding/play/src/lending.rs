@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use anno_core::Reflect;
+use anno_core::shape::Shape;
 use anno_ecs::__private::PlayedWorld;
 use anno_ecs::{ComponentSet, Engine, Scripts};
 use anno_lua::mlua::{self, Lua};
@@ -151,16 +153,23 @@ impl<W: Engine> WorldOrNone for W {
 )]
 pub trait Holds<C>: WorldOrNone + Default {
     #[doc(hidden)]
+    const __COMPONENTS: &'static Shape;
+
+    #[doc(hidden)]
     fn __open(lua: &Lua) -> mlua::Result<(Self::__Scripts, Played)>;
 }
 
 impl Holds<()> for NoWorld {
+    const __COMPONENTS: &'static Shape = <()>::SHAPE;
+
     fn __open(_: &Lua) -> mlua::Result<((), Played)> {
         Ok(((), None))
     }
 }
 
 impl<W: Engine + Default, C: ComponentSet<W>> Holds<C> for W {
+    const __COMPONENTS: &'static Shape = C::SHAPE;
+
     fn __open(lua: &Lua) -> mlua::Result<(Scripts<W>, Played)> {
         Scripts::__for_runtime::<C>(lua).map(|(scripts, played)| (scripts, Some(played)))
     }

@@ -238,8 +238,8 @@ impl<E: Reflect, G: Api, W: WorldOrNone> Runtime<E, G, W> {
         let (sandbox, functions) =
             (Sandbox::for_play(limits).map_err(set_up_failed)?, Functions::new("game"));
         let (id, name) = (Play::<E, G, W>::id(), Play::<E, G, W>::name());
-        if let Some((function, _, other)) =
-            functions.host_types().into_iter().find(|(_, other, _)| *other != id)
+        if let Some((function, _, other, _)) =
+            functions.host_types().into_iter().find(|(_, other, ..)| *other != id)
         {
             return Err(set_up_failed(format!(
                 "`{function}` takes a `{other}`, and this runtime has a `{name}`"
@@ -247,6 +247,8 @@ impl<E: Reflect, G: Api, W: WorldOrNone> Runtime<E, G, W> {
         }
         let (scripts, world) = W::__open(sandbox.lua()).map_err(set_up_failed)?;
         reserve_for_runtime(sandbox.lua());
+        let roots = [E::SHAPE, mods.data.shape(), W::__COMPONENTS];
+        functions.install(sandbox.lua(), &roots).map_err(|error| set_up_failed(error_text(&error)))?;
         Ok(Self {
             sandbox: sandbox.into(),
             stage: Stage { functions, scripts, controls: Arc::default() },

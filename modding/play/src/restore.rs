@@ -6,7 +6,10 @@ use anno_core::{ProblemKind, Reflect};
 use anno_ecs::Engine;
 use anno_mods::{Diagnostic, Diagnostics};
 
-use crate::saves::{KEPT, Part, RestoreOptions, Save, not_restored, parts, problems_in};
+use crate::saves::{
+    KEPT, Part, RestoreOptions, Save, not_restored, objects, parts, problems_in, problems_under,
+};
+use crate::state::State;
 use crate::switch::{Game, Past};
 use crate::{NoWorld, Runtime, WorldOrNone};
 
@@ -68,8 +71,11 @@ impl<E: Reflect, G: Api + Reflect, W: WorldOrNone> Runtime<E, G, W> {
         let mut reader = PartReader { save, options: &options, found: Vec::new(), unlisted_warnings: 0 };
         let mut game = None::<G>;
         reader.read_over(Part::Game, &mut game);
-        let scripts =
+        let mut scripts =
             save.scripts().map_err(|report| reader.found.extend(problems_in(Part::Storage, report)));
+        if let Ok(State { notes, .. }) = &mut scripts {
+            objects::read(self.lua(), notes, |name, bytes, list| reader.read_bytes(name, bytes, list));
+        }
         let mut saved_world = self.world.as_ref().map(|world| world.blank());
         match (&mut saved_world, save.part(Part::World)) {
             (_, []) => {}
@@ -109,16 +115,21 @@ struct PartReader<'a, 'o> {
 
 impl PartReader<'_, '_> {
     fn read_over(&mut self, part: Part, value: &mut dyn Dynamic) {
-        let flaws = match parts::read_over(value, self.save.part(part), &self.options.read_options) {
+        self.read_bytes(part.name(), self.save.part(part), value);
+    }
+
+    /// `root` begins the path of each problem.
+    fn read_bytes(&mut self, root: &str, bytes: &[u8], value: &mut dyn Dynamic) {
+        let flaws = match parts::read_over(value, bytes, &self.options.read_options) {
             Ok(flaws) => flaws,
-            Err(errors) => return self.found.extend(problems_in(part, errors)),
+            Err(errors) => return self.found.extend(problems_under(root, errors)),
         };
         self.unlisted_warnings += flaws.warnings.warning_count() - flaws.warnings.problems().len();
         if self.options.refuses_broken_rules && self.unlisted_warnings > 0 {
             self.found.push(Diagnostic::error("the save has more flaws than can be listed (max_problems)"));
         }
         for problem in flaws.warnings.problems().iter().chain(&flaws.too_deep) {
-            let path = [part.name().into()].into_iter().chain(problem.path().segments()).collect();
+            let path = [root.into()].into_iter().chain(problem.path().segments()).collect();
             let diagnostic = match problem.kind() {
                 ProblemKind::UnknownKey => Diagnostic::from_problem(problem),
                 _ if self.options.refuses_broken_rules => Diagnostic::error(problem.message()),

@@ -274,9 +274,11 @@ end
 ---@param tasks [integer, string, Payload][] the mod, the group and the payload of each handler and timer
 ---@param systems [string, string, function][] the mod, the name and the function of each
 ---@param world_methods table<string, function>
+---@param game_methods table<string, function> those of objects, views and entities
 ---@return table
-function controls.root(tasks, systems, world_methods)
+function controls.root(tasks, systems, world_methods, game_methods)
   local root = { library = shared.whole_library(), mods = {} }
+  root.library.game = game_methods
   root.library.world, root.library.call_stand_in, root.library.cancel = world_methods, host.call_stand_in, host.cancel
   for package, name in next, host.mod_names do
     if members[package - 1] then root.mods[name] = root_of(members[package - 1]) end

@@ -3,6 +3,7 @@
 //! The new scripts are built beside the running ones, and take their place only when every step has succeeded. What
 //! the steps do to the game's state and to the world is undone if a later one fails.
 
+use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -141,7 +142,7 @@ impl<E: Reflect, G: Api, W: WorldOrNone> Runtime<E, G, W> {
 
     /// Has the references that scripts give to the game and to the world checked against other prototypes.
     fn change_prototypes(&self, new: &Mods) -> mlua::Result<()> {
-        self.stage.functions.set_prototypes(new.catalog.clone());
+        self.stage.functions.show_prototypes(self.lua(), &new.prototypes)?;
         let address = Arc::as_ptr(&new.data).addr();
         self.world.iter().try_for_each(|world| world.set_prototypes(self.lua(), address, &new.prototypes))
     }
@@ -274,7 +275,10 @@ impl<G: Api> Switch<'_, G> {
         let world = copy.as_deref_mut().or(self.past.saved_world.as_deref_mut());
         let mut roots = [("game", self.game.data()), ("world", world)];
         if !self.past.is_saved {
-            origin.dangling = dangling_in(roots.iter().filter_map(|(_, root)| root.as_deref()), &old.catalog);
+            let objects =
+                scripts.iter().flat_map(|it| it.handles.values()).filter_map(|it| Some(it.object()?.value()));
+            let all = roots.iter().filter_map(|(_, root)| root.as_deref()).chain(objects);
+            origin.dangling = dangling_in(all, &old.catalog);
         }
 
         let earlier = Renames::read(&mods.plan, &self.done).0;
@@ -298,13 +302,21 @@ impl<G: Api> Switch<'_, G> {
         world: &mut dyn WorldChange,
         scripts: Option<&mut Restoration<'_>>,
     ) -> Result<(), Diagnostic> {
+        let (mut menders, mut problems) = (HashMap::new(), Vec::new());
+        let mut mend = |value: &mut dyn Dynamic| {
+            let mender =
+                menders.entry(value.shape().id()).or_insert_with(|| Remapper::of_entities(value.shape()));
+            problems.extend(mender.entities(value, &mut |saved| world.renumber(saved)));
+        };
         for handle in scripts.into_iter().flat_map(|scripts| scripts.handles.values_mut()) {
-            if let Handle::Entity(entity) | Handle::Component { entity, .. } = handle {
-                *entity = world.renumber(*entity);
+            match handle {
+                Handle::Entity(entity) | Handle::Component { entity, .. } => mend(entity),
+                Handle::Object { value: Some(object), .. } => *object = object.changed(&mut mend),
+                _ => {}
             }
         }
-        let Some(game) = self.game.data() else { return Ok(()) };
-        match Remapper::of_entities(game.shape()).entities(game, &mut |saved| world.renumber(saved)).pop() {
+        self.game.data().into_iter().for_each(mend);
+        match problems.pop() {
             Some(RemapProblem::Refused(problem)) => Err(Diagnostic::from_problem(&problem)),
             _ => Ok(()),
         }

@@ -354,5 +354,8 @@ fn the_host_gives_a_mutable_parameter() {
     assert!(
         functions.lend_with_host(&mut counter, &(), run).unwrap_err().contains("count_down: another host")
     );
-    assert_eq!(functions.host_types(), [("counter.count_down".into(), TypeId::of::<Near<'_>>(), "Near")]);
+    assert_eq!(
+        functions.host_types(),
+        [("counter.count_down".into(), TypeId::of::<Near<'_>>(), "Near", false)]
+    );
 }

@@ -8,6 +8,7 @@ mod corpus_mods;
 mod derive;
 mod functions;
 mod imports;
+mod objects;
 mod properties;
 mod reading;
 mod references;

@@ -23,7 +23,9 @@ pub(super) fn methods<W: Engine>(lua: &Lua, session: &Arc<Session<W>>) -> Result
             for_index.get(lua, for_index.entity_from_lua(lua, &entity)?, &name)
         })?,
         new_index: lua.create_function(move |lua, (entity, name, value): (Value, BorrowedStr, Value)| {
-            for_new_index.set(lua, for_new_index.entity_from_lua(lua, &entity)?, &name, value)
+            Entities::set_member(lua, &entity, &name, &value).unwrap_or_else(|| {
+                for_new_index.set(lua, for_new_index.entity_from_lua(lua, &entity)?, &name, value)
+            })
         })?,
         to_string: lua.create_function(move |lua, entity| {
             let text = for_text.text(for_text.entity_from_lua(lua, &entity)?)?;
@@ -58,7 +60,7 @@ impl<W: Engine> Session<W> {
     /// `entity[name]`.
     fn get(&self, lua: &Lua, entity: W::Entity, name: &str) -> Result<Value> {
         count_work(lua, 2 * PRICE_OF_GENERAL_PATH);
-        let component_key = self.key_of(name)?;
+        let component_key = self.key_of(name).map_err(|error| Entities::or_misspelt(lua, name, error))?;
         if self.storage.world(|world| self.storage.is_on(world, entity, component_key))? {
             return self.view(entity, component_key).into_lua(lua);
         }
@@ -69,7 +71,7 @@ impl<W: Engine> Session<W> {
     pub(super) fn set(&self, lua: &Lua, entity: W::Entity, name: &str, value: Value) -> Result<()> {
         self.check_can_change()?;
         count_work(lua, 4 * PRICE_OF_GENERAL_PATH);
-        let component_key = self.key_of(name)?;
+        let component_key = self.key_of(name).map_err(|error| Entities::or_misspelt(lua, name, error))?;
         self.storage.check_alive(entity)?;
         if value.is_nil() || value.is_null() {
             self.storage.world_mut(|world| self.storage.remove(world, entity, component_key))?;

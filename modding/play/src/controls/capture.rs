@@ -58,7 +58,12 @@ impl Controls {
                 methods.set(name, world.get::<Function>(name).ok())?;
             }
         }
-        let root = self.lua_half.get::<Function>("root")?.call((tasks, systems, methods))?;
+        let root = self.lua_half.get::<Function>("root")?.call((
+            tasks,
+            systems,
+            methods,
+            anno_lua::__private::methods(lua)?,
+        ))?;
         let (baseline, foreign) = Baseline::take(lua, root)?;
         let mut handles = BTreeMap::new();
         let all = Capture { image: Vec::new(), held: Vec::new(), others: foreign };
@@ -158,7 +163,7 @@ impl Controls {
         let Captured { state, stranger, .. } = self.capture(for_restore)?;
         let Some((object, type_name)) = stranger else { return Ok(state) };
         let error = Diagnostic::error(format!("this {type_name} of the game's cannot be saved")).help(
-            "give scripts entities, views and plain data, and any other value as a global before the start",
+            "give scripts entities, views, objects and plain data, and any other value as a global before the start",
         );
         let Some(image) = state.image() else { return Err(error) };
         let routes = Routes::from_storage(Graph::now(&image));

@@ -39,7 +39,7 @@ struct Cursor {
 }
 
 fn field_of(kind: &EventKind, event: &dyn Dynamic, key: &str) -> Option<anno_core::Value> {
-    kind.look_at(event, key, |place| place.to_value().ok()).flatten().map(comparable)
+    kind.look_at(event, key, |place| comparable(place).ok()).flatten()
 }
 
 impl Controls {

@@ -3,9 +3,9 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use anno_core::__private::edit::{Form, inspect};
+use anno_core::__private::edit::{Form, Place, inspect};
+use anno_core::__private::object::type_name;
 use anno_core::dynamic::Dynamic;
-use anno_core::value::to_value;
 use anno_core::{Report, Value};
 use anno_lua::__private::{Kept, SCRIPT_OPTIONS, read_from_script};
 use anno_lua::mlua::{self, Lua, Table};
@@ -15,14 +15,19 @@ use super::tasks::Checked;
 use super::{Controls, Mods};
 
 /// A value as filters compare it. Equal numbers must have equal hashes, so 0 loses its sign.
-pub(super) fn comparable(value: Value) -> Value {
-    if let Value::Float(number) = value { Value::Float(number + 0.0) } else { value }
+pub(super) fn comparable(place: &Place<'_>) -> Result<Value, Report> {
+    Ok(match (place.to_value()?, place.object()) {
+        // In a union, objects of two types may have the same data.
+        (data, Some(object)) => Value::List(vec![type_name(object.shape()).into(), data]),
+        (Value::Float(number), None) => Value::Float(number + 0.0),
+        (value, None) => value,
+    })
 }
 
 /// A value of a filter as a payload keeps it. A reference is its prototype, so that a migration can rename it.
 fn kept(lua: &Lua, mods: &Mods, value: &dyn Dynamic) -> Result<mlua::Value, Report> {
     let path = inspect(value, &[], 1, |place| match place.form() {
-        Form::Ref(reference) => mods.catalog.path_of(reference).ok().flatten(),
+        Form::Ref(reference) if place.object().is_none() => mods.catalog.path_of(reference).ok().flatten(),
         _ => None,
     })?;
     let view = path.map(|path| Kept::Prototypes { path, is_prototype: true }.to_lua(lua, &mods.prototypes));
@@ -46,9 +51,11 @@ impl Controls {
     pub(super) fn filter_of(&self, variant: usize, payload: &Table) -> Checked<Vec<Condition>> {
         let count = payload.raw_get::<mlua::Value>("conditions")?.as_usize().unwrap_or(0);
         // Without one of its values, the filter would let more events through.
-        Ok(self.read_filter(variant, payload, |value| to_value(value).map(comparable))?.and_then(|filter| {
-            if filter.len() == count { Ok(filter) } else { Err("a value of its filter is gone".into()) }
-        }))
+        Ok(self.read_filter(variant, payload, |value| inspect(value, &[], 1, comparable)?)?.and_then(
+            |filter| {
+                if filter.len() == count { Ok(filter) } else { Err("a value of its filter is gone".into()) }
+            },
+        ))
     }
 
     /// Reads each value of a payload's filter as its field's type, and gives what `convert` makes of that.

@@ -15,7 +15,7 @@ use crate::state::{Graph, Handle, Notes, Plan, Routes, State};
 pub(crate) struct Restoration<'a> {
     pub(crate) image: Image<'a>,
     pub(crate) plan: Plan,
-    /// The entities and views that come back.
+    /// The entities, views and objects that come back.
     pub(crate) handles: BTreeMap<u32, Handle>,
     pub(crate) notes: &'a Notes,
     /// Each file that functions are to be made from, by the number of its source.
@@ -119,7 +119,9 @@ impl Controls {
             .iter()
             .partition(|(_, handle)| matches!(handle, Handle::Component { is_removed: Some(_), .. }));
         for (object, handle) in retired.into_iter().chain(others) {
-            if matches!(handle, Handle::Prototypes { .. }) || !given.contains_key(*object)? {
+            if matches!(handle, Handle::Prototypes { .. } | Handle::Object { .. })
+                || !given.contains_key(*object)?
+            {
                 let made = handle
                     .to_kept()
                     .map(|kept| kept.to_lua(lua, &self.mods.prototypes))

@@ -3,14 +3,14 @@
 mod changes;
 mod choices;
 mod file;
+pub(super) mod objects;
 pub(super) mod parts;
 mod references;
 mod scripts;
 
 use anno_core::api::Api;
 use anno_core::dynamic::Dynamic;
-use anno_core::visit::Visit;
-use anno_core::{Options, Path, Reflect, Report, Segment, context};
+use anno_core::{Path, Reflect, Report, Segment};
 use anno_mods::__private::MOST_KEPT;
 use anno_mods::{Diagnostic, Diagnostics};
 pub(super) use changes::Changes;
@@ -34,18 +34,20 @@ impl<E: Reflect, G: Api + Reflect, W: WorldOrNone> Runtime<E, G, W> {
     }
 
     fn save_with_lent_world(&self, game: &G) -> Result<Save, Diagnostics> {
-        let scripts = self.started()?.state(true).map_err(|error| not_saved(vec![error]))?;
+        let mut scripts = self.started()?.state(true).map_err(|error| not_saved(vec![error]))?;
+        objects::write(self.lua(), &mut scripts.notes).map_err(unsaved(Part::Storage))?;
         let world = self.world().map(|world| Ok((world.save()?, world.blank()))).transpose();
         let world = world.map_err(|error| not_saved(vec![of_world(error)]))?;
         let roots = [game as &dyn Dynamic].into_iter().chain(world.iter().map(|(world, _)| &**world));
+        let roots = roots.chain(scripts.notes.handles.values().filter_map(|it| Some(it.object()?.value())));
         let origin = self.origin(&self.mods, &scripts.notes.progress.settings);
         let origin = Origin { dangling: dangling_in(roots, &self.mods.catalog), ..origin };
         let parts = [
             anno_binary::to_vec(&origin).map_err(unsaved(Part::Origin))?,
-            proven(game, &mut None::<G>).map_err(unsaved(Part::Game))?,
+            parts::proven(game, &mut None::<G>).map_err(unsaved(Part::Game))?,
             anno_binary::to_vec(&scripts.notes).map_err(unsaved(Part::Storage))?,
             world
-                .map_or(Ok(Vec::new()), |(world, mut blank)| proven(&*world, &mut *blank))
+                .map_or(Ok(Vec::new()), |(world, mut blank)| parts::proven(&*world, &mut *blank))
                 .map_err(unsaved(Part::World))?,
         ];
         let [first, game, notes, world] = parts.each_ref().map(Vec::as_slice);
@@ -68,22 +70,17 @@ impl<E: Reflect, G: Api, W: WorldOrNone> Runtime<E, G, W> {
     }
 }
 
-/// Writes `value` and reads it back into `room`. Only that shows whether each of its stand-ins converts back, and a save
-/// that does not open must not take the place of one that does.
-fn proven<T: Visit + ?Sized>(value: &T, room: &mut dyn Dynamic) -> Result<Vec<u8>, Report> {
-    let bytes = parts::write(value)?;
-    // A context that was provided for writing need not suit reading.
-    context::if_none_is_needed(|| parts::read_over(room, &bytes, &Options::new())).transpose()?;
-    Ok(bytes)
-}
-
 fn unsaved(part: Part) -> impl Fn(Report) -> Diagnostics {
     move |report| not_saved(problems_in(part, report).into_iter().filter(|it| !it.is_warning()).collect())
 }
 
 pub(super) fn problems_in(part: Part, report: Report) -> Vec<Diagnostic> {
+    problems_under(part.name(), report)
+}
+
+pub(super) fn problems_under(root: &str, report: Report) -> Vec<Diagnostic> {
     report
-        .under(&Path::from_iter([Segment::Name(part.name())]))
+        .under(&Path::from_iter([Segment::Name(root)]))
         .problems()
         .iter()
         .map(Diagnostic::from_problem)

@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use anno_core::dynamic::Dynamic;
 use anno_core::visit::Visit;
-use anno_core::{Options, Problem, ProblemKind, Report};
+use anno_core::{Options, Problem, ProblemKind, Report, context};
 
 /// Maps and sets that have an order of their own keep it. Only the stack limits the depth.
 pub(crate) fn write<T: Visit + ?Sized>(value: &T) -> Result<Vec<u8>, Report> {
@@ -48,4 +48,13 @@ pub(crate) fn read_over(value: &mut dyn Dynamic, bytes: &[u8], options: &Options
         }
         outcome => Ok(Flaws { warnings: outcome?, too_deep: None }),
     }
+}
+
+/// Writes `value` and reads it back into `room`. Only that shows whether each of its stand-ins converts back, and a save
+/// that does not open must not take the place of one that does.
+pub(super) fn proven<T: Visit + ?Sized>(value: &T, room: &mut dyn Dynamic) -> Result<Vec<u8>, Report> {
+    let bytes = write(value)?;
+    // A context that was provided for writing need not suit reading.
+    context::if_none_is_needed(|| read_over(room, &bytes, &Options::new())).transpose()?;
+    Ok(bytes)
 }

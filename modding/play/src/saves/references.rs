@@ -1,8 +1,9 @@
 //! Has the references in a save lead to today's prototypes, and lists what that loses.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use anno_core::__private::edit::inspect;
+use anno_core::__private::object::AnyObject;
 use anno_core::__private::remap::{ReferenceSite, RemapProblem, Remapper, drop_nearest, rename};
 use anno_core::__private::words::{one_of, quoted};
 use anno_core::dynamic::Dynamic;
@@ -21,9 +22,11 @@ pub(super) type Dangling = BTreeSet<(String, String)>;
 
 /// Rust can make a reference with any name. That is a broken rule, and no prototype that is gone.
 pub(crate) fn dangling_in<'a>(roots: impl Iterator<Item = &'a dyn Dynamic>, catalog: &Catalog) -> Dangling {
-    let mut dangling = Dangling::new();
+    let (mut dangling, mut finders) = (Dangling::new(), HashMap::new());
     for root in roots {
-        Remapper::of_references(root.shape()).each_reference(root, &mut |reference| {
+        let finder =
+            finders.entry(root.shape().id()).or_insert_with(|| Remapper::of_references(root.shape()));
+        finder.each_reference(root, &mut |reference| {
             if !catalog.try_link(&mut reference.clone()) {
                 dangling.insert((catalog.kinds_for(reference)[0].into(), reference.name().into()));
             }
@@ -57,6 +60,10 @@ enum Outcome {
 
 fn described(kinds: &[&str], name: &str) -> String {
     format!("the {} {}", one_of(kinds.iter().map(ToString::to_string)), quoted(name))
+}
+
+fn dropped(gone: &str) -> Diagnostic {
+    Diagnostic::warning(format!("this is dropped, because {gone} is gone"))
 }
 
 fn under(root: &str, path: &Path) -> Path {
@@ -169,22 +176,52 @@ impl<'a, 'o> Relinker<'a, 'o> {
 
     /// Links each reference in the part of a save that is called `root`.
     pub(crate) fn relink(&mut self, root: &str, value: &mut dyn Dynamic) {
-        let (mender, catalog, mut has_drops) = (Remapper::of_references(value.shape()), self.catalog, false);
+        let (mender, mut has_drops) = (Remapper::of_references(value.shape()), false);
         let mishaps = mender.references(value, &mut |reference, spot| {
-            let (kinds, old) = (catalog.kinds_for(reference), reference.clone());
-            let exists = &mut |name: &str| {
-                rename(reference, name.into());
-                catalog.try_link(reference)
-            };
-            let (saved, any_case) =
-                (Gone { kinds: &kinds, name: old.name() }, old.target().ignores_name_case());
-            let outcome = self.follow(saved, any_case, exists, &|it| it.about(&under(root, &spot.path)));
+            let outcome = self.follow_reference(reference, &|it| it.about(&under(root, &spot.path)));
             has_drops |= matches!(outcome, Outcome::Dropped(_));
         });
         mishaps.into_iter().for_each(|mishap| self.note(root, mishap));
         if has_drops {
             self.drop_all(root, &mender, value);
         }
+    }
+
+    fn follow_reference(
+        &mut self,
+        reference: &mut AnyRef,
+        place: &dyn Fn(Diagnostic) -> Diagnostic,
+    ) -> Outcome {
+        let (catalog, old) = (self.catalog, reference.clone());
+        let exists = &mut |name: &str| {
+            rename(reference, name.into());
+            catalog.try_link(reference)
+        };
+        let saved = Gone { kinds: &catalog.kinds_for(&old), name: old.name() };
+        self.follow(saved, old.target().ignores_name_case(), exists, place)
+    }
+
+    /// A script's object after the renames, unless it is dropped or refused. It is dropped whole, since without one of
+    /// its references it would be another object. `mender` is for its type.
+    pub(super) fn follow_object(
+        &mut self,
+        object: &AnyObject,
+        mender: &Remapper,
+        place: &dyn Fn(Diagnostic) -> Diagnostic,
+    ) -> Option<AnyObject> {
+        let (mut is_kept, mut mishaps) = (true, Vec::new());
+        let followed = object.changed(|value| {
+            mishaps =
+                mender.references(value, &mut |reference, _| match self.follow_reference(reference, place) {
+                    Outcome::Named(_) => {}
+                    Outcome::Dropped(gone) if std::mem::take(&mut is_kept) => {
+                        self.found.push(place(dropped(&gone)))
+                    }
+                    _ => is_kept = false,
+                });
+        });
+        mishaps.into_iter().for_each(|mishap| self.note(object.value().shape().name(), mishap));
+        is_kept.then_some(followed)
     }
 
     fn note(&mut self, root: &str, mishap: RemapProblem) {
@@ -224,8 +261,7 @@ impl<'a, 'o> Relinker<'a, 'o> {
                 last_dropped = drop_nearest(value, &spot);
             }
             self.found.push(match &last_dropped {
-                Some(path) => Diagnostic::warning(format!("this is dropped, because {gone} is gone"))
-                    .about(&under(root, path)),
+                Some(path) => dropped(&gone).about(&under(root, path)),
                 None => Diagnostic::error(format!("{gone} is gone, and nothing around it can be dropped"))
                     .about(&under(root, &spot.path)),
             });
@@ -255,10 +291,7 @@ impl<'a, 'o> Relinker<'a, 'o> {
             Outcome::Named(name) => {
                 return Some([start, &[Segment::Name(&name)], rest].concat().into_iter().collect());
             }
-            Outcome::Dropped(gone) => {
-                self.found
-                    .push(place(Diagnostic::warning(format!("this is dropped, because {gone} is gone"))));
-            }
+            Outcome::Dropped(gone) => self.found.push(place(dropped(&gone))),
             Outcome::Refused => {}
         }
         None

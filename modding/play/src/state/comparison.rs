@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use anno_core::Path;
+use anno_lua::__private::object_text;
 use anno_sandbox::__private::heap::{Kind, Part};
 
 use super::State;
@@ -71,6 +72,16 @@ pub(crate) fn first_difference(states: [&State<'_>; 2]) -> Option<(Option<String
             routes.hop(object).and_then(|hop| follower.follow(*counterparts.get(&hop.holder)?, hop.link));
         let Some(other) = followed else { continue };
         counterparts.insert(object, other);
+        let text = |state: &State<'_>, number| Some(object_text(state.notes.handles.get(&number)?.object()?));
+        if let Some((our, their)) =
+            text(states[0], object).zip(text(states[1], other)).filter(|(a, b)| a != b)
+        {
+            return Some((
+                routes.mod_of(object).map(String::from),
+                routes.path_of(object),
+                between(our, their),
+            ));
+        }
         let is_same = |our: Part, their: Part| match our.object().zip(their.object()) {
             Some(_) => ours.shown(our) == theirs.shown(their),
             None => follower.translate(our) == Some(their),

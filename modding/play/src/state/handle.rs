@@ -1,6 +1,7 @@
-//! An entity or a view that a script has, as a save holds it.
+//! An entity, a view or an object that a script has, as a save holds it.
 
 use anno_core::__private::AnyEntity;
+use anno_core::__private::object::{AnyObject, type_name};
 use anno_derive::Reflect;
 use anno_lua::__private::{Kept, Staleness};
 
@@ -22,6 +23,13 @@ pub(crate) enum Handle {
         path: String,
         is_prototype: bool,
     },
+    /// A save has its value in [`Notes::objects`](super::Notes::objects).
+    Object {
+        type_name: String,
+        /// `None` until that has been read, or if the game no longer has the type.
+        #[anno(skip)]
+        value: Option<AnyObject>,
+    },
 }
 
 impl Handle {
@@ -32,13 +40,20 @@ impl Handle {
                 let is_removed = (fate != Staleness::Untouched).then_some(fate == Staleness::Removed);
                 Self::Component { entity, path: path.to_string(), is_removed }
             }
+            Kept::Object(object) => {
+                Self::Object { type_name: type_name(object.value().shape()), value: Some(object) }
+            }
             Kept::Prototypes { path, is_prototype } => {
                 Self::Prototypes { path: path.to_string(), is_prototype }
             }
         }
     }
 
-    /// `None` if its path does not parse.
+    pub(crate) fn object(&self) -> Option<&AnyObject> {
+        if let Self::Object { value, .. } = self { value.as_ref() } else { None }
+    }
+
+    /// `None` if its path does not parse, or its type is gone.
     pub(crate) fn to_kept(&self) -> Option<Kept> {
         Some(match self {
             Self::Entity(entity) => Kept::Entity(*entity),
@@ -48,6 +63,7 @@ impl Handle {
                 });
                 Kept::Component { entity: *entity, path: path.parse().ok()?, fate }
             }
+            Self::Object { value, .. } => Kept::Object(value.clone()?),
             Self::Prototypes { path, is_prototype } => {
                 Kept::Prototypes { path: path.parse().ok()?, is_prototype: *is_prototype }
             }

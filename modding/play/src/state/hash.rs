@@ -1,10 +1,12 @@
 //! The checksum of a game during play. Neither addresses in Lua nor the engine's handles have a part in it.
 
+use std::any::TypeId;
 use std::collections::BTreeMap;
 
 use anno_checksum::__private::{PartHasher, mix, mix_bytes};
 use anno_checksum::Checksum;
 use anno_core::__private::AnyEntity;
+use anno_core::__private::object::type_name;
 use anno_core::visit::Visit;
 use anno_ecs::__private::Places;
 use anno_lua::__private::Kept;
@@ -19,7 +21,13 @@ impl LoadedHash {
     pub(crate) fn new(image: &[u8], handles: &BTreeMap<u32, Handle>) -> Self {
         let mut hasher = PartHasher::default();
         let (hash, entities) = hasher.hash(handles);
-        Self(mix([XxHash3_64::oneshot(image), hash]), entities.to_vec())
+        let mut loaded = Self(mix([XxHash3_64::oneshot(image), hash]), entities.to_vec());
+        for object in handles.values().filter_map(Handle::object) {
+            let (hash, entities) = hasher.hash(object.value());
+            loaded.0 = mix([loaded.0, hash]);
+            loaded.1.extend(entities);
+        }
+        loaded
     }
 }
 
@@ -30,6 +38,8 @@ pub(crate) struct StateHasher {
     hasher: PartHasher,
     /// What each handle counts as. In a game without a world, it counts as itself.
     places: Option<Places>,
+    /// The type of the last object, and the hash of its name.
+    last_type: Option<(TypeId, u64)>,
 }
 
 #[inline]
@@ -39,7 +49,7 @@ fn place_of(places: &mut Option<Places>, entity: AnyEntity) -> [u8; 8] {
 
 impl StateHasher {
     pub(crate) fn new(places: Option<Places>) -> Self {
-        Self { numbers: Vec::new(), hasher: PartHasher::default(), places }
+        Self { numbers: Vec::new(), hasher: PartHasher::default(), places, last_type: None }
     }
 
     /// Adds a reflected value.
@@ -66,6 +76,15 @@ impl StateHasher {
     pub(crate) fn add_kept(&mut self, kept: Kept) {
         match kept {
             Kept::Entity(entity) => self.numbers.push(place_of(&mut self.places, entity)),
+            Kept::Object(object) => {
+                let shape = object.value().shape();
+                let name = match self.last_type {
+                    Some((id, name)) if id == shape.id() => name,
+                    _ => self.last_type.insert((shape.id(), self.hasher.hash_name(&type_name(shape)))).1,
+                };
+                self.numbers.push(name.to_le_bytes());
+                self.add_value(object.value());
+            }
             other => self.add_value(&Handle::of(other)),
         }
     }

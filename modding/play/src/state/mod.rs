@@ -51,8 +51,10 @@ pub(crate) struct Notes {
     pub(crate) fingerprint: Option<u64>,
     /// A hash of the text of each file that has run, by its source, such as `@__base__/control.lua`.
     pub(crate) files: BTreeMap<String, u64>,
-    /// What each entity and view stands for, by the number of its object.
+    /// What each entity, view and object of the game's stands for, by its number in the image.
     pub(crate) handles: BTreeMap<u32, Handle>,
+    /// Only in a save, the values of those objects: for each name of a type, a list in the binary format.
+    pub(crate) objects: BTreeMap<String, Vec<u8>>,
     pub(crate) progress: Progress,
 }
 

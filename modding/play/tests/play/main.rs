@@ -4,6 +4,7 @@ mod broken_rules;
 mod events;
 mod everything;
 mod game;
+mod objects;
 mod reload;
 mod rollback;
 mod runtime;

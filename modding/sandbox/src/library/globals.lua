@@ -4,6 +4,9 @@ local error, getmetatable, load, next, select, type = error, getmetatable, load,
 local codes, ipairs, string, tointeger, tonumber = utf8.codes, ipairs, string, math.tointeger, tonumber
 local main_thread = coroutine.running()
 
+-- Every mod's vectors share this.
+local vectors = shared.read_only(host.vectors, "the metatable of vectors")
+
 ---For each table of globals, a list whose one item is the state of its `math.random`.
 ---@type table<table, integer[]>
 local generators = shared.raw_setmetatable({}, shared.weak_keys)
@@ -72,6 +75,7 @@ end
 function shared.whole_library()
   local library = copy(originals)
   library.methods, library.main_thread = shared.copy(string), main_thread
+  library.vectors = vectors
   library.iterators = { ipairs = (ipairs {}), codes = (codes ""), lax_codes = (codes("", true)) }
   return library
 end

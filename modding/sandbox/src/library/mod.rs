@@ -67,6 +67,7 @@ fn host(lua: &Lua, is_for_play: bool) -> mlua::Result<Table> {
     ])?;
     host.set("is_for_play", is_for_play)?;
     host.set("mark", LightUserData(ptr::dangling_mut()))?;
+    host.set("vectors", anno_lua::__private::extend_library(lua)?)?;
     host.set("views", anno_lua::__private::table_functions(lua)?)?;
     raw::library::add_to(&host, lua)?;
     Ok(host)

@@ -231,7 +231,8 @@ fn a_view_reads_and_changes_each() {
     assert_eq!(differences(&turret(), &changed), CHANGES);
 
     let before = changed.clone();
-    for bad in ["v.reload = 3", "v.reload = '-1s'", "v.barrels = 0", "v.shots = 256", "v.damage.start = 'a'"]
+    for bad in
+        ["v.reload = true", "v.reload = '-1s'", "v.barrels = 0", "v.shots = 256", "v.damage.start = 'a'"]
     {
         assert!(run(&mut changed, bad).is_err(), "{bad}");
     }
