@@ -59,7 +59,10 @@ impl Mine {
         let world = play.world_mut(self);
         let mut vehicles = world.query_filtered::<(&Position, Entity), With<Hull>>();
         let caught = vehicles.iter(world).filter(|(there, _)| at.around().any(|cell| cell == **there));
-        for vehicle in Vec::from_iter(caught.map(|(_, vehicle)| vehicle.into())) {
+        let mut caught = Vec::from_iter(caught.map(|(_, vehicle)| vehicle));
+        // Scripts get an event for each, and the order of a query would differ in a restored game.
+        play.sort(&mut caught);
+        for vehicle in caught.into_iter().map(EntityHandle::from) {
             let answer = play.ask(self, Event::BeforeDamage { vehicle, amount: BLAST_DAMAGE })?;
             if let Event::BeforeDamage { amount, .. } = answer
                 && let Some(mut hull) = play.world_mut(self).get_mut::<Hull>(vehicle.into())

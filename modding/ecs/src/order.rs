@@ -16,6 +16,7 @@ use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 use anno_checksum::__private::{Graph, PartHasher, mix};
 use anno_core::__private::AnyEntity;
 use anno_core::dynamic::Dynamic;
+use hashbrown::HashMap;
 
 use crate::Engine;
 use crate::checksum::component_hashes;
@@ -124,6 +125,28 @@ impl<W: Engine> Order<W> {
         self.sort_newcomers(world, &settled, &mut newcomers);
         entities.extend(known.into_iter().map(|position| settled.as_slice()[position as usize]));
         entities.append(&mut newcomers);
+    }
+
+    /// As [`sort`](Self::sort), for any handles in any order. Stale ones come last, as they came.
+    pub(crate) fn sort_any(&self, world: &W, entities: &mut [W::Entity]) {
+        let settled = self.settled();
+        let living = entities.iter().filter(|&&entity| world.__contains(entity)).map(|&it| number::<W>(it));
+        let mut newcomers = Vec::from_iter(living.filter(|&entity| !settled.contains(entity)));
+        newcomers.sort_unstable();
+        newcomers.dedup();
+        // Only those of unknown birth need their storage order, which takes a pass over the world.
+        if newcomers.iter().filter(|&&it| world.__birth(handle::<W>(it)).is_none()).nth(1).is_some() {
+            let wanted = std::mem::take(&mut newcomers);
+            world.__each_entity(&[], |entity, _| {
+                newcomers.extend(wanted.binary_search(&number::<W>(entity)).map(|found| wanted[found]));
+            });
+        }
+        self.sort_newcomers(world, &settled, &mut newcomers);
+        let newcomers = HashMap::<_, _>::from_iter(newcomers.into_iter().zip(settled.as_slice().len()..));
+        entities.sort_by_cached_key(|&entity| {
+            let position = settled.position(number::<W>(entity)).filter(|_| world.__contains(entity));
+            position.or_else(|| newcomers.get(&number::<W>(entity)).copied()).unwrap_or(usize::MAX)
+        });
     }
 
     /// The place of each entity that counts.

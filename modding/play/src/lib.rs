@@ -216,6 +216,14 @@ impl<E: Reflect, G: Api, W: Engine> Runtime<E, G, W> {
         Self::open::<C>(Mods::of(loaded), limits)
     }
 
+    /// Puts entities in the order in which `world:find` gives them, which is the same on every peer. Stale ones come last.
+    ///
+    /// The order of the engine's own queries differs between peers, and after a restore or a rewind. So sort their entities
+    /// wherever that order has an effect, as when each gets an event.
+    pub fn sort(&self, world: &W, entities: &mut [W::Entity]) {
+        self.stage.scripts.sort(world, entities);
+    }
+
     /// Calls each function that a mod has given to `world:add_system`, in load order, with `arguments`.
     ///
     /// One that fails does not keep the later ones from running. The report has an error for each that did.

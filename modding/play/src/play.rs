@@ -136,6 +136,11 @@ impl<E, G: Api, W: Engine> Play<'_, E, G, W> {
         }
     }
 
+    /// As [`Runtime::sort`](crate::Runtime::sort). Use it before giving scripts the entities from a query.
+    pub fn sort(&self, entities: &mut [W::Entity]) {
+        self.stage.scripts.sort(self.world(), entities);
+    }
+
     /// The world, to change it. A function shows that it may by passing its `&mut self`, since client scripts can call
     /// those that have only `&self`.
     pub fn world_mut(&mut self, _game: &mut G) -> &mut W {

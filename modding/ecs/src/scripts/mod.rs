@@ -131,6 +131,9 @@ impl<W: Engine> Scripts<W> {
         self.lua.scope(|_| {
             self.session.note_changed();
             self.session.notice_clearing(&self.lua, world)?;
+            if !self.session.is_marked() {
+                self.session.mark(world);
+            }
             let result = self.session.storage.world.lend(world, run);
             self.session.mark(world);
             result
@@ -156,9 +159,16 @@ impl<W: Engine> Scripts<W> {
     /// Gives the game its world back while `run` runs, if scripts have it now.
     #[doc(hidden)]
     pub fn __borrow_world<R>(&self, run: impl FnOnce(&mut W) -> R) -> Option<R> {
-        let result = self.session.storage.world_mut(run).ok();
+        let result = self.session.storage.world_mut(|world| {
+            let result = run(world);
+            // The script goes on at once, so it must not find a new entity under an old handle.
+            if self.session.notice_clearing(&self.lua, world).is_ok() {
+                self.session.mark(world);
+            }
+            result
+        });
         self.session.note_changed();
-        result
+        result.ok()
     }
 
     /// Calls each of Lua's systems with `arguments`, in the order in which they were added.
@@ -194,6 +204,16 @@ impl<W: Engine> Scripts<W> {
             self.session.forget_handles();
             self.session.mark(world);
         })
+    }
+
+    /// Puts entities in the order in which `find` gives them. Stale ones come last.
+    pub fn sort(&self, world: &W, entities: &mut [W::Entity]) {
+        // An error can wait, as in `save`.
+        _ = self.session.notice_clearing(&self.lua, world);
+        match &self.session.storage.order {
+            Some(order) => order.sort_any(world, entities),
+            None => entities.sort_by_key(|&entity| (!world.__contains(entity), number::<W>(entity) as u32)),
+        }
     }
 
     /// An entity as Lua knows it, to pass to a script.

@@ -129,9 +129,13 @@ impl<W: Engine> Session<W> {
         Ok(())
     }
 
+    pub(super) fn is_marked(&self) -> bool {
+        self.state().is_marked
+    }
+
     /// If the world has been cleared since scripts last used it, makes the entities that they knew then stale.
     pub(super) fn notice_clearing(&self, lua: &Lua, world: &W) -> Result<()> {
-        if !(self.state().is_marked && world.__is_unmarked()) {
+        if !(world.__is_unmarked() && self.is_marked()) {
             return Ok(());
         }
         self.storage.order.iter().for_each(|order| order.settled_mut().refill([]));

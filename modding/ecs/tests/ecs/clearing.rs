@@ -1,7 +1,8 @@
 //! hecs's `World::clear`, after which it gives out the same handles again.
 
-use anno::ecs::Scripts;
+use anno::ecs::{EntityHandle, Scripts};
 use anno::lua::mlua::Lua;
+use anno::runtime::{Play, Runtime};
 
 use crate::played::*;
 
@@ -61,4 +62,29 @@ fn an_entity_from_after_the_clearing_works_and_a_replaced_view_from_before_does_
     let hero = scripts.entity_to_lua(spawn(&mut world, &sized(8))).unwrap();
     let size = lua.load("assert(not pcall(function() return old.size end)) return (...).body.size");
     assert_eq!(scripts.with_world(&mut world, || size.call::<u8>(hero)).unwrap(), 8);
+}
+
+#[test]
+fn a_function_of_the_game_may_clear_the_world_under_a_script() {
+    struct Levels;
+
+    #[anno::api]
+    impl Levels {
+        fn next_level(&mut self, play: &mut Play<Event, Levels, hecs::World>) -> EntityHandle {
+            let world = play.world_mut(self);
+            world.clear();
+            spawn(world, &sized(8)).into()
+        }
+    }
+
+    let control = "script.on_init(function()
+          local old = world:spawn{body = {size = 1}}
+          for _ = 1, 3 do
+            local new = game.next_level()
+            assert(new ~= old and not world:contains(old) and new.body.size == 8 and world:find('body')() == new)
+            old = new
+          end
+        end)";
+    let mut runtime = Runtime::<Event, _, _>::with_world::<Components>(&load(DATA, control)).unwrap();
+    runtime.start((&mut Levels, &mut hecs::World::new())).unwrap_or_else(|report| panic!("{report}"));
 }

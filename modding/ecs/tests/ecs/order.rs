@@ -12,6 +12,7 @@ crate::on_both_engines!(
     the_checksum_counts_every_wiring,
     twins_go_by_what_points_at_them_however_they_were_spawned,
     the_met_entities_of_an_old_save_come_first,
+    rust_sorts_entities_as_find_gives_them,
 );
 
 /// `hover` only reads. `pay` and `tick` pay for the first body.
@@ -204,6 +205,42 @@ fn raw_twins_on_hecs_agree_or_show_in_the_checksum_at_once() {
     assert_eq!(after(|world, effect| world.despawn(effect).unwrap()).0, expected);
     game.world.add_mesh(first);
     assert_ne!(checksum(&game), expected);
+}
+
+fn rust_sorts_entities_as_find_gives_them<W: World>() {
+    let control = "script.on_event('pay', function()
+          local place = 0
+          for _, body in world:find('body') do place = place + 1 body.size = place end
+        end)";
+    let mods = load(DATA, control);
+    for seed in 0..8 {
+        let (mut random, mut game) = (fastrand::Rng::with_seed(seed), start::<W>(&mods));
+        let mut all = Vec::new();
+        for number in 0..30 {
+            let size = random.i64(0..3);
+            all.push(if random.bool() {
+                game.world.spawn_raw(body(size))
+            } else {
+                spawn(&mut game.world, &sized(size))
+            });
+            (number == 10).then(|| emit(&mut game, Event::Tick));
+        }
+        let stale = all[random.usize(..all.len())];
+        game.world.take_out(stale);
+        all.extend_from_within(20..24);
+        random.shuffle(&mut all);
+        game.runtime.sort(&game.world, &mut all);
+        all.dedup();
+
+        emit(&mut game, Event::Pay);
+        let mut found = game.world.bodies();
+        found.sort_by_key(|(_, body)| body.size);
+        assert_eq!(
+            all,
+            Vec::from_iter(found.into_iter().map(|(entity, _)| entity).chain([stale])),
+            "seed {seed}"
+        );
+    }
 }
 
 fn the_met_entities_of_an_old_save_come_first<W: World>() {
