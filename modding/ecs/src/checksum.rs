@@ -3,7 +3,7 @@
 //! Handles differ between peers, so a handle's number is never hashed. During play it counts as its entity's place
 //! in the order. A world by itself has no order, so there it counts as a link in a graph of entities.
 
-use anno_checksum::__private::{Graph, mix, mix_bytes};
+use anno_checksum::__private::{Graph, mix};
 use anno_checksum::Checksum;
 use anno_core::__private::AnyEntity;
 
@@ -88,13 +88,10 @@ pub(crate) fn component_hashes<W: Engine>(components: &[Component<W>], world: &W
 /// The checksum of a world during play: each entity in its order, and which of them are settled.
 pub(crate) fn in_order<W: Engine>(components: &[Component<W>], world: &W, places: &mut Places) -> u64 {
     let mut parts = component_hashes(components, world);
-    let (contents, ComponentHashes { rows, links, .. }) = (parts.by_row(), parts);
-    let content = |&entity: &u64| rows.get(AnyEntity(entity)).map_or(0, |row| contents[row]).to_le_bytes();
-    let entities = mix_bytes(&Vec::from_iter(places.placed.iter().map(content)));
-
+    let entities = parts.in_places(&places.placed);
     let (mut wiring, mut strays) = (0_u64, Vec::new());
     let mut add = |link| wiring = wiring.wrapping_add(mix::<3>(link));
-    for Link { from, label, to } in links {
+    for Link { from, label, to } in parts.links {
         let from = places.get(from).unwrap_or_default();
         match places.get(to) {
             Some(to) => add([from, label, to]),

@@ -67,7 +67,7 @@ pub(crate) struct ComponentHashes {
     pub(crate) rows: Rows,
     pub(crate) links: Vec<Link>,
     hashes: Vec<u64>,
-    /// The end of each run's `rows` is set only by `by_row`.
+    /// The end of each run's `rows` is set only by `close_runs`.
     runs: Vec<Run>,
     /// The hash of the name of the component that is being added.
     name: u64,
@@ -119,12 +119,31 @@ impl ComponentHashes {
         self.runs.push(Run { name: self.name, rows: row..row, start: self.hashes.len() });
     }
 
-    /// For each row, the checksum of its list of names and hashes, in the order of the names.
-    pub(crate) fn by_row(&mut self) -> Vec<u64> {
+    fn close_runs(&mut self) {
         let mut end = self.hashes.len();
         for run in self.runs.iter_mut().rev() {
             run.rows.end = run.rows.start + std::mem::replace(&mut end, run.start) - run.start;
         }
+    }
+
+    /// One hash of all components, each with its name and the place of its entity. `placed` has the entities in order.
+    pub(crate) fn in_places(&mut self, placed: &[u64]) -> u64 {
+        self.close_runs();
+        let mut keys = vec![0; self.rows.count as usize];
+        for (&entity, place) in placed.iter().zip(1..) {
+            self.rows.get(AnyEntity(entity)).inspect(|&row| keys[row] = scramble(place));
+        }
+        let terms = self.runs.iter().flat_map(|run| {
+            let hashes = keys[run.rows.clone()].iter().zip(&self.hashes[run.start..]);
+            hashes.map(|(key, hash)| scramble(hash.wrapping_add(*key) ^ run.name))
+        });
+        // A sum does not depend on storage order.
+        terms.fold(0, u64::wrapping_add)
+    }
+
+    /// For each row, the checksum of its list of names and hashes, in the order of the names.
+    pub(crate) fn by_row(&mut self) -> Vec<u64> {
+        self.close_runs();
         self.runs.sort_by_key(|run| run.rows.start);
         let (mut waiting, mut open) = (self.runs.iter().peekable(), Vec::<&Run>::new());
         let (mut by_row, mut list) = (Vec::with_capacity(self.rows.count as usize), Vec::new());
@@ -148,6 +167,14 @@ impl ComponentHashes {
             }));
         }
     }
+}
+
+/// SplitMix64's last step: each bit of the result depends on every bit of the number, and no two numbers give the same.
+#[inline]
+fn scramble(number: u64) -> u64 {
+    let number = (number ^ number >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+    let number = (number ^ number >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
+    number ^ number >> 31
 }
 
 #[inline(never)]

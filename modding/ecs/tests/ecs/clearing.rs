@@ -85,6 +85,7 @@ fn a_function_of_the_game_may_clear_the_world_under_a_script() {
             old = new
           end
         end)";
-    let mut runtime = Runtime::<Event, _, _>::with_world::<Components>(&load(DATA, control)).unwrap();
+    let mut runtime =
+        Runtime::<Event, Levels, hecs::World>::with_world::<Components>(&load(DATA, control)).unwrap();
     runtime.start((&mut Levels, &mut hecs::World::new())).unwrap_or_else(|report| panic!("{report}"));
 }
