@@ -1,10 +1,10 @@
 //! The game during play: one of each machine crafts from one store.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anno::mods::Diagnostics;
 use anno::mods::cli::Simulation;
-use anno::runtime::Runtime;
+use anno::runtime::{Play, Runtime};
 use anno::{Ref, Reflect, StandIn};
 
 use crate::game::{Data, Item, Machine, Recipe, Stack};
@@ -23,6 +23,16 @@ pub(crate) enum Event {
         /// It counts from 1.
         tick: u64,
     },
+    /// A machine has taken the ingredients of a recipe, and is about to begin.
+    BeforeCraft {
+        #[anno(required)]
+        machine: Ref<Machine>,
+        #[anno(required)]
+        recipe: Ref<Recipe>,
+        /// How long it will take.
+        #[anno(writable)]
+        ticks: u64,
+    },
     /// A machine has put the results of a recipe into the store.
     Crafted {
         #[anno(required)]
@@ -40,6 +50,7 @@ pub(crate) struct Game {
     #[anno(with = SavedStore)]
     store: BTreeMap<Ref<Item>, u32>,
     jobs: BTreeMap<Ref<Machine>, Job>,
+    paused: BTreeSet<Ref<Machine>>,
 }
 
 /// The store as a list, so that when a migration makes two items one, their counts add up.
@@ -71,9 +82,20 @@ struct Job {
     ticks_left: u64,
 }
 
-/// The store that all machines share.
-#[anno::api]
+/// The machines, and the store that they share.
+#[anno::api(include(PlacedMachine))]
 impl Game {
+    /// How many ticks have begun.
+    #[anno(get)]
+    fn tick(&self) -> u64 {
+        self.tick
+    }
+
+    /// The factory's one machine of a prototype.
+    fn machine(name: Ref<Machine>) -> PlacedMachine {
+        PlacedMachine(name)
+    }
+
     /// Puts items into the store, which has room for a million of each.
     fn insert(&mut self, item: Ref<Item>, count: u32) -> Result<(), String> {
         let total = self.count(&item).checked_add(count).filter(|total| *total <= ROOM);
@@ -85,6 +107,37 @@ impl Game {
     /// How many of an item the store has.
     fn count(&self, item: &Ref<Item>) -> u32 {
         self.store.get(item).copied().unwrap_or(0)
+    }
+}
+
+/// A machine in the factory.
+#[derive(Clone, Reflect)]
+#[anno(object)]
+struct PlacedMachine(#[anno(required)] Ref<Machine>);
+
+#[anno::api(game = Game)]
+impl PlacedMachine {
+    /// What sort of machine it is.
+    #[anno(get)]
+    fn prototype(&self) -> Ref<Machine> {
+        self.0.clone()
+    }
+
+    /// While this is true, it begins no job and does not work on the one that it has.
+    #[anno(get)]
+    fn paused(&self, game: &Game) -> bool {
+        game.paused.contains(&self.0)
+    }
+
+    #[anno(set)]
+    fn set_paused(&self, game: &mut Game, paused: bool) {
+        _ = if paused { game.paused.insert(self.0.clone()) } else { game.paused.remove(&self.0) };
+    }
+
+    /// Delivers its job at once, and sends `crafted`. Gives false if it has no job, or the store has no room.
+    fn finish(&self, game: &mut Game, play: &mut Play<Event, Game>) -> Result<bool, String> {
+        let Some(crafted) = game.deliver(play.prototypes(), &self.0) else { return Ok(false) };
+        play.emit(game, &crafted).map(|()| true)
     }
 }
 
@@ -122,14 +175,50 @@ impl Game {
         Some(Job { recipe: Ref::new(name), ticks_left: ticks as u64 })
     }
 
-    /// Puts a recipe's results into the store, if it has room for them all.
-    fn deliver(&mut self, recipe: &Recipe) -> bool {
-        let results = items(&recipe.results);
-        let fits = results.iter().all(|(item, amount)| *amount <= ROOM - self.count(item));
-        for (item, amount) in results.into_iter().filter(|_| fits) {
+    /// Ends a machine's job, if the store has room for all its results. Gives the event that says so.
+    fn deliver(&mut self, data: &Data, machine: &Ref<Machine>) -> Option<Event> {
+        let results = items(&data.recipe[&self.jobs.get(machine)?.recipe].results);
+        if results.iter().any(|(item, amount)| *amount > ROOM - self.count(item)) {
+            return None;
+        }
+        for (item, amount) in results {
             self.set(item.clone(), self.count(item) + amount);
         }
-        fits
+        Some(Event::Crafted {
+            machine: machine.clone(),
+            recipe: self.jobs.remove(machine)?.recipe,
+            tick: self.tick,
+        })
+    }
+
+    /// One tick of one machine. Each event's handlers may pause it or finish its job.
+    fn work(
+        &mut self,
+        data: &Data,
+        runtime: &mut Runtime<Event, Self>,
+        machine: Ref<Machine>,
+    ) -> Result<(), Diagnostics> {
+        if !self.paused.contains(&machine)
+            && !self.jobs.contains_key(&machine)
+            && let Some(job) = self.begin(data, &data.machine[&machine])
+        {
+            let mut event = Event::BeforeCraft {
+                machine: machine.clone(),
+                recipe: job.recipe.clone(),
+                ticks: job.ticks_left,
+            };
+            self.jobs.insert(machine.clone(), job);
+            runtime.ask(self, &mut event)?;
+            if let (Event::BeforeCraft { ticks, .. }, Some(job)) = (event, self.jobs.get_mut(&machine)) {
+                job.ticks_left = ticks;
+            }
+        }
+        let Some(job) = self.jobs.get_mut(&machine).filter(|_| !self.paused.contains(&machine)) else {
+            return Ok(());
+        };
+        job.ticks_left = job.ticks_left.saturating_sub(1);
+        let crafted = if job.ticks_left == 0 { self.deliver(data, &machine) } else { None };
+        crafted.map_or(Ok(()), |crafted| runtime.emit(self, &crafted))
     }
 }
 
@@ -145,19 +234,7 @@ impl Simulation for Game {
         self.tick += 1;
         let tick = self.tick;
         runtime.emit(self, &Event::Tick { tick })?;
-        for (name, prototype) in data.machine.iter() {
-            let machine = Ref::new(name);
-            let Some(mut job) = self.jobs.remove(&machine).or_else(|| self.begin(data, prototype)) else {
-                continue;
-            };
-            job.ticks_left = job.ticks_left.saturating_sub(1);
-            if job.ticks_left == 0 && self.deliver(&data.recipe[&job.recipe]) {
-                runtime.emit(self, &Event::Crafted { machine, recipe: job.recipe, tick })?;
-            } else {
-                self.jobs.insert(machine, job);
-            }
-        }
-        Ok(())
+        data.machine.iter().try_for_each(|(name, _)| self.work(data, runtime, Ref::new(name)))
     }
 
     fn summary(&self) -> Vec<String> {

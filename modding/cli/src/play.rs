@@ -1,5 +1,6 @@
 //! `run`: plays a game without a screen, to try the mods' control scripts and migrations.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -67,6 +68,7 @@ fn command() -> Command {
             option("rollback", "N", "After each tick, go back N ticks and play them again")
                 .value_parser(value_parser!(u64).range(1..))
                 .conflicts_with("check-sync"),
+            flag("client", "Also run each client.lua").conflicts_with("check-sync"),
             option("console", "MOD", "After the ticks, run each line of standard input as this mod"),
             flag("profile", "List what each handler has cost, the costliest first"),
         ])
@@ -86,14 +88,24 @@ fn run<G: Simulation<W, C>, W: Holds<C>, C>(
 ) -> Result<(), Failure> {
     let save = arguments.get_one::<PathBuf>("load").map(Save::read).transpose()?;
     let mods = &context.load()?.into_shared();
+    let (mut runtime, has_client) = (G::runtime(mods)?, arguments.get_flag("client"));
+    has_client.then(|| runtime.start_client()).transpose()?;
     let mut play = if let Some(save) = save {
         let dropping =
             arguments.get_flag("drop-gone").then(|| RestoreOptions::new().when_gone(|_| Remedy::Drop));
-        let (play, report) = Headless::<G, W, C>::restore(mods, &save, dropping.unwrap_or_default())?;
+        let (play, report) =
+            Headless::<G, W, C>::__restore(mods, runtime, &save, dropping.unwrap_or_default())?;
         context.report_or_deny(report).map(|()| play)?
     } else {
-        Headless::start(mods)?
+        Headless::__start(mods, runtime)?
     };
+    // A client script's failure does not stop the game, and may come again in each tick.
+    let mut client_failures = BTreeSet::new();
+    let mut show = |play: &mut Headless<'_, G, W, C>| {
+        let report = has_client.then(|| play.game.show(&mut play.runtime, &play.world).err()).flatten();
+        report.filter(|it| client_failures.insert(it.to_string())).inspect(|it| context.terminal.report(it));
+    };
+    show(&mut play);
 
     let console = arguments.get_one::<String>("console");
     // A wrong name should not wait for the ticks.
@@ -106,11 +118,15 @@ fn run<G: Simulation<W, C>, W: Holds<C>, C>(
     if is_checked {
         context.report_or_deny(check_sync(&mut play, ticks)?)?;
     } else if let Some(depth) = arguments.get_one::<u64>("rollback") {
-        rollback::play(&mut play, ticks, *depth)?;
+        rollback::play(&mut play, ticks, *depth, &mut show)?;
     } else {
-        (0..ticks).try_for_each(|_| play.tick())?;
+        (0..ticks).try_for_each(|_| play.tick().map(|()| show(&mut play)))?;
     }
     console.map(|mod_name| console::run(&context.terminal, &mut play, mod_name)).transpose()?;
+    show(&mut play);
+    if context.loader.config.deny_warnings && !client_failures.is_empty() {
+        return Err(Failure::Other("a client script has failed".into()));
+    }
     if let Some(file) = arguments.get_one::<PathBuf>("save") {
         play.save()?.write(file)?;
     }

@@ -1,15 +1,16 @@
 //! `run --rollback N`: plays as a peer of a rollback game does when every guess of its has been wrong.
 
 use anno_mods::{Diagnostic, Diagnostics};
-use anno_play::{Checkpoint, Headless, Holds, Simulation, replay};
+use anno_play::{Checkpoint, Headless, Holds, Simulation};
 
-/// After each tick, goes back `depth` ticks or to the first, and plays them again.
+/// After each tick, goes back `depth` ticks or to the first, and plays them again. Then it calls `show`.
 ///
 /// It fails at the first tick that ends differently when it is played again.
 pub(crate) fn play<G: Simulation<W, C>, W: Holds<C>, C>(
     play: &mut Headless<'_, G, W, C>,
     ticks: u64,
     depth: u64,
+    show: &mut dyn FnMut(&mut Headless<'_, G, W, C>),
 ) -> Result<(), Diagnostics> {
     let (mut ring, place) = (Vec::new(), |tick: u64| (tick % depth) as usize);
     for tick in 0..ticks {
@@ -20,7 +21,7 @@ pub(crate) fn play<G: Simulation<W, C>, W: Holds<C>, C>(
         play.runtime.rewind(W::__lent(&mut play.game, &mut play.world), &ring[place(first)])?;
         for again in first..=tick {
             play.runtime.snapshot(W::__shown(&play.game, &play.world), &mut ring[place(again)])?;
-            replay(|| play.tick())?;
+            play.tick()?;
         }
         if play.checksum()? != checksum {
             let (tick, first) = (tick + 1, first + 1);
@@ -28,6 +29,7 @@ pub(crate) fn play<G: Simulation<W, C>, W: Holds<C>, C>(
                 .help("the game has state that is not saved, such as a `skip` field; --check-sync names what it changes");
             return Err(Diagnostics::from(error).headed("a rollback would lose state"));
         }
+        show(play);
     }
     Ok(())
 }

@@ -40,7 +40,10 @@ impl<E: Reflect, G: Api, W: WorldOrNone> Runtime<E, G, W> {
         line: &str,
     ) -> Result<Vec<String>, Diagnostics> {
         let controls = self.started()?;
-        let run = || controls.run_line(controls.member_named(mod_name)?, line);
+        let run = || {
+            controls.timeline.speak_up();
+            controls.run_line(controls.member_named(mod_name)?, line)
+        };
         self.stage.perform(controls, W::__split(game), run).map_err(Diagnostics::without_summary)
     }
 }

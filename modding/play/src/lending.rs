@@ -31,7 +31,7 @@ pub trait WorldOrNone: sealed::Sealed + Sized + 'static {
 
     /// What ties the world to a Lua state.
     #[doc(hidden)]
-    type __Scripts: 'static;
+    type __Scripts: Clone + 'static;
 
     #[doc(hidden)]
     fn __lent<'a, T>(value: &'a mut T, world: &'a mut Self) -> Self::Lent<'a, T>;

@@ -54,6 +54,7 @@
 #[cfg(feature = "bevy")]
 pub mod bevy;
 
+mod client;
 mod comparison;
 mod console;
 mod controls;
@@ -90,6 +91,8 @@ use anno_lua::api::Functions;
 use anno_lua::mlua::{self, IntoLuaMulti, Lua, Value};
 use anno_mods::{Diagnostic, Diagnostics, LoadedMods};
 use anno_sandbox::{Limits, Sandbox};
+pub use client::Client;
+use client::ClientStage;
 use controls::{Controls, Mods, Role, Sent};
 pub use cost::{Cost, HandlerCost, Profile, WorstTick};
 use events::Events;
@@ -99,7 +102,7 @@ pub use lending::{Holds, NoWorld, WorldOrNone};
 pub use mod_tests::ModTest;
 pub use play::Play;
 pub use restore::Restored;
-pub use rollback::{Checkpoint, replay};
+pub use rollback::Checkpoint;
 pub use saves::{Gone, Remedy, RestoreOptions, Save};
 pub use simulation::{Headless, Simulation};
 use stage::Stage;
@@ -138,6 +141,10 @@ pub struct Runtime<E, G: Api, W: WorldOrNone = NoWorld> {
     /// The names of the migrations that have run for this game, or that its mods had when it began.
     migrations: BTreeSet<String>,
     is_profiling: bool,
+    limits: Limits,
+    /// Whether this peer runs client scripts, and what those need beside `controls`.
+    wants_client: bool,
+    client: Option<ClientStage<G, W>>,
     event_type: PhantomData<fn(&E)>,
 }
 
@@ -247,7 +254,7 @@ impl<E: Reflect, G: Api, W: WorldOrNone> Runtime<E, G, W> {
             (Sandbox::for_play(limits).map_err(set_up_failed)?, Functions::new("game"));
         let (id, name) = (Play::<E, G, W>::id(), Play::<E, G, W>::name());
         if let Some((function, _, other, _)) =
-            functions.host_types().into_iter().find(|(_, other, ..)| *other != id)
+            functions.host_types().into_iter().find(|(_, other, _, is_client)| *other != id && !is_client)
         {
             return Err(set_up_failed(format!(
                 "`{function}` takes a `{other}`, and this runtime has a `{name}`"
@@ -266,6 +273,9 @@ impl<E: Reflect, G: Api, W: WorldOrNone> Runtime<E, G, W> {
             controls: None,
             migrations: BTreeSet::new(),
             is_profiling: false,
+            limits,
+            wants_client: false,
+            client: None,
             event_type: PhantomData,
         })
     }

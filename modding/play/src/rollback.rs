@@ -1,16 +1,15 @@
 //! Going back to an earlier tick, in memory and in place, as rollback networking does several times in a frame.
 
 use std::fmt;
-use std::rc::Rc;
 
 use anno_core::__private::remap::{Remapper, revert};
 use anno_core::api::Api;
-use anno_core::{Options, Reflect, Report, context};
+use anno_core::{Options, Reflect, Report};
 use anno_ecs::__private::WorldMemory;
 use anno_ecs::MovedEntities;
 use anno_mods::{Diagnostic, Diagnostics};
 
-use crate::controls::{Memory, Muted};
+use crate::controls::Memory;
 use crate::saves::{Part, parts, problems_in};
 use crate::{Runtime, WorldOrNone, of_world};
 
@@ -22,7 +21,7 @@ use crate::{Runtime, WorldOrNone, of_world};
 ///
 /// ```
 /// use anno::mods::{Loader, Source};
-/// use anno::runtime::{Checkpoint, Runtime, replay};
+/// use anno::runtime::{Checkpoint, Runtime};
 /// # use anno::Reflect;
 /// # #[derive(Reflect)] struct Data {}
 ///
@@ -64,7 +63,7 @@ use crate::{Runtime, WorldOrNone, of_world};
 /// assert_eq!(game.score, 17);
 /// for tick in 17..20 {
 ///     runtime.snapshot(&game, &mut ring[tick % 8])?;
-///     replay(|| runtime.emit(&mut game, &Event::Tick { input: 100 }))?;
+///     runtime.emit(&mut game, &Event::Tick { input: 100 })?;
 /// }
 /// assert_eq!(game.score, 317);
 /// # Ok::<(), anno::mods::Diagnostics>(())
@@ -82,12 +81,6 @@ impl Checkpoint {
     pub fn new() -> Self {
         Self::default()
     }
-}
-
-/// Does `play`, which plays ticks again after a [rewind](Runtime::rewind). The player has seen those ticks, so what scripts
-/// print meanwhile goes nowhere. It has no effect on the game. [`Checkpoint`] has an example.
-pub fn replay<R>(play: impl FnOnce() -> R) -> R {
-    context::provide(Rc::new(Muted), play)
 }
 
 impl<E: Reflect, G: Api + Reflect, W: WorldOrNone> Runtime<E, G, W> {
@@ -110,6 +103,8 @@ impl<E: Reflect, G: Api + Reflect, W: WorldOrNone> Runtime<E, G, W> {
 
     /// Makes the game, the scripts and any world what they were at a [snapshot](Self::snapshot). No script runs. Any
     /// checkpoint can be rewound to, in any order and as often as needed.
+    ///
+    /// Until the game has come as far as it was, what scripts print goes nowhere, and client scripts get no events.
     ///
     /// An entity that has lived all the while keeps its handle, and the components that anno does not know. One that comes
     /// back has its old handle if the engine allows. The result lists the others, for handles that the game keeps outside

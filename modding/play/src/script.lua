@@ -4,6 +4,7 @@
 local host, shared, controls = ...
 local error, format, rawget, type = error, string.format, rawget, type
 local next, xpcall = next, xpcall
+local ENTRY = host.is_client and "client.lua" or "control.lua"
 
 ---@class Callback
 ---@field public package integer the mod
@@ -51,7 +52,7 @@ end
 ---@param body any
 local function check_registration(package, what, name, body)
   if loading ~= package then
-    error(what .. " works only while control.lua loads; register there, and let `storage` decide what happens", 3)
+    error(what .. " works only while " .. ENTRY .. " loads; register there, and let a variable decide what happens", 3)
   elseif type(name) ~= "string" then
     error(format("%s takes a name first, and got a %s", what, type(name)), 3)
   elseif type(body) ~= "function" then
@@ -92,6 +93,9 @@ local function new_script(package)
   end
 
   host.add_task_functions(script, package, is_loading)
+  for _, name in next, host.is_client and { "on_configuration_changed", "raise", "register" } or {} do
+    script[name] = function() error(format("a client script cannot use script.%s, which belongs in control.lua", name), 2) end
+  end
   return shared.raw_setmetatable(script, {
     __index = function(_, key) error(host.no_such("function of `script`", key, script), 2) end,
   })
@@ -152,9 +156,12 @@ end
 ---@return Modules
 local function new_modules(package, globals)
   return host.new_modules(globals, { globals_for = function(name)
+    if not host.is_client and host.is_for_client((host.resolve(name, true))) then
+      error(format("only client scripts can require %q, since players may differ in client.lua and the folder client", name), 2)
+    end
     if loading == package then return globals end
     if visitor and visitor.package == package then return visitor.globals end
-    error(format("cannot require %q for the first time during play; require it at the top of control.lua", name), 2)
+    error(format("cannot require %q for the first time during play; require it at the top of %s", name, ENTRY), 2)
   end })
 end
 

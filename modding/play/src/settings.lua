@@ -12,14 +12,14 @@ local function changing_setting(name)
   })
 end
 
----@param startup table<string, {value: any}>
+---@param fixed {startup: table, player: table?} the settings that no call of the game changes
 ---@param global_names string[]
 ---@return table
-function controls.settings(startup, global_names)
+function controls.settings(fixed, global_names)
   local global = {}
   for _, name in next, global_names do global[name] = changing_setting(name) end
   shared.read_only(global, "settings.global")
-  return shared.read_only_with({ global = global, startup = startup }, {
+  return shared.read_only_with({ global = global, player = fixed.player, startup = fixed.startup }, {
     "settings",
     __index = function(_, key)
       if key == "player" then

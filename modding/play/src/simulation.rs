@@ -40,6 +40,11 @@ pub trait Simulation<W: Holds<C> = NoWorld, C = ()>: Api + Reflect {
         Vec::new()
     }
 
+    /// Runs the client scripts after a tick, for `run --client`. Write this if any function takes a [`Client`](crate::Client).
+    fn show(&self, runtime: &mut Runtime<Self::Event, Self, W>, world: &W) -> Result<(), Diagnostics> {
+        runtime.run_client(W::__shown(self, world), &mut ())
+    }
+
     /// A runtime that has not started. Write this to give it other limits, or globals of the game's own.
     fn runtime(mods: &LoadedMods<Arc<Self::Data>>) -> Result<Runtime<Self::Event, Self, W>, Diagnostics> {
         Runtime::open::<C>(Mods::of(mods), default_limits(mods))
@@ -63,7 +68,16 @@ pub struct Headless<'a, G: Simulation<W, C>, W: Holds<C> = NoWorld, C = ()> {
 impl<'a, G: Simulation<W, C>, W: Holds<C>, C> Headless<'a, G, W, C> {
     /// Begins a new game.
     pub fn start(mods: &'a LoadedMods<Arc<G::Data>>) -> Result<Self, Diagnostics> {
-        let (mut runtime, mut game, mut world) = (G::runtime(mods)?, G::new(&mods.data), W::default());
+        Self::__start(mods, G::runtime(mods)?)
+    }
+
+    /// The same, in a runtime that the command line has prepared.
+    #[doc(hidden)]
+    pub fn __start(
+        mods: &'a LoadedMods<Arc<G::Data>>,
+        mut runtime: Runtime<G::Event, G, W>,
+    ) -> Result<Self, Diagnostics> {
+        let (mut game, mut world) = (G::new(&mods.data), W::default());
         game.populate(&mods.data, &mut world);
         runtime.start(W::__lent(&mut game, &mut world))?;
         Ok(Self { mods, runtime, game, world, components: PhantomData })
@@ -75,7 +89,18 @@ impl<'a, G: Simulation<W, C>, W: Holds<C>, C> Headless<'a, G, W, C> {
         save: &Save,
         options: RestoreOptions<'_>,
     ) -> Result<(Self, Diagnostics), Diagnostics> {
-        let (mut runtime, mut world) = (G::runtime(mods)?, W::default());
+        Self::__restore(mods, G::runtime(mods)?, save, options)
+    }
+
+    /// The same, in a runtime that the command line has prepared.
+    #[doc(hidden)]
+    pub fn __restore(
+        mods: &'a LoadedMods<Arc<G::Data>>,
+        mut runtime: Runtime<G::Event, G, W>,
+        save: &Save,
+        options: RestoreOptions<'_>,
+    ) -> Result<(Self, Diagnostics), Diagnostics> {
+        let mut world = W::default();
         let restored = runtime.restore_in(&mut world, save, options)?;
         Ok((Self { mods, runtime, game: restored.game, world, components: PhantomData }, restored.report))
     }

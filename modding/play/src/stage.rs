@@ -43,6 +43,7 @@ impl<G: Api, W: WorldOrNone> Stage<G, W> {
         game: &mut G,
         work: impl FnOnce() -> Result<R, Diagnostic>,
     ) -> Result<R, Diagnostics> {
+        controls.timeline.advance(false);
         let outcome =
             self.controls.lend_to_read(controls, || self.functions.lend_with_host(game, self, work));
         controls.with_failures(outcome).map_err(|report| report.headed(SCRIPTS_FAILED))

@@ -15,10 +15,11 @@ use anno_core::dynamic::Dynamic;
 use anno_core::{Reflect, context};
 use anno_ecs::__private::WorldChange;
 use anno_lua::mlua::{self, Table};
-use anno_mods::__private::{Migration, Renames, misplaced_migrations};
+use anno_mods::__private::{CONTROL, Migration, Renames, misplaced_migrations};
 use anno_mods::{Diagnostic, Diagnostics};
 use anno_sandbox::__private::with_more_memory;
 
+use super::client::ClientStage;
 use super::controls::{Controls, Mods, Muted, Restoration, SettingValues, Surroundings};
 use super::saves::{Changes, Origin, Relinker, RestoreOptions, dangling_in, parts, refusal};
 use super::state::{Graph, Handle, State};
@@ -120,12 +121,13 @@ impl<E: Reflect, G: Api, W: WorldOrNone> Runtime<E, G, W> {
             .map_or(0, |_| self.lua().gc_collect().map_or(0, |()| self.lua().used_memory()));
         let steps = || with_more_memory(&self.sandbox, running, || self.take_steps(&mut switch, options));
         match world.__lend(&self.stage.scripts, steps).map_err(set_up_failed)? {
-            Ok(controls) => {
+            Ok((controls, client)) => {
                 let has_run =
                     |it: &Migration| Diagnostic::informing(format!("the migration {} has run", it.name));
                 switch.report.extend(switch.pending.iter().map(has_run));
                 let report = Diagnostics::new(switch.report);
                 (self.controls, self.mods, self.migrations) = (Some(controls), mods, migrations);
+                self.client = client;
                 Ok(report)
             }
             Err(mut failure) => {
@@ -151,7 +153,7 @@ impl<E: Reflect, G: Api, W: WorldOrNone> Runtime<E, G, W> {
         &self,
         switch: &mut Switch<'_, G>,
         options: &mut RestoreOptions<'_>,
-    ) -> Result<Controls, Diagnostics> {
+    ) -> Result<(Controls, Option<ClientStage<G, W>>), Diagnostics> {
         let (mods, world, is_saved) = (switch.mods, self.world(), switch.past.is_saved);
         let refused = |error| refusal(vec![of_world(error)], is_saved);
         // A saved world comes in only once its references have been linked, and the running one is needed at once.
@@ -163,6 +165,7 @@ impl<E: Reflect, G: Api, W: WorldOrNone> Runtime<E, G, W> {
         self.change_prototypes(mods).map_err(set_up_failed)?;
         let game_table = &|| self.stage.functions.table(self.lua());
         let around = Surroundings {
+            entry: CONTROL,
             sandbox: &self.sandbox,
             events: &self.events,
             running: &self.stage.controls,
@@ -201,6 +204,7 @@ impl<E: Reflect, G: Api, W: WorldOrNone> Runtime<E, G, W> {
         }
         let progress = state.as_ref().map(|state| state.notes.progress.clone()).unwrap_or_default();
         switch.report.extend(controls.resume(&progress).map_err(refused)?);
+        let client = self.load_client(mods, &mut controls)?;
         self.stage.perform_in_lent_world(&controls, switch.game.state, || {
             controls.initialize()?;
             let mut scripts = switch.pending.iter().filter(|migration| migration.is_script);
@@ -208,7 +212,7 @@ impl<E: Reflect, G: Api, W: WorldOrNone> Runtime<E, G, W> {
             switch.changes.as_ref().map_or(Ok(()), |changes| controls.tell_of(changes))
         })?;
         change.into_iter().for_each(|change| change.commit());
-        Ok(controls)
+        Ok((controls, client))
     }
 }
 

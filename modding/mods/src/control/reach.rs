@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::CONTROL;
 use super::Migration;
 use super::test_files::TESTS;
+use super::{CLIENT, CONTROL, is_for_client};
 use crate::report::Diagnostic;
 use crate::run::{Plan, Quotes, Run, Script, ScriptId};
 use crate::syntax::required_names;
@@ -21,7 +21,7 @@ pub(crate) fn control_scripts(plan: &Arc<Plan>) -> BTreeMap<String, String> {
     reachable(&run, true).into_iter().map(named).chain(renames).collect()
 }
 
-/// An error for each `control.lua`, migration, or file that they require by name, that does not compile or read.
+/// An error for each `control.lua`, `client.lua`, migration, or file that they require by name, that does not compile or read.
 pub fn syntax_errors(plan: &Arc<Plan>) -> crate::Diagnostics {
     let (run, lua) = (Run::for_play(plan.clone()), anno_lua::mlua::Lua::new());
     let error = |(id, reached): (_, Reached)| {
@@ -69,13 +69,19 @@ struct Reached {
 }
 
 /// Each `control.lua` and migration, and what they require. A `require` of a computed name may mean any script.
-/// With `with_computed`, all the scripts of that file's mod are then included, apart from its tests.
+/// With `with_computed`, all the scripts of that file's mod are then included, apart from its tests and client scripts.
+/// Without, each `client.lua` is a start too.
 fn reachable(run: &Run, with_computed: bool) -> BTreeMap<ScriptId, Reached> {
     let (packages, mut found) = (&run.plan.set.packages, BTreeMap::new());
-    let controls = (0..run.plan.set.mods.len()).filter(|package| packages[*package].files.has(CONTROL));
+    let each = |file: &'static str| {
+        (0..run.plan.set.mods.len())
+            .filter(move |package| packages[*package].files.has(file))
+            .map(move |package| (package, file.into()))
+    };
     let migrations = Migration::all(&run.plan).into_iter().filter(|migration| migration.is_script);
-    let starts =
-        controls.map(|package| (package, CONTROL.into())).chain(migrations.map(|it| (it.package, it.path)));
+    let starts = each(CONTROL)
+        .chain(migrations.map(|it| (it.package, it.path)))
+        .chain(each(CLIENT).filter(|_| !with_computed));
     for (running, path) in starts {
         run.set_running(running);
         let (mut pending, mut seen) =
@@ -94,7 +100,8 @@ fn reachable(run: &Run, with_computed: bool) -> BTreeMap<ScriptId, Reached> {
             pending.extend(required.iter().flatten().filter_map(|name| run.resolve_from(id, name)));
             if with_computed && required.contains(&None) {
                 let scripts = files.names().filter(|name| name.ends_with(".lua") && !name.starts_with(TESTS));
-                pending.extend(scripts.map(|path| run.identify(Script { package, path: path.into() })));
+                let scripts = scripts.map(|path| Script { package, path: path.into() });
+                pending.extend(scripts.filter(|it| !is_for_client(&run.plan, it)).map(|it| run.identify(it)));
             }
         }
     }

@@ -1,5 +1,7 @@
 //! Sends an event to its handlers, and fires the timers after a tick's.
 
+use std::sync::Arc;
+
 use anno_core::__private::edit::variant_index;
 use anno_core::Reflect;
 use anno_core::dynamic::Dynamic;
@@ -42,8 +44,13 @@ fn field_of(kind: &EventKind, event: &dyn Dynamic, key: &str) -> Option<anno_cor
     kind.look_at(event, key, |place| comparable(place).ok()).flatten()
 }
 
+#[inline]
+fn passes(listener: &Listener, kind: &EventKind, event: &dyn Dynamic) -> bool {
+    listener.filter.iter().all(|(key, value)| field_of(kind, event, key).as_ref() == Some(value))
+}
+
 impl Controls {
-    /// The index of an event's variant, unless sending it would do nothing.
+    /// Begins to send an event. Gives the index of its variant, unless no handler or timer of these scripts needs it.
     #[inline]
     pub(crate) fn variant_to_send<E: Reflect>(&self, sent: &Sent<'_, E>) -> Result<Option<usize>, String> {
         let Some(variant) = variant_index(sent.event()) else { return Ok(None) };
@@ -51,8 +58,14 @@ impl Controls {
         if kind.has_writable_fields && matches!(sent, Sent::Told(_)) {
             return Err(format!("handlers can change the event {:?}, so send it with `ask`", kind.name));
         }
-        let is_handled = || self.schedule.borrow().listeners(Channel::Game(variant)).is_some();
-        Ok((self.events.tick == Some(variant) || is_handled()).then_some(variant))
+        let is_tick = self.events.tick == Some(variant);
+        let is_needed = is_tick || self.schedule.borrow().listeners(Channel::Game(variant)).is_some();
+        self.timeline.advance(is_tick);
+        // Client scripts get an event that is asked as its handlers leave it.
+        if !(is_needed && kind.has_writable_fields) {
+            self.post(variant, sent.event());
+        }
+        Ok(is_needed.then_some(variant))
     }
 
     /// Failures of handlers are [noted](Self::note). The error says why the event cannot be given to Lua.
@@ -61,12 +74,17 @@ impl Controls {
         let is_tick = self.events.tick == Some(variant);
         if is_tick {
             self.settle_order().map_err(|error| error_text(&error))?;
-            let ticks = &mut self.schedule.borrow_mut().progress.ticks;
-            *ticks = ticks.saturating_add(1);
-            self.profiler.begin_tick(*ticks);
+            self.count_tick();
         }
         self.call_handlers(variant, sent)?;
         if is_tick { self.fire_timers().map_err(|error| error_text(&error)) } else { Ok(()) }
+    }
+
+    #[inline]
+    pub(super) fn count_tick(&self) {
+        let ticks = &mut self.schedule.borrow_mut().progress.ticks;
+        *ticks = ticks.saturating_add(1);
+        self.profiler.begin_tick(*ticks);
     }
 
     #[inline]
@@ -75,11 +93,7 @@ impl Controls {
         let (mut hashes, mut argument, mut is_recorded) =
             (self.hashes_of(variant, sent.event()), self.argument(), false);
         while let Some(listener) = self.next_listener(Channel::Game(variant), &mut cursor, &hashes) {
-            if !listener
-                .filter
-                .iter()
-                .all(|(key, value)| field_of(kind, sent.event(), key).as_ref() == Some(value))
-            {
+            if !passes(&listener, kind, sent.event()) {
                 continue;
             }
             if !std::mem::replace(&mut is_recorded, true) {
@@ -96,7 +110,23 @@ impl Controls {
                 (hashes, is_recorded) = (self.hashes_of(variant, *event), false);
             }
         }
+        if kind.has_writable_fields {
+            self.post(variant, sent.event());
+        }
         Ok(())
+    }
+
+    /// The handlers that would get an event now, if none of them changed anything.
+    pub(super) fn listeners_of(&self, variant: usize, event: &dyn Dynamic) -> Vec<(Rank, Arc<Listener>)> {
+        let mut listeners = self.listeners_on(Channel::Game(variant), &self.hashes_of(variant, event));
+        listeners.retain(|(_, listener)| passes(listener, &self.events.kinds[variant], event));
+        listeners
+    }
+
+    pub(super) fn listeners_on(&self, channel: Channel<'_>, hashes: &[u64]) -> Vec<(Rank, Arc<Listener>)> {
+        let mut cursor = self.cursor();
+        std::iter::from_fn(|| self.next_listener(channel, &mut cursor, hashes).map(|it| (cursor.after, it)))
+            .collect()
     }
 
     /// The hashes under which the filters that may pass an event are filed.
@@ -117,7 +147,7 @@ impl Controls {
         channel: Channel<'_>,
         cursor: &mut Cursor,
         hashes: &[u64],
-    ) -> Option<std::sync::Arc<Listener>> {
+    ) -> Option<Arc<Listener>> {
         loop {
             let (rank @ (package, _, number), listener) =
                 self.schedule.borrow().listeners(channel)?.next(cursor.after, hashes)?;
@@ -137,6 +167,7 @@ impl Controls {
 
     /// Sends an event of anno's own.
     pub(super) fn tell(&self, name: &str, event: &impl Reflect) -> Result<(), Diagnostic> {
+        self.post_named(name, event);
         let (mut cursor, mut argument) = (self.cursor(), Argument::default());
         argument.set(event, Payload::Whole).map_err(|report| Diagnostic::error(report.to_string()))?;
         while let Some(listener) = self.next_listener(Channel::Named(name), &mut cursor, &[]) {
@@ -149,20 +180,31 @@ impl Controls {
     pub(super) fn raise(&self, sender: usize, name: &str, data: &Value) -> Result<(), String> {
         let mut cursor = self.cursor();
         self.nested(|| {
+            self.post_raised(sender, name, data);
             while let Some(listener) = self.next_listener(Channel::Named(name), &mut cursor, &[]) {
-                let (package, _, number) = cursor.after;
-                self.note(self.enter(package, Role("event", name), &listener.callback.body, || {
-                    let payload = self.payload_of(package, number)?.map(|(payload, _)| payload);
-                    self.deliver.call((payload, data, sender, package))
-                }));
+                self.note(self.hand_over((cursor.after, &listener), name, sender, data));
             }
             Ok(())
         })
     }
 
+    /// Calls one handler of a mod's own event, if its filter passes `data`.
+    pub(super) fn hand_over(
+        &self,
+        ((package, _, number), listener): (Rank, &Listener),
+        name: &str,
+        sender: usize,
+        data: &Value,
+    ) -> Result<Value, Diagnostic> {
+        self.enter(package, Role("event", name), &listener.callback.body, || {
+            let payload = self.payload_of(package, number)?.map(|(payload, _)| payload);
+            self.deliver.call((payload, data, sender, package))
+        })
+    }
+
     /// The timer of a mod that is switched off stays in the agenda, and fires once a reload has switched that on.
     #[inline]
-    fn fire_timers(&self) -> mlua::Result<()> {
+    pub(super) fn fire_timers(&self) -> mlua::Result<()> {
         let next = || if self.has_met_a_limit() { None } else { self.schedule.borrow_mut().take_due() };
         while let Some((number, task)) = next() {
             if let Some(package) =

@@ -5,6 +5,7 @@ use anno_sandbox::__private::heap::{HeapSnapshot, rewind};
 use anno_sandbox::__private::with_more_memory;
 
 use super::Controls;
+use super::replay::Moment;
 use super::schedule::ScheduleMemory;
 
 /// It has no handle to a Lua value. That would count against the scripts' memory limit, and tie it to one thread.
@@ -12,6 +13,7 @@ use super::schedule::ScheduleMemory;
 pub(crate) struct Memory {
     objects: HeapSnapshot,
     schedule: ScheduleMemory,
+    moment: Moment,
     /// For each mod, whether it is switched off, and the state of its `math.random`.
     mods: Vec<(bool, i64)>,
 }
@@ -22,6 +24,8 @@ impl Controls {
         // The scripts may have used up their memory, and reading their state takes a little more.
         with_more_memory(&self.sandbox, usize::MAX, || {
             memory.schedule = self.schedule.borrow().remember();
+            self.timeline.pause();
+            memory.moment = self.timeline.now.get();
             memory.mods.clear();
             for member in self.members.values() {
                 memory.mods.push((member.is_off.get(), self.sandbox.random_state(&member.globals)?));
@@ -49,6 +53,7 @@ impl Controls {
                 self.make_schedule(&memory.schedule.handlers())?;
             }
             self.schedule.borrow_mut().recall(&memory.schedule);
+            self.timeline.now.set(memory.moment);
             Ok(())
         })
     }

@@ -1,6 +1,7 @@
 //! One generation of control scripts: loading them, and calling what they registered.
 
 mod answers;
+mod audience;
 mod calls;
 mod capture;
 mod dispatch;
@@ -11,6 +12,7 @@ mod listeners;
 mod memory;
 mod migration;
 mod profiler;
+mod replay;
 mod restore;
 mod resume;
 mod schedule;
@@ -21,6 +23,7 @@ mod variables;
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, OnceLock};
 
 use anno_core::dynamic::Dynamic;
@@ -30,11 +33,12 @@ use anno_lua::__private::{Argument, Loan};
 use anno_lua::mlua::{self, Function, IntoLuaMulti, Lua, Table, Value};
 use anno_lua::view::View;
 use anno_mods::__private::{
-    CONTROL, MOST_KEPT, Plan, Run, Script, ScriptId, functions, locate_each, note_limits,
+    CLIENT, CONTROL, MOST_KEPT, Plan, Run, Script, ScriptId, functions, locate_each, note_limits,
 };
 use anno_mods::{Diagnostic, Diagnostics, LoadedMods, SettingType};
 use anno_sandbox::__private::{run_part, shared};
 use anno_sandbox::Sandbox;
+use audience::Audience;
 use calls::{Callback, Calls};
 use capture::Loaded;
 pub(crate) use capture::placed;
@@ -42,6 +46,7 @@ pub(crate) use dispatch::Sent;
 pub(crate) use memory::Memory;
 use profiler::Profiler;
 pub(crate) use profiler::Role;
+use replay::Timeline;
 pub(crate) use restore::Restoration;
 use schedule::Schedule;
 pub(crate) use settings::SettingValues;
@@ -86,7 +91,7 @@ impl Mods {
 /// While this is [provided](context::provide), what scripts print goes nowhere.
 pub(super) struct Muted;
 
-/// A mod that has a `control.lua`.
+/// A mod that has a `control.lua`, or among client scripts a `client.lua`.
 struct Member {
     name: Arc<str>,
     script: ScriptId,
@@ -96,11 +101,15 @@ struct Member {
     /// Whether it has no `storage` from a save, or from before a reload.
     is_new: bool,
     is_off: Cell<bool>,
+    /// Whether its `client.lua` has failed to load. That stops no other mod.
+    has_failed: bool,
 }
 
 /// What stays the same from one generation of scripts to the next.
 #[derive(Clone, Copy)]
 pub(super) struct Surroundings<'a> {
+    /// The file that each mod begins with: [`CONTROL`] or [`CLIENT`].
+    pub(super) entry: &'static str,
     pub(super) sandbox: &'a Arc<Sandbox>,
     pub(super) events: &'a Arc<Events>,
     /// Where the functions of `script` find the scripts that are running.
@@ -134,6 +143,10 @@ pub(super) struct Controls {
     world: Option<Arc<dyn PlayedWorld>>,
     /// What the scripts have given to `world:add_system`, if there is a world.
     systems: Option<ModSystems>,
+    pub(super) timeline: Timeline,
+    is_client: bool,
+    /// The client scripts of the same mods, if this peer runs those.
+    audience: Option<Box<Audience>>,
 }
 
 impl Controls {
@@ -146,8 +159,8 @@ impl Controls {
     ) -> Result<Self, Diagnostics> {
         let mut controls = Self::new(around, mods, settings).map_err(set_up_failed)?;
         for (package, found) in mods.plan.set.mods.iter().enumerate() {
-            if mods.plan.set.packages[package].files.has(CONTROL) {
-                let main = controls.admit(package, around.game_table).map_err(set_up_failed)?;
+            if mods.plan.set.packages[package].files.has(around.entry) {
+                let main = controls.admit(package, around).map_err(set_up_failed)?;
                 let (script, mut outcome) = (controls.members[&package].script, Ok(Value::Nil));
                 let run = &mut || {
                     outcome = around
@@ -158,19 +171,26 @@ impl Controls {
                     Some(systems) => systems.while_loading(found.name(), run),
                     None => run(),
                 }
-                outcome?;
+                if !controls.is_client {
+                    outcome?;
+                } else if controls.note(outcome).is_none() {
+                    controls.members.entry(package).and_modify(|member| member.has_failed = true);
+                }
             }
         }
         controls.collect().map_err(set_up_failed)?;
-        controls.check_handlers(mods)?;
+        if !controls.is_client {
+            controls.check_handlers(mods)?;
+        }
         Ok(controls)
     }
 
     fn new(around: Surroundings<'_>, mods: &Mods, settings: SettingValues) -> mlua::Result<Self> {
-        let Surroundings { sandbox, events, running, .. } = around;
+        let Surroundings { entry, sandbox, events, running, .. } = around;
         let (lua, run) = (sandbox.lua(), Run::for_play(mods.plan.clone()));
         let (host, lua_half) = (functions(sandbox, &run)?, lua.create_table()?);
         host::add_functions(lua, &host, running, events)?;
+        host.set("is_client", entry == CLIENT)?;
         let parts = [
             include_str!("../remote.lua"),
             include_str!("../tasks.lua"),
@@ -178,10 +198,12 @@ impl Controls {
             include_str!("../script.lua"),
         ];
         parts.into_iter().try_for_each(|part| run_part(lua, part, (&host, shared(sandbox), &lua_half)))?;
-        let mut read_only = mods.plan.read_only_globals(sandbox, &[("startup", SettingType::Startup)])?;
+        let sections = [("startup", SettingType::Startup), ("player", SettingType::RuntimePerUser)];
+        let mut read_only =
+            mods.plan.read_only_globals(sandbox, &sections[..if entry == CLIENT { 2 } else { 1 }])?;
         for (_, table) in read_only.iter_mut().filter(|(name, _)| *name == "settings") {
             let names = lua.create_sequence_from(settings.keys().map(String::as_str))?;
-            *table = lua_half.get::<Function>("settings")?.call((table.get::<Table>("startup")?, names))?;
+            *table = lua_half.get::<Function>("settings")?.call((&*table, names))?;
         }
         let controls = Self {
             sandbox: sandbox.clone(),
@@ -203,6 +225,9 @@ impl Controls {
             handlers: BTreeMap::new(),
             world: around.world.cloned(),
             systems: around.world.cloned().map(ModSystems::new),
+            timeline: Timeline::default(),
+            is_client: entry == CLIENT,
+            audience: None,
         };
         controls.take_over()?;
         Ok(controls)
@@ -214,7 +239,7 @@ impl Controls {
     }
 
     pub(super) fn is_client(&self) -> bool {
-        false
+        self.is_client
     }
 
     pub(super) fn mods(&self) -> &Mods {
@@ -229,9 +254,9 @@ impl Controls {
     pub(super) fn take_over(&self) -> mlua::Result<()> {
         self.systems.iter().for_each(|systems| systems.take_over());
         note_limits(&self.sandbox, &self.run)?;
-        let run = self.run.clone();
+        let (run, is_replay) = (self.run.clone(), self.timeline.is_replay.clone());
         self.sandbox.on_print(move |text| {
-            if context::get::<Muted>().is_err() {
+            if !is_replay.load(Ordering::Relaxed) && context::get::<Muted>().is_err() {
                 run.print(text);
             }
         })
@@ -245,7 +270,7 @@ impl Controls {
     ) -> mlua::Result<(Table, Table)> {
         let (lua, Script { package, path }) = (self.sandbox.lua(), self.run.script(script));
         let globals = self.sandbox.new_globals(&format!("{}/{path}", self.name_of(package)))?;
-        globals.raw_set("storage", lua.create_table()?)?;
+        globals.raw_set("storage", (!self.is_client).then(|| lua.create_table()).transpose()?)?;
         globals.raw_set("game", game_table()?)?;
         globals.raw_set("prototypes", self.mods.prototypes.clone())?;
         for (name, table) in &self.read_only {
@@ -255,18 +280,16 @@ impl Controls {
     }
 
     /// Makes a mod's globals, and gives the function that runs its `control.lua`.
-    fn admit(
-        &mut self,
-        package: usize,
-        game_table: &dyn Fn() -> mlua::Result<Table>,
-    ) -> mlua::Result<Function> {
-        let script = self.run.identify(Script { package, path: CONTROL.into() });
-        let (globals, provided) = self.new_globals(script, game_table)?;
+    fn admit(&mut self, package: usize, around: Surroundings<'_>) -> mlua::Result<Function> {
+        let script = self.run.identify(Script { package, path: around.entry.into() });
+        let (globals, provided) = self.new_globals(script, around.game_table)?;
         let (main, root) =
             self.lua_half.get::<Function>("prepare")?.call((package, script, &globals, provided))?;
         let name = self.name_of(package).into();
-        self.members
-            .insert(package, Member { name, script, globals, root, is_new: true, is_off: false.into() });
+        self.members.insert(
+            package,
+            Member { name, script, globals, root, is_new: true, is_off: false.into(), has_failed: false },
+        );
         Ok(main)
     }
 

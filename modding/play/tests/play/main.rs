@@ -1,6 +1,7 @@
 //! The runtime as a game calls it. What a modder sees is tested through the `factory` binary.
 
 mod broken_rules;
+mod client;
 mod events;
 mod everything;
 mod game;

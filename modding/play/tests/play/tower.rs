@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anno::ecs::EntityHandle;
 use anno::mods::{Diagnostics, LoadedMods, Loader, Source};
-use anno::runtime::{Play, Remedy, RestoreOptions, Runtime};
+use anno::runtime::{Client, Play, Remedy, RestoreOptions, Runtime};
 use anno::sandbox::Limits;
 use anno::{Prototypes, Ref, Reflect};
 use hecs::{Entity, World};
@@ -80,6 +80,10 @@ pub(crate) struct Game {
     pub(crate) log: Vec<String>,
 }
 
+/// What client scripts have drawn.
+#[derive(Default)]
+pub(crate) struct Screen(pub(crate) Vec<String>);
+
 type Around<'a> = Play<'a, Event, Game, World>;
 
 #[anno::api]
@@ -104,6 +108,12 @@ impl Game {
         let health = play.world_mut(self).query_one_mut::<&mut Health>(target).map_err(|_| "it is gone")?;
         health.points = health.points.saturating_sub(amount);
         Ok(())
+    }
+
+    #[anno(client)]
+    fn draw(screen: &mut Client<Screen>, text: String) {
+        let line = format!("{}:{text}", screen.mod_name());
+        screen.0.push(line);
     }
 
     fn population(&self, play: &mut Around) -> u32 {
