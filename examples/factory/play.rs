@@ -112,8 +112,8 @@ impl Game {
 
 /// A machine in the factory.
 #[derive(Clone, Reflect)]
-#[anno(object)]
-struct PlacedMachine(#[anno(required)] Ref<Machine>);
+#[anno(object, transparent)]
+struct PlacedMachine(Ref<Machine>);
 
 #[anno::api(game = Game)]
 impl PlacedMachine {

@@ -103,7 +103,11 @@ fn run<G: Simulation<W, C>, W: Holds<C>, C>(
     let mut client_failures = BTreeSet::new();
     let mut show = |play: &mut Headless<'_, G, W, C>| {
         let report = has_client.then(|| play.game.show(&mut play.runtime, &play.world).err()).flatten();
-        report.filter(|it| client_failures.insert(it.to_string())).inspect(|it| context.terminal.report(it));
+        let each = report
+            .iter()
+            .flat_map(Diagnostics::iter)
+            .map(|it| Diagnostics::from(it.clone()).without_summary());
+        each.filter(|it| client_failures.insert(it.to_string())).for_each(|it| context.terminal.report(&it));
     };
     show(&mut play);
 

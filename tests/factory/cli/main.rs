@@ -2,6 +2,7 @@
 
 mod blame;
 mod choosing;
+mod client;
 mod commands;
 mod console;
 mod content;
@@ -12,6 +13,7 @@ mod first_hour;
 #[path = "../../../examples/factory/game.rs"]
 mod game;
 mod limits;
+mod machines;
 mod mod_tests;
 mod play;
 mod profile;

@@ -57,7 +57,7 @@ fn a_failure_has_its_mod_line_and_cause() {
         ("prototypes.item.coal.stack_size = 1", "read-only"),
         ("settings.startup.x = 1", "read-only"),
         ("os.exit()", "global 'os'"),
-        ("script.on_event('tick', print)", "only while control.lua loads"),
+        ("script.register('x', print)", "only while control.lua loads"),
         ("script.on_evnet('tick', print)", r#"did you mean "on_event"?"#),
         ("require('late')", "for the first time during play"),
         ("remote.call('nobody', 'f')", r#"no interface is named "nobody""#),

@@ -92,7 +92,7 @@ fn a_wrong_migration_has_its_line() {
         ("a.json", "{\n\"item\": [[\"cog\"]]}", &["a.json:2", "item[0]"][..]),
         ("a.json", "{\"item\": [[\"cog\", \"a\"],\n[\"cog\", \"b\"]]}", &["a.json:2", "two new names"]),
         ("a.lua", "\nstorage.old.x = 1", &["a.lua:2", "attempt to index a number"]),
-        ("a.lua", "\nscript.on_event('tick', print)", &["a.lua:2", "only while control.lua loads"]),
+        ("a.lua", "\nscript.register('x', print)", &["a.lua:2", "only while control.lua loads"]),
         ("a.lua", "\nwhile true do end", &["a.lua:2", "work"]),
     ] {
         run(&saved_with_cog().file(&format!("m/migrations/{file}"), text), "--load old.save")
