@@ -155,17 +155,20 @@ fn populated<W: Engine>() -> W {
     world
 }
 
-fn compare<W: Engine + anno_ecs::Engine>(job: &str, open: fn(&Lua) -> Result<Scripts<W>>)
+/// A frame that `is_a_system` settles the order of `find`, as a tick does. Any other call sorts Rust's entities again.
+fn compare<W: Engine + anno_ecs::Engine>(job: &str, open: fn(&Lua) -> Result<Scripts<W>>, is_a_system: bool)
 where
     Components: ComponentSet<W>,
 {
     for (peer, keeps_rows) in [("hand-written UserData", false), ("the same, kept", true)] {
         let (lua, mut ours) = (Lua::new(), populated::<W>());
         let scripts = open(&lua).unwrap();
-        lua.load("world:add_system('move', ...)")
-            .call::<()>(lua.load(SYSTEM).eval::<Function>().unwrap())
-            .unwrap();
-        let frame = |world: &mut W| assert_eq!(scripts.run_systems(world, 0.25), []);
+        let moves: Function = lua.load(SYSTEM).eval().unwrap();
+        lua.load("world:add_system('move', ...)").call::<()>(&moves).unwrap();
+        let frame = |world: &mut W| match is_a_system {
+            true => assert_eq!(scripts.run_systems(world, 0.25), []),
+            false => scripts.with_world(world, || moves.call(0.25)).unwrap(),
+        };
 
         let (their_lua, theirs) = (Lua::new(), Rc::new(RefCell::new(populated::<W>())));
         let rows = keeps_rows.then(Rc::default);
@@ -190,8 +193,9 @@ where
 }
 
 pub(crate) fn run() {
-    compare::<hecs::World>("a frame on hecs", Scripts::new::<Components>);
-    compare::<hecs::World>("on hecs, for play", Scripts::for_play::<Components>);
-    compare::<bevy_ecs::world::World>("a frame on Bevy", Scripts::new::<Components>);
-    compare::<bevy_ecs::world::World>("on Bevy, for play", Scripts::for_play::<Components>);
+    compare::<hecs::World>("a frame on hecs", Scripts::new::<Components>, true);
+    compare::<hecs::World>("on hecs, for play", Scripts::for_play::<Components>, true);
+    compare::<hecs::World>("on hecs, with no tick", Scripts::for_play::<Components>, false);
+    compare::<bevy_ecs::world::World>("a frame on Bevy", Scripts::new::<Components>, true);
+    compare::<bevy_ecs::world::World>("on Bevy, for play", Scripts::for_play::<Components>, true);
 }

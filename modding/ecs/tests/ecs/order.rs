@@ -136,26 +136,24 @@ fn the_checksum_counts_the_order_and_which_places_are_settled<W: World>() {
 }
 
 fn the_checksum_counts_every_wiring<W: World>() {
+    let control = "local wirings = {
+          rings_of_three = function(e) for i = 1, 6 do e[i].body.friend = e[(i - 1) // 3 * 3 + i % 3 + 1] end end,
+          ring_of_six = function(e) for i = 1, 6 do e[i].body.friend = e[i % 6 + 1] end end,
+          keeps_first = function(e) storage.one = e[1] end,
+          keeps_second = function(e) storage.one = e[2] end,
+          crowns_first = function(e) game.crown(e[1]) end,
+          crowns_second = function(e) game.crown(e[2]) end,
+          one_ghost = function(e, ghost) e[1].body.friend, storage.one = ghost[1], ghost[1] end,
+          two_ghosts = function(e, ghost) e[1].body.friend, storage.one = ghost[1], ghost[2] end,
+          an_empty_one = function(e) storage.one = world:spawn{} e[1].body.friend = storage.one end,
+        }
+        script.on_init(function()
+          local e, ghost = {}, {}
+          for i = 1, 6 do e[i], ghost[i] = world:spawn{body = {}}, world:spawn{} world:despawn(ghost[i]) end
+          assert(wirings[next(prototypes.item()):sub(2)])(e, ghost)
+        end)";
     let after = |wiring: &str| {
-        let control = format!(
-            "local wirings = {{
-              rings_of_three = function(e) for i = 1, 6 do e[i].body.friend = e[(i - 1) // 3 * 3 + i % 3 + 1] end end,
-              ring_of_six = function(e) for i = 1, 6 do e[i].body.friend = e[i % 6 + 1] end end,
-              keeps_first = function(e) storage.one = e[1] end,
-              keeps_second = function(e) storage.one = e[2] end,
-              crowns_first = function(e) game.crown(e[1]) end,
-              crowns_second = function(e) game.crown(e[2]) end,
-              one_ghost = function(e, ghost) e[1].body.friend, storage.one = ghost[1], ghost[1] end,
-              two_ghosts = function(e, ghost) e[1].body.friend, storage.one = ghost[1], ghost[2] end,
-              an_empty_one = function(e) storage.one = world:spawn{{}} e[1].body.friend = storage.one end,
-            }}
-            script.on_init(function()
-              local e, ghost = {{}}, {{}}
-              for i = 1, 6 do e[i], ghost[i] = world:spawn{{body = {{}}}}, world:spawn{{}} world:despawn(ghost[i]) end
-              assert(wirings[next(prototypes.item()):sub(2)])(e, ghost)
-            end)"
-        );
-        let mods = load(&format!("data.item._{wiring} = 1"), &control);
+        let mods = load(&format!("data.item._{wiring} = 1"), control);
         let game = start::<W>(&mods);
         assert_eq!(checksum(&join(&game)), checksum(&game), "{wiring}");
         checksum(&game)

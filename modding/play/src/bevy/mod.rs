@@ -143,8 +143,7 @@ where
     /// If the game's types do not fit together, as when `E` is no enum.
     fn build(&self, app: &mut App) {
         let (world, tick) = (app.world_mut(), self.tick);
-        let runtime =
-            (self.open)(&self.loaded, self.limits.clone()).unwrap_or_else(|report| panic!("{report}"));
+        let runtime = (self.open)(&self.loaded, self.limits).unwrap_or_else(|report| panic!("{report}"));
         access::keep::<E, G, D>(world, runtime);
         let game = self.game.lock().unwrap_or_else(PoisonError::into_inner).take();
         world.insert_resource(game.expect("Bevy builds a plugin once"));
