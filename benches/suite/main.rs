@@ -10,6 +10,7 @@ mod events;
 mod frame;
 mod large_game;
 mod mods;
+mod profile;
 mod saves;
 mod scaling;
 #[path = "../shared/mod.rs"]
@@ -48,6 +49,7 @@ fn main() {
         ("calls", calls::run),
         ("events", events::run),
         ("tasks", tasks::run),
+        ("profile", profile::run),
         ("saves", saves::run),
         ("control-scripts", control_scripts::run),
         ("endless-loops", endless_loops::run),

@@ -41,10 +41,14 @@ pub(crate) fn run<G: Simulation<W, C>, W: Holds<C>, C>(
         });
     }
 
+    let complete = |start: &str| play.borrow().runtime.completions(mod_name, start);
     let config = Config::builder().auto_add_history(true).completion_type(CompletionType::List);
-    let mut editor = Editor::<(), DefaultHistory>::with_config(config.behavior(Behavior::PreferTerm).build())
+    let mut editor = Editor::<_, DefaultHistory>::with_config(config.behavior(Behavior::PreferTerm).build())
         .map_err(unreadable)?;
-    terminal.status(&format!("Type Lua, or `{PLAY} N` to play some ticks. Ctrl-D ends."));
+    editor.set_helper(Some(Completion(&complete)));
+    terminal.status(&format!(
+        "Type Lua, or `{PLAY} N` to play some ticks. Tab completes a name, and Ctrl-D ends."
+    ));
     loop {
         match editor.readline(&format!("{}> ", printable(mod_name.into()))) {
             Ok(line) => answer(&line)?,
@@ -95,3 +99,27 @@ fn mistake(message: &str) -> Diagnostics {
 fn unreadable(error: impl std::fmt::Display) -> Failure {
     Failure::Other(format!("cannot read the input: {error}"))
 }
+
+/// Gives the line editor what can follow the start of a line.
+struct Completion<'a>(&'a dyn Fn(&str) -> (usize, Vec<String>));
+
+impl rustyline::completion::Completer for Completion<'_> {
+    type Candidate = String;
+
+    fn complete(
+        &self,
+        line: &str,
+        at: usize,
+        _: &rustyline::Context<'_>,
+    ) -> rustyline::Result<(usize, Vec<String>)> {
+        Ok(self.0(&line[..at]))
+    }
+}
+
+impl rustyline::hint::Hinter for Completion<'_> {
+    type Hint = String;
+}
+
+impl rustyline::highlight::Highlighter for Completion<'_> {}
+impl rustyline::validate::Validator for Completion<'_> {}
+impl rustyline::Helper for Completion<'_> {}

@@ -1,9 +1,10 @@
 //! Lines that a modder types into a running game.
 
 use anno_core::Reflect;
-use anno_core::api::Api;
+use anno_core::api::{Api, Interface};
 use anno_mods::Diagnostics;
 
+use crate::completion::{Scope, complete};
 use crate::{Headless, Holds, Runtime, Simulation, WorldOrNone};
 
 impl<E: Reflect, G: Api, W: WorldOrNone> Runtime<E, G, W> {
@@ -45,6 +46,18 @@ impl<E: Reflect, G: Api, W: WorldOrNone> Runtime<E, G, W> {
             controls.run_line(controls.member_named(mod_name)?, line)
         };
         self.stage.perform(controls, W::__split(game), run).map_err(Diagnostics::without_summary)
+    }
+
+    /// What could complete the `start` of a line: the index at which its last word begins, and each word that fits there.
+    ///
+    /// It follows the mod's values, and past a call the shapes of the game's functions. Nothing runs, so one peer may ask alone.
+    /// For `game.insert("ir` it gives 13, and names such as `iron-plate`.
+    pub fn completions(&self, mod_name: &str, start: &str) -> (usize, Vec<String>) {
+        let globals =
+            self.controls.as_ref().and_then(|it| Some(it.globals_of(it.member_named(mod_name).ok()?)));
+        let Some(globals) = globals else { return (start.len(), Vec::new()) };
+        let (mods, events, interface) = (&self.mods, &*self.events, Interface::of::<G>());
+        complete(&Scope { lua: self.lua(), globals, mods, events, interface }, start)
     }
 }
 

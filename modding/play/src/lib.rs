@@ -56,6 +56,7 @@ pub mod bevy;
 
 mod client;
 mod comparison;
+mod completion;
 mod console;
 mod controls;
 mod cost;

@@ -75,4 +75,12 @@ int anno_definition(lua_State *L) {
   return 4;
 }
 
+/* Pops a function, and gives its chunk's name, which lives as long as it does. It is quicker than `lua_getinfo`. */
+const char *anno_pop_definition(lua_State *L, int *line) {
+  const TValue *function = s2v(--L->top.p);
+  int has_source = is_script_function(function);
+  *line = has_source ? clLvalue(function)->p->linedefined : -1;
+  return has_source ? getstr(clLvalue(function)->p->source) : "";
+}
+
 #undef push

@@ -14,6 +14,7 @@ mod saves;
 mod settings;
 mod sync;
 mod timers;
+mod tools;
 mod tower;
 mod updates;
 

@@ -1,8 +1,12 @@
 //! What a profile asks for at every call, and so must get in a few nanoseconds.
 
-use std::ffi::CStr;
+use std::ffi::{CStr, c_char, c_int};
 
 use anno_lua::mlua::{self, Function, Lua, ffi};
+
+unsafe extern "C" {
+    fn anno_pop_definition(state: *mut ffi::lua_State, line: *mut c_int) -> *const c_char;
+}
 
 /// The processor's count of cycles, which takes a third as long to read as the system's clock.
 #[cfg(target_arch = "x86_64")]
@@ -26,16 +30,16 @@ pub fn with_definition<R>(
     see: impl FnOnce(&[u8], i32) -> R,
 ) -> mlua::Result<R> {
     lua.exec_raw_lua(|raw| {
-        // SAFETY: there is room for the function, which `lua_getinfo` takes off again without raising. `function` keeps its
-        // chunk's name alive, and that ends in a zero byte.
+        // SAFETY: there is room for the function, and nothing here raises. `function` keeps its chunk's name alive, and that
+        // ends in a zero byte.
         unsafe {
             if ffi::lua_checkstack(raw.state(), 1) == 0 {
                 return Err(mlua::Error::StackError);
             }
             raw.push(function)?;
-            let mut found: ffi::lua_Debug = std::mem::zeroed();
-            ffi::lua_getinfo(raw.state(), c">S".as_ptr(), &mut found);
-            Ok(see(CStr::from_ptr(found.source).to_bytes(), found.linedefined))
+            let mut line = 0;
+            let name = CStr::from_ptr(anno_pop_definition(raw.state(), &mut line));
+            Ok(see(name.to_bytes(), line))
         }
     })
 }
