@@ -120,7 +120,8 @@ fn json_has_a_line_for_each_test() {
 
 #[test]
 fn tests_change_neither_the_manifest_nor_a_checksum() {
-    let mods = script("").file("m/control.lua", "local name = 'lib' require(name)").file("m/lib.lua", "");
+    const CONTROL: &str = "local name = 'lib' require(name) package.loaded['tests.t'] = 1";
+    let mods = script("").file("m/control.lua", CONTROL).file("m/lib.lua", "");
     let outputs =
         || [&["manifest"][..], &["run", "--ticks", "2"]].map(|arguments| mods.run(arguments).good().stdout);
     let before = outputs();

@@ -9,15 +9,13 @@ pub(crate) use reach::control_scripts;
 pub use reach::{misplaced_migrations, syntax_errors};
 pub use test_files::test_files;
 
-use crate::run::{Plan, Script};
+pub use crate::run::CLIENT;
+use crate::run::{CLIENT_FOLDER, Plan, Script};
 
 /// The script that a mod's part in play begins with.
 pub const CONTROL: &str = "control.lua";
 
-/// The script that runs on one player's machine.
-pub const CLIENT: &str = "client.lua";
-
 /// Whether a file is a mod's `client.lua`, or in the folder `client` of a mod that has one. Peers may differ in those.
 pub fn is_for_client(plan: &Plan, Script { package, path }: &Script) -> bool {
-    (path == CLIENT || path.starts_with("client/")) && plan.set.packages[*package].files.has(CLIENT)
+    (path == CLIENT || path.starts_with(CLIENT_FOLDER)) && plan.set.packages[*package].files.has(CLIENT)
 }

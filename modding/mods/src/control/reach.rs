@@ -4,10 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::Migration;
-use super::test_files::TESTS;
 use super::{CLIENT, CONTROL, is_for_client};
 use crate::report::Diagnostic;
-use crate::run::{Plan, Quotes, Run, Script, ScriptId};
+use crate::run::{Plan, Quotes, Run, Script, ScriptId, TESTS};
 use crate::syntax::required_names;
 
 /// The text of each file that control scripts can run and of each migration, by names such as `__base__/control.lua`.

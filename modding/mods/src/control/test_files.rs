@@ -1,9 +1,6 @@
 //! The files that hold the mods' tests.
 
-use crate::run::{Plan, Script};
-
-/// What is in this folder of a mod is no part of the game that peers share.
-pub(super) const TESTS: &str = "tests/";
+use crate::run::{Plan, Script, TESTS};
 
 /// Each `tests/*.lua`, in load order and then by name. A folder below may hold the files that they require.
 pub fn test_files(plan: &Plan) -> Vec<Script> {

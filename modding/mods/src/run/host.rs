@@ -73,21 +73,21 @@ fn filing_keys(lua: &Lua, kind: &RootKind, config: &Config) -> mlua::Result<Tabl
     lua.create_table_from(keys.filter(|(key, _)| !kind.reads(key)))
 }
 
-/// Gives the script, or else a message unless `is_quiet`, and whether the name is allowed.
-fn resolve(
-    run: &Run,
-    lua: &Lua,
-    (name, is_quiet): (LuaString, bool),
-) -> mlua::Result<(Option<ScriptId>, Option<String>, bool)> {
+/// The script; or else a message, and whether the name is allowed; the script's full name; and whether peers may differ in it.
+type Resolved = (Option<ScriptId>, Option<String>, bool, Option<String>, bool);
+
+/// With `is_quiet` there is no message.
+fn resolve(run: &Run, lua: &Lua, (name, is_quiet): (LuaString, bool)) -> mlua::Result<Resolved> {
     let name = name.to_string_lossy();
     Ok(match require::resolve(run, run.frames(lua).next().map(|asking| asking.script), &name) {
         Ok(script) => {
             let loading = run.loading();
             run.state().globals.requires.extend(loading.map(|loading| (loading, script)));
-            (Some(script), None, false)
+            (Some(script), None, false, Some(run.name_of(script)), run.script(script).may_be_personal())
         }
         Err(unresolved) => {
-            (None, (!is_quiet).then(|| unresolved.message(&run.plan.set, &name)), unresolved.is_absent())
+            let message = (!is_quiet).then(|| unresolved.message(&run.plan.set, &name));
+            (None, message, unresolved.is_absent(), None, false)
         }
     })
 }

@@ -31,7 +31,11 @@ pub use host::note_limits;
 pub(crate) use quotes::KeyOrValue;
 pub use quotes::Quotes;
 pub(crate) use root::Root;
+#[cfg(feature = "runtime")]
+pub use scripts::CLIENT;
 pub(crate) use scripts::Chunk;
+#[cfg(feature = "runtime")]
+pub(crate) use scripts::{CLIENT_FOLDER, TESTS};
 pub use scripts::{Frame, Script, ScriptId};
 
 use crate::config::Config;

@@ -44,13 +44,25 @@ function host.new_modules(globals, rules)
     host.leave()
   end })
 
+  ---A file that only some peers may have goes by its full name only once it has run. Until then, neither the key nor the
+  ---work shows whether it is there.
+  ---@param name string
+  ---@return string key
+  ---@return integer? script
+  ---@return boolean is_absent the name is allowed, and has no file
+  local function find(name)
+    shared.pay(PRICE_OF_SEARCH)
+    -- Finding the closest name takes a while, and may be needless.
+    local script, _, is_absent, full_name, is_personal = host.resolve(name, true)
+    local has_run = rawget(loaded, full_name or name) ~= nil
+    return (has_run or not is_personal) and full_name or name, script, is_absent
+  end
+
   ---@param name any
   ---@return any
   local function key_of(name)
     if type(name) ~= "string" then return name end
-    shared.pay(PRICE_OF_SEARCH)
-    local script = running and running.name == name and running.script or host.resolve(name, true)
-    return script and host.name_of(script) or name
+    return running and running.name == name and host.name_of(running.script) or (find(name))
   end
 
   setmetatable(loaded, {
@@ -95,10 +107,7 @@ function host.new_modules(globals, rules)
     if type(name) ~= "string" then
       error("bad argument #1 to 'require' (string expected, got " .. type(name) .. ")", 2)
     end
-    shared.pay(PRICE_OF_SEARCH)
-    -- Finding the closest name takes a while, and may be needless.
-    local script, _, is_absent = host.resolve(name, true)
-    local key = script and host.name_of(script) or name
+    local key, script, is_absent = find(name)
     local value, loader = rawget(loaded, key), rawget(preload, name)
     if value ~= nil then return value end
     if loader then return keep(key, (loader(name, ":preload:"))) end

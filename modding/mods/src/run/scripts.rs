@@ -11,6 +11,12 @@ use super::{Plan, Run};
 use crate::syntax::{Class, tokens};
 use crate::text::decode;
 
+/// The script that runs on one player's machine.
+pub const CLIENT: &str = "client.lua";
+/// The folders of a mod's further client scripts, and of its tests.
+pub(crate) const CLIENT_FOLDER: &str = "client/";
+pub(crate) const TESTS: &str = "tests/";
+
 pub type ScriptId = usize;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -20,6 +26,11 @@ pub struct Script {
 }
 
 impl Script {
+    /// Whether it is where a mod keeps its tests or its client scripts, which peers need not share.
+    pub(super) fn may_be_personal(&self) -> bool {
+        self.path == CLIENT || [CLIENT_FOLDER, TESTS].iter().any(|folder| self.path.starts_with(folder))
+    }
+
     fn name(&self, plan: &Plan) -> String {
         format!("__{}__/{}", plan.set.packages[self.package].name, self.path)
     }
