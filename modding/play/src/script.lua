@@ -11,6 +11,8 @@ local ENTRY = host.is_client and "client.lua" or "control.lua"
 ---@field body function
 ---@field name? string
 
+---@alias Modules table what `host.new_modules` gives; the loader's `modules.lua` lists the fields
+
 ---@class Member a mod that has a `control.lua`
 ---@field root table its part of the root
 ---@field globals table

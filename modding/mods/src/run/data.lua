@@ -100,7 +100,7 @@ function shared.finish()
 end
 
 local modules = host.new_modules(globals, { fallback = host.fallback })
-globals.require, globals.package = modules.require, modules.package
+_G.require, _G.package = modules.require, modules.package
 
 ---@param script integer
 ---@return boolean, any

@@ -146,7 +146,7 @@ local function laid_out(parts, depth, is_list)
 end
 
 ---@param walk Walk
----@param value table|userdata a table or a view
+---@param value any a table or a view
 ---@param place Place
 ---@return string
 local function of_entries(walk, value, place)
