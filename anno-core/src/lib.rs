@@ -105,7 +105,9 @@ pub mod __private {
     /// What generated docs and caches need of an outline.
     pub mod outline {
         pub use crate::outline::inheritance::Inheritance;
-        pub use crate::outline::play::{FunctionOutline, Passed, Play, PlayOutline};
+        pub use crate::outline::play::{
+            FunctionOutline, GroupOutline, Passed, Play, PlayOutline, PropertyOutline,
+        };
         pub use crate::outline::rules_hash::hash_rules;
     }
 

@@ -6,10 +6,10 @@ use core::any::TypeId;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::play::{FunctionOutline, Passed, Play, PlayOutline};
+use super::play::{FunctionOutline, GroupOutline, Passed, Play, PlayOutline, PropertyOutline};
 use super::{Entry, NamedType, Names, Outline, Syntax, Table};
 use crate::any_entity::AnyEntity;
-use crate::api::{Function, Parameter, ValueType};
+use crate::api::{Function, Group, Owner, Parameter, Property, ValueType};
 use crate::impls::duration::{self, DurationText};
 use crate::link::name_keys;
 use crate::read::{may_be_null, newtype_mode};
@@ -65,9 +65,10 @@ impl Builder {
             }
             _ => Vec::new(),
         };
-        let functions = declared.functions.iter().map(|function| self.function(function)).collect();
+        let interface = declared.interface.map(|interface| interface());
+        let groups = interface.iter().flat_map(|it| it.groups()).map(|group| self.group(group)).collect();
         let components = declared.components.map(|shape| self.syntax(shape, Mode::PLAIN, None));
-        PlayOutline { declared, events, functions, components }
+        PlayOutline { declared, events, groups, components }
     }
 
     /// A handler gets the variant's fields, without the name that they would stand under.
@@ -79,13 +80,38 @@ impl Builder {
         }
     }
 
+    fn group(&mut self, group: &Group) -> GroupOutline {
+        if let Owner::Object(shape) | Owner::View(shape) = group.owner() {
+            // The type may stand nowhere else.
+            self.syntax(shape, Mode::PLAIN, None);
+        }
+        let functions = group.functions().iter().map(|function| self.function(function)).collect();
+        let property = |property: &Property| PropertyOutline {
+            getter: property.getter(),
+            value: property.getter().result().map_or(Passed::Data(Syntax::Any), |ty| self.passed(ty)),
+            setter: property.setter().map(|setter| self.function(setter)),
+        };
+        let properties = group.properties().iter().map(property).collect();
+        GroupOutline {
+            owner: group.owner(),
+            name: group.name("game"),
+            docs: group.docs().into(),
+            functions,
+            properties,
+        }
+    }
+
     fn function(&mut self, function: &'static Function) -> FunctionOutline {
         let parameter = |parameter: &'static Parameter| match parameter.field() {
             Some(field) => (parameter, Passed::Data(self.field(field, field.mode))),
             None => (parameter, self.passed(parameter.value_type())),
         };
         let parameters = function.parameters().iter().map(parameter).collect();
-        FunctionOutline { function, parameters, result: function.result().map(|ty| self.passed(ty)) }
+        FunctionOutline {
+            function,
+            parameters,
+            results: function.results().into_iter().map(|ty| self.passed(ty)).collect(),
+        }
     }
 
     fn passed(&mut self, ty: ValueType) -> Passed {

@@ -34,7 +34,7 @@ pub use syntax::{Entry, Names, Syntax, Table};
 
 use crate::Value;
 use crate::annotation::ChecksumOmit;
-use crate::shape::Shape;
+use crate::shape::{Kind, Shape};
 
 /// The syntax of a type, and of every named type that it leads to.
 #[derive(Debug)]
@@ -72,6 +72,18 @@ pub struct KindOutline<'a> {
 }
 
 impl NamedType {
+    /// What scripts call the type, if it is an object.
+    #[doc(hidden)]
+    pub fn object_name(&self) -> Option<String> {
+        self.shape.is_object().then(|| crate::erased::type_name(self.shape))
+    }
+
+    /// The symbol of the unit in which a running script may give a bare number for it.
+    #[doc(hidden)]
+    pub fn unit(&self) -> Option<char> {
+        if let Kind::Text(text) = self.shape.kind() { text.unit() } else { None }
+    }
+
     /// The type's doc comment, up to any example in Rust, which is of no use to someone who writes data.
     #[doc(hidden)]
     pub fn docs(&self) -> &'static str {

@@ -2,7 +2,7 @@
 
 use anno_core::outline::{Entry, KindOutline, Outline, Syntax, Table};
 
-use super::given::assignable;
+use super::given::{assignable, is_writable};
 use super::source::{comment, key, literal, quoted};
 
 /// The class of an entity.
@@ -16,6 +16,8 @@ const LONGEST_TUPLE: usize = 16;
 pub enum Side {
     /// The script writes it, in any spelling and without its defaults.
     Input,
+    /// A running script passes it: as for `Input`, or as anything that the script has been given.
+    Argument,
     /// The script gets a whole copy, in which a reference is a name.
     Copy,
     /// The script gets a view, in which a reference leads to its prototype.
@@ -91,6 +93,8 @@ impl<'a> Definitions<'a> {
         let colon = if bases.is_empty() { "" } else { ": " };
         let (mut lines, mut position) = (format!("---@class {class}{colon}{}\n", bases.join(", ")), 0);
         for entry in inheritance.own {
+            // A handler assigns to a writable field as to one of a view.
+            let side = if side == Side::Copy && is_writable(entry) { Side::View } else { side };
             let ty = match &entry.syntax {
                 Syntax::Table(inner) if inner.by_key => {
                     let name = format!("{class}.Fields");
@@ -152,9 +156,11 @@ impl<'a> Definitions<'a> {
         let inside = |inner: &Syntax| self.type_on(side, inner);
         let element = |inner: &Syntax| assignable(&inside(inner), side);
         match syntax {
-            Syntax::Ref(target) if side == Side::View => self.followed(target),
+            Syntax::Ref(target) if matches!(side, Side::View | Side::Argument) => self.followed(target),
             // Of several spellings, a script is given the first.
-            Syntax::Either(ways) if side != Side::Input && !ways.is_empty() => inside(&ways[0]),
+            Syntax::Either(ways) if matches!(side, Side::Copy | Side::View) && !ways.is_empty() => {
+                inside(&ways[0])
+            }
             Syntax::Entity => ENTITY.into(),
             Syntax::Bool => "boolean".into(),
             Syntax::Integer { .. } => "integer".into(),
@@ -189,7 +195,7 @@ impl<'a> Definitions<'a> {
             }
             Syntax::Table(_) => "table".into(),
             Syntax::Either(ways) => union(ways.iter().map(inside)),
-            Syntax::Named(index) => self.name_on(side, *index),
+            Syntax::Named(index) => self.named_on(side, *index),
             _ => "any".into(),
         }
     }

@@ -12,6 +12,7 @@ function decorate(page) {
   page.dataset.decorated = "";
   page.querySelectorAll(".fields").forEach(addIndex);
   addInheritedFields(page);
+  if (page.id === "guide") addContents(page);
   page.querySelectorAll(".example code, .values code, .badge code").forEach(colour);
   page.querySelectorAll("figure").forEach(addCopyButton);
 }
@@ -24,6 +25,15 @@ function addIndex(fields) {
   const index = Object.assign(element("div", ""), { className: "index" });
   index.append(...links.map((link) => link.cloneNode(true)));
   fields.before(index);
+}
+
+/** @param {HTMLElement} page */
+function addContents(page) {
+  const contents = Object.assign(element("ol", ""), { className: "contents" });
+  for (const { id, dataset } of page.querySelectorAll("section")) {
+    contents.appendChild(element("li", "")).append(Object.assign(element("a", dataset.title ?? ""), { href: `#${id}` }));
+  }
+  page.querySelector("h1")?.after(contents);
 }
 
 /** @param {HTMLElement} page */

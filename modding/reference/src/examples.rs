@@ -24,6 +24,8 @@ pub(crate) struct Examples<'a> {
     all: Vec<Option<Example>>,
     /// A script that copies a prototype and changes a field that may be absent.
     copying: Option<String>,
+    /// For each kind, the first of the base mods' prototypes.
+    base_names: Vec<Option<&'a str>>,
 }
 
 /// Where a script finds a prototype, as Lua.
@@ -60,7 +62,8 @@ impl<'a> Examples<'a> {
         let (outline, game) = (&subject.outline, &subject.game);
         let directory = &Directory::new(kinds, subject.base_data);
         let sampled = &Sampled::new(outline, kinds, directory);
-        let mut examples = Self { outline, kinds, root: game.root, all: Vec::new(), copying: None };
+        let mut examples =
+            Self { outline, kinds, root: game.root, all: Vec::new(), copying: None, base_names: Vec::new() };
         let mut taken = BTreeSet::new();
         let mut free_name = |name: &str| {
             let wanted = format!("my-{}", lower_case_words(name, '-'));
@@ -119,6 +122,7 @@ impl<'a> Examples<'a> {
             refused.into_iter().for_each(|kind| examples.all[kind] = inventor.example(kind).filter(is_new));
             trial.sift(&mut examples.all[..kinds.len()]);
         }
+        examples.base_names = directory.by_kind.iter().map(|all| Some(all.first()?.0)).collect();
         examples.copying = script.filter(|_| examples.all.last().is_some_and(Option::is_some));
         examples
     }
@@ -175,6 +179,11 @@ impl<'a> Examples<'a> {
 
     pub(crate) fn of_type(&self, index: usize) -> Option<String> {
         Some(self.script(&with_needs(&self.all, self.kinds.len() + index)?, Style::Html))
+    }
+
+    /// The name of a prototype of this kind that every modder has.
+    pub(crate) fn base_name(&self, kind: usize) -> Option<&'a str> {
+        self.base_names[kind]
     }
 
     pub(crate) fn copying(&self) -> Option<&str> {

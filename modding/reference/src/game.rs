@@ -11,6 +11,8 @@ use anno_core::{Path, Value};
 pub struct Subject<'a> {
     /// The game's choices, and its mods.
     pub game: Game<'a>,
+    /// What anno gives its scripts.
+    pub globals: Globals<'a>,
     /// Its types.
     pub outline: Outline,
     /// What its control scripts find.
@@ -28,7 +30,7 @@ pub struct Subject<'a> {
 pub struct Game<'a> {
     /// The game's name, which is also its command.
     pub name: &'a str,
-    /// Whether that command can play the game, with `run`.
+    /// Whether that command can play the game, with `run` and `test`.
     pub has_run_command: bool,
     /// The way from the globals to the table of kinds, such as `data.raw`.
     pub root: &'a str,
@@ -52,6 +54,21 @@ pub struct Game<'a> {
     pub settings: Option<Vec<Setting>>,
     /// The game's content files, if it has those.
     pub content: Option<ContentFiles<'a>>,
+}
+
+/// The globals that anno gives scripts, as definitions for the Lua language server.
+#[derive(Clone, Copy, Debug)]
+pub struct Globals<'a> {
+    /// What every script finds.
+    pub library: &'a str,
+    /// What control scripts find.
+    pub control: &'a str,
+    /// The methods of `world`.
+    pub world: &'a str,
+    /// The methods of a vector.
+    pub vector: &'a str,
+    /// What a mod's tests find.
+    pub tests: &'a str,
 }
 
 /// A mod that has loaded.

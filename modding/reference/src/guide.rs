@@ -3,12 +3,12 @@
 use anno_lua::__private::tables_on_the_way;
 
 use crate::examples::place;
-use crate::game::{ContentFiles, kind_title};
-use crate::html::{article, code, escaped, example, json_string, link, typed};
+use crate::game::ContentFiles;
+use crate::html::{article, code, escaped, example, link, typed};
 use crate::sample::{Sample, Style};
 use crate::site::Site;
 
-const MOD_NAME: &str = "my-mod";
+pub(crate) const MOD_NAME: &str = "my-mod";
 
 const TERMINAL: &str = "in a terminal";
 
@@ -23,14 +23,7 @@ const SETTING: &str = r#"data:extend({
   },
 })"#;
 
-const MENDING: &str =
-    "-- Version 0.1.0 called this number `total`, and `on_init` does not run again for an old save.
--- This also runs when a player adds the mod to a save, which has no such number.
-if storage.total then
-  storage.count, storage.total = storage.total, nil
-end";
-
-fn part(id: &str, title: &str, body: &str) -> String {
+pub(crate) fn part(id: &str, title: &str, body: &str) -> String {
     format!("<section id=\"guide.{id}\" data-title=\"{title}\"><h2>{title}</h2>\n{body}</section>\n")
 }
 
@@ -43,9 +36,7 @@ impl Site<'_> {
         let mut parts = vec![self.getting_started(), self.adding(), self.changing(), self.load_order()];
         parts.extend(self.game.content.iter().map(|content| self.content_files(content)));
         parts.extend(self.game.settings.is_some().then(|| self.declaring_settings()));
-        if self.play.has_control_scripts() {
-            parts.extend([self.acting_during_play(), self.migrations()]);
-        }
+        parts.extend(self.play.has_control_scripts().then(|| self.guide_to_play()));
         parts.push(self.finding_mistakes());
         article("guide", "Writing a mod", "guide", &parts.concat())
     }
@@ -55,7 +46,7 @@ impl Site<'_> {
     }
 
     /// A command of the game's for the modder to run on their mod.
-    fn try_it(&self, arguments: &str) -> String {
+    pub(crate) fn try_it(&self, arguments: &str) -> String {
         typed(TERMINAL, &format!("{} {arguments} --mods {MOD_NAME}", self.game.name))
     }
 
@@ -193,51 +184,6 @@ impl Site<'_> {
         part("settings", "Declaring a setting", &body)
     }
 
-    fn acting_during_play(&self) -> String {
-        let body = format!(
-            "<p>Your <code>control.lua</code> registers handlers for {}, and those call the functions of {}.</p>\n{}\
-             <p>A save keeps all that your script has. When the mods change, only <code>storage</code> comes back, \
-             and its objects get the new methods. {} lists what else the script finds.</p>",
-            link("events", "events"),
-            link("game", "game"),
-            example("guide.control", "control.lua", &escaped(&self.control_script())),
-            link("script", "Control scripts"),
-        );
-        part("control", "Acting during play: control.lua", &body)
-    }
-
-    fn migrations(&self) -> String {
-        let renaming = self.first_prototype(MOD_NAME, "").map(|prototype| {
-            let [kind, old, new] =
-                [&kind_title(&self.kinds[prototype.kind]), "my-mod-old-name", &prototype.name]
-                    .map(json_string);
-            example(
-                "guide.renaming",
-                "migrations/0.2.0.json",
-                &escaped(&format!("{{ {kind}: [[{old}, {new}]] }}")),
-            )
-        });
-        let [saving, loading] = [
-            (
-                "Before you change a version that players have, make a save with it:",
-                "run --ticks 60 --save old.save",
-            ),
-            ("Then see that the new version goes on from the old save:", "run --load old.save --ticks 60"),
-        ]
-        .map(|(text, arguments)| {
-            self.game.has_run_command.then(|| format!("<p>{text}</p>\n{}", self.try_it(arguments)))
-        })
-        .map(Option::unwrap_or_default);
-        let body = format!(
-            "{saving}<p>When a new version of your mod no longer fits the players' saves, add a file to <code>migrations/</code>. \
-             Each runs once for a save. A JSON file renames prototypes, with the old and the new name of each:</p>\n{}\
-             <p>A script mends your <code>storage</code>:</p>\n{}{loading}",
-            renaming.unwrap_or_default(),
-            example("guide.mending", "migrations/0.2.0.lua", &escaped(MENDING)),
-        );
-        part("migrations", "Saves and migrations", &body)
-    }
-
     fn finding_mistakes(&self) -> String {
         let rows = [
             ("check --watch --mods my-mod", "Checks the mod again each time that you save a file."),
@@ -251,13 +197,10 @@ impl Site<'_> {
                 "Writes the definitions for the Lua language server again, for your editor.",
             ),
         ];
-        let playing = [
-            (
-                "run --ticks 600 --mods my-mod",
-                "Plays without a screen, and shows the line of an error in a handler.",
-            ),
-            ("run --check-sync --mods my-mod", "Names each variable that an update of the mods would reset."),
-        ];
+        let playing = [(
+            "run --check-sync --mods my-mod",
+            "Names each variable that an update of the mods would reset.",
+        )];
         let rows = rows.into_iter().chain(playing.into_iter().filter(|_| self.game.has_run_command));
         let row =
             |(arguments, text)| format!("<tr><td>{}</td><td>{text}</td></tr>\n", self.command(arguments));

@@ -26,6 +26,10 @@ pub(crate) fn code(text: &str) -> String {
     format!("<code>{}</code>", escaped(text))
 }
 
+pub(crate) fn badge(text: &str) -> String {
+    format!("<span class=\"badge\">{}</span>", escaped(text))
+}
+
 /// A heading over `body`, or nothing if that is empty.
 pub(crate) fn section(heading: &str, body: &str) -> String {
     if body.is_empty() { String::new() } else { format!("<h2>{heading}</h2>\n{body}\n") }

@@ -9,16 +9,23 @@
 //! | `sample`, `sampler` | values as a modder would write them |
 //! | `examples` | chooses an example for each kind and type, with `candidate`, `invent`, `hosts` and `trial` |
 //! | `site` | gives each kind and type its page |
-//! | the others | write the pages |
+//! | `html`, `owner`, `markdown`, `phrases`, `uses` | the pieces that pages share |
+//! | `pages`, `types`, `prototypes` | the pages of the data |
+//! | `play`, `events`, `interface`, `glossary` | the pages of what scripts find |
+//! | `guide`, `guide_to_play`, `starter` | the guide, and the first mod that it shows |
 #![forbid(unsafe_code)]
 
 mod candidate;
 mod directory;
+mod events;
 mod examples;
 mod game;
+mod glossary;
 mod guide;
+mod guide_to_play;
 mod hosts;
 mod html;
+mod interface;
 mod invent;
 mod markdown;
 mod owner;
@@ -35,7 +42,7 @@ mod types;
 mod uses;
 
 #[doc(hidden)]
-pub use game::{ContentFiles, Game, Mod, Origin, Setting, Subject};
+pub use game::{ContentFiles, Game, Globals, Mod, Origin, Setting, Subject};
 #[doc(hidden)]
 pub use site::{PROTOTYPES_FOLDER, Reference, reference};
 #[doc(hidden)]

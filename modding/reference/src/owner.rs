@@ -14,6 +14,13 @@ pub(crate) struct Owner {
 }
 
 impl Owner {
+    pub(crate) fn event(variant: &Variant) -> Self {
+        Self {
+            id: format!("events.{}", anchor(variant.name())),
+            title: format!("event {}", quoted(variant.name())),
+        }
+    }
+
     pub(crate) fn inner(&self, name: &str) -> Self {
         Self { id: format!("{}.{}", self.id, anchor(name)), title: format!("{}.{name}", self.title) }
     }
@@ -33,6 +40,11 @@ impl Owner {
     /// The entry for the keys that are the modder's to choose. No field has this id, since `anchor` escapes a colon.
     pub(crate) fn rest(&self) -> Self {
         Self { id: format!("{}:rest", self.id), title: format!("{}.*", self.title) }
+    }
+
+    /// Where a type's methods and properties stand. An object's may have the names of its fields.
+    pub(crate) fn during_play(self) -> Self {
+        Self { id: format!("{}:play", self.id), ..self }
     }
 
     /// The start of an element that can be linked to and searched for.

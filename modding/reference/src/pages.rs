@@ -7,7 +7,7 @@ use anno_core::shape::Shape;
 use anno_lua::__private::{index, literal};
 
 use crate::game::{Mod, Setting, kind_title};
-use crate::html::{anchor, article, boxed, code, escaped, example, link, remarks, section};
+use crate::html::{anchor, article, badge, boxed, code, escaped, example, link, remarks, section};
 use crate::owner::Owner;
 use crate::phrases::MOST_KINDS_NAMED;
 use crate::sample::Style;
@@ -19,7 +19,7 @@ impl Site<'_> {
         let uses = Uses::new(self.outline, |index| self.page_of(index));
         let kinds = (0..self.kinds.len()).map(|kind| self.kind_page(kind, &uses));
         let types = self.own_pages().into_iter().map(|index| self.type_page(index, &uses));
-        let others = [self.overview(), self.guide(), self.settings(), self.defines(), self.play_pages()];
+        let others = [self.overview(), self.guide(), self.settings(), self.defines(), self.script_pages()];
         others.into_iter().chain(kinds).chain(types).collect()
     }
 
@@ -149,7 +149,12 @@ impl Site<'_> {
             let (when, place) = match section {
                 Some(section) => {
                     let place = code(&format!("settings.{section}{}.value", index(name)));
-                    (*section, format!("Scripts read it as {place}."))
+                    let readers = match *section {
+                        "startup" => "Every script reads",
+                        "global" => "Scripts during play read",
+                        _ => "Client scripts read",
+                    };
+                    (*section, format!("{readers} it as {place}."))
                 }
                 None => ("for each player", String::new()),
             };
@@ -164,13 +169,12 @@ impl Site<'_> {
             owner.inner(name).row(
                 name,
                 ty,
-                &format!("<span class=\"badge\">{when}</span>{}", self.default_badge(&Syntax::Any, default)),
+                &(badge(when) + &self.default_badge(&Syntax::Any, default)),
                 &format!("<p>{}{place}</p>{}", author.unwrap_or_default(), remarks(&notes)),
             )
         };
         let body = format!(
-            "<p>What the mods let a player choose. Data scripts see the startup settings, and control scripts the global \
-             ones too. To add your own, see {}.</p>\n{}",
+            "<p>What the mods let a player choose. To add your own, see {}.</p>\n{}",
             link("guide.settings", "the guide"),
             match settings.is_empty() {
                 true => "<p>No mod declares one yet.</p>".into(),
@@ -214,6 +218,7 @@ impl Site<'_> {
             self.prose(named.map_or(kind.shape.docs(), NamedType::docs)),
             remarks(&notes),
             named.map_or_else(|| self.body(&owner, kind.prototype), |named| self.named_body(&owner, named)),
+            own.map(|index| self.during_play(index)).unwrap_or_default(),
             self.example_section(&owner, script),
             list,
             section("Referred to by", &field_index(referrers)),
@@ -232,15 +237,28 @@ impl Site<'_> {
         notes.extend(named.remarks_on_variants());
         notes.extend(named.shape.is_validated().then(|| "The game checks this value further.".into()));
         let script = self.examples.of_type(index);
+        let (written, played) = (remarks(&notes) + &self.named_body(&owner, named), self.during_play(index));
         let body = [
             jumps(&owner, false, script.is_some()),
             self.prose(named.docs()),
-            remarks(&notes),
-            self.named_body(&owner, named),
+            match (named.shape.is_object(), uses.in_data.contains(&index)) {
+                (false, _) => written + &played,
+                (true, true) => {
+                    played
+                        + &section("In data scripts", "<p>There it is no object, but plain data.</p>")
+                        + &written
+                }
+                (true, false) => played,
+            },
             self.example_section(&owner, script),
             self.relations(index, uses),
         ];
-        article(&owner.id, &owner.title, "type", &body.concat())
+        article(
+            &owner.id,
+            &owner.title,
+            if named.shape.is_object() { "object" } else { "type" },
+            &body.concat(),
+        )
     }
 
     fn example_section(&self, owner: &Owner, script: Option<String>) -> String {

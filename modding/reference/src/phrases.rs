@@ -20,6 +20,8 @@ impl Site<'_> {
     /// Adds what the modder would otherwise have to follow a link for: a unit's spelling, or a few choices.
     pub(crate) fn remarks(&self, syntax: &Syntax, mut sentences: Vec<String>) -> String {
         match self.outline.resolve(syntax) {
+            _ if matches!(syntax, Syntax::Named(index) if self.outline.types()[*index].shape.is_object()) => {
+            }
             text @ Syntax::Text { .. } if !std::ptr::eq(text, syntax) => {
                 sentences.splice(..0, text.remarks(None)).for_each(drop)
             }
@@ -43,7 +45,7 @@ impl Site<'_> {
     }
 
     /// The kinds that a reference may land in. A large family is linked, and lists them on its own page.
-    fn family_phrase(&self, target: &Shape) -> String {
+    pub(crate) fn family_phrase(&self, target: &Shape) -> String {
         match (self.directory.family(target), self.outline.index_of(target)) {
             ([], _) => escaped(target.name()),
             (kinds, Some(index)) if kinds.len() > MOST_KINDS_NAMED => self.family_link(index),
@@ -59,7 +61,7 @@ impl Site<'_> {
         };
         match syntax {
             Syntax::Bool => "boolean".into(),
-            Syntax::Entity => "entity".into(),
+            Syntax::Entity => self.entity_link().unwrap_or_else(|| "entity".into()),
             Syntax::Integer { .. } => "integer".into(),
             Syntax::Number(number) => code(&number.to_string()),
             Syntax::Float { .. } | Syntax::Fraction { .. } => "number".into(),

@@ -8,7 +8,7 @@ use anno_core::outline::{KindOutline, Outline, Syntax};
 
 use crate::directory::Directory;
 use crate::examples::Examples;
-use crate::game::{Game, Subject, kind_title};
+use crate::game::{Game, Globals, Subject, kind_title};
 use crate::html::{anchor, escaped, link, section};
 use crate::markdown;
 use crate::owner::Owner;
@@ -29,6 +29,7 @@ pub struct Reference {
 /// What every part of the reference draws on.
 pub(crate) struct Site<'a> {
     pub(crate) game: &'a Game<'a>,
+    pub(crate) globals: Globals<'a>,
     pub(crate) outline: &'a Outline,
     pub(crate) play: &'a PlayOutline,
     pub(crate) kinds: &'a [KindOutline<'a>],
@@ -105,6 +106,7 @@ pub(crate) fn with_site<R>(
     });
     job(&Site {
         game: &subject.game,
+        globals: subject.globals,
         outline,
         play: &subject.play,
         kinds,
@@ -136,10 +138,11 @@ impl Site<'_> {
 
     /// The page on which a type is documented.
     pub(crate) fn page_of(&self, index: usize) -> Owner {
+        let named = &self.outline.types()[index];
         let title = match self.homes[index] {
             Home::Kind(kind) => kind_title(&self.kinds[kind]),
             Home::Overview => self.game.root.into(),
-            Home::OwnPage => self.outline.types()[index].name.clone(),
+            Home::OwnPage => named.object_name().unwrap_or_else(|| named.name.clone()),
         };
         Owner { id: self.type_id(index), title }
     }
@@ -180,7 +183,7 @@ impl Site<'_> {
     pub(crate) fn own_pages(&self) -> Vec<usize> {
         let mut indices: Vec<_> =
             (0..self.homes.len()).filter(|&index| self.homes[index] == Home::OwnPage).collect();
-        indices.sort_by_cached_key(|&index| natural(&self.outline.types()[index].name));
+        indices.sort_by_cached_key(|&index| natural(&self.page_of(index).title));
         indices
     }
 
@@ -191,27 +194,31 @@ impl Site<'_> {
             pages.iter().filter(|(is_there, ..)| *is_there).map(|(_, id, title)| link(id, title)).collect()
         };
         let is_played = self.play.has_control_scripts();
+        let (objects, types): (Vec<_>, Vec<_>) =
+            self.own_pages().into_iter().partition(|&index| self.outline.types()[index].shape.is_object());
+        let type_links =
+            |indices: Vec<usize>| indices.into_iter().map(|index| self.type_link(index)).collect::<String>();
+        let during_play = [
+            links(&[(is_played, "script", "Control scripts"), (is_played, "events", "Events")]),
+            self.groups_with_pages().map(|(_, page)| link(&page.id, &page.title)).collect(),
+            links(&[
+                (self.play.components.is_some(), "world", "world"),
+                (is_played, "client", "Client scripts"),
+                (self.game.has_run_command, "tests", "Tests"),
+            ]),
+        ];
         [
             links(&[
                 (true, "overview", "Overview"),
                 (true, "guide", "Writing a mod"),
+                (true, "lua", "Lua"),
                 (self.game.settings.is_some(), "settings", "Settings"),
                 (!self.game.defines.is_empty(), "defines", "defines"),
             ]),
-            section(
-                "During play",
-                &links(&[
-                    (is_played, "script", "Control scripts"),
-                    (is_played, "events", "Events"),
-                    (is_played, "game", "game"),
-                    (self.play.components.is_some(), "world", "world"),
-                ]),
-            ),
+            section("During play", &during_play.concat()),
+            section("Objects", &type_links(objects)),
             section("Kinds", &kinds.into_iter().map(|kind| self.kind_link(kind)).collect::<String>()),
-            section(
-                "Types",
-                &self.own_pages().into_iter().map(|index| self.type_link(index)).collect::<String>(),
-            ),
+            section("Types", &type_links(types)),
         ]
         .concat()
     }

@@ -1,13 +1,15 @@
 //! The files of a first mod, which `new` writes and the guide shows.
 
-use anno_core::outline::Syntax;
-use anno_lua::__private::{index, quoted};
+use anno_core::shape::Variant;
+use anno_lua::__private::quoted;
 
 use crate::candidate::Example;
 use crate::game::Subject;
 use crate::html::json_string;
 use crate::sample::Style;
 use crate::site::{Site, with_site};
+
+pub(crate) const TEST_FILE: &str = "tests/count.lua";
 
 /// The path and the text of each file of a mod called `name`, which loads beside the base mods.
 pub fn first_mod(subject: &Subject<'_>, name: &str) -> Vec<(String, String)> {
@@ -21,8 +23,9 @@ pub fn first_mod(subject: &Subject<'_>, name: &str) -> Vec<(String, String)> {
         );
         let data = [advice].into_iter().chain(prototype).collect::<Vec<_>>().join("\n");
         let control = site.play.has_control_scripts().then(|| ("control.lua".into(), site.control_script()));
+        let tests = site.game.has_run_command.then(|| (TEST_FILE.into(), site.test_script()));
         let files = [("info.json".into(), site.description(name)), (site.game.data_script().into(), data)];
-        files.into_iter().chain(control).map(|(path, text)| (path, text + "\n")).collect()
+        files.into_iter().chain(control).chain(tests).map(|(path, text)| (path, text + "\n")).collect()
     })
 }
 
@@ -47,9 +50,19 @@ impl Site<'_> {
         })
     }
 
-    /// A `control.lua` that counts the first event.
+    /// The event by which timers count, if the game has one.
+    pub(crate) fn tick(&self) -> Option<&Variant> {
+        self.play.events.iter().map(|(variant, _)| *variant).find(|variant| variant.is_tick())
+    }
+
+    /// The event that the examples count: the tick, or else the first.
+    pub(crate) fn counted_event(&self) -> Option<&Variant> {
+        self.tick().or(self.play.events.first().map(|(variant, _)| *variant))
+    }
+
+    /// A `control.lua` that counts an event.
     pub(crate) fn control_script(&self) -> String {
-        let handler = self.play.events.first().map(|(variant, _)| {
+        let handler = self.counted_event().map(|variant| {
             format!(
                 "\n\nscript.on_event({}, function()\n  storage.count = storage.count + 1\nend)",
                 quoted(variant.name())
@@ -61,19 +74,18 @@ impl Site<'_> {
             handler.unwrap_or_default()
         )
     }
-}
 
-/// A `control.lua` that prints an event's fields.
-pub(crate) fn event_handler(name: &str, payload: &Syntax) -> String {
-    let fields = match payload {
-        Syntax::Table(table) if table.by_key => {
-            table.entries.iter().map(|it| format!("event{}", index(it.names.written))).collect()
-        }
-        _ => vec!["event".to_owned()],
-    };
-    let name = quoted(name);
-    format!(
-        "script.on_event({name}, function(event)\n  print({})\nend)",
-        [vec![name.clone()], fields].concat().join(", ")
-    )
+    /// A test of the [control script](Self::control_script).
+    pub(crate) fn test_script(&self) -> String {
+        let (name, playing) = match self.tick() {
+            Some(_) => {
+                ("the count goes up with each tick", "\n  test.play(10)\n  assert(storage.count == 10)")
+            }
+            None => ("the count begins at 0", ""),
+        };
+        format!(
+            "-- Each test plays a new game, and fails if it raises an error.\n\
+             test(\"{name}\", function()\n  assert(storage.count == 0){playing}\nend)"
+        )
+    }
 }

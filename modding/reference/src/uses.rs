@@ -15,6 +15,8 @@ pub(crate) struct Uses {
     pub(crate) heirs: Vec<BTreeSet<usize>>,
     /// For the target of each reference, the fields that hold one.
     pub(crate) referrers: HashMap<TypeId, BTreeSet<Owner>>,
+    /// The types that can stand in the game's data, and not only in play.
+    pub(crate) in_data: BTreeSet<usize>,
     /// The types that can stand somewhere that the checksum omits, and nowhere that it counts.
     pub(crate) omitted: BTreeSet<usize>,
 }
@@ -27,12 +29,16 @@ impl Uses {
             holders: each_type.clone(),
             heirs: each_type,
             referrers: HashMap::new(),
+            in_data: reachable(outline, true),
             omitted: BTreeSet::new(),
         };
         for (user, named) in outline.types().iter().enumerate() {
-            uses.note_section(outline, user, &page_of(user), &named.syntax, is_untagged(named));
+            // No script sees the fields of an object, unless a data script writes it.
+            if !named.shape.is_object() || uses.in_data.contains(&user) {
+                uses.note_section(outline, user, &page_of(user), &named.syntax, is_untagged(named));
+            }
         }
-        let omitted = &reachable(outline, true) - &reachable(outline, false);
+        let omitted = &uses.in_data - &reachable(outline, false);
         uses.omitted = omitted.into_iter().filter(|&index| uses.heirs[index].is_empty()).collect();
         uses
     }

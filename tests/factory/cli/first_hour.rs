@@ -1,5 +1,6 @@
 //! What a new modder meets: `new`, the reference's examples, the reference of a broken mod, and the game's own checks.
 
+use std::collections::BTreeSet;
 use std::fs;
 
 use crate::support::{Mods, Outcome, factory, info, script};
@@ -35,6 +36,7 @@ fn new_writes_a_mod_that_adds_a_prototype_and_plays() {
     }
     let checked = mods.run(&["check", "--deny-warnings"]).good();
     assert!(checked.stdout.contains("base 1.0.0, Zoë 2 0.1.0, first 0.1.0"), "{}", checked.stdout);
+    assert!(mods.run(&["test"]).good().stdout.contains("2 passed"));
     let items = &mods.dump()["item"];
     assert!(items["first-item"].is_object() && items["Zoë 2-item"].is_object(), "{items}");
     let play = |mods: &Mods| mods.run(&["run", "--ticks", "3"]).good().stdout;
@@ -89,7 +91,8 @@ fn every_example_of_the_reference_loads_as_pasted_and_adds_something() {
                     "{text}"
                 );
             }
-            _ if file.starts_with("migrations/") => {}
+            "client.lua" => assert_ne!(mods.run(&["run", "--ticks", "600", "--client"]).good().printed(), ""),
+            _ if file.starts_with("migrations/") || file.starts_with("tests/") => {}
             _ => {
                 let after = mods.dump();
                 assert_ne!(after, before, "{text}");
@@ -105,9 +108,9 @@ fn every_example_of_the_reference_loads_as_pasted_and_adds_something() {
     files.dedup();
     let migrations = ["migrations/0.2.0.json", "migrations/0.2.0.lua"];
     let expected = [
-        &["content/prototypes.json", "control.lua", "data.lua", "info.json"][..],
+        &["client.lua", "content/prototypes.json", "control.lua", "data.lua", "info.json"][..],
         &migrations,
-        &["settings.lua"],
+        &["settings.lua", "tests/count.lua"],
     ];
     assert_eq!(files, expected.concat());
 }
@@ -129,20 +132,75 @@ fn paste(mods: &Mods, file: &str, text: &str) {
 
 #[test]
 fn the_guide_can_be_followed_from_top_to_bottom() {
-    let (mods, mut commands) = (Mods::new(), Vec::new());
-    for (caption, text) in guide() {
+    let (mods, mut transcript, mut steps) = (Mods::new(), String::new(), guide().into_iter().peekable());
+    while let Some((caption, text)) = steps.next() {
+        if caption.starts_with("migrations/") {
+            paste(&mods, "control.lua", "-- A new version has changed this file too.");
+        }
         if caption != "in a terminal" {
             paste(&mods, &caption, &text);
             continue;
         }
-        let arguments: Vec<_> = text.strip_prefix("factory ").unwrap().split(' ').collect();
-        let outcome = Outcome::of(factory(&mods.path(""), &arguments)).good();
-        assert!(!outcome.stderr.contains("warning"), "{text}: {}", outcome.stderr);
-        commands.push(text);
+        let mut command =
+            factory(&mods.path(""), &text.strip_prefix("factory ").unwrap().split(' ').collect::<Vec<_>>());
+        mods.write(".typed", steps.next_if(|(caption, _)| caption == "at the console").unwrap_or_default().1);
+        command.stdin(fs::File::open(mods.path(".typed")).unwrap());
+        let outcome = Outcome::of(command).good();
+        assert!(
+            !outcome.stderr.contains("warning") && !outcome.stderr.contains("error"),
+            "{text}: {}",
+            outcome.stderr
+        );
+        transcript += &format!("{text}\n{}{}", outcome.stderr, outcome.stdout);
     }
-    for wanted in ["new ", "check ", "--save", "--load"] {
-        assert!(commands.iter().any(|command| command.contains(wanted)), "no {wanted} in {commands:?}");
+    for result in [
+        "my-mod 0.1.0",
+        "1 passed; 0 failed",
+        "ready with\t0",
+        "counted\t40",
+        "recipe = ",
+        "this player has seen\t600",
+        "{count = 60}",
+        "\n105\n",
+        "control.lua:6",
+    ] {
+        assert!(transcript.contains(result), "no {result:?} in:\n{transcript}");
     }
+    assert!(
+        transcript.split_once("--load old.save").unwrap().1.contains("counted\t80"),
+        "the timer is lost:\n{transcript}"
+    );
+    assert!(!transcript.contains("counted\t100"), "the timer is not cancelled:\n{transcript}");
+}
+
+#[test]
+fn the_reference_has_each_global_that_a_script_finds_and_no_other() {
+    const STOCK: &str = "_G _VERSION assert collectgarbage coroutine error getmetatable ipairs load math next pairs pcall print \
+        rawequal rawget rawlen rawset select setmetatable string table tonumber tostring type utf8 warn xpcall \
+        package.config package.path package.cpath";
+    let listing = "test('names', function()
+          for name, value in pairs(_G) do print(name) end
+          for _, name in ipairs({'script', 'remote', 'debug', 'package'}) do
+            for key in pairs(_G[name]) do print(name .. '.' .. key) end
+          end
+          for _, key in ipairs({'seconds', 'watts', 'joules'}) do print(string[key] and 'string.' .. key) end
+          print(table.deepcopy and 'table.deepcopy')
+          print(test and 'test')
+          print(test.play and 'test.play')
+          print(script.after(1, print).cancel and 'handle:cancel')
+          error('a test that passes shows no output')
+        end)";
+    let mods = script("").file("m/control.lua", "").file("m/tests/names.lua", listing);
+    let (outcome, page) = (mods.run(&["test"]), docs(&mods).1);
+    let output = outcome.stdout + &outcome.stderr;
+    let found: BTreeSet<_> = output.lines().filter_map(|line| line.strip_prefix("[m] ")).collect();
+    let entries = ["lua", "script", "tests"].iter().flat_map(|id| {
+        let starts = page.split(&*format!("<div class=\"field\" id=\"{id}.")).skip(1).collect::<Vec<_>>();
+        starts.into_iter().map(|rest| rest.split('"').nth(2).unwrap())
+    });
+    let tables = ["script", "remote", "debug", "package", "game", "settings", "defines"];
+    let known: BTreeSet<_> = entries.chain(tables).collect();
+    assert_eq!(&found - &STOCK.split_whitespace().collect(), known);
 }
 
 #[test]

@@ -58,6 +58,7 @@ fn a_modder_can_browse_and_search_on_a_desktop_and_on_a_phone() {
             "byVariant": ["Gait \"Walk\"", "Size (Form 3)", "Size (Form 3).min"],
             "focusAfterEnter": ["prototype.animal.eel", "prototype.animal.eel"],
             "selectedBySlash": ["search", 0, 3],
+            "afterContentsLink": "#guide.add",
             "byNothing": [],
             "afterEnter": ["Color_2"],
             "afterEscape": true,

@@ -8,6 +8,7 @@ mod editor;
 mod flattened_enums;
 #[path = "../../../examples/factory/game.rs"]
 mod game;
+mod interface;
 #[path = "../tools/language_server.rs"]
 mod language_server;
 mod library_types;

@@ -9,7 +9,7 @@ use anno_tests::{cataclysm, corpus, freedroid};
 use crate::{factory, play, shapes, zoo};
 
 /// What stands between each `start` and the next `end`.
-fn between<'a>(page: &'a str, start: &'a str, end: &'a str) -> impl Iterator<Item = &'a str> {
+pub fn between<'a>(page: &'a str, start: &'a str, end: &'a str) -> impl Iterator<Item = &'a str> {
     page.split(start).skip(1).map(move |rest| rest.split_once(end).unwrap().0)
 }
 
@@ -211,7 +211,7 @@ fn prototype_page(page: &str, id: &str) -> String {
 }
 
 #[track_caller]
-fn assert_says(html: &str, phrases: &[&str]) {
+pub fn assert_says(html: &str, phrases: &[&str]) {
     let text = text_of(html);
     phrases.iter().for_each(|phrase| assert!(text.contains(phrase), "no {phrase:?} in:\n{text}"));
 }

@@ -36,6 +36,10 @@ await open("kind.odd~20kind~3c~2fa~3e");
 await follow(".shown .prototypes a");
 seen.oddName = one(".shown h1").firstChild.textContent;
 
+await open("guide");
+await follow(".contents li:nth-child(2) a");
+seen.afterContentsLink = location.hash;
+
 seen.afterStaleLink = await open("kind.yak.helth.gait");
 seen.staleText = one("#missing p").textContent.includes("kind.yak.helth.gait");
 seen.offered = texts("#nearest a")[0];

@@ -1,7 +1,7 @@
 //! How a game tells the tools what its control scripts find.
 
 use anno_core::Reflect;
-use anno_core::api::Api;
+use anno_core::api::{Api, Interface};
 
 use super::Loader;
 
@@ -29,8 +29,8 @@ impl<T> Loader<T> {
     /// assert!(loader.definitions().contains("game.pay = function(coins) end"));
     /// ```
     pub fn runtime<E: Reflect, G: Api>(mut self) -> Self {
-        let play = &mut self.config.play;
-        (play.events, play.functions, play.docs) = (Some(E::SHAPE), G::FUNCTIONS, G::DOCS);
+        self.config.play.events = Some(E::SHAPE);
+        self.config.play.interface = Some(Interface::of::<G>);
         self
     }
 

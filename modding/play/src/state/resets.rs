@@ -49,9 +49,9 @@ pub(super) fn resets(names: &Routes<'_>, steps: &[Step]) -> Vec<Reset> {
                 found.push(Reset { mod_name: mod_name.into(), scope, name, path, values });
             }
         };
-        // Only a mod's own tables have no route, and of those only the globals can change.
+        // Only a mod's own tables have no route. Its root changes too, as when a timer is set, but holds no variable.
         if route.is_empty() {
-            for change in changes {
+            for change in changes.into_iter().filter(|_| beginning != "locals") {
                 match change.link {
                     Link::Under(name @ Part::Text(_)) if loaded.name(name) != "storage" => {
                         add(Scope::Global, name, Path::default(), Some(change.values));

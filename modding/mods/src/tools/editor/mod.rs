@@ -1,5 +1,6 @@
 //! What the Lua language server needs to know of a game: its types, its globals and its sandbox.
 
+mod interface;
 mod play;
 #[cfg(feature = "tools")]
 pub(crate) mod workspace;
@@ -14,21 +15,10 @@ use anno_lua::__private::{
 };
 use anno_lua::mlua::{self, Lua};
 
+use super::globals;
 use crate::config::{Config, Setup};
 use crate::run::Root;
 use crate::{Loader, SettingType, Settings};
-
-const SANDBOX: &str = r#"
---- The version of each mod that is loaded, by name.
----@type table<string, string>
-mods = {}
-
---- Copies a table and every table inside it.
----@generic T
----@param value T
----@return T
-function table.deepcopy(value) end
-"#;
 
 const SETTINGS: &str = r#"
 --- What `settings.lua` declares.
@@ -47,25 +37,6 @@ const SETTINGS: &str = r#"
 ---@field [string] { value: any }
 "#;
 
-/// What control scripts find.
-const PLAY: &str = if cfg!(feature = "runtime") { include_str!("play.lua") } else { "" };
-
-/// The rest of that, for a game that has not declared its events and functions.
-const UNDECLARED_PLAY: &str = r#"
---- The game's functions, for control scripts.
----@type table<string, function>
-game = {}
-
---- The game's prototypes during play, read-only.
----@type table<string, any>
-prototypes = {}
-
---- Has a function called for each such event.
----@param name string
----@param handler fun(event: table<string, any>)
-function script.on_event(name, handler) end
-"#;
-
 impl<T: Reflect + Send> Loader<T> {
     /// A definition file for the Lua language server, with the game's types, `data`, `defines`,
     /// `mods`, `settings`, the globals that [`setup`](Self::setup) adds, and what control scripts find.
@@ -75,8 +46,7 @@ impl<T: Reflect + Send> Loader<T> {
     pub fn definitions(&self) -> String {
         let (outline, play) = Outline::with_play(T::SHAPE, self.config.play);
         let mut types = Definitions::new(&outline);
-        let is_played = play.has_control_scripts() || play.components.is_some();
-        if is_played {
+        if cfg!(feature = "runtime") || play.has_control_scripts() || play.components.is_some() {
             play::add(&mut types, &outline, &play);
         }
         let data = data(&outline, &types, T::SHAPE, &self.config);
@@ -86,12 +56,16 @@ impl<T: Reflect + Send> Loader<T> {
             let plan = self.clone().on_print(|_, _| {}).plan().ok();
             settings(&plan.and_then(|(plan, _)| plan.settings.clone()).unwrap_or_default())
         });
-        let undeclared = if is_played || PLAY.is_empty() { "" } else { UNDECLARED_PLAY };
-        let fixed = [SANDBOX, PLAY, undeclared].concat();
-        [types.text, data, defines(&self.config.defines), settings.unwrap_or_default(), fixed]
-            .into_iter()
-            .chain(host_globals)
-            .collect()
+        [
+            types.text,
+            data,
+            defines(&self.config.defines),
+            settings.unwrap_or_default(),
+            globals::LIBRARY.into(),
+        ]
+        .into_iter()
+        .chain(host_globals)
+        .collect()
     }
 
     /// Found by looking at a sandbox before and after the host's steps.
@@ -216,10 +190,12 @@ fn settings(declared: &Settings) -> String {
         format!("\n---@class anno.settings.{name}: anno.settings.undeclared\n{}", fields.collect::<String>())
     };
     format!(
-        "{SETTINGS}{}{}\n--- The value of each of the mods' settings, by name.\n---@class anno.settings\n\
-         ---@field startup anno.settings.startup\n---@field global anno.settings.global\nsettings = {{}}\n",
+        "{SETTINGS}{}{}{}\n--- The value of each of the mods' settings, by name.\n---@class anno.settings\n\
+         ---@field startup anno.settings.startup\n---@field global anno.settings.global\n\
+         --- This player's own, for `client.lua`.\n---@field player anno.settings.player\nsettings = {{}}\n",
         class("startup", SettingType::Startup),
         class("global", SettingType::RuntimeGlobal),
+        class("player", SettingType::RuntimePerUser),
     )
 }
 

@@ -1,10 +1,12 @@
 //! The files that make an editor complete and check the mods in a folder.
 
+use anno_core::shape::{Kind, Shape};
 use anno_core::{Reflect, Value};
 use anno_json::__private::{ContentKeys, content_schema};
-use anno_lua::__private::is_identifier;
+use anno_lua::__private::{is_identifier, literal};
 use anno_lua::mlua::Lua;
 
+use crate::config::Config;
 use crate::{Content, Loader};
 
 /// LuaLS passes over a file of more than 500 KB.
@@ -43,8 +45,7 @@ impl<T: Reflect + Send> Loader<T> {
         let mut files: Vec<_> =
             parts.map(|(number, text)| generated(definitions_name(number), text)).collect();
 
-        let global = self.config.root.split('.').next().filter(|name| is_identifier(name)).unwrap_or("data");
-        files.push(generated(PLUGIN.into(), include_str!("plugin.lua").replace("ROOT", global)));
+        files.push(generated(PLUGIN.into(), plugin(&self.config)));
         files.push(settings(".luarc.json", luarc(), PLUGIN));
 
         if let Some(content) = &self.config.content {
@@ -63,6 +64,17 @@ impl<T: Reflect + Send> Loader<T> {
         }
         files
     }
+}
+
+fn plugin(config: &Config) -> String {
+    let global = config.root.split('.').next().filter(|name| is_identifier(name)).unwrap_or("data");
+    let events = match config.play.events.map(Shape::kind) {
+        Some(Kind::Enum(choices)) => {
+            Value::Map(choices.variants().iter().map(|it| (it.name().into(), true.into())).collect())
+        }
+        _ => Value::Null,
+    };
+    include_str!("plugin.lua").replace("ROOT", global).replacen("EVENTS", &literal(&events), 1)
 }
 
 /// Cuts definitions into files that LuaLS reads. An empty line stands between two definitions, and in none.
@@ -93,7 +105,7 @@ fn luarc() -> String {
     format!(
         r#"{{
   "runtime.version": "{version}",
-  "runtime.builtin": {{ "debug": "disable", "io": "disable", "os": "disable" }},
+  "runtime.builtin": {{ "debug": "disable", "io": "disable", "os": "disable", "package": "disable" }},
   "runtime.plugin": "{PLUGIN}",
   "workspace.checkThirdParty": false
 }}

@@ -9,9 +9,10 @@ use std::sync::Arc;
 use anno_core::outline::Outline;
 use anno_core::value::{from_value_with, to_value};
 use anno_core::{Options, Path, Reflect, Value, context};
-use anno_docs::{ContentFiles, Game, Mod, Reference, Subject};
+use anno_docs::{ContentFiles, Game, Globals, Mod, Reference, Subject};
 pub(crate) use partial_load::PartialLoad;
 
+use super::globals;
 use crate::loader::settings_stage;
 use crate::packages::Assets;
 use crate::run::Plan;
@@ -83,6 +84,7 @@ impl<T: Reflect> Loader<T> {
             version: found.version().into(),
             is_base: bases.iter().any(|base| base == found.name()),
         });
+        let (outline, play) = Outline::with_play(T::SHAPE, config.play);
         let settings = load.plan.as_ref().map(settings).unwrap_or_default();
         let game = Game {
             name,
@@ -112,8 +114,14 @@ impl<T: Reflect> Loader<T> {
             Some(plan) => context::provide(Rc::new(Assets::new(plan.set.clone())), || self.faults(value)),
             None => self.faults(value),
         };
-        let (outline, play) = Outline::with_play(T::SHAPE, config.play);
-        job(&Subject { game, outline, play, data, base_data, check: &check })
+        let globals = Globals {
+            library: globals::LIBRARY,
+            control: &globals::control(&play),
+            world: globals::WORLD,
+            vector: globals::VECTOR,
+            tests: globals::TESTS,
+        };
+        job(&Subject { game, globals, outline, play, data, base_data, check: &check })
     }
 
     /// The path of all that the reader and the game's rules find wrong with `value`.
@@ -141,6 +149,7 @@ fn settings(plan: &Arc<Plan>) -> Vec<anno_docs::Setting> {
         section: match setting.setting_type {
             SettingType::Startup => Some("startup"),
             SettingType::RuntimeGlobal => Some("global"),
+            SettingType::RuntimePerUser if plan.config.play.events.is_some() => Some("player"),
             _ => None,
         },
         value: setting.value.clone(),
