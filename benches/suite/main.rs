@@ -11,6 +11,7 @@ mod frame;
 mod large_game;
 mod mods;
 mod profile;
+mod rollback;
 mod saves;
 mod scaling;
 #[path = "../shared/mod.rs"]
@@ -51,6 +52,7 @@ fn main() {
         ("tasks", tasks::run),
         ("profile", profile::run),
         ("saves", saves::run),
+        ("rollback", rollback::run),
         ("control-scripts", control_scripts::run),
         ("endless-loops", endless_loops::run),
     ];

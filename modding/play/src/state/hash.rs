@@ -8,6 +8,7 @@ use anno_checksum::Checksum;
 use anno_core::__private::AnyEntity;
 use anno_core::__private::object::type_name;
 use anno_core::visit::Visit;
+use anno_core::{Path, Segment};
 use anno_ecs::__private::Places;
 use anno_lua::__private::Kept;
 use twox_hash::XxHash3_64;
@@ -85,8 +86,21 @@ impl StateHasher {
                 self.numbers.push(name.to_le_bytes());
                 self.add_value(object.value());
             }
-            other => self.add_value(&Handle::of(other)),
+            Kept::Component { entity, path, fate } => {
+                self.numbers.push(place_of(&mut self.places, entity));
+                self.add_view(fate as u64, &path);
+            }
+            Kept::Prototypes { path, is_prototype } => self.add_view(3 + u64::from(is_prototype), &path),
         }
+    }
+
+    /// `sort` is a small number that tells views of one path apart.
+    fn add_view(&mut self, sort: u64, path: &Path) {
+        let hash = path.segments().fold(sort, |hash, segment| match segment {
+            Segment::Name(name) => mix([hash, XxHash3_64::oneshot(name.as_bytes())]),
+            Segment::Index(index) => mix([hash, index as u64]),
+        });
+        self.numbers.push(hash.to_le_bytes());
     }
 
     pub(crate) fn finish(self) -> Checksum {

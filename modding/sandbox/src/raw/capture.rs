@@ -117,7 +117,7 @@ impl Baseline {
         &self,
         lua: &Lua,
         tables: [Option<&Table>; 2],
-        work: impl FnOnce(*mut lua_State, Slot, &[Slot]),
+        work: impl FnOnce(*mut lua_State, Slot, *const [Slot]),
     ) -> mlua::Result<()> {
         // SAFETY: mlua checks that the tables are of this state. An object that is in the weak table has not been freed.
         unsafe {
@@ -144,12 +144,12 @@ impl Baseline {
         // calls Lua.
         unsafe {
             self.enter(lua, [Some(&others), foreign], |state, root, living| {
-                walk(root, (&self.loaded, living), reached, scratch);
+                walk(root, (&self.loaded, &*living), reached, scratch);
                 image = take_image(reached);
                 reached.records.0.reserve(image.len());
                 held.reserve(reached.foreign.len());
-                for &number in &reached.foreign {
-                    let (object, count) = (&reached.objects[number as usize - self.len()], held.len());
+                for (number, object) in reached.each_foreign(&self.loaded) {
+                    let count = held.len();
                     held.extend(object.userdata().and_then(|it| reader.read(it)).map(|it| (number, it)));
                     if held.len() == count {
                         store(state, 1, number as usize, object);

@@ -107,9 +107,8 @@ unsafe extern "C" fn anno_mark_snapshots(state: *mut lua_State, keeper: *const K
     // SAFETY: the collector is in its atomic phase. Each object of a snapshot has been alive since it was taken.
     unsafe {
         // No rewind refills what a foreign object holds, so that is marked before anything is emptied.
-        (*keeper).each(|loaded, Reached { foreign, objects, .. }| {
-            foreign.iter().for_each(|it| anno_keep(state, &objects[*it as usize - loaded.objects.len()], 0));
-        });
+        (*keeper)
+            .each(|loaded, reached| reached.each_foreign(loaded).for_each(|(_, it)| anno_keep(state, it, 0)));
         anno_keep_their_parts(state);
         let count = (*keeper).each(|loaded, Reached { objects, texts, changed, unchanged, .. }| {
             let loaded = changed.iter().chain(unchanged).map(|it| &loaded.objects[*it as usize].slot);

@@ -83,7 +83,28 @@ unsafe extern "C-unwind" {
     pub(super) fn anno_push_object(state: *mut lua_State, object: *const Slot);
 }
 
+/// Has the processor begin to load the memory at any address. A large game's objects are not in its cache.
+#[inline(always)]
+fn prefetch(address: usize) {
+    // SAFETY: every x86-64 processor has this instruction, and it cannot fault.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(ptr::without_provenance(address));
+    }
+    _ = address;
+}
+
 impl Slot {
+    /// Says that the string or the object in this slot will soon be read.
+    #[inline(always)]
+    pub(super) fn prefetch(&self) {
+        if self.tag & tag::IS_COLLECTED != 0 {
+            // SAFETY: it is a string or an object.
+            prefetch(unsafe { self.address() });
+        }
+    }
+
     #[inline(always)]
     pub(super) fn new(tag: u8, integer: i64) -> Self {
         Self { value: Payload { integer }, tag }
@@ -146,6 +167,17 @@ impl RawTable {
         unsafe {
             slice::from_raw_parts((*table).nodes, (*table).end_of_nodes.offset_from_unsigned((*table).nodes))
         }
+    }
+
+    /// Says that the first of its items and entries will soon be read.
+    #[inline(always)]
+    pub(super) unsafe fn prefetch_parts(table: *const Self) {
+        const LINE: usize = 64;
+        // SAFETY: the table is alive.
+        let (items, nodes) = unsafe { ((*table).items.addr(), (*table).nodes.addr()) };
+        [if items == 0 { nodes + 2 * LINE } else { items }, nodes, nodes + LINE]
+            .into_iter()
+            .for_each(prefetch);
     }
 
     #[inline(always)]

@@ -52,10 +52,10 @@ impl HeapSnapshot {
             baseline.enter(lua, [None; 2], |_, root, living| {
                 let Content { reached, views, .. } =
                     &mut *content.write().unwrap_or_else(PoisonError::into_inner);
-                walk(root, (&baseline.loaded, living), reached, scratch);
+                walk(root, (&baseline.loaded, &*living), reached, scratch);
                 views.clear();
-                for index in reached.foreign.iter().map(|number| number - baseline.len() as u32) {
-                    reached.objects[index as usize].userdata().inspect(|it| views.note(&reader, index, *it));
+                for (number, object) in reached.each_foreign(&baseline.loaded) {
+                    object.userdata().inspect(|it| views.note(&reader, number - baseline.len() as u32, *it));
                 }
             })?;
         }

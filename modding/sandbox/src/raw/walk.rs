@@ -13,9 +13,12 @@ use std::ptr;
 
 use hashbrown::HashMap;
 
-use super::layout::{Payload, RawTable, Slot, tag};
+use super::layout::{Node, Payload, RawTable, Slot, tag};
 use crate::heap::record::{END, write_number};
 use crate::heap::{Builtin, Image, ImageWriter, Kind, Part, Parts};
+
+/// How many objects ahead the walk has the processor load memory. Waiting for that is most of its time otherwise.
+const AHEAD: usize = 16;
 
 #[repr(C)]
 struct Visitor {
@@ -135,6 +138,19 @@ pub(super) struct Reached {
     pub(super) unchanged: Vec<u32>,
 }
 
+impl Reached {
+    /// Each new foreign object, with its number.
+    #[inline(always)]
+    pub(super) fn each_foreign(&self, loaded: &Loaded) -> impl Iterator<Item = (u32, &Slot)> {
+        let first = loaded.objects.len();
+        let object = move |number: &u32| &self.objects[*number as usize - first];
+        self.foreign.iter().enumerate().map(move |(at, number)| {
+            self.foreign.get(at + AHEAD).inspect(|later| object(later).prefetch());
+            (*number, object(number))
+        })
+    }
+}
+
 /// The memory that a walk needs only while it lasts.
 #[derive(Default)]
 pub(super) struct Scratch {
@@ -179,6 +195,7 @@ pub(super) unsafe fn walk(
     unsafe {
         walk.part(root);
         while let Some(&number) = walk.scratch.queue.get(done) {
+            walk.look_ahead(done);
             match loaded.objects.get(number as usize) {
                 Some(object) => walk.visit_loaded(number, object),
                 None => walk.visit_new(number),
@@ -203,6 +220,22 @@ impl Drop for Walk<'_> {
 }
 
 impl Walk<'_> {
+    /// Prefetches one object further down the queue, and the parts of a nearer one.
+    #[inline(always)]
+    unsafe fn look_ahead(&self, done: usize) {
+        let Some(ahead) = self.scratch.queue.get(done..=done + AHEAD) else { return };
+        let new =
+            |number: u32| self.reached.objects.get((number as usize).wrapping_sub(self.loaded.objects.len()));
+        match self.loaded.objects.get(ahead[AHEAD] as usize) {
+            Some(object) if object.can_change => object.slot.prefetch(),
+            _ => _ = new(ahead[AHEAD]).inspect(|object| object.prefetch()),
+        }
+        if let Some(table) = new(ahead[AHEAD / 2]).filter(|object| object.tag == tag::TABLE) {
+            // SAFETY: the walk has met the table.
+            unsafe { RawTable::prefetch_parts(table.table()) };
+        }
+    }
+
     #[inline(always)]
     unsafe fn visit_new(&mut self, number: u32) {
         let object = self.reached.objects[number as usize - self.loaded.objects.len()];
@@ -315,10 +348,16 @@ impl Walk<'_> {
             let start = self.reached.records.0.as_mut_ptr();
             let mut end = put(start.add(self.reached.records.0.len()), metatable);
             end = put(end, Part::Integer(items.len() as i64));
-            for item in items {
+            for (at, item) in items.iter().enumerate() {
+                items.get(at + AHEAD).inspect(|later| later.prefetch());
                 end = self.put_value(end, *item);
             }
-            for [key, value] in nodes.iter().filter_map(|node| node.entry()) {
+            for (at, node) in nodes.iter().enumerate() {
+                nodes
+                    .get(at + AHEAD)
+                    .and_then(Node::entry)
+                    .inspect(|later| later.iter().for_each(Slot::prefetch));
+                let Some([key, value]) = node.entry() else { continue };
                 end = self.put_value(end, key);
                 end = self.put_value(end, value);
             }
