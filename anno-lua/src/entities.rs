@@ -69,7 +69,7 @@ impl Entities {
     /// begun to give out its handles again. Gives the old and the new number of each.
     pub fn make_stale(&self, lua: &Lua, spared: &dyn Fn(u64) -> bool) -> Result<Vec<(u64, u64)>> {
         // An entity that only an object holds gets a Lua value for now, so that it becomes stale with the others.
-        let objects = WithEntities::of(lua)?;
+        let objects = WithEntities::of(lua);
         let _held = lua.create_table_from(
             objects.entities().into_iter().filter_map(|it| Some((self.to_lua(lua, it).ok()?, true))),
         )?;
@@ -89,13 +89,17 @@ impl Entities {
             stale.push((entity, number));
             number
         })?;
-        objects.renumber(lua, &stale).map(|()| stale)
+        objects.renumber(lua, &stale);
+        Ok(stale)
     }
 
     /// Has entities, with all their views and the objects that hold them, go by other numbers. Each pair is an old number, and one that none has had.
     pub fn renumber(&self, lua: &Lua, pairs: &[(u64, u64)]) -> Result<()> {
         tree::renumber_some(lua, &self.0, pairs)?;
-        if pairs.is_empty() { Ok(()) } else { WithEntities::of(lua)?.renumber(lua, pairs) }
+        if !pairs.is_empty() {
+            WithEntities::of(lua).renumber(lua, pairs);
+        }
+        Ok(())
     }
 
     /// Assigns the property `name` of an entity. Gives `None` if entities have no such method or property.

@@ -28,6 +28,7 @@ mod address;
 mod argument;
 mod entities;
 mod input;
+mod interned;
 mod iterators;
 mod kept;
 mod library;

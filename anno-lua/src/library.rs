@@ -27,7 +27,7 @@ pub fn extend_library(lua: &Lua) -> Result<Table> {
     let method = |name| Ok((name, Member::Method(methods.raw_get(name)?)));
     let members =
         ["length", "distance", "dot", "normalized"].map(method).into_iter().collect::<Result<_>>()?;
-    members::add(lua, Of::Vectors, Class { name: "vector".into(), members });
+    members::add(lua, Of::Vectors, Class { name: "vector".into(), members })?;
 
     if let Value::Table(string) = lua.globals().raw_get("string")? {
         let amounts = [

@@ -1,6 +1,6 @@
 //! The methods and properties that a Lua state has for each type, and the general path by which a script reaches them.
 //!
-//! [`Functions`](crate::api::Functions) adds them. `raw::members` puts fast paths in front, for objects and entities.
+//! [`Functions`](crate::api::Functions) adds them. `raw::members` puts fast paths in front.
 
 use std::any::TypeId;
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -11,7 +11,8 @@ use anno_core::dynamic::Dynamic;
 use anno_core::suggest;
 use mlua::{Error, Function, IntoLuaMulti, Lua, Result, Table, Value};
 
-use crate::mistakes;
+use crate::raw::members::Quick;
+use crate::{mistakes, raw};
 
 /// A method, or the functions that read and assign a property. Each takes first what it is used on, unless that is a
 /// table of functions.
@@ -44,13 +45,25 @@ struct Classes {
 }
 
 /// Gives a type its members, in place of any that it had.
-pub(crate) fn add(lua: &Lua, of: Of, class: Class) {
+pub(crate) fn add(lua: &Lua, of: Of, class: Class) -> Result<()> {
+    for (name, member) in &class.members {
+        let quick = match member {
+            Member::Method(method) => Quick::Method(method),
+            Member::Property { get, .. } => Quick::Getter(get),
+        };
+        match of {
+            Of::Type(id) => raw::members::add_to_views(lua, Some(id), name, quick)?,
+            Of::Vectors => raw::members::add_to_views(lua, None, name, quick)?,
+            Of::Entities => raw::members::add_to_entities(lua, name, quick)?,
+        }
+    }
     if lua.app_data_ref::<Classes>().is_none() {
         lua.set_app_data(Classes::default());
     }
     let mut classes = lua.app_data_mut::<Classes>().expect("they have just been set");
     classes.names.extend(class.members.keys());
     classes.by_owner.insert(of, class.into());
+    Ok(())
 }
 
 /// Whether any type has a member of this name.

@@ -1,6 +1,6 @@
 //! Objects as Lua values: the values of a type with `#[anno(object)]`.
 //!
-//! An object is a userdata that holds the game's value and never changes it. Equal values are one Lua value, so an object
+//! An object is a userdata that stands for a value of the game's, which never changes. Equal values are one Lua value, so an object
 //! can be compared and be a key. Each type has a metatable, through which scripts find its [members](crate::members).
 
 use std::any::TypeId;
@@ -127,17 +127,18 @@ pub(crate) struct WithEntities {
 }
 
 impl WithEntities {
-    pub(crate) fn of(lua: &Lua) -> Result<Self> {
+    pub(crate) fn of(lua: &Lua) -> Self {
         let mut finders = HashMap::new();
-        let objects = object::all(lua, &mut |object| {
+        let mut objects = object::with_all(lua, |all| Vec::from_iter(all.objects())).unwrap_or_default();
+        objects.retain(|object| {
             let shape = object.value().shape();
             let holds_any = || shape.reachable().iter().any(|held| held.id() == AnyEntity::SHAPE.id());
             finders
                 .entry(shape.id())
                 .or_insert_with(|| holds_any().then(|| Remapper::of_entities(shape)))
                 .is_some()
-        })?;
-        Ok(Self { objects, finders })
+        });
+        Self { objects, finders }
     }
 
     /// Each object with what `renumber` makes of it.
@@ -161,15 +162,11 @@ impl WithEntities {
     }
 
     /// Has the objects follow their entities to other numbers. Each pair is an old one, and one that none has had.
-    pub(crate) fn renumber(&self, lua: &Lua, pairs: &[(u64, u64)]) -> Result<()> {
+    pub(crate) fn renumber(&self, lua: &Lua, pairs: &[(u64, u64)]) {
         let numbers =
             HashMap::<_, _>::from_iter(pairs.iter().copied().take_while(|_| !self.objects.is_empty()));
         for (old, new) in self.each_renumbered(|old| numbers.get(&old).copied().unwrap_or(old)) {
-            let (old_identity, new_identity) = (old.identity(), new.identity());
-            if old_identity != new_identity {
-                object::replace(lua, &old_identity, (&new_identity, &new))?;
-            }
+            object::with_all(lua, |all| all.replace(&old.identity(), new));
         }
-        Ok(())
     }
 }

@@ -9,7 +9,7 @@
 use std::hash::BuildHasher;
 
 use anno_core::__private::AnyEntity;
-use anno_core::__private::object::AnyObject;
+use anno_core::__private::object::{AnyObject, append_identity};
 use anno_core::dynamic::Dynamic;
 use anno_core::shape::Field;
 use anno_core::visit::{Int, Visit};
@@ -161,7 +161,7 @@ impl Tape {
 
     fn object(&mut self, object: &dyn Dynamic) -> Option<Op> {
         let (object, start) = (AnyObject::of(object)?, self.text.len());
-        object.write_identity(&mut self.text);
+        append_identity(object.value(), &mut self.text);
         self.objects.push(object);
         Some(Op::Object(self.text.len() - start))
     }

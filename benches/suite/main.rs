@@ -10,6 +10,7 @@ mod events;
 mod frame;
 mod large_game;
 mod mods;
+mod objects;
 mod profile;
 mod rollback;
 mod saves;
@@ -48,6 +49,7 @@ fn main() {
         ("views", views::run),
         ("frame", frame::run),
         ("calls", calls::run),
+        ("objects", objects::run),
         ("events", events::run),
         ("tasks", tasks::run),
         ("profile", profile::run),

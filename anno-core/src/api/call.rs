@@ -23,13 +23,14 @@ use crate::read::Source;
 use crate::{Options, Report};
 
 /// Reads a function's arguments from a call, runs it if all are good, and hands over its result.
-/// The variants differ in how they take the game.
+///
+/// The variants differ in how they take the game. The last argument is a shortcut for [`Call::lend_receiver`].
 #[derive(Clone, Copy)]
 #[allow(missing_docs)]
 pub enum Invoke {
-    Static(fn(&mut dyn Call)),
-    Shared(fn(&dyn Any, &mut dyn Call)),
-    Mutable(fn(&mut dyn Any, &mut dyn Call)),
+    Static(fn(&mut dyn Call, Option<&dyn Any>)),
+    Shared(fn(&dyn Any, &mut dyn Call, Option<&dyn Any>)),
+    Mutable(fn(&mut dyn Any, &mut dyn Call, Option<&dyn Any>)),
 }
 
 /// The index of what a method is called on, as an argument.

@@ -23,7 +23,19 @@ pub fn game_mut<G: Any>(game: &mut dyn Any) -> &mut G {
 
 /// Calls `run` with what a method is called on: where it is if the backend can lend it, and else with a copy.
 #[inline(always)]
-pub fn receiver<T: Reflect>(call: &mut dyn Call, run: impl FnOnce(&T, &mut dyn Call)) {
+pub fn receiver<T: Reflect>(
+    call: &mut dyn Call,
+    object: Option<&dyn Any>,
+    run: impl FnOnce(&T, &mut dyn Call),
+) {
+    match object.filter(|_| const { T::SHAPE.is_object() }).and_then(<dyn Any>::downcast_ref) {
+        Some(object) => run(object, call),
+        None => lent(call, run),
+    }
+}
+
+#[inline(never)]
+fn lent<T: Reflect>(call: &mut dyn Call, run: impl FnOnce(&T, &mut dyn Call)) {
     let mut run = Some(run);
     call.lend_receiver(&mut |value, call| {
         if let Some(value) = value.downcast_ref().or_else(|| inner_layer(value))
@@ -37,12 +49,10 @@ pub fn receiver<T: Reflect>(call: &mut dyn Call, run: impl FnOnce(&T, &mut dyn C
     }
 }
 
-#[inline(never)]
 fn inner_layer<T: Reflect>(value: &dyn Dynamic) -> Option<&T> {
     find_layer(value, &mut |layer| layer.shape().id() == T::SHAPE.id())?.downcast_ref()
 }
 
-#[inline(never)]
 fn with_copy<T: Reflect>(call: &mut dyn Call, run: impl FnOnce(&T, &mut dyn Call)) {
     if let Some(copy) = <T as Argument<via::Data>>::read(call, RECEIVER) {
         run(&copy, call);

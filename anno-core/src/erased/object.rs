@@ -52,7 +52,8 @@ impl ObjectType {
 
 /// Puts into `slot` a clone of `object`, or of its parent that has this `shape`. Says whether there is either.
 pub(crate) fn clone_object(object: &dyn Dynamic, shape: &Shape, slot: &mut dyn Any) -> bool {
-    let found = find_layer(object, &mut |layer| layer.shape().id() == shape.id());
+    let is_it = |layer: &dyn Dynamic| (layer as &dyn Any).type_id() == shape.id();
+    let found = if is_it(object) { Some(object) } else { find_layer(object, &mut { is_it }) };
     found.zip(shape.object).map(|(found, functions)| (functions.clone_into)(found, slot)).is_some()
 }
 
@@ -88,6 +89,12 @@ impl AnyObject {
         &*self.0
     }
 
+    /// The same, to downcast.
+    #[inline]
+    pub fn any(&self) -> &dyn Any {
+        &*self.0
+    }
+
     /// A copy that `change` has changed.
     #[must_use]
     pub fn changed(&self, change: impl FnOnce(&mut dyn Dynamic)) -> Self {
@@ -96,18 +103,23 @@ impl AnyObject {
         copy
     }
 
-    /// A text that is the same for two objects only if they are equal. It lasts only as long as the program.
+    /// Its [identity](identity_of).
     pub fn identity(&self) -> String {
-        let mut text = String::with_capacity(32);
-        self.write_identity(&mut text);
-        text
+        identity_of(self.value())
     }
+}
 
-    /// Appends the [identity](Self::identity).
-    pub fn write_identity(&self, text: &mut String) {
-        write_fixed(type_number(self.value().shape().id()), text);
-        write_identity(self.value(), text);
-    }
+/// A text that is the same for two objects only if they are equal. It lasts only as long as the program.
+pub fn identity_of(object: &dyn Dynamic) -> String {
+    let mut text = String::with_capacity(32);
+    append_identity(object, &mut text);
+    text
+}
+
+/// Appends an object's [identity](identity_of).
+pub fn append_identity(object: &dyn Dynamic, text: &mut String) {
+    write_fixed(type_number(object.shape().id()), text);
+    write_identity(object, text);
 }
 
 /// The name that scripts and saves have for a type, such as `Tower` or `Id<Tower>`.
@@ -143,7 +155,8 @@ pub fn type_number(id: TypeId) -> u64 {
 
 /// For a number that differs between peers. Work is counted by the length of an identity, which therefore must not.
 fn write_fixed(number: u64, text: &mut String) {
-    text.extend((0..64).step_by(7).map(|shift| char::from((number >> shift) as u8 & 127)));
+    let digits: [u8; 10] = core::array::from_fn(|place| (number >> (7 * place)) as u8 & 127);
+    text.push_str(str::from_utf8(&digits).expect("seven bits are ASCII"));
 }
 
 /// Six bits to an ASCII character. The seventh says that more follow.

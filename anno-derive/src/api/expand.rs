@@ -42,7 +42,7 @@ pub(super) fn function(function: &Signature, number: usize, types: &Types<'_>) -
     let host = function
         .host
         .as_ref()
-        .map(|ty| quote_spanned!(ty.span()=> .__with_host(|| __anno::api::host_type::<#ty>())));
+        .map(|ty| quote_spanned!(ty.span()=> .__with_host(__anno::api::host_type::<#ty>)));
     let client = function.is_client.then(|| quote!(.__client()));
     let is_changing = function.role == Role::Setter || matches!(function.receiver, Some((Taken::Mutable, _)));
     let changing = is_changing.then(|| quote!(.__changing()));
@@ -64,7 +64,7 @@ fn invoker(
     types: &Types<'_>,
 ) -> TokenStream {
     let (ident, Types { game: game_type, receiver: receiver_type, .. }) = (&function.ident, types);
-    let [call, game, this, host] = ["call", "game", "this", "host"].map(local);
+    let [call, game, object, this, host] = ["call", "game", "object", "this", "host"].map(local);
     let values: Vec<_> = (0..reads.len()).map(|index| local(&format!("argument{index}"))).collect();
     let inputs = function.inputs.iter().map(|input| match (*input, function.receiver) {
         (Input::Game, _) => quote!(#game),
@@ -80,11 +80,18 @@ fn invoker(
     });
     let mut run = quote!((#writer.give)(Self::#ident(#(#inputs),*), #call));
     if let Some(ty) = &function.host {
-        run = quote_spanned!(ty.span()=> __anno::api::enter::<#ty>(#call, |#host, #call| #run));
+        // The path, the call and the closure all span the type, so a wrong type gives one error.
+        let end = ty.clone().into_iter().last().map_or(ty.span(), |token| token.span());
+        let body = quote_spanned!(end=> { #run });
+        let closure = quote_spanned!(ty.span()=> |#host, #call| #body);
+        let rest = quote_spanned!(end=> #ty>(#call, #closure));
+        run = quote_spanned!(ty.span()=> __anno::api::enter::<#rest);
     }
     if let Some((taken, _)) = function.receiver {
-        let lend = if taken == Taken::Mutable { quote!(receiver_mut) } else { quote!(receiver) };
-        run = quote!(__anno::api::#lend::<#receiver_type>(#call, |#this, #call| #run));
+        run = match taken {
+            Taken::Mutable => quote!(__anno::api::receiver_mut::<#receiver_type>(#call, |#this, #call| #run)),
+            _ => quote!(__anno::api::receiver::<#receiver_type>(#call, #object, |#this, #call| #run)),
+        };
     }
     // Every argument is read, so that one error names all that are wrong.
     let body = quote! {
@@ -93,11 +100,11 @@ fn invoker(
         #run;
     };
     let (variant, typed) = match function.game {
-        None => return quote!(__anno::api::Invoke::Static(|#call| { #body })),
+        None => return quote!(__anno::api::Invoke::Static(|#call, #object| { #body })),
         Some((Taken::Mutable, _)) => (quote!(Mutable), quote!(game_mut)),
         Some(_) => (quote!(Shared), quote!(game)),
     };
-    quote!(__anno::api::Invoke::#variant(|#game, #call| { let #game = __anno::api::#typed::<#game_type>(#game); #body }))
+    quote!(__anno::api::Invoke::#variant(|#game, #call, #object| { let #game = __anno::api::#typed::<#game_type>(#game); #body }))
 }
 
 /// Also gives the expression that reads the parameter.

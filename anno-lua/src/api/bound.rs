@@ -1,7 +1,6 @@
 //! One function, method or accessor as Lua has it, with the game that it is lent.
 
 use std::any::Any;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anno_core::__private::api::{Call, Invoke};
@@ -45,8 +44,7 @@ pub(super) struct Bound {
     pub(super) role: Role,
     /// As in `game.insert`, `Tower:upgrade` or `Tower.level`.
     pub(super) name: Arc<str>,
-    /// The address of the table that holds a function, or of the metatable of the objects that have a method. It is 0 for
-    /// any other. A reference would keep the table alive for ever.
+    /// The address of the table that holds it, if one does. A reference would keep the table alive for ever.
     pub(super) home: usize,
     /// Why these scripts cannot call it at all.
     pub(super) refusal: Option<&'static str>,
@@ -77,28 +75,15 @@ impl Bound {
         !matches!(self.owner, Owner::Table(_))
     }
 
-    /// A panic ends only this call, and the script learns of it as of any other error.
+    /// `object` is what a method of objects is called on.
     #[inline(always)]
-    pub(super) fn invoke(&self, call: &mut dyn Call) {
-        let game = &self.shared.game;
-        let outcome = catch_unwind(AssertUnwindSafe(|| match self.function.__invoke() {
-            Invoke::Static(invoke) => {
-                invoke(call);
-                Ok(())
-            }
-            Invoke::Shared(invoke) => game.read(|game| invoke(game, call)),
-            Invoke::Mutable(invoke) => game.write(|game| invoke(game, call)),
-        }));
-        match outcome {
-            Ok(Ok(())) => {}
-            Ok(Err(Unavailable::NotLent)) => {
-                call.fail(&"this cannot be called now, but only while the game runs a script")
-            }
-            Ok(Err(_)) => {
-                call.fail(&"this cannot be called while another of the game's functions is running")
-            }
-            Err(panic) => call.fail(&mistakes::of_panic(&*panic)),
-        }
+    pub(super) fn invoke(&self, object: Option<&dyn Any>, call: &mut dyn Call) {
+        let outcome = match self.function.__invoke() {
+            Invoke::Static(invoke) => return invoke(call, object),
+            Invoke::Shared(invoke) => self.shared.game.read(|game| invoke(game, call, object)),
+            Invoke::Mutable(invoke) => self.shared.game.write(|game| invoke(game, call, object)),
+        };
+        outcome.unwrap_or_else(|unavailable| refuse(call, unavailable));
     }
 
     pub(super) fn options(&self) -> Options {
@@ -157,6 +142,14 @@ impl Bound {
         let (name, lines) = (self.name.clone(), Vec::from_iter(error.to_string().lines().map(String::from)));
         Box::new(move |lua| Err(mistakes::error(lua, &name, &lines)))
     }
+}
+
+#[cold]
+fn refuse(call: &mut dyn Call, unavailable: Unavailable) {
+    call.fail(&match unavailable {
+        Unavailable::NotLent => "this cannot be called now, but only while the game runs a script",
+        _ => "this cannot be called while another of the game's functions is running",
+    });
 }
 
 /// [`Call::lend_receiver_mut`]. Gives whether `take` has taken a layer, or why the view cannot be changed.

@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::fmt::Display;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use anno_core::__private::api::{Call, RECEIVER, ReadArgument};
 use anno_core::__private::object::{AnyObject, find_layer, type_name};
@@ -57,7 +58,9 @@ impl Bound {
             let mut call =
                 GeneralCall { lua, bound: self, receiver: &receiver, arguments, results: Vec::new() };
             if call.arguments.mistakes.is_empty() {
-                self.invoke(&mut call);
+                // A panic ends only this call, and the script learns of it as of any other error.
+                let outcome = catch_unwind(AssertUnwindSafe(|| self.invoke(None, &mut call)));
+                outcome.unwrap_or_else(|panic| call.fail(&mistakes::of_panic(&*panic)));
             }
             if !call.results.is_empty() || call.arguments.mistakes.is_empty() {
                 return call.results.into_iter().map(|finish| finish(lua)).collect();

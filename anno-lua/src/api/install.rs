@@ -84,17 +84,16 @@ pub(super) fn members(
     extend_library(lua)?;
     let mut of_types = Vec::new();
     for group in interface.groups() {
-        let (of, home) = match group.owner() {
-            Owner::Object(shape) => (Of::Type(shape.id()), Some(objects::declare(lua, shape)?)),
-            Owner::View(shape) => (Of::Type(shape.id()), None),
-            Owner::Entity => (Of::Entities, None),
+        let of = match group.owner() {
+            Owner::Object(shape) | Owner::View(shape) => Of::Type(shape.id()),
+            Owner::Entity => Of::Entities,
             _ => continue,
         };
-        let made = Made::new(lua, shared, group, home.as_ref())?;
+        let made = Made::new(lua, shared, group, None)?;
         if of == Of::Entities {
-            add_to_entities(lua, group, &made)?;
+            refuse_names_of_components(lua, group)?;
         }
-        members::add(lua, of, made.class(group.name(&shared.name)));
+        members::add(lua, of, made.class(group.name(&shared.name)))?;
         of_types.push((of, made));
     }
     for &shape in interface.object_types().iter().chain(more) {
@@ -111,7 +110,7 @@ pub(super) fn members(
     Ok(())
 }
 
-fn add_to_entities(lua: &Lua, group: &Group, made: &Made) -> Result<()> {
+fn refuse_names_of_components(lua: &Lua, group: &Group) -> Result<()> {
     let world = Entities::current(lua);
     if let Some(name) =
         group.names().find(|name| world.as_ref().is_some_and(|world| world.has_component(name)))
@@ -120,11 +119,7 @@ fn add_to_entities(lua: &Lua, group: &Group, made: &Made) -> Result<()> {
             "entities have a component and a method or property `{name}`; rename one"
         )));
     }
-    let getters = made.properties.iter().filter_map(|(name, member)| match member {
-        Member::Property { get, .. } => Some((*name, get.clone())),
-        Member::Method(_) => None,
-    });
-    raw::members::set_of_entities(lua, &made.functions, &Vec::from_iter(getters))
+    Ok(())
 }
 
 fn add_fast_paths(lua: &Lua, shape: &'static Shape, made: &Made) -> Result<()> {

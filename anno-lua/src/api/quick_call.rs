@@ -8,19 +8,21 @@ use std::fmt::Display;
 use anno_core::__private::AnyEntity;
 use anno_core::__private::api::{Call, RECEIVER, ReadArgument};
 use anno_core::__private::edit::{Shallow, shallow};
-use anno_core::__private::object::AnyObject;
+use anno_core::__private::object::{AnyObject, as_object};
 use anno_core::Problem;
 use anno_core::api::Owner;
 use anno_core::dynamic::Dynamic;
 use anno_core::read::{Cursor, Order, Source, Token};
 
 use super::bound::{Bound, answer, lend_view_mut, text};
+use super::handle::Finish;
+use crate::mistakes;
 use crate::raw::function::{Given, QuickFunction, Reply};
 use crate::tape::exact_integer;
 
 impl QuickFunction for Bound {
     #[inline(always)]
-    fn call(&self, given: Given<'_>, reply: &mut Reply) -> bool {
+    fn call(&self, given: Given<'_>, reply: &mut Reply<'_>) -> bool {
         let Some(arguments) = (if self.has_receiver() { given.after_receiver() } else { Some(given) }) else {
             return false;
         };
@@ -28,29 +30,34 @@ impl QuickFunction for Bound {
             return false;
         }
         let mut call = QuickCall { bound: self, arguments, reply, is_declined: false };
-        self.invoke(&mut call);
+        let object = if let Owner::Object(_) = self.owner { arguments.object(RECEIVER) } else { None };
+        self.invoke(object.as_ref().map(|object| object.any()), &mut call);
         !call.is_declined
+    }
+
+    fn failure_of(&self, panic: &(dyn Any + Send)) -> Finish {
+        self.failure(&mistakes::of_panic(panic))
     }
 }
 
-struct QuickCall<'a> {
+struct QuickCall<'a, 'r> {
     bound: &'a Bound,
     arguments: Given<'a>,
-    reply: &'a mut Reply,
+    reply: &'a mut Reply<'r>,
     is_declined: bool,
 }
 
-impl QuickCall<'_> {
+impl QuickCall<'_, '_> {
     /// The argument, if it is an entity or an object. Only an entity is copied as what a method is called on.
     fn handle(&self, index: usize) -> Option<Handle> {
         let entity =
             self.arguments.entity(index).filter(|_| index != RECEIVER || self.bound.owner == Owner::Entity);
-        let object = || self.arguments.object(index, 0).filter(|_| index != RECEIVER).map(|it| it.clone());
+        let object = || self.arguments.object(index).filter(|_| index != RECEIVER).map(|it| it.clone());
         entity.map(Handle::Entity).or_else(|| object().map(Handle::Object))
     }
 }
 
-impl Call for QuickCall<'_> {
+impl Call for QuickCall<'_, '_> {
     fn is_absent(&self, index: usize) -> bool {
         self.arguments.with_token(index, |token| matches!(token, Token::Null))
     }
@@ -75,7 +82,7 @@ impl Call for QuickCall<'_> {
     }
 
     fn object(&self, index: usize, see: &mut dyn FnMut(&dyn Dynamic)) {
-        if let Some(object) = self.arguments.object(index, 0) {
+        if let Some(object) = self.arguments.object(index) {
             see(object.value());
         }
     }
@@ -83,9 +90,7 @@ impl Call for QuickCall<'_> {
     fn lend_receiver(&mut self, run: &mut dyn FnMut(&dyn Dynamic, &mut dyn Call)) {
         let (bound, arguments) = (self.bound, self.arguments);
         match bound.owner {
-            Owner::Object(_) if let Some(object) = arguments.object(RECEIVER, bound.home) => {
-                run(object.value(), self)
-            }
+            Owner::Object(_) if let Some(object) = arguments.object(RECEIVER) => run(object.value(), self),
             Owner::View(_) if let Some(view) = arguments.view(RECEIVER) => bound.lend_view(&view, self, run),
             _ => {}
         }
@@ -125,7 +130,11 @@ impl Call for QuickCall<'_> {
         // The writer refuses NaN.
         let scalar =
             shallow(result).filter(|seen| !matches!(seen, Shallow::Float(number) if number.is_nan()));
-        if !scalar.is_some_and(|scalar| self.reply.scalar(scalar)) {
+        let is_taken = match scalar {
+            Some(scalar) => self.reply.scalar(scalar),
+            None => as_object(result).is_some_and(|object| self.reply.object(object)),
+        };
+        if !is_taken {
             self.reply.defer(self.bound.written(result));
         }
     }

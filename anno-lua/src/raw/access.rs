@@ -90,6 +90,7 @@ unsafe extern "C-unwind" fn index(state: *mut lua_State) -> c_int {
             Ok(seen) if seen.is_table() && name.is_ascii() => {
                 give_part(state, Segment::Name(str::from_utf8_unchecked(name)), seen)
             }
+            Ok(_) if members::push_of_view(state, view, RELAY) => 1,
             Ok(_) => general(state, 2),
             Err(panic) => finish(state, RELAY, panic),
         }

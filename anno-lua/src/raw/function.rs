@@ -3,17 +3,20 @@
 //! Any other call goes to a general function in safe Rust, which also gives every error about
 //! arguments. The C function's frame owns nothing, so any Lua call in it may raise.
 
+use std::any::Any;
 use std::cell::Ref;
 use std::ffi::c_int;
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::null_mut;
 use std::sync::Arc;
 
 use anno_core::__private::AnyEntity;
 use anno_core::__private::api::{MOST_RESULTS, RECEIVER};
 use anno_core::__private::edit::Shallow;
-use anno_core::__private::object::AnyObject;
+use anno_core::__private::object::{AnyObject, identity_of};
+use anno_core::dynamic::Dynamic;
 use anno_core::read::Token;
 use mlua::ffi::{self, lua_State};
 use mlua::{Function, Lua, MaybeSend, MaybeSync, Result, Value};
@@ -34,7 +37,10 @@ const RELAY: c_int = ffi::lua_upvalueindex(3);
 /// The quick form of a function.
 pub(crate) trait QuickFunction: MaybeSend + MaybeSync + 'static {
     /// Gives `false`, before it has changed anything, to leave the call to the general form.
-    fn call(&self, arguments: Given<'_>, reply: &mut Reply) -> bool;
+    fn call(&self, arguments: Given<'_>, reply: &mut Reply<'_>) -> bool;
+
+    /// The error that a script gets for a panic in [`call`](Self::call).
+    fn failure_of(&self, panic: &(dyn Any + Send)) -> Box<dyn FnOnce(&Lua) -> Result<Value>>;
 }
 
 /// The arguments of the running C function, from index 0. Each is looked at only as its parameter's type
@@ -44,7 +50,7 @@ pub(crate) struct Given<'a> {
     state: *mut lua_State,
     /// Where the first argument is on the stack.
     first: c_int,
-    count: usize,
+    count: u32,
     frame: PhantomData<&'a ()>,
 }
 
@@ -55,7 +61,7 @@ impl<'a> Given<'a> {
     /// A C function must be running for as long as this is used, with `top` values on its stack.
     #[inline(always)]
     pub(super) unsafe fn new(state: *mut lua_State, first: c_int, top: c_int) -> Self {
-        Self { state, first, count: (top + 1 - first).max(0) as usize, frame: PhantomData }
+        Self { state, first, count: (top + 1 - first).max(0) as u32, frame: PhantomData }
     }
 
     /// The arguments after what a method is called on, which is always at the bottom of the stack.
@@ -71,24 +77,23 @@ impl<'a> Given<'a> {
     /// The index on Lua's stack, if the argument is there.
     #[inline(always)]
     fn place(self, index: usize) -> Option<c_int> {
-        if index < self.count {
+        if index < self.count() {
             Some(index as c_int + self.first)
         } else {
             (index == RECEIVER && self.first > 1).then_some(1)
         }
     }
 
-    /// `likely` is 0, or the address of the metatable that the object probably has.
     #[inline(always)]
-    pub(crate) fn object(self, index: usize, likely: usize) -> Option<Ref<'a, AnyObject>> {
-        // SAFETY: an argument stays on the stack for the whole call, and results leave room above them.
-        unsafe { object::at(self.state, self.place(index)?, likely) }
+    pub(crate) fn object(self, index: usize) -> Option<Ref<'a, AnyObject>> {
+        // SAFETY: an argument stays on the stack for the whole call.
+        unsafe { object::at(self.state, self.place(index)?) }
     }
 
     /// The node that the argument is, if it has this metatable.
     fn node(self, index: usize, metatable: Shared) -> Option<&'a node::Node> {
         let (state, at) = (self.state, self.of_type(index, ffi::LUA_TUSERDATA)?);
-        // SAFETY: as in `object`. Only nodes have these metatables.
+        // SAFETY: as in `object`, and results leave room above them. Only nodes have these metatables.
         unsafe {
             if ffi::lua_getmetatable(state, at) == 0 {
                 return None;
@@ -111,7 +116,7 @@ impl<'a> Given<'a> {
 
     #[inline(always)]
     pub(crate) fn count(self) -> usize {
-        self.count
+        self.count as usize
     }
 
     /// The index on Lua's stack, if the argument is there and of this type.
@@ -124,7 +129,7 @@ impl<'a> Given<'a> {
 
     #[inline(always)]
     pub(crate) fn integer(self, index: usize) -> Option<i64> {
-        if !HAS_INTEGERS || index >= self.count {
+        if !HAS_INTEGERS || index >= self.count() {
             return self
                 .with_token(index, |token| if let Token::Int(value) = token { Some(value) } else { None });
         }
@@ -169,27 +174,29 @@ const SLOTS: usize = MOST_RESULTS + 1;
 ///
 /// A number, a boolean or a nil goes straight onto the stack, which has room and so cannot raise. Any other result is a nil
 /// there until the function has returned.
-pub(crate) struct Reply {
+pub(crate) struct Reply<'a> {
     state: *mut lua_State,
-    count: usize,
+    count: u8,
     /// A bit for each result that is still to be made.
     pending: u16,
-    later: [MaybeUninit<Later>; SLOTS],
+    // The two buffers stand outside, or the compiler would fill them with zeros along with the counts.
+    later: &'a mut [MaybeUninit<Later>; SLOTS],
     /// The first result that is a string.
-    text: TextBuffer,
+    text: &'a mut TextBuffer,
     has_text: bool,
 }
 
 #[derive(Clone, Copy)]
 enum Later {
     Text(Seen),
+    Object(object::Placed),
     Work(Deferred),
 }
 
-impl Reply {
+impl Reply<'_> {
     #[inline(always)]
     fn push(&mut self, push: impl FnOnce(*mut lua_State)) {
-        assert!(self.count < SLOTS, "a function has given too many results");
+        assert!(usize::from(self.count) < SLOTS, "a function has given too many results");
         self.count += 1;
         push(self.state);
     }
@@ -197,7 +204,7 @@ impl Reply {
     fn later(&mut self, later: Later) {
         // SAFETY: `push` has checked that there is room.
         self.push(|state| unsafe { ffi::lua_pushnil(state) });
-        self.later[self.count - 1].write(later);
+        self.later[usize::from(self.count - 1)].write(later);
         self.pending |= 1 << (self.count - 1);
     }
 
@@ -207,7 +214,7 @@ impl Reply {
         if matches!(result, Shallow::Str(_)) && std::mem::replace(&mut self.has_text, true) {
             return false;
         }
-        match Seen::of(Some(result), &mut self.text) {
+        match Seen::of(Some(result), self.text) {
             text @ Seen::Text(_) => self.later(Later::Text(text)),
             Seen::Int(value) => self.integer(value),
             Seen::Float(value) => self.float(value),
@@ -237,6 +244,19 @@ impl Reply {
         self.push(|state| unsafe { ffi::lua_pushnumber(state, result) });
     }
 
+    /// As [`scalar`](Self::scalar), for an object.
+    pub(crate) fn object(&mut self, result: &dyn Dynamic) -> bool {
+        // It must be pushed before any other object is placed, so only the first pending result can be one.
+        if self.pending != 0 {
+            return false;
+        }
+        let (identity, id) = (identity_of(result), result.shape().id());
+        // SAFETY: results leave room above them.
+        let placed =
+            unsafe { object::Placed::new(self.state, identity.as_bytes(), id, || AnyObject::of(result)) };
+        placed.map(|placed| self.later(Later::Object(placed))).is_some()
+    }
+
     /// Leaves a result or an error to `finish`, which runs as a callback of mlua's.
     pub(crate) fn defer(&mut self, finish: impl FnOnce(&Lua) -> Result<Value> + 'static) {
         self.later(Later::Work(relay::defer(finish)));
@@ -251,11 +271,12 @@ impl Reply {
         for slot in (0..self.count).filter(|slot| self.pending & 1 << slot != 0) {
             // SAFETY: `later` has filled each slot that is pending, and a text was made with this buffer.
             unsafe {
-                match self.later[slot].assume_init() {
-                    Later::Text(text) => _ = text.push_scalar(self.state, &self.text),
+                match self.later[usize::from(slot)].assume_init() {
+                    Later::Text(text) => _ = text.push_scalar(self.state, self.text),
+                    Later::Object(object) => object.push(self.state),
                     Later::Work(ticket) => _ = relay::finish(self.state, relay, ticket),
                 }
-                ffi::lua_replace(self.state, slot as c_int - self.count as c_int - 1);
+                ffi::lua_replace(self.state, c_int::from(slot) - c_int::from(self.count) - 1);
             }
         }
     }
@@ -285,21 +306,30 @@ pub(super) unsafe fn run<F: QuickFunction>(
     given: Given<'_>,
     relay: c_int,
 ) -> Option<c_int> {
-    let (state, later, text) = (given.state, [MaybeUninit::uninit(); SLOTS], TextBuffer::new());
+    let (state, later, text) = (given.state, &mut [MaybeUninit::uninit(); SLOTS], &mut TextBuffer::new());
     let mut reply = Reply { state, count: 0, pending: 0, later, text, has_text: false };
     // SAFETY: see the module. Lua gives a C function twenty slots, which is enough for those values and the results.
     unsafe {
-        match relay::guard(|| (*anchor).value().is_some_and(|quick| quick.call(given, &mut reply))) {
+        let call = || (*anchor).value().is_some_and(|quick| quick.call(given, &mut reply));
+        match catch_unwind(AssertUnwindSafe(call)).map_err(|panic| defer_failure(&*anchor, panic)) {
             Ok(false) => None,
             Ok(true) => {
                 if reply.pending != 0 {
                     reply.finish(relay);
                 }
-                Some(reply.count as c_int)
+                Some(reply.count.into())
             }
             Err(panic) => Some(relay::finish(state, relay, panic)),
         }
     }
+}
+
+/// A panic ends only its call, and the script learns of it as of any other error.
+#[cold]
+fn defer_failure<F: QuickFunction>(anchor: &Anchor<F>, panic: Box<dyn Any + Send>) -> Deferred {
+    let defer =
+        move || anchor.value().map(|quick| relay::defer(quick.failure_of(&*panic))).unwrap_or_default();
+    relay::guard(defer).unwrap_or_else(|second_panic| second_panic)
 }
 
 unsafe extern "C-unwind" fn call<F: QuickFunction>(state: *mut lua_State) -> c_int {

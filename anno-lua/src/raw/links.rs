@@ -40,17 +40,19 @@ pub(super) enum Shared {
     CurrentEntities,
     /// The methods and properties of entities.
     EntityMembers,
-    /// A weak table of objects by their identities.
+    /// A weak list of objects by their slots.
     Objects,
+    /// The address of those slots.
+    ObjectSlots,
     /// The metatables of objects by the numbers of their types.
     ObjectMetatables,
-    /// Not an entry, but a key in every object's metatable.
-    ObjectMark,
+    /// The methods and properties of views: by name, and then by type.
+    ViewMembers,
     VectorMetatable,
 }
 
 /// Only the addresses of these bytes matter. Those for a [`Link`] come first.
-static KEYS: [u8; 16] = [0; 16];
+static KEYS: [u8; 17] = [0; 17];
 
 impl Shared {
     pub(super) fn key(self) -> *const c_void {

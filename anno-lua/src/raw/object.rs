@@ -1,69 +1,177 @@
-//! The userdata of an object, which owns the game's value.
+//! The userdata of an object: a pointer to its [slot](crate::interned), with no finalizer.
 //!
-//! A weak table lists each object under its [identity](AnyObject::write_identity), so equal values are one Lua value for
-//! as long as a script can tell. The `unsafe` functions here have the conditions of those in [`links`](super::links).
+//! A weak list has the userdata of each slot, so equal values are one Lua value for as long as a script can tell.
 
+use std::any::TypeId;
 use std::cell::{Ref, RefCell};
-use std::ffi::{c_int, c_void};
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::ffi::{CStr, c_int, c_void};
+use std::ptr::NonNull;
 
 use anno_core::__private::object::{AnyObject, type_number};
 use anno_core::shape::Shape;
 use mlua::ffi::{self, lua_State};
 use mlua::{Lua, Result, Table, Value};
 
-use super::links::{Shared, push_weak_metatable};
+use super::links::{Link, Shared, push_weak_metatable};
+use crate::interned::{Interned, Slot};
 
-/// It is empty once the userdata has been finalized. A script's own finalizer can still reach it after that.
-type Held = RefCell<Option<AnyObject>>;
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct Held {
+    /// The address of [`Shared::Objects`].
+    mark: usize,
+    slot: *const Slot,
+    generation: u64,
+}
 
-/// The value at `index`, if it is an object. It cannot raise. `likely` is 0, or the address of a metatable of objects.
+/// The size of the userdata. mlua's own have a whole number of words, and a node is larger, so safe code can make no other
+/// userdata of this size. Asking for that takes half as long as comparing metatables.
+const SIZE: usize = size_of::<Held>() + 3;
+
+const _: () = assert!(SIZE < size_of::<super::node::Node>());
+
+/// An object with a longer identity takes as much of Lua's memory too, so that a limit on that covers it.
+const SMALL: usize = 64;
+
+/// Keeps the slots of a Lua state in its data, which mlua drops after the state. The registry has the pointer too.
+struct Slots(NonNull<RefCell<Interned>>);
+
+// SAFETY: the slots are reached only while the Lua state is locked, and move with it. Objects are `Send`.
+unsafe impl Send for Slots {}
+
+impl Drop for Slots {
+    fn drop(&mut self) {
+        // SAFETY: `add_metatable` has leaked this box, and no script runs any more.
+        drop(unsafe { Box::from_raw(self.0.as_ptr()) });
+    }
+}
+
+/// The value at `index`, if it is an object. It cannot raise.
 ///
 /// # Safety
-/// `index` must be absolute, two slots must be free, and the result may be used only while the value is on the stack.
+/// `index` must be within the frame's room, and the result may be used only while the value is on the stack.
 #[inline(always)]
-pub(super) unsafe fn at<'a>(
-    state: *mut lua_State,
-    index: c_int,
-    likely: usize,
-) -> Option<Ref<'a, AnyObject>> {
-    // SAFETY: only objects have a metatable with the mark, and the registry keeps each such metatable for ever.
+pub(super) unsafe fn at<'a>(state: *mut lua_State, index: c_int) -> Option<Ref<'a, AnyObject>> {
+    // SAFETY: a light userdata has the length 0. One of a C library's could have this size, but not the mark.
     unsafe {
-        if ffi::lua_getmetatable(state, index) == 0 {
-            return None;
-        }
-        let is_object = ffi::lua_topointer(state, -1).addr() == likely || has_mark(state);
-        ffi::lua_pop(state, 1);
-        if is_object { in_memory(ffi::lua_touserdata(state, index)) } else { None }
+        let memory = ffi::lua_touserdata(state, index);
+        let is_object = !memory.is_null()
+            && ffi::lua_rawlen(state, index) == SIZE
+            && (*memory.cast::<Held>()).mark == Shared::Objects.key().addr();
+        if is_object { in_memory(memory) } else { None }
     }
 }
 
 /// # Safety
-/// `memory` must be that of an object's userdata, which stays alive while the result is used.
+/// `memory` must be that of an object's userdata, in a Lua state that is locked while the result is used.
 #[inline(always)]
 pub(super) unsafe fn in_memory<'a>(memory: *const c_void) -> Option<Ref<'a, AnyObject>> {
-    // SAFETY: the caller vouches for it.
-    let held = unsafe { &*memory.cast::<Held>() };
-    Ref::filter_map(held.try_borrow().ok()?, Option::as_ref).ok()
+    // SAFETY: a slot lives as long as the state.
+    let (Held { generation, .. }, slot) =
+        unsafe { (*memory.cast::<Held>(), &*(*memory.cast::<Held>()).slot) };
+    let object = slot.object.try_borrow().ok().filter(|_| slot.generation.get() == generation)?;
+    Ref::filter_map(object, Option::as_ref).ok()
 }
 
-/// Whether the table on top is a metatable of objects.
-#[inline(never)]
-unsafe fn has_mark(state: *mut lua_State) -> bool {
-    // SAFETY: this pops what it has pushed.
+/// The key of a type in Lua's tables. Not every Lua has a number that holds 64 bits.
+pub(crate) fn key_of_type(id: TypeId) -> f64 {
+    (type_number(id) >> 11) as f64
+}
+
+/// The slots, if the state has been prepared for objects. It cannot raise.
+///
+/// # Safety
+/// A slot of the stack must be free, and the state be locked while the result is used.
+unsafe fn slots<'a>(state: *mut lua_State) -> Option<&'a RefCell<Interned>> {
+    // SAFETY: only `add_metatable` sets this entry.
     unsafe {
-        let has_mark = ffi::lua_rawgetp(state, -1, Shared::ObjectMark.key()) != ffi::LUA_TNIL;
+        Shared::ObjectSlots.push(state);
+        let slots = ffi::lua_touserdata(state, -1).cast::<RefCell<Interned>>();
         ffi::lua_pop(state, 1);
-        has_mark
+        slots.as_ref()
     }
 }
 
-/// Pushes the key of a type among the metatables. That of every other type is 0.
-unsafe fn push_type(state: *mut lua_State, shape: Option<&Shape>) {
-    // Not every Lua has a number that holds 64 bits.
-    let number = shape.map_or(0, |shape| type_number(shape.id()) >> 11);
-    // SAFETY: a slot is free.
-    unsafe { ffi::lua_pushnumber(state, number as f64) };
+/// An object that has its slot, and may not have a userdata yet. It has no destructor.
+#[derive(Clone, Copy)]
+pub(super) struct Placed {
+    held: Held,
+    /// Its key in the weak list.
+    key: ffi::lua_Integer,
+    id: TypeId,
+    size: usize,
+}
+
+impl Placed {
+    /// Finds or makes the slot of an object, which `make` gives if it is new. It cannot raise. Gives `None` in a state that
+    /// is not prepared for objects.
+    ///
+    /// # Safety
+    /// Two slots of the stack must be free.
+    pub(super) unsafe fn new(
+        state: *mut lua_State,
+        identity: &[u8],
+        id: TypeId,
+        make: impl FnOnce() -> Option<AnyObject>,
+    ) -> Option<Self> {
+        // SAFETY: where there are slots, there is the weak list.
+        let has_userdata = |index: usize| unsafe {
+            Shared::Objects.push(state);
+            let kind = ffi::lua_rawgeti(state, -1, index as ffi::lua_Integer + 1);
+            ffi::lua_pop(state, 2);
+            kind != ffi::LUA_TNIL
+        };
+        // SAFETY: the caller vouches for the stack.
+        let mut slots = unsafe { slots(state) }?.try_borrow_mut().ok()?;
+        let (index, slot) = slots.intern(identity, make, has_userdata)?;
+        let held = Held { mark: Shared::Objects.key().addr(), slot, generation: slot.generation.get() };
+        Some(Self { held, key: index as ffi::lua_Integer + 1, id, size: identity.len() })
+    }
+
+    /// Pushes the object's one Lua value. It makes its own room. Placing another object first may take this one's slot.
+    ///
+    /// # Safety
+    /// The state must be the one that it was placed in. A Lua error must skip no destructor.
+    pub(super) unsafe fn push(self, state: *mut lua_State) {
+        // SAFETY: the stack is the weak list and the object. Where there is that list, there is a metatable under 0.
+        unsafe {
+            ffi::luaL_checkstack(state, 9, std::ptr::null());
+            Shared::Objects.push(state);
+            if ffi::lua_rawgeti(state, -1, self.key) != ffi::LUA_TUSERDATA {
+                ffi::lua_pop(state, 1);
+                Link::Parent.new_userdata(state, SIZE).cast::<Held>().write(self.held);
+                let object = ffi::lua_gettop(state);
+                if self.size > SMALL {
+                    Link::Parent.new_userdata(state, 2 * self.size.next_multiple_of(8));
+                    Link::Parent.set(state, object);
+                }
+                Shared::ObjectMetatables.push(state);
+                ffi::lua_pushnumber(state, key_of_type(self.id));
+                if ffi::lua_rawget(state, -2) != ffi::LUA_TTABLE {
+                    ffi::lua_pop(state, 1);
+                    ffi::lua_rawgeti(state, -1, 0);
+                }
+                ffi::lua_setmetatable(state, object);
+                ffi::lua_settop(state, object);
+                // Only a script's finalizer, which may run at any allocation, can have taken the slot meanwhile.
+                if (*self.held.slot).generation.get() != self.held.generation {
+                    fail(state, c"a call into the game was cut short");
+                }
+                ffi::lua_pushvalue(state, object);
+                ffi::lua_rawseti(state, -3, self.key);
+            }
+            ffi::lua_replace(state, -2);
+        }
+    }
+}
+
+#[cold]
+unsafe fn fail(state: *mut lua_State, message: &CStr) -> ! {
+    // SAFETY: the callers have made room, and own nothing.
+    unsafe {
+        ffi::lua_pushstring(state, message.as_ptr());
+        ffi::lua_error(state)
+    }
 }
 
 /// Pushes the one Lua value of an object. It makes its own room.
@@ -71,92 +179,33 @@ unsafe fn push_type(state: *mut lua_State, shape: Option<&Shape>) {
 /// # Safety
 /// A Lua error must skip no destructor.
 pub(super) unsafe fn push(state: *mut lua_State, identity: &[u8], object: &AnyObject) {
-    // SAFETY: the stack is the weak table, the identity and the object. A new userdata is empty until it has its
-    // finalizer, so an error leaks nothing. Where there is a weak table, there is a metatable under 0.
+    // SAFETY: nothing with a destructor is left when Lua is called. A sweep runs the game's `Drop`, which may panic.
     unsafe {
-        ffi::luaL_checkstack(state, 6, std::ptr::null());
-        if Shared::Objects.push(state) != ffi::LUA_TTABLE {
-            ffi::lua_pushstring(state, c"this Lua state is not prepared for objects".as_ptr());
-            ffi::lua_error(state);
-        }
-        ffi::lua_pushlstring(state, identity.as_ptr().cast(), identity.len());
-        ffi::lua_pushvalue(state, -1);
-        if ffi::lua_rawget(state, -3) != ffi::LUA_TUSERDATA {
-            ffi::lua_pop(state, 1);
-            let held = new_userdata(state);
-            held.write(Held::new(None));
-            Shared::ObjectMetatables.push(state);
-            push_type(state, Some(object.value().shape()));
-            if ffi::lua_rawget(state, -2) != ffi::LUA_TTABLE {
-                ffi::lua_pop(state, 1);
-                push_type(state, None);
-                ffi::lua_rawget(state, -2);
-            }
-            ffi::lua_setmetatable(state, -3);
-            held.write(Held::new(Some(object.clone())));
-            ffi::lua_pop(state, 1);
-            ffi::lua_pushvalue(state, -2);
-            ffi::lua_pushvalue(state, -2);
-            ffi::lua_rawset(state, -5);
-        }
-        ffi::lua_replace(state, -3);
-        ffi::lua_pop(state, 1);
-    }
-}
-
-#[cfg(not(feature = "luau"))]
-unsafe fn new_userdata(state: *mut lua_State) -> *mut Held {
-    // SAFETY: a slot is free.
-    unsafe { super::links::Link::Parent.new_userdata(state, size_of::<Held>()).cast() }
-}
-
-/// Luau has no `__gc`. An object is plain data, so dropping it cannot call into Lua.
-#[cfg(feature = "luau")]
-unsafe fn new_userdata(state: *mut lua_State) -> *mut Held {
-    unsafe extern "C" fn destroy(_: *mut lua_State, held: *mut c_void) {
-        // SAFETY: `push` has filled the userdata before Lua could collect it.
-        release(unsafe { &*held.cast() });
-    }
-    // SAFETY: a slot is free.
-    unsafe { ffi::lua_newuserdatadtor(state, size_of::<Held>(), destroy).cast() }
-}
-
-fn release(held: &Held) {
-    // An object that a script's finalizer has revived may be in use just now. Its value is then never freed.
-    let object = held.try_borrow_mut().ok().and_then(|mut held| held.take());
-    // A panic cannot pass through the collector. Its payload may panic too when it is dropped.
-    std::mem::forget(catch_unwind(AssertUnwindSafe(|| drop(object))));
-}
-
-/// `__gc`. A hook can get hold of it and call it with anything.
-unsafe extern "C-unwind" fn finalize(state: *mut lua_State) -> c_int {
-    // SAFETY: the argument is used as an object only if it is one.
-    unsafe {
-        if at(state, 1, 0).is_some() {
-            release(&*ffi::lua_touserdata(state, 1).cast());
+        ffi::luaL_checkstack(state, 2, std::ptr::null());
+        let place = || Placed::new(state, identity, object.value().shape().id(), || Some(object.clone()));
+        match super::relay::guard(place) {
+            Ok(Some(placed)) => placed.push(state),
+            _ => fail(state, c"this object cannot be given to Lua now"),
         }
     }
-    0
 }
 
-/// Makes `metatable` that of the objects of one type from now on, or of every type that has none of its own, which
-/// must come first. Each type gets only one, and nothing else may ever be given it.
+/// Makes `metatable` that of the objects of one type from now on, or of every type that has none of its own. That one must
+/// come first, and prepares the state. Each type gets only one, and nothing else may ever be given it.
 pub(crate) fn add_metatable(lua: &Lua, shape: Option<&Shape>, metatable: &Table) -> Result<()> {
+    if lua.app_data_ref::<Slots>().is_none() {
+        lua.set_app_data(Slots(Box::leak(Box::<RefCell<Interned>>::default()).into()));
+    }
+    let slots = lua.app_data_ref::<Slots>().expect("they have just been set").0;
     // SAFETY: `exec_raw` runs this under `pcall` in a new frame, with the metatable at index 1.
     unsafe {
         lua.exec_raw(metatable, |state| {
-            ffi::lua_pushboolean(state, 1);
-            ffi::lua_rawsetp(state, 1, Shared::ObjectMark.key());
-            if !cfg!(feature = "luau") {
-                ffi::lua_pushcfunction(state, finalize);
-                ffi::lua_setfield(state, 1, c"__gc".as_ptr());
-            }
             if Shared::ObjectMetatables.push(state) != ffi::LUA_TTABLE {
                 ffi::lua_createtable(state, 0, 0);
                 ffi::lua_pushvalue(state, -1);
                 Shared::ObjectMetatables.set(state);
             }
-            push_type(state, shape);
+            ffi::lua_pushnumber(state, shape.map_or(0.0, |shape| key_of_type(shape.id())));
             ffi::lua_pushvalue(state, 1);
             ffi::lua_rawset(state, -3);
             if shape.is_none() {
@@ -164,6 +213,8 @@ pub(crate) fn add_metatable(lua: &Lua, shape: Option<&Shape>, metatable: &Table)
                 push_weak_metatable(state, c"v");
                 ffi::lua_setmetatable(state, -2);
                 Shared::Objects.set(state);
+                ffi::lua_pushlightuserdata(state, slots.as_ptr().cast());
+                Shared::ObjectSlots.set(state);
             }
             ffi::lua_settop(state, 0);
         })
@@ -183,7 +234,7 @@ pub(crate) fn of(lua: &Lua, value: &Value) -> Result<Option<AnyObject>> {
         // SAFETY: the value is at index 1 of a new frame, and nothing here raises.
         unsafe {
             lua.exec_raw::<()>(value, |state| {
-                found = at(state, 1, 0).map(|object| object.clone());
+                found = at(state, 1).map(|object| object.clone());
                 ffi::lua_settop(state, 0);
             })?;
         }
@@ -191,53 +242,9 @@ pub(crate) fn of(lua: &Lua, value: &Value) -> Result<Option<AnyObject>> {
     Ok(found)
 }
 
-/// Each object that Lua has and that is `wanted`, which must not panic.
-pub(crate) fn all(lua: &Lua, wanted: &mut dyn FnMut(&AnyObject) -> bool) -> Result<Vec<AnyObject>> {
-    let mut found = Vec::new();
-    // SAFETY: the stack is the weak table, a key and an object. Nothing here raises, or changes the table.
-    unsafe {
-        lua.exec_raw::<()>((), |state| {
-            if Shared::Objects.push(state) == ffi::LUA_TTABLE {
-                ffi::lua_pushnil(state);
-                while ffi::lua_next(state, 1) != 0 {
-                    found
-                        .extend(at(state, 3, 0).filter(|object| wanted(object)).map(|object| object.clone()));
-                    ffi::lua_pop(state, 1);
-                }
-            }
-            ffi::lua_settop(state, 0);
-        })?;
-    }
-    Ok(found)
-}
-
-/// Has the Lua value of the object with the identity `old` stand for another of its type, which Lua does not have yet.
-pub(crate) fn replace(lua: &Lua, old: &str, (new, object): (&str, &AnyObject)) -> Result<()> {
-    // The old value is dropped outside, since that runs the game's code.
-    let mut spare = Some(object.clone());
-    // SAFETY: the stack is the weak table, the old identity, and an object, since that table holds nothing else.
-    unsafe {
-        lua.exec_raw((), |state| {
-            if Shared::Objects.push(state) == ffi::LUA_TTABLE {
-                ffi::lua_pushlstring(state, old.as_ptr().cast(), old.len());
-                ffi::lua_pushvalue(state, 2);
-                let held =
-                    (ffi::lua_rawget(state, 1) == ffi::LUA_TUSERDATA).then(|| ffi::lua_touserdata(state, 3));
-                let is_swapped = held.is_some_and(|held| {
-                    (*held.cast::<Held>())
-                        .try_borrow_mut()
-                        .map(|mut held| std::mem::swap(&mut *held, &mut spare))
-                        .is_ok()
-                });
-                if is_swapped {
-                    ffi::lua_pushlstring(state, new.as_ptr().cast(), new.len());
-                    ffi::lua_insert(state, 3);
-                    ffi::lua_rawset(state, 1);
-                    ffi::lua_pushnil(state);
-                    ffi::lua_rawset(state, 1);
-                }
-            }
-            ffi::lua_settop(state, 0);
-        })
-    }
+/// Lends the objects of a Lua state to `use_them`, if it has been prepared for any.
+pub(crate) fn with_all<R>(lua: &Lua, use_them: impl FnOnce(&mut Interned) -> R) -> Option<R> {
+    // SAFETY: the state is locked for as long as its data is borrowed.
+    lua.app_data_ref::<Slots>()
+        .and_then(|slots| Some(use_them(&mut *unsafe { slots.0.as_ref() }.try_borrow_mut().ok()?)))
 }

@@ -122,8 +122,8 @@ impl Stack {
     /// # Safety
     /// See [`Stack`].
     pub(super) unsafe fn object(&self, index: c_int) -> Option<AnyObject> {
-        // SAFETY: every table that is opened leaves room for two more values, and so does the root.
-        unsafe { super::object::at(self.state, index, 0) }.map(|object| object.clone())
+        // SAFETY: the caller vouches for the index.
+        unsafe { super::object::at(self.state, index) }.map(|object| object.clone())
     }
 
     /// Pushes the table's first batch and says whether more follow. `None` means that it inherits.

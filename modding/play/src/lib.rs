@@ -116,6 +116,10 @@ pub use sync_check::check_sync;
 struct RuntimePage;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../../docs/objects.md")]
+struct ObjectsPage;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../../docs/events.md")]
 struct EventsPage;
 

@@ -2,7 +2,7 @@
 --
 -- The mod that is called counts as the running one, so an error in its function is put down to it.
 local host, shared = ...
-local error, next, rawequal, type = error, next, rawequal, type
+local error, getmetatable, next, rawequal, type = error, getmetatable, next, rawequal, type
 local pack, unpack, xpcall = table.pack, table.unpack, xpcall
 
 ---@class Crossing the values of one call, result or error on their way between two mods
@@ -140,6 +140,7 @@ function passed(value, crossing)
     local copy = {}
     copies[value] = copy
     for key, item in next, value do copy[passed(key, crossing)] = passed(item, crossing) end
+    if getmetatable(value) == shared.vectors then shared.raw_setmetatable(copy, shared.vectors) end
   end
   return copies[value]
 end

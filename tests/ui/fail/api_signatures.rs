@@ -10,7 +10,6 @@ impl Game {
     unsafe fn poke(&self) {} // error
     fn any<T>(&self, value: T) {} // error
     fn show(&self, text: impl ToString) {} // error
-    fn fill(&self, list: &mut Vec<u8>) {} // error
     fn label(&self, text: Option<&str>) {} // error
     fn place(&self, (x, y): (u8, u8)) {} // error
     fn twins(&self, a: u8, _a: u8) {} // error

@@ -5,6 +5,7 @@ struct Socket;
 impl Game {
     fn send(&self, _to: Socket) {} // error
     fn peek(&self, _at: &Socket) {} // error
+    fn fill(&self, _list: &mut Vec<u8>) {} // error
     fn open(&self) -> Socket { Socket } // error
     fn try_open(&self) -> Result<Socket, String> { Ok(Socket) } // error
     fn close(&self) -> Result<(), Socket> { Ok(()) } // error

@@ -5,7 +5,7 @@ local codes, ipairs, string, tointeger, tonumber = utf8.codes, ipairs, string, m
 local main_thread = coroutine.running()
 
 -- Every mod's vectors share this.
-local vectors = shared.read_only(host.vectors, "the metatable of vectors")
+shared.vectors = shared.read_only(host.vectors, "the metatable of vectors")
 
 ---For each table of globals, a list whose one item is the state of its `math.random`.
 ---@type table<table, integer[]>
@@ -75,7 +75,7 @@ end
 function shared.whole_library()
   local library = copy(originals)
   library.methods, library.main_thread = shared.copy(string), main_thread
-  library.vectors = vectors
+  library.vectors = shared.vectors
   library.iterators = { ipairs = (ipairs {}), codes = (codes ""), lax_codes = (codes("", true)) }
   return library
 end

@@ -123,3 +123,42 @@ fn a_unit_is_text_that_gives_and_takes_numbers() {
     }
     assert!(anno::json::from_str::<Watts>("100").is_err());
 }
+
+#[cfg(feature = "lua54")]
+#[test]
+fn a_vector_keeps_its_arithmetic_in_copies_and_saves() {
+    use anno::mods::{Loader, Source};
+    use anno::runtime::Runtime;
+
+    #[derive(Reflect)]
+    enum Event {
+        Moved { to: Vec2 },
+    }
+
+    #[derive(Reflect)]
+    struct Empty {}
+
+    #[anno::api]
+    impl Empty {}
+
+    let control = "
+        remote.add_interface('m', {twice = function(v) return v * 2 end})
+        script.on_event('Moved', function(event)
+            if storage.at then
+                assert(storage.length(remote.call('m', 'twice', table.deepcopy(storage.at)) - event.to) == 5)
+                assert(not pcall(function() getmetatable(event.to).__add = print end))
+                assert(('2min'):seconds() == 120)
+                error('all is well')
+            end
+            storage.at, storage.length = event.to, event.to.length
+        end)";
+    let files = [("info.json", r#"{"name": "m", "version": "1.0.0"}"#), ("control.lua", control)];
+    let mods = Loader::<Empty>::new().source(Source::embedded(files)).load().unwrap().into_shared();
+    let [mut host, mut guest] = [(); 2].map(|()| Runtime::<Event, Empty>::new(&mods).unwrap());
+    let moved = Event::Moved { to: Vec2::new(3.0, 4.0) };
+    host.start(&mut Empty {}).unwrap();
+    host.emit(&mut Empty {}, &moved).unwrap();
+    let mut game = guest.restore(&host.save(&Empty {}).unwrap()).unwrap().game;
+    let report = guest.emit(&mut game, &moved).unwrap_err().to_string();
+    assert!(report.contains("error: all is well"), "{report}");
+}

@@ -469,3 +469,26 @@ fn a_name_that_would_be_hidden_is_refused() {
     };
     assert!(of_a_type.contains("two types of object are named `Tower`"), "{of_a_type}");
 }
+
+#[test]
+fn objects_that_scripts_let_go_of_do_not_pile_up() {
+    let mut rig = Rig::new();
+    let mut memory_after = |round: u32| {
+        let script =
+            format!("for x = 1, 20000 do game.map.tile(x, {round}) end; game.map.tile(2, 3) == tile");
+        assert_eq!(rig.eval(&script).as_deref(), Ok("true"));
+        rig.lua.used_memory()
+    };
+    let most = (10..16).map(&mut memory_after).max().unwrap();
+    assert!(most < 2 << 20, "{most} bytes");
+}
+
+#[cfg(any(feature = "lua54", feature = "lua55"))]
+#[test]
+fn an_object_that_a_finalizer_revives_is_never_another() {
+    let mut rig = Rig::new();
+    let revive =
+        "setmetatable({game.map.tile(8, 9)}, {__gc = function(t) revived = t[1] end}) collectgarbage()";
+    rig.gives(&[(&format!("{revive}; revived:position()"), "8 9")]);
+    assert!(rig.eval("for x = 1, 1000 do game.map.tile(x, 0) end; revived:position()").is_err());
+}
