@@ -21,14 +21,14 @@ impl<E: Reflect, G: Api + Reflect, W: WorldOrNone> Side<'_, E, G, W> {
     /// One for the scripts, the game and the world, as far as they differ.
     pub(crate) fn divergences(&self, twin: &Self) -> Result<Vec<(Option<String>, Divergence)>, Diagnostic> {
         let (mut found, running) = (Vec::new(), [self, twin].map(|side| side.0.controls.as_ref()));
-        if let [Some(ours), Some(theirs)] = running {
-            if self.hash(|hasher| ours.add_to(hasher))? != twin.hash(|hasher| theirs.add_to(hasher))? {
-                let (ours, theirs) = (ours.state(false)?, theirs.state(false)?);
-                let other = "the scripts differ in their timers or handlers, in the entities that they keep, in the order of keys, or in what they share";
-                let (mod_name, path, line) =
-                    first_difference([&ours, &theirs]).unwrap_or((None, Path::default(), other.into()));
-                found.push((mod_name, (path, line)));
-            }
+        if let [Some(ours), Some(theirs)] = running
+            && self.hash(|hasher| ours.add_to(hasher))? != twin.hash(|hasher| theirs.add_to(hasher))?
+        {
+            let (ours, theirs) = (ours.state(false)?, theirs.state(false)?);
+            let other = "the scripts differ in their timers or handlers, in the entities that they keep, in the order of keys, or in what they share";
+            let (mod_name, path, line) =
+                first_difference([&ours, &theirs]).unwrap_or((None, Path::default(), other.into()));
+            found.push((mod_name, (path, line)));
         }
         if self.hash_game()? != twin.hash_game()? {
             found.extend(in_game(self.1, twin.1).map(|divergence| (None, divergence)));

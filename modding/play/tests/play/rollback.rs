@@ -60,6 +60,9 @@ impl Game {
     }
 }
 
+/// Something that a game may do after it has filled a checkpoint.
+type Step = fn(&mut Game, &mut Checkpoint);
+
 /// Handlers and timers that come and go.
 const TASKS: &str = "
     local handles = {}
@@ -251,7 +254,7 @@ fn a_script_cannot_hide_memory_in_the_objects_of_a_snapshot() {
 fn a_checkpoint_lets_go_when_it_is_refilled_or_dropped_or_its_scripts_are() {
     let control =
         "script.on_event('tick', function() storage.text = not storage.text and ('x'):rep(4 << 20) end)";
-    let ways: [fn(&mut Game, &mut Checkpoint); 3] = [
+    let ways: [Step; 3] = [
         |game, checkpoint| game.runtime.snapshot(&game.diary, checkpoint).unwrap(),
         |_, checkpoint| *checkpoint = Checkpoint::new(),
         |game, _| game.runtime.reload(&mut game.diary, &game.mods).unwrap(),
@@ -271,7 +274,7 @@ fn a_checkpoint_lets_go_when_it_is_refilled_or_dropped_or_its_scripts_are() {
 #[test]
 fn a_checkpoint_of_other_scripts_is_refused_and_changes_nothing() {
     let control = "local n = 0 script.on_event('tick', function() n = n + 1 game.note(n .. '') end)";
-    let ways: [(fn(&mut Game, &mut Checkpoint), _); 4] = [
+    let ways: [(Step, _); 4] = [
         (|_, checkpoint| *checkpoint = Checkpoint::new(), "this checkpoint is empty"),
         (
             |game, checkpoint| *checkpoint = Game::of(runtime(&game.mods), mods("")).snapshot(),
