@@ -45,7 +45,8 @@ function addInheritedFields(page) {
     const fields = Object.assign(element("div", ""), { className: "fields" });
     for (const field of byId(from).querySelectorAll(":scope > .fields > .field")) {
       const id = owner + field.id.slice(from.length);
-      if (byId(id) || given.has(id)) continue;
+      const isProperty = field.id.startsWith(`${from}:play.`);
+      if (isProperty || byId(id) || given.has(id)) continue;
       given.add(id);
       const copy = fields.appendChild(/** @type {HTMLElement} */ (field.cloneNode(true)));
       copy.removeAttribute("id");

@@ -53,7 +53,7 @@ impl Site<'_> {
     fn getting_started(&self) -> String {
         let check = format!(
             "<p>This loads it, or says what is wrong and on which line:</p>\n{}<p>The examples below fit together, so you \
-             can put each at the end of the file that it names.</p>",
+             can put each at the end of the file that it names, unless <code>new</code> has written it there.</p>",
             self.try_it("check")
         );
         let body = match self.game.own_description {

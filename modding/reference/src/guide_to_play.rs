@@ -67,7 +67,7 @@ impl Site<'_> {
         });
         let body = format!(
             "<p>Your <code>control.lua</code> adds handlers for {}, and those use {}, which cannot be used \
-             while the file itself is loading.</p>\n{}\
+             while the file itself is loading. A new mod begins with this one:</p>\n{}\
              <p>A save keeps all that your script has. When the mods change, the script loads afresh, and only \
              <code>storage</code> and the timers and handlers from play come back. {} lists what else the script finds.</p>\n{}",
             link("events", "events"),

@@ -181,6 +181,11 @@ impl Slot {
 
 #[anno::api(game = Game)]
 impl Priced {
+    #[anno(get)]
+    fn is_free(&self) -> bool {
+        self.price == 0
+    }
+
     fn price_of(&self, count: u32) -> u32 {
         self.price * count
     }
@@ -332,6 +337,8 @@ fn search_finds_methods_and_properties_and_each_page_fits_a_phone() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("index.html"), page()).unwrap();
     let script = "seen.found = ['tower:upgrade()', 'entity.valid', 'game.map.path', 'game.tick', 'cancel'].map((it) => searchFor(it)[0]);
+        await open('kind.gun');
+        seen.inherited = texts('.shown details h3 > a');
         seen.tooWide = [];
         for (const { id } of all('article:not(#missing)')) {
           await open(id);
@@ -340,6 +347,6 @@ fn search_finds_methods_and_properties_and_each_page_fits_a_phone() {
     let found = ["Tower:upgrade", "entity.valid", "game.map.path", "game.tick", "handle:cancel"];
     assert_seen(
         &visit(folder.path(), script, PHONE, false),
-        &json!({"found": found, "tooWide": [], "errors": []}),
+        &json!({"found": found, "inherited": ["price"], "tooWide": [], "errors": []}),
     );
 }

@@ -101,8 +101,8 @@ impl Writer<'_> {
     }
 
     fn function(&self, outline: &FunctionOutline, table: &str, is_method: bool) -> String {
-        let mut lines = description(outline.function, None)
-            + &is_method.then(|| format!("---@param self {RECEIVER}\n")).unwrap_or_default();
+        let mut lines = description(outline.function, None);
+        lines.extend(is_method.then(|| format!("---@param self {RECEIVER}\n")));
         let (mut names, mut keys) = (Vec::from_iter(is_method.then(|| "self".to_owned())), Vec::new());
         for (place, (parameter, passed)) in (1..).zip(&outline.parameters) {
             let name = Some(parameter.name().to_owned()).filter(|name| is_identifier(name));
