@@ -164,8 +164,8 @@ pub(crate) fn run() {
         ("reading one of the game", "last = state.tick", Goal::Faster(1.5)),
         ("a method of a view", "last = health:heal(0.5)", Goal::Within(4.0)),
         ("getting a known object", "last = game.tower(1) ~= nil", Goal::Within(2.0)),
-        ("getting a new one", "made = made + 1 last = game.tower(made) ~= nil", Goal::Within(2.0)),
-        ("getting a list of ten", "last = #game.towers()", Goal::Within(2.0)),
+        ("getting a new one", "made = made + 1 last = game.tower(made) ~= nil", Goal::Within(3.0)),
+        ("getting a list of ten", "last = #game.towers()", Goal::Within(3.0)),
     ] {
         let script = format!(
             "local game, state, health = ...

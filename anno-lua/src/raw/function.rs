@@ -23,7 +23,7 @@ use mlua::{Function, Lua, MaybeSend, MaybeSync, Result, Value};
 
 use super::anchor::{self, Anchor};
 use super::links::Shared;
-use super::relay::{self, Deferred};
+use super::relay::{self, Deferred, Work};
 use super::stack::token_at;
 use super::{node, object};
 use crate::address::Address;
@@ -40,7 +40,7 @@ pub(crate) trait QuickFunction: MaybeSend + MaybeSync + 'static {
     fn call(&self, arguments: Given<'_>, reply: &mut Reply<'_>) -> bool;
 
     /// The error that a script gets for a panic in [`call`](Self::call).
-    fn failure_of(&self, panic: &(dyn Any + Send)) -> Box<dyn FnOnce(&Lua) -> Result<Value>>;
+    fn failure_of(&self, panic: &(dyn Any + Send)) -> Work;
 }
 
 /// The arguments of the running C function, from index 0. Each is looked at only as its parameter's type

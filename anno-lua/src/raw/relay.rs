@@ -10,7 +10,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use mlua::{Error, Function, Lua, Result, Value, ffi};
 
-type Work = Box<dyn FnOnce(&Lua) -> Result<Value>>;
+pub(super) type Work = Box<dyn FnOnce(&Lua) -> Result<Value>>;
 
 /// A finalizer or a hook may defer work of its own before the callback runs, so there can be several.
 /// Work stays behind if Lua cannot make the call, and this bounds how much.

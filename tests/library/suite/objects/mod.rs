@@ -139,11 +139,13 @@ impl Game {
     }
 }
 
+type Receipt<'a> = (u32, &'a str, TowerId, String, bool);
+
 /// Buying.
 #[anno::api(part = Money)]
 impl Game {
     #[anno(several)]
-    fn receipt(&self, count: u32) -> Result<Option<(u32, &str, TowerId, String, bool)>, &'static str> {
+    fn receipt(&self, count: u32) -> Result<Option<Receipt<'_>>, &'static str> {
         let total = count.checked_mul(10).ok_or("too many")?;
         Ok((count > 0).then(|| (total, "gold", TowerId(0), "paid".into(), true)))
     }
