@@ -13,6 +13,7 @@ mod save_files;
 mod saves;
 mod settings;
 mod sync;
+mod threads;
 mod timers;
 mod tools;
 mod tower;
