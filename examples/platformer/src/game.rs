@@ -1,176 +1,172 @@
-//! One peer's game, and the systems that are written in Rust.
-
-use std::error::Error;
-use std::sync::Arc;
+//! The game's own state, its events, and the functions and objects that scripts find.
 
 use anno::Reflect;
-use anno::ecs::Blueprint;
-use anno::mods::{Loader, Source};
-use anno::runtime::{Runtime, Save};
-use hecs::{Entity, World};
+use anno::ecs::EntityHandle;
+use anno::runtime::Client;
+use hecs::World;
 
-use crate::data::*;
+use crate::data::Health;
+use crate::input::{Key, Keys};
+use crate::physics;
+use crate::screen::{Screen, Stamp, Text};
 
-/// What the control script can handle.
+type Play<'a> = anno::runtime::Play<'a, Event, Game, World>;
+
+/// What scripts can handle.
 #[derive(Reflect)]
 #[anno(rename_all = "snake_case")]
-enum Event {
+pub enum Event {
+    /// The bodies have moved. There are 60 of these in a second.
     #[anno(tick)]
     Tick,
-    LevelEnded,
+    /// A key has gone down.
+    Pressed(#[anno(required)] Press),
+    /// An entity is about to lose hearts.
+    BeforeHurt(#[anno(required)] Hurt),
+    /// An entity has lost hearts.
+    Hurt {
+        /// It may have none left.
+        #[anno(required)]
+        target: EntityHandle,
+    },
+    /// A frame is being drawn. Only `client.lua` gets this.
+    Draw,
 }
 
-/// What the control script has for the player to read.
-#[derive(Default, Reflect)]
-struct Screen {
-    lines: Vec<String>,
+/// Who has pressed what.
+#[derive(Reflect)]
+pub struct Press {
+    #[anno(required)]
+    pub(crate) player: Player,
+    #[anno(required)]
+    pub(crate) key: Key,
 }
 
-#[anno::api]
-impl Screen {
-    /// Shows a line of text.
-    fn announce(&mut self, text: String) {
-        self.lines.push(text);
-    }
+/// Who is hurt, and how badly.
+#[derive(Reflect)]
+pub struct Hurt {
+    #[anno(required)]
+    target: EntityHandle,
+    /// Such as `"enemy"` or `"fall"`.
+    cause: String,
+    /// Set it to 0 to spare the target.
+    #[anno(writable)]
+    hearts: u8,
 }
 
-pub(crate) struct Game<P> {
-    pub(crate) world: World,
-    pub(crate) data: Arc<Data<Fireball<P>>>,
-    runtime: Runtime<Event, Screen, World>,
-    screen: Screen,
+/// What peers share beside the world and the scripts.
+#[derive(Reflect, Default)]
+pub struct Game {
+    pub(crate) tick: u64,
+    pub(crate) seats: [Seat; 2],
 }
 
-impl<P: Clone + Send + Sync + 'static> Game<P>
-where
-    Fireball<P>: Reflect,
-{
-    /// Loads the content. No script has run yet.
-    fn load(world: World) -> Result<Self, Box<dyn Error>> {
-        let content = Source::embedded([
-            ("info.json", include_str!("../content/info.json")),
-            ("data.lua", include_str!("../content/data.lua")),
-            ("control.lua", include_str!("../content/control.lua")),
-        ]);
-        let loaded = Loader::<Data<Fireball<P>>>::new().source(content).load()?.into_shared();
-        let runtime = Runtime::with_world::<Components<Fireball<P>>>(&loaded)?;
-        Ok(Self { world, data: loaded.data, runtime, screen: Screen::default() })
+/// The state behind a [`Player`].
+#[derive(Reflect, Default)]
+pub(crate) struct Seat {
+    pub(crate) keys: Keys,
+    pub(crate) score: u32,
+    pub(crate) hero: Option<EntityHandle>,
+}
+
+#[anno::api(include(Player, EntityApi))]
+impl Game {
+    /// How many ticks have been played.
+    #[anno(get)]
+    fn tick(&self) -> u64 {
+        self.tick
     }
 
-    /// Spawns the level into `world`.
-    pub(crate) fn start(world: World) -> Result<Self, Box<dyn Error>> {
-        let mut game = Self::load(world)?;
-        let level = &game.data.level["meadow"];
-        for (tile, position) in level.tiles() {
-            if let Some(prototype) = level.legend.get(&tile) {
-                let entity = Blueprint::new(&game.data.entity[prototype]).spawn(&mut game.world);
-                game.world.insert_one(entity, position)?;
-            }
-        }
-        game.runtime.start((&mut game.screen, &mut game.world))?;
-        Ok(game)
+    /// Both players.
+    #[anno(get)]
+    fn players(&self) -> [Player; 2] {
+        Player::BOTH
     }
 
-    /// Goes on from the bytes that another peer has [saved](Self::save).
-    pub(crate) fn join(received: &[u8]) -> Result<Self, Box<dyn Error>> {
-        let (mut game, save) = (Self::load(World::new())?, Save::from_bytes(received)?);
-        game.screen = game.runtime.restore(&mut game.world, &save)?.game;
-        Ok(game)
+    /// Draws text over this frame, on a screen of 960 by 540.
+    #[anno(client)]
+    fn draw_text(screen: &mut Client<Screen>, text: Text) {
+        screen.texts.push(text);
     }
 
-    pub(crate) fn save(&mut self) -> Result<Save, Box<dyn Error>> {
-        Ok(self.runtime.save((&self.screen, &self.world))?)
+    /// Draws a sprite over this frame, behind any text.
+    #[anno(client)]
+    fn draw_sprite(screen: &mut Client<Screen>, stamp: Stamp) {
+        screen.stamps.push(stamp);
     }
 
-    fn emit(&mut self, event: Event) -> Result<(), Box<dyn Error>> {
-        Ok(self.runtime.emit((&mut self.screen, &mut self.world), &event)?)
-    }
-
-    pub(crate) fn tick(&mut self, keys: &[Key]) -> Result<(), Box<dyn Error>> {
-        self.steer(keys);
-        self.shoot(keys)?;
-        self.physics();
-        self.burn()?;
-        self.emit(Event::Tick)
-    }
-
-    /// Ends the level, and gives all that the control script has announced.
-    pub(crate) fn end(&mut self) -> Result<String, Box<dyn Error>> {
-        self.emit(Event::LevelEnded)?;
-        Ok(self.screen.lines.join("\n"))
-    }
-
-    fn steer(&mut self, keys: &[Key]) {
-        let held = |key| f32::from(keys.contains(&key));
-        for (legs, weight, velocity) in self.world.query_mut::<(&Legs, &Weight, &mut Velocity)>() {
-            velocity.x = legs.speed * (held(Key::Right) - held(Key::Left));
-            if weight.grounded && keys.contains(&Key::Jump) {
-                velocity.y = -legs.jump;
-            }
-        }
-    }
-
-    fn shoot(&mut self, keys: &[Key]) -> Result<(), Box<dyn Error>> {
-        let mut shots = Vec::new();
-        for (flame, position) in self.world.query_mut::<(&mut Flame<Fireball<P>>, &Position)>() {
-            flame.ready_in = flame.ready_in.saturating_sub(1);
-            if flame.ready_in == 0 && keys.contains(&Key::Fire) {
-                flame.ready_in = flame.reload_ticks;
-                shots.push((Blueprint::new(&self.data.entity[&flame.shoots]), *position));
-            }
-        }
-        for (shot, Position { x, y }) in shots {
-            let entity = shot.spawn(&mut self.world);
-            self.world.insert_one(entity, Position { x, y: y - 0.4 })?;
-        }
-        Ok(())
-    }
-
-    fn physics(&mut self) {
-        let level = &self.data.level["meadow"];
-        for (position, velocity, weight) in
-            self.world.query_mut::<(&mut Position, &mut Velocity, Option<&mut Weight>)>()
-        {
-            if !level.is_solid(position.x + velocity.x, position.y - 0.1) {
-                position.x += velocity.x;
-            }
-            let Some(weight) = weight else { continue };
-            velocity.y += weight.gravity;
-            position.y += velocity.y;
-            weight.grounded = velocity.y > 0.0 && level.is_solid(position.x, position.y);
-            if weight.grounded {
-                (position.y, velocity.y) = (position.y.floor(), 0.0);
-            }
-        }
-    }
-
-    /// A fireball takes every enemy in reach, so that the order of a query cannot matter.
-    fn burn(&mut self) -> Result<(), hecs::NoSuchEntity> {
-        let mut gone = Vec::new();
-        for (entity, fireball, at) in &mut self.world.query::<(Entity, &mut Fireball<P>, &Position)>() {
-            let before = gone.len();
-            for (enemy, there, _) in &mut self.world.query::<(Entity, &Position, &Enemy)>() {
-                gone.extend(
-                    ((at.x - there.x).abs().max((at.y - there.y).abs()) < fireball.reach).then_some(enemy),
-                );
-            }
-            fireball.ticks_left = fireball.ticks_left.saturating_sub(1);
-            gone.extend((fireball.ticks_left == 0 || gone.len() > before).then_some(entity));
-        }
-        gone.sort();
-        gone.dedup();
-        gone.into_iter().try_for_each(|entity| self.world.despawn(entity))
+    /// Where on the screen a place in the level is.
+    #[anno(client, several)]
+    fn to_screen(screen: &mut Client<Screen>, x: f32, y: f32) -> (f32, f32) {
+        screen.camera.to_screen(x, y)
     }
 }
 
-/// The animation and camera systems, which only a client runs.
-pub(crate) fn present(world: &mut World, tick: u32) {
-    for animation in world.query_mut::<&mut Animation>() {
-        animation.frame = tick / animation.ticks_per_frame % animation.frames;
+/// One of the two players.
+#[derive(Reflect, Clone, Copy)]
+#[anno(object)]
+pub(crate) struct Player(#[anno(range = 0..2)] usize);
+
+impl Player {
+    pub(crate) const BOTH: [Self; 2] = [Self(0), Self(1)];
+}
+
+#[anno::api(game = Game)]
+impl Player {
+    /// 1 or 2.
+    #[anno(get)]
+    fn number(&self) -> usize {
+        self.0 + 1
     }
-    for (position, _) in &mut world.query::<(&Position, &Player)>() {
-        for camera in &mut world.query::<&mut Camera>() {
-            camera.x += (position.x - camera.x) / 8.0;
-        }
+
+    /// The points so far.
+    #[anno(get)]
+    fn score(&self, game: &Game) -> u32 {
+        game.seats[self.0].score
+    }
+
+    #[anno(set)]
+    fn set_score(&self, game: &mut Game, score: u32) {
+        game.seats[self.0].score = score;
+    }
+
+    /// The entity that the player steers, unless there is none or it has been despawned.
+    #[anno(get)]
+    fn hero(&self, game: &Game, play: &mut Play) -> Option<EntityHandle> {
+        game.seats[self.0].hero.filter(|&hero| play.world().contains(hero.into()))
+    }
+
+    #[anno(set)]
+    fn set_hero(&self, game: &mut Game, hero: Option<EntityHandle>) {
+        game.seats[self.0].hero = hero;
+    }
+}
+
+#[anno::api(part = EntityApi, on = EntityHandle)]
+impl Game {
+    /// The entities whose bodies overlap that of this one.
+    fn touching(entity: EntityHandle, play: &mut Play) -> Vec<EntityHandle> {
+        let mut others = physics::overlapping(play.world(), entity.into());
+        // They come in the order of a query, which peers do not share.
+        play.sort(&mut others);
+        others.into_iter().map(EntityHandle::from).collect()
+    }
+
+    /// Takes as many hearts as the handlers of `before_hurt` leave, and sends `hurt` if that is any.
+    fn hurt(
+        &mut self,
+        target: EntityHandle,
+        play: &mut Play,
+        cause: String,
+        #[anno(default = 1)] hearts: u8,
+    ) -> Result<(), String> {
+        let asked = Event::BeforeHurt(Hurt { target, cause, hearts });
+        let Event::BeforeHurt(Hurt { hearts: hearts @ 1.., .. }) = play.ask(self, asked)? else {
+            return Ok(());
+        };
+        let health = play.world_mut(self).query_one_mut::<&mut Health>(target.into());
+        let health = health.map_err(|_| "the entity is gone, or has no health")?;
+        health.hearts = health.hearts.saturating_sub(hearts);
+        play.emit(self, &Event::Hurt { target })
     }
 }

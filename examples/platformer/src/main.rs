@@ -1,79 +1,47 @@
-//! A server and a client play one level in lockstep on hecs. A second client joins late, and at the end a desync
-//! is injected.
+//! `cargo run -p platformer -- COMMAND`
 //!
-//! `cargo run -p platformer -- [PICTURE.svg]`
+//! | Command | Does |
+//! |---|---|
+//! | `play [MODS]` | opens a window; it needs `--features window` |
+//! | `lockstep` | plays a server and two clients, and then finds a desync |
+//! | `rollback` | plays through ggrs: its sync test, and two peers over UDP on loopback |
+//! | any other | the modder's command line, such as `check`, `test` or `run --console base` |
 
-mod data;
-mod game;
-mod picture;
+use std::process::ExitCode;
 
-use std::error::Error;
-
-use anno::ecs::{ComponentSet, Snapshot};
-use data::{Camera, Components, Drawn, Enemy, Fireball, Health, Simulated};
-use game::Game;
+use anno::mods::cli;
 use hecs::World;
+use platformer::autopilot::Recording;
+use platformer::data::{Components, Sprite, loader};
+use platformer::game::Game;
+use platformer::{MODS, Outcome, lockstep, rollback};
 
-type Server = Components<Fireball<Simulated>>;
-type Client = Components<Fireball<Drawn>>;
-
-/// The player has the power-up by then, and a fireball is in the air.
-const JOINS_AT: u32 = 118;
-
-fn main() -> Result<(), Box<dyn Error>> {
-    let mut server = Game::<Simulated>::start(World::new())?;
-    // The camera comes first, so no entity has the same handle on both sides.
-    let mut world = World::new();
-    world.spawn((Camera { x: 0.0 },));
-    let mut client = Game::<Drawn>::start(world)?;
-
-    let (data, mut marks, mut ticks) = (client.data.clone(), Vec::new(), 0);
-    let mut latecomer: Option<Game<Drawn>> = None;
-    let level = &data.level["meadow"];
-    for keys in level.replay.iter().flat_map(|hold| std::iter::repeat_n(&hold.keys, hold.ticks)) {
-        ticks += 1;
-        server.tick(keys)?;
-        client.tick(keys)?;
-        game::present(&mut client.world, ticks);
-        if let Some(latecomer) = &mut latecomer {
-            latecomer.tick(keys)?;
-        } else if ticks == JOINS_AT {
-            let save = server.save()?;
-            println!("a second client joins at tick {ticks}, from a save of {} bytes", save.as_bytes().len());
-            latecomer.insert(Game::join(save.as_bytes())?).world.spawn((Camera { x: 0.0 },));
-        }
-        for peer in latecomer.iter().chain([&client]) {
-            if let Some(report) = desync(&server.world, &peer.world)? {
-                return Err(format!("tick {ticks}: {report}").into());
-            }
-        }
-        if ticks % 2 == 0 {
-            picture::expose(&client.world, &mut marks);
-        }
-    }
-    println!("server and client agreed for {ticks} ticks, ending on {}", Server::checksum(&server.world));
-    println!("the second client ended on {}", Client::checksum(&latecomer.ok_or("nobody joined")?.world));
-    println!("enemies left: {}", server.world.query_mut::<&Enemy>().into_iter().count());
-    println!("{}", server.end()?);
-
-    println!("\nthe client now gives itself an extra heart");
-    client.world.query_mut::<&mut Health>().into_iter().for_each(|health| health.hearts += 1);
-    println!("{}", desync(&server.world, &client.world)?.ok_or("the desync went unnoticed")?);
-
-    if let Some(path) = std::env::args_os().nth(1) {
-        std::fs::write(path, picture::svg(level, &marks))?;
-    }
-    Ok(())
+fn main() -> ExitCode {
+    let mut arguments = std::env::args_os().skip(1);
+    let outcome = match arguments.next().unwrap_or_default().to_str() {
+        Some("play") => play(arguments.next().unwrap_or(MODS.into()).as_ref()),
+        Some("lockstep") => lockstep::run(),
+        Some("rollback") => roll_back(),
+        _ => return cli::run_game_with_world::<Game, World, Components<Sprite>>("platformer", loader(MODS)),
+    };
+    outcome.inspect_err(|error| eprintln!("{error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }
 
-/// Peers trade checksums at each tick, and a snapshot only once those differ.
-fn desync(server: &World, client: &World) -> Result<Option<String>, anno::Report> {
-    let (ours, theirs) = (Server::checksum(server), Client::checksum(client));
-    if ours == theirs {
-        return Ok(None);
+#[cfg(feature = "window")]
+use platformer::window::play;
+
+#[cfg(not(feature = "window"))]
+fn play(_: &std::path::Path) -> Outcome {
+    Err("this build has no window; run `cargo run -p platformer --features window -- play`".into())
+}
+
+fn roll_back() -> Outcome {
+    let mods = loader(MODS).load()?.into_shared();
+    let recording = Recording::of(&mods)?;
+    println!("sync test: {}", rollback::sync_test(&mods, &recording)?);
+    for (number, undone) in (1..).zip(rollback::over_udp(&mods, &recording)?) {
+        println!("UDP, player {number}: {undone}");
     }
-    let received: Snapshot = anno::json::from_str(&anno::json::to_string(&Client::snapshot(client))?)?;
-    let places: String =
-        Server::snapshot(server).diff(&received).iter().map(|place| format!("\n  {place}")).collect();
-    Ok(Some(format!("desync: the server has {ours} and the client {theirs}{places}")))
+    println!("each had the checksums of a game that never goes back, for {} ticks", recording.inputs.len());
+    Ok(())
 }
