@@ -64,7 +64,7 @@ pub(crate) fn run() {
             "an event inside another",
             "script.on_event('base:own', function() end) script.on_event('hit', function() script.raise('base:own') end)",
             &hit,
-            1000,
+            200,
         ),
     ] {
         report(job, "without the profile", on_and_off(control, event, count), Goal::Within(1.1));

@@ -125,8 +125,12 @@ impl Controls {
         call: impl FnOnce(Option<&mut u64>) -> Outcome,
     ) -> Result<Value, Diagnostic> {
         self.run.set_running(called.package);
-        match if self.profiler.is_on() { self.profiled(called, |used| call(Some(used))) } else { call(None) }
-        {
+        let (start, mut work) = (self.profiler.start(), 0);
+        let outcome = call(start.is_some().then_some(&mut work));
+        if let Some(start) = start {
+            self.count_call(&called, start, work);
+        }
+        match outcome {
             Ok(Ok((true, result))) => Ok(result),
             outcome => Err(self.failure(outcome, Some(self.members[&called.package].script))),
         }

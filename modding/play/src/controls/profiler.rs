@@ -57,25 +57,30 @@ struct Tally {
     calls: u64,
     total: Usage,
     latest: (Tick, Usage),
+    /// Of the ticks before the latest.
     worst: (Tick, Usage),
 }
 
 impl Tally {
     #[inline]
     fn add(&mut self, tick: Tick, usage: Usage) {
-        if self.latest.0.count != tick.count {
-            self.latest = (tick, Usage::default());
+        if self.latest.0.count == tick.count {
+            self.latest.1.add(usage);
+        } else {
+            (self.worst, self.latest) = (self.worst_so_far(), (tick, usage));
         }
         self.calls += 1;
         self.total.add(usage);
-        self.latest.1.add(usage);
-        if self.latest.1.time >= self.worst.1.time && tick.count > 0 {
-            self.worst = self.latest;
-        }
+    }
+
+    #[inline]
+    fn worst_so_far(&self) -> (Tick, Usage) {
+        let is_worse = self.latest.0.count > 0 && self.latest.1.time >= self.worst.1.time;
+        if is_worse { self.latest } else { self.worst }
     }
 
     fn cost(&self, duration_of: impl Fn(u64) -> Duration) -> Cost {
-        let (Tick { count, number }, Usage { work, time }) = self.worst;
+        let (Tick { count, number }, Usage { work, time }) = self.worst_so_far();
         let worst_tick = (count > 0).then(|| WorstTick { tick: number, work, time: duration_of(time) });
         Cost { calls: self.calls, work: self.total.work, time: duration_of(self.total.time), worst_tick }
     }
@@ -110,15 +115,23 @@ pub(super) struct Profiler {
     ledger: RefCell<Ledger>,
 }
 
+/// The readings before a call.
+#[derive(Clone, Copy)]
+pub(super) struct CallStart {
+    counted: Usage,
+    clock: u64,
+}
+
 impl Profiler {
+    /// `None` while it is off.
     #[inline]
-    pub(super) fn is_on(&self) -> bool {
-        self.is_on.get()
+    pub(super) fn start(&self) -> Option<CallStart> {
+        self.is_on.get().then(|| CallStart { counted: self.counted.get(), clock: clock() })
     }
 
     #[inline]
     pub(super) fn begin_tick(&self, number: u64) {
-        if self.is_on() {
+        if self.is_on.get() {
             let tick = &mut self.ledger.borrow_mut().tick;
             *tick = Tick { count: tick.count + 1, number };
         }
@@ -137,13 +150,11 @@ impl Controls {
         }
     }
 
-    /// `call` writes the work that it has done into its argument.
+    /// Adds a call that has just ended. `work` includes that of the calls inside it.
     #[inline(never)]
-    pub(super) fn profiled<R>(&self, called: Called<'_>, call: impl FnOnce(&mut u64) -> R) -> R {
+    pub(super) fn count_call(&self, called: &Called<'_>, start: CallStart, work: u64) {
         let Profiler { counted, ledger, .. } = &self.profiler;
-        let (before, mut work, start) = (counted.get(), 0, clock());
-        let outcome = call(&mut work);
-        let (time, mut after) = (clock().saturating_sub(start), counted.get());
+        let (time, before, mut after) = (clock().saturating_sub(start.clock), start.counted, counted.get());
         let own = Usage {
             work: work.saturating_sub(after.work.wrapping_sub(before.work)),
             time: time.saturating_sub(after.time.wrapping_sub(before.time)),
@@ -153,18 +164,19 @@ impl Controls {
 
         let ledger = &mut *ledger.borrow_mut();
         let known = called.known_row.and_then(|known| known.0.load(Ordering::Relaxed).checked_sub(1));
-        if let Some(row) = known.or_else(|| self.find_row(ledger, called)) {
+        if let Some(row) = known.or_else(|| self.find_row(ledger, *called)) {
             ledger.rows[row].tally.add(ledger.tick, own);
         }
         ledger.mods[called.package].add(ledger.tick, own);
-        outcome
     }
 
     fn find_row(&self, Ledger { rows, by_line, .. }: &mut Ledger, called: Called<'_>) -> Option<usize> {
         let Called { package, role: Role(word, name), body, known_row } = called;
         let found = with_definition(self.lua(), body, |chunk, line| {
             let on_line = by_line.entry((package, line)).or_default();
-            let is_it = |row: &Row| row.role.0 == word && row.role.1 == name && row.chunk == chunk;
+            // `memcmp` can take a hundred nanoseconds over an empty string, whose address is not mapped.
+            let is_it =
+                |row: &Row| row.role.0 == word && row.role.1.bytes().eq(name.bytes()) && row.chunk == chunk;
             on_line.iter().copied().find(|row| is_it(&rows[*row])).unwrap_or_else(|| {
                 let outside_files = || Location::of_file(body.info().short_src.unwrap_or_default());
                 let location = self.run.definition_of(body).unwrap_or_else(outside_files);
