@@ -31,7 +31,7 @@ fn a_paused_machine_waits_for_its_timer_and_then_works_twice_as_fast() {
     assert!(whole.stdout.starts_with("gear 4\niron-plate 92\n"), "{}", whole.stdout);
     assert_eq!(whole.printed(), "fabricator\t600\tfalse");
 
-    let save = mods.path("paused.save").display().to_string();
+    let save = "paused.save";
     run(&mods, &format!("--ticks 300 --save {save}")).good();
     for rest in [format!("--ticks 359 --load {save}"), "--ticks 659 --rollback 8".into()] {
         assert_eq!(run(&mods, &rest).good().stdout, whole.stdout, "{rest}");
