@@ -17,7 +17,9 @@ impl Controls {
     /// one that has ended stays so. If the group has another size now, no position can be trusted, and it starts afresh.
     pub(crate) fn resume(&self, past: &Progress) -> mlua::Result<Vec<Diagnostic>> {
         let (old, mut warnings) = (&*past.agenda, Vec::new());
-        let mut agenda = Agenda { newest: old.newest, ..Agenda::default() };
+        // A forged save may have tasks that are newer than its newest.
+        let newest = old.tasks.keys().next_back().map_or(old.newest, |last| old.newest.max(*last));
+        let mut agenda = Agenda { newest, ..Agenda::default() };
         let mut declarations = self.declared.take();
         let mut earlier = vec![0; declarations.all.len()];
         for ((package, group), places) in &declarations.groups {
@@ -89,7 +91,7 @@ impl Controls {
         }
         let warning = |(mod_name, reason): (&Arc<str>, String)| {
             Diagnostic::warning(format!("a handler or a timer is dropped, because {reason}"))
-                .in_mod(&**mod_name)
+                .in_mod(mod_name)
         };
         Ok(lost.into_iter().map(warning).collect())
     }

@@ -4,6 +4,7 @@ use anno::runtime::{Runtime, Save};
 
 use crate::game::{self, Diary, Forger};
 use crate::saves::{Bag, Event, load, saved};
+use crate::tower::{self, Peer};
 
 const CONTROL: &str = "script.on_init(function()
   storage.ring = setmetatable({1, 2.5, 'three', true, 0 / 0, '\\xff', prototypes.item.a}, {})
@@ -88,6 +89,26 @@ fn a_save_of_version_2_opens_whole() {
         runtime.emit(&mut restored.game, &game::Event::Tick).unwrap();
     }
     assert!(diary.lines.len() > 200 && diary.lines == restored.game.lines);
+}
+
+#[test]
+fn a_save_of_version_2_has_its_tasks_objects_settings_and_order() {
+    let file = |name: &str| format!("{}/tests/v2/{name}", env!("CARGO_MANIFEST_DIR"));
+    let settings = "data:extend{{type = 'int-setting', name = 'rate', setting_type = 'runtime-global', default_value = 1}}";
+    let control = std::fs::read_to_string(file("tasks.lua")).unwrap();
+    let mods = tower::loader(&[&control], &[("settings.lua", settings)]).load().unwrap().into_shared();
+    let mut never_saved = Peer::start(&mods).unwrap();
+    never_saved.runtime.set_setting((&mut never_saved.game, &mut never_saved.world), "rate", 7).unwrap();
+    never_saved.play(5);
+    never_saved.runtime.save((&never_saved.game, &never_saved.world)).unwrap().write(file("tasks.save")).unwrap(); // MAKE
+
+    let mut peer = Peer::new(&mods);
+    let restored = peer.runtime.restore(&mut peer.world, &Save::read(file("tasks.save")).unwrap()).unwrap();
+    assert_eq!(restored.report.warning_count(), 0, "{}", restored.report);
+    peer.game = restored.game;
+    let log = peer.play(6);
+    assert_eq!(log, never_saved.play(6));
+    tower::assert_has(log, &["beat2 spot100/95@17 94 0 |", "late", "nest 89 0 |"]);
 }
 
 #[test]

@@ -167,5 +167,25 @@ things[#things + 1] = function()
     return inspect { pcall(require, name) } .. tostring(package.loaded.things == things)
   end
 end
+things[#things + 1] = function()
+  local fired, handles = {}, {}
+  local function fire(word, box) fired[#fired + 1], box[1] = word .. box[1], box[1] + 1 end
+  handles[1] = script.every(2, fire, "first", { 0 })
+  return function()
+    local at = random(3)
+    if handles[at] then handles[at]:cancel() end
+    handles[at] = script[random(2) == 1 and "after" or "every"](random(3), fire, at, { 0 })
+    return table.concat(fired, " ", math.max(#fired - 3, 1))
+  end
+end
+things[#things + 1] = function()
+  local sum, handle = 0, script.on_event("m:add", type)
+  return function()
+    if random(2) == 1 then handle:cancel() end
+    handle = script.on_event(random(4) == 1 and "tick" or "m:add", function(data) sum = sum + (data.n or 100) end)
+    script.raise("m:add", { n = random(9) })
+    return sum
+  end
+end
 
 return things

@@ -80,14 +80,40 @@ pub(crate) struct Game {
     pub(crate) log: Vec<String>,
 }
 
+#[derive(Clone, Reflect)]
+#[anno(object)]
+struct Spot {
+    #[anno(required)]
+    entity: EntityHandle,
+    #[anno(required)]
+    creep: Ref<Creep>,
+}
+
+#[anno::api(game = Game)]
+impl Spot {
+    #[anno(get)]
+    fn entity(&self) -> EntityHandle {
+        self.entity
+    }
+
+    #[anno(get)]
+    fn creep(&self) -> &Ref<Creep> {
+        &self.creep
+    }
+}
+
 /// What client scripts have drawn.
 #[derive(Default)]
 pub(crate) struct Screen(pub(crate) Vec<String>);
 
 type Around<'a> = Play<'a, Event, Game, World>;
 
-#[anno::api]
+#[anno::api(include(Spot))]
 impl Game {
+    fn spot(entity: EntityHandle, creep: Ref<Creep>) -> Spot {
+        Spot { entity, creep }
+    }
+
     fn log(&mut self, text: String) {
         self.log.push(text);
     }
