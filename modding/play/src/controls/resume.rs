@@ -90,8 +90,7 @@ impl Controls {
             self.end_task(package, number)?;
         }
         let warning = |(mod_name, reason): (&Arc<str>, String)| {
-            Diagnostic::warning(format!("a handler or a timer is dropped, because {reason}"))
-                .in_mod(mod_name)
+            Diagnostic::warning(format!("a handler or a timer is dropped, because {reason}")).in_mod(mod_name)
         };
         Ok(lost.into_iter().map(warning).collect())
     }
