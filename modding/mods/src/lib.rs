@@ -57,10 +57,7 @@ pub mod __private {
     #[cfg(feature = "runtime")]
     pub use crate::{
         blame::locate_each,
-        control::{
-            CLIENT, CONTROL, Migration, Renames, is_for_client, misplaced_migrations, syntax_errors,
-            test_files,
-        },
+        control::{CLIENT, CONTROL, Migration, Renames, misplaced_migrations, syntax_errors, test_files},
         report::MOST_KEPT,
         run::{Frame, Plan, Quotes, Run, Script, ScriptId, note_limits, play::functions},
         syntax::{Token, tokens},

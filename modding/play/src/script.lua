@@ -158,9 +158,6 @@ end
 ---@return Modules
 local function new_modules(package, globals)
   return host.new_modules(globals, { globals_for = function(name)
-    if not host.is_client and host.is_for_client((host.resolve(name, true))) then
-      error(format("only client scripts can require %q, since players may differ in client.lua and the folder client", name), 2)
-    end
     if loading == package then return globals end
     if visitor and visitor.package == package then return visitor.globals end
     error(format("cannot require %q for the first time during play; require it at the top of %s", name, ENTRY), 2)

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::Migration;
-use super::{CLIENT, CONTROL, is_for_client};
+use super::{CLIENT, CONTROL};
 use crate::report::Diagnostic;
 use crate::run::{Plan, Quotes, Run, Script, ScriptId, TESTS};
 use crate::syntax::required_names;
@@ -100,7 +100,8 @@ fn reachable(run: &Run, with_computed: bool) -> BTreeMap<ScriptId, Reached> {
             if with_computed && required.contains(&None) {
                 let scripts = files.names().filter(|name| name.ends_with(".lua") && !name.starts_with(TESTS));
                 let scripts = scripts.map(|path| Script { package, path: path.into() });
-                pending.extend(scripts.filter(|it| !is_for_client(&run.plan, it)).map(|it| run.identify(it)));
+                pending
+                    .extend(scripts.filter(|it| !it.is_for_client(&run.plan.set)).map(|it| run.identify(it)));
             }
         }
     }

@@ -35,7 +35,7 @@ pub(crate) use root::Root;
 pub use scripts::CLIENT;
 pub(crate) use scripts::Chunk;
 #[cfg(feature = "runtime")]
-pub(crate) use scripts::{CLIENT_FOLDER, TESTS};
+pub(crate) use scripts::TESTS;
 pub use scripts::{Frame, Script, ScriptId};
 
 use crate::config::Config;

@@ -2,6 +2,7 @@
 
 use anno_core::suggest;
 
+use super::scripts::is_client_path;
 use super::{Run, Script, ScriptId};
 use crate::packages::ModSet;
 
@@ -12,7 +13,7 @@ pub(super) enum Unresolved {
     TooLong,
     LeavesItsMod,
     NoMod(String),
-    NoFile { folders: Vec<Folder>, stem: String, file: String },
+    NoFile { folders: Vec<Folder>, stem: String, file: String, is_asker_personal: bool },
 }
 
 /// A package, and a folder in it that is empty or ends in `/`.
@@ -34,10 +35,20 @@ impl Unresolved {
                 let closest = suggest(other, set.mods.iter().map(|found| found.name()));
                 format!("there is no mod `{other}`{}", did_you_mean(closest))
             }
-            Self::NoFile { folders, stem, file } => {
+            Self::NoFile { file, is_asker_personal: false, .. } if is_client_path(file) => {
+                format!(
+                    "there is no shared file `{file}`; only client scripts can require those of the client"
+                )
+            }
+            Self::NoFile { folders, stem, file, is_asker_personal } => {
                 let nearby = folders.iter().flat_map(|(package, folder)| {
                     let names = set.packages[*package].files.names();
-                    names.filter_map(move |name| name.strip_prefix(folder)?.strip_suffix(".lua"))
+                    let is_shared = move |name: &&str| {
+                        !Script { package: *package, path: (*name).into() }.may_be_personal()
+                    };
+                    names
+                        .filter(move |name| *is_asker_personal || is_shared(name))
+                        .filter_map(move |name| name.strip_prefix(folder)?.strip_suffix(".lua"))
                 });
                 format!("there is no file `{file}`{}", did_you_mean(suggest(&stem.replace('.', "/"), nearby)))
             }
@@ -79,14 +90,19 @@ pub(super) fn find(
     let stem = path.strip_suffix(".lua").unwrap_or(path);
     let spellings = stem.contains('/').then(|| stem.into()).into_iter().chain([stem.replace('.', "/")]);
     let mut spellings: Vec<_> = spellings.map(|stem| stem + ".lua").collect();
+    // Peers may differ in their client scripts, so a shared script must not find out which there are.
+    let is_asker_personal = asking.is_some_and(Script::may_be_personal);
     for (package, folder) in &folders {
-        let mut paths = spellings.iter().map(|spelling| format!("{folder}{spelling}"));
-        if let Some(path) = paths.find(|path| set.packages[*package].files.has(path)) {
+        let paths = spellings.iter().map(|spelling| format!("{folder}{spelling}"));
+        let mut scripts = paths.filter(|path| set.packages[*package].files.has(path)).map(|path| {
             let (package, path) = set.home_of(*package, path);
-            return Ok(Script { package, path });
+            Script { package, path }
+        });
+        if let Some(script) = scripts.find(|script| is_asker_personal || !script.is_for_client(set)) {
+            return Ok(script);
         }
     }
-    Err(Unresolved::NoFile { folders, stem: stem.into(), file: spellings.swap_remove(0) })
+    Err(Unresolved::NoFile { folders, stem: stem.into(), file: spellings.swap_remove(0), is_asker_personal })
 }
 
 fn did_you_mean(closest: Option<&str>) -> String {

@@ -14,7 +14,7 @@ use crate::text::decode;
 /// The script that runs on one player's machine.
 pub const CLIENT: &str = "client.lua";
 /// The folders of a mod's further client scripts, and of its tests.
-pub(crate) const CLIENT_FOLDER: &str = "client/";
+const CLIENT_FOLDER: &str = "client/";
 pub(crate) const TESTS: &str = "tests/";
 
 pub type ScriptId = usize;
@@ -25,10 +25,19 @@ pub struct Script {
     pub path: String,
 }
 
+pub(super) fn is_client_path(path: &str) -> bool {
+    path == CLIENT || path.starts_with(CLIENT_FOLDER)
+}
+
 impl Script {
     /// Whether it is where a mod keeps its tests or its client scripts, which peers need not share.
     pub(super) fn may_be_personal(&self) -> bool {
-        self.path == CLIENT || [CLIENT_FOLDER, TESTS].iter().any(|folder| self.path.starts_with(folder))
+        is_client_path(&self.path) || self.path.starts_with(TESTS)
+    }
+
+    /// Whether it is a mod's `client.lua`, or in the folder `client` of a mod that has one.
+    pub(crate) fn is_for_client(&self, set: &crate::packages::ModSet) -> bool {
+        is_client_path(&self.path) && set.packages[self.package].files.has(CLIENT)
     }
 
     fn name(&self, plan: &Plan) -> String {

@@ -11,7 +11,7 @@ use anno_mods::Diagnostic;
 
 use super::Controls;
 use super::filters::comparable;
-use super::listeners::{BEFORE_ALL, Listener, Rank, hash_of};
+use super::listeners::{BEFORE_ALL, Listener, Rank, UNFILTERED, hash_with};
 use super::profiler::Role;
 use super::schedule::Channel;
 use crate::events::EventKind;
@@ -134,7 +134,8 @@ impl Controls {
     fn hashes_of(&self, variant: usize, event: &dyn Dynamic) -> Vec<u64> {
         let (schedule, kind) = (self.schedule.borrow(), &self.events.kinds[variant]);
         let Some(listeners) = schedule.listeners(Channel::Game(variant)) else { return Vec::new() };
-        listeners.first_fields().filter_map(|key| Some(hash_of(key, &field_of(kind, event, key)?))).collect()
+        let add = |hash, key: &&str| Some(hash_with(hash, key, &field_of(kind, event, key)?));
+        listeners.field_sets().filter_map(|keys| keys.iter().try_fold(UNFILTERED, add)).collect()
     }
 
     fn cursor(&self) -> Cursor {

@@ -16,11 +16,13 @@ use super::{Controls, Mods};
 
 /// A value as filters compare it. Equal numbers must have equal hashes, so 0 loses its sign.
 pub(super) fn comparable(place: &Place<'_>) -> Result<Value, Report> {
-    Ok(match (place.to_value()?, place.object()) {
-        // In a union, objects of two types may have the same data.
-        (data, Some(object)) => Value::List(vec![type_name(object.shape()).into(), data]),
-        (Value::Float(number), None) => Value::Float(number + 0.0),
-        (value, None) => value,
+    // Setting up the writer would cost more than the rest of an event that no filter passes.
+    Ok(match place.form() {
+        Form::Int(number) if let Some(number) = number.to_i64() => Value::Int(number),
+        Form::Float(number) => Value::Float(number + 0.0),
+        Form::Text(text) => (*text).into(),
+        Form::Ref(reference) => reference.name().into(),
+        _ => place.to_value()?,
     })
 }
 

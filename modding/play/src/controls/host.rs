@@ -7,7 +7,6 @@ use std::sync::Arc;
 
 use anno_lua::__private::Loan;
 use anno_lua::mlua::{self, BorrowedStr, FromLuaMulti, Function, IntoLuaMulti, Lua, Table, Value};
-use anno_mods::__private::is_for_client;
 
 use super::Controls;
 use super::tasks::{Checked, TaskId};
@@ -43,11 +42,7 @@ pub(super) fn add_functions(
     let is_off = function(lua, running, |controls, package: usize| {
         Ok(controls.members.get(&package).is_some_and(|member| member.is_off.get()))
     })?;
-    let for_client = function(lua, running, |controls, script| {
-        Ok(is_for_client(&controls.run.plan, &controls.run.script(script)))
-    })?;
     let functions = [
-        ("is_for_client", for_client),
         ("add_handler", add_handler),
         ("add_timer", add_timer),
         ("cancel", cancel),

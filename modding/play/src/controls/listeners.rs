@@ -1,13 +1,14 @@
 //! An index of the handlers of one event, by what their filters ask for.
 //!
-//! A handler is filed under a hash of its filter's first field and value. So an event looks once for each field that any
-//! filter begins with, however many handlers refuse it.
+//! A handler is filed under a hash of its filter's fields and values. So an event looks once for each set of fields that
+//! any filter names, however many handlers refuse it.
 
 use std::collections::BTreeMap;
 use std::ops::Bound::{Excluded, Included};
 use std::sync::Arc;
 
 use anno_core::Value;
+use twox_hash::XxHash3_64;
 
 use super::Callback;
 
@@ -27,16 +28,27 @@ pub(super) struct Listener {
 
 impl Listener {
     fn hash(&self) -> u64 {
-        self.filter.first().map_or(UNFILTERED, |(key, value)| hash_of(key, value))
+        self.filter.iter().fold(UNFILTERED, |hash, (key, value)| hash_with(hash, key, value))
+    }
+
+    fn fields(&self) -> Vec<&'static str> {
+        self.filter.iter().map(|(key, _)| *key).collect()
     }
 }
 
 /// The hash of the handlers that have no filter.
 pub(super) const UNFILTERED: u64 = 0;
 
-pub(super) fn hash_of(key: &str, value: &Value) -> u64 {
-    // Two keys of one length and one value only cost a comparison.
-    u64::from(anno_checksum::of(value)) ^ key.len() as u64
+/// Adds a condition to a hash. Conditions that share a hash only cost a comparison.
+pub(super) fn hash_with(hash: u64, key: &str, value: &Value) -> u64 {
+    let of_value = match value {
+        Value::Int(number) => *number as u64,
+        Value::Float(number) => number.to_bits(),
+        other => other
+            .as_str()
+            .map_or_else(|| anno_checksum::of(other).into(), |text| XxHash3_64::oneshot(text.as_bytes())),
+    };
+    (hash ^ of_value).wrapping_add(key.len() as u64 + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(29)
 }
 
 #[derive(Default)]
@@ -44,8 +56,8 @@ pub(super) struct Listeners {
     by_hash: BTreeMap<(u64, Rank), Arc<Listener>>,
     /// The key in `by_hash` of each task.
     keys: BTreeMap<u64, (u64, Rank)>,
-    /// How many filters begin with each field.
-    first_fields: BTreeMap<&'static str, usize>,
+    /// How many filters name each set of fields.
+    field_sets: BTreeMap<Vec<&'static str>, usize>,
 }
 
 impl Listeners {
@@ -55,14 +67,14 @@ impl Listeners {
     }
 
     #[inline]
-    pub(super) fn first_fields(&self) -> impl Iterator<Item = &'static str> {
-        self.first_fields.keys().copied()
+    pub(super) fn field_sets(&self) -> impl Iterator<Item = &[&'static str]> {
+        self.field_sets.keys().map(Vec::as_slice)
     }
 
     #[allow(clippy::arc_with_non_send_sync, reason = "it must be both with mlua's `send` feature")]
     pub(super) fn insert(&mut self, rank: Rank, listener: Listener) {
-        if let Some((field, _)) = listener.filter.first() {
-            *self.first_fields.entry(field).or_default() += 1;
+        if !listener.filter.is_empty() {
+            *self.field_sets.entry(listener.fields()).or_default() += 1;
         }
         self.keys.insert(rank.2, (listener.hash(), rank));
         self.by_hash.insert((listener.hash(), rank), Arc::new(listener));
@@ -70,9 +82,9 @@ impl Listeners {
 
     pub(super) fn remove(&mut self, task: u64) {
         let removed = self.keys.remove(&task).and_then(|key| self.by_hash.remove(&key));
-        if let Some((field, _)) = removed.as_ref().and_then(|listener| listener.filter.first()) {
-            self.first_fields.entry(field).and_modify(|count| *count -= 1);
-            self.first_fields.retain(|_, count| *count > 0);
+        if let Some(listener) = removed {
+            self.field_sets.entry(listener.fields()).and_modify(|count| *count -= 1);
+            self.field_sets.retain(|_, count| *count > 0);
         }
     }
 

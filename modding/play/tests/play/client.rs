@@ -236,3 +236,17 @@ fn a_computed_require_does_not_bring_client_scripts_into_the_manifest() {
     };
     assert_eq!(manifest("print(1)"), manifest("print(2)"));
 }
+
+#[test]
+fn a_shared_script_cannot_tell_which_client_scripts_there_are() {
+    let probe = "script.on_init(function()
+          for _, name in ipairs{'client', 'client.hud', 'clients', 'clients.hud'} do game.log(select(2, pcall(require, name))) end
+        end)";
+    let log = |files| Peer::start(&loader(&[probe], files).load().unwrap().into_shared()).unwrap().take();
+    let files = [
+        ("client.lua", "require('client.hud')"),
+        ("client/hud.lua", "script.on_init(function() game.draw('hud') end)"),
+    ];
+    assert_eq!(log(&files), log(&[]));
+    assert_eq!(frame(&mut watching(&loader(&[""], &files).load().unwrap().into_shared())).unwrap(), "a:hud");
+}

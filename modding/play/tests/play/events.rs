@@ -279,7 +279,9 @@ fn a_peer_that_has_joined_spends_the_same_work() {
     let mut peer = Peer::start(&mods).unwrap();
     for _ in 0..12 {
         let (mut twin, _) = peer.joined_by(&mods, false).unwrap();
-        [&mut peer, &mut twin].map(|it| assert_eq!(it.emit(&Event::Tick).unwrap_err().error_count(), 1));
+        for it in [&mut peer, &mut twin] {
+            assert_eq!(it.emit(&Event::Tick).unwrap_err().error_count(), 1);
+        }
         assert_eq!(peer.checksum(), twin.checksum());
     }
 }

@@ -20,7 +20,6 @@ pub(crate) struct Data {
 #[anno(rename_all = "snake_case")]
 pub(crate) enum Event {
     #[anno(tick)]
-    #[anno(tick)]
     Tick,
 }
 
