@@ -66,7 +66,6 @@ pub(crate) fn run() {
         let times = race(crafted(&control), one_handler());
         report(&format!("{filters} filters that refuse"), "one handler that runs", times, Goal::Within(1.0));
     }
-    // These all pass the value by which they are filed.
     let by_second =
         "for n = 1, 100 do script.on_event('crafted', count, {recipe = 'recipe-0', count = n + 1}) end";
     report(

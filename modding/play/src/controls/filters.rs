@@ -16,13 +16,13 @@ use super::{Controls, Mods};
 
 /// A value as filters compare it. Equal numbers must have equal hashes, so 0 loses its sign.
 pub(super) fn comparable(place: &Place<'_>) -> Result<Value, Report> {
-    // Setting up the writer would cost more than the rest of an event that no filter passes.
-    Ok(match place.form() {
-        Form::Int(number) if let Some(number) = number.to_i64() => Value::Int(number),
-        Form::Float(number) => Value::Float(number + 0.0),
-        Form::Text(text) => (*text).into(),
-        Form::Ref(reference) => reference.name().into(),
-        _ => place.to_value()?,
+    if let Some(object) = place.object() {
+        // In a union, objects of two types may have the same data.
+        return Ok(Value::List(vec![type_name(object.shape()).into(), place.to_value()?]));
+    }
+    Ok(match place.to_value()? {
+        Value::Float(number) => Value::Float(number + 0.0),
+        value => value,
     })
 }
 
@@ -100,6 +100,9 @@ impl Controls {
                 kind.name
             )));
         }
-        Ok(Ok(conditions.into_iter().map(|(field, value)| (field.key(), value)).collect()))
+        let mut conditions =
+            Vec::from_iter(conditions.into_iter().map(|(field, value)| (field.key(), value)));
+        conditions.sort_by_key(|(key, _)| *key);
+        Ok(Ok(conditions))
     }
 }

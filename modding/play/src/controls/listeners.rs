@@ -4,7 +4,7 @@
 //! any filter names, however many handlers refuse it.
 
 use std::collections::BTreeMap;
-use std::ops::Bound::{Excluded, Included};
+use std::ops::Bound::{Excluded, Unbounded};
 use std::sync::Arc;
 
 use anno_core::Value;
@@ -56,6 +56,8 @@ pub(super) struct Listeners {
     by_hash: BTreeMap<(u64, Rank), Arc<Listener>>,
     /// The key in `by_hash` of each task.
     keys: BTreeMap<u64, (u64, Rank)>,
+    /// No handler has a later rank. That spares most events a search after their last handler.
+    last_rank: Rank,
     /// How many filters name each set of fields.
     field_sets: BTreeMap<Vec<&'static str>, usize>,
 }
@@ -76,6 +78,7 @@ impl Listeners {
         if !listener.filter.is_empty() {
             *self.field_sets.entry(listener.fields()).or_default() += 1;
         }
+        self.last_rank = self.last_rank.max(rank);
         self.keys.insert(rank.2, (listener.hash(), rank));
         self.by_hash.insert((listener.hash(), rank), Arc::new(listener));
     }
@@ -91,8 +94,15 @@ impl Listeners {
     /// The first handler after `rank` that has no filter, or is filed under one of `hashes`.
     #[inline]
     pub(super) fn next(&self, rank: Rank, hashes: &[u64]) -> Option<(Rank, Arc<Listener>)> {
-        let last = (usize::MAX, true, u64::MAX);
-        let first_under = |&hash| self.by_hash.range((Excluded((hash, rank)), Included((hash, last)))).next();
+        if rank >= self.last_rank {
+            return None;
+        }
+        let first_under = |&hash| {
+            self.by_hash
+                .range((Excluded((hash, rank)), Unbounded))
+                .next()
+                .filter(|((under, _), _)| *under == hash)
+        };
         let first =
             [UNFILTERED].iter().chain(hashes).filter_map(first_under).min_by_key(|((_, rank), _)| *rank);
         first.map(|((_, rank), listener)| (*rank, listener.clone()))

@@ -100,12 +100,6 @@ fn a_save_of_version_2_has_its_tasks_objects_settings_and_order() {
     let mut never_saved = Peer::start(&mods).unwrap();
     never_saved.runtime.set_setting((&mut never_saved.game, &mut never_saved.world), "rate", 7).unwrap();
     never_saved.play(5);
-    never_saved
-        .runtime
-        .save((&never_saved.game, &never_saved.world))
-        .unwrap()
-        .write(file("tasks.save"))
-        .unwrap(); // MAKE
 
     let mut peer = Peer::new(&mods);
     let restored = peer.runtime.restore(&mut peer.world, &Save::read(file("tasks.save")).unwrap()).unwrap();
@@ -113,7 +107,7 @@ fn a_save_of_version_2_has_its_tasks_objects_settings_and_order() {
     peer.game = restored.game;
     let log = peer.play(6);
     assert_eq!(log, never_saved.play(6));
-    tower::assert_has(log, &["beat2 spot100/95@17 94 0 |", "late", "nest 89 0 |"]);
+    tower::assert_has(log, &["beat2 spot100/95@17 94 0 |", "late", "nest 90 0 |"]);
 }
 
 #[test]

@@ -222,7 +222,8 @@ impl Peer {
         let (save, mut peer) = (self.runtime.save((&self.game, &self.world))?, Self::new(mods));
         // With an entity of its own, it has other handles.
         peer.world.spawn((0_u8,));
-        let options = drops.then(|| RestoreOptions::new().when_gone(|_| Remedy::Drop)).unwrap_or_default();
+        let options =
+            if drops { RestoreOptions::new().when_gone(|_| Remedy::Drop) } else { RestoreOptions::new() };
         let restored = peer.runtime.restore_with(&mut peer.world, &save, options)?;
         peer.game = restored.game;
         Ok((peer, restored.report.iter().map(|it| Diagnostics::from(it.clone()).to_string()).collect()))

@@ -351,17 +351,19 @@ unsafe extern "C-unwind" fn anno_address(state: *mut lua_State, index: c_int) ->
 /// becomes what `shared.caught` makes of it.
 #[unsafe(no_mangle)]
 unsafe extern "C-unwind" fn anno_caught(state: *mut lua_State, thread: *mut lua_State) {
-    // SAFETY: a library function is running, which may raise. Both stacks end with as many values as they had.
+    // SAFETY: a library function is running, which may raise. If `thread` is another, the function has just given its
+    // arguments away or has only one, so it has a free slot. Both stacks end with as many values as they had.
     unsafe {
+        // After a limit the coroutine lives on, and must not be left with the error as a value.
+        ffi::lua_xmove(thread, state, 1);
         anno_pay(state, PRICE_OF_ERROR);
-        if ffi::lua_type(thread, -1) == ffi::LUA_TUSERDATA {
+        if ffi::lua_type(state, -1) == ffi::LUA_TUSERDATA {
             anno_pay(state, PRICE_OF_HOST_ERROR);
             ffi::luaL_checkstack(state, 3, ptr::null());
-            ffi::lua_xmove(thread, state, 1);
             push_shared(state, c"caught");
             ffi::lua_insert(state, -2);
             ffi::lua_call(state, 1, 1);
-            ffi::lua_xmove(state, thread, 1);
         }
+        ffi::lua_xmove(state, thread, 1);
     }
 }

@@ -68,6 +68,20 @@ fn no_script_outlasts_the_time_limit() {
 }
 
 #[test]
+fn a_coroutine_that_a_limit_has_stopped_is_dead() {
+    for source in [
+        "kept = coroutine.create(function() while true do end end) coroutine.resume(kept)",
+        "kept = coroutine.create(function() local _ <close> = closing(function() while true do end end) coroutine.yield() end)
+         coroutine.resume(kept) coroutine.close(kept)",
+    ] {
+        let sandbox = Sandbox::for_play(Limits::new().work(10_000)).unwrap();
+        assert_eq!(outcome(&sandbox, source), Err(LimitReached::Work(10_000)), "{source}");
+        let check = "assert(coroutine.status(kept) == 'dead') assert(select(2, coroutine.resume(kept)):find('dead'))";
+        assert_eq!(outcome(&sandbox, check), Ok(true), "{source}");
+    }
+}
+
+#[test]
 fn only_the_budget_runs_out_on_every_peer() {
     let stop = |limits, source| outcome(&Sandbox::new(limits).unwrap(), source).unwrap_err().is_local();
     assert!(!stop(Limits::new().work(1000), "while true do end"));
