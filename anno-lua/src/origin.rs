@@ -243,7 +243,7 @@ pub const SCRIPT_OPTIONS: Options = Options::new().of_running_script();
 
 #[cold]
 pub(crate) fn read_only() -> Error {
-    Error::runtime("this value is read-only; for a copy that can change, call the view")
+    Error::runtime("this value is read-only; for a copy that can change, write `()` after it")
 }
 
 #[cold]

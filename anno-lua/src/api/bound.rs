@@ -147,7 +147,9 @@ impl Bound {
 #[cold]
 fn refuse(call: &mut dyn Call, unavailable: Unavailable) {
     call.fail(&match unavailable {
-        Unavailable::NotLent => "this cannot be called now, but only while the game runs a script",
+        Unavailable::NotLent => {
+            "this cannot be called now, but only in a function that the game calls, such as a handler"
+        }
         _ => "this cannot be called while another of the game's functions is running",
     });
 }

@@ -35,7 +35,7 @@ pub(crate) fn run<G: Simulation<W, C>, W: Holds<C>, C>(
     if terminal.is_json || !io::stdin().is_terminal() {
         return io::stdin().lock().split(b'\n').try_for_each(|line| {
             match str::from_utf8(&line.map_err(unreadable)?) {
-                Ok(line) => answer(line.trim_start_matches('\u{feff}')),
+                Ok(line) => answer(line.trim_start_matches('\u{feff}').trim_end_matches('\r')),
                 Err(_) => show(terminal, Err(mistake("this line is not valid UTF-8"))),
             }
         });

@@ -61,8 +61,11 @@ fn command() -> Command {
             )
             .value_parser(value_parser!(u64)),
             file("load", "Go on from this save"),
-            flag("drop-gone", "Load a save that names prototypes which are gone, and list what that loses")
-                .requires("load"),
+            flag(
+                "drop-gone",
+                "Load a save with prototypes or functions that are gone, and list what that loses",
+            )
+            .requires("load"),
             file("save", "Save to this file after the ticks"),
             flag("check-sync", "Look for state that a save would lose, or an update reset"),
             option("rollback", "N", "After each tick, go back N ticks and play them again")

@@ -124,6 +124,11 @@ pub trait Engine: sealed::Sealed + Sized + 'static {
         self.__despawn(entity);
     }
 
+    #[doc(hidden)]
+    fn __children(&self, _entity: Self::Entity) -> Vec<Self::Entity> {
+        Vec::new()
+    }
+
     /// Removes components in one step, in an engine whose observers would see the steps.
     #[doc(hidden)]
     fn __remove_together(&mut self, _entity: Self::Entity, _components: &[TypeId]) {}

@@ -85,7 +85,7 @@ pub mod __private {
     pub use crate::engine::cloned;
     pub use crate::mod_components::{gather, insert};
     pub use crate::places::Places;
-    pub use crate::rewind::WorldMemory;
+    pub use crate::rewind::WorldCheckpoint;
     pub use crate::scripts::for_runtime::{ModSystems, PlayedWorld, WorldChange, reserve_for_runtime};
     pub use crate::scripts::world::METHODS as WORLD_METHODS;
     pub use crate::set::Insert;

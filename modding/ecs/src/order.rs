@@ -68,16 +68,15 @@ impl<W: Engine> Order<W> {
     #[inline]
     pub(crate) fn each_entity(&self, world: &W, mut see: impl FnMut(u64, bool)) {
         world.__each_entity(&self.counted_types, |entity, first| {
-            let counts = first.is_some_and(|first| {
-                let (component, _) = self.counted[first];
-                let mut counts = !component.is_rest();
-                if !counts {
-                    (component.slot.read)(world, entity, &mut |map| counts = has_entries(map));
-                }
-                counts
-            });
+            let counts = first.is_some_and(|first| counts_on(self.counted[first].0, world, entity));
             see(number::<W>(entity), counts);
         });
+    }
+
+    /// Whether all peers have this entity. Any other is one that a client has spawned for itself.
+    pub(crate) fn is_shared(&self, world: &W, entity: W::Entity) -> bool {
+        let counts = |&(it, _): &(Component<W>, u64)| it.is_on(world, entity) && counts_on(it, world, entity);
+        self.settled().contains(number::<W>(entity)) || self.counted.iter().any(counts)
     }
 
     /// Puts an entity that a script has spawned after the settled ones.
@@ -233,4 +232,14 @@ impl<W: Engine> Order<W> {
         }
         (newcomers, graph.into_hashes())
     }
+}
+
+/// For a counted component that the entity has. An empty map of the mods' components is as good as none.
+#[inline]
+fn counts_on<W: Engine>(component: Component<W>, world: &W, entity: W::Entity) -> bool {
+    let mut counts = !component.is_rest();
+    if !counts {
+        (component.slot.read)(world, entity, &mut |map| counts = has_entries(map));
+    }
+    counts
 }

@@ -3,10 +3,12 @@
 //! It holds the *shared* entities: those with a component that counts, and those that the order has settled. Any other
 //! is a client's own. It only loses the counted components that it has got since.
 
+use std::collections::VecDeque;
 use std::fmt;
 use std::sync::Arc;
 
 use anno_core::Report;
+use hashbrown::HashSet;
 
 use crate::Engine;
 use crate::column::{Column, Lacking, Refill};
@@ -18,7 +20,7 @@ use crate::order::Order;
 
 /// A world as it once was. Filling it again reuses its memory.
 #[derive(Default)]
-pub struct WorldMemory {
+pub struct WorldCheckpoint {
     pub(crate) moment: Arc<Moment>,
     /// The settled entities in their order, then the newcomers by birth, and last those whose birth is unknown in
     /// storage order.
@@ -34,7 +36,7 @@ pub struct WorldMemory {
     columns: Vec<Column>,
 }
 
-impl WorldMemory {
+impl WorldCheckpoint {
     pub(crate) fn fill<W: Engine>(&mut self, components: &[Component<W>], order: &Order<W>, world: &W) {
         let (settled, mut living, mut newcomers) = (order.settled(), 0, Vec::new());
         self.others.clear();
@@ -121,22 +123,23 @@ impl WorldMemory {
         world: &mut W,
         moved: &MovedEntities,
     ) {
-        let (mut later, settled) = (EntityList::default(), order.settled());
+        let (mut later, settled) = (VecDeque::new(), order.settled());
         order.each_entity(world, |entity, counts| {
             if !shared.contains(entity) && (counts || settled.contains(entity)) {
-                later.push(entity);
+                later.push_back(entity);
             }
         });
         drop(settled);
-        if later.as_slice().is_empty() {
+        if later.is_empty() {
             return;
         }
-        let mut has_existed = vec![false; later.as_slice().len()];
-        for position in self.others.iter().filter_map(|&other| later.position(moved.now(other))) {
-            has_existed[position] = true;
-        }
-        for (&entity, _) in later.as_slice().iter().zip(has_existed).filter(|(_, has_existed)| !has_existed) {
-            world.__despawn_alone(handle::<W>(entity));
+        let others = HashSet::<_>::from_iter(self.others.iter().map(|&other| moved.now(other)));
+        while let Some(entity) = later.pop_front() {
+            if !shared.contains(entity) && !others.contains(&entity) {
+                // The game gives it new children each time that its spawn is played again.
+                later.extend(world.__children(handle::<W>(entity)).into_iter().map(number::<W>));
+                world.__despawn_alone(handle::<W>(entity));
+            }
         }
     }
 
@@ -218,8 +221,10 @@ fn disabled_among<W: Engine>(shared: &EntityList, components: &[Component<W>], w
     disabled.map(number::<W>).filter(|&entity| shared.contains(entity)).collect()
 }
 
-impl fmt::Debug for WorldMemory {
+impl fmt::Debug for WorldCheckpoint {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("WorldMemory").field("entities", &self.shared.as_slice().len()).finish_non_exhaustive()
+        f.debug_struct("WorldCheckpoint")
+            .field("entities", &self.shared.as_slice().len())
+            .finish_non_exhaustive()
     }
 }

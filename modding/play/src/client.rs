@@ -13,6 +13,7 @@ use anno_lua::__private::Loan;
 use anno_lua::api::Functions;
 use anno_mods::__private::CLIENT;
 use anno_mods::{Diagnostic, Diagnostics};
+use anno_sandbox::__private::with_more_memory;
 use anno_sandbox::Sandbox;
 
 use crate::controls::{Controls, Mods, Sent, Surroundings};
@@ -74,7 +75,7 @@ impl<'a, S> Client<'a, S> {
     }
 }
 
-/// What [`Client`] is made from. The thread provides it, since a `Client` cannot name the type of the [`Stage`].
+/// What a [`Client`] is made from. It comes through [`context`], since a `Client` cannot name the type of the [`Stage`].
 struct Lent {
     state: Loan<dyn Any>,
     controls: Arc<Loan<Controls>>,
@@ -108,7 +109,7 @@ impl<S: 'static> Around for Client<'_, S> {
 pub(crate) struct ClientStage<G: Api, W: WorldOrNone> {
     stage: Stage<G, W>,
     /// Each function that takes a [`Client`], with the id and the name of that type.
-    takers: Vec<(String, TypeId, &'static str)>,
+    client_functions: Vec<(String, TypeId, &'static str)>,
 }
 
 impl<E: Reflect, G: Api, W: WorldOrNone> Runtime<E, G, W> {
@@ -143,9 +144,10 @@ impl<E: Reflect, G: Api, W: WorldOrNone> Runtime<E, G, W> {
             .try_for_each(|world| world.open_read_only(lua, &mods.prototypes))
             .map_err(set_up_failed)?;
         functions.show_prototypes(lua, &mods.prototypes).map_err(set_up_failed)?;
-        let mut takers = functions.host_types();
-        takers.retain(|(_, id, ..)| *id != Play::<E, G, W>::id());
-        let takers = takers.into_iter().map(|(function, id, name, _)| (function, id, name)).collect();
+        let mut client_functions = functions.host_types();
+        client_functions.retain(|(_, id, ..)| *id != Play::<E, G, W>::id());
+        let client_functions =
+            client_functions.into_iter().map(|(function, id, name, _)| (function, id, name)).collect();
 
         let stage = Stage { functions, scripts: self.stage.scripts.clone(), controls: Arc::default() };
         let game_table = &|| stage.functions.table(lua);
@@ -164,9 +166,10 @@ impl<E: Reflect, G: Api, W: WorldOrNone> Runtime<E, G, W> {
             None => load(),
         }
         let controls = loaded.expect("the scripts have been loaded")?;
-        controls.resume(&Default::default()).map_err(set_up_failed)?;
+        with_more_memory(&sandbox, usize::MAX, || controls.resume(&Default::default()))
+            .map_err(set_up_failed)?;
         shared.set_client(controls);
-        Ok(Some(ClientStage { stage, takers }))
+        Ok(Some(ClientStage { stage, client_functions }))
     }
 
     /// Gives the client scripts the events that have been sent since the last call, apart from those of ticks that were played
@@ -203,10 +206,12 @@ impl<E: Reflect, G: Api, W: WorldOrNone> Runtime<E, G, W> {
         then: impl FnOnce(&Controls) -> Result<(), Diagnostic>,
     ) -> Result<(), Diagnostics> {
         let (shared, (game, world)) = (self.started()?, W::__split_shown(game));
-        let (Some(ClientStage { stage, takers }), Some(client)) = (&self.client, shared.client()) else {
+        let (Some(ClientStage { stage, client_functions }), Some(client)) = (&self.client, shared.client())
+        else {
             return Err(set_up_failed("the client scripts have not been started; call `start_client`"));
         };
-        if let Some((function, _, name)) = takers.iter().find(|(_, id, _)| *id != Client::<S>::id()) {
+        if let Some((function, _, name)) = client_functions.iter().find(|(_, id, _)| *id != Client::<S>::id())
+        {
             return Err(set_up_failed(format!(
                 "`{function}` takes a `{name}`, and the game has given a `{}`",
                 type_name::<S>()

@@ -42,7 +42,7 @@ impl<E: Reflect, G: Api, W: WorldOrNone> Runtime<E, G, W> {
     ) -> Result<Vec<String>, Diagnostics> {
         let controls = self.started()?;
         let run = || {
-            controls.timeline.speak_up();
+            controls.timeline.count_as_new();
             controls.run_line(controls.member_named(mod_name)?, line)
         };
         self.stage.perform(controls, W::__split(game), run).map_err(Diagnostics::without_summary)

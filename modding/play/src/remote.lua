@@ -2,8 +2,8 @@
 --
 -- The mod that is called counts as the running one, so an error in its function is put down to it.
 local host, shared = ...
-local error, getmetatable, next, rawequal, type = error, getmetatable, next, rawequal, type
-local pack, unpack, xpcall = table.pack, table.unpack, xpcall
+local error, getmetatable, next, pairs, rawequal, type = error, getmetatable, next, pairs, rawequal, type
+local pack, running, unpack, xpcall = table.pack, coroutine.running, table.unpack, xpcall
 
 ---@class Crossing the values of one call, result or error on their way between two mods
 ---@field from integer
@@ -17,9 +17,17 @@ local stand_ins = shared.raw_setmetatable({}, shared.weak_keys)
 local packages = {}
 for index, name in next, host.mod_names do packages[name] = index - 1 end
 
----The error that is being raised again in the calling mod, and the mod where it arose. Its stack was noted there.
----@type {problem: any, culprit: integer, is_reported: boolean?}?
-local raised_again
+---@class Raised an error that is being raised again in the calling mod. Its stack was noted where it arose.
+---@field problem? any
+---@field culprit? integer the mod where it arose
+---@field is_reported? boolean
+
+---@type Raised
+local NOTHING = {}
+---These two outlast an error that ends a coroutine, which closes no variables. No save has them, so they must then
+---change neither a result nor the work.
+---@type Raised, thread?
+local raised_again, raised_in = NOTHING, nil
 ---The culprit of the last error that the message handler has seen, if that came from a call into another mod.
 ---@type integer?
 local culprit
@@ -28,16 +36,14 @@ local culprit
 ---@param problem any
 ---@return any
 function host.on_error(problem)
-  culprit = nil
-  if raised_again and rawequal(raised_again.problem, problem) then
-    raised_again.is_reported, culprit = true, raised_again.culprit
+  local is_equal, thread = rawequal(raised_again.problem, problem), running()
+  culprit = is_equal and thread == raised_in and raised_again.culprit or nil
+  if culprit then
+    raised_again.is_reported = true
     host.set_running(culprit)
-  elseif raised_again then
-    -- That error has ended a coroutine, which closes no variables.
-    raised_again = nil
-    host.forget_stack()
+  else
+    host.note_stack_anew()
   end
-  host.note_stack()
   return problem
 end
 
@@ -58,7 +64,7 @@ host.all_passed = all_passed
 ---Is closed when an error leaves a call. Unless the game gets that error, a script has caught it and goes on.
 local leaving = {
   __close = function(raised)
-    raised_again = nil
+    raised_again = NOTHING
     if not raised.is_reported then host.forget_stack() end
   end,
 }
@@ -73,7 +79,7 @@ local function returned(caller, package, is_ok, ...)
   if is_ok then return all_passed(package, caller, ...) end
   local raised <close> = shared.raw_setmetatable({ culprit = culprit or package }, leaving)
   raised.problem, culprit = all_passed(package, caller, (...)), nil
-  raised_again = raised
+  raised_again, raised_in = raised, running()
   error(raised.problem, 0)
 end
 
@@ -82,7 +88,7 @@ end
 ---@param ... any
 ---@return boolean, any ...
 local function run_as(package, body, ...)
-  culprit = nil
+  culprit, raised_again = nil, NOTHING
   host.set_running(package)
   return xpcall(body, host.on_error, ...)
 end
@@ -137,9 +143,10 @@ function passed(value, crossing)
   if kind == "thread" then error("a coroutine cannot pass from one mod to another; pass a function that resumes it", 0) end
   if kind ~= "table" then return value end
   if not copies[value] then
-    local copy = {}
+    local copy, step, state = {}, next, value
     copies[value] = copy
-    for key, item in next, value do copy[passed(key, crossing)] = passed(item, crossing) end
+    if shared.is_read_only[value] then step, state = pairs(value) end
+    for key, item in step, state do copy[passed(key, crossing)] = passed(item, crossing) end
     if getmetatable(value) == shared.vectors then shared.raw_setmetatable(copy, shared.vectors) end
   end
   return copies[value]

@@ -5,11 +5,11 @@ use std::fmt;
 use anno_core::__private::remap::{Remapper, revert};
 use anno_core::api::Api;
 use anno_core::{Options, Reflect, Report};
-use anno_ecs::__private::WorldMemory;
+use anno_ecs::__private::WorldCheckpoint;
 use anno_ecs::MovedEntities;
 use anno_mods::{Diagnostic, Diagnostics};
 
-use crate::controls::Memory;
+use crate::controls::ScriptsCheckpoint;
 use crate::saves::{Part, parts, problems_in};
 use crate::{Runtime, WorldOrNone, of_world};
 
@@ -72,8 +72,8 @@ use crate::{Runtime, WorldOrNone, of_world};
 pub struct Checkpoint {
     /// The game's own state, as a save has it. It is `None` unless the last snapshot has succeeded.
     game: Option<Vec<u8>>,
-    scripts: Memory,
-    world: WorldMemory,
+    scripts: ScriptsCheckpoint,
+    world: WorldCheckpoint,
 }
 
 impl Checkpoint {
@@ -93,9 +93,9 @@ impl<E: Reflect, G: Api + Reflect, W: WorldOrNone> Runtime<E, G, W> {
         let ((game, world), controls) = (W::__split_shown(game), self.started()?);
         let written = parts::write(game).map_err(in_game(FAILED))?;
         self.showing(world, || {
-            let remembered = self.world().map_or(Ok(()), |world| world.remember(&mut checkpoint.world));
-            let remembered = remembered.and_then(|()| controls.remember(&mut checkpoint.scripts));
-            remembered.map_err(|error| Diagnostics::from(of_world(error)).headed(FAILED))
+            let taken = self.world().map_or(Ok(()), |world| world.fill_checkpoint(&mut checkpoint.world));
+            let taken = taken.and_then(|()| controls.fill_checkpoint(&mut checkpoint.scripts));
+            taken.map_err(|error| Diagnostics::from(of_world(error)).headed(FAILED))
         })?;
         checkpoint.game = Some(written);
         Ok(())
@@ -127,7 +127,7 @@ impl<E: Reflect, G: Api + Reflect, W: WorldOrNone> Runtime<E, G, W> {
                 Diagnostic::error("this checkpoint is empty").help("fill it with `Runtime::snapshot`"),
             ));
         };
-        if !controls.can_recall(&checkpoint.scripts)
+        if !controls.can_rewind_to(&checkpoint.scripts)
             || played.as_ref().is_some_and(|it| !it.can_rewind_to(&checkpoint.world))
         {
             let error = Diagnostic::error(
@@ -144,13 +144,10 @@ impl<E: Reflect, G: Api + Reflect, W: WorldOrNone> Runtime<E, G, W> {
             .references(&mut was, &mut |it, _| _ = self.mods.catalog.try_link(it));
 
         let mut moved = Ok(MovedEntities::default());
-        let rewind_world = || {
-            played.inspect(|world| moved = world.rewind(self.lua(), &checkpoint.world));
-            !moved.as_ref().is_ok_and(MovedEntities::is_empty)
-        };
-        let recalled =
-            world.__lend(&self.stage.scripts, || controls.recall(&checkpoint.scripts, rewind_world));
-        let moved = recalled.flatten().and(moved).map_err(|error| failed(of_world(error)))?;
+        let rewind_world = || _ = played.inspect(|world| moved = world.rewind(self.lua(), &checkpoint.world));
+        let rewound =
+            world.__lend(&self.stage.scripts, || controls.rewind(&checkpoint.scripts, rewind_world));
+        let moved = rewound.flatten().and(moved).map_err(|error| failed(of_world(error)))?;
         let updated = moved.update(&mut was);
         revert(game, &mut was);
         updated.map(|()| moved).map_err(in_game("the game is rewound, and has kept an old handle"))

@@ -217,8 +217,8 @@ impl<E: Reflect, G: Api, W: WorldOrNone> Runtime<E, G, W> {
 }
 
 impl<G: Api> Switch<'_, G> {
-    /// Loads the new scripts. They may read settings as they load, so to be the same scripts as those of the past, they
-    /// must find the values that those found.
+    /// Loads the new scripts. A script may read a setting while it loads, and the game may have changed that since. So they
+    /// are first loaded with the values from then, and kept if they turn out to be the scripts that the past was played with.
     fn load(&self, around: Surroundings<'_>) -> Result<Controls, Diagnostics> {
         let notes = self.past.scripts.as_ref().map(|state| &state.notes).filter(|_| self.pending.is_empty());
         let mut earlier = self.settings.clone();

@@ -83,7 +83,7 @@ pub fn check_sync<G: Simulation<W, C>, W: Holds<C>, C>(
     let state = controls.state(true).map_err(in_play)?;
     let resets = controls.plan(&state, false).map_err(in_play)?.plan.resets;
     let warnings = resets.iter().filter_map(|reset| controls.warn_of(reset, "when the mods change"));
-    Ok(Diagnostics::new(warnings.collect()).headed("no restored game has differed"))
+    Ok(Diagnostics::new(warnings.collect()).headed("a save keeps everything, but an update would not"))
 }
 
 fn differences<G: Simulation<W, C>, W: Holds<C>, C>(

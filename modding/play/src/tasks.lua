@@ -42,19 +42,16 @@ local function handle_of(what, package, number, group)
   return { cancel = shared.bind(host.cancel, host.mod_names[package + 1], number, group or "") }
 end
 
----The filter of a mod's own event. Its data has no type, so a value is compared as `rawequal` does.
----@param filter table
----@return table
-local function untyped_filter(filter)
-  local copy = {}
-  for key, value in next, filter do
-    local kind = type(value)
-    if kind == "table" or kind == "function" or kind == "thread" then
-      error(format("script.on_event: the filter has a %s for %s, which no copy of it would equal", kind, tostring(key)), 3)
-    end
-    copy[key] = value
+---@param what string
+---@param name any
+local function check_name(what, name)
+  if type(name) == "table" and rawget(name, "mod_name") then
+    error(format("write %s with a dot, and not a colon", what), 3)
+  elseif type(name) ~= "string" then
+    error(format("%s takes a name first, and got a %s", what, type(name)), 3)
+  elseif #name > host.longest_name then
+    error(format("%s takes a name of up to %d bytes, and got one of %d", what, host.longest_name, #name), 3)
   end
-  return copy
 end
 
 ---@param what string
@@ -79,16 +76,13 @@ function host.add_task_functions(script, package, is_loading)
   ---@param ... nil
   ---@return Handle
   function script.on_event(name, body, filter, ...)
-    if type(name) ~= "string" then error("script.on_event takes a name first, and got a " .. type(name), 2) end
+    check_name("script.on_event", name)
     check_function("script.on_event", body)
     if filter ~= nil and type(filter) ~= "table" then
       error("script.on_event takes a table of fields and values as its filter, and got a " .. type(filter), 2)
     end
     refuse_more("script.on_event", 3, ...)
-    if not host.events[name] then
-      if not find(name, "^[^:]+:.") then error(host.no_such("event", name, host.events), 2) end
-      filter = filter and untyped_filter(filter)
-    end
+    if not (host.events[name] or find(name, "^[^:]+:.")) then error(host.no_such("event", name, host.events), 2) end
     return (handle_of("script.on_event", package, host.add_handler(package, name, { body = body, filter = filter })))
   end
 
@@ -120,7 +114,7 @@ function host.add_task_functions(script, package, is_loading)
   ---@param data? table
   ---@param ... nil
   function script.raise(name, data, ...)
-    if type(name) ~= "string" then error("script.raise takes a name first, and got a " .. type(name), 2) end
+    check_name("script.raise", name)
     if sub(name, 1, #prefix) ~= prefix or name == prefix then
       error(format("a mod raises only events of its own, so this name must be like %q, and not %q", prefix .. "name", name), 2)
     elseif data ~= nil and type(data) ~= "table" then
@@ -140,17 +134,14 @@ function controls.fire(payload)
   return xpcall(payload.body, on_error, unpack(payload, 1, payload.n))
 end
 
----Calls a handler of a mod's own event with a copy of the data, unless its filter refuses that.
----@param payload Payload
+---Calls a handler of a mod's own event with a copy of the data.
+---@param body fun(data: table)
 ---@param data table
 ---@param sender integer
 ---@param package integer
 ---@return boolean, any
-function controls.deliver(payload, data, sender, package)
-  for key, value in next, payload.filter or {} do
-    if not rawequal(data[key], value) then return true end
-  end
-  return xpcall(payload.body, on_error, host.all_passed(sender, package, data))
+function controls.deliver(body, data, sender, package)
+  return xpcall(body, on_error, host.all_passed(sender, package, data))
 end
 
 ---@param before any holds no table twice

@@ -200,8 +200,9 @@ impl Site<'_> {
 fn timers() -> String {
     let body = format!(
         "<p>{} calls a function once after some ticks, and {} again and again. Both give a handle, and a save keeps \
-         them.</p>\n{}<p>A function that you write inside a handler works too, but its timer does not outlast an edit \
-         of that file. One with a name at the top of the file does, so pass it its data as arguments.</p>",
+         them.</p>\n{}<p>A function that you write inside a handler works too, but after any edit of that file, \
+         a save that holds such a timer is refused. One with a name at the top of the file outlasts edits, so use that in a \
+         mod that you will update, and pass it its data as arguments.</p>",
         link("script.script.after", "script.after"),
         link("script.script.every", "script.every"),
         example("guide.timers", "control.lua", &escaped(TIMERS)),

@@ -60,7 +60,8 @@ impl Site<'_> {
         finds.extend(self.play.components.is_some().then(|| format!("{}, to read", link("world", "world"))));
         finds.extend(self.game.settings.is_some().then(|| {
             format!(
-                "the {}, with this player's own in <code>settings.player</code>",
+                "the {}, with this player's own, whose <code>setting_type</code> is \
+                 <code>\"runtime-per-user\"</code>, in <code>settings.player</code>",
                 link("settings", "settings")
             )
         }));

@@ -75,9 +75,9 @@ static void anno_converge(lua_State *L, global_State *g) {
   anno_allow_for_snapshots(keeping->keeper, snapshots, bytes);
 }
 
-#define reallymarkobject(first, object) MARK_##first, object))
-#define MARK_global_State ((reallymarkobject)(global_State
-#define MARK_g (anno_mark(g
-#define convergeephemerons(first) CONVERGE_##first))
-#define CONVERGE_global_State ((convergeephemerons)(global_State
-#define CONVERGE_g (anno_converge(L, g
+#define reallymarkobject(first, object) MARK_##first, object)
+#define MARK_global_State (reallymarkobject)(global_State
+#define MARK_g anno_mark(g
+#define convergeephemerons(first) CONVERGE_##first)
+#define CONVERGE_global_State (convergeephemerons)(global_State
+#define CONVERGE_g anno_converge(L, g

@@ -33,6 +33,13 @@ fn each_line_runs_as_the_mod_after_the_ticks() {
 }
 
 #[test]
+fn the_ending_of_a_line_is_no_part_of_it() {
+    let [unix, windows] =
+        ["function f() end\n", "function f() end\r\n"].map(|line| typed(&counting(), &[], line).good());
+    assert_eq!(unix.stdout, windows.stdout);
+}
+
+#[test]
 fn an_error_is_shown_and_the_game_goes_on() {
     let lines = b"nope.x\nif x then\nfail()\nwhile true do end\n/jump\n\xFF\n/play\nstorage.tick";
     let outcome = typed(&counting(), &[], lines).good().says(&[

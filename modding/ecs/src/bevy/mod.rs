@@ -77,11 +77,6 @@ impl<D: Send + Sync> GameData<D> {
     pub fn shared(data: Arc<D>) -> Self {
         Self(data)
     }
-
-    /// The data, to hold apart from the world.
-    pub fn share(&self) -> Arc<D> {
-        self.0.clone()
-    }
 }
 
 impl<D: Send + Sync> Deref for GameData<D> {

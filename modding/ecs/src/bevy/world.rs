@@ -7,6 +7,7 @@ use anno_core::dynamic::Dynamic;
 use bevy_ecs::component::{ComponentId, Mutable};
 use bevy_ecs::entity::{EntityGeneration, EntityIndex};
 use bevy_ecs::entity_disabling::{DefaultQueryFilters, Disabled};
+use bevy_ecs::hierarchy::Children;
 use bevy_ecs::prelude::*;
 use bevy_ecs::relationship::RelationshipAccessor;
 
@@ -157,6 +158,10 @@ impl Engine for World {
             self.entity_mut(entity).remove_by_ids(&lists);
         }
         self.__despawn(entity);
+    }
+
+    fn __children(&self, entity: Entity) -> Vec<Entity> {
+        self.get::<Children>(entity).map_or_else(Vec::new, |children| children.to_vec())
     }
 
     fn __remove_together(&mut self, entity: Entity, components: &[TypeId]) {

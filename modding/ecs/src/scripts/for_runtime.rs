@@ -11,7 +11,7 @@ use anno_lua::view::View;
 
 use super::systems::List;
 use crate::places::Places;
-use crate::rewind::WorldMemory;
+use crate::rewind::WorldCheckpoint;
 use crate::{MovedEntities, Snapshot};
 
 /// Marks a runtime's Lua state.
@@ -36,14 +36,17 @@ pub trait PlayedWorld: MaybeSend + MaybeSync + 'static {
     /// The checksum of all its entities in their order, and the places to hash the other handles by.
     fn checksum(&self) -> Result<(u64, Places)>;
 
-    /// Fills `memory` with the shared entities and their order.
-    fn remember(&self, memory: &mut WorldMemory) -> Result<()>;
+    /// Fills `checkpoint` with the shared entities and their order.
+    fn fill_checkpoint(&self, checkpoint: &mut WorldCheckpoint) -> Result<()>;
 
-    /// Whether `memory` is of this world, with no restore since.
-    fn can_rewind_to(&self, memory: &WorldMemory) -> bool;
+    /// Whether `checkpoint` is of this world, with no restore since.
+    fn can_rewind_to(&self, checkpoint: &WorldCheckpoint) -> bool;
 
     /// Makes the world what it was, and has the entities in `lua` follow those that get new handles.
-    fn rewind(&self, lua: &Lua, memory: &WorldMemory) -> Result<MovedEntities>;
+    fn rewind(&self, lua: &Lua, checkpoint: &WorldCheckpoint) -> Result<MovedEntities>;
+
+    /// How often the entities in Lua have got other handles, by a rewind or because the world was cleared.
+    fn handle_changes(&self) -> u64;
 
     /// A record of all its entities, to compare with another world's.
     fn snapshot(&self) -> Result<Snapshot>;
@@ -113,10 +116,5 @@ impl ModSystems {
         self.list.set_loading(Some(mod_name));
         self.world.withhold(load);
         self.list.set_loading(None);
-    }
-
-    /// Removes the systems that a mod has added.
-    pub fn switch_off(&self, mod_name: &str) {
-        self.list.remove_those_of(mod_name);
     }
 }

@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::marker::PhantomData;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use anno_core::__private::AnyEntity;
 use anno_core::Report;
@@ -17,10 +18,10 @@ use super::storage::Storage;
 use super::world;
 use crate::checksum::in_order;
 use crate::engine::{handle, number};
-use crate::moves::{Move, record};
+use crate::moves::Move;
 use crate::order::Order;
 use crate::places::Places;
-use crate::rewind::WorldMemory;
+use crate::rewind::WorldCheckpoint;
 use crate::{ComponentSet, Engine, MovedEntities, NewHandles, SavedWorld, Snapshot};
 
 impl<W: Engine> Storage<W> {
@@ -109,35 +110,39 @@ impl<W: Engine, C: ComponentSet<W>> PlayedWorld for Played<W, C> {
         })
     }
 
-    fn remember(&self, memory: &mut WorldMemory) -> Result<()> {
+    fn fill_checkpoint(&self, checkpoint: &mut WorldCheckpoint) -> Result<()> {
         let storage = &self.session.storage;
         self.in_order(|order, world| {
-            // If a clone panics, the half-filled memory is refused.
-            memory.moment = Arc::default();
-            memory.fill(&storage.components, order, world);
-            memory.moment = storage.moment().clone();
+            // If a clone panics, the half-filled checkpoint is refused.
+            checkpoint.moment = Arc::default();
+            checkpoint.fill(&storage.components, order, world);
+            checkpoint.moment = storage.moment().clone();
         })
     }
 
-    fn can_rewind_to(&self, memory: &WorldMemory) -> bool {
-        memory.moment.leads_to(&self.session.storage.moment())
+    fn can_rewind_to(&self, checkpoint: &WorldCheckpoint) -> bool {
+        checkpoint.moment.leads_to(&self.session.storage.moment())
     }
 
-    fn rewind(&self, lua: &Lua, memory: &WorldMemory) -> Result<MovedEntities> {
+    fn rewind(&self, lua: &Lua, checkpoint: &WorldCheckpoint) -> Result<MovedEntities> {
         let (storage, order) = (&self.session.storage, self.order());
-        if !self.can_rewind_to(memory) {
+        if !self.can_rewind_to(checkpoint) {
             return Err(Error::runtime("this snapshot is of another world, or from before a restore"));
         }
-        let mut moved = MovedEntities::since(&memory.moment);
+        let mut moved = MovedEntities::since(&checkpoint.moment);
         let outcome =
-            storage.world_mut(|world| memory.put_back(&storage.components, order, world, &mut moved))?;
+            storage.world_mut(|world| checkpoint.put_back(&storage.components, order, world, &mut moved))?;
         self.session.note_changed();
         if !moved.is_empty() {
-            record(&mut storage.moment(), Move::Returned(moved.latest.clone()));
+            storage.record(Move::Returned(moved.latest.clone()));
             self.session.each_follower(|lua, entities| entities.renumber(lua, &moved.latest));
             self.session.entities.renumber(lua, &moved.latest)?;
         }
         outcome.map(|()| moved).map_err(Error::external)
+    }
+
+    fn handle_changes(&self) -> u64 {
+        self.session.storage.handle_changes.load(Ordering::Relaxed)
     }
 
     fn snapshot(&self) -> Result<Snapshot> {

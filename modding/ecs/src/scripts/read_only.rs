@@ -17,7 +17,7 @@ impl<W: Engine> Store for ReadOnly<W> {
         self.0.read(entity, component, see)
     }
 
-    /// The storage's own needs the world to itself.
+    /// `Storage::probe` borrows the world mutably, and it is lent only for reading.
     fn probe(&self, entity: u64, component: u32, probe: &mut Probe<'_>) {
         if let Ok(false) = self.read(entity, component, &mut |value| probe.look_erased(value)) {
             probe.find_no_component();

@@ -12,7 +12,7 @@ use anno_lua::view::View;
 use super::read_only::{self, ReadOnly};
 use super::storage::{ComponentKey, Storage};
 use super::systems::Systems;
-use crate::moves::{Clearing, Move, record};
+use crate::moves::{Clearing, Move};
 use crate::order::Order;
 use crate::set::registered;
 use crate::{Blueprint, ComponentSet, Engine};
@@ -24,7 +24,7 @@ pub(super) struct Session<W: Engine> {
     pub(super) storage: Arc<Storage<W>>,
     pub(super) entities: Entities,
     pub(super) systems: Systems,
-    is_read_only: bool,
+    pub(super) is_read_only: bool,
     read_blueprint: ReadBlueprint<W>,
     state: Mutex<State>,
 }
@@ -50,6 +50,7 @@ impl<W: Engine> Session<W> {
             components,
             world: Default::default(),
             moment: Default::default(),
+            handle_changes: Default::default(),
             journal: Default::default(),
         });
         let entities = Entities::new(storage.clone());
@@ -142,7 +143,7 @@ impl<W: Engine> Session<W> {
         let spared = HashSet::<_>::from_iter(std::mem::take(&mut self.state().handed));
         let stale = self.entities.make_stale(lua, &|entity| spared.contains(&entity))?;
         self.each_follower(|lua, entities| entities.make_stale(lua, &|_| false));
-        record(&mut self.storage.moment(), Move::Cleared(Arc::new(Clearing::new(stale))));
+        self.storage.record(Move::Cleared(Arc::new(Clearing::new(stale))));
         self.state().is_marked = false;
         Ok(())
     }

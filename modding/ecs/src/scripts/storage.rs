@@ -1,5 +1,6 @@
 //! The world as views see it: components by number, for as long as the game lends it.
 
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anno_core::__private::edit::{Change, edit};
@@ -13,7 +14,7 @@ use crate::Engine;
 use crate::components::Component;
 use crate::engine::{erased, handle, number};
 use crate::mod_components::has_entry;
-use crate::moves::Moment;
+use crate::moves::{Moment, Move, record};
 use crate::order::Order;
 
 pub(super) struct Storage<W: Engine> {
@@ -23,6 +24,8 @@ pub(super) struct Storage<W: Engine> {
     pub(super) order: Option<Order<W>>,
     /// The last moment in the history of handles.
     pub(super) moment: Mutex<Arc<Moment>>,
+    /// How many moves that history has had.
+    pub(super) handle_changes: AtomicU64,
     pub(super) journal: Journal,
 }
 
@@ -46,6 +49,12 @@ impl<W: Engine> Storage<W> {
 
     pub(super) fn moment(&self) -> MutexGuard<'_, Arc<Moment>> {
         self.moment.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Adds to the history of handles.
+    pub(super) fn record(&self, step: Move) {
+        record(&mut self.moment(), step);
+        self.handle_changes.fetch_add(1, Ordering::Relaxed);
     }
 
     /// Where the component with this name is kept.

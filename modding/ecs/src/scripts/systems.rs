@@ -41,10 +41,6 @@ impl List {
         let owned = |System { name, function, owner }| Some((owner?, name, function));
         self.state().systems.iter().cloned().filter_map(owned).collect()
     }
-
-    pub(super) fn remove_those_of(&self, mod_name: &str) {
-        self.state().systems.retain(|system| system.owner.as_deref() != Some(mod_name));
-    }
 }
 
 /// The systems of one Lua state.

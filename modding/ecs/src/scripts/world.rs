@@ -11,8 +11,9 @@ use super::handles::CurrentEngine;
 use super::session::{Session, unknown};
 use crate::Engine;
 use crate::engine::number;
+use crate::mod_components::has_entries;
 
-/// Their names.
+/// The names of the methods of `world`.
 pub const METHODS: [&str; 8] =
     ["spawn", "despawn", "contains", "add", "remove", "find", "add_system", "remove_system"];
 
@@ -81,9 +82,15 @@ fn find<W: Engine>(lua: &Lua, session: &Session<W>, names: &[BorrowedStr]) -> Re
     };
     // If the first name is a key in the mods' map, having that map is not enough, so check it too.
     let (to_check, mut matches) = (if first.key.is_some() { &keys } else { later }, Vec::new());
-    let mut visited = 0;
+    let (component, mut visited) = (storage.components[first.component as usize], 0);
+    // During play, neither the result nor the work may depend on what only this peer has.
+    let order = storage.order.as_ref().filter(|_| !session.is_read_only && !component.is_counted());
     storage.world(|world| {
-        (storage.components[first.component as usize].slot.each)(world, &mut |entity, _| {
+        (component.slot.each)(world, &mut |entity, value| {
+            let is_left_over = component.is_rest() && !has_entries(value);
+            if is_left_over || order.is_some_and(|order| !order.is_shared(world, entity)) {
+                return;
+            }
             visited += 1;
             if to_check.iter().all(|&component_key| storage.is_on(world, entity, component_key)) {
                 matches.push(number::<W>(entity));

@@ -6,6 +6,7 @@ use anno::lua::mlua::Lua;
 use crate::played::*;
 
 crate::on_both_engines!(
+    find_neither_gives_nor_counts_what_only_one_peer_has,
     a_tooltip_on_one_peer_does_not_change_what_a_tick_pays,
     reads_meshes_and_effects_on_one_peer_change_nothing,
     the_checksum_counts_the_order_and_which_places_are_settled,
@@ -253,4 +254,28 @@ fn the_met_entities_of_an_old_save_come_first<W: World>() {
         );
         assert_eq!(scripts.with_world(&mut world, || list.eval::<String>()).unwrap(), expected);
     }
+}
+
+/// The handler ends by running out of work, so the count of rounds shows what all before it has cost.
+fn find_neither_gives_nor_counts_what_only_one_peer_has<W: World>() {
+    let mods = load(
+        DATA,
+        "script.on_init(function()
+          world:spawn{spark = {}}
+          world:spawn{spark = {}, body = {}, mana = 1}.mana = nil
+        end)
+        script.on_event('pay', function()
+          for _ in world:find('spark') do game.pay(1) end
+          for _ in world:find('mana') do game.pay(100) end
+          while true do storage.rounds = (storage.rounds or 0) + 1 end
+        end)",
+    );
+    let mut host = start::<W>(&mods);
+    let mut joined = join(&host);
+    (0..50).for_each(|_| _ = spawn(&mut joined.world, r#"{"spark": {}}"#));
+    for game in [&mut host, &mut joined] {
+        game.runtime.emit((&mut game.game, &mut game.world), &Event::Pay).unwrap_err();
+        assert_eq!(game.game.gold, 2);
+    }
+    assert_eq!(checksum(&host), checksum(&joined));
 }

@@ -4,7 +4,7 @@ use anno::ecs::bevy::Restoring;
 use anno::ecs::{Blueprint, ComponentSet, MovedEntities};
 use anno::runtime::{Checkpoint, RestoreOptions};
 use bevy_ecs::entity_disabling::Disabled;
-use bevy_ecs::prelude::{Add, Component, Mut, On, Remove, Res, ResMut, Resource, World as Bevy};
+use bevy_ecs::prelude::{Add, ChildOf, Component, Mut, On, Remove, Res, ResMut, Resource, World as Bevy};
 
 use crate::played::*;
 
@@ -214,4 +214,21 @@ fn bevy_puts_back_who_is_disabled_and_no_required_component_that_was_gone() {
     let back = rewind(&mut game, &checkpoint).get(gone).unwrap().into();
     assert_eq!((checksum(&game), components(&game, back)), (expected, before));
     assert_eq!(Vec::from_iter(game.world.bodies().into_iter().map(|(entity, _)| entity)), [lulled]);
+}
+
+#[test]
+fn bevy_despawns_the_children_that_a_later_entity_was_given() {
+    let mods = load(DATA, "");
+    let mut game = start::<Bevy>(&mods);
+    let (older, shared) = (game.world.spawn_empty().id(), spawn(&mut game.world, &sized(1)));
+    let before = snapshot(&game);
+    let parent = spawn(&mut game.world, &sized(2));
+    let mesh = game.world.spawn(ChildOf(parent)).id();
+    let detail = game.world.spawn(ChildOf(mesh)).id();
+    game.world.entity_mut(parent).add_children(&[older, shared]);
+    rewind(&mut game, &before);
+    assert_eq!(
+        [parent, mesh, detail, older, shared].map(|it| game.world.has(it)),
+        [false, false, false, true, true]
+    );
 }

@@ -1,5 +1,6 @@
 //! Turns a script that ended badly into a diagnostic.
 
+use anno_core::__private::words::quoted;
 use anno_core::__private::words::size;
 use anno_lua::__private::{error_text, root_cause};
 use anno_lua::mlua::{self, Value};
@@ -10,6 +11,9 @@ use super::{Environment, Frame, Quotes, Run, ScriptId, unknown_kind};
 use crate::report::Diagnostic;
 
 const CALLERS_SHOWN: usize = 3;
+
+/// Of a table that is raised as an error.
+const ENTRIES_SHOWN: usize = 4;
 
 /// The stack at an error.
 #[derive(Default)]
@@ -145,6 +149,18 @@ fn message_of(error: &Value) -> String {
         Value::Integer(number) => number.to_string(),
         Value::Number(number) => number.to_string(),
         Value::Error(error) => error_text(error),
+        Value::Table(table) => {
+            // Its `__tostring` would run outside the limits.
+            let shown = |(key, value): (String, Value)| match value {
+                Value::String(text) => Some(format!(", with {key} = {}", quoted(&text.to_string_lossy()))),
+                Value::Integer(_) | Value::Number(_) => {
+                    Some(format!(", with {key} = {}", message_of(&value)))
+                }
+                _ => None,
+            };
+            let entries = table.pairs().map_while(Result::ok).filter_map(shown).take(ENTRIES_SHOWN);
+            entries.fold("the script raised a table value as an error".into(), |text, entry| text + &entry)
+        }
         other => format!("the script raised a {} value as an error", other.type_name()),
     }
 }

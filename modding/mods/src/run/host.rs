@@ -123,20 +123,22 @@ fn warn(run: &Run, lua: &Lua, message: LuaString) -> mlua::Result<()> {
 }
 
 /// Is called by a message handler, while the stack of an error is still there.
-pub(super) fn note_stack(run: &Run, lua: &Lua, (): ()) -> mlua::Result<()> {
+fn note_stack(run: &Run, lua: &Lua, (): ()) -> mlua::Result<()> {
     let frames: Vec<_> = run.frames(lua).collect();
     let own = frames.iter().copied().find(|frame| run.is_own(frame.script));
     run.state().stack.get_or_insert(CallStack { frames, own });
     Ok(())
 }
 
+/// The same, in place of any stack that an earlier error has left.
+pub(super) fn note_stack_anew(run: &Run, lua: &Lua, (): ()) -> mlua::Result<()> {
+    run.state().stack = None;
+    note_stack(run, lua, ())
+}
+
 /// Has the stack noted when a limit stops the scripts, which no message handler sees.
 pub fn note_limits(sandbox: &Sandbox, run: &Arc<Run>) -> mlua::Result<()> {
-    let note = |run: &Run, lua: &Lua, ()| {
-        run.state().stack = None;
-        note_stack(run, lua, ())
-    };
-    shared(sandbox).set("on_limit", function(sandbox.lua(), run, note)?)
+    shared(sandbox).set("on_limit", function(sandbox.lua(), run, note_stack_anew)?)
 }
 
 fn note_absent_kind(run: &Run, lua: &Lua, kind: LuaString) -> mlua::Result<()> {

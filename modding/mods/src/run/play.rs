@@ -27,7 +27,7 @@ pub fn functions(sandbox: &Arc<Sandbox>, run: &Arc<Run>) -> mlua::Result<Table> 
     };
     let host = lua.create_table_from([
         ("enter", function(lua, run, enter)?),
-        ("note_stack", function(lua, run, host::note_stack)?),
+        ("note_stack_anew", function(lua, run, host::note_stack_anew)?),
         ("forget_stack", function(lua, run, forget_stack)?),
         ("no_such", lua.create_function(no_such)?),
     ])?;

@@ -4,17 +4,15 @@ use std::sync::Arc;
 
 use anno_core::__private::edit::variant_index;
 use anno_core::Reflect;
-use anno_core::dynamic::Dynamic;
 use anno_lua::__private::{Argument, PRICE_OF_VALUE, Payload, count_work, error_text};
-use anno_lua::mlua::{self, Value};
+use anno_lua::mlua::{self, Table, Value};
 use anno_mods::Diagnostic;
 
-use super::Controls;
-use super::filters::comparable;
-use super::listeners::{BEFORE_ALL, Listener, Rank, UNFILTERED, hash_with};
+use super::filters::{fields_of, fields_of_data};
+use super::listeners::{BEFORE_ALL, Fields, Listener, Rank};
 use super::profiler::Role;
 use super::schedule::Channel;
-use crate::events::EventKind;
+use super::{Callback, Controls};
 use crate::state::{Task, Trigger};
 
 /// One of the game's events on its way to the handlers.
@@ -34,19 +32,20 @@ impl<E> Sent<'_, E> {
 }
 
 /// Where an event has got to among its handlers. Those may add and cancel others meanwhile.
-struct Cursor {
+pub(super) struct Cursor<'a> {
+    channel: Channel<'a>,
     after: Rank,
-    /// A handler that is newer than the event does not get it.
+    /// The number of the newest handler that gets it. Those that are added later do not.
     newest: u64,
+    /// Where the filters that may pass it are filed.
+    hashes: Vec<u64>,
 }
 
-fn field_of(kind: &EventKind, event: &dyn Dynamic, key: &str) -> Option<anno_core::Value> {
-    kind.look_at(event, key, |place| comparable(place).ok()).flatten()
-}
-
-#[inline]
-fn passes(listener: &Listener, kind: &EventKind, event: &dyn Dynamic) -> bool {
-    listener.filter.iter().all(|(key, value)| field_of(kind, event, key).as_ref() == Some(value))
+impl Cursor<'_> {
+    /// For an event that has happened when `newest` was the number of the newest handler.
+    pub(super) fn up_to(self, newest: u64) -> Self {
+        Self { newest, ..self }
+    }
 }
 
 impl Controls {
@@ -63,7 +62,7 @@ impl Controls {
         self.timeline.advance(is_tick);
         // Client scripts get an event that is asked as its handlers leave it.
         if !(is_needed && kind.has_writable_fields) {
-            self.post(variant, sent.event());
+            self.queue_for_client(variant, sent.event());
         }
         Ok(is_needed.then_some(variant))
     }
@@ -72,6 +71,9 @@ impl Controls {
     #[inline]
     pub(crate) fn send<E: Reflect>(&self, variant: usize, sent: Sent<'_, E>) -> Result<(), String> {
         let is_tick = self.events.tick == Some(variant);
+        if let Some(world) = &self.world {
+            self.follow_handles(world.handle_changes()).map_err(|error| error_text(&error))?;
+        }
         if is_tick {
             self.settle_order().map_err(|error| error_text(&error))?;
             self.count_tick();
@@ -89,13 +91,12 @@ impl Controls {
 
     #[inline]
     fn call_handlers<E: Reflect>(&self, variant: usize, mut sent: Sent<'_, E>) -> Result<(), String> {
-        let (kind, mut cursor) = (&self.events.kinds[variant], self.cursor());
-        let (mut hashes, mut argument, mut is_recorded) =
-            (self.hashes_of(variant, sent.event()), self.argument(), false);
-        while let Some(listener) = self.next_listener(Channel::Game(variant), &mut cursor, &hashes) {
-            if !passes(&listener, kind, sent.event()) {
-                continue;
-            }
+        let (kind, mut argument, mut is_recorded) = (&self.events.kinds[variant], self.argument(), false);
+        let mut cursor = self.cursor(Channel::Game(variant), &fields_of(kind, sent.event()));
+        loop {
+            let Some(listener) = self.next_listener(&mut cursor, &fields_of(kind, sent.event())) else {
+                break;
+            };
             if !std::mem::replace(&mut is_recorded, true) {
                 argument
                     .set(sent.event(), kind.payload)
@@ -107,60 +108,44 @@ impl Controls {
             {
                 let taken = self.take_answer(kind, *event, &changes);
                 self.note(taken.map_err(|error| self.at_callback(&listener.callback, error)));
-                (hashes, is_recorded) = (self.hashes_of(variant, *event), false);
+                (cursor.hashes, is_recorded) =
+                    (self.cursor(cursor.channel, &fields_of(kind, *event)).hashes, false);
             }
         }
         if kind.has_writable_fields {
-            self.post(variant, sent.event());
+            self.queue_for_client(variant, sent.event());
         }
         Ok(())
     }
 
-    /// The handlers that would get an event now, if none of them changed anything.
-    pub(super) fn listeners_of(&self, variant: usize, event: &dyn Dynamic) -> Vec<(Rank, Arc<Listener>)> {
-        let mut listeners = self.listeners_on(Channel::Game(variant), &self.hashes_of(variant, event));
-        listeners.retain(|(_, listener)| passes(listener, &self.events.kinds[variant], event));
-        listeners
-    }
-
-    pub(super) fn listeners_on(&self, channel: Channel<'_>, hashes: &[u64]) -> Vec<(Rank, Arc<Listener>)> {
-        let mut cursor = self.cursor();
-        std::iter::from_fn(|| self.next_listener(channel, &mut cursor, hashes).map(|it| (cursor.after, it)))
-            .collect()
-    }
-
-    /// The hashes under which the filters that may pass an event are filed.
+    /// The start of an event's way through its handlers.
     #[inline]
-    fn hashes_of(&self, variant: usize, event: &dyn Dynamic) -> Vec<u64> {
-        let (schedule, kind) = (self.schedule.borrow(), &self.events.kinds[variant]);
-        let Some(listeners) = schedule.listeners(Channel::Game(variant)) else { return Vec::new() };
-        let add = |hash, key: &&str| Some(hash_with(hash, key, &field_of(kind, event, key)?));
-        listeners.field_sets().filter_map(|keys| keys.iter().try_fold(UNFILTERED, add)).collect()
+    pub(super) fn cursor<'a>(&self, channel: Channel<'a>, event: &impl Fields) -> Cursor<'a> {
+        let schedule = self.schedule.borrow();
+        let listeners = schedule.listeners(channel).filter(|listeners| listeners.has_filters());
+        let hashes = listeners.map_or_else(Vec::new, |listeners| listeners.hashes_of(event));
+        Cursor { channel, after: BEFORE_ALL, newest: schedule.progress.agenda.newest, hashes }
     }
 
-    fn cursor(&self) -> Cursor {
-        Cursor { after: BEFORE_ALL, newest: self.schedule.borrow().progress.agenda.newest }
-    }
-
+    /// The next handler whose filter passes the event, and whose mod is not switched off.
     #[inline]
-    fn next_listener(
+    pub(super) fn next_listener(
         &self,
-        channel: Channel<'_>,
-        cursor: &mut Cursor,
-        hashes: &[u64],
+        cursor: &mut Cursor<'_>,
+        event: &impl Fields,
     ) -> Option<Arc<Listener>> {
         loop {
             let (rank @ (package, _, number), listener) =
-                self.schedule.borrow().listeners(channel)?.next(cursor.after, hashes)?;
+                self.schedule.borrow().listeners(cursor.channel)?.next(cursor.after, &cursor.hashes)?;
             cursor.after = rank;
             // Inside a script's call, each look counts towards its budget.
             if self.is_nested() {
-                count_work(self.lua(), PRICE_OF_VALUE);
+                count_work(self.lua(), PRICE_OF_VALUE * (1 + cursor.hashes.len()));
             }
             if self.has_met_a_limit() {
                 return None;
             }
-            if number <= cursor.newest && !self.members[&package].is_off.get() {
+            if number <= cursor.newest && !self.members[&package].is_off.get() && listener.takes(event) {
                 return Some(listener);
             }
         }
@@ -168,39 +153,47 @@ impl Controls {
 
     /// Sends an event of anno's own.
     pub(super) fn tell(&self, name: &str, event: &impl Reflect) -> Result<(), Diagnostic> {
-        self.post_named(name, event);
-        let (mut cursor, mut argument) = (self.cursor(), Argument::default());
+        self.queue_named_for_client(name, event);
+        let mut argument = Argument::default();
         argument.set(event, Payload::Whole).map_err(|report| Diagnostic::error(report.to_string()))?;
-        while let Some(listener) = self.next_listener(Channel::Named(name), &mut cursor, &[]) {
-            self.note(self.call(&listener.callback, Role("event", name), &argument));
-        }
+        self.call_each(self.cursor(Channel::Named(name), &|_: &str| None), name, &argument, &|_: &str| None);
         Ok(())
     }
 
+    /// Calls the handlers of an event that none of them can change.
+    pub(super) fn call_each(
+        &self,
+        mut cursor: Cursor<'_>,
+        name: &str,
+        argument: &Argument,
+        event: &impl Fields,
+    ) {
+        while let Some(listener) = self.next_listener(&mut cursor, event) {
+            self.note(self.call(&listener.callback, Role("event", name), argument));
+        }
+    }
+
     /// Sends a mod's own event. `data` is a copy that no script has.
-    pub(super) fn raise(&self, sender: usize, name: &str, data: &Value) -> Result<(), String> {
-        let mut cursor = self.cursor();
+    pub(super) fn raise(&self, sender: usize, name: &str, data: &Table) -> Result<(), String> {
         self.nested(|| {
-            self.post_raised(sender, name, data);
-            while let Some(listener) = self.next_listener(Channel::Named(name), &mut cursor, &[]) {
-                self.note(self.hand_over((cursor.after, &listener), name, sender, data));
-            }
+            self.queue_raised_for_client(sender, name, data);
+            self.hand_over(
+                self.cursor(Channel::Named(name), &fields_of_data(self.lua(), data)),
+                name,
+                sender,
+                data,
+            );
             Ok(())
         })
     }
 
-    /// Calls one handler of a mod's own event, if its filter passes `data`.
-    pub(super) fn hand_over(
-        &self,
-        ((package, _, number), listener): (Rank, &Listener),
-        name: &str,
-        sender: usize,
-        data: &Value,
-    ) -> Result<Value, Diagnostic> {
-        self.enter(package, Role("event", name), &listener.callback.body, || {
-            let payload = self.payload_of(package, number)?.map(|(payload, _)| payload);
-            self.deliver.call((payload, data, sender, package))
-        })
+    /// Calls the handlers of a mod's own event, each with a copy of `data`.
+    pub(super) fn hand_over(&self, mut cursor: Cursor<'_>, name: &str, sender: usize, data: &Table) {
+        while let Some(listener) = self.next_listener(&mut cursor, &fields_of_data(self.lua(), data)) {
+            let Callback { package, body, .. } = &listener.callback;
+            let deliver = || self.deliver.call((body, data, sender, *package));
+            self.note(self.enter(*package, Role("event", name), body, deliver));
+        }
     }
 
     /// The timer of a mod that is switched off stays in the agenda, and fires once a reload has switched that on.

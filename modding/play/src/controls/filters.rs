@@ -7,15 +7,49 @@ use anno_core::__private::edit::{Form, Place, inspect};
 use anno_core::__private::object::type_name;
 use anno_core::dynamic::Dynamic;
 use anno_core::{Report, Value};
-use anno_lua::__private::{Kept, SCRIPT_OPTIONS, read_from_script};
+use anno_lua::__private::{Kept, PRICE_OF_VALUE, SCRIPT_OPTIONS, count_work, read_from_script};
 use anno_lua::mlua::{self, Lua, Table};
+use twox_hash::XxHash3_64;
 
-use super::listeners::Condition;
-use super::tasks::Checked;
+use super::listeners::{Condition, Fields, Key};
+use super::schedule::Channel;
+use super::tasks::{Checked, LONGEST_NAME};
 use super::{Controls, Mods};
+use crate::events::EventKind;
+
+/// The fields of one of the game's events.
+#[inline]
+pub(super) fn fields_of<'a>(kind: &'a EventKind, event: &'a dyn Dynamic) -> impl Fields + 'a {
+    move |key: &str| kind.look_at(event, key, |place| comparable(place).ok()).flatten()
+}
+
+/// The fields of a mod's own event. Each look at one counts as work.
+pub(super) fn fields_of_data<'a>(lua: &'a Lua, data: &'a Table) -> impl Fields + 'a {
+    move |key: &str| comparable_in_lua(lua, &data.raw_get(key).ok()?)
+}
+
+/// Gives equal results for the values that `rawequal` finds equal. It copies no string, which no memory limit would cover.
+fn comparable_in_lua(lua: &Lua, value: &mlua::Value) -> Option<Value> {
+    count_work(lua, PRICE_OF_VALUE + value.as_string().map_or(0, |text| text.as_bytes().len() / 16));
+    Some(match *value {
+        mlua::Value::Nil => return None,
+        mlua::Value::Boolean(it) => it.into(),
+        mlua::Value::Integer(number) => Value::Int(number.into()),
+        mlua::Value::Number(number)
+            if number.fract() == 0.0 && (i64::MIN as f64..i64::MAX as f64).contains(&number) =>
+        {
+            Value::Int((number as i64).into())
+        }
+        mlua::Value::Number(number) => Value::Float(Some(number).filter(|it| !it.is_nan())?),
+        mlua::Value::String(ref text) => {
+            Value::List(vec![Value::Int(XxHash3_64::oneshot(&text.as_bytes()).into()), true.into()])
+        }
+        ref other => Value::List(vec![Value::Int((other.to_pointer().addr() as u64).into())]),
+    })
+}
 
 /// A value as filters compare it. Equal numbers must have equal hashes, so 0 loses its sign.
-pub(super) fn comparable(place: &Place<'_>) -> Result<Value, Report> {
+fn comparable(place: &Place<'_>) -> Result<Value, Report> {
     if let Some(object) = place.object() {
         // In a union, objects of two types may have the same data.
         return Ok(Value::List(vec![type_name(object.shape()).into(), place.to_value()?]));
@@ -38,9 +72,15 @@ fn kept(lua: &Lua, mods: &Mods, value: &dyn Dynamic) -> Result<mlua::Value, Repo
 
 impl Controls {
     /// Checks the `filter` of a new payload, and puts a copy in its place, which the script cannot change.
-    pub(super) fn settle_filter(&self, variant: usize, payload: &Table) -> Checked<()> {
+    pub(super) fn copy_filter(&self, channel: Channel<'_>, payload: &Table) -> Checked<()> {
         let (lua, mods) = (self.lua().clone(), self.mods.clone());
-        let values = match self.read_filter(variant, payload, move |value| kept(&lua, &mods, value))? {
+        let values = match channel {
+            Channel::Game(variant) => {
+                self.read_filter(variant, payload, move |value| kept(&lua, &mods, value))?
+            }
+            Channel::Named(_) => self.read_untyped_filter(payload)?,
+        };
+        let values = match values {
             Ok(values) => values,
             Err(mistake) => return Ok(Err(mistake)),
         };
@@ -49,15 +89,51 @@ impl Controls {
         payload.raw_set("conditions", count).map(Ok)
     }
 
-    /// The conditions of a payload that has been [settled](Self::settle_filter).
-    pub(super) fn filter_of(&self, variant: usize, payload: &Table) -> Checked<Vec<Condition>> {
+    /// The conditions of a payload whose filter has been [copied](Self::copy_filter), in the order of their keys.
+    pub(super) fn filter_of(&self, channel: Channel<'_>, payload: &Table) -> Checked<Vec<Condition>> {
         let count = payload.raw_get::<mlua::Value>("conditions")?.as_usize().unwrap_or(0);
-        // Without one of its values, the filter would let more events through.
-        Ok(self.read_filter(variant, payload, |value| inspect(value, &[], 1, comparable)?)?.and_then(
-            |filter| {
-                if filter.len() == count { Ok(filter) } else { Err("a value of its filter is gone".into()) }
-            },
-        ))
+        let conditions = match channel {
+            Channel::Game(variant) => {
+                self.read_filter(variant, payload, |value| inspect(value, &[], 1, comparable)?)?
+            }
+            Channel::Named(_) => self.read_untyped_filter(payload)?.map(|values| {
+                let condition = |(key, value)| Some((key, comparable_in_lua(self.lua(), &value)?));
+                values.into_iter().filter_map(condition).collect()
+            }),
+        };
+        Ok(conditions.and_then(|mut conditions| {
+            conditions.sort_by(|(one, _), (other, _)| one.cmp(other));
+            // Without one of its values, the filter would let more events through.
+            if conditions.len() == count {
+                Ok(conditions)
+            } else {
+                Err("a value of its filter is gone".into())
+            }
+        }))
+    }
+
+    /// The filter of a mod's own event, whose data has no type.
+    fn read_untyped_filter(&self, payload: &Table) -> Checked<Vec<(Key, mlua::Value)>> {
+        let mlua::Value::Table(filter) = payload.raw_get("filter")? else { return Ok(Ok(Vec::new())) };
+        let checked = |(key, value): (mlua::Value, mlua::Value)| {
+            count_work(self.lua(), PRICE_OF_VALUE);
+            let Some(key) =
+                key.as_string().and_then(|key| key.to_str().ok()).filter(|key| key.len() <= LONGEST_NAME)
+            else {
+                return Err(format!(
+                    "a filter's keys are the names of fields, of up to {LONGEST_NAME} bytes, as in {{ item = \"gear\" }}"
+                ));
+            };
+            let kind = match value {
+                mlua::Value::Number(number) if number.is_nan() => "NaN",
+                mlua::Value::Table(_) | mlua::Value::Function(_) | mlua::Value::Thread(_) => {
+                    value.type_name()
+                }
+                _ => return Ok((key.to_owned().into(), value)),
+            };
+            Err(format!("the filter has a {kind} for {}, which no copy of it would equal", &*key))
+        };
+        filter.pairs().map(|entry| entry.map(checked)).collect()
     }
 
     /// Reads each value of a payload's filter as its field's type, and gives what `convert` makes of that.
@@ -66,7 +142,7 @@ impl Controls {
         variant: usize,
         payload: &Table,
         convert: impl Fn(&dyn Dynamic) -> Result<T, Report> + 'static,
-    ) -> Checked<Vec<(&'static str, T)>> {
+    ) -> Checked<Vec<(Key, T)>> {
         let (filter, kind): (mlua::Value, _) = (payload.raw_get("filter")?, &self.events.kinds[variant]);
         if filter.as_table().is_none_or(Table::is_empty) {
             return Ok(Ok(Vec::new()));
@@ -100,9 +176,6 @@ impl Controls {
                 kind.name
             )));
         }
-        let mut conditions =
-            Vec::from_iter(conditions.into_iter().map(|(field, value)| (field.key(), value)));
-        conditions.sort_by_key(|(key, _)| *key);
-        Ok(Ok(conditions))
+        Ok(Ok(conditions.into_iter().map(|(field, value)| (field.key().into(), value)).collect()))
     }
 }

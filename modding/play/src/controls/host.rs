@@ -9,7 +9,7 @@ use anno_lua::__private::Loan;
 use anno_lua::mlua::{self, BorrowedStr, FromLuaMulti, Function, IntoLuaMulti, Lua, Table, Value};
 
 use super::Controls;
-use super::tasks::{Checked, TaskId};
+use super::tasks::{Checked, LONGEST_NAME, TaskId};
 use crate::events::Events;
 use crate::state::SETTING_CHANGED;
 
@@ -28,7 +28,7 @@ pub(super) fn add_functions(
     let cancel = function(lua, running, |controls, (mod_name, number, group): (BorrowedStr, _, String)| {
         controls.cancel(&mod_name, (number, Some(group).filter(|group| !group.is_empty())))
     })?;
-    let raise = function(lua, running, |controls, (sender, name, data): (_, BorrowedStr, Value)| {
+    let raise = function(lua, running, |controls, (sender, name, data): (_, BorrowedStr, Table)| {
         Ok(controls.raise(sender, &name, &data).err())
     })?;
     let setting = function(lua, running, |controls, name: BorrowedStr| {
@@ -55,6 +55,7 @@ pub(super) fn add_functions(
     functions.into_iter().try_for_each(|(name, function)| host.set(name, function))?;
     host.set("events", lua.create_table_from(events.kinds.iter().map(|kind| (kind.name, true)))?)?;
     host.set("setting_changed", SETTING_CHANGED)?;
+    host.set("longest_name", LONGEST_NAME)?;
     host.set("null", Value::NULL)
 }
 
@@ -65,8 +66,11 @@ fn function<A: FromLuaMulti + 'static, R: IntoLuaMulti + 'static>(
 ) -> mlua::Result<Function> {
     let running = running.clone();
     lua.create_function(move |_, arguments| {
-        let not_now =
-            |_| mlua::Error::runtime("this cannot be called now, but only while the game runs a script");
+        let not_now = |_| {
+            mlua::Error::runtime(
+                "this cannot be called now, but only in a function that the game calls, such as a handler",
+            )
+        };
         running.read(|controls| body(controls, arguments)).map_err(not_now)?
     })
 }

@@ -3,7 +3,9 @@
 //! A handler is filed under a hash of its filter's fields and values. So an event looks once for each set of fields that
 //! any filter names, however many handlers refuse it.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::ops::Bound::{Excluded, Unbounded};
 use std::sync::Arc;
 
@@ -18,8 +20,15 @@ pub(super) type Rank = (usize, bool, u64);
 /// Comes before the rank of every handler, since no task has the number 0.
 pub(super) const BEFORE_ALL: Rank = (0, false, 0);
 
-/// The key of a field and the value that it must have.
-pub(super) type Condition = (&'static str, Value);
+/// The name of a field of an event.
+pub(super) type Key = Cow<'static, str>;
+
+/// A field and the value that it must have.
+pub(super) type Condition = (Key, Value);
+
+/// Gives the value of one of an event's fields, as filters compare it.
+pub(super) trait Fields: Fn(&str) -> Option<Value> {}
+impl<F: Fn(&str) -> Option<Value>> Fields for F {}
 
 pub(super) struct Listener {
     pub(super) callback: Callback,
@@ -31,16 +40,21 @@ impl Listener {
         self.filter.iter().fold(UNFILTERED, |hash, (key, value)| hash_with(hash, key, value))
     }
 
-    fn fields(&self) -> Vec<&'static str> {
-        self.filter.iter().map(|(key, _)| *key).collect()
+    fn keys(&self) -> Vec<Key> {
+        self.filter.iter().map(|(key, _)| key.clone()).collect()
+    }
+
+    #[inline]
+    pub(super) fn takes(&self, event: &impl Fields) -> bool {
+        self.filter.iter().all(|(key, value)| event(key).as_ref() == Some(value))
     }
 }
 
 /// The hash of the handlers that have no filter.
-pub(super) const UNFILTERED: u64 = 0;
+const UNFILTERED: u64 = 0;
 
 /// Adds a condition to a hash. Conditions that share a hash only cost a comparison.
-pub(super) fn hash_with(hash: u64, key: &str, value: &Value) -> u64 {
+fn hash_with(hash: u64, key: &str, value: &Value) -> u64 {
     let of_value = match value {
         Value::Int(number) => *number as u64,
         Value::Float(number) => number.to_bits(),
@@ -59,7 +73,7 @@ pub(super) struct Listeners {
     /// No handler has a later rank. That spares most events a search after their last handler.
     last_rank: Rank,
     /// How many filters name each set of fields.
-    field_sets: BTreeMap<Vec<&'static str>, usize>,
+    field_sets: BTreeMap<Vec<Key>, usize>,
 }
 
 impl Listeners {
@@ -68,15 +82,21 @@ impl Listeners {
         self.keys.is_empty()
     }
 
+    pub(super) fn has_filters(&self) -> bool {
+        !self.field_sets.is_empty()
+    }
+
+    /// The hashes under which the filters that may pass an event are filed.
     #[inline]
-    pub(super) fn field_sets(&self) -> impl Iterator<Item = &[&'static str]> {
-        self.field_sets.keys().map(Vec::as_slice)
+    pub(super) fn hashes_of(&self, event: &impl Fields) -> Vec<u64> {
+        let add = |hash, key: &Key| Some(hash_with(hash, key, &event(key)?));
+        self.field_sets.keys().filter_map(|keys| keys.iter().try_fold(UNFILTERED, add)).collect()
     }
 
     #[allow(clippy::arc_with_non_send_sync, reason = "it must be both with mlua's `send` feature")]
     pub(super) fn insert(&mut self, rank: Rank, listener: Listener) {
         if !listener.filter.is_empty() {
-            *self.field_sets.entry(listener.fields()).or_default() += 1;
+            *self.field_sets.entry(listener.keys()).or_default() += 1;
         }
         self.last_rank = self.last_rank.max(rank);
         self.keys.insert(rank.2, (listener.hash(), rank));
@@ -85,9 +105,13 @@ impl Listeners {
 
     pub(super) fn remove(&mut self, task: u64) {
         let removed = self.keys.remove(&task).and_then(|key| self.by_hash.remove(&key));
-        if let Some(listener) = removed {
-            self.field_sets.entry(listener.fields()).and_modify(|count| *count -= 1);
-            self.field_sets.retain(|_, count| *count > 0);
+        if let Some(Entry::Occupied(mut count)) =
+            removed.map(|listener| self.field_sets.entry(listener.keys()))
+        {
+            *count.get_mut() -= 1;
+            if *count.get() == 0 {
+                count.remove();
+            }
         }
     }
 

@@ -1,16 +1,17 @@
 //! One generation of control scripts: loading them, and calling what they registered.
 
 mod answers;
-mod audience;
 mod calls;
 mod capture;
+mod checkpoint;
+mod client_queue;
 mod dispatch;
 mod filters;
 mod host;
 mod line;
 mod listeners;
-mod memory;
 mod migration;
+mod predecessors;
 mod profiler;
 mod replay;
 mod restore;
@@ -36,14 +37,14 @@ use anno_mods::__private::{
     CLIENT, CONTROL, MOST_KEPT, Plan, Run, Script, ScriptId, functions, locate_each, note_limits,
 };
 use anno_mods::{Diagnostic, Diagnostics, LoadedMods, SettingType};
-use anno_sandbox::__private::{run_part, shared};
+use anno_sandbox::__private::{run_part, shared, with_more_memory};
 use anno_sandbox::Sandbox;
-use audience::Audience;
 use calls::{Callback, Calls};
 use capture::Loaded;
 pub(crate) use capture::placed;
+pub(crate) use checkpoint::ScriptsCheckpoint;
+use client_queue::ClientScripts;
 pub(crate) use dispatch::Sent;
-pub(crate) use memory::Memory;
 use profiler::Profiler;
 pub(crate) use profiler::Role;
 use replay::Timeline;
@@ -141,12 +142,14 @@ pub(super) struct Controls {
     /// What the scripts have given to `script.register`.
     handlers: BTreeMap<String, Callback>,
     world: Option<Arc<dyn PlayedWorld>>,
+    /// The count of changes to the world's handles that the index of filters has followed.
+    handle_changes: Cell<u64>,
     /// What the scripts have given to `world:add_system`, if there is a world.
     systems: Option<ModSystems>,
     pub(super) timeline: Timeline,
     is_client: bool,
     /// The client scripts of the same mods, if this peer runs those.
-    audience: Option<Box<Audience>>,
+    client: Option<Box<ClientScripts>>,
 }
 
 impl Controls {
@@ -158,9 +161,12 @@ impl Controls {
         settings: SettingValues,
     ) -> Result<Self, Diagnostics> {
         let mut controls = Self::new(around, mods, settings).map_err(set_up_failed)?;
+        // Only a script may run out of memory, so that there is a mod to blame.
+        let sandbox = around.sandbox;
         for (package, found) in mods.plan.set.mods.iter().enumerate() {
             if mods.plan.set.packages[package].files.has(around.entry) {
-                let main = controls.admit(package, around).map_err(set_up_failed)?;
+                let main = with_more_memory(sandbox, usize::MAX, || controls.admit(package, around))
+                    .map_err(set_up_failed)?;
                 let (script, mut outcome) = (controls.members[&package].script, Ok(Value::Nil));
                 let run = &mut || {
                     outcome = around
@@ -175,10 +181,12 @@ impl Controls {
                     outcome?;
                 } else if controls.note(outcome).is_none() {
                     controls.members.entry(package).and_modify(|member| member.has_failed = true);
+                    // It may have filled the memory, which the other mods need.
+                    controls.members[&package].globals.clear().map_err(set_up_failed)?;
                 }
             }
         }
-        controls.collect().map_err(set_up_failed)?;
+        with_more_memory(sandbox, usize::MAX, || controls.collect()).map_err(set_up_failed)?;
         if !controls.is_client {
             controls.check_handlers(mods)?;
         }
@@ -224,10 +232,11 @@ impl Controls {
             profiler: Profiler::default(),
             handlers: BTreeMap::new(),
             world: around.world.cloned(),
+            handle_changes: around.world.map_or(0, |world| world.handle_changes()).into(),
             systems: around.world.cloned().map(ModSystems::new),
             timeline: Timeline::default(),
             is_client: entry == CLIENT,
-            audience: None,
+            client: None,
         };
         controls.take_over()?;
         Ok(controls)

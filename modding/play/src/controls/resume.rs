@@ -5,42 +5,38 @@ use std::sync::Arc;
 
 use anno_lua::mlua;
 use anno_mods::Diagnostic;
+use anno_sandbox::__private::{uncounted, with_more_memory};
 
 use super::Controls;
+use super::predecessors::{Described, predecessors};
 use super::schedule::Schedule;
 use crate::state::{Agenda, Progress, Trigger};
 
 impl Controls {
     /// Goes on from the ticks and the tasks of `past`. Gives a warning for each task that has no place any more.
     ///
-    /// A declared task takes the place of the one at its position in the same group, so a timer keeps its time and
-    /// one that has ended stays so. If the group has another size now, no position can be trusted, and it starts afresh.
+    /// A declared task takes the place of its [predecessor](predecessors), so a timer keeps its time and one that has
+    /// ended stays so.
     pub(crate) fn resume(&self, past: &Progress) -> mlua::Result<Vec<Diagnostic>> {
-        let (old, mut warnings) = (&*past.agenda, Vec::new());
+        let old = &*past.agenda;
         // A forged save may have tasks that are newer than its newest.
         let newest = old.tasks.keys().next_back().map_or(old.newest, |last| old.newest.max(*last));
         let mut agenda = Agenda { newest, ..Agenda::default() };
         let mut declarations = self.declared.take();
-        let mut earlier = vec![0; declarations.all.len()];
-        for ((package, group), places) in &declarations.groups {
-            let mod_name = self.name_of(*package);
-            match old.declared.get(mod_name).and_then(|groups| groups.get(group)) {
-                Some(numbers) if numbers.len() == places.len() => {
-                    places.iter().zip(numbers).for_each(|(place, number)| earlier[*place] = *number);
-                }
-                Some(numbers) if numbers.iter().any(|it| *it != 0 && !old.tasks.contains_key(it)) => {
-                    warnings.push(starts_afresh(mod_name, group));
-                }
-                _ => {}
-            }
-        }
-        for (declared, earlier) in declarations.all.iter().zip(earlier) {
+        let texts = self.hashes_of_texts(&declarations.all)?;
+        let described = declarations.all.iter().zip(&texts).map(|(it, text)| {
+            let mod_name = self.name_of(it.package);
+            (!it.is_cancelled).then_some(Described { mod_name, group: &it.group, text: Some(*text) })
+        });
+        let (earlier, mut warnings) = predecessors(described.collect(), old);
+        for ((declared, earlier), text) in declarations.all.iter().zip(earlier).zip(texts) {
             let mut task = declared.new_task(self.members[&declared.package].name.clone(), past.ticks);
             let number = match earlier {
                 _ if declared.is_cancelled => 0,
                 0 => agenda.next_number(),
                 earlier => earlier,
             };
+            agenda.texts.extend((number != 0).then_some((number, text)));
             let groups = agenda.declared.entry(task.mod_name.to_string()).or_default();
             groups.entry(declared.group.clone()).or_default().push(number);
             let before = old.tasks.get(&earlier).map(|task| &task.trigger);
@@ -67,10 +63,23 @@ impl Controls {
         Ok(warnings)
     }
 
+    /// A filter holds the handles of its entities, so the index is made again if any handle has changed since it was made.
+    #[inline]
+    pub(super) fn follow_handles(&self, changes: u64) -> mlua::Result<()> {
+        if self.handle_changes.replace(changes) == changes { Ok(()) } else { self.index_again() }
+    }
+
+    /// No script can tell, and so peers may do it at different times.
+    #[cold]
+    pub(super) fn index_again(&self) -> mlua::Result<()> {
+        let index = || self.make_schedule(&self.progress()).map(drop);
+        uncounted(&self.sandbox, || with_more_memory(&self.sandbox, usize::MAX, index))
+    }
+
     /// Replaces the schedule with one that has the tasks of `progress`.
     pub(super) fn make_schedule(&self, progress: &Progress) -> mlua::Result<Vec<Diagnostic>> {
-        let (Agenda { newest, tasks, declared }, mut lost) = (&*progress.agenda, BTreeSet::new());
-        let agenda = Arc::new(Agenda { newest: *newest, declared: declared.clone(), ..Agenda::default() });
+        let (mut agenda, mut lost) = ((*progress.agenda).clone(), BTreeSet::new());
+        let (tasks, agenda) = (&std::mem::take(&mut agenda.tasks), Arc::new(agenda));
         self.schedule.replace(Schedule::new(Progress { agenda, ..progress.clone() }, &self.events));
         for (&number, task) in tasks {
             let Some(package) = self.package_of(&task.mod_name) else {
@@ -94,12 +103,4 @@ impl Controls {
         };
         Ok(lost.into_iter().map(warning).collect())
     }
-}
-
-fn starts_afresh(mod_name: &str, group: &str) -> Diagnostic {
-    let (function, first) = group.split_once(' ').unwrap_or_default();
-    let message = format!(
-        "control.lua has another number of `script.{function}` for {first} than it had, so each starts afresh"
-    );
-    Diagnostic::warning(message).note("one of them had ended, or had been cancelled").in_mod(mod_name)
 }

@@ -25,13 +25,13 @@ impl<'a> Channel<'a> {
 
 /// A schedule without its index of handlers, which holds Lua values. It shares whatever has not changed since.
 #[derive(Default)]
-pub(super) struct ScheduleMemory {
+pub(super) struct ScheduleCheckpoint {
     progress: Progress,
     timers: Arc<BTreeSet<(u64, u64)>>,
     handlers_id: Arc<()>,
 }
 
-impl ScheduleMemory {
+impl ScheduleCheckpoint {
     /// Its handlers without its timers, to index them again.
     pub(super) fn handlers(&self) -> Progress {
         let tasks =
@@ -64,21 +64,24 @@ impl Schedule {
         }
     }
 
-    pub(super) fn remember(&self) -> ScheduleMemory {
+    pub(super) fn checkpoint(&self) -> ScheduleCheckpoint {
         let Self { progress, timers, handlers_id, .. } = self;
-        ScheduleMemory {
+        ScheduleCheckpoint {
             progress: progress.clone(),
             timers: timers.clone(),
             handlers_id: handlers_id.clone(),
         }
     }
 
-    pub(super) fn has_handlers_of(&self, memory: &ScheduleMemory) -> bool {
-        Arc::ptr_eq(&self.handlers_id, &memory.handlers_id)
+    pub(super) fn has_handlers_of(&self, checkpoint: &ScheduleCheckpoint) -> bool {
+        Arc::ptr_eq(&self.handlers_id, &checkpoint.handlers_id)
     }
 
-    /// The handlers of `memory` must have been indexed.
-    pub(super) fn recall(&mut self, ScheduleMemory { progress, timers, handlers_id }: &ScheduleMemory) {
+    /// The handlers of `checkpoint` must have been indexed.
+    pub(super) fn rewind(
+        &mut self,
+        ScheduleCheckpoint { progress, timers, handlers_id }: &ScheduleCheckpoint,
+    ) {
         (self.progress, self.timers, self.handlers_id) =
             (progress.clone(), timers.clone(), handlers_id.clone());
     }

@@ -16,6 +16,9 @@ use super::schedule::Channel;
 use super::{Callback, Controls};
 use crate::state::{PENDING, Task, Trigger};
 
+/// In bytes, for a mod's own event and its fields. Rust has a copy of those names, which no memory limit covers.
+pub(super) const LONGEST_NAME: usize = 200;
+
 /// A task that a `control.lua` has declared.
 pub(super) struct Declared {
     pub(super) package: usize,
@@ -35,8 +38,8 @@ pub(super) type Checked<T> = mlua::Result<Result<T, String>>;
 
 impl Controls {
     pub(super) fn add_handler(&self, package: usize, event: &str, payload: Table) -> Checked<TaskId> {
-        if let Some(Channel::Game(variant)) = Channel::of(event, &self.events)
-            && let Err(mistake) = self.settle_filter(variant, &payload)?
+        if let Some(channel) = Channel::of(event, &self.events)
+            && let Err(mistake) = self.copy_filter(channel, &payload)?
         {
             return Ok(Err(mistake));
         }
@@ -105,12 +108,7 @@ impl Controls {
                 let Some(channel) = Channel::of(name, &self.events) else {
                     return Ok(Err(format!("the game has no event named {name:?}")));
                 };
-                let filter = if let Channel::Game(variant) = channel {
-                    self.filter_of(variant, payload)?
-                } else {
-                    Ok(Vec::new())
-                };
-                let filter = match filter {
+                let filter = match self.filter_of(channel, payload)? {
                     Ok(filter) => filter,
                     Err(mistake) => return Ok(Err(mistake)),
                 };

@@ -8,6 +8,7 @@ use std::collections::HashMap;
 use anno_core::{Path, Segment};
 use anno_sandbox::__private::heap::{Builtin, Kind, Part};
 
+use super::PENDING;
 use super::graph::{Graph, Link, MOD_TABLES, ModRoot, each_link};
 
 /// A path shows no more steps than these after its first.
@@ -39,7 +40,7 @@ impl<'a> Routes<'a> {
         Self::new(graph, false)
     }
 
-    /// The same, but whatever `storage` reaches has its route through that.
+    /// The same, but whatever `storage` or a task from play reaches has its route through that.
     pub(crate) fn from_storage(graph: Graph<'a>) -> Self {
         Self::new(graph, true)
     }
@@ -68,6 +69,10 @@ impl<'a> Routes<'a> {
         for root in mods.iter().filter(|_| is_storage_first) {
             let storage = graph.links(root.globals).into_iter().filter(|(link, _)| is_storage(*link));
             routes.spread_from_each(root.globals, storage, false, is_not_file_local);
+        }
+        for root in mods.iter().filter(|_| is_storage_first) {
+            let tasks = graph.links(root.object).into_iter().filter(|(link, _)| is_tasks(graph, *link));
+            routes.spread_from_each(root.object, tasks, false, is_not_file_local);
         }
         library.inspect(|&library| routes.spread_from_each(library, graph.links(library), true, is_name));
         for (root, locals) in mods.iter().zip(file_locals(graph, &mods)) {
@@ -162,13 +167,24 @@ impl<'a> Routes<'a> {
     pub(crate) fn path_of(&self, object: u32) -> Path {
         let (steps, mut path) = (Vec::from_iter(self.backwards(object)), Path::default());
         if let Some((_, hop)) = steps.last().filter(|(nearest, hop)| *nearest != hop.first) {
-            self.hop(hop.first).inspect(|first| self.graph.extend(&mut path, first.link));
+            self.hop(hop.first).inspect(|first| self.extend(&mut path, *first));
             if hop.holder != hop.first {
                 path.push(Segment::Name("..."));
             }
         }
-        steps.iter().rev().for_each(|(_, hop)| self.graph.extend(&mut path, hop.link));
+        steps.iter().rev().for_each(|(_, hop)| self.extend(&mut path, *hop));
         path
+    }
+
+    fn extend(&self, path: &mut Path, hop: Hop) {
+        let is_in_root = |hop: Hop| self.beginnings.get(&hop.holder).is_some_and(|(_, key)| *key == "locals");
+        let leads_to_tasks = |hop: Hop| is_in_root(hop) && is_tasks(self.graph, hop.link);
+        // No script knows that table, or the numbers that are its keys.
+        if leads_to_tasks(hop) {
+            path.push(Segment::Name("(a timer or a handler)"));
+        } else if !self.hop(hop.holder).is_some_and(leads_to_tasks) {
+            self.graph.extend(path, hop.link);
+        }
     }
 
     /// About how many bytes of Lua's memory each mod holds.
@@ -188,6 +204,11 @@ impl<'a> Routes<'a> {
         }
         held
     }
+}
+
+/// Whether a link from a mod's root leads to the tasks that it has added during play.
+fn is_tasks(graph: Graph<'_>, link: Link) -> bool {
+    matches!(link, Link::Under(key) if graph.image.text(key) == Some(PENDING.as_bytes()))
 }
 
 /// For each mod, the variables of its files that its functions have captured, in the order in which they were declared.

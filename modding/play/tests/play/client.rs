@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use anno::mods::{Diagnostics, LoadedMods};
 use anno::runtime::Checkpoint;
+use anno::sandbox::Limits;
 
 use crate::tower::{Data, Event, Peer, Screen, assert_has, culprits, loader};
 
@@ -249,4 +250,82 @@ fn a_shared_script_cannot_tell_which_client_scripts_there_are() {
     ];
     assert_eq!(log(&files), log(&[]));
     assert_eq!(frame(&mut watching(&loader(&[""], &files).load().unwrap().into_shared())).unwrap(), "a:hud");
+}
+
+#[test]
+fn one_that_fills_its_memory_while_it_loads_stops_neither_the_game_nor_another() {
+    let other = [
+        ("info.json", r#"{"name": "z", "version": "1"}"#),
+        ("client.lua", "local text = ('x'):rep(1e6) script.every(1, game.draw, 'ok')"),
+    ];
+    let hog = "local text = ('x'):rep(1000) for i = 1, 1e9 do kept = {kept, text .. i} end";
+    let mods = loader(&[""], &[("client.lua", hog)]).source(anno::mods::Source::embedded(other));
+    let mut peer = Peer::within(&mods.load().unwrap().into_shared(), Limits::new().memory(8 << 20));
+    peer.runtime.start_client().unwrap();
+    peer.runtime.start((&mut peer.game, &mut peer.world)).unwrap();
+    let report = frame(&mut peer).unwrap_err();
+    assert_eq!(culprits(&report), "a");
+    assert_has(report, &["memory"]);
+    peer.play(1);
+    assert_eq!(frame(&mut peer).unwrap(), "z:ok");
+}
+
+#[test]
+fn a_waiting_event_goes_to_the_handlers_that_it_had_and_that_are_left() {
+    let control =
+        "script.on_event('tick', function() script.raise('a:n', {n = 1}) script.raise('a:n', {n = 2}) end)";
+    let client = "local later
+        script.on_event('a:n', function()
+          later:cancel()
+          script.on_event('a:n', function(data) game.draw('new' .. data.n) end, {n = 2})
+          game.draw('one')
+        end, {n = 1})
+        later = script.on_event('a:n', error)";
+    let mut peer = watching(&mods(control, client));
+    for expected in ["a:one", "a:one a:new2"] {
+        peer.play(1);
+        assert_eq!(frame(&mut peer).unwrap(), expected);
+    }
+}
+
+#[test]
+fn a_timer_goes_on_when_a_rewind_has_switched_its_mod_on_again() {
+    let (mut peer, mut before) =
+        (watching(&mods("", "script.every(1, game.draw, 'beat')")), Checkpoint::new());
+    peer.runtime.snapshot((&peer.game, &peer.world), &mut before).unwrap();
+    peer.runtime.switch_off("a");
+    peer.play(1);
+    assert_eq!(frame(&mut peer).unwrap(), "");
+    peer.runtime.rewind((&mut peer.game, &mut peer.world), &before).unwrap();
+    peer.play(2);
+    assert_eq!(frame(&mut peer).unwrap(), "a:beat");
+}
+
+#[test]
+fn a_filter_follows_an_entity_that_a_rewind_has_brought_back() {
+    let control = "script.on_init(function() storage.rat = game.spawn('rat') end)
+        script.on_event('wind', function() game.damage(storage.rat, 1) end)";
+    let client = "script.on_init(function()
+          script.on_event('before_damage', function() game.draw('ouch') end, {target = world:find('health')()})
+        end)";
+    let (mut peer, mut before) = (watching(&mods(control, client)), Checkpoint::new());
+    frame(&mut peer).unwrap();
+    peer.runtime.snapshot((&peer.game, &peer.world), &mut before).unwrap();
+    let rat = peer.world.iter().next().unwrap().entity();
+    peer.world.despawn(rat).unwrap();
+    peer.world.spawn((0_u8,));
+    assert!(!peer.runtime.rewind((&mut peer.game, &mut peer.world), &before).unwrap().is_empty());
+    peer.emit(&Event::Wind { speed: 0.0 }).unwrap();
+    assert_eq!(frame(&mut peer).unwrap(), "a:ouch");
+}
+
+#[test]
+fn a_vector_in_a_mods_event_keeps_its_arithmetic() {
+    let control = "script.on_event('tick', function() script.raise('a:at', {at = game.exit()}) end)";
+    let mut peer = watching(&mods(
+        control,
+        "script.on_event('a:at', function(it) game.draw(tostring((it.at * 2).y)) end)",
+    ));
+    peer.play(1);
+    assert_eq!(frame(&mut peer).unwrap(), "a:8");
 }

@@ -1,6 +1,7 @@
 //! Events inside calls, filters, answers, handlers that come and go, and mods' own events.
 
 use anno::Reflect;
+use anno::lua::mlua::Function;
 use anno::runtime::{Play, Runtime};
 
 use crate::tower::{Event, Peer, Purchase, assert_has, culprits, load, loader};
@@ -334,4 +335,90 @@ fn filters_and_answers_reach_every_sort_of_field() {
         runtime.ask(&mut Game, &mut event).unwrap();
         assert_has(anno::json::to_string(&event).unwrap(), &[answer]);
     }
+}
+
+#[test]
+fn a_filter_of_a_mods_own_event_compares_as_rawequal_and_runs_no_lua() {
+    let mut peer = Peer::of(&["script.on_init(function()
+          storage.values = {1, 1.5, '1', ('x'):rep(999), true, false, game.spawn('rat'), prototypes.creep.rat}
+          for index, value in ipairs(storage.values) do
+            script.on_event('a:it', function() game.log(tostring(index)) end, {value = value, kind = 'k'})
+          end
+        end)
+        script.on_event('tick', function()
+          for _, value in ipairs(storage.values) do script.raise('a:it', {value = value, kind = 'k'}) end
+          for _, value in ipairs{1.0, 2, 0/0, {}, ('x'):rep(998), game.spawn('rat'), prototypes.creep.ogre} do
+            script.raise('a:it', {value = value, kind = 'k'})
+          end
+          script.raise('a:it', {value = 1})
+        end)"]);
+    peer.runtime.set_profiling(true);
+    assert_eq!(peer.play(1), "1 2 3 4 5 6 7 8 1 |");
+    assert_eq!(peer.runtime.profile().handlers.iter().map(|it| it.cost.calls).sum::<u64>(), 10);
+
+    for (arguments, phrase) in [
+        ("'a:x', print, {'gear'}", "keys are the names of fields"),
+        ("'a:x', print, {n = 0/0}", "has a NaN for n"),
+        ("'a:' .. ('x'):rep(199), print", "up to 200 bytes, and got one of 201"),
+        ("script, 'tick', print", "with a dot, and not a colon"),
+    ] {
+        let report = Peer::start(&load(&[&format!("script.on_event({arguments})")])).err().unwrap();
+        assert_has(report, &[phrase, "control.lua:1"]);
+    }
+}
+
+#[test]
+fn a_filter_of_a_mods_own_event_is_never_widened() {
+    let control =
+        "script.on_init(function() script.on_event('a:it', game.sign, {creep = prototypes.creep.ogre}) end)
+        script.on_event('tick', function() script.raise('a:it', {creep = prototypes.creep.rat}) end)";
+    let gone = loader(&[control], &[("data.lua", "data.creep.rat = {}")]).load().unwrap().into_shared();
+    let (mut joined, report) = Peer::of(&[control]).joined_by(&gone, true).unwrap();
+    assert_has(report, &["(a timer or a handler)", "a value of its filter is gone"]);
+    assert_eq!(joined.play(1), "|");
+}
+
+#[test]
+fn a_filter_does_not_take_the_entity_that_has_its_handle_after_the_world_was_cleared() {
+    let mut peer = Peer::of(&["script.on_init(function()
+          script.on_event('before_damage', function() game.log('wrong') end, {target = game.spawn('rat')})
+        end)
+        script.on_event('tick', function() game.damage(game.spawn('ogre'), 1) end)"]);
+    peer.world.clear();
+    assert_eq!(peer.play(1), "|");
+}
+
+#[test]
+fn an_error_that_has_ended_a_coroutine_does_not_count_for_a_later_one() {
+    let mods = load(&[
+        "script.on_event('wind', function()
+          storage.ended = coroutine.create(remote.call)
+          coroutine.resume(storage.ended, 'b', 'f')
+        end)",
+        "remote.add_interface('b', {f = function() error('not ready', 0) end})",
+        "script.on_event('tick', function() error('not ready', 0) end)",
+    ]);
+    let mut peer = Peer::start(&mods).unwrap();
+    peer.emit(&Event::Wind { speed: 0.0 }).unwrap();
+    let (mut joined, _) = peer.joined_by(&mods, false).unwrap();
+    let [first, second] = [&mut peer, &mut joined].map(|it| it.emit(&Event::Tick).unwrap_err());
+    assert_eq!((culprits(&first), first.to_string()), ("c".into(), second.to_string()));
+}
+
+#[test]
+fn a_table_that_is_raised_as_an_error_shows_what_it_has() {
+    let report = Peer::start(&load(&["error{code = 7, why = 'late', more = {}}"])).err().unwrap();
+    assert_has(report, &[r#"a table value as an error, with code = 7, with why = "late""#]);
+}
+
+#[test]
+fn the_game_can_call_a_function_that_it_was_given_under_the_limits() {
+    let mut peer = Peer::new(&load(&["keep(function() game.log('called') while true do end end)"]));
+    let lua = peer.runtime.lua().clone();
+    let keep = lua.create_function(|lua, given: Function| lua.set_named_registry_value("kept", given));
+    lua.globals().set("keep", keep.unwrap()).unwrap();
+    peer.runtime.start((&mut peer.game, &mut peer.world)).unwrap();
+    let call = || lua.named_registry_value::<Function>("kept")?.call::<()>(());
+    assert_has(peer.runtime.run((&mut peer.game, &mut peer.world), call).unwrap_err(), &["budget"]);
+    assert_eq!(peer.take(), "called");
 }

@@ -88,3 +88,15 @@ fn scripts_cannot_change_a_setting_or_read_a_players() {
         assert_has(Peer::start(&mods(&[line], 9, [1, 1])).err().unwrap(), &[phrase, "control.lua:1"]);
     }
 }
+
+#[test]
+fn a_setting_is_copied_and_shown_with_its_value() {
+    let settings = "data:extend{{type = 'int-setting', name = 'rate', setting_type = 'runtime-global', default_value = 4}}";
+    let control = "script.on_event('a:it', function(data) game.log(inspect(data)) end)
+        script.on_init(function()
+          game.log(inspect(settings.global.rate) .. table.deepcopy(settings.global).rate.value)
+          script.raise('a:it', settings.global.rate)
+        end)";
+    let mods = crate::tower::loader(&[control], &[("settings.lua", settings)]).load().unwrap().into_shared();
+    assert_eq!(Peer::start(&mods).unwrap().take(), "{ value = 4 }4 { value = 4 }");
+}

@@ -98,7 +98,10 @@ fn timers_keep_their_time_through_an_update() {
 
     // One timer's function was made during play, in the file that has been edited.
     let edited = load(&[&version("new")]);
-    assert_has(peer.joined_by(&edited, false).err().unwrap(), &["__a__/control.lua:8", "is gone"]);
+    assert_has(
+        peer.joined_by(&edited, false).err().unwrap(),
+        &["(a timer or a handler)", "__a__/control.lua:8", "is gone"],
+    );
     let (mut joined, _) = peer.joined_by(&edited, true).unwrap();
     joined.emit(&Event::Wind { speed: 0.0 }).unwrap();
     assert_eq!(joined.play(6), "at1 beat | new2 | | beat new3 | | new4 |");
@@ -111,7 +114,7 @@ fn timers_keep_their_time_through_an_update() {
 #[test]
 fn what_cannot_go_on_after_an_update_is_reported() {
     let mut peer = Peer::of(&[
-        "script.after(1, game.log, 'x')",
+        "script.after(1, function() game.log('v') end)",
         "script.on_init(function() script.after(9, game.sign) end)",
     ]);
     peer.play(1);
@@ -122,4 +125,25 @@ fn what_cannot_go_on_after_an_update_is_reported() {
         &["another number of `script.after` for 1", "a timer is dropped, because no such mod"],
     );
     assert_eq!(joined.play(9), "w x | | | | | | | | |");
+}
+
+#[test]
+fn a_task_from_loading_is_recognised_wherever_an_update_moves_it() {
+    let [first, second] = [
+        "local intro = script.on_event('tick', function() game.log('intro') end)\n",
+        "script.on_event('tick', function()\n game.log('t')\n end)\n",
+    ];
+    let gift = |ticks| format!("script.after({ticks}, function() game.log('gift') intro:cancel() end)\n");
+    let mut peer = Peer::of(&[&[first, second, &gift(1)].concat()]);
+    assert_eq!(peer.play(2), "intro t gift | t |");
+
+    let new = "script.after(1, function() game.log('new') end)\n";
+    for (update, expected) in [
+        ([&second.replace("\n", "\r\n    "), first, new, &gift(1)].concat(), "t new | t | t |"),
+        ([first, second, &gift(2)].concat(), "t | t | t |"),
+        ([first, second, &gift(1)].concat().replace("log('", "log('x"), "xt | xt | xt |"),
+    ] {
+        let (mut joined, report) = peer.joined_by(&load(&[&update]), false).unwrap();
+        assert_eq!((&*joined.play(3), &*report), (expected, ""), "{update}");
+    }
 }

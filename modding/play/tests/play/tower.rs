@@ -114,6 +114,10 @@ impl Game {
         Spot { entity, creep }
     }
 
+    fn exit() -> glam::IVec2 {
+        glam::IVec2::new(3, 4)
+    }
+
     fn log(&mut self, text: String) {
         self.log.push(text);
     }
@@ -174,7 +178,10 @@ pub(crate) struct Peer {
 
 impl Peer {
     pub(crate) fn new(mods: &LoadedMods<Arc<Data>>) -> Self {
-        let limits = Limits::new().work(200_000).memory(16 << 20);
+        Self::within(mods, Limits::new().work(200_000).memory(16 << 20))
+    }
+
+    pub(crate) fn within(mods: &LoadedMods<Arc<Data>>, limits: Limits) -> Self {
         let runtime = Runtime::with_world_and_limits::<Components>(mods, limits).unwrap();
         Self { runtime, game: Game::default(), world: World::new() }
     }

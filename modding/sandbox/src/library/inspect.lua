@@ -157,7 +157,7 @@ local function of_entries(walk, value, place)
   end
   local is_list, is_cut = true, #parts < length
   local step, state = next, value
-  if not is_table then step, state = pairs(value) end
+  if not is_table or shared.is_read_only[value] then step, state = pairs(value) end
   for key, item in step, state do
     local is_shown = number_type(key) == "integer" and 1 <= key and key <= length
     is_cut = is_cut or not is_shown and walk.room < 0

@@ -1,7 +1,7 @@
 -- The functions that change, copy or protect a table.
 local host, shared = ...
 local error, getmetatable, next, rawlen, setmetatable, type = error, getmetatable, next, rawlen, setmetatable, type
-local views = host.views
+local pairs, views = pairs, host.views
 shared.raw_setmetatable, shared.observe = setmetatable, host.observe
 
 ---The metatables of tables with weak keys or values. The collector heeds `__mode` only beside the host's mark.
@@ -25,13 +25,19 @@ table.move = host.changing(table.move, function(from, _, _, _, to) return move_t
 _G.rawset = host.changing(rawset, false, false)
 _G.setmetatable = host.changing(setmetatable, false, false)
 
+---The tables that scripts cannot change. One may have no entries of its own, and show some through `__pairs`.
+---@type table<table, boolean>
+local is_read_only = setmetatable({}, shared.weak_keys)
+shared.is_read_only = is_read_only
+
 ---@param value table
 ---@param copies table<table, table>
 ---@return table
 local function copy(value, copies)
-  local result = {}
+  local result, step, state = {}, next, value
   copies[value] = result
-  for key, item in next, value do
+  if is_read_only[value] then step, state = pairs(value) end
+  for key, item in step, state do
     if type(item) == "table" then item = copies[item] or copy(item, copies) end
     result[key] = item
   end
@@ -60,11 +66,6 @@ function table.deepcopy(value)
   if shared.observer then shared.observer.copied(copies) end
   return result
 end
-
----The tables that scripts cannot change.
----@type table<table, boolean>
-local is_read_only = setmetatable({}, shared.weak_keys)
-shared.is_read_only = is_read_only
 
 ---Keeps scripts from changing one table.
 ---@param t table

@@ -334,7 +334,7 @@ fn a_view_has_the_methods_of_its_type_and_of_its_parents() {
     ]);
     rig.lua.globals().set("frozen", View::shared(Arc::new(Gun::default()))).unwrap();
     rig.refuses(&[
-        ("frozen:fire()", "Gun:fire: this value is read-only; for a copy that can change, call the view"),
+        ("frozen:fire()", "Gun:fire: this value is read-only; for a copy that can change, write `()` after it"),
         ("gun:fier()", "Gun: no method or property is named \"fier\"; did you mean \"fire\"?"),
         ("gun.fire(battery)", "Gun:fire: call this with a colon, and not with a dot; it needs a view of type Gun first, and got userdata"),
     ]);
