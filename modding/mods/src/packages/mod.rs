@@ -31,7 +31,6 @@ pub use info::ModInfo;
 pub use installed::InstalledMod;
 pub(crate) use installed::Inventory;
 pub use order::ModOrder;
-#[cfg(feature = "runtime")]
 #[cfg(feature = "cache")]
 pub(crate) use read_log::Reads;
 pub(crate) use search::{Choose, Search};
