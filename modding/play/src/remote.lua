@@ -68,6 +68,8 @@ local leaving = {
     if not raised.is_reported then host.forget_stack() end
   end,
 }
+-- A coroutine that an error has ended still has its variable, so a save needs a name for this.
+host.leaving = leaving
 
 ---@param caller integer
 ---@param package integer

@@ -284,7 +284,7 @@ end
 ---@return table
 function controls.root(tasks, systems, world_methods, game_methods)
   local root = { library = shared.whole_library(), mods = {} }
-  root.library.game = game_methods
+  root.library.game, root.library.leaving = game_methods, host.leaving
   root.library.world, root.library.call_stand_in, root.library.cancel = world_methods, host.call_stand_in, host.cancel
   for package, name in next, host.mod_names do
     if members[package - 1] then root.mods[name] = root_of(members[package - 1]) end

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anno::ecs::__private::WorldMemory;
+use anno::ecs::__private::WorldCheckpoint;
 use anno::ecs::{ComponentSet, Scripts};
 use anno::lua::mlua::{Lua, Value};
 use anno::lua::view::View;
@@ -13,13 +13,15 @@ crate::on_both_engines!(a_second_state_reads_all_and_changes_nothing);
 
 fn a_second_state_reads_all_and_changes_nothing<W: World>() {
     let (lua, client, mut world) = (Lua::new(), Lua::new(), W::default());
-    let (data, mut memory) = (Arc::new(load(DATA).unwrap()), WorldMemory::default());
+    let (data, mut checkpoint) = (Arc::new(load(DATA).unwrap()), WorldCheckpoint::default());
     let (scripts, played) = Scripts::<W>::__for_runtime::<Components>(&lua).unwrap();
     scripts.set_prototypes(&data).unwrap();
     played.open_read_only(&client, &View::shared(data)).unwrap();
     let run = |lua: &Lua, script: &str| lua.load(script).eval::<Value>()?.to_string();
     let spawn = "for x = 3, 1, -1 do world:spawn(prototypes.entity.goblin, {position = {x = x}, health = {wounds = {1}}}) end";
-    scripts.with_world(&mut world, || run(&lua, spawn).and_then(|_| played.remember(&mut memory))).unwrap();
+    scripts
+        .with_world(&mut world, || run(&lua, spawn).and_then(|_| played.fill_checkpoint(&mut checkpoint)))
+        .unwrap();
 
     let list = "local all = ''
         for e, at in world:find('position', 'enemy') do all, last, view = all .. at.x .. ':' .. e.loot.item.price .. ' ', e, at end
@@ -49,7 +51,7 @@ fn a_second_state_reads_all_and_changes_nothing<W: World>() {
     // The spawn takes a freed index, so that an entity needs a new handle on hecs too.
     let upheaval = "for e in world:find('position') do world:despawn(e) end world:spawn{}";
     let moved =
-        scripts.with_world(&mut world, || run(&lua, upheaval).and_then(|_| played.rewind(&lua, &memory)));
+        scripts.with_world(&mut world, || run(&lua, upheaval).and_then(|_| played.rewind(&lua, &checkpoint)));
     assert!(!moved.unwrap().is_empty());
     let again = format!("local old = last assert(view.x == 1); (function() {list} end)() return old == last");
     assert_eq!(scripts.__show_world(&world, || run(&client, &again)).unwrap().unwrap(), "true");

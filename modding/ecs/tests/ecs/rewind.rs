@@ -61,7 +61,7 @@ fn survivors_and_a_clients_entities_are_left_as_they_are<W: World>() {
     assert!(game.world.has_mesh(hero));
     assert_eq!([old_effect, new_effect, later].map(|it| game.world.has(it)), [false, true, false]);
     emit(&mut game, Event::Pay);
-    assert_eq!(game.game.gold, 2, "only the client's two sparks are left");
+    assert_eq!(game.game.gold, 0, "the scripts' sparks are gone, and they do not find the client's");
 }
 
 const KEEP: &str =

@@ -230,20 +230,26 @@ impl Planner<'_> {
         }
         let step = self.step_for(object, record);
         let merged = if let Step::Refill(fresh) = step { self.merged(object, fresh) } else { None };
-        each_link(merged.as_ref().map_or(record, RecordBuf::as_record), |link, held| {
+        // A fresh object that is taken as it is has its own parts, and a merged table has some. Play may have changed those.
+        let has_own_parts = matches!(step, Step::Adopt(_)) || merged.is_some();
+        self.reach_parts(record, has_own_parts);
+        merged.iter().for_each(|merged| self.reach_parts(merged.as_record(), false));
+        self.plan.steps[object as usize] = step;
+        self.plan.records.extend(merged.map(|merged| (object, merged)));
+    }
+
+    /// With `only_found`, it passes over those that the new scripts have no counterpart of.
+    fn reach_parts(&mut self, record: Record<'_>, only_found: bool) {
+        each_link(record, |link, held| {
             let belongs_to_script = match link {
                 Link::FileLocal { .. } => true,
                 Link::Metatable => !self.matching.is_data(held),
                 _ => false,
             };
-            // A fresh object that is taken as it is has its own parts.
-            let is_needed = || self.matching.counterpart(held).is_some() && !self.handles.contains_key(&held);
-            if !matches!(step, Step::Adopt(_)) || is_needed() {
+            if !only_found || self.matching.counterpart(held).is_some() && !self.handles.contains_key(&held) {
                 self.reach(held, self.keeps_all || !belongs_to_script);
             }
         });
-        self.plan.steps[object as usize] = step;
-        self.plan.records.extend(merged.map(|merged| (object, merged)));
     }
 
     fn step_for(&mut self, object: u32, record: Record<'_>) -> Step {

@@ -98,5 +98,5 @@ fn a_setting_is_copied_and_shown_with_its_value() {
           script.raise('a:it', settings.global.rate)
         end)";
     let mods = crate::tower::loader(&[control], &[("settings.lua", settings)]).load().unwrap().into_shared();
-    assert_eq!(Peer::start(&mods).unwrap().take(), "{ value = 4 }4 { value = 4 }");
+    assert_eq!(Peer::start(&mods).unwrap().take(), "{value = 4}4 {value = 4}");
 }

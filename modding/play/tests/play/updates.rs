@@ -187,3 +187,25 @@ fn a_long_list_of_losses_ends_with_a_count() {
         &["storage[1]: this is dropped", "999 more like it", "500 more of the scripts' values are gone"],
     );
 }
+
+/// A new version of the game that offers scripts something more changes what they have after loading, as an update does.
+#[test]
+fn a_change_inside_a_changed_table_outlasts_an_update_of_the_game_or_the_mods() {
+    use crate::tower::{Peer, load};
+
+    let control = "local Tally = {outer = 0, inner = {count = 0}, step = function() end}
+        script.on_init(function() storage.tally = Tally end)
+        script.on_event('tick', function()
+          Tally.outer, Tally.inner.count = Tally.outer + 1, Tally.inner.count + 1
+          game.log(Tally.outer .. Tally.inner.count)
+        end)";
+    let mut peer = Peer::of(&[control]);
+    peer.play(2);
+    let save = peer.runtime.save((&peer.game, &peer.world)).unwrap();
+    for controls in [&[control][..], &[control, ""]] {
+        let mut newer = Peer::new(&load(controls));
+        newer.runtime.lua().globals().set("novelty", true).unwrap();
+        let report = newer.runtime.restore(&mut newer.world, &save).unwrap().report;
+        assert_eq!((&*newer.play(1), report.warning_count()), ("33 |", 0), "{report}");
+    }
+}
