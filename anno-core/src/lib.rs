@@ -87,6 +87,7 @@ pub mod __private {
     /// What a scripting backend and `#[anno::api]` share.
     pub mod api {
         pub use crate::api::call::*;
+        pub use crate::api::interface::viewed_fields;
     }
 
     /// Reading and changing a value by path, in more ways than the module `dynamic` has.

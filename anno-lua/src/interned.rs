@@ -1,8 +1,8 @@
 //! The values of the objects that one Lua state has, each in a numbered slot, found by its identity.
 //!
 //! A weak list in Lua has the userdata of each slot. When the slots run out, those whose userdata has been collected are
-//! used again. With a finalizer and a string key for each object, garbage would outlive a whole cycle of the collector. That
-//! takes it for live data and waits ever longer, so memory would grow without bound.
+//! used again. A finalizer for each userdata would be simpler, but it keeps garbage alive for one more cycle. The collector
+//! would count that as live data and wait ever longer, so memory would grow without bound.
 
 use std::cell::{Cell, RefCell};
 use std::hash::BuildHasher;

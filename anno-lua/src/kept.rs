@@ -21,7 +21,7 @@ pub enum Kept {
     Component {
         entity: AnyEntity,
         path: Path,
-        fate: Staleness,
+        staleness: Staleness,
     },
     Prototypes {
         path: Path,
@@ -56,7 +56,7 @@ impl Kept {
         if view.origin.store().is_some() {
             let (entity, path) = (AnyEntity(view.root.entity), view.full_path(&[]));
             let is_current = current.is_some_and(|current| current.holds(&view));
-            return is_current.then_some(Self::Component { entity, path, fate: view.staleness });
+            return is_current.then_some(Self::Component { entity, path, staleness: view.staleness });
         }
         // A view from before a reload shows older data of the same type.
         let type_of =
@@ -76,12 +76,12 @@ impl Kept {
                 Address { is_prototype: *is_prototype, ..prototypes.0.with_path(path.clone()) }
             }
             (Self::Entity(entity), Some(world)) => return world.to_lua(lua, entity.0).map(Some),
-            (Self::Component { entity, path, fate }, Some(world))
+            (Self::Component { entity, path, staleness }, Some(world))
                 if let Some(Segment::Name(name)) = path.segments().next()
                     && let Some(View(root)) = world.view_by_name(entity.0, name) =>
             {
                 let path = root.path.segments().chain(path.segments().skip(1)).collect();
-                Address { staleness: *fate, ..root.with_path(path) }
+                Address { staleness: *staleness, ..root.with_path(path) }
             }
             _ => return Ok(None),
         };

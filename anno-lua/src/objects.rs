@@ -161,10 +161,12 @@ impl WithEntities {
         entities
     }
 
-    /// Has the objects follow their entities to other numbers. Each pair is an old one, and one that none has had.
+    /// Has the objects follow their entities. Each pair is an entity's old number, and a new one that no entity has had.
     pub(crate) fn renumber(&self, lua: &Lua, pairs: &[(u64, u64)]) {
-        let numbers =
-            HashMap::<_, _>::from_iter(pairs.iter().copied().take_while(|_| !self.objects.is_empty()));
+        if self.objects.is_empty() {
+            return;
+        }
+        let numbers = HashMap::<_, _>::from_iter(pairs.iter().copied());
         for (old, new) in self.each_renumbered(|old| numbers.get(&old).copied().unwrap_or(old)) {
             object::with_all(lua, |all| all.replace(&old.identity(), new));
         }

@@ -104,8 +104,15 @@ impl Interface {
     /// Says why scripts could not reach one of the functions or properties. `root` names the game's table.
     #[doc(hidden)]
     pub fn __check(&self, root: &str) -> Result<(), String> {
+        let mut owners = hashbrown::HashSet::new();
         for group in &self.groups {
             let (owner, mut taken) = (group.name(root), hashbrown::HashSet::new());
+            // A save finds a method that a script has kept by the name of its type.
+            if !owners.insert(owner.clone()) {
+                return Err(format!(
+                    "two types that have methods or properties are named `{owner}`; rename one"
+                ));
+            }
             let tables = self.groups.iter().filter_map(|other| match (group.owner, other.owner) {
                 (Owner::Table(path), Owner::Table(inner)) => {
                     outer_table(inner).filter(|it| it.0 == path).map(|it| it.1)
@@ -177,7 +184,7 @@ pub fn lineage(shape: &'static Shape) -> Vec<&'static Shape> {
 }
 
 /// The keys that a view of this type has. `None` if scripts get a scalar, or a map in which any name is a key.
-fn viewed_fields(shape: &Shape) -> Option<Vec<&'static str>> {
+pub fn viewed_fields(shape: &Shape) -> Option<Vec<&'static str>> {
     match shape.kind() {
         Kind::Struct(fields) if fields.layout() == Layout::Newtype => viewed_fields(fields.wrapped()?),
         Kind::Struct(fields) => Some(fields.flat().iter().map(|field| field.key()).collect()),

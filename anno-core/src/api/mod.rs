@@ -32,7 +32,7 @@ pub(crate) mod call;
 mod event;
 mod function;
 mod host;
-mod interface;
+pub(crate) mod interface;
 mod receiver;
 mod result;
 mod state;

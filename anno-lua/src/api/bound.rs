@@ -124,6 +124,7 @@ impl Bound {
         let reference = || {
             inspect(result, &[], 1, |it| if let Form::Ref(to) = it.form() { Some(to.clone()) } else { None })
         };
+        // A property reads like a view's field, so its reference leads to the prototype.
         if self.role == Role::Getter
             && let Ok(Some(reference)) = reference()
         {
@@ -169,11 +170,13 @@ pub(super) fn lend_view_mut(
     Ok(is_taken)
 }
 
+/// A string as a result that is built later.
 pub(super) fn text(result: &str) -> Finish {
     let result = result.to_owned();
     Box::new(|lua| result.into_lua(lua))
 }
 
+/// A view or an entity as a result that is built later.
 pub(super) fn answer(handle: &mut dyn Any) -> Finish {
     let answer = handle.downcast_mut().and_then(|Answer(finish)| finish.take());
     answer.unwrap_or_else(|| Box::new(|_| Err(not_for_lua())))

@@ -10,6 +10,9 @@ pub(super) struct Request(pub(super) Box<Convert>);
 
 type Convert = dyn FnMut(&Lua, &Value) -> Result<()>;
 
+/// Marks the Lua state of client scripts, which must not change the game through a view.
+pub(super) struct ClientState;
+
 /// Makes the result.
 pub(super) struct Answer(pub(super) Option<Finish>);
 
@@ -42,6 +45,9 @@ impl Handle<Self> for View {
     }
 
     fn give(self, call: &mut dyn Call) {
-        give(call, |lua| self.into_lua(lua));
+        give(call, |lua| match lua.app_data_ref::<ClientState>().map(drop) {
+            Some(()) => self.read_only().into_lua(lua),
+            None => self.into_lua(lua),
+        });
     }
 }

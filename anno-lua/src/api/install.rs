@@ -58,7 +58,7 @@ impl Made {
         Class { name, members: methods.chain(self.properties.iter().cloned()).collect() }
     }
 
-    /// Adds the members of a parent that this has none of the name of.
+    /// Adds a parent's members, except where this has one of the same name.
     fn inherit(&mut self, parent: &Self) {
         let own = self.class(String::new()).members;
         self.functions.extend(parent.functions.iter().filter(|it| !own.contains_key(it.0)).cloned());

@@ -78,6 +78,9 @@ impl<T: Api> Functions<T> {
     ///
     /// Fails if a method or a property has the name of a field, a component or a table, which would hide it.
     pub fn table(&self, lua: &Lua) -> Result<Table> {
+        if self.0.is_client {
+            lua.set_app_data(handle::ClientState);
+        }
         let interface = Interface::of::<T>();
         install::members(lua, &self.0, &interface, &[])?;
         install::tables(lua, &self.0, &interface)

@@ -179,7 +179,7 @@ pub(crate) struct Reply<'a> {
     count: u8,
     /// A bit for each result that is still to be made.
     pending: u16,
-    // The two buffers stand outside, or the compiler would fill them with zeros along with the counts.
+    // The two buffers are borrowed. Inside this struct, the compiler would fill them with zeros along with the counts.
     later: &'a mut [MaybeUninit<Later>; SLOTS],
     /// The first result that is a string.
     text: &'a mut TextBuffer,

@@ -7,8 +7,6 @@ use std::any::TypeId;
 use std::ffi::c_int;
 use std::sync::Arc;
 
-use anno_core::__private::object::find_layer;
-use anno_core::dynamic::Dynamic;
 use mlua::ffi::{self, lua_State};
 use mlua::{Function, Lua, Result, Table, Value};
 
@@ -17,8 +15,6 @@ use super::links::Shared;
 use super::node::Node;
 use super::object::key_of_type;
 use super::{anchor, relay};
-use crate::address::Staleness;
-use crate::probe::Part;
 
 /// By its name, each method, and the anchor of each property's quick function.
 const MEMBERS: c_int = ffi::lua_upvalueindex(1);
@@ -217,14 +213,9 @@ pub(super) unsafe fn push_of_view(state: *mut lua_State, node: &Node, relay: c_i
 fn keys_of_types(node: &Node) -> [Option<f64>; 8] {
     let mut keys = [None; 8];
     let mut free = keys.iter_mut();
-    let mut note = |layer: &dyn Dynamic| {
+    node.each_layer(&mut |layer| {
         let own = [Some(key_of_type(layer.shape().id())), layer.shape().is_vector().then_some(VECTORS)];
         own.into_iter().flatten().zip(&mut free).for_each(|(key, slot)| *slot = Some(key));
-        false
-    };
-    if let Some(origin) = node.anchor().value().filter(|_| node.worst_staleness() != Staleness::Removed) {
-        _ = origin
-            .read(node.root(), &mut |root| _ = node.within(root).map(|value| find_layer(value, &mut note)));
-    }
+    });
     keys
 }

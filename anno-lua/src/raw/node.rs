@@ -10,6 +10,8 @@
 use std::cell::Cell;
 use std::ffi::c_int;
 
+use anno_core::__private::object::find_layer;
+use anno_core::dynamic::Dynamic;
 use anno_core::{Path, Segment};
 use mlua::ffi::{self, lua_State};
 
@@ -17,6 +19,7 @@ use super::anchor::Anchor;
 use super::links::{Link, Shared, push_children, push_weak_table};
 use crate::address::{Address, Staleness};
 use crate::origin::{Origin, Root};
+use crate::probe::Part;
 
 /// Lua runs on one thread at a time, so the cells are safe.
 pub(super) struct Node {
@@ -37,6 +40,19 @@ pub(super) struct Node {
 }
 
 impl Node {
+    /// Shows `see` the viewed value, and then what that wraps or flattens, if the fast path can reach it.
+    pub(super) fn each_layer(&self, see: &mut dyn FnMut(&dyn Dynamic)) {
+        let mut look = |layer: &dyn Dynamic| {
+            see(layer);
+            false
+        };
+        if let Some(origin) = self.anchor().value().filter(|_| self.worst_staleness() != Staleness::Removed) {
+            _ = origin.read(self.root(), &mut |root| {
+                _ = self.within(root).map(|value| find_layer(value, &mut look))
+            });
+        }
+    }
+
     fn of_root(anchor: *const Anchor<Origin>, Root { entity, component }: Root) -> Self {
         let (outer, key, staleness) = (std::ptr::null(), Segment::Index(0), Cell::new(Staleness::Untouched));
         Self {

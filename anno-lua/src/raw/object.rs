@@ -17,7 +17,7 @@ use crate::interned::{Interned, Slot};
 
 #[derive(Clone, Copy)]
 #[repr(C)]
-struct Held {
+struct SlotRef {
     /// The address of [`Shared::Objects`].
     mark: usize,
     slot: *const Slot,
@@ -26,7 +26,7 @@ struct Held {
 
 /// The size of the userdata. mlua's own have a whole number of words, and a node is larger, so safe code can make no other
 /// userdata of this size. Asking for that takes half as long as comparing metatables.
-const SIZE: usize = size_of::<Held>() + 3;
+const SIZE: usize = size_of::<SlotRef>() + 3;
 
 const _: () = assert!(SIZE < size_of::<super::node::Node>());
 
@@ -57,7 +57,7 @@ pub(super) unsafe fn at<'a>(state: *mut lua_State, index: c_int) -> Option<Ref<'
         let memory = ffi::lua_touserdata(state, index);
         let is_object = !memory.is_null()
             && ffi::lua_rawlen(state, index) == SIZE
-            && (*memory.cast::<Held>()).mark == Shared::Objects.key().addr();
+            && (*memory.cast::<SlotRef>()).mark == Shared::Objects.key().addr();
         if is_object { in_memory(memory) } else { None }
     }
 }
@@ -67,8 +67,8 @@ pub(super) unsafe fn at<'a>(state: *mut lua_State, index: c_int) -> Option<Ref<'
 #[inline(always)]
 pub(super) unsafe fn in_memory<'a>(memory: *const c_void) -> Option<Ref<'a, AnyObject>> {
     // SAFETY: a slot lives as long as the state.
-    let (Held { generation, .. }, slot) =
-        unsafe { (*memory.cast::<Held>(), &*(*memory.cast::<Held>()).slot) };
+    let (SlotRef { generation, .. }, slot) =
+        unsafe { (*memory.cast::<SlotRef>(), &*(*memory.cast::<SlotRef>()).slot) };
     let object = slot.object.try_borrow().ok().filter(|_| slot.generation.get() == generation)?;
     Ref::filter_map(object, Option::as_ref).ok()
 }
@@ -95,7 +95,7 @@ unsafe fn slots<'a>(state: *mut lua_State) -> Option<&'a RefCell<Interned>> {
 /// An object that has its slot, and may not have a userdata yet. It has no destructor.
 #[derive(Clone, Copy)]
 pub(super) struct Placed {
-    held: Held,
+    slot_ref: SlotRef,
     /// Its key in the weak list.
     key: ffi::lua_Integer,
     id: TypeId,
@@ -124,8 +124,9 @@ impl Placed {
         // SAFETY: the caller vouches for the stack.
         let mut slots = unsafe { slots(state) }?.try_borrow_mut().ok()?;
         let (index, slot) = slots.intern(identity, make, has_userdata)?;
-        let held = Held { mark: Shared::Objects.key().addr(), slot, generation: slot.generation.get() };
-        Some(Self { held, key: index as ffi::lua_Integer + 1, id, size: identity.len() })
+        let slot_ref =
+            SlotRef { mark: Shared::Objects.key().addr(), slot, generation: slot.generation.get() };
+        Some(Self { slot_ref, key: index as ffi::lua_Integer + 1, id, size: identity.len() })
     }
 
     /// Pushes the object's one Lua value. It makes its own room. Placing another object first may take this one's slot.
@@ -139,8 +140,14 @@ impl Placed {
             Shared::Objects.push(state);
             if ffi::lua_rawgeti(state, -1, self.key) != ffi::LUA_TUSERDATA {
                 ffi::lua_pop(state, 1);
-                Link::Parent.new_userdata(state, SIZE).cast::<Held>().write(self.held);
+                Link::Parent.new_userdata(state, SIZE).cast::<SlotRef>().write(self.slot_ref);
                 let object = ffi::lua_gettop(state);
+                // Luau's userdata is hardly larger than its place in the weak list, which counts as live memory. Without some
+                // more garbage for each, every cycle of the collector would wait longer than the last.
+                if cfg!(feature = "luau") {
+                    Link::Parent.new_userdata(state, 2 * SMALL);
+                    ffi::lua_pop(state, 1);
+                }
                 if self.size > SMALL {
                     Link::Parent.new_userdata(state, 2 * self.size.next_multiple_of(8));
                     Link::Parent.set(state, object);
@@ -154,7 +161,7 @@ impl Placed {
                 ffi::lua_setmetatable(state, object);
                 ffi::lua_settop(state, object);
                 // Only a script's finalizer, which may run at any allocation, can have taken the slot meanwhile.
-                if (*self.held.slot).generation.get() != self.held.generation {
+                if (*self.slot_ref.slot).generation.get() != self.slot_ref.generation {
                     fail(state, c"a call into the game was cut short");
                 }
                 ffi::lua_pushvalue(state, object);

@@ -11,6 +11,7 @@ use mlua::ffi::{self, lua_State};
 use mlua::{Lua, Result, Table};
 
 use super::links::Shared;
+use super::node::Node;
 use super::stack::token_at;
 use super::{node, quick, relay};
 use crate::mistakes;
@@ -122,6 +123,13 @@ unsafe fn of_table(state: *mut lua_State, table: c_int) -> Option<Operand> {
     }
 }
 
+/// A view that cannot be read gives `false`, so that copying it can say why.
+fn is_other_than_vector(view: &Node) -> bool {
+    let (mut is_read, mut is_vector) = (false, false);
+    view.each_layer(&mut |layer| (is_read, is_vector) = (true, is_vector || layer.shape().is_vector()));
+    is_read && !is_vector
+}
+
 unsafe fn of_view(state: *mut lua_State, index: c_int) -> Option<Operand> {
     // SAFETY: only nodes have the metatable of views, and an argument stays on the stack.
     unsafe {
@@ -140,9 +148,11 @@ unsafe fn of_view(state: *mut lua_State, index: c_int) -> Option<Operand> {
             Seen::Float(value) => Some(Number::Float(value)),
             _ => None,
         };
-        match relay::guard(|| gathered(part)) {
-            Ok(Some(vector)) => return Some(vector),
-            Ok(None) => {}
+        // All views share a metatable, and a quaternion has an `x` and a `y` too.
+        match relay::guard(|| (!is_other_than_vector(view)).then(|| gathered(part))) {
+            Ok(None) => return None,
+            Ok(Some(Some(vector))) => return Some(vector),
+            Ok(Some(None)) => {}
             Err(panic) => _ = relay::finish(state, RELAY, panic),
         }
         // Calling a view copies it, or says why it cannot be read.

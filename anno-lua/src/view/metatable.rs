@@ -1,5 +1,6 @@
 //! The operations that Lua has on a view.
 
+use anno_core::__private::api::viewed_fields;
 use anno_core::__private::edit::Place;
 use anno_core::__private::object::{AnyObject, type_name, with_key_of};
 use anno_core::shape::{Kind, Shape};
@@ -69,7 +70,11 @@ fn access<R>(
         || view.0.look(|place| place.outermost().map(|value| Members::of(lua, value)).unwrap_or_default());
     with_key(lua, view, key, |key| {
         let Segment::Name(name) = key else { return of_part(key) };
+        // A type's own field hides a member of a parent that it flattens, as on the fast path.
+        let is_field =
+            |place: &Place<'_>| viewed_fields(place.value().shape()).is_some_and(|it| it.contains(&name));
         if members::is_a_name(lua, name)
+            && !view.0.look(is_field)?
             && let Some(outcome) = of_member(&members()?, name)
         {
             view.count_general_path(lua);

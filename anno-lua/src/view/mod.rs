@@ -40,7 +40,7 @@ use std::sync::Arc;
 use anno_core::Reflect;
 pub(crate) use metatable::metatable;
 use mlua::{MaybeSend, MaybeSync, Result, Scope};
-use owner::{Scoped, Shared, Stored, Watched};
+use owner::{ReadOnly, Scoped, Shared, Stored, Watched};
 
 use crate::address::Address;
 pub use crate::origin::Owner;
@@ -114,6 +114,15 @@ impl View {
             Values::Owner(owner) => Origin::new(Values::Owner(owner.clone()), origin.identity[0], prototypes),
             Values::Store(_) => Self::of_owner(Stored(origin.clone(), *root), None, prototypes).0.origin,
         };
+        Self(Address { origin, root: Root::default(), ..self.0 })
+    }
+
+    /// A view of the same place that refuses every change.
+    pub(crate) fn read_only(self) -> Self {
+        let Address { origin, root, .. } = &self.0;
+        let prototypes = origin.prototypes().map_or(PrototypeSource::None, PrototypeSource::Other);
+        let address = origin.store().is_none().then_some(origin.identity[0]);
+        let origin = Self::of_owner(ReadOnly(Stored(origin.clone(), *root)), address, prototypes).0.origin;
         Self(Address { origin, root: Root::default(), ..self.0 })
     }
 

@@ -113,3 +113,16 @@ fn gone() -> Error {
 fn in_use() -> Error {
     Error::runtime("the game is using this value at the moment")
 }
+
+/// Another owner's value, for reading only.
+pub(super) struct ReadOnly<O>(pub(super) O);
+
+impl<O: Owner> Owner for ReadOnly<O> {
+    fn read(&self, see: &mut dyn FnMut(&dyn Dynamic)) -> Result<()> {
+        self.0.read(see)
+    }
+
+    fn path(&self) -> Path {
+        self.0.path()
+    }
+}

@@ -58,12 +58,12 @@ pub struct Hurt {
 #[derive(Reflect, Default)]
 pub struct Game {
     pub(crate) tick: u64,
-    pub(crate) seats: [Seat; 2],
+    pub(crate) seats: [PlayerState; 2],
 }
 
 /// The state behind a [`Player`].
 #[derive(Reflect, Default)]
-pub(crate) struct Seat {
+pub(crate) struct PlayerState {
     pub(crate) keys: Keys,
     pub(crate) score: u32,
     pub(crate) hero: Option<EntityHandle>,

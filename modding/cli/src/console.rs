@@ -24,14 +24,22 @@ struct Answer {
     error: Option<String>,
 }
 
-/// An error in a line is shown, and is no failure of the command.
-pub(crate) fn run<G: Simulation<W, C>, W: Holds<C>, C>(
+/// An error in a line is shown, and is no failure of the command. `advance` plays so many ticks.
+pub(crate) fn run<'a, G: Simulation<W, C>, W: Holds<C>, C>(
     terminal: &Terminal,
-    play: &mut Headless<'_, G, W, C>,
+    play: &mut Headless<'a, G, W, C>,
     mod_name: &str,
+    mut advance: impl FnMut(&mut Headless<'a, G, W, C>, u64) -> Result<(), Diagnostics>,
 ) -> Result<(), Failure> {
     let play = RefCell::new(play);
-    let answer = |line: &str| show(terminal, obey(&mut play.borrow_mut(), mod_name, line));
+    let mut answer = |line: &str| {
+        let play = &mut **play.borrow_mut();
+        let outcome = match ticks_asked_for(line) {
+            Some(ticks) => ticks.and_then(|ticks| advance(play, ticks)).map(|()| Vec::new()),
+            None => play.run_line(mod_name, line),
+        };
+        show(terminal, outcome)
+    };
     if terminal.is_json || !io::stdin().is_terminal() {
         return io::stdin().lock().split(b'\n').try_for_each(|line| {
             match str::from_utf8(&line.map_err(unreadable)?) {
@@ -59,20 +67,15 @@ pub(crate) fn run<G: Simulation<W, C>, W: Holds<C>, C>(
     }
 }
 
-fn obey<G: Simulation<W, C>, W: Holds<C>, C>(
-    play: &mut Headless<'_, G, W, C>,
-    mod_name: &str,
-    line: &str,
-) -> Result<Vec<String>, Diagnostics> {
+/// `None` if the line is Lua.
+fn ticks_asked_for(line: &str) -> Option<Result<u64, Diagnostics>> {
     let ticks = match line.split_whitespace().collect::<Vec<_>>()[..] {
         [PLAY] => Some(1),
-        [PLAY, ticks] => ticks.parse::<u64>().ok(),
+        [PLAY, ticks] => ticks.parse().ok(),
         [other, ..] if other.starts_with('/') => None,
-        _ => return play.run_line(mod_name, line),
+        _ => return None,
     };
-    let ticks =
-        ticks.ok_or_else(|| mistake(&format!("the only command is `{PLAY} N`, with a number of ticks")))?;
-    (0..ticks).try_for_each(|_| play.tick()).map(|()| Vec::new())
+    Some(ticks.ok_or_else(|| mistake(&format!("the only command is `{PLAY} N`, with a number of ticks"))))
 }
 
 fn show(terminal: &Terminal, outcome: Result<Vec<String>, Diagnostics>) -> Result<(), Failure> {

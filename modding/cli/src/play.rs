@@ -122,14 +122,16 @@ fn run<G: Simulation<W, C>, W: Holds<C>, C>(
 
     let usual_ticks = if is_checked || is_profiled { TICKS_TO_CHECK } else { 0 };
     let ticks = arguments.get_one::<u64>("ticks").copied().unwrap_or(usual_ticks);
+    let mut advance = |play: &mut Headless<'_, G, W, C>, ticks| match arguments.get_one::<u64>("rollback") {
+        Some(depth) => rollback::play(play, ticks, *depth, &mut show),
+        None => (0..ticks).try_for_each(|_| play.tick().map(|()| show(play))),
+    };
     if is_checked {
         context.report_or_deny(check_sync(&mut play, ticks)?)?;
-    } else if let Some(depth) = arguments.get_one::<u64>("rollback") {
-        rollback::play(&mut play, ticks, *depth, &mut show)?;
     } else {
-        (0..ticks).try_for_each(|_| play.tick().map(|()| show(&mut play)))?;
+        advance(&mut play, ticks)?;
     }
-    console.map(|mod_name| console::run(&context.terminal, &mut play, mod_name)).transpose()?;
+    console.map(|mod_name| console::run(&context.terminal, &mut play, mod_name, advance)).transpose()?;
     show(&mut play);
     if context.loader.config.deny_warnings && !client_failures.is_empty() {
         return Err(Failure::Other("a client script has failed".into()));

@@ -1,11 +1,11 @@
 -- The global `test` of one file of a mod's tests.
 --
--- A test runs in a coroutine, and `test.play` yields to the game. No coroutine can yield through the chunk that the rest of
--- anno's Lua shares a name with, so this file has a name of its own.
+-- A test runs in a coroutine, and `test.play` yields to the game. The sandbox's `anno_check_yield` refuses a yield through
+-- anno's own Lua, which it knows by the chunk's name. So this file is loaded under another name.
 local on_error, no_such = ...
 local error, format, select, setmetatable, type, xpcall = error, string.format, select, setmetatable, type, xpcall
 local create, resume, running, status, yield = coroutine.create, coroutine.resume, coroutine.running, coroutine.status, coroutine.yield
-local getinfo, tointeger = debug.getinfo, math.tointeger
+local getinfo, rawequal, tointeger = debug.getinfo, rawequal, math.tointeger
 
 ---@type string[], table<string, function>
 local names, bodies = {}, {}
@@ -47,7 +47,7 @@ function test.play(ticks, ...)
   end
   local caller = getinfo(1) or { source = "", currentline = 0 }
   pause = { ticks = count, file = caller.source, line = caller.currentline }
-  yield()
+  yield(pause)
 end
 
 setmetatable(test, {
@@ -65,7 +65,9 @@ local function go_on(name)
   local has_run, is_ok, problem = resume(current)
   if not has_run then return false, is_ok end
   if status(current) == "dead" then return is_ok, not is_ok and problem or nil end
-  return pause ~= nil, pause or "a test cannot call coroutine.yield; to let the game go on, call test.play"
+  if pause and rawequal(is_ok, pause) then return true, pause end
+  local caller, advice = getinfo(current, 1), "a test cannot call coroutine.yield; to let the game go on, call test.play"
+  return false, caller and format("%s:%d: %s", caller.short_src, caller.currentline, advice) or advice
 end
 
 return test, names, go_on

@@ -129,6 +129,8 @@ impl<'a, E: Reflect, G: Api, W: WorldOrNone> Play<'a, E, G, W> {
 
 impl<E, G: Api, W: Engine> Play<'_, E, G, W> {
     /// The world, with all that scripts have done to it so far.
+    ///
+    /// It is for reading, since client scripts can call a function that has no `&mut self`. hecs does not enforce that.
     pub fn world(&self) -> &W {
         match &self.world {
             Access::Change(world) => world,

@@ -24,8 +24,8 @@ for index, name in next, host.mod_names do packages[name] = index - 1 end
 
 ---@type Raised
 local NOTHING = {}
----These two outlast an error that ends a coroutine, which closes no variables. No save has them, so they must then
----change neither a result nor the work.
+---The last such error, and its thread. An error that ends a coroutine closes no variables, and so stays here. No save has
+---these variables, so `on_error` must do the same work and give the same result whatever a dead thread has left in them.
 ---@type Raised, thread?
 local raised_again, raised_in = NOTHING, nil
 ---The culprit of the last error that the message handler has seen, if that came from a call into another mod.

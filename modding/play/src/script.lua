@@ -2,7 +2,7 @@
 --
 -- A script may offer functions by name and require files only while it loads. A save names what loading has made.
 local host, shared, controls = ...
-local error, format, rawget, type = error, string.format, rawget, type
+local error, format, rawget, rawset, type = error, string.format, rawget, rawset, type
 local next, xpcall = next, xpcall
 local ENTRY = host.is_client and "client.lua" or "control.lua"
 
@@ -30,7 +30,7 @@ local interfaces = {}
 ---The mod whose `control.lua` is loading.
 ---@type integer?
 local loading
----The migration or the test that is running. Files that its mod has not required run among its globals.
+---The migration that is running, or the test that is requiring a file. Files that its mod has not required run among its globals.
 ---@type {package: integer, globals: table}?
 local visitor
 
@@ -218,13 +218,13 @@ end
 ---@param modules Modules
 ---@param body function
 ---@param ... any
----@return boolean, any, any
+---@return boolean, any
 local function visit(package, globals, modules, body, ...)
   visitor = { package = package, globals = globals }
-  local is_ok, first, second = xpcall(body, on_error, ...)
+  local is_ok, result = xpcall(body, on_error, ...)
   visitor = nil
   modules.forget_others()
-  return is_ok, first, second
+  return is_ok, result
 end
 
 ---Gives the function that runs a migration, which can require files but offer no function by name, and its globals.
@@ -243,20 +243,31 @@ function controls.prepare_migration(package, script, globals, provided)
   return function() return visit(package, globals, modules, modules.run, script, globals) end, globals
 end
 
----Gives the function through which a file of tests is called, and the one that runs its top level.
+---Gives the function that runs the top level of a file of tests.
 ---@param package integer
 ---@param script integer
 ---@param test table the global of that name, which the mod's own scripts do not see
 ---@param globals? table new globals, for a mod that has no `control.lua`
 ---@param provided? table<string, any>
----@return fun(body: function, ...: any): boolean, any, any
----@return fun()
+---@return fun(): boolean, any
 function controls.prepare_test(package, script, test, globals, provided)
   local modules = globals and furnish(package, globals, provided or {}) or members[package].modules
   globals = globals or members[package].globals
-  local with_test = shared.raw_setmetatable({ test = test }, { __index = globals, __newindex = globals })
-  return function(body, ...) return visit(package, with_test, modules, body, ...) end,
-    function() modules.run(script, with_test) end
+  local with_test, required = shared.raw_setmetatable({ test = test }, { __index = globals, __newindex = globals }), {}
+  local leaving = shared.raw_setmetatable({}, { __close = function() visitor, required = nil, modules.forget_others() end })
+
+  ---Only the test may require a file during play, and the mod's own functions do not find what it has required.
+  ---@param name string
+  ---@return any
+  local function require(name)
+    if visitor then return modules.require(name) end
+    modules.recall_others(required)
+    visitor = { package = package, globals = with_test }
+    local _ <close> = leaving
+    return (modules.require(name))
+  end
+  rawset(with_test, "require", require)
+  return function() return xpcall(modules.run, on_error, script, with_test) end
 end
 
 ---Fills in a mod's part of the root.

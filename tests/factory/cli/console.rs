@@ -106,3 +106,10 @@ fn the_mod_must_have_a_control_script() {
     typed(&script(""), &[], "1").bad(&["the mod `m` has no control.lua"]);
     script("").run(&["run", "--console", "bsae"]).bad(&["no mod is named `bsae`", "did you mean `base`?"]);
 }
+
+#[test]
+fn client_scripts_see_each_tick_that_it_plays() {
+    let mods =
+        counting().file("m/client.lua", "script.on_event('tick', function() print('saw', game.tick) end)");
+    typed(&mods, &["--client", "--rollback", "2"], "/play 2").good().says(&["saw\t1\n", "saw\t2\n"]);
+}

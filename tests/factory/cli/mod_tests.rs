@@ -129,3 +129,20 @@ fn tests_change_neither_the_manifest_nor_a_checksum() {
     mods.write("m/tests/help/more.lua", "");
     assert_eq!(outputs(), before);
 }
+
+#[test]
+fn only_a_test_may_require_a_file_during_play_and_it_keeps_what_it_has_required() {
+    let tests = "local helper = require('tests.help.state')
+        test('same', function() test.play() assert(helper == require('tests.help.state') and require('late') == 1) end)
+        test('late', function() require('late') reward() end)";
+    let mods = with_tests("function reward() return require('late') end", tests);
+    let mods = mods.file("m/late.lua", "return 1").file("m/tests/help/state.lua", "return {}");
+    fails(&mods, &[], &["m::t::same ... ok", "m::t::late ... FAILED", "for the first time during play"]);
+}
+
+#[test]
+fn a_yield_of_its_own_fails_a_test_at_that_line() {
+    let tests =
+        "test('a', function() pcall(table.sort, {1, 2}, function() test.play() end)\ncoroutine.yield()\nend)";
+    fails(&with_tests("", tests), &[], &["error: a test cannot call coroutine.yield", "t.lua:2"]);
+}

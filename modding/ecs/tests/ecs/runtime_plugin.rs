@@ -10,7 +10,7 @@ use anno::runtime::bevy::{
 use bevy_app::{App, FixedUpdate, Startup, Update};
 use bevy_ecs::prelude::*;
 
-use crate::played::{Body, Components, DATA, Data, State, body, load};
+use crate::played::{Body, Components, DATA, Data, State, body, load, load_with};
 
 #[derive(Reflect)]
 #[anno(rename_all = "snake_case")]
@@ -181,4 +181,28 @@ fn reaching_a_runtime_that_is_absent_or_in_use_is_an_error_and_a_panic_loses_not
     let bug = || with_runtime::<Event, State, ()>(app.world_mut(), |_, _, _| panic!("a bug in the game"));
     std::panic::catch_unwind(std::panic::AssertUnwindSafe(bug)).unwrap_err();
     assert_eq!(checksum(&mut app).unwrap(), before);
+}
+
+#[test]
+fn the_events_that_a_request_causes_stand_or_fall_with_it() {
+    let mut app = app(|plugin| plugin);
+    frame(&mut app, 0);
+    app.add_observer(|_: On<Add<Body>>, mut events: MessageWriter<Emit<Event>>| {
+        events.write(Emit(Event::Digit { digit: 7 }));
+    });
+    let waiting = |app: &mut App| {
+        let all = Vec::from_iter(app.world_mut().resource_mut::<Messages<Emit<Event>>>().drain());
+        Vec::from_iter(all.iter().map(|it| if let Emit(Event::Digit { digit }) = it { *digit } else { 0 }))
+    };
+    let with_migration =
+        |script: &str| load_with(DATA, CONTROL, &[("migrations/1.lua".into(), script.into())]);
+    for (asked, expected) in [
+        (RuntimeRequest::Reload(with_migration("world:spawn{body = {}} error()")), &[1][..]),
+        (RuntimeRequest::Reload(with_migration("world:spawn{body = {}}")), &[1, 7]),
+        (RuntimeRequest::Start, &[]),
+    ] {
+        emit(&mut app, Event::Digit { digit: 1 });
+        request(&mut app, asked);
+        assert_eq!(waiting(&mut app), expected);
+    }
 }

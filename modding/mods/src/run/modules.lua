@@ -5,7 +5,7 @@
 -- table's metamethods lead from any other name to that.
 local host, shared = ...
 local error, next, rawget, rawset, select, type = error, next, rawget, rawset, select, type
-local setmetatable = shared.raw_setmetatable
+local setmetatable, status, this_thread = shared.raw_setmetatable, coroutine.status, coroutine.running
 
 local LIBRARIES = { "_G", "coroutine", "debug", "math", "string", "table", "utf8" }
 ---Finding the file that a name means.
@@ -19,7 +19,8 @@ local PRICE_OF_SEARCH = 300
 ---@field run fun(script: integer, globals: table?, ...: string): any takes the name that was required, if any
 ---@field run_once fun(script: integer): any
 ---@field files integer[] the files that have run among the first globals, in the order in which they ended
----@field forget_others fun() forgets the files that have run among other globals
+---@field forget_others fun(): table forgets the files that have run among other globals, and gives their values
+---@field recall_others fun(forgotten: table) undoes that
 
 ---@class ModuleRules
 ---@field globals_for? fun(name: string): table raises an error if no file may run now
@@ -37,12 +38,24 @@ function host.new_modules(globals, rules)
   for _, name in next, LIBRARIES do libraries[name] = globals[name] end
 
   ---The files that are running, innermost first. Each knows itself by the name under which it was required.
-  ---@type {script: integer, name: string?, outer: table?}?
+  ---@type {script: integer, name: string?, thread: thread, outer: table?}?
   local running
-  local leaving = setmetatable({}, { __close = function()
-    running = running and running.outer
-    host.leave()
-  end })
+
+  ---An error that ends a coroutine closes no variables, so the files that it was running are still listed.
+  local function leave_failed_files()
+    while running and status(running.thread) == "dead" do
+      running = running.outer
+      host.leave()
+    end
+  end
+
+  local leaving = { __close = function(file)
+    leave_failed_files()
+    if running == file then
+      running = running.outer
+      host.leave()
+    end
+  end }
 
   ---A file that only some peers may have goes by its full name only once it has run. Until then, neither the key nor the
   ---work shows whether it is there.
@@ -52,6 +65,7 @@ function host.new_modules(globals, rules)
   ---@return boolean is_absent the name is allowed, and has no file
   local function find(name)
     shared.pay(PRICE_OF_SEARCH)
+    leave_failed_files()
     -- Finding the closest name takes a while, and may be needless.
     local script, _, is_absent, full_name, is_personal = host.resolve(name, true)
     local has_run = rawget(loaded, full_name or name) ~= nil
@@ -62,6 +76,7 @@ function host.new_modules(globals, rules)
   ---@return any
   local function key_of(name)
     if type(name) ~= "string" then return name end
+    leave_failed_files()
     return running and running.name == name and host.name_of(running.script) or (find(name))
   end
 
@@ -92,8 +107,8 @@ function host.new_modules(globals, rules)
   local function run(script, among, ...)
     local chunk, problem = host.enter(script, among)
     if not chunk then error(problem, 0) end
-    local _ <close> = leaving
-    running = { script = script, name = ..., outer = running }
+    running = setmetatable({ script = script, name = ..., thread = this_thread(), outer = running }, leaving)
+    local _ <close> = running
     local key = host.name_of(script)
     if among ~= globals and rawget(loaded, key) == nil then others[#others + 1] = key end
     local value = keep(key, (chunk(...)))
@@ -125,8 +140,18 @@ function host.new_modules(globals, rules)
       if rawget(loaded, host.name_of(script)) == nil then run(script, globals) end
     end,
     forget_others = function()
-      for _, key in next, others do rawset(loaded, key, nil) end
+      local forgotten = {}
+      for _, key in next, others do
+        forgotten[key] = rawget(loaded, key)
+        rawset(loaded, key, nil)
+      end
       others = {}
+      return forgotten
+    end,
+    recall_others = function(forgotten)
+      for key, value in next, forgotten do
+        if rawget(loaded, key) == nil then others[#others + 1] = key rawset(loaded, key, value) end
+      end
     end,
   }
 end

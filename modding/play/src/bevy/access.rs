@@ -14,7 +14,7 @@ use bevy_ecs::prelude::*;
 use crate::{Runtime, set_up_failed};
 
 /// Non-send data. A call holds a second `Rc`, so the runtime need not leave the world, and a panic cannot lose it.
-struct Kept<E, G: Api> {
+struct RuntimeCell<E, G: Api> {
     runtime: RefCell<Runtime<E, G, World>>,
     publish: fn(&Arc<dyn Dynamic + Send + Sync>, &mut World),
 }
@@ -25,7 +25,7 @@ pub(super) fn keep<E: 'static, G: Api, D: Send + Sync + 'static>(
     runtime: Runtime<E, G, World>,
 ) {
     publish::<D>(&runtime.mods.data, world);
-    world.insert_non_send(Rc::new(Kept { runtime: RefCell::new(runtime), publish: publish::<D> }));
+    world.insert_non_send(Rc::new(RuntimeCell { runtime: RefCell::new(runtime), publish: publish::<D> }));
 }
 
 /// Makes the data that the scripts have the `GameData`, unless it is that already.
@@ -46,13 +46,13 @@ pub fn with_runtime<E: 'static, G: Api + Resource, R>(
     work: impl FnOnce(&mut Runtime<E, G, World>, &mut G, &mut World) -> Result<R, Diagnostics>,
 ) -> Result<R, Diagnostics> {
     let (events, game) = (type_name::<E>(), type_name::<G>());
-    let kept = world.get_non_send::<Rc<Kept<E, G>>>().cloned();
-    let kept =
-        kept.ok_or_else(|| set_up_failed(format!("the app has no `RuntimePlugin<{events}, {game}, _>`")))?;
+    let cell = world.get_non_send::<Rc<RuntimeCell<E, G>>>().cloned();
+    let cell =
+        cell.ok_or_else(|| set_up_failed(format!("the app has no `RuntimePlugin<{events}, {game}, _>`")))?;
     let in_use =
         |_| set_up_failed("the runtime is in use; a function that scripts call reaches it through `Play`");
-    let mut runtime = kept.runtime.try_borrow_mut().map_err(in_use)?;
+    let mut runtime = cell.runtime.try_borrow_mut().map_err(in_use)?;
     let outcome = world.try_resource_scope(|world, mut game: Mut<G>| work(&mut runtime, &mut game, world));
-    (kept.publish)(&runtime.mods.data, world);
+    (cell.publish)(&runtime.mods.data, world);
     outcome.ok_or_else(|| set_up_failed(format!("the resource `{game}` is not in the world")))?
 }

@@ -14,7 +14,7 @@ use crate::Save;
 #[derive(Clone, Debug)]
 pub struct Emit<E>(pub E);
 
-/// An event that has `writable` fields, as its handlers have left it. Each that was sent comes back once and in order, even
+/// An event that has `writable` fields, as its handlers have left it. Each that the scripts get comes back once and in order, even
 /// if a handler has failed.
 #[derive(Clone, Debug)]
 pub struct Answer<E>(pub E);
@@ -23,7 +23,7 @@ pub struct Answer<E>(pub E);
 /// Each gets a [`RuntimeReport`].
 #[non_exhaustive]
 pub enum RuntimeRequest<D> {
-    /// Begins a new game with the world and the game's state as they are.
+    /// Begins a new game with the world and the game's state as they are. Events that wait for a running game are dropped.
     Start,
     /// Saves the game's state, the world and the scripts.
     Save,

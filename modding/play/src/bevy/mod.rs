@@ -238,13 +238,20 @@ where
     G: Api + Reflect + Resource,
     D: Reflect + Send + Sync,
 {
+    // These are set apart from the events that observers write while the request is served.
+    let mut waiting = take_all::<Emit<E>>(world);
     let outcome = with_runtime(world, |runtime: &mut Runtime<E, G, World>, game, world| match request {
-        RuntimeRequest::Start => runtime.start((game, world)).map(|()| RuntimeReport::Started),
+        RuntimeRequest::Start => {
+            let is_first = runtime.controls.is_none();
+            runtime.start((game, world))?;
+            waiting.retain(|_| is_first);
+            Ok(RuntimeReport::Started)
+        }
         RuntimeRequest::Save => runtime.save((game, world)).map(RuntimeReport::Saved),
         RuntimeRequest::Restore(save) => {
             let restored = runtime.restore(world, &save)?;
             *game = restored.game;
-            take_all::<Emit<E>>(world);
+            waiting.clear();
             Ok(RuntimeReport::Restored(restored.report))
         }
         // A reload would start the scripts, but the game may be in its menu.
@@ -256,6 +263,9 @@ where
             runtime.reload_with((game, world), &loaded, RestoreOptions::new()).map(RuntimeReport::Reloaded)
         }
     });
+    // What a refused request has done to the world is undone, and so are its events.
+    waiting.extend(take_all(world).into_iter().filter(|_| outcome.is_ok()));
+    world.write_message_batch(waiting);
     world.write_message(outcome.unwrap_or_else(RuntimeReport::Refused));
 }
 

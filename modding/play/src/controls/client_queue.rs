@@ -20,8 +20,9 @@ use super::{Controls, Role};
 
 /// How many events can wait. A game that has started its client scripts and never runs them must not fill its memory.
 const MOST_WAITING: usize = 100_000;
-/// How deep the data of a mod's own event is copied.
+/// How deep the data of a mod's own event is copied, and how many tables it may have.
 const DEEPEST: usize = 100;
+const MOST_TABLES: usize = 100_000;
 
 pub(super) struct ClientScripts {
     controls: Controls,
@@ -108,7 +109,7 @@ impl Controls {
         self.client.as_ref().map(|client| &client.controls)
     }
 
-    /// The client scripts, unless they have had the event that is going on before a rewind.
+    /// `None` too while a tick is played again, since they have had its events.
     #[inline]
     fn listening_client(&self) -> Option<&ClientScripts> {
         self.client.as_deref().filter(|_| !self.timeline.is_replay())
@@ -159,9 +160,9 @@ impl Controls {
             Value::Table(table) if let Some(copy) = copies.get(&table.to_pointer().addr()) => {
                 Value::Table(copy.clone())
             }
-            Value::Table(_) if depth == DEEPEST || copies.len() == MOST_WAITING => {
+            Value::Table(_) if depth == DEEPEST || copies.len() == MOST_TABLES => {
                 return Err(mlua::Error::runtime(format!(
-                    "it is more than {DEEPEST} levels deep, or has over {MOST_WAITING} tables"
+                    "it is more than {DEEPEST} levels deep, or has over {MOST_TABLES} tables"
                 )));
             }
             Value::Table(table) => {

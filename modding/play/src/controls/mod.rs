@@ -314,6 +314,7 @@ impl Controls {
 
     /// Takes note of what the scripts have left on loading.
     fn collect(&mut self) -> mlua::Result<()> {
+        self.sign_tasks()?;
         self.loaded = Some(self.take_baseline()?);
         // A later mod's function takes the place of an earlier one's, as its prototypes do.
         for entry in self.lua_half.get::<Vec<Table>>("registered")? {

@@ -23,20 +23,23 @@ impl Controls {
         let newest = old.tasks.keys().next_back().map_or(old.newest, |last| old.newest.max(*last));
         let mut agenda = Agenda { newest, ..Agenda::default() };
         let mut declarations = self.declared.take();
-        let texts = self.hashes_of_texts(&declarations.all)?;
-        let described = declarations.all.iter().zip(&texts).map(|(it, text)| {
+        let described = declarations.all.iter().map(|it| {
             let mod_name = self.name_of(it.package);
-            (!it.is_cancelled).then_some(Described { mod_name, group: &it.group, text: Some(*text) })
+            (!it.is_cancelled).then_some(Described {
+                mod_name,
+                group: &it.group,
+                signature: Some(it.signature),
+            })
         });
         let (earlier, mut warnings) = predecessors(described.collect(), old);
-        for ((declared, earlier), text) in declarations.all.iter().zip(earlier).zip(texts) {
+        for (declared, earlier) in declarations.all.iter().zip(earlier) {
             let mut task = declared.new_task(self.members[&declared.package].name.clone(), past.ticks);
             let number = match earlier {
                 _ if declared.is_cancelled => 0,
                 0 => agenda.next_number(),
                 earlier => earlier,
             };
-            agenda.texts.extend((number != 0).then_some((number, text)));
+            agenda.signatures.extend((number != 0).then_some((number, declared.signature)));
             let groups = agenda.declared.entry(task.mod_name.to_string()).or_default();
             groups.entry(declared.group.clone()).or_default().push(number);
             let before = old.tasks.get(&earlier).map(|task| &task.trigger);

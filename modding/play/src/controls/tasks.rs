@@ -28,6 +28,8 @@ pub(super) struct Declared {
     pub(super) trigger: Trigger,
     pub(super) payload: Table,
     pub(super) is_cancelled: bool,
+    /// A hash of its function's text, and of its arguments or its filter.
+    pub(super) signature: u64,
 }
 
 /// What a script's handle knows of its task: the number, or for a declared one its group and its place in that.
@@ -86,7 +88,14 @@ impl Controls {
         let Declarations { all, groups, .. } = &mut *self.declared.borrow_mut();
         let places = groups.entry((package, group.clone())).or_default();
         places.push(all.len());
-        all.push(Declared { package, group: group.clone(), trigger, payload, is_cancelled: false });
+        all.push(Declared {
+            package,
+            group: group.clone(),
+            trigger,
+            payload,
+            is_cancelled: false,
+            signature: 0,
+        });
         (places.len() as u64 - 1, Some(group))
     }
 

@@ -1,6 +1,6 @@
 //! One file of a mod's tests, loaded into a running game.
 
-use anno_lua::mlua::{self, Function, LuaString, Table, Value};
+use anno_lua::mlua::{self, Function, LuaString, Table};
 use anno_mods::__private::{Frame, Quotes, Script, ScriptId};
 use anno_mods::{Diagnostic, Location};
 use anno_sandbox::__private::no_such;
@@ -11,8 +11,6 @@ use crate::host_error;
 pub(crate) struct TestFile {
     package: usize,
     script: ScriptId,
-    /// Calls a function in protected mode, and lets it require files.
-    visit: Function,
     go_on: Function,
     /// Its tests, in the order of their declaration.
     pub(crate) names: Vec<Vec<u8>>,
@@ -40,25 +38,20 @@ impl Controls {
             let (globals, provided) =
                 (!has_control).then(|| self.new_globals(script, game_table)).transpose()?.unzip();
             let prepare: Function = self.lua_half.get("prepare_test")?;
-            let (visit, main): (Function, Function) =
-                prepare.call((package, script, test, globals, provided))?;
-            Ok::<_, mlua::Error>((visit, main, names, go_on))
+            let main: Function = prepare.call((package, script, test, globals, provided))?;
+            Ok::<_, mlua::Error>((main, names, go_on))
         };
-        let (visit, main, names, go_on) = prepare().map_err(host_error)?;
-        self.run_file(package, script, || visit.call(main))?;
+        let (main, names, go_on) = prepare().map_err(host_error)?;
+        self.run_file(package, script, || main.call(()))?;
         let names = names.sequence_values::<LuaString>().map(|name| Ok(name?.as_bytes().to_vec()));
         let names = names.collect::<mlua::Result<_>>().map_err(host_error)?;
-        Ok(TestFile { package, script, visit, go_on, names })
+        Ok(TestFile { package, script, go_on, names })
     }
 
     /// Runs a test as one call, until it ends or wants ticks played.
     pub(crate) fn go_on_with_test(&self, file: &TestFile, name: &[u8]) -> Result<Option<Pause>, Diagnostic> {
-        let pause = self.run_file(file.package, file.script, || {
-            match file.visit.call((&file.go_on, self.lua().create_string(name)?))? {
-                (true, Value::Boolean(is_ok), outcome) => Ok((is_ok, outcome)),
-                (_, problem, _) => Ok((false, problem)),
-            }
-        })?;
+        let pause =
+            self.run_file(file.package, file.script, || file.go_on.call(self.lua().create_string(name)?))?;
         pause.as_table().map(|pause| self.read_pause(pause)).transpose().map_err(host_error)
     }
 

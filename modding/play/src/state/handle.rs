@@ -36,8 +36,9 @@ impl Handle {
     pub(crate) fn of(kept: Kept) -> Self {
         match kept {
             Kept::Entity(entity) => Self::Entity(entity),
-            Kept::Component { entity, path, fate } => {
-                let is_removed = (fate != Staleness::Untouched).then_some(fate == Staleness::Removed);
+            Kept::Component { entity, path, staleness } => {
+                let is_removed =
+                    (staleness != Staleness::Untouched).then_some(staleness == Staleness::Removed);
                 Self::Component { entity, path: path.to_string(), is_removed }
             }
             Kept::Object(object) => {
@@ -58,10 +59,10 @@ impl Handle {
         Some(match self {
             Self::Entity(entity) => Kept::Entity(*entity),
             Self::Component { entity, path, is_removed } => {
-                let fate = is_removed.map_or(Staleness::Untouched, |it| {
+                let staleness = is_removed.map_or(Staleness::Untouched, |it| {
                     if it { Staleness::Removed } else { Staleness::Replaced }
                 });
-                Kept::Component { entity: *entity, path: path.parse().ok()?, fate }
+                Kept::Component { entity: *entity, path: path.parse().ok()?, staleness }
             }
             Self::Object { value, .. } => Kept::Object(value.clone()?),
             Self::Prototypes { path, is_prototype } => {

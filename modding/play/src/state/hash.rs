@@ -86,9 +86,9 @@ impl StateHasher {
                 self.numbers.push(name.to_le_bytes());
                 self.add_value(object.value());
             }
-            Kept::Component { entity, path, fate } => {
+            Kept::Component { entity, path, staleness } => {
                 self.numbers.push(place_of(&mut self.places, entity));
-                self.add_view(fate as u64, &path);
+                self.add_view(staleness as u64, &path);
             }
             Kept::Prototypes { path, is_prototype } => self.add_view(3 + u64::from(is_prototype), &path),
         }

@@ -30,8 +30,8 @@ pub(crate) struct Agenda {
     /// The numbers of the tasks that loading has declared: by mod, then by a name such as `every 60`, then in order.
     /// One that was cancelled during the loading has 0.
     pub(crate) declared: BTreeMap<String, BTreeMap<String, Vec<u64>>>,
-    /// For each of those numbers, a hash of the text of the task's function. It tells which task is which after an update.
-    pub(crate) texts: BTreeMap<u64, u64>,
+    /// For each of those numbers, a hash of the task's function and arguments. It tells which task is which after an update.
+    pub(crate) signatures: BTreeMap<u64, u64>,
 }
 
 impl Agenda {

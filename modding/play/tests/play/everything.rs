@@ -6,7 +6,7 @@ use anno::mods::LoadedMods;
 use anno::runtime::{Runtime, Save};
 use anno::sandbox::Limits;
 
-use crate::game::{Data, Diary, Event, mods, runtime, script, thing_count};
+use crate::game::{Data, Diary, Event, measured_tick, mods, runtime, script, thing_count};
 
 #[test]
 fn a_game_that_is_saved_at_random_ticks_ends_as_one_that_never_is() {
@@ -39,10 +39,12 @@ fn a_game_that_is_saved_at_random_ticks_ends_as_one_that_never_is() {
                 saved.checksum(diary).unwrap(),
                 "seed {seed}, tick {tick}"
             );
-            for (runtime, diary) in &mut games {
-                let outcome = runtime.emit(diary, &Event::Tick);
+            let [plain, saved] = games.each_mut().map(|(runtime, diary)| {
+                let (outcome, work) = measured_tick(runtime, diary);
                 assert_eq!(outcome.is_ok(), tick < 24, "seed {seed}, tick {tick}: {outcome:?}");
-            }
+                work
+            });
+            assert_eq!(plain, saved, "the work of seed {seed}, tick {tick}");
             assert_eq!(games[0].1.lines, games[1].1.lines, "seed {seed}, tick {tick}");
         }
         let [plain, saved] = games.map(|(runtime, diary)| runtime.checksum(&diary).unwrap());

@@ -83,6 +83,19 @@ pub(crate) fn script(random: &mut fastrand::Rng, things: impl Iterator<Item = us
     format!("{top}script.on_event('tick', function()\ntick = tick + 1\n{each_tick}{last}\nend)")
 }
 
+/// Plays a tick, and also gives its work. Peers that differ in that may disagree on whether a budget has run out.
+pub(crate) fn measured_tick(
+    runtime: &mut Runtime<Event, Diary>,
+    diary: &mut Diary,
+) -> (Result<(), anno::mods::Diagnostics>, u64) {
+    runtime.set_profiling(true);
+    let outcome = runtime.emit(diary, &Event::Tick);
+    let work = runtime.profile().mods.iter().map(|(_, cost)| cost.work).sum();
+    runtime.set_profiling(false);
+    assert!(work > 0);
+    (outcome, work)
+}
+
 pub(crate) fn thing_count() -> usize {
     THINGS.matches("things[#things + 1] =").count()
 }

@@ -41,6 +41,12 @@ impl Game {
         outcome.map_or_else(|report| report.to_string(), |()| self.diary.lines[before..].join(" "))
     }
 
+    /// The same, with the work that it has taken.
+    fn measured_tick(&mut self) -> (String, u64) {
+        self.runtime.set_profiling(true);
+        (self.tick(), self.runtime.profile().mods.iter().map(|(_, cost)| cost.work).sum())
+    }
+
     fn snapshot(&self) -> Checkpoint {
         let mut checkpoint = Checkpoint::new();
         self.runtime.snapshot(&self.diary, &mut checkpoint).unwrap();
@@ -83,7 +89,8 @@ fn a_game_that_is_rewound_at_random_ticks_ends_as_one_that_never_is() {
         let control = script(random, things.into_iter()) + TASKS;
         let (mut plain, mut game) = (Game::new(&control), Game::new(&control));
         // The last tick runs out of work, and the state after it shows how much the rest of it has cost.
-        let expected: Vec<_> = (0..=24).map(|_| (plain.checksum(), plain.saved(), plain.tick())).collect();
+        let expected: Vec<_> =
+            (0..=24).map(|_| (plain.checksum(), plain.saved(), plain.measured_tick())).collect();
         match seed % 3 {
             0 => {}
             1 => {
@@ -122,7 +129,7 @@ fn a_game_that_is_rewound_at_random_ticks_ends_as_one_that_never_is() {
                 break;
             }
             if random.u8(0..4) > 0 {
-                assert_eq!(game.tick(), *lines, "seed {seed}, tick {tick}");
+                assert_eq!(game.measured_tick(), *lines, "seed {seed}, tick {tick}");
                 tick += 1;
             }
         }

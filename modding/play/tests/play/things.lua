@@ -187,5 +187,14 @@ things[#things + 1] = function()
     return sum
   end
 end
+things[#things + 1] = function() return function() return #table.concat { ("x"):rep(2000), random(9) } end end
+things[#things + 1] = function()
+  local ended
+  return function()
+    local closed = ended and random(2) == 1 and select(2, coroutine.close(ended))
+    ended = coroutine.create(remote.call)
+    return tostring(closed) .. select(2, coroutine.resume(ended, "other", "count", 0 / 0))
+  end
+end
 
 return things

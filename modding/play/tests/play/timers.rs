@@ -122,7 +122,7 @@ fn what_cannot_go_on_after_an_update_is_reported() {
     let (mut joined, report) = peer.joined_by(&two, false).unwrap();
     assert_has(
         report,
-        &["another number of `script.after` for 1", "a timer is dropped, because no such mod"],
+        &["more or fewer calls of `script.after` for 1", "a timer is dropped, because no such mod"],
     );
     assert_eq!(joined.play(9), "w x | | | | | | | | |");
 }
@@ -133,7 +133,8 @@ fn a_task_from_loading_is_recognised_wherever_an_update_moves_it() {
         "local intro = script.on_event('tick', function() game.log('intro') end)\n",
         "script.on_event('tick', function()\n game.log('t')\n end)\n",
     ];
-    let gift = |ticks| format!("script.after({ticks}, function() game.log('gift') intro:cancel() end)\n");
+    let gift =
+        |ticks| format!("script.after({ticks}, function() game.log('gift') intro:cancel() end) -- {ticks}\n");
     let mut peer = Peer::of(&[&[first, second, &gift(1)].concat()]);
     assert_eq!(peer.play(2), "intro t gift | t |");
 
@@ -145,5 +146,17 @@ fn a_task_from_loading_is_recognised_wherever_an_update_moves_it() {
     ] {
         let (mut joined, report) = peer.joined_by(&load(&[&update]), false).unwrap();
         assert_eq!((&*joined.play(3), &*report), (expected, ""), "{update}");
+    }
+}
+
+#[test]
+fn timers_with_one_function_are_told_apart_by_their_arguments() {
+    let give = "local function give(gift) game.log(gift.name) end\n";
+    let timer = |ticks, name| format!("script.after({ticks}, give, {{name = '{name}'}})\n");
+    let mut peer = Peer::of(&[&[give, &timer(1, "sword")].concat()]);
+    assert_eq!(peer.play(1), "sword |");
+    for ticks in [1, 2] {
+        let update = [give, &timer(1, "shield"), &timer(ticks, "sword")].concat();
+        assert_eq!(peer.joined_by(&load(&[&update]), false).unwrap().0.play(2), "shield | |");
     }
 }

@@ -209,3 +209,19 @@ fn a_change_inside_a_changed_table_outlasts_an_update_of_the_game_or_the_mods() 
         assert_eq!((&*newer.play(1), report.warning_count()), ("33 |", 0), "{report}");
     }
 }
+
+#[test]
+fn a_file_that_has_failed_in_a_coroutine_is_no_longer_running() {
+    use crate::tower::{Peer, loader};
+
+    let control = "local function try() local it = coroutine.create(require) return it, select(2, coroutine.resume(it, 'bad')) end
+        local first, second, problem = try(), try()
+        script.on_event('tick', function() coroutine.close(first) package.loaded.bad = 1 game.log(problem) end)";
+    let mods = loader(&[control], &[("bad.lua", "error('bad', 0)")]).load().unwrap().into_shared();
+    let mut peer = Peer::start(&mods).unwrap();
+    for _ in 0..2 {
+        let (mut joined, _) = peer.joined_by(&mods, false).unwrap();
+        assert_eq!([peer.play(1), joined.play(1)], ["bad |"; 2]);
+        assert_eq!(peer.checksum(), joined.checksum());
+    }
+}

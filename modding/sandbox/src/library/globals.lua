@@ -4,6 +4,9 @@ local error, getmetatable, load, next, select, type = error, getmetatable, load,
 local codes, ipairs, string, tointeger, tonumber = utf8.codes, ipairs, string, math.tointeger, tonumber
 local main_thread = coroutine.running()
 
+-- The first long string that the library builds makes a metatable, whose work a peer that has joined would count again.
+local _ = ("-"):rep(5000)
+
 -- Every mod's vectors share this.
 shared.vectors = shared.read_only(host.vectors, "the metatable of vectors")
 

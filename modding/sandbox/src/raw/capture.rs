@@ -28,7 +28,7 @@ pub struct Baseline {
 
 /// What a walk has found beyond the baseline.
 pub struct Capture {
-    /// The second run of bytes of an [`Image`](crate::heap::Image).
+    /// The changes since the baseline, as an [`Image`](crate::heap::Image) reads them.
     pub image: Vec<u8>,
     /// The new foreign objects that are entities or views, with their numbers.
     pub held: Vec<(u32, Held)>,
@@ -95,7 +95,7 @@ impl Baseline {
         ))
     }
 
-    /// The first run of bytes of an [`Image`](crate::heap::Image).
+    /// The objects as loading left them, as an [`Image`](crate::heap::Image) reads them.
     pub fn image(&self) -> &[u8] {
         &self.loaded.image
     }

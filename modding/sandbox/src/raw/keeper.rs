@@ -119,7 +119,8 @@ unsafe extern "C" fn anno_mark_snapshots(state: *mut lua_State, keeper: *const K
     }
 }
 
-/// No snapshot has held more than the limit. Only the stacks of its coroutines can have grown since.
+/// Raises the memory limit by the `bytes` that only snapshots keep. That is capped, since none held more than the limit when
+/// it was taken, and only the stacks of its coroutines can have grown since.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn anno_allow_for_snapshots(keeper: *const Keeper, snapshots: usize, bytes: usize) {
     // SAFETY: the state holds its keeper. Setting the limit touches neither Lua's stack nor its objects.

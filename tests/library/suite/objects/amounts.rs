@@ -9,11 +9,12 @@ use anno::lua::api::Functions;
 use anno::lua::mlua::Lua;
 use anno::lua::view::View;
 use anno::units::{Joules, Watts};
-use glam::{IVec2, Vec2, Vec3};
+use glam::{IVec2, Quat, Vec2, Vec3};
 
 #[derive(Reflect, Default)]
 struct Drone {
     at: Vec2,
+    turn: Quat,
     power: Watts,
     charge: Joules,
     pause: Duration,
@@ -51,6 +52,7 @@ fn eval(script: &str) -> (Result<String, String>, Drone) {
     let (lua, functions) = (Lua::new(), Functions::new("game"));
     let drone = Drone {
         at: Vec2::new(3.0, 4.0),
+        turn: Quat::IDENTITY,
         power: Watts(1100.0),
         charge: Joules(4e6),
         pause: Duration::from_millis(1100),
@@ -93,6 +95,10 @@ fn vectors_and_their_views_have_arithmetic() {
     for (script, expected) in [
         ("v + game.up()", "these two vectors have different numbers of parts"),
         ("v + {x = 1}", "this needs vectors, such as {x = 1, y = 2} or {1, 2}, or a vector and a number"),
+        (
+            "drone.turn * drone.turn",
+            "this needs vectors, such as {x = 1, y = 2} or {1, 2}, or a vector and a number",
+        ),
         ("v:dot()", "this needs vectors, such as {x = 1, y = 2} or {1, 2}, or a vector and a number"),
         ("v.length()", "call this on a vector, with a colon and not with a dot"),
     ] {

@@ -2,6 +2,7 @@
 
 mod amounts;
 mod large_api;
+mod names;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -438,41 +439,6 @@ fn the_interface_describes_every_block() {
 }
 
 #[test]
-fn a_name_that_would_be_hidden_is_refused() {
-    macro_rules! refusal {
-        ($($block:item)*) => {{
-            $($block)*
-            Functions::<Other>::new("game").table(&Lua::new()).unwrap_err().to_string()
-        }};
-    }
-    let of_a_table = refusal! {
-        struct Other;
-        #[anno::api(include(Map))] impl Other { fn map() {} }
-        #[anno::api(part = Map, table = "map")] impl Other {}
-    };
-    assert!(of_a_table.contains("`game` has two things that are named `map`"), "{of_a_table}");
-    let of_a_field = refusal! {
-        struct Other;
-        #[anno::api(include(Kinds))] impl Other {}
-        #[anno::api(part = Kinds, on = Kind)] impl Other { fn price(_: &Kind) {} }
-    };
-    assert!(of_a_field.contains("`Kind` has two things that are named `price`"), "{of_a_field}");
-    let of_a_number = refusal! {
-        struct Other;
-        #[derive(Reflect)] #[anno(transparent)] struct Id(u32);
-        #[anno::api(include(Id))] impl Other {}
-        #[anno::api(game = Other)] impl Id { fn sell(&self) {} }
-    };
-    assert!(of_a_number.contains("mark the type `#[anno(object)]`"), "{of_a_number}");
-    let of_a_type = refusal! {
-        struct Other;
-        #[derive(Reflect, Clone)] #[anno(object)] struct Tower(u8);
-        #[anno::api] impl Other { fn both(_old: TowerId, _new: Tower) {} }
-    };
-    assert!(of_a_type.contains("two types of object are named `Tower`"), "{of_a_type}");
-}
-
-#[test]
 fn objects_that_scripts_let_go_of_do_not_pile_up() {
     let mut rig = Rig::new();
     let mut memory_after = |round: u32| {
@@ -481,7 +447,7 @@ fn objects_that_scripts_let_go_of_do_not_pile_up() {
         assert_eq!(rig.eval(&script).as_deref(), Ok("true"));
         rig.lua.used_memory()
     };
-    let most = (10..16).map(&mut memory_after).max().unwrap();
+    let most = (10..30).map(&mut memory_after).max().unwrap();
     assert!(most < 2 << 20, "{most} bytes");
 }
 
