@@ -29,6 +29,8 @@ use shared::wide::Wide;
 
 fn main() {
     let groups: &[(&str, fn())] = &[
+        // It comes first, since memory that another group has freed would hide the peaks.
+        ("saves: memory", saves::memory),
         ("machine: lua-read", backends::lua_read::<Machine>),
         ("machine: lua-write", backends::lua_write::<Machine>),
         ("machine: json-write", backends::json_write::<Machine>),
@@ -53,7 +55,7 @@ fn main() {
         ("events", events::run),
         ("tasks", tasks::run),
         ("profile", profile::run),
-        ("saves", saves::run),
+        ("saves: times", saves::times),
         ("rollback", rollback::run),
         ("control-scripts", control_scripts::run),
         ("endless-loops", endless_loops::run),

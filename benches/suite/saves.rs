@@ -90,7 +90,7 @@ fn peak_memory() -> Option<f64> {
     std::fs::write("/proc/self/clear_refs", "5").ok().and(peak)
 }
 
-pub(crate) fn run() {
+pub(crate) fn memory() {
     let played = Played::new(&format!("made.records({RECORDS})"));
     let own = played.runtime.lua().used_memory() as f64 / 1024.0;
     println!("the game has {own:.0} KiB in Lua, and its save {} KiB", played.save.as_bytes().len() >> 10);
@@ -103,6 +103,10 @@ pub(crate) fn run() {
             (peak - before) / own
         );
     }
+}
+
+pub(crate) fn times() {
+    let played = Played::new(&format!("made.records({RECORDS})"));
     let mut stock = StockLua::start(&["deep-copy", &RECORDS.to_string()]);
     for (name, job, limit) in JOBS {
         let times = race(|| job(&played), || stock.round(&RECORDS.to_string()));
