@@ -100,8 +100,8 @@ pub mod __private {
     /// Objects with their types erased, and the layers of a value on which methods are found.
     pub mod object {
         pub use crate::erased::{
-            AnyObject, append_identity, as_object, find_layer, identity_of, take_layer, type_name,
-            type_number,
+            AnyObject, append_identity, as_object, check_parts, find_layer, identity_of, take_layer,
+            type_name, type_number,
         };
         pub use crate::key_text::with_key_of;
     }

@@ -57,6 +57,13 @@ pub(crate) struct Field<'a> {
     pub(crate) is_held: bool,
 }
 
+impl Field<'_> {
+    /// Whether it is a `PhantomData`, and so holds nothing.
+    pub(crate) fn is_marker(&self) -> bool {
+        quote::ToTokens::to_token_stream(self.ty).to_string().contains("PhantomData")
+    }
+}
+
 /// Where a field's value comes from.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Presence {

@@ -41,8 +41,7 @@ pub(crate) fn item(item: &Item<'_>, errors: &mut Errors) {
 
 /// An object is nothing but its data, so that two which are written alike are the same to a script.
 fn of_object(field: &Field<'_>, errors: &mut Errors) {
-    let is_marker = field.ty.to_token_stream().to_string().contains("PhantomData");
-    for word in [Word::Skip, Word::Checksum].into_iter().filter(|_| !is_marker) {
+    for word in [Word::Skip, Word::Checksum].into_iter().filter(|_| !field.is_marker()) {
         if let Some(span) = field.attrs.span_of(word) {
             errors.at(span, format!("`{word}` cannot stand in an object, which is saved and compared whole; keep this in the game's state"));
         }

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 
 use anno_core::__private::AnyEntity;
 use anno_core::__private::edit::inspect;
-use anno_core::__private::object::{AnyObject, type_name};
+use anno_core::__private::object::{AnyObject, check_parts, type_name};
 use anno_core::__private::remap::Remapper;
 use anno_core::Reflect;
 use anno_core::shape::Shape;
@@ -55,7 +55,7 @@ pub(crate) fn declare(lua: &Lua, shape: &'static Shape) -> Result<Table> {
     match known {
         Some((other, metatable)) if other.id() == shape.id() => return Ok(metatable),
         Some(_) => return Err(Error::runtime(format!("two types of object are named `{name}`; rename one"))),
-        None => {}
+        None => check_parts(shape).map_err(Error::runtime)?,
     }
     let metatable = new_metatable(lua, &name, &general_metamethods(lua))?;
     object::add_metatable(lua, Some(shape), &metatable)?;

@@ -17,7 +17,9 @@ use core::mem::needs_drop;
 pub(crate) use collection::{Changes, Collection, EachMut, Entries, GrowableList, position};
 pub use layers::{as_object, find_layer, take_layer};
 pub(crate) use object::clone_object;
-pub use object::{AnyObject, ObjectType, ObjectValue, append_identity, identity_of, type_name, type_number};
+pub use object::{
+    AnyObject, ObjectType, ObjectValue, append_identity, check_parts, identity_of, type_name, type_number,
+};
 pub use same::is_same;
 pub use view::{CompoundRef, Part, PartMut, View, ViewMut};
 pub(crate) use view::{List, Map, NumberMut, Proxy, Set};

@@ -5,6 +5,7 @@ use core::any::{Any, TypeId};
 use core::hash::{Hash, Hasher};
 
 use super::{Dynamic, View, find_layer};
+use crate::annotation::ChecksumOmit;
 use crate::read::key_from_segment;
 use crate::shape::Shape;
 use crate::{Reflect, Segment};
@@ -48,6 +49,20 @@ impl ObjectType {
             from_key: |key| Some(AnyObject(Arc::new(key_from_segment::<T>(key).ok()?))),
         }
     }
+}
+
+/// Refuses an object type that holds more than its identity, a save and a checksum cover. The derive can see only the
+/// type's own fields.
+pub fn check_parts(shape: &'static Shape) -> Result<(), String> {
+    let omits = |part: &Shape| part.all_fields().any(|field| field.get::<ChecksumOmit>().is_some());
+    shape.reachable().into_iter().find(|part| part.skips_data || omits(part)).map_or(Ok(()), |part| {
+        Err(format!(
+            "the object `{}` holds a `{}`, which has a `{}` field; an object is saved and compared whole, so keep that in the game's state",
+            type_name(shape),
+            type_name(part),
+            if part.skips_data { "skip" } else { "checksum(omit)" },
+        ))
+    })
 }
 
 /// Puts into `slot` a clone of `object`, or of its parent that has this `shape`. Says whether there is either.

@@ -80,6 +80,8 @@ pub struct Shape {
     any_case_names: bool,
     is_vector: bool,
     pub(crate) object: Option<&'static ObjectType>,
+    /// Whether a value has data in a `skip` field, which its shape does not list.
+    pub(crate) skips_data: bool,
 }
 
 impl Shape {
@@ -188,6 +190,7 @@ impl Shape {
             any_case_names: false,
             is_vector: false,
             object: None,
+            skips_data: false,
         }
     }
 }
@@ -248,6 +251,11 @@ impl Shape {
 
     pub const fn object(mut self, functions: &'static ObjectType) -> Self {
         self.object = Some(functions);
+        self
+    }
+
+    pub const fn skips_data(mut self) -> Self {
+        self.skips_data = true;
         self
     }
 

@@ -8,7 +8,7 @@ use syn::ext::IdentExt;
 use super::field::{field, overrides, validator};
 use super::flags::flags;
 use super::{bounds, build, keys, number, relocated, text_form};
-use crate::ast::{Field, Group, Item, Layout};
+use crate::ast::{Field, Group, Item, Layout, Presence};
 use crate::attr::{Annotation, Attr, Attrs};
 
 pub(super) fn shape(item: &Item<'_>) -> TokenStream {
@@ -34,6 +34,8 @@ pub(super) fn shape(item: &Item<'_>) -> TokenStream {
         let name = object.value.0.as_ref().map_or(quote!(__anno::None), |name| quote!(__anno::Some(#name)));
         quote!(.object(const { &__anno::ObjectType::of::<#this>(#name) }))
     }));
+    let skips_data = item.fields().any(|field| field.presence == Presence::Skipped && !field.is_marker());
+    shape.extend(skips_data.then(|| quote!(.skips_data())));
     shape.extend(validator(&quote!(Self), attrs).map(|check| quote!(.with_check(#check))));
     let arguments = bounds::reflected_parameters(item);
     if !arguments.is_empty() {

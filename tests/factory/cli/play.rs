@@ -20,6 +20,7 @@ fn machines_craft_from_the_store_and_the_checksum_comes_last() {
     let (store, checksum) = stdout.trim_end().rsplit_once('\n').unwrap();
     assert_eq!(store, "gear 10\niron-plate 80");
     assert!(checksum.len() == 16 && u64::from_str_radix(checksum, 16).is_ok(), "{checksum}");
+    assert!(include_str!("../../../docs/runtime.md").contains(checksum), "runtime.md must show {checksum}");
     let with_mods = in_checkout(&["run", "--ticks", "600", "--mods", "examples/factory/mods"]).good().stdout;
     assert!(with_mods.contains("copper-plate"), "{with_mods}");
 }

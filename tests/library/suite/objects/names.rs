@@ -2,14 +2,15 @@
 
 use super::*;
 
+macro_rules! refusal {
+    ($($block:item)*) => {{
+        $($block)*
+        Functions::<Other>::new("game").table(&Lua::new()).unwrap_err().to_string()
+    }};
+}
+
 #[test]
 fn a_name_that_would_be_hidden_is_refused() {
-    macro_rules! refusal {
-        ($($block:item)*) => {{
-            $($block)*
-            Functions::<Other>::new("game").table(&Lua::new()).unwrap_err().to_string()
-        }};
-    }
     let of_a_table = refusal! {
         struct Other;
         #[anno::api(include(Map))] impl Other { fn map() {} }
@@ -46,6 +47,24 @@ fn a_name_that_would_be_hidden_is_refused() {
         of_a_namesake.contains("two types that have methods or properties are named `Gun`"),
         "{of_a_namesake}"
     );
+}
+
+#[test]
+fn an_object_cannot_hide_data_in_a_part() {
+    let of_skip = refusal! {
+        struct Other;
+        #[derive(Reflect, Clone)] struct Cell { x: u8, #[anno(skip)] _height: u8 }
+        #[derive(Reflect, Clone)] #[anno(object)] struct Route(Vec<Cell>);
+        #[anno::api] impl Other { fn walk(_route: Route) {} }
+    };
+    assert!(of_skip.contains("the object `Route` holds a `Cell`, which has a `skip` field"), "{of_skip}");
+    let of_omit = refusal! {
+        struct Other;
+        #[derive(Reflect, Clone)] enum Look { Tinted { #[anno(checksum(omit))] tint: u8 } }
+        #[derive(Reflect, Clone)] #[anno(object)] struct Flag { look: Option<Look> }
+        #[anno::api] impl Other { fn raise(_flag: Flag) {} }
+    };
+    assert!(of_omit.contains("holds a `Look`, which has a `checksum(omit)` field"), "{of_omit}");
 }
 
 #[derive(Reflect, Default)]
