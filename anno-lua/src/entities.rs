@@ -4,6 +4,7 @@
 
 use std::sync::Arc;
 
+use anno_core::__private::object::AnyObject;
 use anno_core::Segment;
 use mlua::{AnyUserData, Error, Function, Lua, Result, Value};
 
@@ -63,6 +64,16 @@ impl Entities {
     /// The Lua value of an entity, which need not exist.
     pub fn to_lua(&self, lua: &Lua, entity: u64) -> Result<Value> {
         tree::entity(lua, &self.0, entity).map(Value::UserData)
+    }
+
+    /// Sets the flag of each entity that Lua has a value or a view of. It may be one that scripts have let go of.
+    pub fn flag_known(&self, lua: &Lua, entities: &mut [(u64, bool)]) -> Result<()> {
+        tree::flag_entities(lua, &self.0, entities)
+    }
+
+    /// The objects of a Lua state whose types can hold an entity, with some that scripts have let go of.
+    pub fn objects_that_hold_any(lua: &Lua) -> Vec<AnyObject> {
+        WithEntities::of(lua).objects
     }
 
     /// Makes each entity that Lua has stale for ever, apart from those that are `spared`. It is for an engine that has

@@ -121,7 +121,7 @@ fn text(lua: &Lua, object: Value) -> Result<String> {
 
 /// The objects of a Lua state that hold entities.
 pub(crate) struct WithEntities {
-    objects: Vec<AnyObject>,
+    pub(crate) objects: Vec<AnyObject>,
     /// For each type that has been met, how to find its entities, if it can hold any.
     finders: HashMap<TypeId, Option<Remapper>>,
 }

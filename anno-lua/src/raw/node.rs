@@ -261,6 +261,23 @@ pub(super) unsafe fn push_entity(state: *mut lua_State, anchor: c_int, entity: u
     }
 }
 
+/// Whether the store whose anchor is at `anchor` has a node for `entity`. It leaves up to four values on the stack.
+///
+/// # Safety
+/// See the module. The anchor must have the links of a store.
+pub(super) unsafe fn has_entity(state: *mut lua_State, anchor: c_int, entity: u64) -> bool {
+    // SAFETY: each key is looked up in a table that holds only entities.
+    unsafe {
+        push_children(state, anchor, true);
+        let is_listed = ffi::lua_rawgeti(state, -1, entity_key(entity)) == ffi::LUA_TUSERDATA;
+        is_listed && at(state, -1).entity.get() == entity || {
+            Link::Displaced.push(state, anchor);
+            push_number(state, entity);
+            ffi::lua_rawget(state, -2) == ffi::LUA_TUSERDATA
+        }
+    }
+}
+
 /// Pushes an entity's key among the displaced. It is a string, because not every Lua has a number that holds 64 bits.
 unsafe fn push_number(state: *mut lua_State, entity: u64) {
     // SAFETY: the pointer leads to that many bytes.

@@ -272,6 +272,22 @@ pub(crate) fn entity(lua: &Lua, origin: &Origin, entity: u64) -> Result<AnyUserD
     found.ok_or_else(no_store)
 }
 
+/// Sets the flag of each entity that has a userdata.
+pub(crate) fn flag_entities(lua: &Lua, origin: &Origin, entities: &mut [(u64, bool)]) -> Result<()> {
+    // SAFETY: see the module.
+    unsafe {
+        lua.exec_raw((), |state| {
+            if push_store(state, origin) {
+                for (entity, flag) in entities {
+                    *flag |= node::has_entity(state, 1, *entity);
+                    ffi::lua_settop(state, 1);
+                }
+            }
+            give(state, false);
+        })
+    }
+}
+
 /// Gives each entity that Lua has, with its views, another number. See [`node::renumber_entities`].
 pub(crate) fn renumber(lua: &Lua, origin: &Origin, renumber: &mut dyn FnMut(u64) -> u64) -> Result<()> {
     // SAFETY: see the module.

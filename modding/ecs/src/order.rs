@@ -73,6 +73,11 @@ impl<W: Engine> Order<W> {
         });
     }
 
+    /// Each handle in a component that counts.
+    pub(crate) fn links(&self, world: &W) -> Vec<Link> {
+        if self.linking.is_empty() { Vec::new() } else { component_hashes(&self.linking, world).links }
+    }
+
     /// Whether all peers have this entity. Any other is one that a client has spawned for itself.
     pub(crate) fn is_shared(&self, world: &W, entity: W::Entity) -> bool {
         let counts = |&(it, _): &(Component<W>, u64)| it.is_on(world, entity) && counts_on(it, world, entity);
@@ -213,7 +218,7 @@ impl<W: Engine> Order<W> {
 
     /// All newcomers, each with a hash of what it points at and of what points at it. None if no component can point.
     fn wiring(&self, world: &W, settled: &EntityList) -> (EntityList, Vec<u64>) {
-        let links = component_hashes(&self.linking, world).links;
+        let links = self.links(world);
         if links.is_empty() {
             return Default::default();
         }

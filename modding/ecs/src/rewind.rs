@@ -1,7 +1,7 @@
 //! The world's half of a runtime's snapshot, and going back to it in place.
 //!
-//! It holds the *shared* entities: those with a component that counts, and those that the order has settled. Any other
-//! is a client's own. It only loses the counted components that it has got since.
+//! It holds the *shared* entities: those with a component that counts, those that the order has settled, and those that
+//! are *held*, since the shared state points at them. Any other is a client's own. It only loses the counted components that it has got since.
 
 use std::collections::VecDeque;
 use std::fmt;
@@ -37,12 +37,18 @@ pub struct WorldCheckpoint {
 }
 
 impl WorldCheckpoint {
-    pub(crate) fn fill<W: Engine>(&mut self, components: &[Component<W>], order: &Order<W>, world: &W) {
+    pub(crate) fn fill<W: Engine>(
+        &mut self,
+        components: &[Component<W>],
+        order: &Order<W>,
+        held: &EntityList,
+        world: &W,
+    ) {
         let (settled, mut living, mut newcomers) = (order.settled(), 0, Vec::new());
         self.others.clear();
         order.each_entity(world, |entity, counts| match settled.contains(entity) {
             true => living += 1,
-            false if counts => {
+            false if counts || held.contains(entity) => {
                 newcomers.push((world.__birth(handle::<W>(entity)).unwrap_or(u64::MAX), entity))
             }
             false => self.others.push(entity),
@@ -71,12 +77,13 @@ impl WorldCheckpoint {
         &self,
         components: &[Component<W>],
         order: &Order<W>,
+        held: &EntityList,
         world: &mut W,
         moved: &mut MovedEntities,
     ) -> Result<(), Report> {
         world.__while_restoring(|world| {
             let (mut shared, gone) = self.find_shared(world, moved);
-            self.despawn_later_ones(&shared, order, world, moved);
+            self.despawn_later_ones(&shared, order, held, world, moved);
             if !gone.is_empty() {
                 shared = bring_back(shared.as_slice().to_vec(), &gone, world, moved);
             }
@@ -120,12 +127,13 @@ impl WorldCheckpoint {
         &self,
         shared: &EntityList,
         order: &Order<W>,
+        held: &EntityList,
         world: &mut W,
         moved: &MovedEntities,
     ) {
         let (mut later, settled) = (VecDeque::new(), order.settled());
         order.each_entity(world, |entity, counts| {
-            if !shared.contains(entity) && (counts || settled.contains(entity)) {
+            if !shared.contains(entity) && (counts || settled.contains(entity) || held.contains(entity)) {
                 later.push_back(entity);
             }
         });

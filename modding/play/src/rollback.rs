@@ -93,7 +93,9 @@ impl<E: Reflect, G: Api + Reflect, W: WorldOrNone> Runtime<E, G, W> {
         let ((game, world), controls) = (W::__split_shown(game), self.started()?);
         let written = parts::write(game).map_err(in_game(FAILED))?;
         self.showing(world, || {
-            let taken = self.world().map_or(Ok(()), |world| world.fill_checkpoint(&mut checkpoint.world));
+            let taken = self
+                .world()
+                .map_or(Ok(()), |world| world.fill_checkpoint(self.lua(), game, &mut checkpoint.world));
             let taken = taken.and_then(|()| controls.fill_checkpoint(&mut checkpoint.scripts));
             taken.map_err(|error| Diagnostics::from(of_world(error)).headed(FAILED))
         })?;
@@ -144,7 +146,8 @@ impl<E: Reflect, G: Api + Reflect, W: WorldOrNone> Runtime<E, G, W> {
             .references(&mut was, &mut |it, _| _ = self.mods.catalog.try_link(it));
 
         let mut moved = Ok(MovedEntities::default());
-        let rewind_world = || _ = played.inspect(|world| moved = world.rewind(self.lua(), &checkpoint.world));
+        let rewind_world =
+            || _ = played.inspect(|world| moved = world.rewind(self.lua(), &*game, &checkpoint.world));
         let rewound =
             world.__lend(&self.stage.scripts, || controls.rewind(&checkpoint.scripts, rewind_world));
         let moved = rewound.flatten().and(moved).map_err(|error| failed(of_world(error)))?;

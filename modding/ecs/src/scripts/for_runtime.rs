@@ -36,14 +36,14 @@ pub trait PlayedWorld: MaybeSend + MaybeSync + 'static {
     /// The checksum of all its entities in their order, and the places to hash the other handles by.
     fn checksum(&self) -> Result<(u64, Places)>;
 
-    /// Fills `checkpoint` with the shared entities and their order.
-    fn fill_checkpoint(&self, checkpoint: &mut WorldCheckpoint) -> Result<()>;
+    /// Fills `checkpoint` with the shared entities and their order. Any that `lua` or `game` points at is shared.
+    fn fill_checkpoint(&self, lua: &Lua, game: &dyn Dynamic, checkpoint: &mut WorldCheckpoint) -> Result<()>;
 
     /// Whether `checkpoint` is of this world, with no restore since.
     fn can_rewind_to(&self, checkpoint: &WorldCheckpoint) -> bool;
 
-    /// Makes the world what it was, and has the entities in `lua` follow those that get new handles.
-    fn rewind(&self, lua: &Lua, checkpoint: &WorldCheckpoint) -> Result<MovedEntities>;
+    /// Makes the world what it was, and has the entities in `lua` follow those that get new handles. `game` is not rewound yet.
+    fn rewind(&self, lua: &Lua, game: &dyn Dynamic, checkpoint: &WorldCheckpoint) -> Result<MovedEntities>;
 
     /// How often the entities in Lua have got other handles, by a rewind or because the world was cleared.
     fn handle_changes(&self) -> u64;

@@ -10,6 +10,7 @@ mod error;
 pub(crate) mod for_runtime;
 #[cfg_attr(not(any(feature = "bevy", feature = "hecs")), allow(dead_code, unreachable_pub))]
 mod handles;
+mod held;
 mod played;
 mod read_only;
 mod session;

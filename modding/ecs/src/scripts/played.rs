@@ -13,11 +13,13 @@ use anno_lua::view::View;
 
 use super::change::Change;
 use super::for_runtime::{ModSystems, PlayedWorld, WorldChange};
+use super::held::held_entities;
 use super::session::Session;
 use super::storage::Storage;
 use super::world;
 use crate::checksum::in_order;
 use crate::engine::{handle, number};
+use crate::entity_list::EntityList;
 use crate::moves::Move;
 use crate::order::Order;
 use crate::places::Places;
@@ -85,6 +87,10 @@ impl<W: Engine, C> Played<W, C> {
     fn in_order<R>(&self, see: impl FnOnce(&Order<W>, &W) -> R) -> Result<R> {
         self.world(|world| see(self.order(), world))
     }
+
+    fn held(&self, lua: &Lua, game: &dyn Dynamic) -> Result<EntityList> {
+        self.in_order(|order, world| held_entities((order, world), (lua, &self.session.entities), game))?
+    }
 }
 
 impl<W: Engine, C: ComponentSet<W>> PlayedWorld for Played<W, C> {
@@ -110,12 +116,12 @@ impl<W: Engine, C: ComponentSet<W>> PlayedWorld for Played<W, C> {
         })
     }
 
-    fn fill_checkpoint(&self, checkpoint: &mut WorldCheckpoint) -> Result<()> {
-        let storage = &self.session.storage;
+    fn fill_checkpoint(&self, lua: &Lua, game: &dyn Dynamic, checkpoint: &mut WorldCheckpoint) -> Result<()> {
+        let (storage, held) = (&self.session.storage, self.held(lua, game)?);
         self.in_order(|order, world| {
             // If a clone panics, the half-filled checkpoint is refused.
             checkpoint.moment = Arc::default();
-            checkpoint.fill(&storage.components, order, world);
+            checkpoint.fill(&storage.components, order, &held, world);
             checkpoint.moment = storage.moment().clone();
         })
     }
@@ -124,14 +130,14 @@ impl<W: Engine, C: ComponentSet<W>> PlayedWorld for Played<W, C> {
         checkpoint.moment.leads_to(&self.session.storage.moment())
     }
 
-    fn rewind(&self, lua: &Lua, checkpoint: &WorldCheckpoint) -> Result<MovedEntities> {
+    fn rewind(&self, lua: &Lua, game: &dyn Dynamic, checkpoint: &WorldCheckpoint) -> Result<MovedEntities> {
         let (storage, order) = (&self.session.storage, self.order());
         if !self.can_rewind_to(checkpoint) {
             return Err(Error::runtime("this snapshot is of another world, or from before a restore"));
         }
-        let mut moved = MovedEntities::since(&checkpoint.moment);
-        let outcome =
-            storage.world_mut(|world| checkpoint.put_back(&storage.components, order, world, &mut moved))?;
+        let (mut moved, held) = (MovedEntities::since(&checkpoint.moment), self.held(lua, game)?);
+        let outcome = storage
+            .world_mut(|world| checkpoint.put_back(&storage.components, order, &held, world, &mut moved))?;
         self.session.note_changed();
         if !moved.is_empty() {
             storage.record(Move::Returned(moved.latest.clone()));

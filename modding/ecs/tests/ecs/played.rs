@@ -67,6 +67,10 @@ pub(crate) struct Birth {
     pub(crate) child: EntityHandle,
 }
 
+#[derive(Reflect, Clone)]
+#[anno(object)]
+struct Favourite(#[anno(required)] EntityHandle);
+
 #[derive(Default, Reflect, Resource)]
 pub(crate) struct State {
     tick: u32,
@@ -85,6 +89,10 @@ impl State {
     fn count_unsaved(&mut self) -> i64 {
         self.unsaved += 1;
         self.unsaved
+    }
+
+    fn favourite(&self) -> Option<Favourite> {
+        self.leader.map(Favourite)
     }
 
     fn pay(&mut self, gold: i64) {

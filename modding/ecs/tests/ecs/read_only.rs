@@ -20,7 +20,9 @@ fn a_second_state_reads_all_and_changes_nothing<W: World>() {
     let run = |lua: &Lua, script: &str| lua.load(script).eval::<Value>()?.to_string();
     let spawn = "for x = 3, 1, -1 do world:spawn(prototypes.entity.goblin, {position = {x = x}, health = {wounds = {1}}}) end";
     scripts
-        .with_world(&mut world, || run(&lua, spawn).and_then(|_| played.fill_checkpoint(&mut checkpoint)))
+        .with_world(&mut world, || {
+            run(&lua, spawn).and_then(|_| played.fill_checkpoint(&lua, &(), &mut checkpoint))
+        })
         .unwrap();
 
     let list = "local all = ''
@@ -50,8 +52,8 @@ fn a_second_state_reads_all_and_changes_nothing<W: World>() {
 
     // The spawn takes a freed index, so that an entity needs a new handle on hecs too.
     let upheaval = "for e in world:find('position') do world:despawn(e) end world:spawn{}";
-    let moved =
-        scripts.with_world(&mut world, || run(&lua, upheaval).and_then(|_| played.rewind(&lua, &checkpoint)));
+    let moved = scripts
+        .with_world(&mut world, || run(&lua, upheaval).and_then(|_| played.rewind(&lua, &(), &checkpoint)));
     assert!(!moved.unwrap().is_empty());
     let again = format!("local old = last assert(view.x == 1); (function() {list} end)() return old == last");
     assert_eq!(scripts.__show_world(&world, || run(&client, &again)).unwrap().unwrap(), "true");

@@ -11,6 +11,7 @@ use crate::played::*;
 crate::on_both_engines!(
     survivors_and_a_clients_entities_are_left_as_they_are,
     the_game_is_told_each_new_handle_and_a_stale_one_stays_stale,
+    an_entity_with_nothing_that_counts_is_rewound_if_anything_points_at_it,
     twins_keep_their_order,
     a_snapshot_from_before_a_restore_is_refused,
 );
@@ -62,6 +63,38 @@ fn survivors_and_a_clients_entities_are_left_as_they_are<W: World>() {
     assert_eq!([old_effect, new_effect, later].map(|it| game.world.has(it)), [false, true, false]);
     emit(&mut game, Event::Pay);
     assert_eq!(game.game.gold, 0, "the scripts' sparks are gone, and they do not find the client's");
+}
+
+fn an_entity_with_nothing_that_counts_is_rewound_if_anything_points_at_it<W: World>() {
+    let ways: [(&str, fn(&mut Game<'_, W>, W::Entity)); 5] = [
+        ("storage.kept = event.child", |game, it| emit(game, born(it))),
+        ("storage.kept = event.child.spark", |game, it| emit(game, born(it))),
+        ("storage.kept = game.favourite()", |game, it| {
+            let other = spawn(&mut game.world, &sized(1));
+            game.game.leader = Some(it.into());
+            emit(game, born(other));
+            game.game.leader = None;
+        }),
+        ("", |game, it| game.game.leader = Some(it.into())),
+        ("", |game, it| _ = game.world.spawn_raw(Body { friend: Some(it.into()), ..body(1) })),
+    ];
+    for (way, (keep, point_at)) in ways.into_iter().enumerate() {
+        let mods = load(DATA, &format!("script.on_event('born', function(event) {keep} end)"));
+        let mut game = start::<W>(&mods);
+        let effect = spawn(&mut game.world, r#"{"spark": {}}"#);
+        point_at(&mut game, effect);
+        emit(&mut game, Event::Tick);
+        let (checkpoint, before, expected) = (snapshot(&game), components(&game, effect), checksum(&game));
+
+        game.world.take_out(effect);
+        assert_ne!(checksum(&game), expected, "way {way}");
+        let [later, clients] = [(); 2].map(|()| spawn(&mut game.world, r#"{"spark": {}}"#));
+        point_at(&mut game, later);
+
+        let effect = rewind(&mut game, &checkpoint).get(effect).map_or(effect, Into::into);
+        assert_eq!((checksum(&game), components(&game, effect)), (expected, before), "way {way}");
+        assert_eq!([later, clients].map(|it| game.world.has(it)), [false, true], "way {way}");
+    }
 }
 
 const KEEP: &str =
