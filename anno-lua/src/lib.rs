@@ -69,7 +69,7 @@ pub mod __private {
     pub use crate::kept::Kept;
     pub use crate::library::extend_library;
     pub use crate::members::methods;
-    pub use crate::objects::{object_text, object_type};
+    pub use crate::objects::{object_text, object_type, sort_of};
     pub use crate::origin::{SCRIPT_OPTIONS, Store};
     pub use crate::probe::{Assignment, Probe};
     pub use crate::raw::held::{Held, HeldView, NodeReader, Userdata, ViewStates};

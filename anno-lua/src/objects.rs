@@ -16,6 +16,7 @@ use mlua::{Error, Function, Lua, Result, Table, Value};
 
 use crate::members::Members;
 use crate::raw::object;
+use crate::raw::tree::{self, Sort};
 use crate::work::{self, BYTES_IN_A_UNIT, PRICE_OF_GENERAL_PATH, PRICE_OF_VALUE};
 
 /// What a Lua state that is prepared for objects knows of them.
@@ -79,6 +80,18 @@ pub(crate) fn to_lua(lua: &Lua, object: &AnyObject) -> Result<Value> {
     let identity = object.identity();
     work::count(lua, PRICE_OF_GENERAL_PATH + identity.len() / BYTES_IN_A_UNIT);
     object::to_lua(lua, &identity, object)
+}
+
+/// What a message calls a value that was not wanted. A modder knows no userdata, but objects, views and entities.
+pub fn sort_of(lua: &Lua, value: &Value) -> Result<String> {
+    Ok(if let Some(object) = object::of(lua, value)? {
+        format!("an object of type {}", type_name(object.value().shape()))
+    } else if let Some(view) = tree::address(lua, value, Sort::View)? {
+        let name = view.look(|place| type_name(place.value().shape()));
+        name.map_or_else(|_| "a view".into(), |name| format!("a view of type {name}"))
+    } else {
+        tree::address(lua, value, Sort::Entity)?.map_or(value.type_name(), |_| "an entity").into()
+    })
 }
 
 fn required(lua: &Lua, value: &Value) -> Result<AnyObject> {

@@ -13,7 +13,8 @@ use crate::erased::View;
 #[diagnostic::on_unimplemented(
     message = "a script cannot be given a `{Self}`",
     label = "this is neither a reflected type, an entity nor a view",
-    note = "add `#[derive(Reflect)]` to it, or mark the function `#[anno(skip)]`"
+    note = "add `#[derive(Reflect)]` to it, or mark the function `#[anno(skip)]`",
+    note = "inside a list or a struct, an entity is an `EntityHandle`"
 )]
 pub trait Output<Via> {
     /// The type as tools see it.

@@ -93,10 +93,12 @@ impl Bound {
     /// [`Call::with_host`].
     #[inline]
     pub(super) fn with_host(&self, call: &mut dyn Call, run: &mut dyn FnMut(&dyn Any, &mut dyn Call)) {
-        if self.shared.game.host(|host| run(host, call)).is_none() {
-            call.fail(
+        match self.shared.game.host(|host| run(host, call)) {
+            Ok(Some(())) => {}
+            Ok(None) => call.fail(
                 &"this needs the game around it, so it can be called only while a `Runtime` runs a script",
-            );
+            ),
+            Err(unavailable) => refuse(call, unavailable),
         }
     }
 

@@ -18,6 +18,7 @@ use super::handle::{Finish, Request};
 use crate::address::Address;
 use crate::input::{self, Purpose};
 use crate::mistakes;
+use crate::objects::sort_of;
 use crate::raw::tree::{self, Sort};
 use crate::raw::{lua_failed, object};
 use crate::traceback::error_text;
@@ -91,8 +92,7 @@ impl Bound {
         if fits {
             return Ok(Ok(Receiver { value, object, view }));
         }
-        let found = object
-            .map_or(value.type_name().into(), |it| format!("one of type {}", type_name(it.value().shape())));
+        let found = sort_of(lua, &value)?;
         Ok(Err(format!(
             "call this with a colon, and not with a dot; it needs {wanted} first, and got {found}"
         )))

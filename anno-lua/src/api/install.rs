@@ -182,10 +182,14 @@ fn table(lua: &Lua, shared: &Arc<Shared>, group: &Group, names: Vec<&'static str
     if properties.is_empty() {
         metatable.raw_set("__index", index)?;
     } else {
-        // Any other key is the script's own.
+        // A script may add a function of its own. Any other value is meant for a property.
+        let (owner, known) = (group.name(&shared.name), Vec::from_iter(properties.iter().map(|it| it.0)));
         let new_index = lua.create_function(move |lua, (table, key, value): (Table, Value, Value)| {
             let assigned = name_of(&key).and_then(|name| for_new_index.set(lua, &name, &value));
-            assigned.unwrap_or_else(|| table.raw_set(key, value))
+            assigned.unwrap_or_else(|| match value {
+                Value::Function(_) | Value::Nil => table.raw_set(key, value),
+                _ => Err(mistakes::unknown(lua, &owner, "property", &key, &known)),
+            })
         })?;
         metatable.raw_set("__index", raw::members::reader(lua, &[], &getters, index)?)?;
         metatable.raw_set("__newindex", raw::members::writer(lua, &setters, new_index)?)?;

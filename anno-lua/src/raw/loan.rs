@@ -95,12 +95,12 @@ impl<T: ?Sized> Loan<T> {
         run()
     }
 
-    /// Shows `see` the host that is lent.
+    /// Shows `see` the host that is lent, if there is one beside the value.
     #[inline]
-    pub(crate) fn host<R>(&self, see: impl FnOnce(&dyn Any) -> R) -> Option<R> {
-        self.value().ok()?;
+    pub(crate) fn host<R>(&self, see: impl FnOnce(&dyn Any) -> R) -> Result<Option<R>, Unavailable> {
+        self.value()?;
         // SAFETY: this thread is the lender, and its borrow of the host lasts beyond this call.
-        self.host.get().map(|host| see(unsafe { host.as_ref() }))
+        Ok(self.host.get().map(|host| see(unsafe { host.as_ref() })))
     }
 
     /// As [`lend`](Self::lend), but holds nothing.

@@ -9,6 +9,7 @@ use crate::data::{Body, Components, Data, Enemy, Level, Mods, Position, Sprite, 
 use crate::game::{Event, Game};
 use crate::input::{Key, Keys};
 use crate::peer::{self, Peer, Runtime};
+use crate::screen::Screen;
 
 /// Long enough to reach the flag and to begin the next round.
 pub(crate) const TICKS: u64 = 800;
@@ -73,6 +74,10 @@ impl Simulation<World, Components<Sprite>> for Game {
     ) -> Result<(), Diagnostics> {
         let input = input(&data.level, self, world);
         peer::tick(data, runtime, self, world, input)
+    }
+
+    fn show(&self, runtime: &mut Runtime, world: &World) -> Result<(), Diagnostics> {
+        runtime.emit_to_client((self, world), &mut Screen::default(), &Event::Draw)
     }
 
     fn summary(&self) -> Vec<String> {

@@ -65,7 +65,7 @@ impl<S: Art> Peer<S> {
     }
 }
 
-/// The whole tick is played even if a script fails, and the result is the first failure.
+/// The whole tick is played even if a script fails, and the report has each failure.
 pub(crate) fn tick<S>(
     data: &Data<S>,
     runtime: &mut Runtime,
@@ -73,22 +73,21 @@ pub(crate) fn tick<S>(
     world: &mut World,
     input: [Keys; 2],
 ) -> Result<(), Diagnostics> {
-    game.tick += 1;
-    let mut events = Vec::new();
-    for ((player, seat), keys) in Player::BOTH.into_iter().zip(&mut game.seats).zip(input) {
-        let pressed = Key::ALL.into_iter().filter(|key| key.is_in(keys & !seat.keys));
-        events.extend(pressed.map(|key| Event::Pressed(Press { player, key })));
-        seat.keys = keys;
-        if let Some(hero) = seat.hero {
-            physics::steer(world, hero.into(), keys);
+    runtime.with_play((game, world), |game, play| {
+        game.tick += 1;
+        let held = game.seats.each_ref().map(|seat| seat.keys);
+        for (seat, keys) in input.into_iter().enumerate() {
+            game.seats[seat].keys = keys;
+            if let Some(hero) = game.seats[seat].hero {
+                physics::steer(play.world_mut(game), hero.into(), keys);
+            }
         }
-    }
-    physics::move_bodies(world, &data.level);
-    events.push(Event::Tick);
-
-    let mut outcome = Ok(());
-    for event in &events {
-        outcome = outcome.and(runtime.emit((game, world), event));
-    }
-    outcome
+        physics::move_bodies(play.world_mut(game), &data.level);
+        for ((player, keys), held) in Player::BOTH.into_iter().zip(input).zip(held) {
+            for key in Key::ALL.into_iter().filter(|key| key.is_in(keys & !held)) {
+                play.emit(game, &Event::Pressed(Press { player, key }))?;
+            }
+        }
+        play.emit(game, &Event::Tick)
+    })
 }

@@ -16,7 +16,7 @@ use super::{Context, Failure, check, console, dispatch, rollback, subcommands, t
 
 /// Like [`run`](super::run), with the subcommands `test` and `run` too. The latter plays some ticks, and prints the summary and then
 /// the checksum of the game's state and of the scripts'. It can also save, load, and look for state that
-/// a save would lose. `check` also starts the control scripts, and tries to save the game.
+/// a save would lose. `check` also starts the control scripts, loads the client scripts, and tries to save the game.
 pub fn run_game<G: Simulation>(name: &'static str, loader: Loader<G::Data>) -> ExitCode {
     dispatch_game::<G, NoWorld, ()>(name, loader)
 }
@@ -37,7 +37,10 @@ fn dispatch_game<G: Simulation<W, C>, W: Holds<C>, C>(
     loader.config.has_run_command = true;
     let mut all = subcommands();
     all[0] = (check::command(), |context, arguments| {
-        check::run_and_start(context, arguments, |mods| Headless::<G, W, C>::start(mods)?.save().map(drop))
+        check::run_and_start(context, arguments, |mods| {
+            let mut play = Headless::<G, W, C>::start(mods)?;
+            play.save().and_then(|_| play.runtime.__check_client())
+        })
     });
     all.push((command(), run::<G, W, C>));
     all.push((test::command(), test::run::<G, W, C>));
@@ -104,15 +107,19 @@ fn run<G: Simulation<W, C>, W: Holds<C>, C>(
     };
     // A client script's failure does not stop the game, and may come again in each tick.
     let mut client_failures = BTreeSet::new();
-    let mut show = |play: &mut Headless<'_, G, W, C>| {
-        let report = has_client.then(|| play.game.show(&mut play.runtime, &play.world).err()).flatten();
-        let each = report
-            .iter()
-            .flat_map(Diagnostics::iter)
-            .map(|it| Diagnostics::from(it.clone()).without_summary());
+    let mut tell = |report: Diagnostics| {
+        let each = report.iter().map(|it| Diagnostics::from(it.clone()).without_summary());
         each.filter(|it| client_failures.insert(it.to_string())).for_each(|it| context.terminal.report(&it));
     };
-    show(&mut play);
+    let run_client = |play: &mut Headless<'_, G, W, C>| {
+        has_client.then(|| play.game.show(&mut play.runtime, &play.world).err()).flatten()
+    };
+    match run_client(&mut play) {
+        // The fault is the game's, and no client script would ever run.
+        Some(report) if report.iter().all(|it| it.mod_name().is_none()) => return Err(report.into()),
+        report => report.into_iter().for_each(&mut tell),
+    }
+    let mut show = |play: &mut Headless<'_, G, W, C>| run_client(play).into_iter().for_each(&mut tell);
 
     let console = arguments.get_one::<String>("console");
     // A wrong name should not wait for the ticks.

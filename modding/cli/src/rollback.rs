@@ -26,7 +26,7 @@ pub(crate) fn play<G: Simulation<W, C>, W: Holds<C>, C>(
         if play.checksum()? != checksum {
             let (tick, first) = (tick + 1, first + 1);
             let error = Diagnostic::error(format!("tick {tick} ends differently when played again from tick {first}"))
-                .help("the game has state that is not saved, such as a `skip` field; --check-sync names what it changes");
+                .help("look for a rule of the game's that follows the order of a query, or for a `skip` field; --check-sync names what the latter changes");
             return Err(Diagnostics::from(error).headed("a rollback would lose state"));
         }
         show(play);

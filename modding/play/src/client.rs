@@ -126,6 +126,13 @@ impl<E: Reflect, G: Api, W: WorldOrNone> Runtime<E, G, W> {
         Ok(())
     }
 
+    /// Loads the client scripts of a running game, and gives the failures of that.
+    #[doc(hidden)]
+    pub fn __check_client(&mut self) -> Result<(), Diagnostics> {
+        self.start_client()?;
+        self.started()?.client().map_or(Ok(()), |client| client.with_failures(Ok(())))
+    }
+
     /// Loads the client scripts beside `shared`, if this peer wants them.
     #[allow(clippy::arc_with_non_send_sync, reason = "it must be both with mlua's `send` feature")]
     pub(crate) fn load_client(
@@ -213,7 +220,7 @@ impl<E: Reflect, G: Api, W: WorldOrNone> Runtime<E, G, W> {
         if let Some((function, _, name)) = client_functions.iter().find(|(_, id, _)| *id != Client::<S>::id())
         {
             return Err(set_up_failed(format!(
-                "`{function}` takes a `{name}`, and the game has given a `{}`",
+                "`{function}` takes a `{name}`, and the game has given a `{}`; for `run --client`, give it one in `Simulation::show`",
                 type_name::<S>()
             )));
         }

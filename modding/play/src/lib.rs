@@ -294,6 +294,8 @@ impl<E: Reflect, G: Api, W: WorldOrNone> Runtime<E, G, W> {
     /// Runs each mod's `control.lua`, checks that every [`Handler`] of the prototypes is registered, and then calls
     /// each mod's `on_init`. If it fails, no mod has started, and what they did to the world and to a reflected `game`
     /// is undone.
+    ///
+    /// On a running runtime it begins a new game for the scripts, so pass a new `game` and a new world.
     pub fn start(&mut self, game: W::Lent<'_, G>) -> Result<(), Diagnostics> {
         let ((game, world), options) = (W::__split(game), &mut RestoreOptions::new());
         self.switch(self.mods.clone(), (Game::of(game), world), Past::default(), options).map(drop)

@@ -17,7 +17,8 @@ use crate::stage::Stage;
 /// sending of events.
 ///
 /// Give the function a parameter of type `&mut Play<..>`, which scripts do not see. Its type parameters are those of the
-/// game's [`Runtime`](crate::Runtime), which refuses a function that has others.
+/// game's [`Runtime`](crate::Runtime), which refuses a function that has others. The game's own code gets one from
+/// [`Runtime::with_play`](crate::Runtime::with_play).
 ///
 /// ```
 /// use anno::Reflect;
@@ -64,6 +65,8 @@ pub struct Play<'a, E, G: Api, W: WorldOrNone = NoWorld> {
     stage: &'a Stage<G, W>,
     controls: &'a Controls,
     world: Access<'a, W>,
+    /// Whether a script is calling, and not the game itself.
+    is_in_a_script: bool,
     event_type: PhantomData<fn(&E)>,
 }
 
@@ -83,9 +86,14 @@ impl<W> Access<'_, W> {
 }
 
 impl<'a, E: Reflect, G: Api, W: WorldOrNone> Play<'a, E, G, W> {
-    /// The name of the mod that has called the function.
+    /// For the game's own code, between the scripts' calls.
+    pub(crate) fn outside_scripts(stage: &'a Stage<G, W>, controls: &'a Controls, world: &'a mut W) -> Self {
+        Self { stage, controls, world: Access::Change(world), is_in_a_script: false, event_type: PhantomData }
+    }
+
+    /// The name of the mod that has called the function. It is empty if the game itself has.
     pub fn mod_name(&self) -> &'a str {
-        self.controls.running_mod()
+        if self.is_in_a_script { self.controls.running_mod() } else { "" }
     }
 
     /// The game's data, as the running scripts have it.
@@ -104,7 +112,7 @@ impl<'a, E: Reflect, G: Api, W: WorldOrNone> Play<'a, E, G, W> {
         self.controls.setting(name)
     }
 
-    /// Calls the handlers of an event before it returns. They share the budget of the calling script.
+    /// Calls the handlers of an event before it returns. They share the budget of the calling script, if there is one.
     ///
     /// A handler's failure is its own mod's, and comes in the report of the outermost call. This fails only if the event
     /// cannot be sent, as when 16 events are going on already or the budget has run out. Pass that error on to the script.
@@ -118,12 +126,14 @@ impl<'a, E: Reflect, G: Api, W: WorldOrNone> Play<'a, E, G, W> {
     }
 
     fn send(&mut self, game: &mut G, event: Sent<'_, E>) -> Result<(), String> {
-        let (Stage { functions, scripts, .. }, controls) = (self.stage, self.controls);
+        let (stage, controls) = (self.stage, self.controls);
         let Some(variant) = controls.variant_to_send(&event)? else { return Ok(()) };
-        let send = || {
-            functions.lend_with_host(game, self.stage, || controls.nested(|| controls.send(variant, event)))
+        let to_handlers = || controls.send(variant, event);
+        let send = || match self.is_in_a_script {
+            true => stage.functions.lend_with_host(game, stage, || controls.nested(to_handlers)),
+            false => stage.lend(controls, game, to_handlers),
         };
-        self.world.for_change().__lend(scripts, send).map_err(|error| error.to_string())?
+        self.world.for_change().__lend(&stage.scripts, send).map_err(|error| error.to_string())?
     }
 }
 
@@ -164,8 +174,9 @@ impl<E: Reflect, G: Api, W: WorldOrNone> Around for Play<'_, E, G, W> {
     fn enter(host: &dyn Any, run: impl FnOnce(&mut Self::Borrowed<'_>)) -> Result<(), &'static str> {
         let stage: &Stage<G, W> = host.downcast_ref().ok_or("only a control script can call this")?;
         let entered = stage.controls.read(|controls| {
-            let run =
-                |world: Access<'_, W>| run(&mut Play { stage, controls, world, event_type: PhantomData });
+            let run = |world: Access<'_, W>| {
+                run(&mut Play { stage, controls, world, is_in_a_script: true, event_type: PhantomData })
+            };
             match controls.is_client() {
                 true => W::__look(&stage.scripts, |world| run(Access::Read(world))),
                 false => W::__borrow(&stage.scripts, |world| run(Access::Change(world))),

@@ -7,7 +7,7 @@ use anno_lua::mlua::Value;
 use anno_mods::{Diagnostic, Diagnostics};
 
 use crate::controls::{Role, Sent};
-use crate::{Handler, Runtime, WorldOrNone, in_play, set_up_failed};
+use crate::{Handler, Play, Runtime, SCRIPTS_FAILED, WorldOrNone, in_play, set_up_failed};
 
 impl<E: Reflect, G: Api, W: WorldOrNone> Runtime<E, G, W> {
     /// Calls the handlers of an event in load order, each with a table of its own that holds the variant's fields. After
@@ -32,6 +32,20 @@ impl<E: Reflect, G: Api, W: WorldOrNone> Runtime<E, G, W> {
         let controls = self.started()?;
         let Some(variant) = controls.variant_to_send(&event).map_err(set_up_failed)? else { return Ok(()) };
         self.stage.perform(controls, game, || controls.send(variant, event).map_err(Diagnostic::error))
+    }
+
+    /// Gives the game's own code a [`Play`], so that it can call the functions that scripts call. A handler's failure does
+    /// not end `work`. The report comes afterwards, with each such failure and any error of `work`.
+    pub fn with_play<R>(
+        &mut self,
+        game: W::Lent<'_, G>,
+        work: impl FnOnce(&mut G, &mut Play<'_, E, G, W>) -> Result<R, String>,
+    ) -> Result<R, Diagnostics> {
+        let ((game, world), controls) = (W::__split(game), self.started()?);
+        let outcome = work(game, &mut Play::outside_scripts(&self.stage, controls, world));
+        controls
+            .with_failures(outcome.map_err(Diagnostic::error))
+            .map_err(|report| report.headed(SCRIPTS_FAILED))
     }
 
     /// Calls the function that a prototype names, and reads its result. Gives `None` if its mod is switched off.

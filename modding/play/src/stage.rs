@@ -43,9 +43,15 @@ impl<G: Api, W: WorldOrNone> Stage<G, W> {
         game: &mut G,
         work: impl FnOnce() -> Result<R, Diagnostic>,
     ) -> Result<R, Diagnostics> {
+        controls
+            .with_failures(self.lend(controls, game, work))
+            .map_err(|report| report.headed(SCRIPTS_FAILED))
+    }
+
+    /// Lends the game and the controls for one call. The failures of handlers stay noted.
+    #[inline]
+    pub(crate) fn lend<R>(&self, controls: &Controls, game: &mut G, work: impl FnOnce() -> R) -> R {
         controls.timeline.advance(false);
-        let outcome =
-            self.controls.lend_to_read(controls, || self.functions.lend_with_host(game, self, work));
-        controls.with_failures(outcome).map_err(|report| report.headed(SCRIPTS_FAILED))
+        self.controls.lend_to_read(controls, || self.functions.lend_with_host(game, self, work))
     }
 }

@@ -158,13 +158,14 @@ local function is_same(before, now)
   return true
 end
 
----Wraps the handler of an event that has writable fields. The result gives the fields that it has changed, if any.
----@param body fun(event: table)
----@return fun(event: table): table?
+---Wraps the handler of an event that has writable fields. The result gives the fields that it has changed, if any, or
+---false if the handler has returned that.
+---@param body fun(event: table): any
+---@return fun(event: table): table|false|nil
 function controls.asking(body)
   return function(event)
     local before, changes = shared.copy(event), {}
-    body(event)
+    if body(event) == false then return false end
     for key, value in next, event do
       if not is_same(before[key], value) then changes[key] = value end
     end

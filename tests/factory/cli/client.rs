@@ -26,6 +26,10 @@ fn it_ends_as_the_plain_run_does_and_sees_each_event_once() {
 }
 
 #[test]
-fn check_compiles_it() {
+fn check_loads_it() {
+    script("")
+        .file("m/client.lua", "\nscript.on_event('tik', print)")
+        .check()
+        .bad(&["client.lua:2", "\"tick\""]);
     script("").file("m/client.lua", "\nlocal = 1").check().bad(&["client.lua:2"]);
 }

@@ -23,3 +23,8 @@ fn the_mod_passes_its_own_tests() {
     let output = output_of("test --deny-warnings");
     assert!(output.contains("3 passed"), "{output}");
 }
+
+#[test]
+fn its_client_script_draws_without_a_window_and_changes_nothing() {
+    assert_eq!(output_of("run --ticks 30 --client --deny-warnings"), output_of("run --ticks 30"));
+}

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anno_core::{Path, Segment};
 use anno_lua::__private::{
     Entities, EntityMethods, PRICE_OF_GENERAL_PATH, PRICE_OF_VALUE, Store, count_work, note_replaced,
-    view_text,
+    sort_of, view_text,
 };
 use anno_lua::mlua::{BorrowedStr, Error, IntoLua, Lua, Result, Value};
 use anno_lua::view::View;
@@ -40,7 +40,7 @@ pub(super) fn from_lua<W: Engine>(lua: &Lua, entities: &Entities, value: &Value)
     match Entities::of(lua, value)? {
         Some((home, entity)) if home == *entities => Ok(handle::<W>(entity)),
         Some(_) => Err(Error::runtime("this entity belongs to another world")),
-        None => Err(Error::runtime(format!("expected an entity, found {}", value.type_name()))),
+        None => Err(Error::runtime(format!("expected an entity, found {}", sort_of(lua, value)?))),
     }
 }
 

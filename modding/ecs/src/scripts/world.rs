@@ -4,7 +4,10 @@ use std::any::TypeId;
 use std::sync::Arc;
 
 use anno_lua::__private::{OpenStore, PRICE_OF_GENERAL_PATH, PRICE_OF_VALUE, Store, count_work};
-use anno_lua::mlua::{BorrowedStr, Error, Function, Lua, Result, UserData, UserDataMethods, Value, Variadic};
+use anno_lua::mlua::{
+    BorrowedStr, Error, FromLuaMulti, Function, IntoLuaMulti, Lua, Result, UserData, UserDataMethods, Value,
+    Variadic,
+};
 
 use super::entity;
 use super::handles::CurrentEngine;
@@ -32,45 +35,53 @@ struct World<W: Engine>(Arc<Session<W>>, #[allow(dead_code, reason = "it is only
 
 impl<W: Engine> UserData for World<W> {
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
-        methods.add_method("spawn", |lua, Self(session, _), (components, changes): (Value, Value)| {
+        add_method(methods, "spawn", |lua, session, (components, changes): (Value, Value)| {
             session.check_can_change()?;
             count_work(lua, 4 * PRICE_OF_GENERAL_PATH);
             let blueprint = session.blueprint(lua, &components, &changes)?;
             session.entity_to_lua(lua, session.storage.spawn(&blueprint)?)
         });
-        methods.add_method("despawn", |lua, Self(session, _), entity: Value| {
+        add_method(methods, "despawn", |lua, session, entity: Value| {
             session.check_can_change()?;
             let entity = session.entity_from_lua(lua, &entity)?;
             count_work(lua, PRICE_OF_GENERAL_PATH);
             session.storage.check_alive(entity)?;
             session.storage.despawn(entity)
         });
-        methods.add_method("contains", |lua, Self(session, _), entity: Value| {
+        add_method(methods, "contains", |lua, session, entity: Value| {
             let entity = session.entity_from_lua(lua, &entity)?;
             session.storage.contains(number::<W>(entity))
         });
-        methods.add_method(
-            "add",
-            |lua, Self(session, _), (entity, name, value): (Value, BorrowedStr, Value)| {
-                let value = if value.is_nil() { Value::Table(lua.create_table()?) } else { value };
-                session.set(lua, session.entity_from_lua(lua, &entity)?, &name, value)
-            },
-        );
-        methods.add_method("remove", |lua, Self(session, _), (entity, name): (Value, BorrowedStr)| {
+        add_method(methods, "add", |lua, session, (entity, name, value): (Value, BorrowedStr, Value)| {
+            let value = if value.is_nil() { Value::Table(lua.create_table()?) } else { value };
+            session.set(lua, session.entity_from_lua(lua, &entity)?, &name, value)
+        });
+        add_method(methods, "remove", |lua, session, (entity, name): (Value, BorrowedStr)| {
             session.set(lua, session.entity_from_lua(lua, &entity)?, &name, Value::Nil)
         });
-        methods.add_method("find", |lua, Self(session, _), names: Variadic<BorrowedStr>| {
-            find(lua, session, &names)
-        });
-        methods.add_method("add_system", |_, Self(session, _), (name, system): (String, Function)| {
+        add_method(methods, "find", |lua, session, names: Variadic<BorrowedStr>| find(lua, session, &names));
+        add_method(methods, "add_system", |_, session, (name, system): (String, Function)| {
             session.systems.add(name, system)
         });
-        methods
-            .add_method("remove_system", |_, Self(session, _), name: String| session.systems.remove(&name));
+        add_method(methods, "remove_system", |_, session, name: String| session.systems.remove(&name));
         methods.add_meta_function("__index", |_, (_, name): (Value, BorrowedStr)| {
             Err::<(), _>(unknown("method of the world", &name, METHODS.into_iter()))
         });
     }
+}
+
+/// As mlua's `add_method`, with a message that a modder understands for a call with a dot.
+fn add_method<W: Engine, A: FromLuaMulti + 'static, R: IntoLuaMulti + 'static>(
+    methods: &mut impl UserDataMethods<World<W>>,
+    name: &'static str,
+    method: fn(&Lua, &Session<W>, A) -> Result<R>,
+) {
+    methods.add_function(name, move |lua, (world, arguments): (Value, A)| {
+        let world = world.as_userdata().and_then(|world| world.borrow::<World<W>>().ok());
+        let with_a_dot =
+            || Error::runtime(format!("`world:{name}` is called with a colon, and not with a dot"));
+        method(lua, &world.ok_or_else(with_a_dot)?.0, arguments)
+    });
 }
 
 /// The loop holds handles and no borrow, which is what lets it change the world.

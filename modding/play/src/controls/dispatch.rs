@@ -102,11 +102,11 @@ impl Controls {
                     .set(sent.event(), kind.payload)
                     .map_err(|report| format!("the event does not fit: {report}"))?;
             }
-            if let Some(Value::Table(changes)) =
+            if let Some(answer @ (Value::Table(_) | Value::Boolean(false))) =
                 self.note(self.call(&listener.callback, Role("event", kind.name), &argument))
                 && let (Sent::Asked(event), true) = (&mut sent, kind.has_writable_fields)
             {
-                let taken = self.take_answer(kind, *event, &changes);
+                let taken = self.take_answer(kind, *event, answer);
                 self.note(taken.map_err(|error| self.at_callback(&listener.callback, error)));
                 (cursor.hashes, is_recorded) =
                     (self.cursor(cursor.channel, &fields_of(kind, *event)).hashes, false);

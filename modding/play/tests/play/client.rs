@@ -66,7 +66,7 @@ fn it_gets_the_events_and_reads_the_game() {
     assert_eq!(frame(&mut peer).unwrap(), "");
     assert_has(
         peer.runtime.run_client((&peer.game, &peer.world), &mut 0_u8).unwrap_err(),
-        &["`game.draw` takes a", "`u8`"],
+        &["`game.draw` takes a", "`u8`", "`Simulation::show`"],
     );
 }
 

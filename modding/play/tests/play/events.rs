@@ -46,6 +46,20 @@ fn a_function_for_another_runtime_is_refused_at_once() {
 }
 
 #[test]
+fn mistakes_with_the_world_name_their_cause() {
+    let in_init = |body| format!("script.on_init(function() local rat = game.spawn('rat') {body} end)");
+    for (control, phrase) in [
+        ("game.count()".into(), "only in a function that the game calls"),
+        (in_init("world.find('health')"), "`world:find` is called with a colon"),
+        (in_init("world.despawn(rat)"), "`world:despawn` is called with a colon"),
+        (in_init("world:despawn(game.spot(rat, 'rat'))"), "expected an entity, found an object of type Spot"),
+        (in_init("game.damage(rat.health, 1)"), "expected an entity, found a view of type Health"),
+    ] {
+        assert_has(Peer::start(&load(&[&control])).err().unwrap(), &[phrase, "control.lua:1"]);
+    }
+}
+
+#[test]
 fn a_handler_that_fails_inside_a_call_is_its_own_mods_error() {
     let mut peer = Peer::of(&[
         "script.on_event('tick', function() game.spawn('rat') game.sign() end)",
@@ -57,6 +71,32 @@ fn a_handler_that_fails_inside_a_call_is_its_own_mods_error() {
     assert_has(report, &["mine", "__b__/control.lua:2", "__a__/control.lua:1"]);
     peer.runtime.switch_off("b");
     assert_eq!(peer.play(1), "c a |");
+}
+
+#[test]
+fn the_game_calls_its_own_functions_and_learns_of_all_failures_at_the_end() {
+    let mut peer = Peer::of(&[
+        "script.on_event('spawned', function() while true do end end) script.after(1, game.sign)",
+        "script.on_event('spawned', function(event) game.damage(event.entity, 2) game.sign() end)
+         script.on_event('before_damage', function(event) event.amount = event.amount * 2 end)",
+    ]);
+    let outcome = peer.runtime.with_play((&mut peer.game, &mut peer.world), |game, play| {
+        for _ in 0..2 {
+            let rat = game.spawn(play, anno::Ref::new("rat"))?;
+            game.damage(play, rat, 1)?;
+            game.log.push(format!(
+                "{}{}",
+                play.mod_name(),
+                play.world().get::<&crate::tower::Health>(rat).unwrap().points
+            ));
+        }
+        play.emit(game, &Event::Tick)?;
+        Err::<(), _>("the game's own".into())
+    });
+    let report = outcome.unwrap_err();
+    assert_eq!((report.error_count(), peer.take()), (3, "b 4 b 4 a".into()));
+    assert_has(report, &["__a__/control.lua:1", "work", "the game's own"]);
+    assert_eq!(peer.play(1), "|");
 }
 
 #[test]
@@ -117,6 +157,7 @@ fn a_wrong_answer_is_that_mods_error_and_changes_nothing() {
         ("event[1] = 1", "has no such field"),
         ("event.buyer = 'bob'", "read-only"),
         ("event.price = 1 error('late')", "late"),
+        ("return false", "handlers can change `price`, `refusal`, `gifts`"),
     ] {
         let wrong =
             format!("\nscript.on_event('before_purchase', function(event) event.refusal = 'x' {change} end)");

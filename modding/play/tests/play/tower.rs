@@ -126,13 +126,13 @@ impl Game {
         self.log.push(play.mod_name().into());
     }
 
-    fn spawn(&mut self, play: &mut Around, creep: Ref<Creep>) -> Result<Entity, String> {
+    pub(crate) fn spawn(&mut self, play: &mut Around, creep: Ref<Creep>) -> Result<Entity, String> {
         let points = play.prototypes::<Data>().creep[&creep].health;
         let entity = play.world_mut(self).spawn((Health { points },));
         play.emit(self, &Event::Spawned { creep, entity: entity.into() }).map(|()| entity)
     }
 
-    fn damage(&mut self, play: &mut Around, target: Entity, amount: u32) -> Result<(), String> {
+    pub(crate) fn damage(&mut self, play: &mut Around, target: Entity, amount: u32) -> Result<(), String> {
         let asked = Event::BeforeDamage { target: target.into(), amount, element: Element::Steel };
         let Event::BeforeDamage { amount, .. } = play.ask(self, asked)? else { unreachable!() };
         let health = play.world_mut(self).query_one_mut::<&mut Health>(target).map_err(|_| "it is gone")?;
@@ -144,6 +144,10 @@ impl Game {
     fn draw(screen: &mut Client<Screen>, text: String) {
         let line = format!("{}:{text}", screen.mod_name());
         screen.0.push(line);
+    }
+
+    fn count(play: &mut Around) -> u32 {
+        play.world().len()
     }
 
     fn population(&self, play: &mut Around) -> u32 {

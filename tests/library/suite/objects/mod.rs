@@ -291,7 +291,7 @@ fn objects_and_tables_have_methods_and_properties() {
     Rig::new().gives(&[
         ("game.tick", "7"),
         ("game.speed = 1.5; game.speed", "1.5"),
-        ("game.own = 1; game.own", "1"),
+        ("game.own = function() return 1 end; game.own()", "1"),
         ("a:upgrade(), a:upgrade(2), a:upgrade{by = 3}", "2 4 7"),
         ("a.level = 3; a.level", "3"),
         ("local upgrade = a.upgrade; upgrade(a)", "4"),
@@ -337,7 +337,7 @@ fn a_view_has_the_methods_of_its_type_and_of_its_parents() {
     rig.refuses(&[
         ("frozen:fire()", "Gun:fire: this value is read-only; for a copy that can change, write `()` after it"),
         ("gun:fier()", "Gun: no method or property is named \"fier\"; did you mean \"fire\"?"),
-        ("gun.fire(battery)", "Gun:fire: call this with a colon, and not with a dot; it needs a view of type Gun first, and got userdata"),
+        ("gun.fire(battery)", "Gun:fire: call this with a colon, and not with a dot; it needs a view of type Gun first, and got a view of type Battery"),
     ]);
     assert!(rig.eval("gun.shot").unwrap_err().contains("did you mean \"shots\"?"));
     assert!(rig.eval("table.remove(battery.guns) gun:fire();").is_err());
@@ -365,7 +365,7 @@ fn a_mistake_says_where_and_what_and_changes_nothing() {
     rig.refuses(&[
         ("a.upgrade()", &format!("{dot}, and got nil")),
         ("a.upgrade(false)", &format!("{dot}, and got boolean")),
-        ("a.upgrade(tile)", &format!("{dot}, and got one of type Tile")),
+        ("a.upgrade(tile)", &format!("{dot}, and got an object of type Tile")),
         ("game.map:tile(1, 2)", "game.map.tile: call this with a dot, and not with a colon"),
         ("a:upgrad()", "Tower: no method or property is named \"upgrad\"; did you mean \"upgrade\"?"),
         ("a.levle = 2;", "Tower: no method or property is named \"levle\"; did you mean \"level\"?"),
@@ -380,6 +380,7 @@ fn a_mistake_says_where_and_what_and_changes_nothing() {
         ("a.level = 10;", "Tower.level: expected a number from 1 to 9, found 10"),
         ("a.level = nil;", "Tower.level: expected an integer, found nil"),
         ("a.level = {level = 2};", "Tower.level: expected an integer, found a table"),
+        ("game.sped = 2;", "game: no property is named \"sped\"; did you mean \"speed\"?"),
         ("game.speed = 9;", "game.speed: expected a number from 0.5 to 4.0, found 9"),
         ("a:upgrade(1, 2)", "Tower:upgrade: this takes 1 argument, but was given 2"),
         ("a:upgrade(a)", "Tower:upgrade: argument 1 (by): expected an integer, found an object"),
