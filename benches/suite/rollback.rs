@@ -7,7 +7,7 @@ use anno::mods::{Loader, Source};
 use anno::runtime::{Checkpoint, Runtime};
 use anno::sandbox::Limits;
 use anno_benches::{Goal, race, report, time};
-use anno_ecs::{Engine, Stores};
+use anno_ecs::{Blueprint, Engine, EntityHandle, Stores};
 
 use crate::components::{Health, Position, Velocity};
 use crate::shared::DEEP_COPY;
@@ -40,8 +40,16 @@ struct Game {
     units: Vec<(Position, Health)>,
 }
 
+#[derive(Reflect, Clone)]
+#[anno(object)]
+struct Unit(#[anno(required)] EntityHandle);
+
 #[anno::api]
 impl Game {
+    fn unit(entity: EntityHandle) -> Unit {
+        Unit(entity)
+    }
+
     fn add_unit(&mut self, points: u32) {
         self.units.push((Position { x: 0.0, y: 0.0 }, Health { points, armor: 0 }));
     }
@@ -170,6 +178,8 @@ impl<W: ByHand> Played<W> {
         let mut runtime =
             Runtime::with_world_and_limits::<Components>(&mods, Limits::new().memory(1 << 30)).unwrap();
         let (mut game, mut world) = (Game::default(), W::default());
+        // A client has entities of its own, such as cameras, which a snapshot must tell from the shared ones.
+        (0..100).for_each(|_| _ = Blueprint::new(&Components::default()).spawn(&mut world));
         runtime.start((&mut game, &mut world)).unwrap();
         let mut played = Self { runtime, game, world, ring: Default::default(), frame: 0 };
         (0..RING).for_each(|_| _ = played.snapshot());
@@ -231,6 +241,7 @@ pub(crate) fn run() {
     }
     for (name, more) in [
         ("a view in each record", "record.health = entity.health"),
+        ("an object in each record", "record.unit = game.unit(entity)"),
         ("each unit in the game's own state too", "game.add_unit(i)"),
         (
             "a timer for each record",
