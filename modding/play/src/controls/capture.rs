@@ -16,7 +16,7 @@ use crate::state::{Graph, Handle, LoadedHash, ModNotes, Notes, Routes, State, St
 /// What the scripts had when they had loaded.
 pub(super) struct Loaded {
     pub(super) baseline: Baseline,
-    handles: BTreeMap<u32, Handle>,
+    pub(super) handles: BTreeMap<u32, Handle>,
     /// Of the baseline and its handles.
     hash: LoadedHash,
     /// The hash of each file that loading has run.

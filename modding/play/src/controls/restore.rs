@@ -56,7 +56,8 @@ impl Controls {
                 .is_some(),
             _ => false,
         };
-        let plan = Plan::new((&image, &notes.handles), &fresh, keeps_all, is_unchanged);
+        let plan =
+            Plan::new((&image, &notes.handles), (&fresh, &self.loaded().handles), keeps_all, is_unchanged);
         let mut handles = notes.handles.clone();
         handles.retain(|object, _| plan.steps[*object as usize] == Step::Make);
         Ok(Restoration { image, plan, handles, notes, chunks })

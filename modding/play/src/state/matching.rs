@@ -1,10 +1,12 @@
 //! Finds, for each object that loading made in a saved game, the one that loading has made in its place now.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{BTreeMap, HashMap, VecDeque};
 
 use anno_sandbox::__private::heap::{Image, Kind, Part};
 
+use super::Handle;
 use super::graph::{Graph, Link, each_link};
+use super::positions::Positions;
 use super::routes::{Routes, file_locals};
 
 /// Follows the links of one image in a graph of another.
@@ -78,6 +80,9 @@ fn data_tables(routes: &Routes<'_>) -> Vec<(u32, Link, u32)> {
     tables
 }
 
+/// Takes a saved holder with its counterpart, and a link of the former. Gives the counterpart of what that leads to.
+type Follow<'a> = &'a mut dyn FnMut((u32, u32), Link) -> Option<u32>;
+
 pub(super) struct Matching<'a> {
     /// For each saved object, its counterpart among the fresh ones.
     counterparts: Vec<Option<u32>>,
@@ -91,8 +96,12 @@ pub(super) struct Matching<'a> {
 }
 
 impl<'a> Matching<'a> {
-    /// `names` has the routes of the saved load.
-    pub(super) fn new(names: &Routes<'a>, fresh: &'a Image<'a>) -> Self {
+    /// `names` has the routes of the saved load. `handles` are those of the saved and of the fresh image.
+    pub(super) fn new(
+        names: &Routes<'a>,
+        fresh: &'a Image<'a>,
+        handles: [&BTreeMap<u32, Handle>; 2],
+    ) -> Self {
         let (saved, data) = (names.graph.image, data_tables(names));
         let mut matching = Self {
             counterparts: vec![None; saved.now.len()],
@@ -110,8 +119,13 @@ impl<'a> Matching<'a> {
         let mut follower = Follower::new(saved, matching.fresh);
         matching.pair(0, 0);
         matching.pair_changed_data(&data, &mut follower);
-        matching.pair_by_routes(names, &mut follower);
-        matching.pair_by_other_links(names, &mut follower);
+        let mut positions = Positions::new([(names.graph, handles[0]), (matching.fresh, handles[1])]);
+        let follow = &mut |holders @ (saved, fresh), link| match positions.is_position(saved, link) {
+            true => positions.follow(holders, link),
+            false => follower.follow(fresh, link),
+        };
+        matching.pair_by_routes(names, follow);
+        matching.pair_by_other_links(names, follow);
         matching.pair_new_data(&follower);
         Self { follower: Some(follower), ..matching }
     }
@@ -161,10 +175,10 @@ impl<'a> Matching<'a> {
     }
 
     /// Two names may now mean one object. A position counts only for an object that nothing else has claimed.
-    fn pair_by_routes(&mut self, names: &Routes<'_>, follower: &mut Follower<'_>) {
+    fn pair_by_routes(&mut self, names: &Routes<'_>, follow: Follow<'_>) {
         for (object, hop) in names.order.iter().filter_map(|object| Some((*object, names.hop(*object)?))) {
             if let Some(fresh) =
-                self.counterpart(hop.holder).and_then(|holder| follower.follow(holder, hop.link))
+                self.counterpart(hop.holder).and_then(|holder| follow((hop.holder, holder), hop.link))
             {
                 _ = if hop.is_named { self.pair(object, fresh) } else { self.pair_if_free(object, fresh) };
             }
@@ -172,7 +186,7 @@ impl<'a> Matching<'a> {
     }
 
     /// An object whose first name is gone may still be found by another.
-    fn pair_by_other_links(&mut self, names: &Routes<'_>, follower: &mut Follower<'_>) {
+    fn pair_by_other_links(&mut self, names: &Routes<'_>, follow: Follow<'_>) {
         let mut pending: VecDeque<_> =
             names.order.iter().copied().filter(|it| self.counterpart(*it).is_some()).collect();
         while let Some((holder, Some(fresh_holder))) =
@@ -186,8 +200,7 @@ impl<'a> Matching<'a> {
                 };
                 if counts
                     && self.counterpart(object).is_none()
-                    && follower
-                        .follow(fresh_holder, link)
+                    && follow((holder, fresh_holder), link)
                         .is_some_and(|fresh| self.pair_if_free(object, fresh))
                 {
                     pending.push_back(object);

@@ -11,6 +11,7 @@ mod handle;
 mod hash;
 mod matching;
 mod plan;
+mod positions;
 mod progress;
 mod resets;
 mod routes;

@@ -60,7 +60,7 @@ impl Plan {
     /// `is_unchanged` says whether the file of a source, such as `@__base__/control.lua`, is as it was.
     pub(crate) fn new(
         (saved, handles): (&Image<'_>, &BTreeMap<u32, Handle>),
-        fresh: &Image<'_>,
+        (fresh, fresh_handles): (&Image<'_>, &BTreeMap<u32, Handle>),
         keeps_all: bool,
         mut is_unchanged: impl FnMut(Part) -> bool,
     ) -> Self {
@@ -69,7 +69,7 @@ impl Plan {
             saved,
             fresh: Graph::loaded(fresh),
             names,
-            matching: Matching::new(names, fresh),
+            matching: Matching::new(names, fresh, [handles, fresh_handles]),
             handles,
             keeps_all,
             is_unchanged: &mut is_unchanged,
@@ -355,7 +355,12 @@ impl Planner<'_> {
         let at = |function: Option<u32>| {
             function.map(|it| now.place_of(it)).map(|(file, line)| format!("at {file}:{line}").into())
         };
-        let unnamed = "loading the scripts made it, and no longer makes one of that name";
+        let unnamed = match self.names.hop(missing).is_some_and(|hop| hop.is_named) {
+            true => "loading the scripts made it, and no longer makes one of that name",
+            false => {
+                "loading the scripts made it with no name of its own, and its list has changed or is gone"
+            }
+        };
         let (kind, name, reason) = match now.record(missing).kind {
             Kind::Coroutine => {
                 let first = at(now

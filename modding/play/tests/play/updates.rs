@@ -65,6 +65,73 @@ fn an_old_object_gets_the_new_methods_and_constants_keep_their_identity() {
 }
 
 #[test]
+fn an_item_of_a_list_is_found_by_its_content_wherever_it_has_moved() {
+    let control = |list: &str| {
+        format!(
+            "local function step(n) return function() return n end end
+             local list = {{{list}}}
+             script.on_init(function() storage.it = list[2] end)
+             script.on_event('tick', function()
+               for index, it in ipairs(list) do if it == storage.it then game.note(tostring(index)) end end
+             end)"
+        )
+    };
+    let quests = "{name = 'gears', need = 5}, {name = 'coal', need = 9}";
+    let rewards = "function() return 1 end, function() return 2 end";
+    for (old, new, expected) in [
+        (quests, "{name = 'intro'}, {name = 'gears', need = 5}, {name = 'coal', need = 9}", Some("3")),
+        (quests, "{name = 'coal', need = 1}, {name = 'gears', need = 2}, {name = 'oil'}", Some("1")),
+        (quests, "{name = 'gears', need = 5}, {name = 'cole', need = 9}", Some("2")),
+        (quests, "{name = 'gears', need = 5}, {name = 'oil'}, {name = 'ore'}", None),
+        ("{n = 1}, {n = 2}", "{n = 0}, {n = 1}, {n = 2}", Some("3")),
+        ("{n = 1}, {n = 2}", "{n = 10}, {n = 20}, {n = 30}", Some("2")),
+        ("{}, {}", "{}, {}, {}", Some("2")),
+        ("step(1), step(2)", "step(0), step(1), step(2)", Some("3")),
+        (rewards, "function() return 10 end, function() return 20 end", Some("2")),
+        (rewards, "function() return 0 end, function() return 1 end, function() return 2 end", None),
+    ] {
+        match (update_control(&control(old), &control(new), Remedy::Refuse), expected) {
+            (Ok((notes, _)), expected) => assert_eq!(Some(&*notes), expected, "{new}"),
+            (Err(report), None) => {
+                assert_has(&report.to_string(), &["storage.it", "`list[2]`", "its list has changed"])
+            }
+            (Err(report), _) => panic!("{new}: {report}"),
+        }
+    }
+}
+
+#[test]
+fn a_new_prototype_does_not_shift_what_loading_has_made_for_each() {
+    for item in ["name", "item"] {
+        let control = format!(
+            "local goals = {{}}
+             for name, item in pairs(prototypes.item) do goals[#goals + 1] = {{have = 0, item = {item}}} end
+             script.on_init(function() storage.goal = goals[2] end)
+             script.on_event('tick', function()
+               storage.goal.have = storage.goal.have + 1
+               game.note(goals[2].have .. ' ' .. goals[3].have)
+             end)"
+        );
+        let data = "data.item.b, data.item.c, data.item.d = {}, {}, {}";
+        let files = |data| [("control.lua", &*control), ("data.lua", data)];
+        let more = format!("data.item.a = {{}} {data}");
+        assert_eq!(update(&files(data), &files(&more), Remedy::Refuse).unwrap().0, "0 3", "{item}");
+    }
+}
+
+#[test]
+fn one_of_several_locals_with_one_name_is_not_taken_for_another() {
+    let block = |letter| {
+        format!(
+            "do local function f() game.note('{letter}') end script.on_init(function() script.on_event('tick', f) end) end\n"
+        )
+    };
+    let old = block("a") + &block("b");
+    let refusal = update_control(&old, &(block("c") + &old), Remedy::Refuse).unwrap_err().to_string();
+    assert_has(&refusal, &["the function `f` is gone"]);
+}
+
+#[test]
 fn what_loading_no_longer_makes_is_refused_or_dropped_with_its_path() {
     let new = "script.on_event('tick', function() for key in pairs(storage) do game.note(key) end end)";
     let refusal = update_control(CLASSES, new, Remedy::Refuse).unwrap_err().to_string();
