@@ -11,6 +11,7 @@ use crate::Engine;
 use crate::component_hashes::{ComponentHashes, Link, Rows};
 use crate::components::{Component, DISABLED};
 use crate::engine::erased;
+use crate::hierarchy;
 use crate::places::Places;
 
 /// A hash for each entity that has a component in the checksum.
@@ -91,7 +92,8 @@ pub(crate) fn in_order<W: Engine>(components: &[Component<W>], world: &W, places
     let entities = parts.in_places(&places.placed);
     let (mut wiring, mut strays) = (0_u64, Vec::new());
     let mut add = |link| wiring = wiring.wrapping_add(mix::<3>(link));
-    for Link { from, label, to } in parts.links {
+    let to_parents = hierarchy::links(world, |entity| places.get(AnyEntity(entity)).is_some());
+    for Link { from, label, to } in parts.links.into_iter().chain(to_parents) {
         let from = places.get(from).unwrap_or_default();
         match places.get(to) {
             Some(to) => add([from, label, to]),

@@ -129,6 +129,16 @@ pub trait Engine: sealed::Sealed + Sized + 'static {
         Vec::new()
     }
 
+    /// The entities that have children.
+    #[doc(hidden)]
+    fn __parents(&self) -> Vec<Self::Entity> {
+        Vec::new()
+    }
+
+    /// It does nothing unless both live.
+    #[doc(hidden)]
+    fn __set_parent(&mut self, _child: Self::Entity, _parent: Option<Self::Entity>) {}
+
     /// Removes components in one step, in an engine whose observers would see the steps.
     #[doc(hidden)]
     fn __remove_together(&mut self, _entity: Self::Entity, _components: &[TypeId]) {}

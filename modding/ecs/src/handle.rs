@@ -5,13 +5,16 @@ use std::fmt;
 use anno_core::__private::AnyEntity;
 use anno_derive::Reflect;
 
-/// An entity's handle, as a field of a component, an event or the game's state.
+/// An entity's handle, as a field of a component, an event or the game's state. Scripts read and assign it as an entity.
 ///
-/// Scripts read and assign it as an entity. The world's checksum counts the entity that it leads to, and restoring a
-/// world gives it that entity's new handle. It converts to and from the engine's `Entity`, and stands in for that in
-/// `#[anno(with = ..)]`.
-///
-/// Handles differ between peers, so nothing may be ordered by them. That is why this is neither `Ord` nor `Hash`.
+// The derive copies the doc comment into the modder's reference, where these remarks would only puzzle.
+#[cfg_attr(
+    doc,
+    doc = "The world's checksum counts the entity that it leads to, and restoring a world gives it that entity's new handle.",
+    doc = "It converts to and from the engine's `Entity`, and stands in for that in `#[anno(with = ..)]`.",
+    doc = "",
+    doc = "Handles differ between peers, so nothing may be ordered by them. That is why this is neither `Ord` nor `Hash`."
+)]
 ///
 /// ```
 /// use anno::Reflect;

@@ -53,6 +53,7 @@ mod entity_list;
 mod handle;
 #[cfg(feature = "hecs")]
 mod hecs;
+mod hierarchy;
 mod mod_components;
 mod moves;
 mod order;

@@ -5,7 +5,7 @@
 //! 1. The *settled* entities, in a list that is saved. It grows only at moments that all peers share: when a script
 //!    spawns an entity, and when the order is [settled](Order::settle), as at each tick.
 //! 2. The *newcomers*, which Rust has spawned since. They are sorted anew for each read, so a read leaves no trace. They
-//!    go by their content, then by the handles in components that lead to or from them, and last by their birth.
+//!    go by their content, then by the handles and parents that lead to or from them, and last by their birth.
 //!
 //! Birth comes last because a game often spawns in the order of a query, which differs between peers. Entities that are
 //! still tied stay in storage order. Only those from hecs's own `spawn` can be, since nothing tells of their birth.
@@ -24,6 +24,7 @@ use crate::component_hashes::Link;
 use crate::components::{Component, type_ids};
 use crate::engine::{handle, number};
 use crate::entity_list::EntityList;
+use crate::hierarchy;
 use crate::mod_components::{each_entry, has_entries};
 use crate::places::Places;
 
@@ -80,8 +81,11 @@ impl<W: Engine> Order<W> {
 
     /// Whether all peers have this entity. Any other is one that a client has spawned for itself.
     pub(crate) fn is_shared(&self, world: &W, entity: W::Entity) -> bool {
-        let counts = |&(it, _): &(Component<W>, u64)| it.is_on(world, entity) && counts_on(it, world, entity);
-        self.settled().contains(number::<W>(entity)) || self.counted.iter().any(counts)
+        self.settled().contains(number::<W>(entity)) || self.counts(world, entity)
+    }
+
+    fn counts(&self, world: &W, entity: W::Entity) -> bool {
+        self.counted.iter().any(|&(it, _)| it.is_on(world, entity) && counts_on(it, world, entity))
     }
 
     /// Puts an entity that a script has spawned after the settled ones.
@@ -216,9 +220,10 @@ impl<W: Engine> Order<W> {
         sum
     }
 
-    /// All newcomers, each with a hash of what it points at and of what points at it. None if no component can point.
+    /// All newcomers, each with a hash of what it points at and of what points at it. None if nothing points.
     fn wiring(&self, world: &W, settled: &EntityList) -> (EntityList, Vec<u64>) {
-        let links = self.links(world);
+        let mut links = self.links(world);
+        links.extend(hierarchy::links(world, |entity| self.counts(world, handle::<W>(entity))));
         if links.is_empty() {
             return Default::default();
         }

@@ -15,6 +15,7 @@ use crate::column::{Column, Lacking, Refill};
 use crate::components::{Component, type_ids};
 use crate::engine::{handle, number};
 use crate::entity_list::EntityList;
+use crate::hierarchy::{self, Parentage};
 use crate::moves::{Moment, MovedEntities};
 use crate::order::Order;
 
@@ -32,6 +33,8 @@ pub struct WorldCheckpoint {
     others: Vec<u64>,
     /// The shared entities that are disabled by a component that has no column.
     disabled: Vec<u64>,
+    /// The parents among the shared entities.
+    parentages: Vec<Parentage>,
     /// One for each component, in their declared order.
     columns: Vec<Column>,
 }
@@ -63,6 +66,7 @@ impl WorldCheckpoint {
 
         self.disabled.clear();
         self.disabled.extend(disabled_among(&self.shared, components, world));
+        self.parentages = hierarchy::parentages(world, |entity| self.shared.contains(entity));
         self.columns.resize_with(components.len(), Column::default);
         for (column, component) in self.columns.iter_mut().zip(components) {
             // An empty map of the mods' components does not count.
@@ -89,6 +93,9 @@ impl WorldCheckpoint {
             }
             let outcome = self.put_back_columns(components, &shared, world, moved);
             self.put_back_disabled(components, &shared, world, moved);
+            let parentages =
+                self.parentages.iter().map(|&(child, parent)| (moved.now(child), moved.now(parent)));
+            hierarchy::put_back(world, &Vec::from_iter(parentages), |entity| shared.contains(entity));
 
             let typed = |entities: &[u64]| Vec::from_iter(entities.iter().map(|&it| handle::<W>(it)));
             let (known, unknown) = shared.as_slice().split_at(self.first_of_unknown_birth);

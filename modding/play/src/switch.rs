@@ -13,7 +13,8 @@ use anno_core::__private::remap::{RemapProblem, Remapper, revert};
 use anno_core::api::Api;
 use anno_core::dynamic::Dynamic;
 use anno_core::{Reflect, context};
-use anno_ecs::__private::WorldChange;
+use anno_ecs::__private::{WorldChange, WorldCheckpoint};
+use anno_ecs::MovedEntities;
 use anno_lua::mlua::{self, Table};
 use anno_mods::__private::{CONTROL, Migration, Renames, misplaced_migrations};
 use anno_mods::{Diagnostic, Diagnostics};
@@ -66,10 +67,11 @@ impl<'a, G: Api> Game<'a, G> {
         catch_unwind(AssertUnwindSafe(|| parts::write(&*data))).ok()?.ok()
     }
 
-    /// Makes the state what it was when it was written as `backup`.
-    fn revert_to(&mut self, backup: &[u8]) -> Option<()> {
+    /// Makes the state what it was when it was written as `backup`, with the handles that entities have now.
+    fn revert_to(&mut self, backup: &[u8], moved: &MovedEntities) -> Option<()> {
         let (data, mut copy) = (self.reflect)(self.state)?;
         parts::read_over(&mut *copy, backup, &anno_core::Options::new()).ok()?;
+        moved.update(&mut *copy).ok()?;
         revert(data, &mut *copy);
         Some(())
     }
@@ -119,7 +121,12 @@ impl<E: Reflect, G: Api, W: WorldOrNone> Runtime<E, G, W> {
             .controls
             .as_ref()
             .map_or(0, |_| self.lua().gc_collect().map_or(0, |()| self.lua().used_memory()));
-        let steps = || with_more_memory(&self.sandbox, running, || self.take_steps(&mut switch, options));
+        let mut moved = MovedEntities::default();
+        let steps = || {
+            with_more_memory(&self.sandbox, running, || {
+                self.take_steps_or_rewind(&mut switch, options, &mut moved)
+            })
+        };
         match world.__lend(&self.stage.scripts, steps).map_err(set_up_failed)? {
             Ok((controls, client)) => {
                 let has_run =
@@ -131,7 +138,7 @@ impl<E: Reflect, G: Api, W: WorldOrNone> Runtime<E, G, W> {
                 Ok(report)
             }
             Err(mut failure) => {
-                if backup.is_some_and(|backup| switch.game.revert_to(&backup).is_none()) {
+                if backup.is_some_and(|backup| switch.game.revert_to(&backup, &moved).is_none()) {
                     failure.remark =
                         Some("the game's state does not read back, so changes to it stay".into());
                 }
@@ -147,6 +154,26 @@ impl<E: Reflect, G: Api, W: WorldOrNone> Runtime<E, G, W> {
         self.stage.functions.show_prototypes(self.lua(), &new.prototypes)?;
         let address = Arc::as_ptr(&new.data).addr();
         self.world.iter().try_for_each(|world| world.set_prototypes(self.lua(), address, &new.prototypes))
+    }
+
+    /// A [`WorldChange`] undoes what scripts do to the world, and keeps each entity whole. The game's functions spawn and
+    /// despawn without its knowledge, so after a failure the world is rewound too.
+    fn take_steps_or_rewind(
+        &self,
+        switch: &mut Switch<'_, G>,
+        options: &mut RestoreOptions<'_>,
+        moved: &mut MovedEntities,
+    ) -> Result<(Controls, Option<ClientStage<G, W>>), Diagnostics> {
+        let Some(world) = self.world() else { return self.take_steps(switch, options) };
+        let (mut before, lua) = (WorldCheckpoint::default(), self.lua());
+        let unlimited = |work: &mut dyn FnMut() -> mlua::Result<()>| {
+            with_more_memory(&self.sandbox, usize::MAX, work).map_err(set_up_failed)
+        };
+        unlimited(&mut || world.fill_checkpoint(lua, switch.running_state(), &mut before))?;
+        self.take_steps(switch, options).or_else(|failure| {
+            unlimited(&mut || world.rewind(lua, switch.running_state(), &before).map(|it| *moved = it))?;
+            Err(failure)
+        })
     }
 
     fn take_steps(
@@ -217,6 +244,12 @@ impl<E: Reflect, G: Api, W: WorldOrNone> Runtime<E, G, W> {
 }
 
 impl<G: Api> Switch<'_, G> {
+    /// The game's state, if it is reflected and its handles are those of the running world.
+    fn running_state(&mut self) -> &dyn Dynamic {
+        let is_saved = self.past.is_saved;
+        self.game.data().filter(|_| !is_saved).map_or(&(), |data| &*data)
+    }
+
     /// Loads the new scripts. A script may read a setting while it loads, and the game may have changed that since. So they
     /// are first loaded with the values from then, and kept if they turn out to be the scripts that the past was played with.
     fn load(&self, around: Surroundings<'_>) -> Result<Controls, Diagnostics> {

@@ -164,6 +164,21 @@ impl Engine for World {
         self.get::<Children>(entity).map_or_else(Vec::new, |children| children.to_vec())
     }
 
+    fn __parents(&self) -> Vec<Entity> {
+        let Some(id) = self.component_id::<Children>() else { return Vec::new() };
+        let parents = self.archetypes().iter().filter(|archetype| archetype.contains(id));
+        parents.flat_map(|archetype| archetype.entities()).map(|entity| entity.id()).collect()
+    }
+
+    fn __set_parent(&mut self, child: Entity, parent: Option<Entity>) {
+        let has_parent = parent.is_some_and(|parent| parent != child && self.__contains(parent));
+        match (self.get_entity_mut(child), parent) {
+            (Ok(mut child), Some(parent)) if has_parent => _ = child.insert(ChildOf(parent)),
+            (Ok(mut child), None) => _ = child.remove::<ChildOf>(),
+            _ => {}
+        }
+    }
+
     fn __remove_together(&mut self, entity: Entity, components: &[TypeId]) {
         let ids: Vec<_> = components.iter().filter_map(|id| self.components().get_valid_id(*id)).collect();
         if let Ok(mut entity) = self.get_entity_mut(entity) {

@@ -2,7 +2,7 @@
 //!
 //! Bevy cannot give a despawned entity its handle again, and no copy has the components that anno does not know. So
 //! until the change is committed, an entity that is to go only loses its reflected components, and scripts are told
-//! that it is gone.
+//! that it is gone. What the game's own functions spawn and despawn is not seen here; the runtime rewinds that.
 
 use std::any::Any;
 use std::collections::BTreeSet;
@@ -67,9 +67,18 @@ impl<W: Engine> Storage<W> {
     pub(super) fn despawn(&self, entity: W::Entity) -> Result<()> {
         let id = number::<W>(entity);
         let must_wait = self.journal.if_open(|it| !it.spawned.remove(&id) && it.despawned.insert(id));
-        self.world_mut(|world| match must_wait {
-            Some(true) => strip(&self.components, world, entity),
-            _ => _ = world.__despawn(entity),
+        self.world_mut(|world| {
+            if must_wait != Some(true) {
+                world.__despawn(entity);
+                return;
+            }
+            let mut pending = vec![entity];
+            while let Some(entity) = pending.pop() {
+                strip(&self.components, world, entity);
+                let is_new = |child: &_| self.journal.if_open(|it| it.despawned.insert(number::<W>(*child)));
+                pending
+                    .extend(world.__children(entity).into_iter().filter(|child| is_new(child) == Some(true)));
+            }
         })
     }
 }

@@ -78,7 +78,7 @@ impl Systems {
         match self.current().filter(|list| matches!(self, Self::Own(_)) || list.state().loading.is_some()) {
             Some(list) => change(&mut list.state()),
             None => Err(Error::runtime(format!(
-                "world:{method} works only while control.lua loads; add systems there, and let `storage` decide what they do"
+                "world:{method} works only while control.lua loads; add systems there, and have them decide at each call what to do"
             ))),
         }
     }

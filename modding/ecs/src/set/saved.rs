@@ -13,7 +13,9 @@ use anno_derive::Reflect;
 use super::{ComponentSet, prepared, registered};
 use crate::Engine;
 use crate::components::{Component, strip, type_ids};
-use crate::engine::{erased, handle};
+use crate::engine::{erased, handle, number};
+use crate::entity_list::EntityList;
+use crate::hierarchy::parentages;
 use crate::moves::renumber;
 
 /// The entities of a world with their components `C`, from [`ComponentSet::save`]. Any format can store it.
@@ -44,6 +46,8 @@ pub struct SavedWorld<C> {
     free: Option<Vec<AnyEntity>>,
     /// The entities whose birth is known, oldest first.
     born: Vec<AnyEntity>,
+    /// Each child with its parent, in an engine that has those.
+    parents: Vec<(AnyEntity, AnyEntity)>,
     /// The settled entities of the order during play.
     #[anno(rename = "met")]
     pub(crate) settled: Vec<AnyEntity>,
@@ -109,7 +113,18 @@ impl<C> SavedWorld<C> {
         let mut born = Vec::from_iter(saved.iter().filter_map(|&it| Some((world.__birth(it)?, it))));
         born.sort_unstable_by_key(|(birth, _)| *birth);
         let born = born.into_iter().map(|(_, entity)| erased::<W>(entity)).collect();
-        Self { entities: saved.into_iter().map(save).collect(), others, free, born, settled: Vec::new() }
+        let members = EntityList::from_iter(saved.iter().map(|&entity| number::<W>(entity)));
+        let parents = parentages(world, |entity| members.contains(entity));
+        let parents =
+            parents.into_iter().map(|(child, parent)| (AnyEntity(child), AnyEntity(parent))).collect();
+        Self {
+            entities: saved.into_iter().map(save).collect(),
+            others,
+            free,
+            born,
+            parents,
+            settled: Vec::new(),
+        }
     }
 
     pub(crate) fn restore<W: Engine>(self, world: &mut W) -> Result<NewHandles<W>, Report>
@@ -159,6 +174,11 @@ impl<C> SavedWorld<C> {
                 if saved.is_disabled {
                     world.__disable(handle::<W>(saved.handle.0));
                 }
+            }
+            for (child, parent) in
+                self.parents.iter().filter_map(|it| handles.known(it.0).zip(handles.known(it.1)))
+            {
+                world.__set_parent(handle::<W>(child.0), Some(handle::<W>(parent.0)));
             }
             Ok((handles, old_world))
         })

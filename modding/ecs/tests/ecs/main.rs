@@ -4,6 +4,7 @@ mod clearing;
 mod functions;
 mod game;
 mod handles;
+mod hierarchy;
 mod mod_components;
 mod order;
 mod played;
@@ -17,6 +18,7 @@ mod saves;
 mod scripts;
 mod sync;
 mod systems;
+mod undoing;
 mod updates;
 
 /// Makes a test on each engine from each function that is generic over the world.

@@ -206,3 +206,37 @@ fn the_events_that_a_request_causes_stand_or_fall_with_it() {
         assert_eq!(waiting(&mut app), expected);
     }
 }
+
+#[test]
+fn an_observers_event_is_sent_in_the_same_tick_and_an_old_games_answer_is_dropped() {
+    let control = "script.on_event('tick', function() world:spawn{body = {}} end)
+        script.on_event('digit', function(event) game.pay(event.digit) end)";
+    let mut app = App::new();
+    app.add_plugins(Plugin::new::<Components>(load(DATA, control), State::default()).tick(|_| Event::Tick))
+        .add_observer(|_: On<Add<Body>>, mut events: MessageWriter<Emit<Event>>| {
+            events.write(Emit(Event::Digit { digit: 7 }));
+        })
+        .update();
+    emit(&mut app, Event::Offer { price: 1 });
+    app.world_mut().run_schedule(FixedUpdate);
+    let answers = |app: &App| app.world().resource::<Messages<Answer<Event>>>().len();
+    assert_eq!((gold(&app), answers(&app)), (7, 1));
+
+    let save =
+        with_runtime(app.world_mut(), |runtime: &mut Scripted, game, world| runtime.save((game, world)));
+    app.world_mut().write_message(RuntimeRequest::<Data>::Restore(save.unwrap()));
+    app.update();
+    assert_eq!(answers(&app), 0);
+}
+
+#[test]
+fn a_reload_starts_a_game_whose_start_has_failed() {
+    let mut app = App::new();
+    app.add_plugins(Plugin::new::<Components>(load(DATA, "error('early')"), State::default()))
+        .init_resource::<Seen>()
+        .add_systems(Update, read_reports)
+        .update();
+    let mended = load(DATA, "script.on_init(function() game.pay(3) end)");
+    assert_eq!(request(&mut app, RuntimeRequest::Reload(mended)), ["Refused: early", "Reloaded"]);
+    assert_eq!(gold(&app), 3);
+}

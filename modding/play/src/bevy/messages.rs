@@ -27,9 +27,9 @@ pub enum RuntimeRequest<D> {
     Start,
     /// Saves the game's state, the world and the scripts.
     Save,
-    /// Goes on from a save. Events that are still waiting belong to the old game, and are dropped.
+    /// Goes on from a save. Events and answers that are still waiting belong to the old game, and are dropped.
     Restore(Save),
-    /// Goes on with these mods, and makes their data the `GameData`.
+    /// Goes on with these mods, and makes their data the `GameData`. If the start has failed, this starts the game.
     Reload(LoadedMods<Arc<D>>),
 }
 

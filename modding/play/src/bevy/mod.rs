@@ -75,9 +75,9 @@ type Open<E, G, D> = fn(&LoadedMods<Arc<D>>, Limits) -> Result<Runtime<E, G, Wor
 /// [`GameData`](anno_ecs::bevy::GameData). The [module](self) has an example.
 ///
 /// The scripts start in `PostStartup`. At each run of its schedule, the plugin sends the waiting events in their order, then
-/// any [`tick`](Self::tick), and then calls the mods' systems.
+/// any [`tick`](Self::tick), and then calls the mods' systems. Last it sends the events that observers have written meanwhile.
 ///
-/// While scripts run they have `G`, so an observer that they trigger does not find that resource.
+/// While the runtime works it has `G`, so an observer that it triggers does not find that resource.
 pub struct RuntimePlugin<E, G: Api, D> {
     loaded: LoadedMods<Arc<D>>,
     /// Bevy builds a plugin through a shared reference, and only once.
@@ -147,7 +147,7 @@ where
         access::keep::<E, G, D>(world, runtime);
         let game = self.game.lock().unwrap_or_else(PoisonError::into_inner).take();
         world.insert_resource(game.expect("Bevy builds a plugin once"));
-        world.init_resource::<HasRun>();
+        world.init_resource::<Status>();
         add_lasting_message::<Emit<E>>(world);
         add_lasting_message::<RuntimeRequest<D>>(world);
         add_lasting_message::<Answer<E>>(world);
@@ -172,37 +172,59 @@ fn take_all<M: Message>(world: &mut World) -> Vec<M> {
     world.resource_mut::<Messages<M>>().drain().collect()
 }
 
-/// Whether the runtime's schedule has run in this frame.
 #[derive(Resource, Default)]
-struct HasRun(bool);
+struct Status {
+    /// Whether the runtime's schedule has run in this frame.
+    has_run: bool,
+    /// Whether a start has been tried.
+    wants_to_play: bool,
+}
 
 /// A message lasts for two frames in which that schedule runs, so a reader in it or in `Update` sees each.
 fn age_answers<E: Send + Sync + 'static>(
-    mut has_run: ResMut<HasRun>,
+    mut status: ResMut<Status>,
     mut answers: ResMut<Messages<Answer<E>>>,
     mut reports: ResMut<Messages<RuntimeReport>>,
 ) {
-    if std::mem::take(&mut has_run.0) {
+    if std::mem::take(&mut status.has_run) {
         answers.update();
         reports.update();
     }
 }
 
 fn play<E: Reflect + Send + Sync, G: Api + Resource>(world: &mut World, tick: Option<fn(&G) -> E>) {
-    world.resource_mut::<HasRun>().0 = true;
+    world.resource_mut::<Status>().has_run = true;
     let outcome = with_runtime(world, |runtime: &mut Runtime<E, G, World>, game, world| {
         if runtime.controls.is_none() {
             return Ok(());
         }
-        for Emit(event) in take_all(world) {
-            send(runtime, game, world, event);
-        }
+        send_waiting(runtime, game, world);
         if let Some(event) = tick.map(|tick| tick(game)) {
             send(runtime, game, world, event);
         }
-        runtime.run_systems((game, world), ())
+        let outcome = runtime.run_systems((game, world), ());
+        send_waiting(runtime, game, world);
+        outcome
     });
     world.write_message_batch(outcome.err().map(RuntimeReport::Failed));
+}
+
+/// How often in a row the events that observers write are sent. The bound keeps an endless chain from hanging the game.
+const MOST_ROUNDS: usize = 64;
+
+/// An event that an observer writes meanwhile is sent too, since no save or snapshot would hold it.
+fn send_waiting<E: Reflect + Send + Sync, G: Api>(
+    runtime: &mut Runtime<E, G, World>,
+    game: &mut G,
+    world: &mut World,
+) {
+    for _ in 0..MOST_ROUNDS {
+        let waiting = take_all(world);
+        if waiting.is_empty() {
+            return;
+        }
+        waiting.into_iter().for_each(|Emit(event)| send(runtime, game, world, event));
+    }
 }
 
 fn send<E: Reflect + Send + Sync, G: Api>(
@@ -243,8 +265,10 @@ where
     let outcome = with_runtime(world, |runtime: &mut Runtime<E, G, World>, game, world| match request {
         RuntimeRequest::Start => {
             let is_first = runtime.controls.is_none();
+            world.resource_mut::<Status>().wants_to_play = true;
             runtime.start((game, world))?;
             waiting.retain(|_| is_first);
+            take_all::<Answer<E>>(world);
             Ok(RuntimeReport::Started)
         }
         RuntimeRequest::Save => runtime.save((game, world)).map(RuntimeReport::Saved),
@@ -252,10 +276,13 @@ where
             let restored = runtime.restore(world, &save)?;
             *game = restored.game;
             waiting.clear();
+            take_all::<Answer<E>>(world);
             Ok(RuntimeReport::Restored(restored.report))
         }
-        // A reload would start the scripts, but the game may be in its menu.
-        RuntimeRequest::Reload(loaded) if runtime.controls.is_none() => {
+        // A reload would start the scripts, but the game may be in its menu. After a failed start, that is just what is wanted.
+        RuntimeRequest::Reload(loaded)
+            if runtime.controls.is_none() && !world.resource::<Status>().wants_to_play =>
+        {
             runtime.mods = crate::controls::Mods::of(&loaded);
             Ok(RuntimeReport::Reloaded(Diagnostics::new(Vec::new())))
         }
