@@ -50,7 +50,7 @@ pub(crate) fn metatable(lua: &Lua) -> Result<Table> {
         ("__iter", pairs.clone()),
         ("__pairs", pairs),
     ];
-    let metatable = View::hidden_metatable(lua, "RustValue", methods)?;
+    let metatable = View::hidden_metatable(lua, "View", methods)?;
     let operators = extend_library(lua)?;
     for name in ["__add", "__sub", "__mul", "__div", "__idiv", "__unm"] {
         metatable.raw_set(name, operators.raw_get::<Value>(name)?)?;

@@ -65,7 +65,7 @@ impl<S: Art> Peer<S> {
     }
 }
 
-/// The whole tick is played even if a script fails, and the report has each failure.
+/// The whole tick is played even if a script fails.
 pub(crate) fn tick<S>(
     data: &Data<S>,
     runtime: &mut Runtime,
@@ -73,7 +73,7 @@ pub(crate) fn tick<S>(
     world: &mut World,
     input: [Keys; 2],
 ) -> Result<(), Diagnostics> {
-    runtime.with_play((game, world), |game, play| {
+    let played = runtime.with_play((game, world), |game, play| {
         game.tick += 1;
         let held = game.seats.each_ref().map(|seat| seat.keys);
         for (seat, keys) in input.into_iter().enumerate() {
@@ -89,5 +89,6 @@ pub(crate) fn tick<S>(
             }
         }
         play.emit(game, &Event::Tick)
-    })
+    });
+    played.and(runtime.run_systems((game, world), 1.0 / 60.0))
 }

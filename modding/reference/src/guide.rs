@@ -197,10 +197,13 @@ impl Site<'_> {
                 "Writes the definitions for the Lua language server again, for your editor.",
             ),
         ];
-        let playing = [(
-            "run --check-sync --mods my-mod",
-            "Names each variable that an update of the mods would reset.",
-        )];
+        let playing = [
+            ("run --check-sync --mods my-mod", "Names each variable that an update of the mods would reset."),
+            (
+                "run --load FILE --drop-gone --mods my-mod",
+                "Loads a save that has been refused, and lists what that loses.",
+            ),
+        ];
         let rows = rows.into_iter().chain(playing.into_iter().filter(|_| self.game.has_run_command));
         let row =
             |(arguments, text)| format!("<tr><td>{}</td><td>{text}</td></tr>\n", self.command(arguments));

@@ -69,7 +69,8 @@ impl Site<'_> {
             "<p>Your <code>control.lua</code> adds handlers for {}, and those use {}, which cannot be used \
              while the file itself is loading. A new mod begins with this one:</p>\n{}\
              <p>A save keeps all that your script has. When the mods change, the script loads afresh, and only \
-             <code>storage</code> and the timers and handlers from play come back. {} lists what else the script finds.</p>\n{}",
+             <code>storage</code> and the timers and handlers from play come back. No table is weak, so <code>__mode</code> \
+             removes nothing. {} lists what else the script finds.</p>\n{}",
             link("events", "events"),
             link("game", "game"),
             example("guide.control", "control.lua", &escaped(&self.control_script())),

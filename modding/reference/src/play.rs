@@ -22,7 +22,9 @@ impl Site<'_> {
         }
         if let Some(components) = &self.play.components {
             let body = format!(
-                "<p>The game's entities. Each of an entity's {} is a field of it, which a script can read and change.{}</p>\n{}",
+                "<p>The game's entities. Each component that {} lists is a field of an entity, which a script can read and \
+                 change. It shows the entity as it is now, so to keep an old value, call it for a copy: \
+                 <code>local before = entity.position()</code>.{}</p>\n{}",
                 self.phrase(components),
                 self.entity_link()
                     .map(|link| format!(" An {link} also has methods and properties."))

@@ -370,7 +370,8 @@ static l_noret cannot_go_on(lua_State *L, const TValue *key) {
                       : ttisfloat(key)   ? luaO_pushfstring(L, "%f", fltvalue(key))
                                          : luaO_pushfstring(L, "this %s", ttypename(ttype(key)));
   luaG_runerror(L, "invalid key to 'next': %s is not in the table; take `next(t, key)` before you remove the key, "
-                   "or start again, as in `next(t, t[key] ~= nil and key or nil)`", shown);
+                   "or start again, as in `next(t, t[key] ~= nil and key or nil)`; a `pairs` loop that "
+                   "yields removes its key in a later step, or walks a list of the keys", shown);
 }
 
 /* The place after a key that is not in the list. */

@@ -1,9 +1,12 @@
 
---- The part of your mod's state that outlasts an update of the mods. It holds any value.
+--- The part of your mod's state that outlasts an update of the mods. It holds any value. A class or a function is then found
+--- again by its name. One that has been renamed is lost, and so is a closure or a coroutine from play whose file has been
+--- edited. The game may refuse a save for that.
 ---@type table<any, any>
 storage = {}
 
---- Every prototype by kind and name, read-only. Defaults are filled in, and a reference leads to its prototype.
+--- Every prototype by kind and name, read-only. Defaults are filled in, and a reference leads to its prototype, whose
+--- `name` is the string. An event has only that string. These are no tables: to get one, call a value, as in `value()`.
 ---@type anno.prototypes
 prototypes = nil
 
@@ -82,7 +85,8 @@ remote = {}
 ---@param functions table<string, function>
 function remote.add_interface(name, functions) end
 
---- Calls another mod's function. Tables are copied both ways.
+--- Calls another mod's function. Tables are copied both ways, without their metatables. A function can be passed, and a
+--- coroutine cannot.
 ---@param name string
 ---@param function_name string
 ---@param ... any

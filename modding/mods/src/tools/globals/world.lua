@@ -41,11 +41,12 @@ function world:remove(entity, name) end
 ---@return fun(): anno.entity, C1, C2, C3, C4, C5, C6, ...
 function world:find(name, name2, name3, name4, name5, name6, ...) end
 
---- Adds a function that the game calls in each frame, or replaces the one of that name where it stands.
+--- Adds a function that is called whenever the game runs its systems, or replaces the one of that name where it stands. Call
+--- this while `control.lua` loads.
 ---@param name string
 ---@param system function
 function world:add_system(name, system) end
 
---- Removes such a function.
+--- Removes such a function. Call this while `control.lua` loads.
 ---@param name string
 function world:remove_system(name) end
