@@ -1,13 +1,15 @@
 //! Going back to an earlier tick, in memory and in place, as rollback networking does several times in a frame.
 
 use std::fmt;
+use std::sync::Arc;
 
 use anno_core::__private::remap::{Remapper, revert};
 use anno_core::api::Api;
 use anno_core::{Options, Reflect, Report};
-use anno_ecs::__private::WorldCheckpoint;
+use anno_ecs::__private::{PlayedWorld, WorldCheckpoint};
 use anno_ecs::MovedEntities;
 use anno_mods::{Diagnostic, Diagnostics};
+use anno_sandbox::__private::with_more_memory;
 
 use crate::controls::ScriptsCheckpoint;
 use crate::saves::{Part, parts, problems_in};
@@ -93,9 +95,10 @@ impl<E: Reflect, G: Api + Reflect, W: WorldOrNone> Runtime<E, G, W> {
         let ((game, world), controls) = (W::__split_shown(game), self.started()?);
         let written = parts::write(game).map_err(in_game(FAILED))?;
         self.showing(world, || {
-            let taken = self
-                .world()
-                .map_or(Ok(()), |world| world.fill_checkpoint(self.lua(), game, &mut checkpoint.world));
+            let fill =
+                |world: Arc<dyn PlayedWorld>| world.fill_checkpoint(self.lua(), game, &mut checkpoint.world);
+            // Asking Lua which entities it has takes a little memory, and the scripts may have used up theirs.
+            let taken = with_more_memory(&self.sandbox, usize::MAX, || self.world().map_or(Ok(()), fill));
             let taken = taken.and_then(|()| controls.fill_checkpoint(&mut checkpoint.scripts));
             taken.map_err(|error| Diagnostics::from(of_world(error)).headed(FAILED))
         })?;

@@ -52,7 +52,7 @@ pub trait PlayedWorld: MaybeSend + MaybeSync + 'static {
     fn snapshot(&self) -> Result<Snapshot>;
 
     /// All that a save needs.
-    fn save(&self) -> Result<Box<dyn Dynamic>>;
+    fn save(&self, lua: &Lua, game: &dyn Dynamic) -> Result<Box<dyn Dynamic>>;
 
     /// What [`save`](Self::save) gives for an empty world, to read a save into.
     fn blank(&self) -> Box<dyn Dynamic>;

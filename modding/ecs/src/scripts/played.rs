@@ -155,8 +155,13 @@ impl<W: Engine, C: ComponentSet<W>> PlayedWorld for Played<W, C> {
         self.world(C::snapshot)
     }
 
-    fn save(&self) -> Result<Box<dyn Dynamic>> {
-        Ok(Box::new(self.world(|world| self.session.storage.save::<C>(world))?))
+    fn save(&self, lua: &Lua, game: &dyn Dynamic) -> Result<Box<dyn Dynamic>> {
+        let held = self.held(lua, game)?;
+        self.in_order(|order, world| {
+            let (mut saved, settled) = (self.session.storage.save::<C>(world), order.settled());
+            saved.note_parents(world, |entity| settled.contains(entity) || held.contains(entity));
+            Box::new(saved) as Box<dyn Dynamic>
+        })
     }
 
     fn blank(&self) -> Box<dyn Dynamic> {

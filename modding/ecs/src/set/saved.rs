@@ -13,7 +13,7 @@ use anno_derive::Reflect;
 use super::{ComponentSet, prepared, registered};
 use crate::Engine;
 use crate::components::{Component, strip, type_ids};
-use crate::engine::{erased, handle, number};
+use crate::engine::{erased, handle};
 use crate::entity_list::EntityList;
 use crate::hierarchy::parentages;
 use crate::moves::renumber;
@@ -113,18 +113,18 @@ impl<C> SavedWorld<C> {
         let mut born = Vec::from_iter(saved.iter().filter_map(|&it| Some((world.__birth(it)?, it))));
         born.sort_unstable_by_key(|(birth, _)| *birth);
         let born = born.into_iter().map(|(_, entity)| erased::<W>(entity)).collect();
-        let members = EntityList::from_iter(saved.iter().map(|&entity| number::<W>(entity)));
-        let parents = parentages(world, |entity| members.contains(entity));
-        let parents =
+        let entities = saved.into_iter().map(save).collect();
+        let mut saved = Self { entities, others, free, born, parents: Vec::new(), settled: Vec::new() };
+        saved.note_parents(world, |_| false);
+        saved
+    }
+
+    /// Notes the parents among the saved entities, and among any that have no component but are `shared`.
+    pub(crate) fn note_parents<W: Engine>(&mut self, world: &W, is_shared: impl Fn(u64) -> bool) {
+        let saved = EntityList::from_iter(self.entities.iter().map(|entity| entity.handle.0));
+        let parents = parentages(world, |entity| saved.contains(entity) || is_shared(entity));
+        self.parents =
             parents.into_iter().map(|(child, parent)| (AnyEntity(child), AnyEntity(parent))).collect();
-        Self {
-            entities: saved.into_iter().map(save).collect(),
-            others,
-            free,
-            born,
-            parents,
-            settled: Vec::new(),
-        }
     }
 
     pub(crate) fn restore<W: Engine>(self, world: &mut W) -> Result<NewHandles<W>, Report>
@@ -150,7 +150,7 @@ impl<C> SavedWorld<C> {
         let mut by_index: Vec<_> = self.entities.iter().map(|entity| entity.handle).collect();
         by_index.sort_unstable_by_key(|entity| index(*entity));
         world.__while_restoring(|world| {
-            let (handles, old_world) =
+            let (mut handles, old_world) =
                 match bystanders.is_empty().then(|| self.with_same_handles(&by_index)).flatten() {
                     Some(new) => (
                         NewHandles { changed: None, engine: PhantomData },
@@ -175,10 +175,11 @@ impl<C> SavedWorld<C> {
                     world.__disable(handle::<W>(saved.handle.0));
                 }
             }
-            for (child, parent) in
-                self.parents.iter().filter_map(|it| handles.known(it.0).zip(handles.known(it.1)))
-            {
-                world.__set_parent(handle::<W>(child.0), Some(handle::<W>(parent.0)));
+            // Only a forged save lists a child twice.
+            let mut children = HashSet::new();
+            for &(child, parent) in self.parents.iter().filter(|(child, _)| children.insert(child.0)) {
+                let [child, parent] = [child, parent].map(|old| handle::<W>(handles.of(world, old).0));
+                world.__set_parent(child, Some(parent));
             }
             Ok((handles, old_world))
         })

@@ -31,6 +31,18 @@ fn children_go_with_their_parent_after_a_restore() {
 }
 
 #[test]
+fn a_parent_with_no_component_keeps_its_children_if_the_game_holds_it() {
+    let mods = load(DATA, KILL);
+    let mut host = start::<Bevy>(&mods);
+    host.game.leader = Some(host.world.spawn_empty().with_child(body(1)).id().into());
+    let mut guest = join(&host);
+    assert_eq!(guest.world.bodies().len(), 1);
+    let squad = guest.game.leader.unwrap();
+    emit(&mut guest, born(squad));
+    assert_eq!(guest.world.bodies().len(), 0);
+}
+
+#[test]
 fn a_parent_counts_in_the_checksum_and_is_rewound() {
     let mods = load(DATA, KILL);
     let (mut game, mut checkpoint) = (start::<Bevy>(&mods), Checkpoint::new());

@@ -240,3 +240,20 @@ fn a_reload_starts_a_game_whose_start_has_failed() {
     assert_eq!(request(&mut app, RuntimeRequest::Reload(mended)), ["Refused: early", "Reloaded"]);
     assert_eq!(gold(&app), 3);
 }
+
+#[test]
+fn an_endless_chain_of_observers_events_ends_with_a_report() {
+    let mut app = App::new();
+    let control = "script.on_event('digit', function() world:spawn{body = {}} end, {digit = 1})";
+    app.add_plugins(Plugin::new::<Components>(load(DATA, control), State::default()))
+        .init_resource::<Seen>()
+        .add_systems(Update, read_reports)
+        .add_observer(|_: On<Add<Body>>, mut events: MessageWriter<Emit<Event>>| {
+            events.write_batch((0..20_000).map(|digit| Emit(Event::Digit { digit })));
+        })
+        .update();
+    emit(&mut app, Event::Digit { digit: 1 });
+    frame(&mut app, 2);
+    let reports = &app.world().resource::<Seen>().reports;
+    assert!(matches!(&reports[..], [_, failed] if failed.contains("more than 100000 events")), "{reports:?}");
+}

@@ -59,7 +59,7 @@ use anno_core::__private::edit::variant_index;
 use anno_core::Reflect;
 use anno_core::api::Api;
 use anno_ecs::ComponentSet;
-use anno_mods::{Diagnostics, LoadedMods};
+use anno_mods::{Diagnostic, Diagnostics, LoadedMods};
 use anno_sandbox::Limits;
 use bevy_app::{App, First, FixedUpdate, Last, Plugin, PostStartup};
 use bevy_ecs::message::MessageRegistry;
@@ -209,8 +209,8 @@ fn play<E: Reflect + Send + Sync, G: Api + Resource>(world: &mut World, tick: Op
     world.write_message_batch(outcome.err().map(RuntimeReport::Failed));
 }
 
-/// How often in a row the events that observers write are sent. The bound keeps an endless chain from hanging the game.
-const MOST_ROUNDS: usize = 64;
+/// How many events may follow from those that were waiting. A mod can make that chain endless.
+const MOST_FOLLOWING: usize = 100_000;
 
 /// An event that an observer writes meanwhile is sent too, since no save or snapshot would hold it.
 fn send_waiting<E: Reflect + Send + Sync, G: Api>(
@@ -218,12 +218,18 @@ fn send_waiting<E: Reflect + Send + Sync, G: Api>(
     game: &mut G,
     world: &mut World,
 ) {
-    for _ in 0..MOST_ROUNDS {
-        let waiting = take_all(world);
-        if waiting.is_empty() {
+    let mut waiting = take_all(world);
+    let mut room = waiting.len() + MOST_FOLLOWING;
+    while !waiting.is_empty() {
+        let Some(left) = room.checked_sub(waiting.len()) else {
+            let message = format!(
+                "observers and handlers have set off more than {MOST_FOLLOWING} events in a row, so the rest are dropped"
+            );
+            world.write_message(RuntimeReport::Failed(Diagnostic::error(message).into()));
             return;
-        }
+        };
         waiting.into_iter().for_each(|Emit(event)| send(runtime, game, world, event));
+        (waiting, room) = (take_all(world), left);
     }
 }
 

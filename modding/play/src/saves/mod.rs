@@ -13,6 +13,7 @@ use anno_core::dynamic::Dynamic;
 use anno_core::{Path, Reflect, Report, Segment};
 use anno_mods::__private::MOST_KEPT;
 use anno_mods::{Diagnostic, Diagnostics};
+use anno_sandbox::__private::with_more_memory;
 pub(super) use changes::Changes;
 pub use choices::{Gone, Remedy, RestoreOptions};
 pub(super) use file::Origin;
@@ -36,7 +37,8 @@ impl<E: Reflect, G: Api + Reflect, W: WorldOrNone> Runtime<E, G, W> {
     fn save_with_lent_world(&self, game: &G) -> Result<Save, Diagnostics> {
         let mut scripts = self.started()?.state(true).map_err(|error| not_saved(vec![error]))?;
         objects::write(self.lua(), &mut scripts.notes).map_err(unsaved(Part::Storage))?;
-        let world = self.world().map(|world| Ok((world.save()?, world.blank()))).transpose();
+        let of_played = || self.world().map(|world| Ok((world.save(self.lua(), game)?, world.blank())));
+        let world = with_more_memory(&self.sandbox, usize::MAX, of_played).transpose();
         let world = world.map_err(|error| not_saved(vec![of_world(error)]))?;
         let roots = [game as &dyn Dynamic].into_iter().chain(world.iter().map(|(world, _)| &**world));
         let roots = roots.chain(scripts.notes.handles.values().filter_map(|it| Some(it.object()?.value())));

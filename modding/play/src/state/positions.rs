@@ -16,14 +16,17 @@ use super::routes::file_locals;
 /// How many levels of an object's content count.
 const DEEPEST: u8 = 3;
 
+/// Several old lists may have become one. A forged save could have a long list read again for each of thousands.
+const MOST_USES: u32 = 16;
+
 /// The links of one holder that differ only by a number.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Row<'a> {
+enum Row {
     List,
     Keys,
     UnderKeys,
-    /// The variables of one file that have one name.
-    Locals(Option<&'a [u8]>, Option<&'a [u8]>),
+    /// The variables of one file that have one name, by the hashes of the two.
+    Locals(u64, u64),
 }
 
 /// What can be compared of an object in two images.
@@ -40,6 +43,10 @@ struct Item {
     likeness: Likeness,
     /// The hash of a table's first string, which is usually its name.
     title: Option<u64>,
+    /// Its index in the row.
+    place: usize,
+    /// For one that is left over, which pair stands last before it.
+    gap: u64,
 }
 
 /// The objects of one load.
@@ -60,34 +67,35 @@ impl<'a> Load<'a> {
         Self { graph, handles, text_hashes, locals, known: HashMap::new() }
     }
 
-    fn row_of(&self, holder: u32, link: Link) -> Option<Row<'a>> {
+    fn row_of(&self, holder: u32, link: Link) -> Option<Row> {
         let is_listed = |index| (1..=i64::from(self.graph.record(holder).length())).contains(&index);
         match link {
             Link::Under(Part::Integer(index)) if is_listed(index) => Some(Row::List),
             Link::Key(_) => Some(Row::Keys),
             Link::UnderKey(_) => Some(Row::UnderKeys),
             Link::FileLocal { source, name, .. } if self.locals.contains_key(&holder) => {
-                Some(Row::Locals(self.graph.image.text(source), self.graph.image.text(name)))
+                Some(Row::Locals(self.of_text(source)?, self.of_text(name)?))
             }
             _ => None,
         }
     }
 
-    fn rows(&mut self, holder: u32) -> HashMap<Row<'a>, Vec<Item>> {
+    fn of_text(&self, part: Part) -> Option<u64> {
+        if let Part::Text(number) = part { Some(self.text_hashes[number as usize]) } else { None }
+    }
+
+    /// With `has_holes`, each integer key is in the list.
+    fn rows(&mut self, holder: u32, has_holes: bool) -> HashMap<Row, Vec<Item>> {
         let (mut links, mut rows) = (self.graph.links(holder), HashMap::<_, Vec<_>>::new());
         links.extend(self.locals.get(&holder).into_iter().flatten());
         for (link, object) in links {
-            let Some(row) = self.row_of(holder, link) else { continue };
+            let is_numbered = has_holes && matches!(link, Link::Under(Part::Integer(_)));
+            let Some(row) = self.row_of(holder, link).or(is_numbered.then_some(Row::List)) else { continue };
             let record = Some(self.graph.record(object)).filter(|record| record.kind == Kind::Table);
             let mut values = record.into_iter().flat_map(|record| record.entries().take(16)).map(|it| it.1);
-            let title =
-                values.find(|value| matches!(value, Part::Text(_))).map(|it| self.of_part(it, 0).hash);
-            rows.entry(row).or_default().push(Item {
-                link,
-                object,
-                likeness: self.of(object, DEEPEST),
-                title,
-            });
+            let (title, likeness) = (values.find_map(|value| self.of_text(value)), self.of(object, DEEPEST));
+            let row = rows.entry(row).or_default();
+            row.push(Item { link, object, likeness, title, place: row.len(), gap: 0 });
         }
         rows
     }
@@ -115,7 +123,11 @@ impl<'a> Load<'a> {
             is_vague: !matches!(record.kind, Kind::Table | Kind::Variable),
         };
         match record.kind {
-            Kind::Table => pairs.extend(record.entries()),
+            Kind::Table => {
+                // A class may tell equal objects apart, and an update may change any of it.
+                sum.is_vague = record.part(0).object().is_some();
+                pairs.extend(record.entries());
+            }
             Kind::Variable => pairs.push((Part::Nil, record.part(0))),
             // Closures from one loop differ by their own variables.
             Kind::Function => each_link(record, |link, variable| {
@@ -139,11 +151,18 @@ pub(super) struct Positions<'a> {
     fresh: Load<'a>,
     /// For each saved holder that has been asked about, the fresh object for each link of its rows.
     paired: HashMap<u32, HashMap<Link, u32>>,
+    /// How many saved holders have come with each fresh one.
+    uses: HashMap<u32, u32>,
 }
 
 impl<'a> Positions<'a> {
     pub(super) fn new([saved, fresh]: [(Graph<'a>, &'a BTreeMap<u32, Handle>); 2]) -> Self {
-        Self { saved: Load::new(saved), fresh: Load::new(fresh), paired: HashMap::new() }
+        Self {
+            saved: Load::new(saved),
+            fresh: Load::new(fresh),
+            paired: HashMap::new(),
+            uses: HashMap::new(),
+        }
     }
 
     pub(super) fn is_position(&self, saved_holder: u32, link: Link) -> bool {
@@ -153,8 +172,10 @@ impl<'a> Positions<'a> {
     /// The counterpart of what a saved holder has at a position. Each saved holder must always come with the same fresh one.
     pub(super) fn follow(&mut self, (saved_holder, fresh_holder): (u32, u32), link: Link) -> Option<u32> {
         let paired = self.paired.entry(saved_holder).or_insert_with(|| {
-            let mut fresh = self.fresh.rows(fresh_holder);
-            let rows = self.saved.rows(saved_holder).into_iter();
+            let is_usable =
+                *self.uses.entry(fresh_holder).and_modify(|uses| *uses += 1).or_default() < MOST_USES;
+            let mut fresh = if is_usable { self.fresh.rows(fresh_holder, true) } else { HashMap::new() };
+            let rows = self.saved.rows(saved_holder, false).into_iter();
             rows.flat_map(|(row, old)| pair(old, fresh.remove(&row).unwrap_or_default())).collect()
         });
         paired.get(&link).copied()
@@ -172,8 +193,9 @@ fn pair(old: Vec<Item>, new: Vec<Item>) -> impl Iterator<Item = (Link, u32)> {
     let mut pairing = Pairing { old, new, pairs: Vec::new() };
     pairing.pair_by(|it| Some(it.likeness.hash), |it| !it.likeness.is_vague);
     pairing.pair_by(|it| it.title, |_| false);
-    // As many have been edited as there were.
-    pairing.pair_by(|_| Some(0), |_| false);
+    // Between the same neighbours there are as many as before, so they have been edited.
+    pairing.number_gaps();
+    pairing.pair_by(|it| Some(it.gap), |_| false);
     // A list of plain numbers has been edited, and has grown or shrunk at its end.
     if pairing.pairs.iter().all(|(old, new)| old.link == new.link) {
         let index = |it: &Item| match it.link {
@@ -188,6 +210,16 @@ fn pair(old: Vec<Item>, new: Vec<Item>) -> impl Iterator<Item = (Link, u32)> {
 }
 
 impl Pairing {
+    fn number_gaps(&mut self) {
+        let places = |(old, new): &(Item, Item)| [old.place, new.place];
+        for (side, items) in [&mut self.old, &mut self.new].into_iter().enumerate() {
+            let pairs = BTreeMap::from_iter(self.pairs.iter().map(|pair| places(pair)[side]).zip(1..));
+            items
+                .iter_mut()
+                .for_each(|it| it.gap = pairs.range(..it.place).next_back().map_or(0, |pair| *pair.1));
+        }
+    }
+
     /// Pairs those with equal keys in their order, if both rows have as many of them or they are interchangeable.
     fn pair_by(&mut self, key: impl Fn(&Item) -> Option<u64>, is_interchangeable: impl Fn(&Item) -> bool) {
         let mut groups = HashMap::<_, (usize, Vec<usize>)>::new();

@@ -72,7 +72,7 @@ fn an_item_of_a_list_is_found_by_its_content_wherever_it_has_moved() {
              local list = {{{list}}}
              script.on_init(function() storage.it = list[2] end)
              script.on_event('tick', function()
-               for index, it in ipairs(list) do if it == storage.it then game.note(tostring(index)) end end
+               for index, it in pairs(list) do if it == storage.it then game.note(tostring(index)) end end
              end)"
         )
     };
@@ -83,6 +83,13 @@ fn an_item_of_a_list_is_found_by_its_content_wherever_it_has_moved() {
         (quests, "{name = 'coal', need = 1}, {name = 'gears', need = 2}, {name = 'oil'}", Some("1")),
         (quests, "{name = 'gears', need = 5}, {name = 'cole', need = 9}", Some("2")),
         (quests, "{name = 'gears', need = 5}, {name = 'oil'}, {name = 'ore'}", None),
+        (quests, "{name = 'boss'}, {name = 'gears', need = 5}", None),
+        ("{n = 1}, {n = 2}", "[2] = {n = 2}", Some("2")),
+        (
+            "setmetatable({}, {}), setmetatable({}, {})",
+            "setmetatable({}, {}), setmetatable({}, {}), {}",
+            None,
+        ),
         ("{n = 1}, {n = 2}", "{n = 0}, {n = 1}, {n = 2}", Some("3")),
         ("{n = 1}, {n = 2}", "{n = 10}, {n = 20}, {n = 30}", Some("2")),
         ("{}, {}", "{}, {}, {}", Some("2")),
