@@ -66,7 +66,8 @@ fn survivors_and_a_clients_entities_are_left_as_they_are<W: World>() {
 }
 
 fn an_entity_with_nothing_that_counts_is_rewound_if_anything_points_at_it<W: World>() {
-    let ways: [(&str, fn(&mut Game<'_, W>, W::Entity)); 5] = [
+    type PointAt<W> = fn(&mut Game<'_, W>, <W as anno::ecs::Engine>::Entity);
+    let ways: [(&str, PointAt<W>); 5] = [
         ("storage.kept = event.child", |game, it| emit(game, born(it))),
         ("storage.kept = event.child.spark", |game, it| emit(game, born(it))),
         ("storage.kept = game.favourite()", |game, it| {
