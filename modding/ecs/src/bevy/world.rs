@@ -63,6 +63,12 @@ fn disabling_on(world: &World, entity: Entity, ignored: &[TypeId]) -> impl Itera
     })
 }
 
+/// Unlike a query, this also finds disabled entities.
+fn with_any_of(world: &World, components: &[ComponentId]) -> Vec<Entity> {
+    let matching = world.archetypes().iter().filter(|all| components.iter().any(|id| all.contains(*id)));
+    matching.flat_map(|archetype| archetype.entities()).map(|entity| entity.id()).collect()
+}
+
 impl Engine for World {
     type Entity = Entity;
     const __NOBODY: Entity = Entity::PLACEHOLDER;
@@ -165,9 +171,7 @@ impl Engine for World {
     }
 
     fn __parents(&self) -> Vec<Entity> {
-        let Some(id) = self.component_id::<Children>() else { return Vec::new() };
-        let parents = self.archetypes().iter().filter(|archetype| archetype.contains(id));
-        parents.flat_map(|archetype| archetype.entities()).map(|entity| entity.id()).collect()
+        with_any_of(self, self.component_id::<Children>().as_slice())
     }
 
     fn __set_parent(&mut self, child: Entity, parent: Option<Entity>) {
@@ -191,9 +195,7 @@ impl Engine for World {
     }
 
     fn __disabled(&self) -> Vec<Entity> {
-        let ids: Vec<_> = disabling(self).collect();
-        let disabled = self.archetypes().iter().filter(|all| ids.iter().any(|id| all.contains(*id)));
-        disabled.flat_map(|archetype| archetype.entities()).map(|entity| entity.id()).collect()
+        with_any_of(self, &Vec::from_iter(disabling(self)))
     }
 
     fn __disable(&mut self, entity: Entity) {

@@ -192,7 +192,7 @@ impl<W: Engine> Scripts<W> {
     pub fn save<C: ComponentSet<W>>(&self, world: &W) -> SavedWorld<C> {
         // An error can wait: the order of `find` is reset before it, and the next use of the world tries again.
         _ = self.session.notice_clearing(&self.lua, world);
-        self.session.storage.save(world)
+        self.session.storage.save(world, |_| false)
     }
 
     /// As [`ComponentSet::restore`], with the order of `find` that [`save`](Self::save) has kept.

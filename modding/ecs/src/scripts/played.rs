@@ -27,8 +27,12 @@ use crate::rewind::WorldCheckpoint;
 use crate::{ComponentSet, Engine, MovedEntities, NewHandles, SavedWorld, Snapshot};
 
 impl<W: Engine> Storage<W> {
-    pub(super) fn save<C: ComponentSet<W>>(&self, world: &W) -> SavedWorld<C> {
-        let mut saved = C::save(world);
+    pub(super) fn save<C: ComponentSet<W>>(
+        &self,
+        world: &W,
+        is_shared: impl Fn(u64) -> bool,
+    ) -> SavedWorld<C> {
+        let mut saved = SavedWorld::of(world, is_shared);
         if let Some(settled) = self.order.as_ref().map(Order::settled) {
             let living = settled.as_slice().iter().filter(|&&it| world.__contains(handle::<W>(it)));
             saved.settled = living.map(|&entity| AnyEntity(entity)).collect();
@@ -158,9 +162,9 @@ impl<W: Engine, C: ComponentSet<W>> PlayedWorld for Played<W, C> {
     fn save(&self, lua: &Lua, game: &dyn Dynamic) -> Result<Box<dyn Dynamic>> {
         let held = self.held(lua, game)?;
         self.in_order(|order, world| {
-            let (mut saved, settled) = (self.session.storage.save::<C>(world), order.settled());
-            saved.note_parents(world, |entity| settled.contains(entity) || held.contains(entity));
-            Box::new(saved) as Box<dyn Dynamic>
+            let settled = order.settled();
+            let is_shared = |entity| settled.contains(entity) || held.contains(entity);
+            Box::new(self.session.storage.save::<C>(world, is_shared)) as Box<dyn Dynamic>
         })
     }
 

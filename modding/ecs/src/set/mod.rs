@@ -43,7 +43,7 @@ pub trait ComponentSet<W: Engine>: Reflect + Clone + Default {
 
     /// A copy of each entity that has any of these components. It is reflected, so any format can store it.
     fn save(world: &W) -> SavedWorld<Self> {
-        SavedWorld::of(world)
+        SavedWorld::of(world, |_| false)
     }
 
     /// Despawns each entity that has any of these components, and spawns the saved ones. [`SavedWorld`] has an

@@ -13,7 +13,7 @@ use anno_derive::Reflect;
 use super::{ComponentSet, prepared, registered};
 use crate::Engine;
 use crate::components::{Component, strip, type_ids};
-use crate::engine::{erased, handle};
+use crate::engine::{erased, handle, number};
 use crate::entity_list::EntityList;
 use crate::hierarchy::parentages;
 use crate::moves::renumber;
@@ -97,7 +97,8 @@ impl<C> SavedWorld<C> {
         self.entities.iter().map(|entity| entity.handle).chain(rest.copied())
     }
 
-    pub(crate) fn of<W: Engine>(world: &W) -> Self
+    /// It has the parents among the saved entities, and among any that have no component but are shared.
+    pub(crate) fn of<W: Engine>(world: &W, is_shared: impl Fn(u64) -> bool) -> Self
     where
         C: ComponentSet<W>,
     {
@@ -113,18 +114,18 @@ impl<C> SavedWorld<C> {
         let mut born = Vec::from_iter(saved.iter().filter_map(|&it| Some((world.__birth(it)?, it))));
         born.sort_unstable_by_key(|(birth, _)| *birth);
         let born = born.into_iter().map(|(_, entity)| erased::<W>(entity)).collect();
-        let entities = saved.into_iter().map(save).collect();
-        let mut saved = Self { entities, others, free, born, parents: Vec::new(), settled: Vec::new() };
-        saved.note_parents(world, |_| false);
-        saved
-    }
-
-    /// Notes the parents among the saved entities, and among any that have no component but are `shared`.
-    pub(crate) fn note_parents<W: Engine>(&mut self, world: &W, is_shared: impl Fn(u64) -> bool) {
-        let saved = EntityList::from_iter(self.entities.iter().map(|entity| entity.handle.0));
-        let parents = parentages(world, |entity| saved.contains(entity) || is_shared(entity));
-        self.parents =
+        let members = EntityList::from_iter(saved.iter().map(|&entity| number::<W>(entity)));
+        let parents = parentages(world, |entity| members.contains(entity) || is_shared(entity));
+        let parents =
             parents.into_iter().map(|(child, parent)| (AnyEntity(child), AnyEntity(parent))).collect();
+        Self {
+            entities: saved.into_iter().map(save).collect(),
+            others,
+            free,
+            born,
+            parents,
+            settled: Vec::new(),
+        }
     }
 
     pub(crate) fn restore<W: Engine>(self, world: &mut W) -> Result<NewHandles<W>, Report>

@@ -30,7 +30,7 @@ enum Row {
 }
 
 /// What can be compared of an object in two images.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Likeness {
     hash: u64,
     /// Whether the hash leaves something out, as it does a function's code.
